@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+project(Startrail VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options(-Wall -Wextra)
+add_compile_definitions(STARTRAIL_VERSION="${PROJECT_VERSION}")
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM)
+  # Relative paths let every checkout on a machine share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE_PROGRAM})
+endif()
+
+include(cmake/targets.cmake)
+file(GLOB dependencies CONFIGURE_DEPENDS third_party/*.cmake)
+foreach(dependency IN LISTS dependencies)
+  include(${dependency})
+endforeach()
+
+add_subdirectory(proto)
+add_subdirectory(classfile)
+add_subdirectory(spec)
+add_subdirectory(agent)
+add_subdirectory(tools)
+
+enable_testing()
+add_subdirectory(tests)

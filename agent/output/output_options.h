@@ -1,0 +1,23 @@
+// Where a trace goes, and in what form.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace startrail {
+
+struct OutputOptions {
+  enum class Compression : uint8_t { kZstd, kGzip, kNone };
+
+  // A path, fd:N, unix:PATH or tcp:HOST:PORT, with %p and %t not yet replaced.
+  std::string destination = "startrail-%p.trail";
+  bool make_fifo = false;
+  Compression compression = Compression::kZstd;
+  std::optional<int> zstd_level;
+  uint64_t split_bytes = 0;  // 0: one file
+  uint64_t keep_parts = 0;   // 0: all
+  bool drop_when_full = false;
+};
+
+}  // namespace startrail

@@ -1,0 +1,50 @@
+// Takes records from any thread, and has a writer thread put them in the trace. Knows no JVM.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "agent/output/output_options.h"
+#include "agent/output/thread_log.h"
+#include "proto/schema.h"
+
+namespace startrail {
+
+struct RunDescription {
+  std::string jvm;
+  std::vector<std::string> command_line;
+  std::string engine;
+  std::string expanded_spec;
+};
+
+// Calls may wait for the writer, which never waits for the JVM. After Finish or a failed write
+// they do nothing, and the windows of thread logs stay valid.
+class Recorder {
+ public:
+  static absl::StatusOr<std::unique_ptr<Recorder>> Open(const OutputOptions& options,
+                                                        const Schema& schema,
+                                                        const RunDescription& run);
+
+  // Nanoseconds since Open.
+  uint64_t Now() const;
+  // Writes a record that belongs to no thread, ahead of whatever any thread logs afterwards.
+  // `values` has every field of the catalogue entry, in its order.
+  void Emit(RecordId id, std::initializer_list<Value> values);
+
+  ThreadLog* OpenLog(ThreadId thread);
+  // Writes out and frees the log. Its window must not be used again.
+  void CloseLog(ThreadLog* log);
+  // Queues what every open log holds so far, ahead of later records.
+  void CollectLogs();
+
+  // False once nothing more will be written.
+  bool active() const;
+  // Writes what every log holds, though its thread may still run, and then the footer.
+  void Finish();
+};
+
+}  // namespace startrail

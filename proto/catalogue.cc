@@ -1,0 +1,100 @@
+#include "proto/catalogue.h"
+
+#include <utility>
+#include <vector>
+
+namespace startrail {
+namespace {
+
+Field Number(const char* name) { return {name, FieldType::kUnsigned, FieldRole::kLabel}; }
+Field Signed(const char* name) { return {name, FieldType::kSigned, FieldRole::kLabel}; }
+Field Flag(const char* name) { return {name, FieldType::kBool, FieldRole::kLabel}; }
+Field Text(const char* name) { return {name, FieldType::kString, FieldRole::kLabel}; }
+Field Bytes(const char* name) { return {name, FieldType::kBytes, FieldRole::kLabel}; }
+Field Amount(const char* name) { return {name, FieldType::kUnsigned, FieldRole::kAmount}; }
+Field Coordinate(const char* name) { return {name, FieldType::kUnsigned, FieldRole::kCoordinate}; }
+Field Reference(const char* name, const char* entity, FieldType type = FieldType::kUnsigned) {
+  return {name, type, FieldRole::kReference, entity};
+}
+
+std::vector<RecordType> BuildCatalogue() {
+  using enum RecordId;
+  using enum RecordKind;
+  std::vector<RecordType> types;
+  const auto add = [&](RecordId id, const char* name, RecordKind kind, std::vector<Field> fields) {
+    const auto number = static_cast<uint32_t>(id);
+    if (types.size() < number) types.resize(number);
+    types[number - 1] = {number, name, kind, std::move(fields)};
+  };
+  // Nanoseconds since the agent started.
+  const Field time{"time", FieldType::kUnsigned, FieldRole::kTime};
+  const Field class_id = Reference("class_id", "Class");
+  const Field method_id = Reference("method_id", "Method");
+  const Field offset = Coordinate("offset");
+  const Field obj_id = Coordinate("obj_id");
+  const Field object = Coordinate("object");
+
+  add(kThread, "Thread", kEntity, {Number("id"), Text("name"), Flag("virtual")});
+  add(kClass, "Class", kEntity,
+      {Number("id"), Text("name"), Number("loader"), Flag("library"), Flag("hidden")});
+  add(kMethod, "Method", kEntity,
+      {Number("id"), class_id, Text("name"), Text("descriptor"), Number("access_flags")});
+
+  // The methods of the class file have consecutive ids, in its order.
+  add(kClassFile, "ClassFile", kTable,
+      {class_id, Reference("first_method_id", "Method"), Bytes("bytes")});
+  // An object takes base_size + length * element_size bytes, rounded up to the alignment.
+  add(kClassLayout, "ClassLayout", kTable,
+      {class_id, Amount("base_size"), Amount("element_size"), Amount("alignment")});
+  add(kFlowTable, "FlowTable", kTable, {method_id, Number("first_token"), Bytes("nodes")});
+  add(kUntraced, "Untraced", kTable, {class_id, method_id, Text("reason"), Text("detail")});
+  add(kFlagChanged, "FlagChanged", kTable, {Text("name"), Text("value")});
+  add(kLost, "Lost", kNote, {Text("reason"), Text("detail"), Amount("count")});
+
+  add(kJvmInitDone, "JVMInitDone", kEvent, {time});
+  add(kJvmShutDown, "JVMShutDown", kEvent, {time});
+  add(kThreadStart, "ThreadStart", kEvent,
+      {time, Text("thread_name"), Text("group_name"), Text("parent_name"), Coordinate("thread_id"),
+       Reference("thread_env_id", "Thread")});
+  add(kThreadEnd, "ThreadEnd", kEvent, {time});
+  add(kClassLoad, "ClassLoad", kEvent,
+      {time, class_id, Text("class_name"), Text("source_name"), Amount("num_interfaces"),
+       Amount("num_methods"), Reference("methods", "Method", FieldType::kList),
+       Amount("num_static_fields"), Text("statics"), Amount("num_instance_fields"),
+       Text("instances")});
+  add(kClassUnload, "ClassUnload", kEvent, {time, class_id});
+  add(kMethodEntry, "MethodEntry", kEvent, {method_id});
+  add(kMethodEntry2, "MethodEntry2", kEvent,
+      {method_id, obj_id, Reference("receiver_class", "Class")});
+  add(kMethodExit, "MethodExit", kEvent, {method_id, Flag("by_exception")});
+  add(kInstructionStart, "InstructionStart", kEvent,
+      {method_id, offset, Reference("receiver_class", "Class")});
+  add(kObjectAlloc, "ObjectAlloc", kEvent,
+      {obj_id, class_id, Amount("size"), Flag("is_array"), method_id, offset});
+  add(kObjectFree, "ObjectFree", kEvent, {obj_id});
+  add(kGcStart, "GCStart", kEvent, {time});
+  add(kGcFinish, "GCFinish", kEvent, {time});
+  add(kMonitorContendedEnter, "MonitorContendedEnter", kEvent,
+      {time, object, class_id, method_id, offset});
+  add(kMonitorContendedEntered, "MonitorContendedEntered", kEvent,
+      {time, object, class_id, method_id, offset});
+  add(kMonitorWait, "MonitorWait", kEvent, {time, object, class_id, Signed("timeout")});
+  add(kMonitorWaited, "MonitorWaited", kEvent, {time, object, class_id, Flag("timeout")});
+  add(kCompiledMethodLoad, "CompiledMethodLoad", kEvent, {time, method_id, Amount("code_size")});
+  add(kDataDumpRequest, "DataDumpRequest", kEvent, {time});
+  add(kMonitorDump, "MonitorDump", kEvent,
+      {time, Amount("data_len"), Text("data"), Amount("num_traces"), Text("traces")});
+  return types;
+}
+
+}  // namespace
+
+std::span<const RecordType> Catalogue() {
+  // Never destroyed: daemon threads may still record while the process exits.
+  static const auto* const catalogue = new std::vector<RecordType>(BuildCatalogue());
+  return *catalogue;
+}
+
+const RecordType& CatalogueEntry(RecordId id) { return Catalogue()[static_cast<uint32_t>(id) - 1]; }
+
+}  // namespace startrail

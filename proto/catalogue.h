@@ -1,0 +1,51 @@
+// Every record type that the agent can write, with all its fields. A spec selects from these.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "proto/schema.h"
+
+namespace startrail {
+
+// Readers go by name, so these numbers may change between versions.
+enum class RecordId : uint32_t {
+  kThread = 1,
+  kClass,
+  kMethod,
+  kClassFile,
+  kClassLayout,
+  kFlowTable,
+  kUntraced,
+  kFlagChanged,
+  kLost,
+  kJvmInitDone,
+  kJvmShutDown,
+  kThreadStart,
+  kThreadEnd,
+  kClassLoad,
+  kClassUnload,
+  kMethodEntry,
+  kMethodEntry2,
+  kMethodExit,
+  kInstructionStart,
+  kObjectAlloc,
+  kObjectFree,
+  kGcStart,
+  kGcFinish,
+  kMonitorContendedEnter,
+  kMonitorContendedEntered,
+  kMonitorWait,
+  kMonitorWaited,
+  kCompiledMethodLoad,
+  kDataDumpRequest,
+  kMonitorDump,
+};
+
+// In the order of RecordId.
+std::span<const RecordType> Catalogue();
+
+const RecordType& CatalogueEntry(RecordId id);
+
+}  // namespace startrail

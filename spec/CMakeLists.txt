@@ -1,0 +1,1 @@
+# Filled in with the first source of this folder.

@@ -1,0 +1,37 @@
+// A spec says which events and fields a trace has, and which code it covers.
+//
+//   absl::StatusOr<Spec> spec = LoadSpec("metrics");  // a preset, or a file
+//   if (spec->Has(RecordId::kObjectAlloc, "size")) ...
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "proto/catalogue.h"
+#include "proto/schema.h"
+#include "spec/scope.h"
+
+namespace startrail {
+
+struct Spec {
+  // Every entity, table and note, and the selected events with their selected fields.
+  Schema schema;
+  Scope scope;
+  // What was asked for and cannot be recorded, as one message; empty if there is nothing.
+  std::string warning;
+
+  // Whether the event is recorded or counted.
+  bool Wants(RecordId event) const;
+  // Whether the event is recorded with that field. Too slow to ask once per event.
+  bool Has(RecordId event, std::string_view field) const;
+  // The spec in its own syntax, without globs or defaults. It parses to the same spec.
+  std::string Expand() const;
+};
+
+// An error starts with file:line:column, and names the cause and the nearest valid name.
+absl::StatusOr<Spec> LoadSpec(std::string_view preset_or_path);
+absl::StatusOr<Spec> ParseSpec(std::string_view bytes, std::string_view file_name);
+
+}  // namespace startrail
