@@ -1,0 +1,1 @@
+startrail_library(startrail_analyzer startrail_proto absl::str_format)

@@ -1,0 +1,8 @@
+# Commands register themselves, so they go straight into the executable: an archive would drop them.
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(startrail ${sources})
+set_target_properties(startrail PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(startrail PRIVATE
+  startrail_analyzer
+  CLI11::CLI11)

@@ -1,0 +1,26 @@
+#include "tools/cli/command.h"
+
+#include <iostream>
+
+#include "tools/analyzer/escape.h"
+
+namespace startrail {
+
+std::map<std::string, CommandEntry>& Commands() {
+  static std::map<std::string, CommandEntry> commands;
+  return commands;
+}
+
+void Warn(std::string_view message) { std::cerr << "startrail: " + EscapeText(message) + "\n"; }
+
+int Fail(const absl::Status& status) {
+  Warn(std::string(status.message()));
+  return kExitFailed;
+}
+
+int FailUsage(std::string_view message) {
+  Warn(message);
+  return kExitUsage;
+}
+
+}  // namespace startrail

@@ -1,0 +1,72 @@
+// A command of `startrail`. Each is one file in this folder, and registers itself:
+//
+//   class Greet : public Command {
+//     void Declare(Arguments& arguments) override { arguments.Add("NAME", name_, "Whom to greet");
+//     } int Run() override { std::cout << name_ << '\n'; return kExitOk; } std::string name_;
+//   };
+//   const RegisterCommand<Greet> kGreet("greet", "Say hello");
+//
+// Results go to std::cout, whose failures main() reports. Stop early once it has failed.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace startrail {
+
+inline constexpr int kExitOk = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitDamaged = 3;  // the result covers what could be read
+
+// Binds arguments to variables, whose values beforehand are the defaults. `name` is "--limit" or
+// "-o,--output" for an option, "TRACE" for a required positional and "[TRACE]" for an optional one.
+class Arguments {
+ public:
+  virtual ~Arguments() = default;
+
+  virtual void Add(const char* name, bool& flag, const char* help) = 0;
+  virtual void Add(const char* name, uint64_t& value, const char* help) = 0;
+  virtual void Add(const char* name, std::string& value, const char* help) = 0;
+  // An option that may be repeated, or all remaining positionals.
+  virtual void Add(const char* name, std::vector<std::string>& values, const char* help) = 0;
+  virtual void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
+                         const char* help) = 0;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual void Declare(Arguments& arguments) = 0;
+  // Returns the exit code.
+  virtual int Run() = 0;
+};
+
+struct CommandEntry {
+  const char* summary;
+  std::unique_ptr<Command> (*create)();
+};
+
+std::map<std::string, CommandEntry>& Commands();
+
+template <typename T>
+struct RegisterCommand {
+  RegisterCommand(const char* name, const char* summary) noexcept {
+    Commands()[name] = {summary,
+                        []() -> std::unique_ptr<Command> { return std::make_unique<T>(); }};
+  }
+};
+
+// Each prints one line on stderr, with control characters escaped.
+void Warn(std::string_view message);
+int Fail(const absl::Status& status);     // returns kExitFailed
+int FailUsage(std::string_view message);  // returns kExitUsage
+
+}  // namespace startrail

@@ -1,0 +1,98 @@
+#include "tools/cli/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <iostream>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "tools/cli/command.h"
+
+namespace startrail {
+namespace {
+
+// CLI11 would read -1 as the largest number, and 010 as eight.
+std::string NormalizeCount(std::string& text) {
+  uint64_t count = 0;
+  if (!absl::SimpleAtoi(text, &count)) return "'" + text + "' is not a whole number from 0 up";
+  text = absl::StrCat(count);
+  return "";
+}
+
+class Cli11Arguments : public Arguments {
+ public:
+  explicit Cli11Arguments(CLI::App& app) : app_(app) {}
+
+  void Add(const char* name, bool& flag, const char* help) override {
+    app_.add_flag(name, flag, std::string(help));
+  }
+  void Add(const char* name, uint64_t& value, const char* help) override {
+    CLI::Option* option = Bind(name, value, help);
+    option->type_name("N")->transform(CLI::Validator(NormalizeCount, ""));
+    if (value != 0 && value != UINT64_MAX) option->capture_default_str();
+  }
+  void Add(const char* name, std::string& value, const char* help) override {
+    Bind(name, value, help)->capture_default_str();
+  }
+  void Add(const char* name, std::vector<std::string>& values, const char* help) override {
+    // Not through Bind, as CLI11 would take a value such as "[a,b]" for a list.
+    const auto keep = [&values](const CLI::results_t& results) {
+      values = results;
+      return true;
+    };
+    CLI::Option* option = app_.add_option(Bare(name), CLI::callback_t(keep), help);
+    option->type_name("TEXT")->take_all()->required(IsRequired(name));
+    if (option->get_positional()) option->expected(1, CLI::detail::expected_max_vector_size);
+    option->allow_extra_args(false);
+  }
+  void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
+                 const char* help) override {
+    Bind(name, value, help)->capture_default_str()->check(CLI::IsMember(std::move(choices)));
+  }
+
+ private:
+  static bool IsRequired(std::string_view name) { return name[0] != '-' && name[0] != '['; }
+  static std::string Bare(std::string_view name) {
+    return std::string(name[0] == '[' ? name.substr(1, name.size() - 2) : name);
+  }
+  template <typename T>
+  CLI::Option* Bind(const char* name, T& value, const char* help) {
+    return app_.add_option(Bare(name), value, help)->required(IsRequired(name));
+  }
+
+  CLI::App& app_;
+};
+
+}  // namespace
+
+int RunCommandLine(int argc, const char* const* argv) {
+  CLI::App app("Records what a Java program does, and analyses the traces.", "startrail");
+  app.set_version_flag("--version", "startrail " STARTRAIL_VERSION);
+  app.require_subcommand(1);
+  std::map<std::string, std::unique_ptr<Command>> commands;
+  for (const auto& [name, entry] : Commands()) {
+    Cli11Arguments arguments(*app.add_subcommand(name, entry.summary));
+    (commands[name] = entry.create())->Declare(arguments);
+  }
+  if (argc < 2) {
+    std::cerr << app.help();
+    return kExitUsage;
+  }
+  const std::string name = argv[1];
+  if (name[0] != '-' && !commands.contains(name)) {
+    return FailUsage("there is no command '" + name + "'; see startrail --help");
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    return app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    return FailUsage(absl::StrCat(error.what(), "; see startrail ",
+                                  commands.contains(name) ? name + " " : "", "--help"));
+  }
+  return commands[app.get_subcommands().front()->get_name()]->Run();
+}
+
+}  // namespace startrail

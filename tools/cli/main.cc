@@ -1,0 +1,79 @@
+// Runs a command, and makes sure that its output arrived.
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <exception>
+#include <iostream>
+#include <streambuf>
+#include <string>
+#include <vector>
+
+#include "tools/cli/command.h"
+#include "tools/cli/command_line.h"
+
+namespace startrail {
+namespace {
+
+// Stands behind std::cout while it lives, and remembers why a write failed.
+class StdoutBuffer : public std::streambuf {
+ public:
+  StdoutBuffer() : original_(std::cout.rdbuf(this)) { Reset(); }
+  ~StdoutBuffer() override { std::cout.rdbuf(original_); }
+
+  int error() const { return error_; }
+
+ private:
+  static constexpr size_t kSize = 1U << 16;
+
+  int overflow(int c) override {
+    if (sync() != 0) return traits_type::eof();
+    return c == traits_type::eof() ? 0 : sputc(static_cast<char>(c));
+  }
+
+  int sync() override {
+    for (const char* next = pbase(); next < pptr() && error_ == 0;) {
+      const ssize_t written = write(STDOUT_FILENO, next, pptr() - next);
+      if (written >= 0) {
+        next += written;
+      } else if (errno != EINTR) {
+        error_ = errno;
+      }
+    }
+    Reset();
+    return error_ == 0 ? 0 : -1;
+  }
+
+  void Reset() { setp(bytes_.data(), bytes_.data() + bytes_.size()); }
+
+  std::vector<char> bytes_ = std::vector<char>(kSize);
+  std::streambuf* original_;
+  int error_ = 0;
+};
+
+int Main(int argc, const char* const* argv) {
+  // Unlike SIG_IGN, a handler is not passed on to the programs that we start.
+  std::signal(SIGPIPE, [](int) {});
+  const StdoutBuffer output;
+  const int code = RunCommandLine(argc, argv);
+  std::cout.flush();
+  // A reader that has seen enough, such as `head`, is no failure.
+  if (output.error() == 0 || output.error() == EPIPE) return code;
+  Warn(std::string("cannot write the output: ") + std::strerror(output.error()));
+  return code == kExitOk ? kExitFailed : code;
+}
+
+}  // namespace
+}  // namespace startrail
+
+int main(int argc, char** argv) {
+  try {
+    return startrail::Main(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "startrail: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "startrail: " << error.what() << '\n';
+  }
+  return startrail::kExitFailed;
+}
