@@ -1,1 +1,1 @@
-# Filled in with the first source of this folder.
+startrail_library(startrail_classfile absl::status absl::statusor absl::strings absl::flat_hash_map)

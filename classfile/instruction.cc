@@ -1,0 +1,109 @@
+#include "classfile/instruction.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "classfile/bytes.h"
+
+namespace startrail {
+namespace {
+
+absl::Status Malformed(size_t offset, std::string_view problem) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("the instruction at offset ", offset, " ", std::string(problem)));
+}
+
+bool NamesLocal(Opcode opcode) {
+  const OpcodeInfo& info = Describe(opcode);
+  return info.kind == OpcodeKind::kLoad || info.kind == OpcodeKind::kStore ||
+         opcode == Opcode::kRet || opcode == Opcode::kIinc;
+}
+
+std::vector<int32_t> ReadSwitch(ByteReader& in, const Instruction& instruction) {
+  in.Take(SwitchPadding(instruction.offset));
+  std::vector<int32_t> jumps = {in.S4()};
+  const bool table = instruction.opcode == Opcode::kTableswitch;
+  int64_t cases = in.S4();
+  if (table) cases = in.S4() - cases + 1;
+  if (cases < (table ? 1 : 0)) in.Take(in.rest().size() + 1);
+  for (; cases > 0 && in.ok(); --cases) {
+    if (!table) in.S4();
+    jumps.push_back(in.S4());
+  }
+  return jumps;
+}
+
+// Reads what follows the opcode, and gives the instruction's jumps in bytes.
+std::vector<int32_t> ReadOperands(ByteReader& in, Instruction& instruction) {
+  using enum OpcodeKind;
+  const OpcodeInfo& info = Describe(instruction.opcode);
+  if (info.kind == kSwitch) return ReadSwitch(in, instruction);
+  const size_t size = (info.length - 1U) << (instruction.wide ? 1 : 0);
+  ByteReader operands(in.Take(size));
+  if (info.kind == kBranch || info.kind == kGoto || info.kind == kJsr) {
+    return {size == 2 ? static_cast<int16_t>(operands.U2()) : operands.S4()};
+  }
+  if (size == 0 && NamesLocal(instruction.opcode)) {
+    const Opcode first = info.kind == kLoad ? Opcode::kIload0 : Opcode::kIstore0;
+    instruction.index = (instruction.opcode - first) % 4;
+  } else if (size > 0) {
+    const bool one_byte = !instruction.wide && (size == 1 || instruction.opcode == Opcode::kIinc);
+    instruction.index = one_byte ? operands.U1() : operands.U2();
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string Instruction::Mnemonic() const {
+  return std::string(Describe(opcode).mnemonic) + (wide ? "_w" : "");
+}
+
+bool Instruction::FallsThrough() const {
+  using enum OpcodeKind;
+  const OpcodeKind own = kind();
+  return own != kGoto && own != kJsr && own != kRet && own != kSwitch && own != kReturn &&
+         own != kThrow;
+}
+
+int IndexAt(const std::vector<Instruction>& instructions, int64_t offset) {
+  const auto found = std::lower_bound(
+      instructions.begin(), instructions.end(), offset,
+      [](const Instruction& instruction, int64_t wanted) { return instruction.offset < wanted; });
+  if (found == instructions.end() || found->offset != offset) return -1;
+  return static_cast<int>(found - instructions.begin());
+}
+
+absl::StatusOr<std::vector<Instruction>> DecodeInstructions(std::string_view bytecode) {
+  if (bytecode.empty() || bytecode.size() > kMaxU2) {
+    return absl::InvalidArgumentError("the code is empty or longer than 65,535 bytes");
+  }
+  std::vector<Instruction> instructions;
+  instructions.reserve(bytecode.size() / 2 + 1);
+  std::vector<std::pair<size_t, int64_t>> jumps;  // an instruction, and an offset that it goes to
+  for (ByteReader in(bytecode); !in.rest().empty();) {
+    Instruction& instruction = instructions.emplace_back();
+    const size_t offset = instruction.offset = bytecode.size() - in.rest().size();
+    uint8_t byte = in.U1();
+    instruction.wide = byte == static_cast<uint8_t>(Opcode::kWide);
+    if (instruction.wide) byte = in.U1();
+    instruction.opcode = static_cast<Opcode>(byte);
+    if (byte >= kOpcodeCount || (instruction.wide && (!NamesLocal(instruction.opcode) ||
+                                                      Describe(instruction.opcode).length == 1))) {
+      return Malformed(offset, "has an unknown opcode");
+    }
+    for (const int32_t jump : ReadOperands(in, instruction)) {
+      jumps.emplace_back(instructions.size() - 1, static_cast<int64_t>(offset) + jump);
+    }
+    if (!in.ok()) return Malformed(offset, "runs past the end of the code");
+    instruction.bytes = bytecode.substr(offset, bytecode.size() - in.rest().size() - offset);
+  }
+  for (const auto& [from, offset] : jumps) {
+    const int target = IndexAt(instructions, offset);
+    if (target < 0) return Malformed(instructions[from].offset, "jumps to no instruction");
+    instructions[from].targets.push_back(target);
+  }
+  return instructions;
+}
+
+}  // namespace startrail

@@ -1,0 +1,30 @@
+// Descriptors, and names as the JVM and as people write them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace startrail {
+
+struct MethodDescriptor {
+  std::vector<std::string_view> parameters;  // field descriptors
+  std::string_view result;                   // a field descriptor, or V
+  int parameter_slots = 0;
+};
+
+std::optional<MethodDescriptor> ParseMethodDescriptor(std::string_view descriptor);
+
+// The stack or local slots that a value of this field descriptor, or V, takes.
+int SlotsOf(std::string_view descriptor);
+
+// Modified UTF-8 as UTF-8. A lone surrogate keeps its three bytes.
+std::string ToUtf8(std::string_view modified);
+
+// a/b/C$D as a.b.C$D, in UTF-8. The JVM's dot before a hidden class's suffix becomes a slash.
+std::string JavaName(std::string_view internal_name);
+// [La/b/C; as a.b.C[], and I as int.
+std::string JavaNameOfDescriptor(std::string_view descriptor);
+
+}  // namespace startrail
