@@ -1,0 +1,53 @@
+// Turns chunks into the stored bytes of a trace. One thread at a time may use it.
+//
+//   StringSink sink;
+//   TraceWriter writer(sink, header);
+//   EntryList entries;
+//   RecordEncoder(header.schema).Add(entries, /*position=*/0, RecordId::kThread, {1, "main", 0});
+//   writer.WriteChunk(ThreadId::kNone, /*time=*/0, /*words=*/{}, entries);
+//   writer.Finish({});
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "proto/byte_sink.h"
+#include "proto/entry_codec.h"
+#include "proto/trace.h"
+
+namespace startrail {
+
+class TraceWriter {
+ public:
+  // The words and entries of one chunk may take this many bytes.
+  static constexpr size_t kMaxChunkBytes = size_t{255} << 20;
+
+  // Writes the header. With header.part set, it keeps the entities and tables for later parts.
+  TraceWriter(ByteSink& sink, TraceHeader header, Compression compression = Compression::kZstd,
+              std::optional<int> zstd_level = std::nullopt);
+  ~TraceWriter();
+
+  void WriteChunk(ThreadId thread, uint64_t time, std::span<const uint32_t> words,
+                  const EntryList& entries);
+  void WriteCheckpoint(const Checkpoint& checkpoint);
+  // Hands the sink all that a reader needs to decode what was written so far.
+  void Flush();
+
+  // Between these two the sink may move to another file. The caller then writes the checkpoints.
+  void EndPart();
+  void StartPart();
+  // Stored bytes in this part, and how many of those repeat earlier parts.
+  uint64_t part_bytes() const;
+  uint64_t repeated_bytes() const;
+
+  // Fills in the footer's chunks, words and entries.
+  void Finish(TraceFooter footer);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace startrail
