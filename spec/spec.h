@@ -6,11 +6,11 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "proto/catalogue.h"
 #include "proto/schema.h"
+#include "spec/method_set.h"
 #include "spec/scope.h"
 
 namespace startrail {
@@ -19,6 +19,8 @@ struct Spec {
   // Every entity, table and note, and the selected events with their selected fields.
   Schema schema;
   Scope scope;
+  // Entering one of these takes a heap dump.
+  MethodSet heap_dump_methods;
   // What was asked for and cannot be recorded, as one message; empty if there is nothing.
   std::string warning;
 

@@ -1,0 +1,145 @@
+#include "agent/options/option_values.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+
+namespace startrail {
+namespace {
+
+constexpr int kFastestZstdLevel = -7;
+constexpr int kStrongestZstdLevel = 22;
+
+SpecToken Slice(const SpecToken& value, size_t start, size_t end) {
+  while (start < end && absl::ascii_isspace(value.text[start])) ++start;
+  while (start < end && absl::ascii_isspace(value.text[end - 1])) --end;
+  SpecToken piece{SpecToken::Kind::kWord, value.text.substr(start, end - start), value.location};
+  piece.location.offset += start;
+  return piece;
+}
+
+absl::Status Unknown(const std::string& what, const SpecToken& value,
+                     const std::vector<std::string_view>& names) {
+  return value.location.Error("unknown " + what + " " + Quote(value.text) +
+                              SuggestName(value.text, names));
+}
+
+std::optional<double> UnitBytes(const std::string& unit) {
+  if (unit.empty() || unit == "b") return 1;
+  const size_t power = std::string_view("kmgt").find(unit[0]);
+  const std::string rest = unit.substr(1);
+  if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) {
+    return std::nullopt;
+  }
+  return std::pow(1024, power + 1);
+}
+
+}  // namespace
+
+std::vector<SpecToken> SplitValue(const SpecToken& value, char separator) {
+  const std::string& text = value.text;
+  const std::string escaped = {'\\', separator};
+  std::vector<SpecToken> pieces;
+  size_t start = 0;
+  for (size_t end = 0; end <= text.size(); ++end) {
+    if (end < text.size() && (text[end] != separator || (end > 0 && text[end - 1] == '\\'))) {
+      continue;
+    }
+    std::string& piece = pieces.emplace_back(Slice(value, start, end)).text;
+    for (size_t at = 0; (at = piece.find(escaped, at)) != std::string::npos;) piece.erase(at, 1);
+    start = end + 1;
+  }
+  return pieces;
+}
+
+std::pair<SpecToken, SpecToken> SplitOnce(const SpecToken& value, char separator) {
+  const size_t size = value.text.size();
+  const size_t at = std::min(value.text.find(separator), size);
+  SpecToken second = Slice(value, std::min(at + 1, size), size);
+  if (at == size) second.kind = SpecToken::Kind::kEnd;
+  return {Slice(value, 0, at), second};
+}
+
+absl::Status ParseSwitch(const SpecToken& value, bool& on) {
+  const std::optional<bool> parsed =
+      value.kind == SpecToken::Kind::kEnd ? true : ParseBool(value.text);
+  if (!parsed) return value.location.Error(NotABool(value.text));
+  on = *parsed;
+  return absl::OkStatus();
+}
+
+absl::Status ParseCount(const SpecToken& value, uint64_t& count) {
+  if (absl::SimpleAtoi(value.text, &count) && count > 0) return absl::OkStatus();
+  return value.location.Error("expected a whole number from 1, found " + Quote(value.text));
+}
+
+absl::Status ParseSize(const SpecToken& value, uint64_t& bytes) {
+  const std::string text = absl::AsciiStrToLower(value.text);
+  const size_t digits = std::min(text.find_first_not_of("0123456789. "), text.size());
+  const std::optional<double> unit = UnitBytes(text.substr(digits));
+  double number = 0;
+  if (!unit || !absl::SimpleAtod(text.substr(0, digits), &number) || number * *unit < 1 ||
+      number * *unit >= 0x1p63) {
+    return value.location.Error("expected a size such as 64k, 100m or 2g, found " +
+                                Quote(value.text));
+  }
+  bytes = static_cast<uint64_t>(number * *unit);
+  return absl::OkStatus();
+}
+
+absl::Status ParseCompression(const SpecToken& value, OutputOptions& output) {
+  using enum OutputOptions::Compression;
+  const auto [method, level] = SplitOnce(value, ':');
+  if (method.Is("zstd")) {
+    output.compression = kZstd;
+  } else if (method.Is("gzip")) {
+    output.compression = kGzip;
+  } else if (method.Is("none")) {
+    output.compression = kNone;
+  } else {
+    return Unknown("compression", method, {"zstd", "gzip", "none"});
+  }
+  if (level.kind == SpecToken::Kind::kEnd) return absl::OkStatus();
+  if (output.compression != kZstd) return level.location.Error("only zstd takes a level");
+  int number = 0;
+  if (!absl::SimpleAtoi(level.text, &number) || number < kFastestZstdLevel ||
+      number > kStrongestZstdLevel) {
+    return level.location.Error("expected a zstd level from " + std::to_string(kFastestZstdLevel) +
+                                " to " + std::to_string(kStrongestZstdLevel) + ", found " +
+                                Quote(level.text));
+  }
+  output.zstd_level = number;
+  return absl::OkStatus();
+}
+
+absl::Status ParseEngine(const SpecToken& value, Engine& engine) {
+  if (!value.Is("probe") && !value.Is("step")) return Unknown("engine", value, {"probe", "step"});
+  engine = value.Is("step") ? Engine::kStep : Engine::kProbe;
+  return absl::OkStatus();
+}
+
+absl::Status ParseHeapDumpTriggers(const SpecToken& value, HeapDumpOptions& heap_dump) {
+  for (const SpecToken& trigger : SplitValue(value, '+')) {
+    if (trigger.Is("exit")) {
+      heap_dump.at_exit = true;
+    } else if (trigger.Is("oom")) {
+      heap_dump.on_oom = true;
+    } else if (trigger.Is("signal")) {
+      heap_dump.on_signal = true;
+    } else if (const auto [name, period] = SplitOnce(trigger, ':');
+               name.Is("gc") && period.kind != SpecToken::Kind::kEnd) {
+      if (absl::Status status = ParseCount(period, heap_dump.every_nth_gc); !status.ok()) {
+        return status;
+      }
+    } else {
+      return Unknown("heap dump trigger", trigger, {"exit", "oom", "signal", "gc:N"});
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace startrail

@@ -1,0 +1,40 @@
+// What follows the = of -agentpath: options such as spec=metrics,out=run.trail.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "agent/output/output_options.h"
+#include "spec/spec.h"
+
+namespace startrail {
+
+enum class Engine : uint8_t { kProbe, kStep };
+
+// When to dump the heap. Spec::heap_dump_methods adds to these.
+struct HeapDumpOptions {
+  bool at_exit = false;
+  bool on_oom = false;
+  bool on_signal = false;
+  uint64_t every_nth_gc = 0;  // 0: never
+  bool with_values = true;
+};
+
+struct AgentOptions {
+  Spec spec;
+  OutputOptions output;
+  Engine engine = Engine::kProbe;
+  HeapDumpOptions heap_dump;
+  bool help = false;
+};
+
+// Also loads the spec. An error is one line that starts with file:line:column, where the file is
+// "options" unless the fault is in a spec file.
+absl::StatusOr<AgentOptions> ParseAgentOptions(std::string_view text);
+
+// The options, presets and events.
+std::string AgentHelp();
+
+}  // namespace startrail

@@ -1,0 +1,28 @@
+// A set of methods, given by globs. Classes are named as in Java: a.b.C$D.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace startrail {
+
+struct MethodPattern {
+  std::string class_glob;
+  std::string method_glob = "*";
+
+  bool IsWholeClass() const { return method_glob == "*"; }
+};
+
+struct MethodSet {
+  std::vector<MethodPattern> patterns;
+
+  bool empty() const { return patterns.empty(); }
+  bool Matches(std::string_view class_name, std::string_view method_name) const;
+  // False if no method of the class can match.
+  bool MayMatchClass(std::string_view class_name) const;
+  // True if every method of the class matches, whatever its name.
+  bool MatchesWholeClass(std::string_view class_name) const;
+};
+
+}  // namespace startrail

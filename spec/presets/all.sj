@@ -1,0 +1,2 @@
+# Every event, with every field.
+event * { recorded: yes; *: yes; }

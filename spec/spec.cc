@@ -1,0 +1,85 @@
+#include "spec/spec.h"
+
+#include "spec/lexer.h"
+#include "spec/spec_builder.h"
+
+namespace startrail {
+namespace {
+
+std::string ExpandEvent(const Spec& spec, const RecordType& event) {
+  std::string text = "event " + event.name + " {\n";
+  text += event.counted ? "  counted: yes;\n" : "  recorded: yes;\n";
+  if (event.names_thread) text += "  env_id: yes;\n";
+  for (const Field& field : event.fields) text += "  " + field.name + ": yes;\n";
+  // The one field that can be on without being asked for.
+  if (event.id == static_cast<uint32_t>(RecordId::kInstructionStart) && !event.counted &&
+      !event.FindField("receiver_class") && spec.Has(RecordId::kMethodEntry2, "obj_id")) {
+    text += "  receiver_class: no;\n";
+  }
+  return text + "}\n";
+}
+
+std::string MethodLiteral(const MethodPattern& pattern) {
+  const bool plain = pattern.method_glob.find('.') == std::string::npos &&
+                     pattern.class_glob.find("::") == std::string::npos;
+  return StringLiteral(pattern.class_glob + (plain ? "." : "::") + pattern.method_glob);
+}
+
+std::string ExpandRules(const std::string& verb, const Scope::Rules& rules) {
+  std::string text;
+  for (const MethodPattern& pattern : rules.methods.patterns) {
+    text += "  " + verb;
+    text += pattern.IsWholeClass() ? " class " + StringLiteral(pattern.class_glob)
+                                   : " method " + MethodLiteral(pattern);
+    text += ";\n";
+  }
+  for (const std::string& glob : rules.thread_globs) {
+    text += "  " + verb + " thread " + StringLiteral(glob) + ";\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+bool Spec::Wants(RecordId event) const {
+  return schema.Find(CatalogueEntry(event).name) != nullptr;
+}
+
+bool Spec::Has(RecordId event, std::string_view field) const {
+  const RecordType* type = schema.Find(CatalogueEntry(event).name);
+  return type != nullptr && type->FindField(field).has_value();
+}
+
+std::string Spec::Expand() const {
+  std::string text;
+  for (const RecordType& type : schema.types) {
+    if (type.kind == RecordKind::kEvent) text += ExpandEvent(*this, type);
+  }
+  if (!scope.CoversAllCode() || !scope.CoversAllThreads()) {
+    text += "scope {\n" + ExpandRules("include", scope.include) +
+            ExpandRules("exclude", scope.exclude) + "}\n";
+  }
+  if (!heap_dump_methods.empty()) {
+    text += "heapdump {\n";
+    for (const MethodPattern& pattern : heap_dump_methods.patterns) {
+      text += "  method " + MethodLiteral(pattern) + ";\n";
+    }
+    text += "}\n";
+  }
+  return text;
+}
+
+absl::StatusOr<Spec> LoadSpec(std::string_view preset_or_path) {
+  SpecBuilder builder;
+  const SpecToken name{SpecToken::Kind::kString, std::string(preset_or_path), {preset_or_path, ""}};
+  if (absl::Status status = builder.Load(name); !status.ok()) return status;
+  return builder.Build();
+}
+
+absl::StatusOr<Spec> ParseSpec(std::string_view bytes, std::string_view file_name) {
+  SpecBuilder builder;
+  if (absl::Status status = builder.Parse(bytes, file_name); !status.ok()) return status;
+  return builder.Build();
+}
+
+}  // namespace startrail

@@ -1,0 +1,73 @@
+#include "spec/spec_builder.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "spec/parser.h"
+#include "spec/presets.h"
+#include "spec/text.h"
+
+namespace startrail {
+namespace {
+
+// Also ends a file that uses itself.
+constexpr size_t kMostLoads = 100;
+
+std::string DescribeUnreadable(const SpecToken& name, const std::string& path,
+                               const absl::Status& status) {
+  if (!absl::IsNotFound(status) || name.text.find('/') != std::string::npos) {
+    return "cannot read the spec file " + Quote(path) + ": " + std::string(status.message());
+  }
+  std::vector<std::string_view> presets;
+  for (const Preset& preset : Presets()) presets.push_back(preset.name);
+  return "no preset or file is named " + Quote(name.text) + SuggestName(name.text, presets);
+}
+
+std::string Warning(const Spec& spec, const std::vector<std::string>& unavailable) {
+  if (!unavailable.empty()) {
+    return "these cannot be recorded, and are left out: " + absl::StrJoin(unavailable, ", ");
+  }
+  const bool idle =
+      spec.heap_dump_methods.empty() &&
+      std::ranges::count(spec.schema.types, RecordKind::kEvent, &RecordType::kind) == 0;
+  return idle ? "the spec selects no event; start it with a preset, as in 'use metrics;'" : "";
+}
+
+}  // namespace
+
+absl::Status SpecBuilder::Load(const SpecToken& name, const std::filesystem::path& folder) {
+  if (++loads_ > kMostLoads) {
+    return name.location.Error("more than " + std::to_string(kMostLoads) +
+                               " uses; does a file use itself?");
+  }
+  if (const Preset* preset = FindPreset(name.text)) {
+    return SpecParser(preset->name, preset->text, /*is_preset=*/true, *this).Parse();
+  }
+  const std::string path = folder / name.text;
+  const absl::StatusOr<std::string> bytes = ReadSpecFile(path);
+  if (!bytes.ok()) return name.location.Error(DescribeUnreadable(name, path, bytes.status()));
+  return Parse(*bytes, path);
+}
+
+absl::Status SpecBuilder::Parse(std::string_view bytes, std::string_view file_name) {
+  const std::string text = DecodeText(bytes);
+  return SpecParser(file_name, text, /*is_preset=*/false, *this).Parse();
+}
+
+absl::Status SpecBuilder::RecordEvents(const SpecToken& glob) {
+  const auto on = [&](const char* field) {
+    return Setting{{SpecToken::Kind::kWord, field, glob.location}, true};
+  };
+  return selection_.Apply(glob, std::array{on("recorded"), on("*")}, {}, /*from_preset=*/false);
+}
+
+Spec SpecBuilder::Build() const {
+  Spec spec{selection_.BuildSchema(), scope_, heap_dump_methods_, ""};
+  spec.warning = Warning(spec, selection_.Unavailable());
+  return spec;
+}
+
+}  // namespace startrail

@@ -1,0 +1,35 @@
+// Puts a spec together from presets, files and single events. Later ones override earlier ones.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "spec/lexer.h"
+#include "spec/selection.h"
+#include "spec/spec.h"
+
+namespace startrail {
+
+class SpecBuilder {
+ public:
+  // Adds a preset or a file, whose path starts at `folder`. If it cannot be read, the error is
+  // placed at `name`.
+  absl::Status Load(const SpecToken& name, const std::filesystem::path& folder = {});
+  absl::Status Parse(std::string_view bytes, std::string_view file_name);
+  // Records the events that match, with all their fields.
+  absl::Status RecordEvents(const SpecToken& glob);
+
+  Spec Build() const;
+
+ private:
+  friend class SpecParser;
+
+  Selection selection_;
+  Scope scope_;
+  MethodSet heap_dump_methods_;
+  size_t loads_ = 0;
+};
+
+}  // namespace startrail
