@@ -1,0 +1,1 @@
+startrail_test(agent_options_test startrail_agent_options)

@@ -1,0 +1,1 @@
+startrail_test(spec_test startrail_spec)
