@@ -12,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include "proto/byte_sink.h"
 #include "proto/entry_codec.h"
@@ -46,8 +47,12 @@ class TraceWriter {
   void Finish(TraceFooter footer);
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  struct State;
+
+  // In a frame of its own, so that damage elsewhere spares it.
+  void WriteAlone(std::string_view body);
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace startrail

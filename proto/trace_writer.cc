@@ -1,0 +1,131 @@
+#include "proto/trace_writer.h"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include "proto/checksum.h"
+#include "proto/messages.h"
+#include "proto/packet_writer.h"
+
+namespace startrail {
+namespace {
+
+uint64_t NewTraceId() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  return ChecksumOf(std::to_string(getpid()) + " " + std::to_string(now));
+}
+
+// The entities and tables so far, as finished frames that each part can copy.
+class Repeats {
+ public:
+  Repeats(const Schema& schema, uint64_t trace_id, Compression compression,
+          std::optional<int> zstd_level)
+      : decoder_(schema),
+        packets_(stored_, trace_id, PacketKind::kRepeatedChunks, compression, zstd_level) {}
+
+  void Keep(uint64_t time, const EntryList& entries, size_t word_count) {
+    if (!decoder_.Decode(entries.bytes(), word_count).ok()) return;
+    kept_.Clear();
+    for (const Entry& entry : decoder_.entries()) {
+      const RecordType* type = entry.record.type;
+      if (type == nullptr) continue;
+      if (type->kind == RecordKind::kEntity || type->kind == RecordKind::kTable) {
+        kept_.AddRecord(0, *type, entry.record.values);
+      }
+    }
+    if (!kept_.empty()) packets_.WriteChunk({ThreadId::kNone, time, kept_.bytes(), {}});
+  }
+
+  std::string_view Frames() {
+    packets_.EndFrame();
+    return stored_.bytes();
+  }
+  uint64_t packets() const { return packets_.packets(); }
+
+ private:
+  EntryDecoder decoder_;
+  EntryList kept_;
+  StringSink stored_;
+  PacketWriter packets_;
+};
+
+}  // namespace
+
+struct TraceWriter::State {
+  ByteSink& sink;
+  TraceHeader header;
+  std::optional<PacketWriter> packets = std::nullopt;
+  std::optional<Repeats> repeats = std::nullopt;
+  uint64_t part_start = 0;
+  uint64_t repeated_bytes = 0;
+  uint64_t chunks = 0;
+  uint64_t words = 0;
+  uint64_t entries = 0;
+};
+
+TraceWriter::TraceWriter(ByteSink& sink, TraceHeader header, Compression compression,
+                         std::optional<int> zstd_level)
+    : state_(new State{sink, std::move(header)}) {
+  const uint64_t trace_id = NewTraceId();
+  state_->packets.emplace(sink, trace_id, PacketKind::kChunks, compression, zstd_level);
+  if (state_->header.part != 0) {
+    state_->repeats.emplace(state_->header.schema, trace_id, compression, zstd_level);
+  }
+  WriteAlone(EncodeHeader(state_->header, 0));
+}
+
+TraceWriter::~TraceWriter() = default;
+
+void TraceWriter::WriteChunk(ThreadId thread, uint64_t time, std::span<const uint32_t> words,
+                             const EntryList& entries) {
+  const std::string_view word_bytes(reinterpret_cast<const char*>(words.data()),
+                                    words.size_bytes());
+  state_->packets->WriteChunk({thread, time, entries.bytes(), word_bytes});
+  if (state_->repeats && thread == ThreadId::kNone) {
+    state_->repeats->Keep(time, entries, words.size());
+  }
+  ++state_->chunks;
+  state_->words += words.size();
+  state_->entries += entries.count();
+}
+
+void TraceWriter::WriteCheckpoint(const Checkpoint& checkpoint) {
+  state_->packets->WritePacket(EncodeCheckpoint(checkpoint));
+}
+
+void TraceWriter::Flush() { state_->packets->Flush(); }
+
+void TraceWriter::EndPart() { WriteAlone(EncodeFooter(std::nullopt)); }
+
+void TraceWriter::StartPart() {
+  const std::string_view repeated = state_->repeats->Frames();
+  state_->part_start = state_->packets->stored_bytes();
+  state_->repeated_bytes = repeated.size();
+  ++state_->header.part;
+  WriteAlone(EncodeHeader(state_->header, state_->repeats->packets()));
+  state_->sink.Write(repeated);
+}
+
+uint64_t TraceWriter::part_bytes() const {
+  return state_->packets->stored_bytes() - state_->part_start + state_->repeated_bytes;
+}
+
+uint64_t TraceWriter::repeated_bytes() const { return state_->repeated_bytes; }
+
+void TraceWriter::Finish(TraceFooter footer) {
+  footer.chunks = state_->chunks;
+  footer.words = state_->words;
+  footer.entries = state_->entries;
+  WriteAlone(EncodeFooter(std::move(footer)));
+}
+
+void TraceWriter::WriteAlone(std::string_view body) {
+  state_->packets->EndFrame();
+  state_->packets->WritePacket(body);
+  state_->packets->EndFrame();
+}
+
+}  // namespace startrail
