@@ -31,6 +31,8 @@ class EntryList {
   const std::string& bytes() const { return bytes_; }
   size_t count() const { return count_; }
   bool empty() const { return count_ == 0; }
+  // The bytes that it has allocated.
+  size_t memory() const { return bytes_.capacity() - std::string().capacity(); }
 
  private:
   void Start(size_t position, uint32_t type_id);
@@ -49,6 +51,8 @@ class RecordEncoder {
 
   // Null if the schema lacks the type.
   const RecordType* Find(RecordId id) const { return selections_[static_cast<size_t>(id)].type; }
+  // Whether the schema has the type, and does more than count it.
+  bool Records(RecordId id) const { return Find(id) != nullptr && !Find(id)->counted; }
   // `values` has every field of the catalogue entry, in its order; any that it lacks at the end
   // are zero. Adds nothing if the schema lacks the type or only counts it.
   void Add(EntryList& list, size_t position, RecordId id, std::span<const Value> values) const;

@@ -90,9 +90,9 @@ absl::StatusOr<PartHeader> DecodeHeader(std::string_view body) {
   }
   const Packet::Header& message = packet.header();
   if (message.version() > kFormatVersion) {
-    return absl::UnimplementedError(absl::StrCat(
-        "the trace has format version ", message.version(), ", and this Startrail reads up to ",
-        "version ", kFormatVersion, "; use a newer Startrail"));
+    return absl::UnimplementedError(absl::StrCat("the trace has format version ", message.version(),
+                                                 ", and this Startrail reads up to ", "version ",
+                                                 kFormatVersion, "; use a newer Startrail"));
   }
   absl::StatusOr<Schema> schema = DecodeSchema(message);
   if (!schema.ok()) return schema.status();

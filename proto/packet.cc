@@ -41,7 +41,8 @@ std::string PacketPrefix::Encode() const {
   // A varint padded to a fixed size, which Protocol Buffers allow.
   const size_t length = kFieldBytes + body_size;
   for (int i = 0; i < kLengthBytes; ++i) {
-    out.push_back(static_cast<char>((length >> (7 * i) & 0x7f) | (i + 1 < kLengthBytes ? 0x80 : 0)));
+    out.push_back(
+        static_cast<char>((length >> (7 * i) & 0x7f) | (i + 1 < kLengthBytes ? 0x80 : 0)));
   }
   out.append(kSync);
   AppendFixed(out, kTraceIdTag, trace_id);

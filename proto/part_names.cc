@@ -1,7 +1,10 @@
 #include "proto/part_names.h"
 
 #include <dirent.h>
+#include <unistd.h>
 
+#include <array>
+#include <climits>
 #include <memory>
 
 #include "absl/strings/numbers.h"
@@ -9,6 +12,8 @@
 
 namespace startrail {
 namespace {
+
+constexpr int kMaxLinks = 40;  // as in Linux
 
 size_t NameStart(const std::string& path) { return path.rfind('/') + 1; }
 
@@ -40,6 +45,17 @@ std::optional<PartName> ParsePartPath(const std::string& path) {
     return std::nullopt;
   }
   return name;
+}
+
+std::string FollowLinks(std::string path) {
+  std::array<char, PATH_MAX> target{};
+  for (int i = 0; i < kMaxLinks; ++i) {
+    const ssize_t size = readlink(path.c_str(), target.data(), target.size());
+    if (size <= 0) break;
+    path.resize(target[0] == '/' ? 0 : NameStart(path));
+    path.append(target.data(), size);
+  }
+  return path;
 }
 
 std::map<uint64_t, std::string> ListParts(const std::string& trace_path) {

@@ -21,6 +21,9 @@ struct PartName {
 // The inverse of PartPath.
 std::optional<PartName> ParsePartPath(const std::string& path);
 
+// Where a chain of symbolic links ends, whether or not there is a file. Parts lie beside that.
+std::string FollowLinks(std::string path);
+
 // The files that are named like parts of the trace, by number.
 std::map<uint64_t, std::string> ListParts(const std::string& trace_path);
 

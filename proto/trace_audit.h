@@ -52,11 +52,11 @@ class TraceAudit {
   uint64_t next_sequence_ = 0;
   uint64_t next_repeat_ = 0;
   uint64_t repeats_in_part_ = 0;
-  bool in_part_ = false;          // between a header and a footer
+  bool in_part_ = false;            // between a header and a footer
   bool source_ended_well_ = false;  // its last packet was a footer
-  bool lacks_entities_ = false;   // something before this point was not read
-  bool uses_repeats_ = false;     // in this part
-  bool explained_ = false;        // a problem was reported since the last packet in order
+  bool lacks_entities_ = false;     // something before this point was not read
+  bool uses_repeats_ = false;       // in this part
+  bool explained_ = false;          // a problem was reported since the last packet in order
   bool gap_ = false;
 };
 

@@ -39,12 +39,14 @@ absl::StatusOr<TraceInput> OpenPath(const std::string& path, bool only_this_part
   struct stat status {};
   if (!file.valid() || fstat(file.get(), &status) != 0) {
     const int error = errno;
-    TraceInput parts = error == ENOENT && !only_this_part ? FindParts(path, {}) : TraceInput();
+    TraceInput parts =
+        error == ENOENT && !only_this_part ? FindParts(FollowLinks(path), {}) : TraceInput();
     if (parts.sources.empty()) return SystemError("cannot open " + path, error);
     return parts;
   }
   if (S_ISDIR(status.st_mode)) return SystemError("cannot read " + path, EISDIR);
-  const std::optional<PartName> name = ParsePartPath(path);
+  std::optional<PartName> name = ParsePartPath(path);
+  if (!name) name = ParsePartPath(FollowLinks(path));
   if (name && !only_this_part && S_ISREG(status.st_mode)) {
     const FileIdentity identity = IdentifyFile(path);
     if (identity.is_trace && (!identity.trace_id || identity.part != 0)) {

@@ -27,7 +27,7 @@ absl::StatusOr<TraceInput> OpenTraceInput(std::string_view trace, const ReadOpti
 
 // What the start of a regular file says about it.
 struct FileIdentity {
-  bool is_trace = false;  // whole, cut or damaged; an empty file is one that was cut
+  bool is_trace = false;             // whole, cut or damaged; an empty file is one that was cut
   std::optional<uint64_t> trace_id;  // if its header is sound
   uint64_t part = 0;
 };

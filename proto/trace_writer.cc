@@ -59,8 +59,8 @@ struct TraceWriter::State {
   TraceHeader header;
   std::optional<PacketWriter> packets = std::nullopt;
   std::optional<Repeats> repeats = std::nullopt;
-  uint64_t part_start = 0;
-  uint64_t repeated_bytes = 0;
+  uint64_t opening_bytes = 0;
+  uint64_t opened_at = 0;  // in the stored bytes of `packets`
   uint64_t chunks = 0;
   uint64_t words = 0;
   uint64_t entries = 0;
@@ -75,6 +75,7 @@ TraceWriter::TraceWriter(ByteSink& sink, TraceHeader header, Compression compres
     state_->repeats.emplace(state_->header.schema, trace_id, compression, zstd_level);
   }
   WriteAlone(EncodeHeader(state_->header, 0));
+  state_->opening_bytes = state_->opened_at = state_->packets->stored_bytes();
 }
 
 TraceWriter::~TraceWriter() = default;
@@ -102,18 +103,19 @@ void TraceWriter::EndPart() { WriteAlone(EncodeFooter(std::nullopt)); }
 
 void TraceWriter::StartPart() {
   const std::string_view repeated = state_->repeats->Frames();
-  state_->part_start = state_->packets->stored_bytes();
-  state_->repeated_bytes = repeated.size();
+  const uint64_t start = state_->packets->stored_bytes();
   ++state_->header.part;
   WriteAlone(EncodeHeader(state_->header, state_->repeats->packets()));
   state_->sink.Write(repeated);
+  state_->opened_at = state_->packets->stored_bytes();
+  state_->opening_bytes = state_->opened_at - start + repeated.size();
 }
 
-uint64_t TraceWriter::part_bytes() const {
-  return state_->packets->stored_bytes() - state_->part_start + state_->repeated_bytes;
-}
+uint64_t TraceWriter::opening_bytes() const { return state_->opening_bytes; }
 
-uint64_t TraceWriter::repeated_bytes() const { return state_->repeated_bytes; }
+uint64_t TraceWriter::new_bytes() const {
+  return state_->packets->stored_bytes() - state_->opened_at;
+}
 
 void TraceWriter::Finish(TraceFooter footer) {
   footer.chunks = state_->chunks;

@@ -39,9 +39,9 @@ class TraceWriter {
   // Between these two the sink may move to another file. The caller then writes the checkpoints.
   void EndPart();
   void StartPart();
-  // Stored bytes in this part, and how many of those repeat earlier parts.
-  uint64_t part_bytes() const;
-  uint64_t repeated_bytes() const;
+  // Stored bytes in this part: its header and what it repeats of earlier parts, and the rest.
+  uint64_t opening_bytes() const;
+  uint64_t new_bytes() const;
 
   // Fills in the footer's chunks, words and entries.
   void Finish(TraceFooter footer);

@@ -5,10 +5,12 @@
 #include <optional>
 #include <string>
 
+#include "proto/trace.h"
+
 namespace startrail {
 
 struct OutputOptions {
-  enum class Compression : uint8_t { kZstd, kGzip, kNone };
+  using Compression = startrail::Compression;
 
   // A path, fd:N, unix:PATH or tcp:HOST:PORT, with %p and %t not yet replaced.
   std::string destination = "startrail-%p.trail";

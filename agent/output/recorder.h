@@ -28,6 +28,8 @@ class Recorder {
   static absl::StatusOr<std::unique_ptr<Recorder>> Open(const OutputOptions& options,
                                                         const Schema& schema,
                                                         const RunDescription& run);
+  // Finishes, and frees every log. The agent never does this, as daemon threads outlive it.
+  ~Recorder();
 
   // Nanoseconds since Open.
   uint64_t Now() const;
@@ -45,6 +47,17 @@ class Recorder {
   bool active() const;
   // Writes what every log holds, though its thread may still run, and then the footer.
   void Finish();
+
+ private:
+  struct State;
+
+  explicit Recorder(std::unique_ptr<State> state);
+  void RunWriter();
+  void WriteJobs();
+  // Returns the place in the queue that the logs reach.
+  uint64_t QueueLogs();
+
+  const std::unique_ptr<State> state_;
 };
 
 }  // namespace startrail

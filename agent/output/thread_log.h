@@ -1,15 +1,22 @@
 // What one native thread records: flow words, and records placed between them.
 #pragma once
 
+#include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <mutex>
 #include <span>
 
+#include "agent/output/buffer_pool.h"
 #include "proto/catalogue.h"
+#include "proto/entry_codec.h"
 #include "proto/ids.h"
 #include "proto/value.h"
 
 namespace startrail {
+
+class Intake;
 
 // Only its own thread calls these. Probes store words straight into the log's buffer and tell it
 // nothing: buffers start zeroed and no word is zero, so the first zero marks the end.
@@ -30,6 +37,35 @@ class ThreadLog {
   void Emit(RecordId id, std::initializer_list<Value> values);
   // What follows belongs to another thread, as when a virtual thread mounts on this one.
   void SwitchTo(ThreadId thread);
+
+ private:
+  friend class Recorder;
+  using Clock = std::chrono::steady_clock;
+
+  ThreadLog(Intake& intake, ThreadId thread) : intake_(intake), thread_(thread) {}
+
+  // Queues what the log holds, and returns its place in the queue. Any thread may call it.
+  uint64_t Collect();
+  uint64_t Close();
+
+  // How many words the buffer holds. Only for the owner, which sees all of its own stores.
+  size_t Frontier();
+  void ChangeBuffers();
+  template <typename Add>
+  void AddEntry(Add add);
+  // Queues the entries, and the words up to `end`. The mutex must be held.
+  uint64_t HandOver(size_t end, Buffer retired = {});
+
+  Intake& intake_;
+  size_t frontier_ = 0;  // as last seen
+  Clock::time_point buffer_time_;
+
+  // Only the owner changes the buffer and the thread. Nobody waits for the writer while holding it.
+  std::mutex mutex_;
+  ThreadId thread_;
+  Buffer buffer_;
+  size_t handed_over_ = 0;  // words
+  EntryList entries_;
 };
 
 }  // namespace startrail

@@ -1,0 +1,23 @@
+// Opens what out= names: a file, FIFO, device, descriptor or socket.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "agent/output/output_options.h"
+#include "proto/file_descriptor.h"
+
+namespace startrail {
+
+struct Destination {
+  FileDescriptor descriptor;
+  std::string name;
+  std::string split_path = {};  // what the parts are named after, if the trace is split
+  FileDescriptor mark = {};     // see lineage.h
+};
+
+// Waits for a FIFO to have a reader. If another process is using the destination, the trace goes
+// to a file with this process's id in its name, and a message says so.
+absl::StatusOr<Destination> OpenDestination(const OutputOptions& options);
+
+}  // namespace startrail

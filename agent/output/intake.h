@@ -1,0 +1,48 @@
+// What the recorder and all thread logs share on their way to the writer.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "agent/output/buffer_pool.h"
+#include "agent/output/job_queue.h"
+#include "agent/output/memory_meter.h"
+#include "proto/entry_codec.h"
+#include "proto/schema.h"
+
+namespace startrail {
+
+class Intake {
+ public:
+  explicit Intake(Schema schema);
+
+  uint64_t Now() const;
+  // Whether the record is to be written. If not, it has been counted, or reported as too large.
+  bool Admit(RecordId id, std::span<const Value> values);
+  // For a record that was admitted. May wait for the writer.
+  void EmitGlobal(RecordId id, std::span<const Value> values);
+  // How many records of each counted event have come.
+  std::map<std::string, uint64_t> Totals() const;
+
+  const Schema& schema() const { return schema_; }
+  const RecordEncoder& encoder() const { return encoder_; }
+  MemoryMeter& meter() { return meter_; }
+  BufferPool& pool() { return pool_; }
+  JobQueue& queue() { return queue_; }
+
+ private:
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const Schema schema_;
+  const RecordEncoder encoder_{schema_};
+  std::vector<std::atomic<uint64_t>> counts_;  // by RecordId
+  MemoryMeter meter_;
+  BufferPool pool_{meter_};
+  JobQueue queue_{pool_, meter_};
+};
+
+}  // namespace startrail

@@ -1,0 +1,181 @@
+#include "agent/output/recorder.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+#include "agent/output/destination.h"
+#include "agent/output/intake.h"
+#include "agent/output/message.h"
+#include "agent/output/trace_output.h"
+
+namespace startrail {
+namespace {
+
+// How long an event may stay in memory: the delay of live analysis, and what kill -9 can cost.
+constexpr std::chrono::milliseconds kFlushPeriod(100);
+// With the spec, well within the size that readers allow a header.
+constexpr size_t kMaxCommandLineBytes = size_t{4} << 20;
+
+TraceHeader MakeHeader(const Schema& schema, const RunDescription& run) {
+  TraceHeader header;
+  header.producer = "Startrail " STARTRAIL_VERSION;
+  header.jvm = run.jvm;
+  size_t bytes = 0;
+  for (const std::string& argument : run.command_line) {
+    bytes += argument.size() + sizeof(uint64_t);
+    header.command_line.push_back(bytes <= kMaxCommandLineBytes ? argument : "...");
+    if (bytes > kMaxCommandLineBytes) break;
+  }
+  header.engine = run.engine;
+  header.expanded_spec = run.expanded_spec;
+  header.schema = schema;
+  header.process_id = getpid();
+  header.start_unix_nanos =
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  return header;
+}
+
+// The new thread takes none of the JVM's signals, and gets errors instead of SIGPIPE and SIGXFSZ.
+template <typename Function>
+absl::StatusOr<std::thread> StartWithoutSignals(Function function) {
+  sigset_t all;
+  sigset_t old;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &old);
+  absl::StatusOr<std::thread> thread;
+  try {
+    thread = std::thread(std::move(function));
+  } catch (const std::system_error& error) {
+    thread = SystemError("cannot start the writer thread", error.code().value());
+  }
+  pthread_sigmask(SIG_SETMASK, &old, nullptr);
+  return thread;
+}
+
+}  // namespace
+
+struct Recorder::State {
+  State(OutputOptions output_options, TraceHeader trace_header, Destination destination)
+      : options(std::move(output_options)),
+        header(std::move(trace_header)),
+        intake(header.schema),
+        sink(std::move(destination), options, intake.meter()) {}
+
+  const OutputOptions options;
+  const TraceHeader header;
+  Intake intake;
+  Sink sink;
+  std::mutex logs_mutex;
+  std::unordered_map<ThreadLog*, std::unique_ptr<ThreadLog>> logs;
+  std::mutex finish_mutex;
+  std::thread writer;
+};
+
+absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Open(const OutputOptions& options,
+                                                         const Schema& schema,
+                                                         const RunDescription& run) {
+  absl::StatusOr<Destination> destination = OpenDestination(options);
+  if (!destination.ok()) return destination.status();
+  std::unique_ptr<Recorder> recorder(new Recorder(
+      std::make_unique<State>(options, MakeHeader(schema, run), *std::move(destination))));
+  absl::StatusOr<std::thread> writer =
+      StartWithoutSignals([self = recorder.get()] { self->RunWriter(); });
+  if (!writer.ok()) return writer.status();
+  recorder->state_->writer = *std::move(writer);
+  return recorder;
+}
+
+Recorder::Recorder(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+Recorder::~Recorder() { Finish(); }
+
+uint64_t Recorder::Now() const { return state_->intake.Now(); }
+
+void Recorder::Emit(RecordId id, std::initializer_list<Value> values) {
+  if (state_->intake.Admit(id, values)) state_->intake.EmitGlobal(id, values);
+}
+
+ThreadLog* Recorder::OpenLog(ThreadId thread) {
+  std::unique_ptr<ThreadLog> owner(new ThreadLog(state_->intake, thread));
+  ThreadLog* log = owner.get();
+  const std::lock_guard lock(state_->logs_mutex);
+  state_->logs.emplace(log, std::move(owner));
+  return log;
+}
+
+void Recorder::CloseLog(ThreadLog* log) {
+  const uint64_t place = log->Close();
+  {
+    const std::lock_guard lock(state_->logs_mutex);
+    state_->logs.erase(log);
+  }
+  state_->intake.queue().WaitForRoom(place);
+}
+
+void Recorder::CollectLogs() { state_->intake.queue().WaitForRoom(QueueLogs()); }
+
+bool Recorder::active() const { return !state_->intake.queue().closed(); }
+
+void Recorder::Finish() {
+  const std::lock_guard lock(state_->finish_mutex);
+  if (!state_->writer.joinable()) return;
+  QueueLogs();
+  state_->intake.queue().Push({.kind = Job::Kind::kFinish});
+  state_->writer.join();
+}
+
+uint64_t Recorder::QueueLogs() {
+  const std::lock_guard lock(state_->logs_mutex);
+  uint64_t place = 0;
+  for (const auto& [log, owner] : state_->logs) place = std::max(place, log->Collect());
+  return place;
+}
+
+void Recorder::RunWriter() {
+  pthread_setname_np(pthread_self(), "startrail-write");
+  try {
+    WriteJobs();
+  } catch (const std::exception& error) {
+    state_->sink.Fail(absl::InternalError(std::string("the writer failed: ") + error.what()));
+  }
+  state_->intake.queue().Close();
+  state_->sink.Close();
+  if (const absl::Status& status = state_->sink.status(); !status.ok()) {
+    PrintMessage(std::string(status.message()) + "; tracing has stopped, and the program runs on");
+  }
+}
+
+void Recorder::WriteJobs() {
+  using Clock = std::chrono::steady_clock;
+  JobQueue& queue = state_->intake.queue();
+  TraceOutput output(state_->options, state_->header, state_->intake, state_->sink);
+  Clock::time_point next_flush = Clock::now() + kFlushPeriod;
+  while (state_->sink.status().ok()) {
+    if (Clock::now() >= next_flush) {
+      QueueLogs();
+      queue.Push({.kind = Job::Kind::kFlush});
+      next_flush = Clock::time_point::max();
+    }
+    std::optional<Job> job = queue.Pop(next_flush);
+    if (!job) continue;
+    if (job->kind == Job::Kind::kFinish) return output.Finish();
+    if (job->kind == Job::Kind::kFlush) {
+      output.Flush();
+      next_flush = Clock::now() + kFlushPeriod;
+    } else {
+      output.Write(*job);
+    }
+    queue.Complete(*std::move(job));
+  }
+}
+
+}  // namespace startrail

@@ -1,0 +1,127 @@
+#include "agent/output/trace_output.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace startrail {
+namespace {
+
+constexpr size_t kDropBacklog = size_t{4} << 20;
+constexpr size_t kResumeBacklog = kDropBacklog / 2;
+// However small split= is, a part is not all repetition.
+constexpr uint64_t kMaxRepeatedPerNewByte = 8;
+
+TraceHeader WithParts(TraceHeader header, const OutputOptions& options) {
+  if (options.split_bytes != 0) {
+    header.part = 1;
+    header.keep_parts = options.keep_parts;
+  }
+  return header;
+}
+
+}  // namespace
+
+TraceOutput::TraceOutput(const OutputOptions& options, TraceHeader header, Intake& intake,
+                         Sink& sink)
+    : options_(options),
+      intake_(intake),
+      sink_(sink),
+      writer_(sink, WithParts(std::move(header), options), options.compression, options.zstd_level),
+      decoder_(intake.schema()) {
+  if (options.split_bytes != 0 || options.drop_when_full || FlowStage::Counts(intake.encoder())) {
+    stage_.emplace(intake.schema(), intake.encoder());
+  }
+  sink_.Flush();
+}
+
+void TraceOutput::Write(const Job& job) {
+  if (job.words.empty() && job.entries.empty()) return;
+  if (!stage_) return writer_.WriteChunk(job.thread, job.time, job.words, job.entries);
+  // Both write checkpoints, which must not yet include this job.
+  WatchBacklog();
+  if (PartIsFull()) StartNextPart();
+  const FlowStage::Output chunk = stage_->Process(job.thread, job.words, job.entries);
+  if (chunk.words.empty() && chunk.entries.empty()) return;
+  if (dropping_) return Drop(job, chunk);
+  writer_.WriteChunk(job.thread, job.time, chunk.words, chunk.entries);
+}
+
+void TraceOutput::Flush() {
+  WatchBacklog();
+  writer_.Flush();
+  sink_.Flush();
+}
+
+void TraceOutput::Finish() {
+  WriteLosses();
+  TraceFooter footer;
+  footer.time = intake_.Now();
+  footer.dropped_words = total_loss_.words;
+  footer.dropped_records = total_loss_.records;
+  footer.peak_buffer_bytes = intake_.meter().peak();
+  footer.counted = intake_.Totals();
+  if (stage_) stage_->AddTotals(footer.counted);
+  writer_.Finish(std::move(footer));
+  sink_.Drain();
+}
+
+bool TraceOutput::PartIsFull() const {
+  const uint64_t limit = options_.split_bytes;
+  const uint64_t opening = writer_.opening_bytes();
+  return limit != 0 && opening + writer_.new_bytes() >= limit &&
+         writer_.new_bytes() > std::max(limit / 2, opening / kMaxRepeatedPerNewByte);
+}
+
+void TraceOutput::StartNextPart() {
+  writer_.EndPart();
+  sink_.NextPart();
+  writer_.StartPart();
+  for (const ThreadId thread : stage_->ThreadsInProgress()) {
+    writer_.WriteCheckpoint(stage_->CheckpointOf(thread));
+  }
+}
+
+void TraceOutput::WatchBacklog() {
+  if (!options_.drop_when_full) return;
+  if (dropping_) sink_.Flush();
+  dropping_ = sink_.backlog() > (dropping_ ? kResumeBacklog : kDropBacklog);
+  if (!dropping_) WriteLosses();
+}
+
+void TraceOutput::Drop(const Job& job, const FlowStage::Output& chunk) {
+  Loss loss{.words = chunk.words.size()};
+  EntryList kept;
+  decoder_.Decode(chunk.entries.bytes(), chunk.words.size()).IgnoreError();
+  for (const Entry& entry : decoder_.entries()) {
+    const RecordType* type = entry.record.type;
+    if (type == nullptr) {
+      ++loss.words;
+    } else if (type->kind == RecordKind::kEvent) {
+      ++loss.records;
+    } else {
+      kept.AddRecord(0, *type, entry.record.values);  // what follows cannot be read without it
+    }
+  }
+  if (!kept.empty()) writer_.WriteChunk(job.thread, job.time, {}, kept);
+  if (loss.words == 0 && loss.records == 0) return;
+  for (Loss* tally : {&losses_[job.thread], &total_loss_}) {
+    tally->words += loss.words;
+    tally->records += loss.records;
+  }
+}
+
+void TraceOutput::WriteLosses() {
+  for (const auto& [thread, loss] : losses_) {
+    EntryList notes;
+    const auto note = [&](const char* what, uint64_t count) {
+      if (count > 0) intake_.encoder().Add(notes, 0, RecordId::kLost, {"dropped", what, count});
+    };
+    note("flow words", loss.words);
+    note("records", loss.records);
+    writer_.WriteChunk(thread, intake_.Now(), {}, notes);
+    if (loss.words > 0) writer_.WriteCheckpoint(stage_->CheckpointOf(thread));
+  }
+  losses_.clear();
+}
+
+}  // namespace startrail

@@ -1,0 +1,50 @@
+// The writer thread's work on each job: through the flow stage, then into the right part or, in
+// dropping mode, into the tally of what was lost.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "agent/output/flow_stage.h"
+#include "agent/output/intake.h"
+#include "agent/output/output_options.h"
+#include "agent/output/sink.h"
+#include "proto/trace_writer.h"
+
+namespace startrail {
+
+class TraceOutput {
+ public:
+  // Writes the header at once.
+  TraceOutput(const OutputOptions& options, TraceHeader header, Intake& intake, Sink& sink);
+
+  void Write(const Job& job);
+  void Flush();
+  void Finish();
+
+ private:
+  struct Loss {
+    uint64_t words = 0;
+    uint64_t records = 0;
+  };
+
+  bool PartIsFull() const;
+  void StartNextPart();
+  // Starts or stops dropping, as the sink's backlog demands.
+  void WatchBacklog();
+  void Drop(const Job& job, const FlowStage::Output& chunk);
+  void WriteLosses();
+
+  const OutputOptions& options_;
+  Intake& intake_;
+  Sink& sink_;
+  TraceWriter writer_;
+  std::optional<FlowStage> stage_;
+  EntryDecoder decoder_;
+  bool dropping_ = false;
+  std::map<ThreadId, Loss> losses_;  // since dropping started
+  Loss total_loss_;
+};
+
+}  // namespace startrail
