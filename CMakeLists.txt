@@ -32,5 +32,6 @@ add_subdirectory(spec)
 add_subdirectory(agent)
 add_subdirectory(tools)
 
+option(BUILD_TESTING "Build the tests" ON)
 enable_testing()
 add_subdirectory(tests)

@@ -8,14 +8,52 @@ function(startrail_library name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-# startrail_test(NAME [DEPENDENCY...])
-function(startrail_test name)
+function(startrail_test_executable name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name} ${sources})
   # Tests spend their time in the code under test, and compile several times faster this way.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+endfunction()
+
+# startrail_test(NAME [DEPENDENCY...])
+function(startrail_test name)
+  startrail_test_executable(${name} ${ARGN})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+endfunction()
+
+# startrail_jvm_test(NAME [DEPENDENCY...]): tests that use the end-to-end harness. Each is run once
+# for every tested JDK, under a name such as jdk21.Suite.Case.
+function(startrail_jvm_test name)
+  startrail_test_executable(${name} startrail_harness ${ARGN})
+  foreach(home IN LISTS TESTED_JDKS)
+    startrail_jdk_release(${home} release)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_PREFIX jdk${release}.
+      NO_PRETTY_VALUES PROPERTIES TIMEOUT 600 ENVIRONMENT STARTRAIL_TEST_JDK=${home})
+  endforeach()
+endfunction()
+
+# startrail_jdk_release(HOME VARIABLE): the JDK's feature release, such as 17.
+function(startrail_jdk_release home variable)
+  if(NOT EXISTS ${home}/release)
+    message(FATAL_ERROR "${home} is not the home folder of a JDK: it has no file named release.")
+  endif()
+  file(STRINGS ${home}/release line REGEX "^JAVA_VERSION=")
+  string(REGEX MATCH "[0-9]+" release "${line}")
+  set(${variable} ${release} PARENT_SCOPE)
+endfunction()
+
+# startrail_java(NAME FOLDER RELEASE [JAVAC-ARGUMENT...]): compiles FOLDER/*.java, without -g, to
+# build/java/NAME.
+function(startrail_java name folder release)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.java)
+  set(classes ${PROJECT_BINARY_DIR}/java/${name})
+  add_custom_command(OUTPUT ${classes}.stamp DEPENDS ${sources} COMMENT "Compiling ${name}" VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
+    COMMAND ${Java_JAVAC_EXECUTABLE} --release ${release} -encoding UTF-8 -proc:none ${ARGN}
+      -d ${classes} ${sources}
+    COMMAND ${CMAKE_COMMAND} -E touch ${classes}.stamp)
+  add_custom_target(${name} DEPENDS ${classes}.stamp)
 endfunction()
 
 # Adds each folder below the current one that has a CMakeLists.txt.

@@ -1,1 +1,30 @@
+# The demo and the benchmarks run these programs too.
+startrail_java(workload workloads 11 -cp ${WORKLOAD_JARS})
+startrail_java(programs end_to_end/programs 11)
+set(WORKLOAD_CLASS_PATH ${PROJECT_BINARY_DIR}/java/workload:${WORKLOAD_JARS})
+file(WRITE ${PROJECT_BINARY_DIR}/java/workload_class_path.txt ${WORKLOAD_CLASS_PATH})
+file(WRITE ${PROJECT_BINARY_DIR}/java/home.txt ${JDK_HOME})
+
+if(NOT BUILD_TESTING)
+  return()
+endif()
+
+# The build's own JDK, then one of each other release.
+set(STARTRAIL_TEST_JDKS "" CACHE STRING "More JDKs to test on: home folders, joined by colons")
+string(REPLACE ":" ";" more_jdks "${STARTRAIL_TEST_JDKS}")
+set(TESTED_JDKS "")
+set(releases "")
+foreach(home IN LISTS JDK_HOME more_jdks)
+  startrail_jdk_release(${home} release)
+  if(NOT release IN_LIST releases)
+    list(APPEND releases ${release})
+    list(APPEND TESTED_JDKS ${home})
+  endif()
+endforeach()
+list(JOIN releases ", " summary)
+if(TESTED_JDKS STREQUAL JDK_HOME)
+  string(APPEND summary " only; STARTRAIL_TEST_JDKS=HOME:HOME adds others")
+endif()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/tested_jdks.txt "testing on JDK ${summary}\n")
+
 startrail_subdirectories()

@@ -1,0 +1,8 @@
+startrail_library(startrail_harness GTest::gtest)
+target_compile_options(startrail_harness PRIVATE -O0)
+target_compile_definitions(startrail_harness PRIVATE
+  STARTRAIL_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  STARTRAIL_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  STARTRAIL_JDK_HOME="${JDK_HOME}"
+  STARTRAIL_WORKLOAD_CLASS_PATH="${WORKLOAD_CLASS_PATH}"
+  STARTRAIL_ASM_CLASS_PATH="${ASM_CLASS_PATH}")

@@ -1,0 +1,52 @@
+// Runs Java programs under the agent, and the startrail tool on their traces.
+//
+//   TEST(Hello, RunsFourInstructions) { EXPECT_EQ(TraceJava("Hello").Metric("size.run.value"),
+//   "4"); }
+//
+// A program is a main class and its arguments, such as "Workload xalan 1 1". It comes from
+// tests/end_to_end/programs/ or tests/workloads/. The JDK is the one in STARTRAIL_TEST_JDK, or else
+// the build's, and always runs with -Xverify:all.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "gtest/gtest.h"
+#include "tests/end_to_end/harness/counts.h"
+#include "tests/end_to_end/harness/process.h"
+#include "tests/end_to_end/harness/scratch.h"
+
+namespace startrail {
+
+// The feature release of the JDK under test, such as 17.
+int JdkRelease();
+// The path of one of its tools, such as "jcmd".
+std::string JdkTool(std::string_view name);
+// A path below the root of the source tree.
+std::string SourcePath(std::string_view relative);
+
+#define STARTRAIL_NEEDS_JDK(release) \
+  if (::startrail::JdkRelease() < (release)) GTEST_SKIP() << "needs JDK " << (release)
+
+// -agentpath:...=OPTIONS
+std::string AgentFlag(std::string_view options);
+Argv JavaCommand(std::string_view program, const Argv& jvm_flags = {});
+Argv StartrailCommand(const Argv& arguments);
+
+struct TracedRun : Outcome {
+  std::string trace;  // its path
+
+  // What `startrail COMMAND TRACE ARGUMENTS` prints. An exit code other than 0 fails the test.
+  std::string Tool(const std::string& command, const Argv& arguments = {}) const;
+  Counts CountsOf(std::string_view class_prefix, const std::string& by = "instruction") const;
+  std::string Metric(const std::string& name, const std::string& space = "app") const;
+};
+
+// Adds out= to the agent's options.
+TracedRun TraceJava(std::string_view program, std::string_view options = "spec=metrics",
+                    Argv jvm_flags = {});
+
+// Runs the program under the oracle instead of the agent.
+Counts OracleCounts(std::string_view program, const std::string& class_prefix);
+
+}  // namespace startrail

@@ -1,0 +1,89 @@
+package oracle;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/**
+ * Counts instructions the naive way, with a counter before each, sharing no code with Startrail.
+ *
+ * <p>{@code -javaagent:oracle.jar=PREFIX} counts in the classes whose names start with PREFIX, and at
+ * exit writes {@code oracle.tsv} in the working folder, in the format of {@code startrail counts}.
+ * Their loaders must delegate to the class path.
+ */
+public final class Oracle implements ClassFileTransformer {
+  private static final AtomicLongArray COUNTS = new AtomicLongArray(1 << 20);
+  private static final int EXIT_ON_FAILURE = 99;
+
+  private final String prefix;
+  private final List<String> classFiles = new ArrayList<>();
+  /** For each counter, the class, method and descriptor of its instruction. */
+  private final List<String> owners = new ArrayList<>();
+
+  private Oracle(String prefix) {
+    this.prefix = prefix.replace('.', '/');
+  }
+
+  public static void premain(String prefix, Instrumentation instrumentation) {
+    Oracle oracle = new Oracle(prefix);
+    instrumentation.addTransformer(oracle);
+    Runtime.getRuntime().addShutdownHook(new Thread(oracle::report));
+  }
+
+  /** Called before each instruction. */
+  public static void count(int counter) {
+    COUNTS.incrementAndGet(counter);
+  }
+
+  @Override
+  public byte[] transform(
+      ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+    if (name == null || !name.startsWith(prefix)) return null;
+    try {
+      return addCounters(bytes);
+    } catch (IOException | RuntimeException e) {
+      fail(e); // the JVM would ignore it, and the class would go uncounted
+      return null;
+    }
+  }
+
+  private synchronized byte[] addCounters(byte[] bytes) throws IOException {
+    Path file = Files.createDirectories(Path.of("oracle")).resolve(classFiles.size() + ".class");
+    classFiles.add(Files.write(file, bytes).toString());
+    return CounterInserter.insert(bytes, owners);
+  }
+
+  private synchronized void report() {
+    try (PrintWriter out = new PrintWriter("oracle.tsv", StandardCharsets.UTF_8)) {
+      List<String> instructions = Disassembler.offsetsAndMnemonics(classFiles);
+      if (instructions.size() != owners.size()) {
+        throw new IllegalStateException(
+            "javap lists " + instructions.size() + " instructions, and ASM " + owners.size());
+      }
+      Map<String, Long> rows = new TreeMap<>();
+      for (int i = 0; i < owners.size(); i++) {
+        long count = COUNTS.get(i);
+        if (count > 0) rows.merge(owners.get(i) + "\t" + instructions.get(i), count, Long::sum);
+      }
+      out.println("class\tmethod\tdescriptor\toffset\topcode\tcount");
+      rows.forEach((instruction, count) -> out.println(instruction + "\t" + count));
+    } catch (IOException | RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  private static void fail(Exception cause) {
+    cause.printStackTrace();
+    Runtime.getRuntime().halt(EXIT_ON_FAILURE);
+  }
+}
