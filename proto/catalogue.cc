@@ -84,6 +84,13 @@ std::vector<RecordType> BuildCatalogue() {
   add(kDataDumpRequest, "DataDumpRequest", kEvent, {time});
   add(kMonitorDump, "MonitorDump", kEvent,
       {time, Amount("data_len"), Text("data"), Amount("num_traces"), Text("traces")});
+  // A heap dump is these three. proto/heap_codec.h gives the meaning of `section` and `data`.
+  add(kHeapDumpStart, "HeapDumpStart", kEvent,
+      {time, Number("dump"), Text("trigger"), Flag("values")});
+  add(kObjectDump, "ObjectDump", kEvent,
+      {Number("dump"), Number("piece"), Number("section"), Amount("data_len"), Bytes("data")});
+  add(kHeapDumpEnd, "HeapDumpEnd", kEvent,
+      {time, Number("dump"), Amount("pieces"), Amount("objects"), Amount("bytes")});
   return types;
 }
 

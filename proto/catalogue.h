@@ -41,6 +41,9 @@ enum class RecordId : uint32_t {
   kCompiledMethodLoad,
   kDataDumpRequest,
   kMonitorDump,
+  kHeapDumpStart,
+  kObjectDump,
+  kHeapDumpEnd,
 };
 
 // In the order of RecordId.

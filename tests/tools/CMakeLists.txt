@@ -1,0 +1,1 @@
+startrail_subdirectories()

@@ -1,0 +1,1 @@
+startrail_test(heap_tools_test startrail_heap)

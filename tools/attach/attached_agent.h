@@ -1,0 +1,41 @@
+// An agent that has been loaded into a running JVM, and does what it is asked.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "proto/attach_channel.h"
+
+namespace startrail {
+
+class AttachedAgent {
+ public:
+  using NoteHandler = std::function<void(std::string_view)>;
+
+  static absl::StatusOr<AttachedAgent> Load(uint64_t pid, const std::string& library,
+                                            NoteHandler on_note);
+
+  // `destination` is as for out=, and "-" is this process's stdout.
+  absl::Status Start(const std::string& options, const std::string& spec,
+                     const std::string& destination);
+  // SIGINT and SIGTERM end the wait, and not the process. False if the JVM has ended.
+  bool Wait(std::chrono::milliseconds duration);
+  absl::Status Dump() { return Ask(AttachMessageKind::kDump); }
+  absl::Status Stop() { return Ask(AttachMessageKind::kStop); }
+
+ private:
+  AttachedAgent(AttachChannel channel, NoteHandler on_note)
+      : channel_(std::move(channel)), on_note_(std::move(on_note)) {}
+
+  absl::Status Ask(AttachMessageKind kind, std::string_view text = {}, int descriptor = -1);
+
+  AttachChannel channel_;
+  NoteHandler on_note_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,204 @@
+#include "tools/attach/jvm_process.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <thread>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+
+namespace startrail {
+namespace {
+
+constexpr std::chrono::seconds kListenerWait(10);
+constexpr std::chrono::milliseconds kPollInterval(10);
+
+std::string ReadFile(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+// The values on one line of /proc/PID/status; at least one, which is empty if there is no line.
+std::vector<std::string> StatusLine(const std::string& proc, const std::string& key) {
+  const std::string status = ReadFile(proc + "/status");
+  const size_t line = status.find("\n" + key + ":\t");
+  if (line == std::string::npos) return {""};
+  const size_t start = line + key.size() + 3;
+  return absl::StrSplit(status.substr(start, status.find('\n', start) - start), '\t');
+}
+
+bool HasThread(const std::string& proc, std::string_view name) {
+  std::error_code error;
+  std::filesystem::directory_iterator task(proc + "/task", error);
+  for (; !error && task != std::filesystem::directory_iterator(); task.increment(error)) {
+    if (ReadFile(task->path() / "comm").starts_with(name)) return true;
+  }
+  return false;
+}
+
+// Polls, as the JVM gives no notice of what is waited for here.
+template <typename Condition>
+bool WaitFor(std::chrono::seconds limit, Condition condition) {
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(kPollInterval);
+  }
+  return true;
+}
+
+// -1 unless `pid` listens at the path: a killed JVM leaves its socket, and anyone can make one.
+int ConnectTo(pid_t pid, const std::string& path) {
+  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+  path.copy(address.sun_path, sizeof address.sun_path - 1);
+  const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
+      getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == pid) {
+    return connection;
+  }
+  close(connection);
+  return -1;
+}
+
+// The JVM's counter sun.rt.jvmCapabilities starts with 0 if it takes no attach.
+bool CountersRefuseAttach(const std::string& temporary_folder, const std::string& own_pid) {
+  constexpr std::string_view kCounter = "sun.rt.jvmCapabilities";
+  std::error_code error;
+  std::filesystem::directory_iterator folder(temporary_folder, error);
+  for (; !error && folder != std::filesystem::directory_iterator(); folder.increment(error)) {
+    if (!folder->path().filename().string().starts_with("hsperfdata_")) continue;
+    if (std::error_code ignored; !is_regular_file(folder->path() / own_pid, ignored)) continue;
+    const std::string counters = ReadFile(folder->path() / own_pid);
+    const size_t name = counters.find(kCounter);
+    const size_t value = counters.find_first_of("01", name);
+    if (value != std::string::npos) return counters[value] == '0';
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::StatusOr<JvmProcess> JvmProcess::Find(uint64_t pid) {
+  JvmProcess jvm;
+  jvm.proc_ = absl::StrCat("/proc/", pid);
+  jvm.name_ = absl::StrCat("process ", pid);
+  const std::string process = StatusLine(jvm.proc_, "Tgid").front();
+  if (!absl::SimpleAtoi(process, &jvm.pid_)) return absl::NotFoundError("there is no " + jvm.name_);
+  if (process != std::to_string(pid)) {
+    return absl::InvalidArgumentError(absl::StrCat(pid, " is a thread of process ", process));
+  }
+  // The last of each line's ids is the one that files are accessed with.
+  if (!absl::SimpleAtoi(StatusLine(jvm.proc_, "Uid").back(), &jvm.user_) ||
+      !absl::SimpleAtoi(StatusLine(jvm.proc_, "Gid").back(), &jvm.group_) ||
+      (geteuid() != 0 && geteuid() != jvm.user_)) {
+    return absl::PermissionDeniedError(jvm.name_ + " belongs to another user; attach as that user");
+  }
+  const std::string maps = ReadFile(jvm.proc_ + "/maps");
+  if (maps.empty()) {
+    return absl::FailedPreconditionError(jvm.name_ + " has ended, or may not be inspected");
+  }
+  if (!absl::StrContains(maps, "/libjvm.so")) {
+    return absl::FailedPreconditionError(jvm.name_ + " is not a HotSpot JVM");
+  }
+  jvm.own_pid_ = StatusLine(jvm.proc_, "NSpid").back();
+  if (jvm.own_pid_.empty()) jvm.own_pid_ = process;
+  return jvm;
+}
+
+void JvmProcess::GiveAway(const std::string& path) const {
+  // If this fails, the JVM says that it cannot use the file.
+  [[maybe_unused]] const bool given = geteuid() == 0 && lchown(path.c_str(), user_, group_) == 0;
+}
+
+std::string JvmProcess::SocketPath() const { return TemporaryFolder() + "/.java_pid" + own_pid_; }
+
+// SIGQUIT kills a process that does not catch it, and makes a JVM that takes no attach print its
+// threads on the program's stdout.
+absl::Status JvmProcess::CheckSignalIsSafe() const {
+  if (absl::StrContains(ReadFile(proc_ + "/cmdline") + ReadFile(proc_ + "/environ"),
+                        "-XX:+DisableAttachMechanism") ||
+      CountersRefuseAttach(TemporaryFolder(), own_pid_)) {
+    return absl::FailedPreconditionError(name_ + " runs with -XX:+DisableAttachMechanism");
+  }
+  // Until the JVM has started this thread it is not ready, though it may catch the signal.
+  const bool ready = WaitFor(kListenerWait / 2, [&] { return HasThread(proc_, "Service Thread"); });
+  uint64_t caught = 0;
+  if (!ready || !HasThread(proc_, "Signal Dispatch") ||
+      !absl::SimpleHexAtoi(StatusLine(proc_, "SigCgt").front(), &caught) ||
+      (caught >> (SIGQUIT - 1) & 1) == 0) {
+    return absl::FailedPreconditionError(name_ +
+                                         " has no running JVM that could be asked to attach");
+  }
+  return absl::OkStatus();
+}
+
+// On SIGQUIT the JVM looks for this file, and if it is there starts to listen.
+absl::Status JvmProcess::StartListener() const {
+  if (absl::Status status = CheckSignalIsSafe(); !status.ok()) return status;
+  const std::string trigger = TemporaryFolder() + "/.attach_pid" + own_pid_;
+  const int file = open(trigger.c_str(), O_CREAT | O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+                        S_IRUSR | S_IWUSR);
+  if (const int error = errno; file < 0)
+    return absl::ErrnoToStatus(error, "cannot make " + trigger);
+  close(file);
+  const absl::Cleanup remove_trigger = [&] { unlink(trigger.c_str()); };
+  unlink(SocketPath().c_str());
+  if (kill(pid_, SIGQUIT) != 0) return absl::ErrnoToStatus(errno, "cannot signal the JVM");
+  if (WaitFor(kListenerWait, [&] { return access(SocketPath().c_str(), F_OK) == 0; })) {
+    return absl::OkStatus();
+  }
+  return absl::DeadlineExceededError(
+      absl::StrCat(name_, " did not answer in ", kListenerWait.count(), " seconds"));
+}
+
+absl::Status JvmProcess::LoadAgent(const std::string& library, const std::string& options) const {
+  if (StatusLine(proc_, "State").front().starts_with('T')) {
+    return absl::FailedPreconditionError(name_ + " is stopped");
+  }
+  int connection = ConnectTo(pid_, SocketPath());
+  if (connection < 0) {
+    if (absl::Status status = StartListener(); !status.ok()) return status;
+    connection = ConnectTo(pid_, SocketPath());
+  }
+  if (connection < 0) return absl::UnavailableError("cannot connect to " + name_);
+  const absl::Cleanup disconnect = [&] { close(connection); };
+
+  // The protocol's version, a command and three arguments, each ended by NUL.
+  std::string request;
+  for (const char* part : {"1", "load", library.c_str(), "true", options.c_str()}) {
+    request.append(part).push_back('\0');
+  }
+  send(connection, request.data(), request.size(), MSG_NOSIGNAL);
+  std::string reply;
+  std::array<char, 4096> buffer{};
+  for (ssize_t size = 0; (size = read(connection, buffer.data(), buffer.size())) > 0;) {
+    reply.append(buffer.data(), size);
+  }
+  if (reply.starts_with("0\nreturn code: 0\n")) return absl::OkStatus();
+  std::string reason(absl::StripAsciiWhitespace(reply.substr(reply.find('\n') + 1)));
+  std::replace(reason.begin(), reason.end(), '\n', ' ');
+  return absl::UnavailableError(absl::StrCat(
+      name_, " did not load the agent: ", reason.empty() ? "it closed the connection" : reason));
+}
+
+}  // namespace startrail

@@ -1,0 +1,179 @@
+// startrail heap: what is in a heap dump, and what keeps it there.
+#include <algorithm>
+#include <iostream>
+#include <limits>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tools/analyzer/escape.h"
+#include "tools/cli/command.h"
+#include "tools/cli/heap_argument.h"
+#include "tools/heap/report.h"
+
+namespace startrail {
+namespace {
+
+std::string Format(const Cell& cell, bool json) {
+  if (const auto* text = std::get_if<std::string>(&cell)) {
+    return json ? QuoteJson(*text) : EscapeCell(*text);
+  }
+  if (const auto* number = std::get_if<uint64_t>(&cell)) return std::to_string(*number);
+  if (const auto* change = std::get_if<int64_t>(&cell)) return std::to_string(*change);
+  return json ? "null" : "";
+}
+
+void Print(const Table& table, bool json) {
+  for (size_t i = 0; !json && i < table.columns.size(); ++i) {
+    std::cout << table.columns[i] << (i + 1 < table.columns.size() ? '\t' : '\n');
+  }
+  for (const std::vector<Cell>& row : table.rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (json) std::cout << (i == 0 ? '{' : ',') << QuoteJson(table.columns[i]) << ':';
+      if (!json && i > 0) std::cout << '\t';
+      std::cout << Format(row[i], json);
+    }
+    std::cout << (json ? "}\n" : "\n");
+    if (!std::cout) return;
+  }
+}
+
+class Heap : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments.Add("TRACE", name_, "A trace with heap dumps, or an HPROF file");
+    arguments.Add("[LATER]", later_name_, "Another of either: show the growth up to its dump");
+    arguments.AddChoice("--by", by_, {"class", "site", "object"},
+                        "A row for each class, allocation site, or top of the dominator tree");
+    arguments.AddChoice("--sort", sort_, {"bytes", "count", "retained"},
+                        "Default: bytes by class, retained by site");
+    arguments.Add("--under", under_, "Show the objects that only this id keeps alive");
+    arguments.Add("--path", path_,
+                  "Show the shortest path from a root to this id, or to an instance of this class");
+    arguments.Add("--growth", growth_, "Show the growth since the first dump");
+    arguments.Add("--since", since_, "Show the growth since the dump with this number");
+    arguments.Add("--dump", dump_, "The number of the dump to use; default: the last");
+    arguments.Add("--list", list_, "List the dumps");
+    arguments.Add("--limit", limit_, "The most rows to print; default: all, or 50 objects");
+    arguments.AddChoice("--format", format_, {"tsv", "jsonl"}, "How to print rows");
+    source_.Declare(arguments);
+  }
+
+  int Run() override {
+    growth_ |= since_ != 0 || !later_name_.empty();
+    const bool objects = by_ == "object" || !under_.empty();
+    const std::initializer_list<bool> views = {list_, !path_.empty(), objects,
+                                               growth_ || by_ == "site" || !sort_.empty()};
+    if (std::count(views.begin(), views.end(), true) > 1) {
+      return FailUsage(
+          "choose one of --list, --path, objects (--by object, --under), and a histogram (--by "
+          "class or site, --sort, growth)");
+    }
+    if (sort_.empty()) sort_ = by_ == "site" ? "retained" : "bytes";
+    if (limit_ == 0) limit_ = objects ? kDefaultObjects : std::numeric_limits<uint64_t>::max();
+
+    absl::StatusOr<Table> table = list_ ? List() : growth_ ? Growth() : Examine(objects);
+    if (table.ok()) {
+      if (table->rows.size() > limit_) table->rows.resize(limit_);
+      Print(*table, format_ == "jsonl");
+    }
+    return source_.Finish(table.status());
+  }
+
+ private:
+  static constexpr uint64_t kDefaultObjects = 50;
+
+  struct Loaded {
+    std::unique_ptr<Dump> dump;
+    HeapGraph graph;
+  };
+
+  static absl::StatusOr<Loaded> Load(HeapInput& input, uint64_t wanted) {
+    const absl::StatusOr<DumpInfo> info = input.Choose(wanted);
+    if (!info.ok()) return info.status();
+    absl::StatusOr<std::unique_ptr<Dump>> dump = input.Take(*info);
+    if (!dump.ok()) return dump.status();
+    absl::StatusOr<HeapGraph> graph = HeapGraph::Build(**dump);
+    if (!graph.ok()) return graph.status();
+    return Loaded{*std::move(dump), *std::move(graph)};
+  }
+
+  static absl::StatusOr<Histogram> Count(HeapInput& input, uint64_t wanted) {
+    const absl::StatusOr<Loaded> loaded = Load(input, wanted);
+    if (!loaded.ok()) return loaded.status();
+    if (input.sites() != nullptr) return HistogramBySite(loaded->graph, *input.sites());
+    return HistogramByClass(loaded->graph);
+  }
+
+  absl::StatusOr<Table> List() {
+    const absl::StatusOr<HeapInput> input = source_.Open(name_, {});
+    if (!input.ok()) return input.status();
+    if (input->is_hprof()) {
+      return absl::InvalidArgumentError(name_ + " is an HPROF file, which holds one dump");
+    }
+    return DumpTable(input->List());
+  }
+
+  absl::StatusOr<Table> Examine(bool objects) {
+    absl::StatusOr<HeapInput> input = source_.Open(name_, {{dump_}, by_ == "site"});
+    if (!input.ok()) return input.status();
+    if (!objects && path_.empty()) {
+      const absl::StatusOr<Histogram> histogram = Count(*input, dump_);
+      if (!histogram.ok()) return histogram.status();
+      if (input->is_hprof() && histogram->unreachable > 0) {
+        Warn("no root leads to " + std::to_string(histogram->unreachable) +
+             " of the objects; each is counted, and retains only itself");
+      }
+      return HistogramTable(*histogram, sort_);
+    }
+    const absl::StatusOr<Loaded> loaded = Load(*input, dump_);
+    if (!loaded.ok()) return loaded.status();
+    if (!objects) return PathTable(*loaded->dump, loaded->graph, path_);
+    const absl::StatusOr<Node> under =
+        under_.empty() ? kRootNode : FindObject(loaded->graph, under_);
+    if (!under.ok()) return under.status();
+    return ObjectTable(loaded->graph, *under, limit_);
+  }
+
+  absl::StatusOr<Table> Growth() {
+    const bool one_input = later_name_.empty();
+    const uint64_t since = since_ == 0 && one_input ? TraceDumps::kFirst : since_;
+    absl::StatusOr<HeapInput> input =
+        source_.Open(name_, {{since, one_input ? dump_ : since}, by_ == "site"});
+    if (!input.ok()) return input.status();
+    const absl::StatusOr<DumpInfo> first = input->Choose(since);
+    if (!first.ok()) return first.status();
+    if (const absl::StatusOr<DumpInfo> second = input->Choose(dump_);
+        one_input && second.ok() && second->number == first->number) {
+      return absl::InvalidArgumentError(
+          "growth needs two dumps: take more in one trace, or name a later trace or HPROF file");
+    }
+    const absl::StatusOr<Histogram> before = Count(*input, since);
+    if (!before.ok()) return before.status();
+    if (!one_input) input = source_.Open(later_name_, {{dump_}, by_ == "site"});
+    if (!input.ok()) return input.status();
+    const absl::StatusOr<Histogram> after = Count(*input, dump_);
+    if (!after.ok()) return after.status();
+    return GrowthTable(*before, *after, sort_);
+  }
+
+  HeapArgument source_;
+  std::string name_;
+  std::string later_name_;
+  std::string by_ = "class";
+  std::string sort_;
+  std::string under_;
+  std::string path_;
+  std::string format_ = "tsv";
+  uint64_t since_ = 0;
+  uint64_t dump_ = TraceDumps::kLast;
+  uint64_t limit_ = 0;
+  bool growth_ = false;
+  bool list_ = false;
+};
+
+const RegisterCommand<Heap> kHeap("heap", "Show what is in a heap dump, and what keeps it alive");
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,80 @@
+#include "tools/heap/allocation_sites.h"
+
+#include <optional>
+
+#include "proto/varint.h"
+#include "tools/heap/node_index.h"
+
+namespace startrail {
+
+absl::StatusOr<AllocationSites> AllocationSites::For(const Schema& schema) {
+  const RecordType* type = schema.Find("ObjectAlloc");
+  const auto field = [&](std::string_view name) {
+    return type == nullptr || type->counted ? std::nullopt : type->FindField(name);
+  };
+  const std::optional<size_t> id = field("obj_id");
+  const std::optional<size_t> method = field("method_id");
+  const std::optional<size_t> offset = field("offset");
+  if (!id || !method || !offset) {
+    return absl::FailedPreconditionError(
+        "the trace does not say where objects were allocated; use spec=lifetimes, or add to the "
+        "spec: event ObjectAlloc { recorded: yes; obj_id: yes; method_id: yes; offset: yes; }");
+  }
+  AllocationSites sites;
+  sites.class_type_ = schema.Find("Class");
+  sites.method_type_ = schema.Find("Method");
+  sites.allocation_type_ = type;
+  sites.id_field_ = *id;
+  sites.method_field_ = *method;
+  sites.offset_field_ = *offset;
+  return sites;
+}
+
+void AllocationSites::Add(const Record& record) {
+  if (record.type == allocation_type_) {
+    AddAllocation(record);
+  } else if (record.type == class_type_) {
+    class_names_[record.Get("id").number] = record.Get("name").bytes;
+  } else if (record.type == method_type_) {
+    methods_[record.Get("id").number] = {record.Get("class_id").number,
+                                         std::string(record.Get("name").bytes),
+                                         std::string(record.Get("descriptor").bytes)};
+  }
+}
+
+void AllocationSites::AddAllocation(const Record& record) {
+  constexpr size_t kBlockBytes = size_t{64} << 10;
+  const MethodAndOffset site(record.values[method_field_].number,
+                             record.values[offset_field_].number);
+  const auto [entry, is_new] = site_numbers_.try_emplace(site, sites_.size() + 1);
+  if (is_new) sites_.push_back(site);
+  AppendVarint(block_, record.values[id_field_].number);
+  AppendVarint(block_, entry->second);
+  if (block_.size() >= kBlockBytes) spool_.Append(std::exchange(block_, ""));
+}
+
+absl::StatusOr<std::vector<uint32_t>> AllocationSites::SitesOf(const std::vector<ObjectId>& ids) {
+  const NodeIndex index(ids);
+  std::vector<uint32_t> sites(ids.size());
+  const auto read = [&](std::string_view block) {
+    while (const std::optional<uint64_t> id = TakeVarint(block)) {
+      sites[index.Find(ObjectId{*id})] = static_cast<uint32_t>(TakeVarint(block).value_or(0));
+    }
+    return absl::OkStatus();
+  };
+  absl::Status status = spool_.ForEach(read);
+  status.Update(read(block_));
+  if (!status.ok()) return status;
+  return sites;
+}
+
+AllocationSite AllocationSites::Describe(uint32_t site) const {
+  const auto [method_id, offset] = sites_[site - 1];
+  const auto method = methods_.find(method_id);
+  if (method == methods_.end()) return {};
+  const auto class_name = class_names_.find(method->second.class_id);
+  return {class_name == class_names_.end() ? "" : class_name->second, method->second.name,
+          method->second.descriptor, offset};
+}
+
+}  // namespace startrail

@@ -1,0 +1,16 @@
+// Writes a Dump as HPROF 1.0.2, for VisualVM, Eclipse MAT and the like.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "tools/heap/dump.h"
+#include "tools/heap/output_file.h"
+
+namespace startrail {
+
+// Values that the dump lacks are zeros. Returns how many arrays were shortened to fit the 4 GB
+// that HPROF allows a record. The caller commits the file.
+absl::StatusOr<uint64_t> WriteHprof(Dump& dump, uint64_t unix_millis, OutputFile& file);
+
+}  // namespace startrail

@@ -1,0 +1,88 @@
+#include "tools/heap/output_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+namespace startrail {
+namespace {
+
+// Unlike realpath, this also follows a link to a file that does not exist yet.
+std::filesystem::path FollowLinks(std::filesystem::path path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code error;
+  for (int i = 0; i < kMaxLinks && std::filesystem::is_symlink(path, error); ++i) {
+    path = path.parent_path() / std::filesystem::read_symlink(path, error);
+  }
+  return path;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path) {
+  std::unique_ptr<OutputFile> file(new OutputFile(path));
+  struct stat existing {};
+  if (path == "-") {
+    file->descriptor_ = dup(STDOUT_FILENO);
+  } else if (stat(path.c_str(), &existing) == 0 ? !S_ISREG(existing.st_mode) : errno != ENOENT) {
+    file->descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    file->OpenBeside(path);
+  }
+  file->Check(file->descriptor_ >= 0);
+  if (!file->ok()) return file->status_;
+  return file;
+}
+
+void OutputFile::OpenBeside(const std::string& path) {
+  const std::filesystem::path target = FollowLinks(path);
+  target_ = target;
+  const std::filesystem::path folder = target.has_parent_path() ? target.parent_path() : ".";
+  // A file without a name leaves nothing behind even after a kill. Not all file systems have them.
+  descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor_ >= 0) return;
+  std::string name = folder / ".startrail-XXXXXX";
+  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor_ >= 0) temporary_ = name;
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::Check(bool succeeded) {
+  const int error = errno;
+  if (!succeeded && ok()) status_ = absl::ErrnoToStatus(error, "cannot write " + name_);
+}
+
+void OutputFile::Write(std::string_view bytes) {
+  while (ok() && !bytes.empty()) {
+    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+    Check(count >= 0 || errno == EINTR);
+    if (count > 0) bytes.remove_prefix(count);
+  }
+}
+
+absl::Status OutputFile::Commit() {
+  if (ok() && !target_.empty() && temporary_.empty()) {
+    const std::string self = "/proc/self/fd/" + std::to_string(descriptor_);
+    const std::string name =
+        std::filesystem::path(target_).replace_filename(".startrail-" + std::to_string(getpid()));
+    Check(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0);
+    if (ok()) temporary_ = name;
+  }
+  Check(close(descriptor_) == 0);
+  descriptor_ = -1;
+  if (ok() && !target_.empty()) Check(std::rename(temporary_.c_str(), target_.c_str()) == 0);
+  if (ok()) temporary_.clear();
+  return status_;
+}
+
+}  // namespace startrail

@@ -1,0 +1,178 @@
+#include "tools/heap/report.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "tools/heap/root_path.h"
+
+namespace startrail {
+namespace {
+
+using Key = std::vector<Cell>;
+
+// Gives equal keys one number.
+class GroupNumbers {
+ public:
+  uint32_t NumberOf(Key key) {
+    return numbers_.try_emplace(std::move(key), numbers_.size()).first->second;
+  }
+
+  Histogram Total(std::vector<std::string> key_columns, const HeapGraph& graph,
+                  const std::function<uint32_t(Node)>& group_of) const {
+    const Retention retention(graph);
+    const std::vector<GroupTotals> totals = retention.Total(numbers_.size(), group_of);
+    Histogram histogram{std::move(key_columns)};
+    for (const auto& [key, number] : numbers_) {
+      if (totals[number].count > 0) histogram.groups[key] = totals[number];
+    }
+    for (Node node = 1; node < graph.size(); ++node) {
+      if (retention.DominatorOf(node) == kNoNode) ++histogram.unreachable;
+    }
+    return histogram;
+  }
+
+ private:
+  std::map<Key, uint32_t> numbers_;
+};
+
+Key SiteKey(const AllocationSite& site, std::string_view allocated) {
+  if (site.method.empty()) return {Cell(), Cell(), Cell(), Cell(), std::string(allocated)};
+  return {site.class_name, site.method, site.descriptor, site.offset, std::string(allocated)};
+}
+
+void SortBy(const std::string& column_name, Table& table) {
+  const auto column =
+      std::find(table.columns.begin(), table.columns.end(), column_name) - table.columns.begin();
+  std::stable_sort(table.rows.begin(), table.rows.end(),
+                   [&](const Key& a, const Key& b) { return a[column] > b[column]; });
+}
+
+Cell Change(uint64_t before, uint64_t after) { return static_cast<int64_t>(after - before); }
+Cell IdOf(const HeapGraph& graph, Node node) { return static_cast<uint64_t>(graph.ids()[node]); }
+
+}  // namespace
+
+Histogram HistogramByClass(const HeapGraph& graph) {
+  GroupNumbers numbers;
+  std::vector<uint32_t> group_of_type(graph.type_count());
+  for (uint32_t type = 0; type < graph.type_count(); ++type) {
+    group_of_type[type] = numbers.NumberOf({std::string(graph.TypeName(type))});
+  }
+  return numbers.Total({"class"}, graph,
+                       [&](Node node) { return group_of_type[graph.TypeOf(node)]; });
+}
+
+absl::StatusOr<Histogram> HistogramBySite(const HeapGraph& graph, AllocationSites& sites) {
+  absl::StatusOr<std::vector<uint32_t>> groups = sites.SitesOf(graph.ids());
+  if (!groups.ok()) return groups.status();
+  const std::vector<std::string> columns = {"class", "method", "descriptor", "offset", "allocated"};
+  GroupNumbers numbers;
+  const uint32_t unrecorded = numbers.NumberOf(Key(columns.size()));
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> group_of_site_and_type;
+  for (Node node = 1; node < graph.size(); ++node) {
+    const uint32_t site = std::exchange((*groups)[node], unrecorded);
+    if (site == 0) continue;
+    const uint32_t type = graph.TypeOf(node);
+    const auto [entry, is_new] = group_of_site_and_type.try_emplace({site, type});
+    if (is_new)
+      entry->second = numbers.NumberOf(SiteKey(sites.Describe(site), graph.TypeName(type)));
+    (*groups)[node] = entry->second;
+  }
+  return numbers.Total(columns, graph, [&](Node node) { return (*groups)[node]; });
+}
+
+Table HistogramTable(const Histogram& histogram, const std::string& order) {
+  Table table{histogram.key_columns};
+  table.columns.insert(table.columns.end(), {"count", "bytes", "retained"});
+  for (const auto& [key, totals] : histogram.groups) {
+    Key& row = table.rows.emplace_back(key);
+    row.insert(row.end(), {totals.count, totals.bytes, totals.retained});
+  }
+  SortBy(order, table);
+  return table;
+}
+
+Table GrowthTable(const Histogram& before, const Histogram& after, const std::string& order) {
+  std::map<Key, std::pair<GroupTotals, GroupTotals>> both;
+  for (const auto& [key, totals] : before.groups) both[key].first = totals;
+  for (const auto& [key, totals] : after.groups) both[key].second = totals;
+  Table table{after.key_columns};
+  table.columns.insert(table.columns.end(), {"count_change", "bytes_change", "retained_change",
+                                             "count", "bytes", "retained"});
+  for (const auto& [key, totals] : both) {
+    const auto& [was, is] = totals;
+    if (was.count == is.count && was.bytes == is.bytes && was.retained == is.retained) continue;
+    Key& row = table.rows.emplace_back(key);
+    row.insert(row.end(), {Change(was.count, is.count), Change(was.bytes, is.bytes),
+                           Change(was.retained, is.retained), is.count, is.bytes, is.retained});
+  }
+  SortBy(order + "_change", table);
+  return table;
+}
+
+Table ObjectTable(const HeapGraph& graph, Node under, uint64_t limit) {
+  const Retention retention(graph);
+  Table table{{"id", "class", "bytes", "retained"}};
+  for (const Node node : retention.Largest(
+           limit, [&](Node child) { return retention.DominatorOf(child) == under; })) {
+    table.rows.push_back(
+        {IdOf(graph, node), graph.Describe(node), graph.BytesOf(node), retention.RetainedBy(node)});
+  }
+  return table;
+}
+
+absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target) {
+  Node object = kNoNode;
+  std::vector<bool> types(graph.type_count());
+  if (!target.empty() && absl::ascii_isdigit(target.front())) {
+    const absl::StatusOr<Node> found = FindObject(graph, target);
+    if (!found.ok()) return found.status();
+    object = *found;
+  } else {
+    for (uint32_t type = 0; type < types.size(); ++type)
+      types[type] = graph.TypeName(type) == target;
+    if (std::find(types.begin(), types.end(), true) == types.end()) {
+      return absl::NotFoundError("the dump has no class " + target);
+    }
+  }
+  const absl::StatusOr<std::vector<PathStep>> path = FindRootPath(
+      dump, graph, [&](Node node) { return node == object || types[graph.TypeOf(node)]; });
+  if (!path.ok()) return path.status();
+  if (path->empty()) {
+    return absl::NotFoundError(
+        (object == kNoNode ? "no root leads to an instance of " : "no root leads to object ") +
+        target);
+  }
+  Table table{{"via", "id", "class", "bytes"}};
+  for (const auto& [node, via] : *path) {
+    table.rows.push_back({via, IdOf(graph, node), graph.Describe(node), graph.BytesOf(node)});
+  }
+  return table;
+}
+
+Table DumpTable(const std::vector<DumpInfo>& dumps) {
+  Table table{{"dump", "trigger", "time", "values", "objects", "bytes"}};
+  for (const DumpInfo& dump : dumps) {
+    table.rows.push_back({dump.number, dump.trigger, dump.time, dump.has_values ? "yes" : "no",
+                          dump.complete ? dump.objects : Cell(),
+                          dump.complete ? dump.bytes : Cell()});
+  }
+  return table;
+}
+
+absl::StatusOr<Node> FindObject(const HeapGraph& graph, const std::string& id) {
+  uint64_t number = 0;
+  if (!(absl::StartsWithIgnoreCase(id, "0x") ? absl::SimpleHexAtoi(id, &number)
+                                             : absl::SimpleAtoi(id, &number))) {
+    return absl::InvalidArgumentError(id + " is not an object id");
+  }
+  const Node node = graph.Find(ObjectId{number});
+  if (node == kNoNode) return absl::NotFoundError("the dump has no object " + id);
+  return node;
+}
+
+}  // namespace startrail

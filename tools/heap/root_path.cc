@@ -1,0 +1,136 @@
+#include "tools/heap/root_path.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+
+namespace startrail {
+namespace {
+
+std::vector<PathStep> SearchBreadthFirst(const Digraph& graph,
+                                         const std::function<bool(Node)>& wanted) {
+  std::vector<Node> parent(graph.size(), kNoNode);
+  parent[kRootNode] = kRootNode;
+  std::vector<Node> queue = {kRootNode};
+  for (size_t at = 0; at < queue.size(); ++at) {
+    for (const Node target : graph.Successors(queue[at])) {
+      if (parent[target] != kNoNode) continue;
+      parent[target] = queue[at];
+      queue.push_back(target);
+      if (!wanted(target)) continue;
+      std::vector<PathStep> path;
+      for (Node node = target; node != kRootNode; node = parent[node]) path.push_back({node, ""});
+      std::reverse(path.begin(), path.end());
+      return path;
+    }
+  }
+  return {};
+}
+
+const char* KindName(RootKind kind) {
+  switch (kind) {
+    case RootKind::kJniGlobal:
+      return "JNI global";
+    case RootKind::kJniLocal:
+      return "JNI local";
+    case RootKind::kStackLocal:
+      return "local variable";
+    case RootKind::kSystemClass:
+      return "system class";
+    case RootKind::kMonitor:
+      return "monitor";
+    case RootKind::kThread:
+      return "thread";
+    case RootKind::kOther:
+      break;
+  }
+  return "JVM";
+}
+
+std::string DescribeRoot(const Dump& dump, ObjectId object) {
+  const HeapRoot* root = nullptr;
+  for (const HeapRoot& candidate : dump.outline().roots) {
+    if (candidate.object != object) continue;
+    if (root == nullptr || root->kind == RootKind::kOther) root = &candidate;
+  }
+  if (root == nullptr) return "root";
+  std::string text = absl::StrCat("root: ", KindName(root->kind));
+  if (root->thread == 0) return text;
+  const HeapThread& thread = dump.outline().threads[root->thread - 1];
+  if (root->frame != 0) {
+    const HeapFrame& frame = thread.frames[root->frame - 1];
+    const HeapClass* owner = dump.classes().Find(frame.class_id);
+    absl::StrAppend(&text, " in ", owner == nullptr ? "" : owner->name + ".", frame.method);
+    if (frame.line > 0) absl::StrAppend(&text, " (", frame.source_file, ":", frame.line, ")");
+  }
+  if (root->kind != RootKind::kThread) text += ", thread";
+  if (thread.name.empty()) return absl::StrCat(text, " ", root->thread);
+  return absl::StrCat(text, " \"", thread.name, "\"");
+}
+
+std::string DescribeClassEdge(const HeapClass& type, ObjectId target) {
+  for (const StaticField& field : type.statics) {
+    if (field.type != BasicType::kObject || ObjectId{field.value} != target) continue;
+    return field.name.starts_with('<') ? field.name : "static " + field.name;
+  }
+  return type.super == target ? "<super>" : "<loader>";
+}
+
+// The graph keeps no field names, so the few that a path needs are read from the dump again.
+class EdgeNamer final : public ObjectVisitor {
+ public:
+  EdgeNamer(const ClassTable& classes, const HeapGraph& graph, std::vector<PathStep>& path)
+      : classes_(classes), graph_(graph) {
+    for (size_t i = 1; i < path.size(); ++i) {
+      if (const HeapClass* type = graph.AsClass(path[i - 1].node)) {
+        path[i].via = DescribeClassEdge(*type, graph.ids()[path[i].node]);
+      } else {
+        path[i].via = "<class>";
+        step_after_[graph.ids()[path[i - 1].node]] = &path[i];
+      }
+    }
+  }
+
+  void OnObject(const HeapObject& object) override {
+    const auto found = step_after_.find(object.id);
+    step_ = found == step_after_.end() ? nullptr : found->second;
+    if (step_ != nullptr) type_ = classes_.Find(object.class_id);
+  }
+
+  void OnReference(uint32_t slot, ObjectId target) override {
+    if (step_ == nullptr || type_ == nullptr || target != graph_.ids()[step_->node]) return;
+    if (slot == ReferentSlot(classes_, *type_)) {
+      step_->via = ".referent (not strong)";
+      return;  // a strong field may hold the same object
+    }
+    if (ElementType(type_->name)) {
+      step_->via = absl::StrCat("[", slot, "]");
+    } else {
+      const InstanceField* field = classes_.FieldAt(*type_, slot);
+      step_->via = field != nullptr ? "." + field->name : absl::StrCat("<field ", slot, ">");
+    }
+    step_ = nullptr;
+  }
+
+ private:
+  const ClassTable& classes_;
+  const HeapGraph& graph_;
+  absl::flat_hash_map<ObjectId, PathStep*> step_after_;
+  PathStep* step_ = nullptr;
+  const HeapClass* type_ = nullptr;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<PathStep>> FindRootPath(Dump& dump, const HeapGraph& graph,
+                                                   const std::function<bool(Node)>& wanted) {
+  std::vector<PathStep> path = SearchBreadthFirst(graph.edges(), wanted);
+  if (path.empty()) return path;
+  path.front().via = DescribeRoot(dump, graph.ids()[path.front().node]);
+  EdgeNamer namer(dump.classes(), graph, path);
+  if (absl::Status status = dump.Visit(namer); !status.ok()) return status;
+  return path;
+}
+
+}  // namespace startrail

@@ -1,0 +1,124 @@
+#include "tools/heap/trace_dumps.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "proto/heap_codec.h"
+
+namespace startrail {
+
+class TraceDumps::SpooledDump final : public Dump {
+ public:
+  explicit SpooledDump(Spool objects) : objects_(std::move(objects)) {}
+
+  using Dump::SetOutline;
+
+  absl::Status Visit(ObjectVisitor& visitor) override {
+    return objects_.ForEach([&](std::string_view piece) { return DecodeObjects(piece, visitor); });
+  }
+
+ private:
+  Spool objects_;
+};
+
+TraceDumps::TraceDumps(const Schema& schema, std::set<uint64_t> wanted)
+    : start_type_(schema.Find("HeapDumpStart")),
+      piece_type_(schema.Find("ObjectDump")),
+      end_type_(schema.Find("HeapDumpEnd")),
+      wanted_(std::move(wanted)) {}
+
+void TraceDumps::Add(const Record& record) {
+  if (record.type == piece_type_) {
+    AddPiece(record);
+  } else if (record.type == start_type_) {
+    Start(record);
+  } else if (record.type == end_type_) {
+    End(record);
+  }
+}
+
+void TraceDumps::Start(const Record& record) {
+  const uint64_t number = record.Get("dump").number;
+  current_.reset();
+  if (number == kLast || number == kFirst || list_.contains(number)) return;
+  list_[number] = {number, std::string(record.Get("trigger").bytes), record.Get("time").number,
+                   record.Get("values").number != 0};
+  current_ = number;
+  pieces_ = 0;
+  if (wanted_.contains(number) || wanted_.contains(kLast) ||
+      (wanted_.contains(kFirst) && first_complete_ == 0)) {
+    kept_.try_emplace(number);
+  }
+  DropUnwanted();
+}
+
+void TraceDumps::AddPiece(const Record& record) {
+  saw_pieces_ = true;
+  const uint64_t number = record.Get("dump").number;
+  if (current_ != number || record.Get("piece").number != pieces_++) current_.reset();
+  const auto kept = kept_.find(number);
+  if (!current_ || kept == kept_.end()) return;
+  const std::string_view data = record.Get("data").bytes;
+  switch (static_cast<HeapSection>(record.Get("section").number)) {
+    case HeapSection::kClassNames:
+      kept->second.class_names += data;
+      break;
+    case HeapSection::kObjects:
+      kept->second.objects.Append(data);
+      break;
+    case HeapSection::kOutline:
+      kept->second.outline += data;
+      break;
+  }
+}
+
+void TraceDumps::End(const Record& record) {
+  const uint64_t number = record.Get("dump").number;
+  if (std::exchange(current_, std::nullopt) != number || record.Get("pieces").number != pieces_)
+    return;
+  DumpInfo& info = list_[number];
+  info.complete = true;
+  info.objects = record.Get("objects").number;
+  info.bytes = record.Get("bytes").number;
+  if (first_complete_ == 0) first_complete_ = number;
+  last_complete_ = number;
+  DropUnwanted();
+}
+
+void TraceDumps::DropUnwanted() {
+  std::set<uint64_t> keep = {current_.value_or(0)};
+  for (const uint64_t wanted : wanted_) {
+    if (const absl::StatusOr<DumpInfo> info = Choose(wanted); info.ok()) keep.insert(info->number);
+  }
+  std::erase_if(kept_, [&](const auto& entry) { return !keep.contains(entry.first); });
+}
+
+absl::StatusOr<DumpInfo> TraceDumps::Choose(uint64_t wanted) const {
+  if (list_.empty()) {
+    return absl::NotFoundError(
+        saw_pieces_ ? "the start of the heap dump is not in what was read of the trace"
+                    : "the trace has no heap dump; the agent option heapdump= asks for one");
+  }
+  if (wanted == kFirst) wanted = first_complete_ != 0 ? first_complete_ : list_.begin()->first;
+  if (wanted == kLast) wanted = last_complete_ != 0 ? last_complete_ : list_.rbegin()->first;
+  if (const auto found = list_.find(wanted); found != list_.end()) return found->second;
+  return absl::NotFoundError(absl::StrCat("the trace has no heap dump ", wanted, "; it has ",
+                                          list_.begin()->first, " to ", list_.rbegin()->first));
+}
+
+absl::StatusOr<std::unique_ptr<Dump>> TraceDumps::Take(const DumpInfo& info) {
+  Contents& contents = kept_[info.number];
+  absl::StatusOr<HeapOutline> outline =
+      DecodeOutline(info.complete ? contents.outline : contents.class_names);
+  if (!outline.ok() && !info.complete) {
+    return absl::DataLossError(
+        absl::StrCat("heap dump ", info.number, " ends before its first object"));
+  }
+  if (!outline.ok()) return outline.status();
+  auto dump = std::make_unique<SpooledDump>(std::move(contents.objects));
+  kept_.erase(info.number);
+  if (absl::Status status = dump->SetOutline(*std::move(outline)); !status.ok()) return status;
+  return dump;
+}
+
+}  // namespace startrail
