@@ -1,0 +1,212 @@
+#include "classfile/assembler.h"
+
+#include <utility>
+
+namespace startrail {
+namespace {
+
+constexpr uint32_t kShortJumpSize = 3;
+constexpr uint32_t kWideJumpSize = 5;
+// Pool entries kept back for the class and member constants that have no other spelling.
+constexpr size_t kPoolReserve = 512;
+
+template <typename Narrow>
+bool Fits(int64_t value) {
+  return value == static_cast<Narrow>(value);
+}
+
+bool IsConditional(Opcode opcode) { return Describe(opcode).kind == OpcodeKind::kBranch; }
+
+Opcode Negated(Opcode branch) {
+  const Opcode first = branch >= Opcode::kIfnull ? Opcode::kIfnull : Opcode::kIfeq;
+  return first + ((branch - first) ^ 1);
+}
+
+// How far the opcode for this type is from the one for int.
+int TypeStep(SlotType::Tag type) {
+  switch (type) {
+    case SlotType::kInt:
+      return 0;
+    case SlotType::kLong:
+      return 1;
+    case SlotType::kFloat:
+      return 2;
+    case SlotType::kDouble:
+      return 3;
+    default:
+      return 4;
+  }
+}
+
+}  // namespace
+
+Label Assembler::NewLabel() {
+  labels_.emplace_back();
+  return static_cast<Label>(labels_.size() - 1);
+}
+
+void Assembler::Bind(Label label) {
+  labels_[static_cast<size_t>(label)] = {static_cast<uint32_t>(bytes_.size()),
+                                         static_cast<uint32_t>(jumps_.size())};
+}
+
+Label Assembler::Here() {
+  const Label label = NewLabel();
+  Bind(label);
+  return label;
+}
+
+void Assembler::Op(Opcode opcode, uint16_t constant) {
+  Op(opcode);
+  PutU2(bytes_, constant);
+}
+
+void Assembler::PushInt(int32_t value) {
+  if (value >= -1 && value <= 5) {
+    Op(Opcode::kIconst0 + value);
+  } else if (Fits<int8_t>(value)) {
+    Op(Opcode::kBipush);
+    PutU1(bytes_, value);
+  } else if (Fits<int16_t>(value)) {
+    Op(Opcode::kSipush, value);
+  } else if (pool_.room() > kPoolReserve) {
+    LoadConstant(pool_.AddInteger(value));
+  } else {
+    const auto low = static_cast<int16_t>(value);
+    Op(Opcode::kSipush, (static_cast<uint32_t>(value) - low) >> 16);
+    PushInt(16);
+    Op(Opcode::kIshl);
+    Op(Opcode::kSipush, low);
+    Op(Opcode::kIadd);
+  }
+}
+
+void Assembler::LoadConstant(uint16_t constant) {
+  if (!Fits<uint8_t>(constant)) return Op(Opcode::kLdcW, constant);
+  Op(Opcode::kLdc);
+  PutU1(bytes_, constant);
+}
+
+void Assembler::Load(SlotType::Tag type, uint32_t local) {
+  Local(Opcode::kIload, Opcode::kIload0, type, local);
+}
+
+void Assembler::Store(SlotType::Tag type, uint32_t local) {
+  Local(Opcode::kIstore, Opcode::kIstore0, type, local);
+}
+
+void Assembler::Local(Opcode first, Opcode first_short, SlotType::Tag type, uint32_t local) {
+  if (local < 4) {
+    Op(first_short + (4 * TypeStep(type) + static_cast<int>(local)));
+  } else if (Fits<uint8_t>(local)) {
+    Op(first + TypeStep(type));
+    PutU1(bytes_, local);
+  } else {
+    Op(Opcode::kWide);
+    Op(first + TypeStep(type), local);
+  }
+}
+
+void Assembler::Increment(uint32_t local, int16_t amount) {
+  if (Fits<uint8_t>(local) && Fits<int8_t>(amount)) {
+    Op(Opcode::kIinc);
+    PutU1(bytes_, local);
+    PutU1(bytes_, amount);
+  } else {
+    Op(Opcode::kWide);
+    Op(Opcode::kIinc, local);
+    PutU2(bytes_, amount);
+  }
+}
+
+void Assembler::Jump(Opcode opcode, Label target) {
+  jumps_.push_back({static_cast<uint32_t>(bytes_.size()), opcode, target});
+  jumps_.back().wide = opcode == Opcode::kGotoW || opcode == Opcode::kJsrW;
+}
+
+void Assembler::Switch(const Instruction& original, std::vector<Label> targets) {
+  Jump(original.opcode, targets.front());
+  targets.erase(targets.begin());
+  jumps_.back().cases = std::move(targets);
+  jumps_.back().original_table = original.bytes.substr(1 + SwitchPadding(original.offset) + 4);
+}
+
+uint32_t Assembler::OffsetOf(Label label) const {
+  const Position& position = labels_[static_cast<size_t>(label)];
+  return position.bytes + jump_bytes_before_[position.jumps];
+}
+
+bool Assembler::FollowsWidenedBranch(Label label) const {
+  const Position& position = labels_[static_cast<size_t>(label)];
+  if (position.jumps == 0) return false;
+  const PendingJump& jump = jumps_[position.jumps - 1];
+  return jump.bytes == position.bytes && jump.wide && IsConditional(jump.opcode);
+}
+
+// Gives false if a jump had to grow, which moves the others.
+bool Assembler::LayOut() {
+  jump_bytes_before_.assign(1, 0);
+  for (const PendingJump& jump : jumps_) {
+    uint32_t size = kShortJumpSize;
+    if (!jump.original_table.empty()) {
+      size = 1 + SwitchPadding(jump.bytes + jump_bytes_before_.back()) + 4 +
+             jump.original_table.size();
+    } else if (jump.wide) {
+      size = kWideJumpSize + (IsConditional(jump.opcode) ? kShortJumpSize : 0);
+    }
+    jump_bytes_before_.push_back(jump_bytes_before_.back() + size);
+  }
+  bool settled = true;
+  for (size_t i = 0; i < jumps_.size(); ++i) {
+    PendingJump& jump = jumps_[i];
+    const int64_t distance =
+        static_cast<int64_t>(OffsetOf(jump.target)) - jump.bytes - jump_bytes_before_[i];
+    if (!jump.wide && jump.original_table.empty() && !Fits<int16_t>(distance)) {
+      jump.wide = true;
+      settled = false;
+    }
+  }
+  return settled;
+}
+
+void Assembler::WriteJump(const PendingJump& jump, std::string& out) const {
+  const auto put = [&](Opcode opcode) { PutU1(out, static_cast<uint8_t>(opcode)); };
+  if (jump.wide && IsConditional(jump.opcode)) {
+    put(Negated(jump.opcode));
+    PutU2(out, kShortJumpSize + kWideJumpSize);
+  }
+  const size_t from = out.size();
+  if (jump.wide) {
+    put(Describe(jump.opcode).kind == OpcodeKind::kJsr ? Opcode::kJsrW : Opcode::kGotoW);
+    return PutU4(out, OffsetOf(jump.target) - from);
+  }
+  put(jump.opcode);
+  if (jump.original_table.empty()) return PutU2(out, OffsetOf(jump.target) - from);
+  out.append(SwitchPadding(from), '\0');
+  PutU4(out, OffsetOf(jump.target) - from);
+  const bool lookup = jump.opcode == Opcode::kLookupswitch;
+  ByteReader table(jump.original_table);
+  out += table.Take(lookup ? 4 : 8);
+  for (const Label target : jump.cases) {
+    if (lookup) out += table.Take(4);
+    table.U4();
+    PutU4(out, OffsetOf(target) - from);
+  }
+}
+
+std::string Assembler::Finish() {
+  while (!LayOut()) {
+  }
+  std::string out;
+  out.reserve(bytes_.size() + jump_bytes_before_.back());
+  size_t copied = 0;
+  for (const PendingJump& jump : jumps_) {
+    out.append(bytes_, copied, jump.bytes - copied);
+    copied = jump.bytes;
+    WriteJump(jump, out);
+  }
+  out.append(bytes_, copied);
+  return out;
+}
+
+}  // namespace startrail

@@ -1,0 +1,86 @@
+// Copies a method's code with new code between its instructions, and moves its handlers, frames and
+// debug tables along. The caller goes through the instructions in order:
+//
+//   CodeEditor editor(body, pool);
+//   for (size_t i = 0; i < body.code.instructions.size(); ++i) {
+//     editor.Begin(i);   // code from here on has the instruction's line and handlers
+//     editor.Target(i);  // jumps land here
+//     editor.Copy(i);
+//   }
+//   absl::StatusOr<std::string> code_attribute = editor.Finish();
+//
+// The original locals keep their numbers, which NullPointerException messages show.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "classfile/assembler.h"
+#include "classfile/method_body.h"
+
+namespace startrail {
+
+class CodeEditor : public Assembler {
+ public:
+  CodeEditor(const MethodBody& body, ConstantPool& pool);
+
+  void Begin(size_t index) { Bind(places_[index].begin); }
+  // Exceptions for the handlers at this instruction land here, instead of at Target.
+  void HandlerEntry(size_t index);
+  void Target(size_t index);
+  void Copy(size_t index);
+  Label TargetLabel(size_t index) const { return places_[index].target; }
+
+  // Adds a local that every frame from here on has, so it must be stored before the next one.
+  uint32_t AddLocal(SlotType::Tag type);
+  // The first of some locals that hold a value only briefly. Call it after AddLocal.
+  uint32_t ScratchLocals(uint32_t slots);
+  // Added code may use this many slots above the original stack.
+  void ReserveStack(uint32_t slots) { extra_stack_ = std::max(extra_stack_, slots); }
+
+  // Declares the frame here. `scratch` is what the first scratch local holds.
+  void DeclareFrame(StackFrame frame, SlotType scratch = {});
+  // The original frame at an instruction, or an empty one if the method declares none.
+  StackFrame FrameAt(size_t index) const;
+  // Adds a handler for any exception. An inner one comes before the method's own, else after.
+  void CatchAny(Label start, Label end, Label handler, bool inner);
+
+  // The new Code attribute. Fails with ResourceExhausted past a limit of the class file format.
+  absl::StatusOr<std::string> Finish();
+  // These hold after Finish.
+  uint32_t NewOffset(size_t index) const { return new_offsets_[index]; }
+  uint32_t code_length() const { return new_offsets_.back(); }
+
+ private:
+  struct Place {
+    Label begin, handler, target, instruction;
+  };
+  struct Handler {
+    Label start, end, handler;
+    uint16_t catch_type;
+  };
+
+  StackFrame Extended(StackFrame frame, const SlotType& scratch) const;
+  absl::Status WriteHandlers(std::string& out) const;
+  std::string WriteFrames();
+  // The new offset for a debug table's offset.
+  uint32_t Relocate(uint32_t offset) const;
+  std::string RelocateDebugTable(std::string_view table, bool has_ranges) const;
+
+  const MethodBody& body_;
+  ConstantPool& pool_;
+  std::vector<Place> places_;  // one more than there are instructions
+  std::vector<SlotType> added_locals_;
+  uint32_t scratch_slots_ = 0;
+  uint32_t extra_stack_ = 0;
+  std::vector<std::pair<Label, StackFrame>> frames_;
+  std::vector<std::pair<Label, size_t>> after_branches_;
+  std::vector<Handler> inner_handlers_;
+  std::vector<Handler> outer_handlers_;
+  std::vector<uint32_t> new_offsets_;
+};
+
+}  // namespace startrail

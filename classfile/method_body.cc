@@ -1,0 +1,166 @@
+#include "classfile/method_body.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "classfile/type_step.h"
+
+namespace startrail {
+namespace {
+
+constexpr uint16_t kFirstVersionWithFrames = 50;
+
+StackFrame EntryFrame(const MethodBody& body) {
+  StackFrame frame;
+  if (!body.is_static()) {
+    SlotType self = SlotType::Object(body.file->name());
+    self.index = body.file->this_class;
+    if (body.is_constructor() && body.file->super_class != 0) self = {SlotType::kUninitializedThis};
+    frame.locals.push_back(self);
+  }
+  for (const std::string_view parameter : body.descriptor.parameters) {
+    PushType(frame.locals, SlotType::OfDescriptor(parameter));
+  }
+  return frame;
+}
+
+bool DeclaresEveryFrame(const MethodBody& body) {
+  const std::vector<Instruction>& instructions = body.code.instructions;
+  const auto declared = [&](size_t index) { return body.frames.contains(index); };
+  for (size_t i = 0; i < instructions.size(); ++i) {
+    if (instructions[i].kind() == OpcodeKind::kJsr ||
+        !std::ranges::all_of(instructions[i].targets, declared) ||
+        (i > 0 && !instructions[i - 1].FallsThrough() && !declared(i))) {
+      return false;
+    }
+  }
+  return std::ranges::all_of(body.code.handlers, declared, &ExceptionHandler::handler);
+}
+
+int FindUninitializedThis(const StackFrame& frame) {
+  const SlotType wanted{SlotType::kUninitializedThis};
+  if (const auto local = std::ranges::find(frame.locals, wanted); local != frame.locals.end()) {
+    return static_cast<int>(local - frame.locals.begin());
+  }
+  return std::ranges::find(frame.stack, wanted) != frame.stack.end()
+             ? InstructionFacts::kInNoLocal
+             : InstructionFacts::kInitialized;
+}
+
+// Visits each instruction once, with the declared frame or else the first that reaches it.
+class FactFinder {
+ public:
+  explicit FactFinder(MethodBody& body) : body_(body), seen_(body.code.instructions.size()) {
+    body.facts.resize(seen_.size());
+    keeps_this_ = !body.is_static() &&
+                  std::ranges::none_of(body.code.instructions, [](const Instruction& instruction) {
+                    return instruction.kind() == OpcodeKind::kStore && instruction.index == 0;
+                  });
+  }
+
+  absl::Status Run() {
+    if (body_.uses_frames) {
+      for (const auto& [index, frame] : body_.frames) Reach(index, frame);
+    }
+    Reach(0, body_.entry);
+    while (!pending_.empty()) {
+      auto [index, frame] = std::move(pending_.back());
+      pending_.pop_back();
+      if (absl::Status status = Follow(index, frame); !status.ok()) return status;
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  void Reach(size_t index, const StackFrame& frame) {
+    if (seen_[index]) return;
+    seen_[index] = true;
+    copied_slots_ += frame.locals.size() + frame.stack.size();
+    pending_.emplace_back(index, frame);
+  }
+
+  absl::Status Follow(size_t index, StackFrame& frame) {
+    const Code& code = body_.code;
+    const bool constructor = body_.is_constructor();
+    if (keeps_this_ && !frame.locals.empty()) frame.locals.front().is_this = true;
+    for (;; seen_[index] = true) {
+      const Instruction& instruction = code.instructions[index];
+      InstructionFacts& facts = body_.facts[index];
+      facts.stack_depth = frame.stack.size();
+      if (constructor) facts.uninitialized_this = FindUninitializedThis(frame);
+      if (!body_.uses_frames) ReachHandlers(index, frame);
+      if (!StepTypes(body_, index, frame, facts) ||
+          (instruction.FallsThrough() && index + 1 == seen_.size())) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("the instruction at offset ", instruction.offset, " does not verify"));
+      }
+      if (copied_slots_ > 2 * kMaxFrameSlots) {
+        return absl::ResourceExhaustedError("its frames hold over 8 million slots");
+      }
+      for (const uint16_t target : instruction.targets) Reach(target, frame);
+      if (instruction.kind() == OpcodeKind::kJsr && index + 1 < seen_.size()) {
+        frame.stack.pop_back();  // the subroutine takes its return address, and comes back here
+      } else if (!instruction.FallsThrough()) {
+        return absl::OkStatus();
+      }
+      if (seen_[++index]) return absl::OkStatus();
+    }
+  }
+
+  void ReachHandlers(size_t index, const StackFrame& frame) {
+    for (const ExceptionHandler& handler : body_.code.handlers) {
+      if (handler.start <= index && index < handler.end && !seen_[handler.handler]) {
+        Reach(handler.handler, {frame.locals, {SlotType::Object("java/lang/Throwable")}});
+      }
+    }
+  }
+
+  MethodBody& body_;
+  std::vector<bool> seen_;
+  std::vector<std::pair<size_t, StackFrame>> pending_;
+  size_t copied_slots_ = 0;
+  bool keeps_this_ = false;
+};
+
+}  // namespace
+
+StackFrame MethodBody::FrameAfter(size_t index) const {
+  auto declared = frames.upper_bound(index);
+  const bool from_entry = declared == frames.begin();
+  if (!from_entry) --declared;
+  StackFrame frame = from_entry ? entry : declared->second;
+  InstructionFacts ignored;
+  for (size_t i = from_entry ? 0 : declared->first; i <= index; ++i) {
+    StepTypes(*this, i, frame, ignored);
+  }
+  return frame;
+}
+
+absl::StatusOr<MethodBody> AnalyzeMethod(const ClassFile& file, const Member& method) {
+  MethodBody body;
+  body.file = &file;
+  body.method = &method;
+  std::optional<MethodDescriptor> descriptor = ParseMethodDescriptor(file.DescriptorOf(method));
+  if (!descriptor) return absl::InvalidArgumentError("the method's descriptor is malformed");
+  body.descriptor = *std::move(descriptor);
+  absl::StatusOr<Code> code = ParseCode(file.Find(method.attributes, "Code")->bytes);
+  if (!code.ok()) return code.status();
+  body.code = *std::move(code);
+  body.entry = EntryFrame(body);
+  if (body.entry.locals.size() > body.code.max_locals) {
+    return absl::InvalidArgumentError("the method's parameters do not fit its locals");
+  }
+  if (file.major_version >= kFirstVersionWithFrames) {
+    if (const Attribute* table = file.Find(body.code.attributes, "StackMapTable")) {
+      auto frames = ReadStackMap(table->bytes, file.pool, body.code, body.entry);
+      if (!frames.ok()) return frames.status();
+      body.frames = *std::move(frames);
+    }
+    body.uses_frames = DeclaresEveryFrame(body);
+  }
+  if (absl::Status status = FactFinder(body).Run(); !status.ok()) return status;
+  return body;
+}
+
+}  // namespace startrail
