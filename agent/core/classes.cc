@@ -1,0 +1,255 @@
+#include "agent/core/classes.h"
+
+#include <algorithm>
+
+#include "absl/hash/hash.h"
+#include "absl/strings/str_cat.h"
+#include "agent/core/jdk_classes.h"
+#include "agent/core/jvm_handles.h"
+#include "classfile/names.h"
+
+namespace startrail {
+namespace {
+
+// The hidden classes that this thread is defining, with their signatures up to the JVM's suffix.
+thread_local std::vector<std::pair<std::string, ClassId>> hidden_in_progress;
+
+size_t SignatureHash(std::string_view name, std::string_view descriptor) {
+  return absl::Hash<std::pair<std::string_view, std::string_view>>()({name, descriptor});
+}
+
+std::string SignatureOf(std::string_view internal_name) {
+  return absl::StrCat("L", std::string(internal_name), ";");
+}
+
+// The JVM ends a hidden class's name with its address: after a dot, or on JDK 11 after a slash.
+std::optional<std::string> WithoutAddress(std::string_view signature) {
+  const size_t separator = signature.find_last_of("./");
+  if (separator == std::string_view::npos || !signature.substr(separator + 1).starts_with("0x")) {
+    return std::nullopt;
+  }
+  return absl::StrCat(std::string(signature.substr(0, separator)), ";");
+}
+
+// On JDK 11 a class without a package moves into that of its host.
+bool SameHiddenClass(std::string_view defined, std::string_view declared) {
+  return defined == declared || defined.ends_with("/" + std::string(declared.substr(1)));
+}
+
+ClassSummary Summarize(const ClassFile& file, MethodId first_method) {
+  ClassSummary summary;
+  summary.source_name = ToUtf8(file.SourceFile());
+  summary.interfaces = file.interfaces.size();
+  summary.first_method = first_method;
+  summary.methods = file.methods.size();
+  for (const Member& field : file.fields) {
+    const bool is_static = (field.access_flags & kAccStatic) != 0;
+    ++(is_static ? summary.static_fields : summary.instance_fields);
+    std::string& list = is_static ? summary.statics : summary.instances;
+    absl::StrAppend(&list, list.empty() ? "" : " ", ToUtf8(file.NameOf(field)), ":",
+                    ToUtf8(file.DescriptorOf(field)));
+  }
+  return summary;
+}
+
+}  // namespace
+
+jlong Classes::LoaderTag(jobject loader) {
+  jlong tag = 0;
+  if (loader == nullptr || jvmti_->GetTag(loader, &tag) != JVMTI_ERROR_NONE || tag != 0) return tag;
+  const std::lock_guard lock(loader_mutex_);
+  jvmti_->GetTag(loader, &tag);
+  // Negative, to keep clear of the classes' tags.
+  if (tag == 0) jvmti_->SetTag(loader, tag = -++last_loader_);
+  return tag;
+}
+
+ClassId Classes::Intern(JNIEnv* jni, jobject loader, std::string signature, bool hidden,
+                        bool always_new) {
+  Key key(LoaderTag(loader), std::move(signature));
+  const bool library = hidden || IsJdkClass(jvmti_, jni, loader, key.second);
+  const std::lock_guard lock(mutex_);
+  if (const auto known = by_key_.find(key); known != by_key_.end() && !always_new) {
+    return known->second;
+  }
+  const auto id = static_cast<ClassId>(++last_class_);
+  auto entry = std::make_unique<ClassEntry>();
+  entry->name = JavaNameOfDescriptor(key.second);
+  entry->hidden = hidden;
+  recorder_.Emit(RecordId::kClass, {id, entry->name, -key.first, library, hidden});
+  if (!always_new) by_key_.emplace(entry->key = std::move(key), id);
+  classes_.emplace(id, std::move(entry));
+  return id;
+}
+
+ClassId Classes::DeclareName(JNIEnv* jni, jobject loader, std::string_view internal_name) {
+  return Intern(jni, loader, SignatureOf(internal_name), /*hidden=*/false, /*always_new=*/false);
+}
+
+Classes::Declaration Classes::Declare(JNIEnv* jni, jobject loader, const ClassFile& file,
+                                      std::string_view bytes, bool hidden) {
+  const ClassId id = Intern(jni, loader, SignatureOf(file.name()), hidden, /*always_new=*/hidden);
+  if (hidden) hidden_in_progress.emplace_back(SignatureOf(file.name()), id);
+  const size_t bytes_hash = absl::Hash<std::string_view>()(bytes);
+
+  const std::lock_guard lock(mutex_);
+  ClassEntry& entry = *classes_.at(id);
+  // A redefinition points the JNI ids at the new methods.
+  for (jmethodID method : std::exchange(entry.cached_methods, {})) by_jni_id_.erase(method);
+  const auto same = std::ranges::find(entry.versions, bytes_hash, &Version::bytes_hash);
+  if (same != entry.versions.end()) {
+    std::rotate(same, same + 1, entry.versions.end());
+    return {id, entry.versions.back().first_method};
+  }
+  const Declaration declaration{id, static_cast<MethodId>(last_method_ + 1)};
+  last_method_ += file.methods.size();
+  entry.versions.push_back({bytes_hash, declaration.first_method, file.methods.size()});
+  if (!entry.announced) entry.summary = Summarize(file, declaration.first_method);
+  for (size_t i = 0; i < file.methods.size(); ++i) {
+    const Member& method = file.methods[i];
+    const std::string_view name = file.NameOf(method);
+    const std::string_view descriptor = file.DescriptorOf(method);
+    methods_[declaration.Method(i)].signature_hash = SignatureHash(name, descriptor);
+    recorder_.Emit(RecordId::kMethod, {declaration.Method(i), id, ToUtf8(name), ToUtf8(descriptor),
+                                       method.access_flags});
+  }
+  recorder_.Emit(RecordId::kClassFile,
+                 {id, file.methods.empty() ? MethodId::kNone : declaration.first_method, bytes});
+  return declaration;
+}
+
+void Classes::EndHidden(JNIEnv* jni, jclass defined_or_null) {
+  if (defined_or_null != nullptr) IdOf(jni, defined_or_null);
+  hidden_in_progress.pop_back();
+}
+
+Token Classes::ReserveTokens(MethodId method, uint32_t count) {
+  const std::lock_guard lock(mutex_);
+  Token& first = methods_[method].first_token;
+  if (first == 0 && count <= kMaxToken - last_token_) {
+    first = last_token_ + 1;
+    last_token_ += count;
+  }
+  return first;
+}
+
+void Classes::SetCode(MethodId method, MethodCode code) {
+  auto shared = std::make_shared<const MethodCode>(std::move(code));
+  const std::lock_guard lock(mutex_);
+  methods_[method].code = std::move(shared);
+}
+
+ClassId Classes::IdOf(JNIEnv* jni, jclass type) {
+  jlong tag = 0;
+  if (type == nullptr || jvmti_->GetTag(type, &tag) != JVMTI_ERROR_NONE || tag != 0) {
+    return static_cast<ClassId>(tag);
+  }
+  const LocalFrame frame(jni);
+  std::string signature = ClassSignature(jvmti_, type);
+  const std::optional<std::string> hidden = WithoutAddress(signature);
+  ClassId id = ClassId::kNone;
+  if (hidden && !hidden_in_progress.empty() &&
+      SameHiddenClass(*hidden, hidden_in_progress.back().first)) {
+    id = std::exchange(hidden_in_progress.back().second, ClassId::kNone);
+  }
+  if (id == ClassId::kNone) {
+    jobject loader = nullptr;
+    jvmti_->GetClassLoader(type, &loader);
+    id = Intern(jni, loader, std::move(signature), hidden.has_value(), /*always_new=*/false);
+  }
+  jvmti_->SetTag(type, static_cast<jlong>(id));
+  return id;
+}
+
+ClassId Classes::IdOfInstance(JNIEnv* jni, jobject object) {
+  if (object == nullptr) return ClassId::kNone;
+  const LocalFrame frame(jni);
+  return IdOf(jni, jni->GetObjectClass(object));
+}
+
+MethodId Classes::FindMethod(const ClassEntry& entry, size_t signature_hash,
+                             int64_t loaded_length) {
+  MethodId by_name_alone = MethodId::kNone;
+  for (auto version = entry.versions.rbegin(); version != entry.versions.rend(); ++version) {
+    for (size_t i = 0; i < version->methods; ++i) {
+      const MethodId id = Declaration{ClassId::kNone, version->first_method}.Method(i);
+      const MethodEntry& method = methods_[id];
+      if (method.signature_hash != signature_hash) continue;
+      if (method.code == nullptr || method.code->loaded_length == loaded_length) return id;
+      if (by_name_alone == MethodId::kNone) by_name_alone = id;
+    }
+  }
+  if (by_name_alone != MethodId::kNone) {
+    // Another agent changed the code after us, so its offsets no longer tell where a frame is.
+    methods_[by_name_alone].code = nullptr;
+    return by_name_alone;
+  }
+  for (const MethodId id : entry.undeclared_methods) {
+    if (methods_[id].signature_hash == signature_hash) return id;
+  }
+  return MethodId::kNone;
+}
+
+KnownMethod Classes::MethodOf(JNIEnv* jni, jmethodID method) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = by_jni_id_.find(method); known != by_jni_id_.end()) {
+      return {known->second, methods_[known->second].code};
+    }
+  }
+  const LocalFrame frame(jni);
+  jclass type = nullptr;
+  if (jvmti_->GetMethodDeclaringClass(method, &type) != JVMTI_ERROR_NONE) return {};
+  const ClassId class_id = IdOf(jni, type);
+  const auto [name, descriptor] = MethodNameAndDescriptor(jvmti_, method);
+  jint access_flags = 0;
+  jlocation first = 0;
+  jlocation last = -1;
+  jvmti_->GetMethodModifiers(method, &access_flags);
+  jvmti_->GetMethodLocation(method, &first, &last);
+
+  const std::lock_guard lock(mutex_);
+  const auto entry = classes_.find(class_id);
+  if (entry == classes_.end()) return {};
+  MethodId id = FindMethod(*entry->second, SignatureHash(name, descriptor), last + 1);
+  if (id == MethodId::kNone) {
+    id = entry->second->undeclared_methods.emplace_back(static_cast<MethodId>(++last_method_));
+    methods_[id].signature_hash = SignatureHash(name, descriptor);
+    recorder_.Emit(RecordId::kMethod,
+                   {id, class_id, ToUtf8(name), ToUtf8(descriptor), access_flags});
+  }
+  if (by_jni_id_.emplace(method, id).second) entry->second->cached_methods.push_back(method);
+  return {id, methods_[id].code};
+}
+
+std::optional<LoadedClass> Classes::TakeNewlyLoaded(JNIEnv* jni, jclass type) {
+  jint status = 0;
+  jvmti_->GetClassStatus(type, &status);
+  if ((status & (JVMTI_CLASS_STATUS_ARRAY | JVMTI_CLASS_STATUS_PRIMITIVE)) != 0)
+    return std::nullopt;
+  const ClassId id = IdOf(jni, type);
+  const std::lock_guard lock(mutex_);
+  const auto found = classes_.find(id);
+  if (found == classes_.end() || std::exchange(found->second->announced, true)) return std::nullopt;
+  ClassEntry& entry = *found->second;
+  return LoadedClass{id, entry.name, std::exchange(entry.summary, {}), entry.hidden,
+                     !entry.versions.empty()};
+}
+
+ClassId Classes::Unloaded(jlong tag) {
+  const std::lock_guard lock(mutex_);
+  const auto node = classes_.extract(static_cast<ClassId>(tag));
+  if (node.empty()) return ClassId::kNone;
+  const ClassEntry& entry = *node.mapped();
+  by_key_.erase(entry.key);
+  for (jmethodID method : entry.cached_methods) by_jni_id_.erase(method);
+  for (const MethodId method : entry.undeclared_methods) methods_.erase(method);
+  for (const Version& version : entry.versions) {
+    for (size_t i = 0; i < version.methods; ++i) {
+      methods_.erase(Declaration{node.key(), version.first_method}.Method(i));
+    }
+  }
+  return entry.announced ? node.key() : ClassId::kNone;
+}
+
+}  // namespace startrail

@@ -1,0 +1,128 @@
+// Gives classes and methods their ids, and writes their entities.
+#pragma once
+
+#include <jvmti.h>
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "agent/core/method_code.h"
+#include "agent/output/recorder.h"
+#include "classfile/class_file.h"
+
+namespace startrail {
+
+// What a ClassLoad event tells of a class file.
+struct ClassSummary {
+  std::string source_name;
+  uint64_t interfaces = 0;
+  MethodId first_method = MethodId::kNone;
+  uint64_t methods = 0;
+  uint64_t static_fields = 0;
+  std::string statics;
+  uint64_t instance_fields = 0;
+  std::string instances;
+};
+
+struct LoadedClass {
+  ClassId id;
+  std::string name;
+  ClassSummary summary;  // empty unless its class file was seen
+  bool hidden;
+  bool has_class_file;
+};
+
+struct KnownMethod {
+  MethodId id = MethodId::kNone;
+  std::shared_ptr<const MethodCode> code;  // null unless an engine has described it
+};
+
+// The JVM can suspend a thread in any JVMTI call, so no lock that others need is held across one.
+class Classes {
+ public:
+  // A class file that the JVM is about to define. Its methods have consecutive ids.
+  struct Declaration {
+    ClassId id = ClassId::kNone;
+    MethodId first_method = MethodId::kNone;
+
+    MethodId Method(size_t index) const {
+      return static_cast<MethodId>(static_cast<uint64_t>(first_method) + index);
+    }
+  };
+
+  // The environment's tags are used for nothing else.
+  Classes(jvmtiEnv* jvmti, Recorder& recorder) : jvmti_(jvmti), recorder_(recorder) {}
+
+  jvmtiEnv* jvmti() const { return jvmti_; }
+
+  // The same bytes for the same class give the same ids, as the JVM may go on with either copy.
+  // A hidden class must be defined next on this thread, and then be passed to EndHidden.
+  Declaration Declare(JNIEnv* jni, jobject loader, const ClassFile& file, std::string_view bytes,
+                      bool hidden);
+  void EndHidden(JNIEnv* jni, jclass defined_or_null);
+  // For a class file that cannot be parsed.
+  ClassId DeclareName(JNIEnv* jni, jobject loader, std::string_view internal_name);
+  // The first of `count` tokens for a declared method, the same each time; 0 if none are left.
+  Token ReserveTokens(MethodId method, uint32_t count);
+  void SetCode(MethodId method, MethodCode code);
+
+  ClassId IdOf(JNIEnv* jni, jclass type);
+  ClassId IdOfInstance(JNIEnv* jni, jobject object);
+  KnownMethod MethodOf(JNIEnv* jni, jmethodID method);
+
+  // Gives each class once, and never an array or a primitive.
+  std::optional<LoadedClass> TakeNewlyLoaded(JNIEnv* jni, jclass type);
+  // Takes a freed tag, and gives the class if TakeNewlyLoaded gave it. Safe during a collection.
+  ClassId Unloaded(jlong tag);
+
+ private:
+  using Key = std::pair<jlong, std::string>;  // the loader's tag, and the class's signature
+  struct MethodEntry {
+    size_t signature_hash = 0;
+    Token first_token = 0;
+    std::shared_ptr<const MethodCode> code;
+  };
+  struct Version {
+    size_t bytes_hash = 0;
+    MethodId first_method = MethodId::kNone;
+    size_t methods = 0;
+  };
+  struct ClassEntry {
+    Key key;
+    std::string name;
+    bool hidden = false;
+    bool announced = false;
+    ClassSummary summary;
+    std::vector<Version> versions;  // the newest last
+    std::vector<MethodId> undeclared_methods;
+    std::vector<jmethodID> cached_methods;
+  };
+
+  jlong LoaderTag(jobject loader);
+  ClassId Intern(JNIEnv* jni, jobject loader, std::string signature, bool hidden, bool always_new);
+  MethodId FindMethod(const ClassEntry& entry, size_t signature_hash, int64_t loaded_length);
+
+  jvmtiEnv* jvmti_;
+  Recorder& recorder_;
+
+  std::mutex loader_mutex_;
+  jlong last_loader_ = 0;
+
+  std::mutex mutex_;
+  uint64_t last_class_ = 0;
+  uint64_t last_method_ = 0;
+  Token last_token_ = 0;
+  absl::flat_hash_map<Key, ClassId> by_key_;
+  absl::flat_hash_map<ClassId, std::unique_ptr<ClassEntry>> classes_;
+  absl::flat_hash_map<MethodId, MethodEntry> methods_;
+  absl::flat_hash_map<jmethodID, MethodId> by_jni_id_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,25 @@
+#include "agent/core/engine_needs.h"
+
+#include <algorithm>
+#include <array>
+
+namespace startrail {
+
+bool NeedsEngine(const Spec& spec) {
+  using enum RecordId;
+  constexpr std::array kFromCode = {kMethodEntry,      kMethodEntry2, kMethodExit,
+                                    kInstructionStart, kObjectAlloc,  kObjectFree};
+  return !spec.heap_dump_methods.empty() ||
+         std::ranges::any_of(kFromCode, [&](RecordId event) { return spec.Wants(event); });
+}
+
+bool NeedsClassFiles(const Spec& spec) {
+  constexpr std::array kFromClassFile = {"source_name", "num_interfaces",     "num_methods",
+                                         "methods",     "num_static_fields",  "statics",
+                                         "instances",   "num_instance_fields"};
+  return NeedsEngine(spec) || std::ranges::any_of(kFromClassFile, [&](const char* field) {
+           return spec.Has(RecordId::kClassLoad, field);
+         });
+}
+
+}  // namespace startrail

@@ -1,0 +1,20 @@
+// Which of the agent's costly parts a spec calls for.
+#pragma once
+
+#include <string_view>
+
+#include "spec/spec.h"
+
+namespace startrail {
+
+// The class that probes call. It is no part of the program, so no trace or dump shows it.
+inline constexpr std::string_view kProbesClassSignature = "Ljava/lang/StartrailProbes;";
+// Starts the name of each field that the probe engine adds to Thread and Class.
+inline constexpr std::string_view kAddedFieldPrefix = "startrail";
+
+// Whether any event comes from watching the code run.
+bool NeedsEngine(const Spec& spec);
+// Whether the agent must see class files, which turns class-data sharing off.
+bool NeedsClassFiles(const Spec& spec);
+
+}  // namespace startrail

@@ -1,0 +1,14 @@
+// Tells the JDK's own classes from the application's.
+#pragma once
+
+#include <jvmti.h>
+
+#include <string_view>
+
+namespace startrail {
+
+// Goes by module, not by loader or by name: the application's loader also defines javac's
+// classes, and an application may ship javax packages. An array goes with its element type.
+bool IsJdkClass(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader, std::string_view signature);
+
+}  // namespace startrail

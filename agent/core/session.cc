@@ -1,0 +1,146 @@
+#include "agent/core/session.h"
+
+#include <fstream>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/early_stack.h"
+#include "agent/hotspot/vm_flags.h"
+
+namespace startrail {
+namespace {
+
+std::vector<std::string> CommandLine() {
+  std::vector<std::string> words;
+  std::ifstream in("/proc/self/cmdline");
+  for (std::string word; std::getline(in, word, '\0');) words.push_back(word);
+  return words;
+}
+
+}  // namespace
+
+Session::Session(JavaVM* vm, AgentOptions options)
+    : EventSource(*this), vm_(vm), structs_(vm), options_(std::move(options)) {}
+
+absl::StatusOr<Session*> Session::Open(JavaVM* vm, AgentOptions options) {
+  std::unique_ptr<Session> session(new Session(vm, std::move(options)));
+  if (absl::Status status = session->Connect(); !status.ok()) return status;
+  return session.release();
+}
+
+absl::StatusOr<jvmtiEnv*> Session::NewEnvironment(jvmtiCapabilities capabilities) const {
+  // Without it, an environment sees nothing until the module system is up.
+  capabilities.can_generate_early_vmstart = live_ ? 0 : 1;
+  return startrail::NewEnvironment(vm_, capabilities);
+}
+
+absl::Status Session::Connect() {
+  jvmtiCapabilities tags{};
+  tags.can_tag_objects = 1;
+  tags.can_generate_object_free_events = 1;
+  const absl::StatusOr<jvmtiEnv*> own = NewEnvironment({});
+  const absl::StatusOr<jvmtiEnv*> class_tags = NewEnvironment(tags);
+  const absl::StatusOr<jvmtiEnv*> object_tags = NewEnvironment(tags);
+  for (const auto* environment : {&own, &class_tags, &object_tags}) {
+    if (!environment->ok()) return environment->status();
+  }
+  own_jvmti_ = *own;
+  jint version = 0;
+  own_jvmti_->GetVersionNumber(&version);
+  java_version_ = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+
+  const RunDescription run{absl::StrCat(SystemProperty(own_jvmti_, "java.vm.name"), " ",
+                                        SystemProperty(own_jvmti_, "java.vm.version")),
+                           CommandLine(), options_.engine == Engine::kStep ? "step" : "probe",
+                           spec().Expand()};
+  if (structs_.Symbol("gHotSpotVMStructs") == nullptr) {
+    return absl::FailedPreconditionError(absl::StrCat("Startrail needs HotSpot, not ", run.jvm));
+  }
+  absl::StatusOr<std::unique_ptr<Recorder>> recorder =
+      Recorder::Open(options_.output, spec().schema, run);
+  if (!recorder.ok()) return recorder.status();
+  recorder_ = *std::move(recorder);
+  classes_.emplace(*class_tags, *recorder_);
+  threads_.emplace(own_jvmti_, *recorder_, spec().scope);
+  object_ids_.emplace(*object_tags);
+  return absl::OkStatus();
+}
+
+absl::Status Session::Start() {
+  for (const auto& source : sources_) {
+    if (absl::Status status = source->Start(); !status.ok()) return status;
+  }
+  jvmtiEventCallbacks callbacks{};
+  callbacks.VMStart = Callback<&Session::VmStart>;
+  callbacks.VMInit = Callback<&Session::VmInit>;
+  callbacks.VMDeath = Callback<&Session::VmDeath>;
+  return Listen(own_jvmti_, callbacks);
+}
+
+void Session::VmStart(JNIEnv* jni) {
+  threads_->Current();  // the main thread is thread 1
+  for (const auto& source : sources_) source->OnVmStart(jni);
+}
+
+void Session::VmInit(JNIEnv* jni, jthread /*thread*/) {
+  live_ = true;
+  for (const auto& source : sources_) source->OnVmInit(jni);
+  threads_->Current().log->Emit(RecordId::kJvmInitDone, {recorder_->Now()});
+}
+
+void Session::VmDeath(JNIEnv* jni) {
+  for (const auto& source : sources_) source->OnVmDeath(jni);
+  recorder_->CollectLogs();
+  threads_->Current().log->Emit(RecordId::kJvmShutDown, {recorder_->Now()});
+  recorder_->Finish();
+}
+
+Site Session::Locate(JNIEnv* jni, int depth) {
+  jvmtiFrameInfo frame{};
+  if (own_jvmti_->GetFrameLocation(nullptr, depth, &frame.method, &frame.location) !=
+      JVMTI_ERROR_NONE) {
+    const std::optional<jvmtiFrameInfo> early =
+        live_ ? std::nullopt : EarlyFrame(structs_, jni, depth);
+    if (!early) return {};
+    frame = *early;
+  }
+  const KnownMethod method = classes_->MethodOf(jni, frame.method);
+  Site site{method.id, {}, frame.method, frame.location < 0};
+  if (method.code == nullptr) {
+    site.position.offset = site.native ? 0 : frame.location;
+  } else if (const Position* position = method.code->Find(frame.location)) {
+    site.position = *position;
+  }
+  return site;
+}
+
+void Session::CatchUp(ThreadState& thread, Token token) {
+  if (token != 0) thread.log->Inject(MakeWord(WordKind::kReached, token));
+}
+
+void Session::Record(const Site& site, RecordId id, std::initializer_list<Value> values) {
+  ThreadState& thread = threads_->Current();
+  if (!thread.recording()) return;
+  CatchUp(thread, site.position.token);
+  thread.log->Emit(id, values);
+}
+
+void Session::Untraced(ClassId class_id, MethodId method, std::string_view reason,
+                       std::string_view detail) {
+  recorder_->Emit(RecordId::kUntraced, {class_id, method, reason, detail});
+}
+
+void Session::SetFlag(std::string_view name, bool value) {
+  if (VmFlags(structs_).SetBool(name, value)) {
+    recorder_->Emit(RecordId::kFlagChanged, {name, value ? "true" : "false"});
+  }
+}
+
+void Session::SetFlag(std::string_view name, int32_t value) {
+  if (VmFlags(structs_).SetNumber(name, value)) {
+    recorder_->Emit(RecordId::kFlagChanged, {name, std::to_string(value)});
+  }
+}
+
+}  // namespace startrail

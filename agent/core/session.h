@@ -1,0 +1,97 @@
+// Owns the agent's state for one trace. It is never destroyed, because daemon threads run probes
+// and callbacks until the process is gone.
+#pragma once
+
+#include <jvmti.h>
+
+#include <atomic>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "agent/core/classes.h"
+#include "agent/core/event_source.h"
+#include "agent/core/object_ids.h"
+#include "agent/core/threads.h"
+#include "agent/hotspot/vm_structs.h"
+#include "agent/options/options.h"
+#include "agent/output/recorder.h"
+
+namespace startrail {
+
+// Where a frame of the current thread stands.
+struct Site {
+  MethodId method = MethodId::kNone;
+  Position position;
+  jmethodID jni_method = nullptr;
+  bool native = false;
+};
+
+class Session : public EventSource {
+ public:
+  static absl::StatusOr<Session*> Open(JavaVM* vm, AgentOptions options);
+
+  // Sources are started, and told of the JVM's phases, in the order in which they are added.
+  template <typename Source, typename... Arguments>
+  Source& Add(Arguments&&... arguments) {
+    auto source = std::make_unique<Source>(*this, std::forward<Arguments>(arguments)...);
+    Source& added = *source;
+    sources_.push_back(std::move(source));
+    return added;
+  }
+  absl::Status Start() override;
+
+  JavaVM* vm() const { return vm_; }
+  // 17 for JDK 17.0.2.
+  int java_version() const { return java_version_; }
+  const VmStructs& structs() const { return structs_; }
+  const AgentOptions& options() const { return options_; }
+  const Spec& spec() const { return options_.spec; }
+  Recorder& recorder() { return *recorder_; }
+  Classes& classes() { return *classes_; }
+  Threads& threads() { return *threads_; }
+  ObjectIds& object_ids() { return *object_ids_; }
+  // Whether VMInit has passed.
+  bool live() const { return live_; }
+
+  absl::StatusOr<jvmtiEnv*> NewEnvironment(jvmtiCapabilities capabilities) const;
+
+  // The frame `depth` below the top of the current thread's stack.
+  Site Locate(JNIEnv* jni, int depth);
+  // Records the part of its path that a frame has run, so that what comes next follows it.
+  static void CatchUp(ThreadState& thread, Token token);
+  // Records an event of the current thread, which stands at `site`, unless that is left out.
+  void Record(const Site& site, RecordId id, std::initializer_list<Value> values);
+
+  void Untraced(ClassId class_id, MethodId method, std::string_view reason,
+                std::string_view detail);
+  // These leave alone a flag that the user set, and record a change in the trace.
+  void SetFlag(std::string_view name, bool value);
+  void SetFlag(std::string_view name, int32_t value);
+
+ private:
+  Session(JavaVM* vm, AgentOptions options);
+  absl::Status Connect();
+
+  void VmStart(JNIEnv* jni);
+  void VmInit(JNIEnv* jni, jthread thread);
+  void VmDeath(JNIEnv* jni);
+
+  JavaVM* vm_;
+  int java_version_ = 0;
+  VmStructs structs_;
+  AgentOptions options_;
+  std::unique_ptr<Recorder> recorder_;
+  std::optional<Classes> classes_;
+  std::optional<Threads> threads_;
+  std::optional<ObjectIds> object_ids_;
+  jvmtiEnv* own_jvmti_ = nullptr;
+  std::vector<std::unique_ptr<EventSource>> sources_;
+  std::atomic<bool> live_ = false;
+};
+
+}  // namespace startrail

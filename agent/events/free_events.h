@@ -1,0 +1,18 @@
+// Records the death of objects whose allocation was seen.
+#pragma once
+
+#include "agent/core/event_source.h"
+
+namespace startrail {
+
+class FreeEvents : public EventSource {
+ public:
+  using EventSource::EventSource;
+  absl::Status Start() override;
+  void OnVmDeath(JNIEnv* jni) override;
+
+ private:
+  void OnFree(jlong tag);
+};
+
+}  // namespace startrail

@@ -1,0 +1,29 @@
+// Records the monitor events that JVMTI reports: contention and waiting.
+#pragma once
+
+#include <set>
+
+#include "agent/core/event_source.h"
+#include "proto/catalogue.h"
+#include "proto/ids.h"
+
+namespace startrail {
+
+class MonitorEvents : public EventSource {
+ public:
+  using EventSource::EventSource;
+  absl::Status Start() override;
+
+ private:
+  void OnContendedEnter(JNIEnv* jni, jthread thread, jobject monitor);
+  void OnContendedEntered(JNIEnv* jni, jthread thread, jobject monitor);
+  void OnWait(JNIEnv* jni, jthread thread, jobject monitor, jlong timeout);
+  void OnWaited(JNIEnv* jni, jthread thread, jobject monitor, jboolean timed_out);
+  void RecordContention(JNIEnv* jni, RecordId event, jobject monitor);
+  void RecordWait(JNIEnv* jni, RecordId event, jobject monitor, int64_t timeout);
+  ObjectId IdFor(RecordId event, jobject monitor);
+
+  std::set<RecordId> with_object_ids_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,91 @@
+#include "agent/events/thread_events.h"
+
+#include <string>
+
+#include "agent/core/jvm_handles.h"
+#include "agent/core/session.h"
+#include "classfile/names.h"
+
+namespace startrail {
+namespace {
+
+// Gives the group's name, and replaces it with its parent.
+std::string StepUp(jvmtiEnv* jvmti, jthreadGroup& group) {
+  jvmtiThreadGroupInfo info{};
+  if (group == nullptr || jvmti->GetThreadGroupInfo(group, &info) != JVMTI_ERROR_NONE) return {};
+  JvmtiMemory<char> name(jvmti);
+  *name.out() = info.name;
+  group = info.parent;
+  return ToUtf8(name.text());
+}
+
+}  // namespace
+
+absl::Status ThreadEvents::Start() {
+  with_object_ids_ = session().spec().Has(RecordId::kThreadStart, "thread_id");
+  // Needed under any spec, to name threads and to free their logs.
+  jvmtiEventCallbacks callbacks{};
+  callbacks.ThreadStart = Callback<&ThreadEvents::OnStart>;
+  callbacks.ThreadEnd = Callback<&ThreadEvents::OnEnd>;
+  return Listen(jvmtiCapabilities{}, callbacks);
+}
+
+void ThreadEvents::OnVmInit(JNIEnv* jni) {
+  const LocalFrame frame(jni, 4096);
+  ThreadState& own = session().threads().Current();
+  JvmtiMemory<jthread> threads(jvmti());
+  jvmti()->GetAllThreads(threads.count_out(), threads.out());
+  for (jthread thread : threads.items()) {
+    const ThreadId id = session().threads().IdOf(thread);
+    if (const std::lock_guard lock(mutex_); !early_.insert(id).second) continue;
+    Announce(jni, thread, id == own.id ? &own : nullptr);
+  }
+  const std::lock_guard lock(mutex_);
+  early_.insert(ThreadId::kNone);
+}
+
+void ThreadEvents::OnStart(JNIEnv* jni, jthread thread) {
+  if (!session().live()) return;
+  ThreadState& own = session().threads().Current();
+  {
+    const std::lock_guard lock(mutex_);
+    const bool sweep_done = early_.contains(ThreadId::kNone);
+    if (sweep_done ? early_.contains(own.id) : !early_.insert(own.id).second) return;
+  }
+  Announce(jni, thread, &own);
+}
+
+void ThreadEvents::Announce(JNIEnv* jni, jthread thread, ThreadState* own) {
+  const LocalFrame frame(jni);
+  jvmtiThreadInfo info{};
+  if (jvmti()->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return;
+  JvmtiMemory<char> owned_name(jvmti());
+  *owned_name.out() = info.name;
+  const std::string name = ToUtf8(owned_name.text());
+  const ThreadId id = session().threads().IdOf(thread);
+  Recorder& recorder = session().recorder();
+  recorder.Emit(RecordId::kThread, {id, name, false});
+
+  const bool covered = session().spec().scope.CoversThread(name);
+  if (own != nullptr && own->covered != covered) {
+    own->covered = covered;
+    session().threads().CloseWindow(jni, *own);
+  }
+  if (!covered) return;
+  const std::string group = StepUp(jvmti(), info.thread_group);
+  const std::string parent = StepUp(jvmti(), info.thread_group);
+  const ObjectId object = with_object_ids_ ? session().object_ids().Of(thread) : ObjectId::kNone;
+  const std::initializer_list<Value> values = {recorder.Now(), name, group, parent, object, id};
+  if (own != nullptr) {
+    own->log->Emit(RecordId::kThreadStart, values);
+  } else {
+    recorder.Emit(RecordId::kThreadStart, values);
+  }
+}
+
+void ThreadEvents::OnEnd(JNIEnv* jni, jthread /*thread*/) {
+  session().Record({}, RecordId::kThreadEnd, {session().recorder().Now()});
+  session().threads().End(jni);
+}
+
+}  // namespace startrail
