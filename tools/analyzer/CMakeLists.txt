@@ -1,1 +1,2 @@
-startrail_library(startrail_analyzer startrail_proto absl::str_format)
+startrail_library(startrail_analyzer startrail_proto startrail_classfile absl::str_format)
+startrail_subdirectories()

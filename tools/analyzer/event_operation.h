@@ -1,0 +1,57 @@
+// An operation that sees the flow as records, under the event names and with the fields that the
+// trace's spec selected. This is the base for printers.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tools/analyzer/operation.h"
+
+namespace startrail {
+
+class EventOperation : public Operation {
+ public:
+  Needs needs() const override { return {.flow = true}; }
+  void Start(const TraceView& trace) override;
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) final;
+
+ protected:
+  // Gets every record, stored or implied by the flow. `method` is where an implied one happened,
+  // whether or not a field says so; for a stored one it is the top of the stack, or kNone.
+  virtual void OnEvent(ThreadId thread, MethodId method, const Record& record) = 0;
+  // Paths are expanded into InstructionStart records only where this holds.
+  virtual bool WantsInstructions(ThreadId /*thread*/, MethodId /*method*/) { return true; }
+
+  // From Start on.
+  const Program& program() const { return *program_; }
+
+ private:
+  class EventShard;
+
+  // An event of the schema, less any fields that the flow does not imply.
+  struct FlowEvent {
+    std::optional<RecordType> type;
+    std::vector<size_t> picks;
+  };
+
+  static FlowEvent Select(const Schema& schema, std::string_view event,
+                          std::initializer_list<std::string_view> implied_fields);
+  void Emit(ThreadId thread, MethodId method, const FlowEvent& event,
+            std::initializer_list<Value> implied_values);
+
+  const Program* program_ = nullptr;
+  bool has_stacks_ = false;
+  FlowEvent entry_;
+  FlowEvent entry_with_receiver_;
+  FlowEvent exit_;
+  FlowEvent instruction_;
+  FlowEvent allocation_;
+  std::vector<Value> values_;
+  std::vector<const Instruction*> path_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,149 @@
+// How much code was loaded, how much of it ran, and how much of that was hot.
+#include <map>
+#include <vector>
+
+#include "tools/analyzer/metric.h"
+
+namespace startrail {
+namespace {
+
+uint64_t LoadedMethods(const SpaceProfile& space) {
+  uint64_t methods = 0;
+  for (const ClassId id : space.class_loads) {
+    if (const ClassFile* file = space.program.FileOf(id)) methods += file->methods.size();
+  }
+  return methods;
+}
+
+uint64_t InstructionsIn(const ClassFile& file) {
+  uint64_t instructions = 0;
+  for (const Member& method : file.methods) {
+    const Attribute* attribute = file.Find(method.attributes, "Code");
+    if (attribute == nullptr) continue;
+    // Not through Program::CodeOf, which would keep all the dead code in memory.
+    const absl::StatusOr<Code> code = ParseCode(attribute->bytes);
+    if (code.ok()) instructions += code->instructions.size();
+  }
+  return instructions;
+}
+
+uint64_t Load(const SpaceProfile& space) {
+  uint64_t instructions = 0;
+  for (const ClassId id : space.class_loads) {
+    if (const ClassFile* file = space.program.FileOf(id)) instructions += InstructionsIn(*file);
+  }
+  return instructions;
+}
+
+std::vector<uint64_t> ByInstruction(const SpaceProfile& space) {
+  return space.CountsOf([](const Instruction&, const ConstantPool&) { return true; });
+}
+
+std::vector<uint64_t> ByMethod(const SpaceProfile& space) {
+  std::vector<uint64_t> weights;
+  weights.reserve(space.methods.size());
+  for (const auto& [id, method] : space.methods) weights.push_back(method.instructions);
+  return weights;
+}
+
+std::vector<uint64_t> ByClass(const SpaceProfile& space) {
+  std::map<ClassId, uint64_t> classes;
+  for (const auto& [id, method] : space.methods) {
+    classes[space.program.Method(id).class_id] += method.instructions;
+  }
+  std::vector<uint64_t> weights;
+  weights.reserve(classes.size());
+  for (const auto& [id, instructions] : classes) weights.push_back(instructions);
+  return weights;
+}
+
+uint64_t Run(const SpaceProfile& space) { return ByInstruction(space).size(); }
+
+struct LoadAndRun {
+  uint64_t load = 0;
+  uint64_t run = 0;
+};
+
+// Leaves out code that ran but whose loading is not in the trace: that of a redefined class, or
+// of one loaded in a part that was not read.
+LoadAndRun Coverage(const SpaceProfile& space) {
+  LoadAndRun coverage{Load(space)};
+  for (const ClassId id : space.class_loads) {
+    const ClassFile* file = space.program.FileOf(id);
+    if (file == nullptr) continue;
+    for (auto method = space.methods.lower_bound(space.program.Class(id).first_method);
+         method != space.methods.end() && space.program.Method(method->first).class_id == id;
+         ++method) {
+      const std::vector<uint64_t>& counts = method->second.counts;
+      if (counts.empty() || space.program.CodeOf(method->first)->file != file) continue;
+      for (const uint64_t count : counts) coverage.run += count != 0 ? 1 : 0;
+    }
+  }
+  return coverage;
+}
+
+MetricValue DeadCode(const SpaceProfile& space) {
+  const auto [load, run] = Coverage(space);
+  return load - run;
+}
+
+MetricValue CodeCoverage(const SpaceProfile& space) {
+  const auto [load, run] = Coverage(space);
+  return Divide(run, load);
+}
+
+using Weigh = std::vector<uint64_t> (*)(const SpaceProfile&);
+
+Metric HotValue(const std::string& name, const std::string& items, Weigh weigh) {
+  return {name + ".value",
+          Unit::kCount,
+          "the fewest " + items + " that make up 90% of the bytecodes executed",
+          {kNeedInstructions},
+          [weigh](const SpaceProfile& space) { return HotSetSize(weigh(space)); }};
+}
+
+Metric HotShare(const std::string& name, const std::string& items, Weigh weigh) {
+  return {name + ".percentile",
+          Unit::kShare,
+          name + ".value over the number of " + items + " executed at all",
+          {kNeedInstructions},
+          [weigh](const SpaceProfile& space) { return HotPercentile(weigh(space)); }};
+}
+
+const RegisterMetric kMetrics({
+    {"size.loadedClasses.value",
+     Unit::kCount,
+     "classes loaded",
+     {kNeedClassTotal},
+     &SpaceProfile::classes},
+    {"size.loadedMethods.value",
+     Unit::kCount,
+     "methods in the classes loaded",
+     {kNeedLoadedClasses, kNeedInstructions},
+     LoadedMethods},
+    {"size.load.value",
+     Unit::kCount,
+     "instructions in the classes loaded",
+     {kNeedLoadedClasses, kNeedInstructions},
+     Load},
+    {"size.run.value", Unit::kCount, "distinct instructions executed", {kNeedInstructions}, Run},
+    {"size.deadCode.value",
+     Unit::kCount,
+     "instructions loaded and never executed",
+     {kNeedLoadedClasses, kNeedInstructions},
+     DeadCode},
+    {"size.codeCoverage.value",
+     Unit::kShare,
+     "share of the loaded instructions that were executed",
+     {kNeedLoadedClasses, kNeedInstructions},
+     CodeCoverage},
+    HotValue("size.hot", "instructions", ByInstruction),
+    HotShare("size.hot", "instructions", ByInstruction),
+    HotValue("size.hotMethods", "methods", ByMethod),
+    HotShare("size.hotMethods", "methods", ByMethod),
+    HotValue("size.hotClasses", "classes", ByClass),
+    HotShare("size.hotClasses", "classes", ByClass),
+});
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,66 @@
+#include "tools/analyzer/needs.h"
+
+#include <map>
+#include <set>
+
+namespace startrail {
+namespace {
+
+using FieldsByEvent = std::map<std::string_view, std::set<std::string_view>>;
+
+void AddUnmet(const Schema& schema, const Need& need, Question question, FieldsByEvent& unmet) {
+  const RecordType* type = FindEvent(schema, need.event);
+  const bool total_will_do =
+      need.extent == Need::kTotal && question.with_totals && !question.by_space;
+  if (type != nullptr && type->counted && total_will_do) return;
+  const bool recorded = type != nullptr && !type->counted;
+  if (!recorded) unmet[need.event];
+  const auto require = [&](std::string_view field) {
+    if (!field.empty() && !(recorded && type->FindField(field))) unmet[need.event].insert(field);
+  };
+  require(need.field);
+  // What is not placed by a field belongs to the method on top of the stack.
+  const bool placed_by_stack =
+      need.space_field == "method_id" && IsRecorded(schema, "InstructionStart");
+  if (question.by_space && !placed_by_stack) require(need.space_field);
+}
+
+std::string SpecLine(const Schema& schema, std::string_view event,
+                     const std::set<std::string_view>& fields) {
+  const RecordType* type = schema.Find(event);
+  std::string line = "event " + std::string(event) + " { recorded: yes;";
+  if (type != nullptr && type->counted) line += " counted: no;";
+  for (const std::string_view field : fields) line += " " + std::string(field) + ": yes;";
+  return line + " }";
+}
+
+}  // namespace
+
+std::string UnmetNeeds(const Schema& schema, std::span<const Need> needs, Question question) {
+  FieldsByEvent unmet;
+  for (const Need& need : needs) AddUnmet(schema, need, question, unmet);
+  std::string message;
+  for (const auto& [event, fields] : unmet) {
+    message += (message.empty() ? "needs " : " ") + SpecLine(schema, event, fields);
+  }
+  return message;
+}
+
+const RecordType* FindEvent(const Schema& schema, std::string_view event) {
+  const RecordType* type = schema.Find(event);
+  if (event != "MethodEntry" || (type != nullptr && !type->counted)) return type;
+  const RecordType* stand_in = schema.Find("MethodEntry2");
+  return stand_in != nullptr && (type == nullptr || !stand_in->counted) ? stand_in : type;
+}
+
+bool IsRecorded(const Schema& schema, std::string_view event) {
+  const RecordType* type = schema.Find(event);
+  return type != nullptr && !type->counted;
+}
+
+bool HasCallStacks(const Schema& schema) {
+  return IsRecorded(schema, "InstructionStart") || IsRecorded(schema, "MethodEntry") ||
+         IsRecorded(schema, "MethodExit");
+}
+
+}  // namespace startrail

@@ -1,0 +1,1 @@
+startrail_library(startrail_operations startrail_analyzer startrail_spec)

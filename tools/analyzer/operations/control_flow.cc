@@ -1,0 +1,56 @@
+#include "tools/analyzer/operations/control_flow.h"
+
+#include <algorithm>
+
+namespace startrail {
+namespace {
+
+const char* FaultAtEnd(const Path& path, const Instruction& last) {
+  if ((path.flags & FlowNode::kLeaves) != 0 && last.kind() != OpcodeKind::kReturn) {
+    return "a path leaves its method without a return instruction";
+  }
+  if (path.operands == Operands::kCallReceiver && last.opcode != Opcode::kInvokevirtual &&
+      last.opcode != Opcode::kInvokeinterface) {
+    return "a path has a receiver but ends with no virtual call";
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+PathShape ShapeOf(const Program& program, Token token) {
+  const Path& path = program.tables()[token];
+  std::vector<const Instruction*> instructions;
+  if (!program.Expand(token, instructions) || instructions.empty()) {
+    return {.fault = "a path runs outside the bytecode in the trace"};
+  }
+  const MethodCode* code = program.CodeOf(path.method);
+  const auto index = [&](const Instruction* instruction) {
+    return static_cast<uint16_t>(instruction - code->instructions.data());
+  };
+  PathShape shape{code, index(instructions.front()), index(instructions.back()),
+                  FaultAtEnd(path, *instructions.back())};
+  for (size_t i = 1; i < instructions.size(); ++i) {
+    if (!CanFollow(*code, index(instructions[i - 1]), index(instructions[i]))) {
+      shape.fault = "a path takes a step that the bytecode does not have";
+    }
+  }
+  return shape;
+}
+
+bool CanFollow(const Code& code, size_t from, size_t to) {
+  const Instruction& instruction = code.instructions[from];
+  if (to == from + 1 && instruction.FallsThrough()) return true;
+  if (instruction.kind() == OpcodeKind::kRet) {
+    return to > 0 && code.instructions[to - 1].kind() == OpcodeKind::kJsr;
+  }
+  return std::ranges::find(instruction.targets, to) != instruction.targets.end();
+}
+
+bool CanCatch(const Code& code, size_t thrower, size_t handler) {
+  return std::ranges::any_of(code.handlers, [&](const ExceptionHandler& row) {
+    return row.handler == handler && row.start <= thrower && thrower < row.end;
+  });
+}
+
+}  // namespace startrail

@@ -1,0 +1,30 @@
+// Writes exact counts as TSV. Rows are by name, so one name in several loaders is one row.
+#pragma once
+
+#include <cstdint>
+#include <ostream>
+#include <utility>
+
+#include "tools/analyzer/operation.h"
+#include "tools/analyzer/space.h"
+
+namespace startrail {
+
+class CountsOperation : public Operation {
+ public:
+  enum class By : uint8_t { kInstruction, kMethod, kAllocation };
+
+  CountsOperation(By by, Space space, SpaceRule rule, std::ostream& out)
+      : by_(by), space_(space), rule_(std::move(rule)), out_(out) {}
+
+  Needs needs() const override;
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
+
+ private:
+  By by_;
+  Space space_;
+  SpaceRule rule_;
+  std::ostream& out_;
+};
+
+}  // namespace startrail

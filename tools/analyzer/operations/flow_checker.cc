@@ -1,0 +1,144 @@
+#include "tools/analyzer/operations/flow_checker.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace startrail {
+
+FlowRules::FlowRules(const TraceView& trace)
+    : program(trace.program),
+      has_stacks(HasCallStacks(trace.header.schema)),
+      has_instructions(IsRecorded(trace.header.schema, "InstructionStart")),
+      stepped(trace.header.engine == "step") {}
+
+void FlowChecker::OnEnter(MethodId /*method*/) {
+  ExpectNoOperand();
+  in_step_ = true;
+  positions_.resize(decoder_.stack().size() - 1);
+  positions_.push_back({Position::kEntered});
+}
+
+void FlowChecker::OnExit(MethodId method, bool by_exception) {
+  const Position position = Top();
+  positions_.pop_back();
+  if (!rules_.has_stacks || after_gap_) return;
+  if (by_exception) {
+    const Path& last = program_.tables()[decoder_.stack().back().last];
+    if (position.state != Position::kUnwinding && (last.flags & FlowNode::kUnguardedCall) == 0) {
+      breaks_.Add("an entry has no exit, though its caller goes on", [&] { return Where(method); });
+    }
+    return;
+  }
+  if (!rules_.has_instructions || position.state == Position::kUnknown) return;
+  if (position.state == Position::kEntered) {
+    if (rules_.stepped || program_.CodeOf(method) == nullptr) return;
+  } else if (position.state == Position::kAfter) {
+    // The path that set this position has code.
+    const Path& last = program_.tables()[decoder_.stack().back().last];
+    if (last.instructions != 0) return;  // ShapeOf has checked it
+    if (program_.CodeOf(method)->instructions[position.index].kind() == OpcodeKind::kReturn) return;
+  }
+  breaks_.Add("a method returns without a return instruction", [&] { return Where(method); });
+}
+
+void FlowChecker::OnPath(Token token, uint32_t skip) {
+  ExpectNoOperand();
+  const PathShape& shape = Shape(token);
+  const Position before = std::exchange(
+      Top(), {shape.code == nullptr ? Position::kUnknown : Position::kAfter, shape.last});
+  if (shape.code == nullptr || skip != 0 || after_gap_) return;
+  const char* fault = nullptr;
+  if (before.state == Position::kAfter && !CanFollow(*shape.code, before.index, shape.first)) {
+    fault = "a path does not continue where its frame stood";
+  } else if (before.state == Position::kEntered && shape.first != 0) {
+    fault = "a method starts past its first instruction";
+  } else if (before.state == Position::kCaught &&
+             !CanCatch(*shape.code, before.index, shape.first)) {
+    fault = "an exception is caught where there is no handler for it";
+  }
+  if (fault == nullptr) return;
+  breaks_.Add(fault, [&] {
+    return Where(program_.tables()[token].method, shape.first) + ", after offset " +
+           std::to_string(shape.code->instructions[before.index].offset);
+  });
+}
+
+void FlowChecker::OnOperand(Token token, ClassId class_id, uint32_t /*length*/) {
+  unserved_ = 0;
+  const Path& path = program_.tables()[token];
+  const bool allocates = path.operands == Operands::kInstance || path.operands == Operands::kArray;
+  if ((allocates || class_id != ClassId::kNone) && !program_.Class(class_id).known) {
+    faults_.Add("an operand names a Class that was not described before",
+                [&] { return Where(path.method); });
+  }
+}
+
+void FlowChecker::OnThrow(Token token, bool caught) {
+  Position& position = Top();
+  const Path& path = program_.tables()[token];
+  const MethodCode* code =
+      caught && rules_.has_instructions ? program_.CodeOf(path.method) : nullptr;
+  const int index = code == nullptr ? -1 : IndexAt(code->instructions, path.offset);
+  if (index >= 0) {
+    position = {Position::kCaught, static_cast<uint16_t>(index)};
+  } else {
+    position = {caught ? Position::kUnknown : Position::kUnwinding};
+  }
+}
+
+void FlowChecker::OnRestart(const FlowDecoder::State* checkpoint) {
+  const auto same = [](const Frame& a, const Frame& b) {
+    return a.last == b.last && a.reached == b.reached;
+  };
+  if (checkpoint != nullptr && in_step_ && !after_gap_) {
+    if (std::ranges::equal(checkpoint->stack, decoder_.stack(), same)) return;
+    breaks_.Add("a checkpoint disagrees with the flow before it",
+                [&] { return "thread " + program_.Thread(thread_).name; });
+  }
+  after_gap_ = checkpoint == nullptr;
+  positions_.assign(after_gap_ ? 0 : checkpoint->stack.size(), Position());
+}
+
+FlowChecker::Position& FlowChecker::Top() {
+  const std::vector<Frame>& stack = decoder_.stack();
+  if (positions_.size() == stack.size()) return positions_.back();
+  positions_.resize(stack.size());
+  if (!rules_.has_stacks || after_gap_) return positions_.back();
+  // Only the bottom of a stack can have been entered before the recording began.
+  if (stack.size() == 1) {
+    ++frames_without_entry_;
+  } else {
+    breaks_.Add("a method runs without an entry", [&] { return Where(stack.back().method); });
+  }
+  return positions_.back();
+}
+
+void FlowChecker::ExpectNoOperand() {
+  const Token awaiting = decoder_.state().awaiting_operands;
+  if (awaiting == 0 || std::exchange(unserved_, awaiting) == awaiting) return;
+  breaks_.Add("a token lacks its operand",
+              [&] { return Where(program_.tables()[awaiting].method); });
+}
+
+const PathShape& FlowChecker::Shape(Token token) {
+  if (token >= rules_.shapes.size()) rules_.shapes.resize(program_.tables().size());
+  PathShape& shape = rules_.shapes[token];
+  if (shape.code != nullptr || shape.fault != nullptr) return shape;
+  shape = ShapeOf(program_, token);
+  if (shape.fault != nullptr) {
+    faults_.Add(shape.fault, [&] {
+      return Where(program_.tables()[token].method, shape.code == nullptr ? -1 : shape.last);
+    });
+  }
+  return shape;
+}
+
+std::string FlowChecker::Where(MethodId method, int index) const {
+  std::string where = program_.FullName(method);
+  if (index >= 0) {
+    where += " at offset " + std::to_string(program_.CodeOf(method)->instructions[index].offset);
+  }
+  return where + " on thread " + program_.Thread(thread_).name;
+}
+
+}  // namespace startrail

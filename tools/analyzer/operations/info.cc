@@ -1,0 +1,172 @@
+#include "tools/analyzer/operations/info.h"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <sstream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "tools/analyzer/escape.h"
+#include "tools/analyzer/operations/readable.h"
+#include "tools/analyzer/space_profile.h"
+
+namespace startrail {
+namespace {
+
+constexpr uint64_t kNanosPerSecond = 1'000'000'000;
+// How many omissions of one reason a summary lists. It lists more of the application's.
+constexpr size_t kLibraryExamples = 3;
+constexpr size_t kApplicationExamples = 20;
+
+std::string UtcTime(uint64_t unix_nanos) {
+  const auto seconds = static_cast<time_t>(unix_nanos / kNanosPerSecond);
+  std::tm parts{};
+  std::array<char, 64> text{};
+  gmtime_r(&seconds, &parts);
+  return {text.data(), std::strftime(text.data(), text.size(), "%F %T UTC", &parts)};
+}
+
+std::string State(const ReadSummary& summary, const Coverage& coverage) {
+  if (summary.integrity == Integrity::kCut) return "cut short";
+  if (!coverage.complete()) return "damaged";
+  return summary.partial ? "some parts of a split trace" : "complete";
+}
+
+std::string Bytes(uint64_t bytes) { return WithSeparators(bytes) + " bytes"; }
+
+}  // namespace
+
+bool InfoOperation::AfterChunk(const Chunk& chunk) {
+  ++chunks_;
+  words_ += chunk.words.size();
+  last_time_ = std::max(last_time_, chunk.time);
+  if (chunk.thread != ThreadId::kNone) threads_.insert(chunk.thread);
+  for (const Entry& entry : chunk.entries) {
+    const Record& record = entry.record;
+    if (record.type == nullptr) continue;
+    ++records_[record.type];
+    if (record.type->kind == RecordKind::kEvent) continue;
+    const std::string& name = record.type->name;
+    const auto text = [&](const char* field) { return std::string(record.Get(field).bytes); };
+    if (name == "FlagChanged") flags_[text("name")] = text("value");
+    if (name != "Untraced" && name != "Lost") continue;
+    (name == "Lost" ? lost_ : untraced_)[text("reason")].push_back(
+        {ClassId{record.Get("class_id").number}, MethodId{record.Get("method_id").number},
+         text("detail"), record.Get("count").number});
+  }
+  return true;
+}
+
+void InfoOperation::Finish(const TraceView& trace, const Profile& profile,
+                           const Coverage& coverage) {
+  uint64_t instructions = 0;
+  for (const auto& [id, method] : profile.methods) instructions += method.instructions;
+  WriteHeader(trace.header);
+  WriteSizes(trace, coverage, instructions);
+  WriteTotals(trace, profile);
+  out_ << "\nJVM flags changed" << (flags_.empty() ? ": none\n" : "\n");
+  for (const auto& [name, value] : flags_) Row("  " + name, value);
+  WriteOmissions("untraced", untraced_, trace.program);
+  WriteOmissions("lost", lost_, trace.program);
+  if (!in_full_) return;
+  out_ << "\nspec\n";
+  std::istringstream spec(trace.header.expanded_spec);
+  for (std::string line; std::getline(spec, line);) out_ << "  " << EscapeText(line) << '\n';
+}
+
+void InfoOperation::Row(const std::string& label, const std::string& value) {
+  out_ << absl::StrFormat("%-26s %s\n", EscapeText(label), EscapeText(value));
+}
+
+void InfoOperation::WriteHeader(const TraceHeader& header) {
+  Row("format version", absl::StrCat(header.version));
+  Row("producer", header.producer);
+  Row("JVM", header.jvm);
+  Row("command line", absl::StrJoin(header.command_line, " "));
+  Row("process", absl::StrCat(header.process_id));
+  Row("engine", header.engine);
+  Row("started", UtcTime(header.start_unix_nanos));
+}
+
+void InfoOperation::WriteSizes(const TraceView& trace, const Coverage& coverage,
+                               uint64_t instructions) {
+  const ReadSummary& summary = trace.summary;
+  const uint64_t nanos = summary.footer ? summary.footer->time : last_time_;
+  Row("duration", absl::StrFormat("%.3f s", Divide(nanos, kNanosPerSecond).value_or(0)));
+  Row("state", State(summary, coverage));
+  if (summary.first_part != 0) {
+    Row("parts", absl::StrCat(summary.first_part, " to ", summary.last_part));
+  }
+  out_ << '\n';
+  Row("compression", std::string(CompressionName(summary.compression)));
+  Row("stored size", Bytes(summary.stored_bytes));
+  Row("uncompressed size", Bytes(summary.raw_bytes));
+  if (const Ratio bits = Divide(summary.stored_bytes, instructions, 8)) {
+    Row("bits per bytecode", absl::StrFormat("%.4f", *bits));
+  }
+  Row("chunks", WithSeparators(chunks_));
+  Row("flow words", WithSeparators(words_));
+  Row("threads", WithSeparators(threads_.size()));
+  if (!summary.footer) return;
+  Row("peak buffer memory", Bytes(summary.footer->peak_buffer_bytes));
+  if (summary.footer->dropped_words != 0 || summary.footer->dropped_records != 0) {
+    Row("dropped flow words", WithSeparators(summary.footer->dropped_words));
+    Row("dropped records", WithSeparators(summary.footer->dropped_records));
+  }
+}
+
+void InfoOperation::WriteTotals(const TraceView& trace, const Profile& profile) {
+  const SpaceProfile whole(trace.program, profile, SpaceRule(), Space::kWhole);
+  const std::map<std::string, uint64_t> in_flow = {
+      {"InstructionStart", whole.instructions}, {"MethodEntry", whole.entries},
+      {"MethodEntry2", whole.entries},          {"MethodExit", profile.exits},
+      {"ObjectAlloc", whole.objects},
+  };
+  const std::optional<TraceFooter>& footer = trace.summary.footer;
+  for (const bool events : {true, false}) {
+    out_ << (events ? "\nevents\n" : "\nother records\n");
+    for (const RecordType& type : trace.header.schema.types) {
+      if ((type.kind == RecordKind::kEvent) != events) continue;
+      std::string total =
+          WithSeparators(in_flow.contains(type.name) ? in_flow.at(type.name) : records_[&type]);
+      if (type.counted && !footer) total = "unknown (counted; the total is at the trace's end)";
+      if (type.counted && footer) {
+        const auto counted = footer->counted.find(type.name);
+        total = WithSeparators(counted == footer->counted.end() ? 0 : counted->second) +
+                " (counted, over the whole run)";
+      }
+      Row("  " + type.name, total);
+    }
+  }
+}
+
+void InfoOperation::WriteOmissions(const std::string& title, const OmissionsByReason& omissions,
+                                   const Program& program) {
+  out_ << '\n' << title << (omissions.empty() ? ": nothing\n" : "\n");
+  for (const auto& [reason, list] : omissions) {
+    Row("  " + reason, WithSeparators(list.size()));
+    std::vector<std::pair<bool, std::string>> lines;  // the application's come first
+    for (const auto& [class_id, method, detail, count] : list) {
+      std::string line = method != MethodId::kNone    ? program.FullName(method)
+                         : class_id != ClassId::kNone ? program.Class(class_id).name
+                                                      : "";
+      if (!detail.empty()) line += (line.empty() ? "" : ": ") + detail;
+      if (count != 0) line += " (count " + WithSeparators(count) + ")";
+      if (!line.empty()) lines.emplace_back(program.Class(class_id).library, std::move(line));
+    }
+    std::ranges::sort(lines);
+    size_t shown = 0;
+    for (const auto& [library, line] : lines) {
+      if (!in_full_ && shown >= (library ? kLibraryExamples : kApplicationExamples)) break;
+      out_ << "    " << EscapeText(line) << '\n';
+      ++shown;
+    }
+    if (shown < lines.size()) {
+      out_ << "    and " << WithSeparators(lines.size() - shown) << " more, which --all lists\n";
+    }
+  }
+}
+
+}  // namespace startrail

@@ -1,0 +1,23 @@
+// Writes any record as one line, from its type in the schema alone.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "proto/trace.h"
+#include "tools/analyzer/program.h"
+
+namespace startrail {
+
+struct RecordFormat {
+  bool json = false;
+  // Without these two, what is left does not change from one run of a program to the next.
+  bool ids = true;
+  bool times = true;
+
+  // Appends the line, with its newline.
+  void Append(const Program& program, ThreadId thread, const Record& record,
+              std::string& out) const;
+};
+
+}  // namespace startrail

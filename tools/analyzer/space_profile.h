@@ -1,0 +1,45 @@
+// One space's share of a profile, and the sums that many metrics start from.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "tools/analyzer/profile.h"
+#include "tools/analyzer/program.h"
+#include "tools/analyzer/space.h"
+
+namespace startrail {
+
+// Nothing for a ratio over zero.
+using Ratio = std::optional<double>;
+
+inline Ratio Divide(uint64_t part, uint64_t whole, double scale = 1) {
+  if (whole == 0) return std::nullopt;
+  return static_cast<double>(part) * scale / static_cast<double>(whole);
+}
+
+struct SpaceProfile : Profile {
+  using InstructionTest = std::function<bool(const Instruction&, const ConstantPool&)>;
+
+  SpaceProfile(const Program& program, const Profile& profile, const SpaceRule& rule, Space space);
+
+  // Takes the totals of the events that the trace only counts. They are for the whole program.
+  void UseTotals(const Schema& schema, const std::map<std::string, uint64_t>& counted);
+
+  // The counts of those instructions that ran and pass the test.
+  std::vector<uint64_t> CountsOf(const InstructionTest& test) const;
+  uint64_t Executed(const InstructionTest& test) const;
+  Ratio Density(uint64_t count) const { return Divide(count, instructions, 1000); }
+
+  const Program& program;
+  uint64_t instructions = 0;
+  uint64_t entries = 0;
+  uint64_t classes = 0;
+  uint64_t objects = 0;
+  uint64_t bytes = 0;
+};
+
+}  // namespace startrail

@@ -1,0 +1,38 @@
+// startrail check
+#include <iostream>
+
+#include "tools/analyzer/escape.h"
+#include "tools/analyzer/operations/checker.h"
+#include "tools/analyzer/operations/readable.h"
+#include "tools/analyzer/replay.h"
+#include "tools/cli/command.h"
+#include "tools/cli/trace_argument.h"
+
+namespace startrail {
+namespace {
+
+class CheckCommand : public Command {
+  void Declare(Arguments& arguments) override { trace_.Declare(arguments); }
+
+  int Run() override {
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
+    if (!reader.ok()) return FailToOpen(reader.status());
+    Checker checker;
+    const absl::StatusOr<Coverage> coverage = Replay(**reader, checker);
+    if (!coverage.ok()) return Fail(coverage.status());
+    const Verdict& verdict = checker.verdict();
+    for (const std::string& fault : verdict.faults) Warn(fault);
+    std::cout << (verdict.faults.empty() ? "ok" : "failed") << ": checked "
+              << WithSeparators(verdict.chunks) << " chunks, " << WithSeparators(verdict.words)
+              << " flow words and " << WithSeparators(verdict.entries) << " entries\n";
+    for (const std::string& note : verdict.notes) std::cout << "note: " << EscapeText(note) << '\n';
+    return verdict.faults.empty() ? kExitOk : kExitDamaged;
+  }
+
+  TraceArgument trace_;
+};
+
+const RegisterCommand<CheckCommand> kCommand("check", "Verify a trace's checksums and invariants");
+
+}  // namespace
+}  // namespace startrail

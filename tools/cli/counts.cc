@@ -1,0 +1,38 @@
+// startrail counts
+#include "tools/analyzer/operations/counts.h"
+
+#include <iostream>
+
+#include "tools/cli/command.h"
+#include "tools/cli/space_arguments.h"
+#include "tools/cli/trace_argument.h"
+
+namespace startrail {
+namespace {
+
+class CountsCommand : public Command {
+  void Declare(Arguments& arguments) override {
+    trace_.Declare(arguments);
+    arguments.AddChoice("--by", by_, {"instruction", "method", "allocation"},
+                        "Count instructions, method entries, or objects and bytes by class");
+    spaces_.Declare(arguments);
+  }
+
+  int Run() override {
+    using By = CountsOperation::By;
+    const By by = by_ == "method"       ? By::kMethod
+                  : by_ == "allocation" ? By::kAllocation
+                                        : By::kInstruction;
+    CountsOperation counts(by, spaces_.space().value_or(Space::kWhole), spaces_.rule(), std::cout);
+    return trace_.Run(counts);
+  }
+
+  TraceArgument trace_;
+  std::string by_ = "instruction";
+  SpaceArguments spaces_;
+};
+
+const RegisterCommand<CountsCommand> kCommand("counts", "Print exact counts as TSV");
+
+}  // namespace
+}  // namespace startrail

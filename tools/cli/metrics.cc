@@ -1,0 +1,47 @@
+// startrail metrics
+#include <iostream>
+
+#include "absl/strings/str_format.h"
+#include "tools/cli/command.h"
+#include "tools/cli/metrics_arguments.h"
+#include "tools/cli/trace_argument.h"
+
+namespace startrail {
+namespace {
+
+void ListMetrics() {
+  for (const auto& [name, metric] : Metrics()) {
+    std::cout << absl::StrFormat("%-45s %s%s\n", name, metric.definition,
+                                 metric.unit == Unit::kDensity ? ", per 1,000 bytecodes" : "");
+  }
+}
+
+class MetricsCommand : public Command {
+  void Declare(Arguments& arguments) override {
+    trace_.Declare(arguments, "[TRACE]");
+    metrics_.Declare(arguments);
+    arguments.Add("--list", list_, "Explain each metric, and read no trace");
+  }
+
+  int Run() override {
+    if (list_) {
+      ListMetrics();
+      return kExitOk;
+    }
+    if (trace_.empty()) return FailUsage("TRACE is required; see startrail metrics --help");
+    if (const absl::Status status = metrics_.Resolve(); !status.ok()) {
+      return FailUsage(std::string(status.message()));
+    }
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
+    return reader.ok() ? metrics_.Report(**reader, std::cout) : FailToOpen(reader.status());
+  }
+
+  TraceArgument trace_;
+  MetricsArguments metrics_;
+  bool list_ = false;
+};
+
+const RegisterCommand<MetricsCommand> kCommand("metrics", "Compute the dynamic metrics of a trace");
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,52 @@
+// startrail print
+#include <iostream>
+
+#include "tools/analyzer/operations/printer.h"
+#include "tools/cli/command.h"
+#include "tools/cli/space_arguments.h"
+#include "tools/cli/trace_argument.h"
+
+namespace startrail {
+namespace {
+
+class PrintCommand : public Command {
+  void Declare(Arguments& arguments) override {
+    trace_.Declare(arguments);
+    arguments.AddChoice("--format", format_, {"text", "jsonl"}, "How to write each line");
+    arguments.Add("--event", filter_.events, "Only these record types; a glob, may be repeated");
+    arguments.Add("--class", filter_.classes, "Only records in or about these classes; likewise");
+    arguments.Add("--method", filter_.methods,
+                  "Only records in these methods, as name, a.b.C.name or a.b.C.name(I)V; likewise");
+    arguments.Add("--thread", filter_.threads, "Only these threads, by name or id; likewise");
+    spaces_.Declare(arguments);
+    arguments.Add("-n,--limit", filter_.limit, "Stop after this many records");
+    arguments.Add("--all", filter_.with_entities, "Print entities and tables too");
+    arguments.Add("--no-ids", no_ids_, "Leave out ids, which differ from run to run");
+    arguments.Add("--no-times", no_times_, "Leave out clock readings");
+  }
+
+  int Run() override {
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
+    if (!reader.ok()) return FailToOpen(reader.status());
+    if (const absl::Status status = filter_.Check((*reader)->header().schema); !status.ok()) {
+      return Fail(status);
+    }
+    filter_.space = spaces_.space().value_or(Space::kWhole);
+    filter_.rule = spaces_.rule();
+    Printer printer(filter_, {.json = format_ == "jsonl", .ids = !no_ids_, .times = !no_times_},
+                    std::cout);
+    return ReplayAndWarn(**reader, printer);
+  }
+
+  TraceArgument trace_;
+  std::string format_ = "text";
+  PrintFilter filter_;
+  SpaceArguments spaces_;
+  bool no_ids_ = false;
+  bool no_times_ = false;
+};
+
+const RegisterCommand<PrintCommand> kCommand("print", "Print the records of a trace");
+
+}  // namespace
+}  // namespace startrail

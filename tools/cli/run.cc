@@ -1,0 +1,168 @@
+// startrail run
+#include <sys/socket.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <future>
+#include <iostream>
+#include <sstream>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "proto/sockets.h"
+#include "spec/presets.h"
+#include "tools/cli/child_process.h"
+#include "tools/cli/command.h"
+#include "tools/cli/metrics_arguments.h"
+#include "tools/cli/private_socket.h"
+#include "tools/cli/trace_argument.h"
+
+namespace startrail {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What came of one JVM's trace.
+struct Analysis {
+  int code = kExitOk;
+  std::string command_line;
+  std::string output;
+};
+
+absl::StatusOr<std::string> FindAgent() {
+  std::error_code error;
+  const fs::path agent =
+      fs::read_symlink("/proc/self/exe", error).parent_path() / "libstartrail.so";
+  if (!fs::exists(agent, error)) {
+    return absl::NotFoundError("the agent is not beside this program, at " + agent.string());
+  }
+  if (agent.string().find('=') != std::string::npos) {
+    return absl::InvalidArgumentError("the JVM cannot load an agent whose path has a '=': " +
+                                      agent.string());
+  }
+  return agent.string();
+}
+
+std::string OptionValue(const std::string& text) {
+  return absl::StrReplaceAll(text, {{",", "\\,"}});
+}
+
+// So that out= does not expand it.
+std::string LiteralPath(const std::string& path) {
+  return absl::StrReplaceAll(path, {{"%", "%%"}});
+}
+
+// What to put before a path, as a script may change its directory before it starts a JVM.
+std::string Anchor(const std::string& path) {
+  std::error_code error;
+  const fs::path here = fs::current_path(error);
+  return error || path.starts_with('/') ? "" : here.string() + "/";
+}
+
+void AddToolOption(const std::string& option) {
+  const char* present = std::getenv("JAVA_TOOL_OPTIONS");
+  const std::string quoted = "'" + absl::StrReplaceAll(option, {{"'", R"('"'"')"}}) + "'";
+  setenv("JAVA_TOOL_OPTIONS", (present == nullptr ? quoted : quoted + " " + present).c_str(), 1);
+}
+
+class RunCommand : public Command {
+  void Declare(Arguments& arguments) override {
+    arguments.Add("--spec", spec_, "A preset or a spec file; the default is metrics");
+    arguments.Add("-o,--output", output_, "Write the trace here, and print no metrics");
+    arguments.Add("--option", options_,
+                  "Another agent option, such as engine=step; may be repeated");
+    metrics_.Declare(arguments);
+    arguments.Add("COMMAND", command_,
+                  "After --: java and its arguments, or a script that starts java");
+  }
+
+  int Run() override {
+    if (const absl::Status status = metrics_.Resolve(); !status.ok()) {
+      return FailUsage(std::string(status.message()));
+    }
+    if (output_ == "-") return FailUsage("stdout is the program's; give -o a FIFO or fd:N instead");
+    const absl::StatusOr<int> wait_status = RunTraced();
+    if (!wait_status.ok()) return Fail(wait_status.status());
+    const int own_code = output_.empty() ? PrintAnalyses() : kExitOk;
+    const int program_code = ExitLike(*wait_status);
+    return program_code != 0 ? program_code : own_code;
+  }
+
+  absl::StatusOr<int> RunTraced() {
+    const absl::StatusOr<std::string> agent = FindAgent();
+    if (!agent.ok()) return agent.status();
+    ChildProcess child;
+    PrivateSocket socket;
+    if (output_.empty()) {
+      if (absl::Status status = socket.Listen(); !status.ok()) return status;
+    }
+    const std::string flag = "-agentpath:" + *agent + "=" + AgentOptions(socket);
+    if (fs::path(command_[0]).filename() == "java") {
+      command_.insert(command_.begin() + 1, flag);
+    } else {
+      AddToolOption(flag);
+    }
+    if (absl::Status status = child.Start(command_); !status.ok()) return status;
+    while (true) {
+      if (const std::optional<int> wait_status = child.Wait(socket.descriptor()))
+        return *wait_status;
+      const int connection = accept4(socket.descriptor(), nullptr, nullptr, SOCK_CLOEXEC);
+      if (connection < 0) return SystemError("cannot take the trace");
+      // A script's JVMs may run at once, and wait for each other.
+      analyses_.push_back(
+          std::async(std::launch::async, [this, connection] { return Analyze(connection); }));
+    }
+  }
+
+  std::string AgentOptions(const PrivateSocket& socket) const {
+    std::string out = output_;
+    if (out.empty()) {
+      out = "unix:" + LiteralPath(socket.path());
+    } else if (!IsSocketAddress(out) && !out.starts_with("fd:")) {
+      out = LiteralPath(Anchor(out)) + out;
+    }
+    std::vector<std::string> options = options_;
+    options.push_back("out=" + OptionValue(out));
+    if (!spec_.empty()) {
+      const bool preset = FindPreset(spec_) != nullptr;
+      std::error_code error;
+      // A name that is no file may be a misspelt preset, which the agent can correct.
+      const bool file = !preset && fs::exists(spec_, error);
+      options.push_back("spec=" + OptionValue(file ? Anchor(spec_) + spec_ : spec_));
+    }
+    return absl::StrJoin(options, ",");
+  }
+
+  Analysis Analyze(int connection) const {
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader =
+        TraceReader::OpenDescriptor(connection, "the JVM's trace");
+    if (!reader.ok()) return {FailToOpen(reader.status()), "", ""};
+    std::ostringstream output;
+    const int code = metrics_.Report(**reader, output);
+    return {code, absl::StrJoin((*reader)->header().command_line, " "), output.str()};
+  }
+
+  int PrintAnalyses() {
+    if (analyses_.empty()) return Fail(absl::NotFoundError("no JVM sent a trace"));
+    int code = kExitOk;
+    for (std::future<Analysis>& pending : analyses_) {
+      const Analysis analysis = pending.get();
+      if (analyses_.size() > 1) Warn("metrics of " + analysis.command_line);
+      std::cout << analysis.output << std::flush;
+      if (code == kExitOk) code = analysis.code;
+    }
+    return code;
+  }
+
+  std::string spec_;
+  std::string output_;
+  std::vector<std::string> options_;
+  std::vector<std::string> command_;
+  MetricsArguments metrics_;
+  std::vector<std::future<Analysis>> analyses_;  // in the order that the JVMs started
+};
+
+const RegisterCommand<RunCommand> kCommand("run", "Trace a command, and print its metrics");
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,35 @@
+// The TRACE and --only arguments, and the exit code that a trace's state calls for.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "proto/trace_reader.h"
+#include "tools/analyzer/operation.h"
+#include "tools/cli/command.h"
+
+namespace startrail {
+
+class TraceArgument {
+ public:
+  void Declare(Arguments& arguments, const char* name = "TRACE");
+  bool empty() const { return trace_.empty(); }
+
+  // Says on stderr where it listens, if it does.
+  absl::StatusOr<std::unique_ptr<TraceReader>> Open() const;
+  // Opens the trace, and gives the result of ReplayAndWarn.
+  int Run(Operation& operation) const;
+
+ private:
+  std::string trace_;
+  bool only_ = false;
+};
+
+// Reports why a trace could not be opened, and gives the exit code.
+int FailToOpen(const absl::Status& status);
+
+// Says on stderr what the result does not cover, and gives the exit code.
+int ReplayAndWarn(TraceReader& reader, Operation& operation);
+
+}  // namespace startrail
