@@ -1,0 +1,1 @@
+"""One benchmark a file. Its docstring is its title, and run(bench) measures and prints."""
