@@ -44,7 +44,6 @@ class Reader final : public TraceReader {
       if (has_item.ok() && *has_item) return &item_;
       if (has_item.ok()) continue;
       audit_.ReportLoss({packet_.offset, std::string(has_item.status().message())});
-      unread_ = {};
     }
     return nullptr;
   }
@@ -102,7 +101,10 @@ class Reader final : public TraceReader {
 
   absl::StatusOr<bool> TakeChunkItem() {
     const std::optional<ChunkBytes> bytes = TakeChunk(unread_);
-    if (!bytes) return absl::DataLossError("a chunk is malformed");
+    if (!bytes) {
+      unread_ = {};
+      return absl::DataLossError("a chunk is malformed");
+    }
     const std::span<const uint32_t> words = Aligned(bytes->words);
     if (absl::Status status = decoder_.Decode(bytes->entries, words.size()); !status.ok()) {
       return status;

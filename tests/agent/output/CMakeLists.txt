@@ -1,0 +1,1 @@
+startrail_test(output_test startrail_agent_output)

@@ -1,0 +1,173 @@
+#include <gtest/gtest.h>
+
+#include <array>
+#include <limits>
+
+#include "proto/messages.h"
+#include "proto/packet_writer.h"
+#include "proto/part_names.h"
+#include "tests/proto/sample_trace.h"
+
+namespace startrail {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+class FormatTest : public testing::Test {
+ protected:
+  TraceContents Read(const std::string& bytes) {
+    WriteBytes(path_, bytes);
+    return ReadContents(path_);
+  }
+
+  // The standard output of a command that has the bytes as its standard input.
+  std::string Filter(const std::string& bytes, const std::string& command) {
+    WriteBytes(folder_ / "in", bytes);
+    const std::string line = "(" + command + ") <" + folder_ / "in" + " >" + folder_ / "out";
+    EXPECT_EQ(std::system(line.c_str()), 0) << line;
+    return ReadBytes(folder_ / "out");
+  }
+
+  ScratchFolder folder_;
+  std::string path_ = folder_ / "run.trail";
+};
+
+TEST_F(FormatTest, EverythingComesBackAsWritten) {
+  for (const Compression compression : kCompressions) {
+    TraceHeader header;
+    header.command_line = {"java", "not UTF-8: \xff"};
+    header.schema = FullSchema();
+    StringSink sink;
+    TraceWriter writer(sink, header, compression);
+    const RecordEncoder encoder(header.schema);
+    EntryList entries;
+    encoder.Add(entries, 0, RecordId::kThreadEnd, {5});
+    entries.AddWord(1, 77);
+    encoder.Add(entries, 2, RecordId::kMonitorWait, {1, uint64_t{1} << 40, 3, -9});
+    writer.WriteChunk(ThreadId{4}, 10, std::array<uint32_t, 3>{1, 2, 3}, entries);
+    writer.WriteCheckpoint({ThreadId{4}, {{{MethodId{8}, 9, true}}, 11, 12}});
+    TraceFooter footer;
+    footer.counted["GCStart"] = std::numeric_limits<uint64_t>::max();
+    writer.Finish(footer);
+
+    TraceContents trace = Read(sink.bytes());
+    ASSERT_TRUE(trace.whole()) << trace.problems;
+    EXPECT_EQ(trace.summary.compression, compression);
+    EXPECT_EQ(trace.summary.stored_bytes, sink.bytes().size());
+    EXPECT_EQ(trace.header.command_line, header.command_line);
+    EXPECT_EQ(trace.header.schema.Find("Method")->fields[1].entity, "Class");
+    EXPECT_EQ(trace.threads[4].words, (std::vector<uint32_t>{1, 77, 2, 3}));
+    EXPECT_EQ(trace.threads[4].records,
+              (Strings{"0:ThreadEnd(5)", "3:MonitorWait(1,1099511627776,3,-9)"}));
+    ASSERT_EQ(trace.checkpoints.size(), 1);
+    const FlowDecoder::State& state = trace.checkpoints[0].state;
+    ASSERT_EQ(state.stack.size(), 1);
+    EXPECT_TRUE(state.stack[0].method == MethodId{8} && state.stack[0].last == 9 &&
+                state.stack[0].reached && state.awaiting_operands == 11 &&
+                state.first_operand == 12);
+    EXPECT_EQ(trace.summary.footer.value().counted, footer.counted);
+    EXPECT_EQ(trace.summary.footer.value().words, 3);
+  }
+}
+
+TEST_F(FormatTest, UnselectedFieldsAndEventsAreLeftOut) {
+  Schema schema{{CatalogueEntry(RecordId::kMonitorWait)}};
+  std::erase_if(schema.types[0].fields, [](const Field& f) { return f.name != "class_id"; });
+  EntryList entries;
+  RecordEncoder(schema).Add(entries, 0, RecordId::kMonitorWait, {1, 2, 3, 4});
+  RecordEncoder(schema).Add(entries, 0, RecordId::kGcStart, {1});
+  EXPECT_EQ(entries.bytes(), (std::string{0, static_cast<char>(RecordId::kMonitorWait), 3}));
+}
+
+TEST_F(FormatTest, StandardToolsDecodeIt) {
+  const std::string protoc =
+      " | " PROTOC " --decode=startrail.Trace -I" PROTO_FOLDER " " PROTO_FOLDER "/trace.proto";
+  for (const auto& [compression, tool] : {std::pair{Compression::kZstd, "zstd -dc"},
+                                          {Compression::kGzip, "gzip -dc"},
+                                          {Compression::kNone, "cat"}}) {
+    const std::string text = Filter(SampleTrace(compression, 3, 20'000), tool + protoc);
+    EXPECT_TRUE(Contains(text, "jvm: \"a test\"")) << tool;
+    EXPECT_TRUE(Contains(text, "thread: 3\n    time: 3\n")) << tool;
+    EXPECT_TRUE(Contains(text, "words: 60000\n")) << tool;
+  }
+}
+
+TEST_F(FormatTest, RecompressedTraceIsWhole) {
+  const std::string original = SampleTrace(Compression::kZstd, 5, 20'000);
+  for (const char* tool : {"zstd -dc", "zstd -dc | zstd -9", "zstd -dc | gzip"}) {
+    TraceContents trace = Read(Filter(original, tool));
+    EXPECT_TRUE(trace.whole()) << tool << ": " << trace.problems;
+    EXPECT_EQ(trace.threads[5].words, SampleWords(5, 20'000));
+  }
+}
+
+TEST_F(FormatTest, NewerVersionIsRefusedByName) {
+  TraceHeader header;
+  header.version = kFormatVersion + 1;
+  const TraceContents trace = Read(SampleTrace(Compression::kZstd, 1, 1, header));
+  EXPECT_TRUE(absl::IsUnimplemented(trace.status));
+  EXPECT_TRUE(Contains(trace.problems, "format version 2")) << trace.problems;
+}
+
+TEST_F(FormatTest, OtherFilesAreNoTraces) {
+  const std::string text(1000, 'x');
+  for (const std::string& bytes :
+       {text, std::string("hi"), Filter(text, "gzip"), Filter(text, "zstd")}) {
+    EXPECT_EQ(Read(bytes).problems, path_ + " is not a Startrail trace");
+  }
+  EXPECT_EQ(ReadContents("/dev/zero").problems, "/dev/zero is not a Startrail trace");
+  EXPECT_TRUE(Contains(ReadContents(folder_ / "none").problems, "No such file"));
+  EXPECT_TRUE(Contains(ReadContents(folder_ / "").problems, "Is a directory"));
+}
+
+TEST_F(FormatTest, SoundPacketsWithNonsenseInsideAreDamage) {
+  std::mt19937 random(1);
+  TraceHeader header;
+  header.schema = FullSchema();
+  int damaged = 0;
+  for (int round = 0; round < 200; ++round) {
+    StringSink sink;
+    PacketWriter packets(sink, 1, PacketKind::kChunks, Compression::kNone, {});
+    packets.WritePacket(EncodeHeader(header, 0));
+    std::string noise(1 + random() % 20, 0);
+    for (char& byte : noise) byte = static_cast<char>(random() % (round % 2 == 0 ? 256 : 30));
+    if (round % 4 == 1) {
+      packets.WriteChunk({ThreadId{1}, 0, noise, {}});
+    } else {
+      packets.WritePacket(static_cast<char>((6 + random() % 6) << 3 | 2) + noise);
+    }
+    packets.WriteChunk({ThreadId{2}, 0, {}, "word"});
+    packets.WritePacket(EncodeFooter(TraceFooter()));
+    TraceContents trace = Read(sink.bytes());
+    if (trace.whole()) continue;
+    ++damaged;
+    EXPECT_EQ(trace.threads[2].words.size(), 1) << trace.problems;
+  }
+  EXPECT_GT(damaged, 180);
+}
+
+TEST(EntryDecoderTest, RefusesAChunkOverTheLimit) {
+  EntryList entries;
+  for (size_t i = 0; i <= EntryDecoder::kMaxItems; ++i) entries.AddWord(0, 1);
+  const Schema schema;
+  const absl::Status status = EntryDecoder(schema).Decode(entries.bytes(), 0);
+  EXPECT_TRUE(Contains(std::string(status.message()), "over the limit"));
+}
+
+TEST(PartNamesTest, NumberGoesBeforeTheExtension) {
+  for (const auto& [trace, part] : {std::pair{"run.trail", "run.0012.trail"},
+                                    {"a.b/run", "a.b/run.0012"},
+                                    {"run.4711", "run.4711.0012"},
+                                    {"d/.hidden", "d/.hidden.0012"},
+                                    {"run.trail.gz", "run.trail.0012.gz"}}) {
+    EXPECT_EQ(PartPath(trace, 12), part);
+    EXPECT_EQ(ParsePartPath(part).value().trace_path, trace);
+  }
+  EXPECT_EQ(ParsePartPath("run.12345.trail").value().part, 12345);
+  for (const char* other : {"run.trail", "run.12.trail", "run.0000.trail", "run.+012.trail"}) {
+    EXPECT_FALSE(ParsePartPath(other)) << other;
+  }
+}
+
+}  // namespace
+}  // namespace startrail
