@@ -4,6 +4,7 @@
 #include <array>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "spec/glob.h"
 
 namespace startrail {
@@ -28,6 +29,13 @@ bool SpecToken::Is(std::string_view keyword) const {
 absl::Status SpecToken::Unexpected(std::string_view what) const {
   return location.Error("expected " + std::string(what) + ", found " +
                         (kind == Kind::kEnd ? "the end of the file" : Quote(text)));
+}
+
+absl::StatusOr<SpecToken> SpecLexer::NextName(std::string_view what) {
+  using enum SpecToken::Kind;
+  absl::StatusOr<SpecToken> name = Read(true);
+  if (!name.ok() || name->kind == kWord || name->kind == kString) return name;
+  return name->Unexpected(what);
 }
 
 bool SpecLexer::Accept(char punctuation) {
@@ -97,6 +105,11 @@ std::optional<bool> ParseBool(std::string_view word) {
 
 std::string NotABool(std::string_view word) {
   return Quote(word) + " is neither yes nor no" + SuggestName(word, kBoolWords);
+}
+
+absl::Status ParseCount(const SpecToken& word, uint64_t& count) {
+  if (absl::SimpleAtoi(word.text, &count) && count > 0) return absl::OkStatus();
+  return word.Unexpected("a whole number from 1");
 }
 
 std::string StringLiteral(std::string_view text) {

@@ -32,8 +32,9 @@ class SpecLexer {
   SpecLexer(std::string_view file_name, std::string_view text) : next_{file_name, text} {}
 
   absl::StatusOr<SpecToken> Next() { return Read(false); }
-  // Like Next, but a word may be a Java name or a path, as in java/util/* or a.B::run.
-  absl::StatusOr<SpecToken> NextName() { return Read(true); }
+  // A string, or a word that may be a Java name or a path, as in java/util/* or a.B::run. The error
+  // for anything else says that `what` was expected.
+  absl::StatusOr<SpecToken> NextName(std::string_view what);
   // Takes the punctuation if it comes next.
   bool Accept(char punctuation);
 
@@ -51,6 +52,9 @@ class SpecLexer {
 std::optional<bool> ParseBool(std::string_view word);
 // The cause to give for a word that ParseBool refuses.
 std::string NotABool(std::string_view word);
+
+// A whole number from 1.
+absl::Status ParseCount(const SpecToken& word, uint64_t& count);
 
 // The string token that reads back as `text`.
 std::string StringLiteral(std::string_view text);

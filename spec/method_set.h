@@ -5,6 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "spec/lexer.h"
+
 namespace startrail {
 
 struct MethodPattern {
@@ -12,10 +15,16 @@ struct MethodPattern {
   std::string method_glob = "*";
 
   bool IsWholeClass() const { return method_glob == "*"; }
+  // As a spec writes it.
+  std::string Literal() const;
+  bool operator==(const MethodPattern&) const = default;
 };
 
 struct MethodSet {
   std::vector<MethodPattern> patterns;
+
+  // Takes CLASS.NAME or CLASS::NAME.
+  absl::Status Add(const SpecToken& name);
 
   bool empty() const { return patterns.empty(); }
   bool Matches(std::string_view class_name, std::string_view method_name) const;

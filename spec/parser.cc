@@ -24,24 +24,6 @@ absl::Status CheckKeyword(const SpecToken& token, const std::vector<std::string_
   return token.Unexpected(choices);
 }
 
-absl::Status AddMethod(const SpecToken& name, MethodSet& methods) {
-  const std::string& text = name.text;
-  if (text.find('(') != std::string::npos) {
-    return name.location.Error("a method is named without its parameters, as in " +
-                               Quote(text.substr(0, text.find('('))));
-  }
-  const size_t colons = text.rfind("::");
-  const size_t class_end = colons != std::string::npos ? colons : text.rfind('.');
-  const size_t method_start = class_end + (colons != std::string::npos ? 2 : 1);
-  if (class_end == std::string::npos) {
-    return name.location.Error("a method needs its class; for any class, write " +
-                               Quote("*." + text));
-  }
-  if (class_end == 0 || method_start == text.size()) return name.Unexpected("CLASS.METHOD");
-  methods.patterns.push_back({text.substr(0, class_end), text.substr(method_start)});
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 SpecParser::SpecParser(std::string_view file_name, std::string_view text, bool is_preset,
@@ -54,10 +36,16 @@ SpecParser::SpecParser(std::string_view file_name, std::string_view text, bool i
 absl::Status SpecParser::Parse() {
   while (true) {
     const absl::StatusOr<SpecToken> token = lexer_.Next();
-    if (!token.ok() || token->kind == Kind::kEnd) return token.status();
+    if (!token.ok()) return token.status();
+    if (token->kind == Kind::kEnd) break;
     if (token->Is(';')) continue;
     if (absl::Status status = ParseStatement(*token); !status.ok()) return status;
   }
+  if (last_window_rule_ && NeverOpens(builder_.window_)) {
+    return last_window_rule_->Error(
+        "the window stops before it starts; both count from the start of the run");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status SpecParser::ParseStatement(const SpecToken& keyword) {
@@ -65,6 +53,7 @@ absl::Status SpecParser::ParseStatement(const SpecToken& keyword) {
   if (keyword.Is("default")) return ParseDefault();
   if (keyword.Is("event")) return ParseEvent();
   if (keyword.Is("scope")) return ParseBlock(std::bind_front(&SpecParser::ParseScopeRule, this));
+  if (keyword.Is("window")) return ParseBlock(std::bind_front(&SpecParser::ParseWindowRule, this));
   if (keyword.Is("heapdump")) {
     return ParseBlock(std::bind_front(&SpecParser::ParseHeapDumpRule, this));
   }
@@ -72,11 +61,11 @@ absl::Status SpecParser::ParseStatement(const SpecToken& keyword) {
     return keyword.location.Error(Quote(keyword.text) +
                                   " belongs in a scope block; 'use' builds on another spec");
   }
-  return CheckKeyword(keyword, {"event", "default", "use", "scope", "heapdump"});
+  return CheckKeyword(keyword, {"event", "default", "use", "scope", "window", "heapdump"});
 }
 
 absl::Status SpecParser::ParseUse() {
-  const absl::StatusOr<SpecToken> name = ExpectName("a preset or a file");
+  const absl::StatusOr<SpecToken> name = lexer_.NextName("a preset or a file");
   if (!name.ok()) return name.status();
   if (absl::Status status = Expect(';'); !status.ok()) return status;
   return builder_.Load(*name, folder_);
@@ -106,7 +95,7 @@ absl::Status SpecParser::ParseScopeRule(const SpecToken& verb) {
     return status;
   }
   return ParseNames([&](const SpecToken& name) {
-    if (kind->Is("method")) return AddMethod(name, rules.methods);
+    if (kind->Is("method")) return rules.methods.Add(name);
     if (kind->Is("class")) {
       rules.methods.patterns.push_back({.class_glob = name.text});
     } else {
@@ -118,8 +107,28 @@ absl::Status SpecParser::ParseScopeRule(const SpecToken& verb) {
 
 absl::Status SpecParser::ParseHeapDumpRule(const SpecToken& kind) {
   if (absl::Status status = CheckKeyword(kind, {"method"}); !status.ok()) return status;
-  return ParseNames(
-      [&](const SpecToken& name) { return AddMethod(name, builder_.heap_dump_methods_); });
+  return ParseNames([&](const SpecToken& name) { return builder_.heap_dump_methods_.Add(name); });
+}
+
+absl::Status SpecParser::ParseWindowRule(const SpecToken& side) {
+  if (absl::Status status = CheckKeyword(side, {"start", "stop", "during"}); !status.ok()) {
+    return status;
+  }
+  if (absl::Status status = Expect(':'); !status.ok()) return status;
+  const absl::StatusOr<WindowEdge> edge = ParseWindowEdge(lexer_);
+  if (!edge.ok()) return edge.status();
+  Window& window = builder_.window_;
+  if (side.Is("during")) {
+    if (edge->kind != WindowEdge::Kind::kCall) {
+      return side.location.Error("'during' takes a call, as in 'call 5 of a.B.run'");
+    }
+    window = {*edge, *edge};
+    window.stop->kind = WindowEdge::Kind::kReturn;
+  } else {
+    (side.Is("start") ? window.start : window.stop) = *edge;
+  }
+  last_window_rule_ = side.location;
+  return absl::OkStatus();
 }
 
 absl::Status SpecParser::ParseSettings(std::vector<Setting>& settings) {
@@ -129,6 +138,10 @@ absl::Status SpecParser::ParseSettings(std::vector<Setting>& settings) {
     if (absl::Status status = Expect(':'); !status.ok()) return status;
     const absl::StatusOr<SpecToken> word = lexer_.Next();
     if (!word.ok()) return word.status();
+    if (field.Is(kPeriodSetting)) {
+      settings.push_back({field});
+      return ParseCount(*word, settings.back().period);
+    }
     if (word->kind != Kind::kWord) return word->Unexpected("yes or no");
     const std::optional<bool> value = ParseBool(word->text);
     if (!value) return word->location.Error(NotABool(word->text));
@@ -154,17 +167,11 @@ absl::Status SpecParser::ParseBlock(const TokenHandler& parse_item) {
 absl::Status SpecParser::ParseNames(const TokenHandler& add) {
   lexer_.Accept(':');  // a slip that the other blocks invite
   do {
-    const absl::StatusOr<SpecToken> name = ExpectName("a name or a glob");
+    const absl::StatusOr<SpecToken> name = lexer_.NextName("a name or a glob");
     if (!name.ok()) return name.status();
     if (absl::Status status = add(*name); !status.ok()) return status;
   } while (lexer_.Accept(','));
   return absl::OkStatus();
-}
-
-absl::StatusOr<SpecToken> SpecParser::ExpectName(std::string_view what) {
-  absl::StatusOr<SpecToken> name = lexer_.NextName();
-  if (!name.ok() || name->kind == Kind::kWord || name->kind == Kind::kString) return name;
-  return name->Unexpected(what);
 }
 
 absl::Status SpecParser::Expect(char punctuation) {

@@ -1,8 +1,10 @@
 // Parses one spec file into a builder.
 //
 //   file     = { "use" NAME ";" | "default" fields | "event" GLOB fields
-//              | "scope" "{" { rule } "}" | "heapdump" "{" { "method" names } "}" }
-//   fields   = "{" { GLOB ":" BOOL ";" } "}"
+//              | "scope" "{" { rule } "}" | "heapdump" "{" { "method" names } "}"
+//              | "window" "{" { ("start" | "stop" | "during") ":" edge ";" } "}" }
+//   fields   = "{" { GLOB ":" BOOL ";" | "period" ":" N ";" } "}"
+//   edge     = TIME | ("call" | "return") N "of" NAME
 //   rule     = ("include" | "exclude") ("class" | "method" | "thread") names
 //   names    = NAME { "," NAME } ";"
 //
@@ -11,6 +13,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -38,17 +41,18 @@ class SpecParser {
   absl::Status ParseEvent();
   absl::Status ParseScopeRule(const SpecToken& verb);
   absl::Status ParseHeapDumpRule(const SpecToken& kind);
+  absl::Status ParseWindowRule(const SpecToken& side);
   absl::Status ParseSettings(std::vector<Setting>& settings);
   // Hands the first token of each item to `parse_item`, which reads up to the semicolon.
   absl::Status ParseBlock(const TokenHandler& parse_item);
   absl::Status ParseNames(const TokenHandler& add);
-  absl::StatusOr<SpecToken> ExpectName(std::string_view what);
   absl::Status Expect(char punctuation);
 
   SpecLexer lexer_;
   std::filesystem::path folder_;
   bool is_preset_;
   SpecBuilder& builder_;
+  std::optional<Location> last_window_rule_;
   std::vector<Setting> defaults_;  // a default block reaches no other file
 };
 

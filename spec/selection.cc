@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "proto/catalogue.h"
 #include "spec/glob.h"
 
 namespace startrail {
@@ -44,17 +43,21 @@ absl::Status CheckFields(std::span<const KnownEvent* const> events,
   for (const Setting& setting : settings) {
     const SpecToken& field = setting.field;
     const auto matches = [&](std::string_view name) { return NameMatches(field.text, name); };
-    if (field.Is(kRecorded) || field.Is(kCounted) || std::ranges::any_of(names, matches)) continue;
-    names.insert(names.end(), {kRecorded, kCounted});
+    if (field.Is(kRecorded) || field.Is(kCounted) || field.Is(kPeriodSetting) ||
+        std::ranges::any_of(names, matches))
+      continue;
+    names.insert(names.end(), {kRecorded, kCounted, kPeriodSetting});
     return field.location.Error(lacks + Quote(field.text) + SuggestName(field.text, names));
   }
   return absl::OkStatus();
 }
 
 // Whether the block asks for its events, where nothing says `recorded`. One that only takes
-// fields away, as in `event * { time: no; }`, does not.
-bool AsksToRecord(std::span<const Setting> settings) {
-  return settings.empty() || std::ranges::any_of(settings, &Setting::value);
+// fields away, as in `event * { time: no; }`, does not, nor does `event * { period: 10; }`.
+bool AsksToRecord(const SpecToken& glob, std::span<const Setting> settings) {
+  return settings.empty() || std::ranges::any_of(settings, [&](const Setting& setting) {
+           return setting.value || (setting.field.Is(kPeriodSetting) && glob.text != "*");
+         });
 }
 
 }  // namespace
@@ -66,6 +69,7 @@ void Selection::EventChoices::Set(std::string_view pattern, Choice choice) {
   };
   if (SameIgnoringCase(pattern, kRecorded)) assign(recorded);
   if (SameIgnoringCase(pattern, kCounted)) assign(counted);
+  if (SameIgnoringCase(pattern, kPeriodSetting)) assign(period);
   if (NameMatches(pattern, kEnvId)) assign(env_id);
   for (size_t i = 0; i < fields.size(); ++i) {
     if (NameMatches(pattern, event->fields[i])) assign(fields[i]);
@@ -112,13 +116,13 @@ absl::Status Selection::Apply(const SpecToken& glob, std::span<const Setting> se
   for (const KnownEvent* event : matches) {
     EventChoices& choices = events_[event - KnownEvents().data()];
     choices.named |= is_named(glob);
-    for (const auto& [field, value] : defaults) {
-      choices.Set(field.text, {value, true, is_named(field), blocks_});
+    for (const auto& [field, value, period] : defaults) {
+      choices.Set(field.text, {value, true, is_named(field), blocks_, period});
     }
-    for (const auto& [field, value] : settings) {
-      choices.Set(field.text, {value, false, is_named(field), blocks_});
+    for (const auto& [field, value, period] : settings) {
+      choices.Set(field.text, {value, false, is_named(field), blocks_, period});
     }
-    if (choices.recorded.block == 0 && !choices.counted.on && AsksToRecord(settings)) {
+    if (choices.recorded.block == 0 && !choices.counted.on && AsksToRecord(glob, settings)) {
       choices.recorded = {.on = true, .block = blocks_};
     }
   }
@@ -162,6 +166,16 @@ Schema Selection::BuildSchema() const {
     });
   }
   return schema;
+}
+
+std::map<RecordId, uint64_t> Selection::Periods() const {
+  std::map<RecordId, uint64_t> periods;
+  for (const EventChoices& choices : events_) {
+    if (choices.event->type != nullptr && choices.IsRecorded() && choices.period.period != 1) {
+      periods[RecordId{choices.event->type->id}] = choices.period.period;
+    }
+  }
+  return periods;
 }
 
 std::vector<std::string> Selection::Unavailable() const {

@@ -2,22 +2,28 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "proto/catalogue.h"
 #include "proto/schema.h"
 #include "spec/lexer.h"
 #include "spec/vocabulary.h"
 
 namespace startrail {
 
+inline constexpr std::string_view kPeriodSetting = "period";
+
 // One `field: value;` of a block. The field may be a glob.
 struct Setting {
   SpecToken field;
   bool value = false;
+  uint64_t period = 1;  // the value of kPeriodSetting
 };
 
 class Selection {
@@ -32,6 +38,8 @@ class Selection {
                      std::span<const Setting> defaults, bool from_preset);
 
   Schema BuildSchema() const;
+  // Of the recorded events whose period is not 1.
+  std::map<RecordId, uint64_t> Periods() const;
   // What is selected and cannot be recorded, as Event or Event.field.
   std::vector<std::string> Unavailable() const;
 
@@ -41,6 +49,7 @@ class Selection {
     bool by_default = true;  // so a later default block may replace it
     bool named = false;      // asked for by more than a bare *
     size_t block = 0;        // which event block made it, from 1; 0 if none has
+    uint64_t period = 1;
   };
 
   struct EventChoices {
@@ -49,6 +58,7 @@ class Selection {
     Choice recorded;
     Choice counted;
     Choice env_id;
+    Choice period;
     std::vector<Choice> fields;  // in the order of event->fields
 
     void Set(std::string_view pattern, Choice choice);

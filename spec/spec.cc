@@ -9,6 +9,9 @@ namespace {
 std::string ExpandEvent(const Spec& spec, const RecordType& event) {
   std::string text = "event " + event.name + " {\n";
   text += event.counted ? "  counted: yes;\n" : "  recorded: yes;\n";
+  if (const auto period = spec.periods.find(RecordId{event.id}); period != spec.periods.end()) {
+    text += "  period: " + std::to_string(period->second) + ";\n";
+  }
   if (event.names_thread) text += "  env_id: yes;\n";
   for (const Field& field : event.fields) text += "  " + field.name + ": yes;\n";
   // The one field that can be on without being asked for.
@@ -19,18 +22,12 @@ std::string ExpandEvent(const Spec& spec, const RecordType& event) {
   return text + "}\n";
 }
 
-std::string MethodLiteral(const MethodPattern& pattern) {
-  const bool plain = pattern.method_glob.find('.') == std::string::npos &&
-                     pattern.class_glob.find("::") == std::string::npos;
-  return StringLiteral(pattern.class_glob + (plain ? "." : "::") + pattern.method_glob);
-}
-
 std::string ExpandRules(const std::string& verb, const Scope::Rules& rules) {
   std::string text;
   for (const MethodPattern& pattern : rules.methods.patterns) {
     text += "  " + verb;
     text += pattern.IsWholeClass() ? " class " + StringLiteral(pattern.class_glob)
-                                   : " method " + MethodLiteral(pattern);
+                                   : " method " + pattern.Literal();
     text += ";\n";
   }
   for (const std::string& glob : rules.thread_globs) {
@@ -50,6 +47,16 @@ bool Spec::Has(RecordId event, std::string_view field) const {
   return type != nullptr && type->FindField(field).has_value();
 }
 
+bool Spec::HasMethodWindow() const {
+  return (window.start && !window.start->methods.empty()) ||
+         (window.stop && !window.stop->methods.empty());
+}
+
+bool Spec::WindowWatches(std::string_view class_name, std::string_view method_name) const {
+  return (window.start && window.start->methods.Matches(class_name, method_name)) ||
+         (window.stop && window.stop->methods.Matches(class_name, method_name));
+}
+
 std::string Spec::Expand() const {
   std::string text;
   for (const RecordType& type : schema.types) {
@@ -59,10 +66,16 @@ std::string Spec::Expand() const {
     text += "scope {\n" + ExpandRules("include", scope.include) +
             ExpandRules("exclude", scope.exclude) + "}\n";
   }
+  if (!window.IsWholeRun()) {
+    text += "window {\n";
+    if (window.start) text += "  start: " + FormatWindowEdge(*window.start) + ";\n";
+    if (window.stop) text += "  stop: " + FormatWindowEdge(*window.stop) + ";\n";
+    text += "}\n";
+  }
   if (!heap_dump_methods.empty()) {
     text += "heapdump {\n";
     for (const MethodPattern& pattern : heap_dump_methods.patterns) {
-      text += "  method " + MethodLiteral(pattern) + ";\n";
+      text += "  method " + pattern.Literal() + ";\n";
     }
     text += "}\n";
   }

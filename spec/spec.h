@@ -4,6 +4,8 @@
 //   if (spec->Has(RecordId::kObjectAlloc, "size")) ...
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -12,13 +14,17 @@
 #include "proto/schema.h"
 #include "spec/method_set.h"
 #include "spec/scope.h"
+#include "spec/window.h"
 
 namespace startrail {
 
 struct Spec {
   // Every entity, table and note, and the selected events with their selected fields.
   Schema schema;
+  // The events of which only every Nth is recorded.
+  std::map<RecordId, uint64_t> periods;
   Scope scope;
+  Window window;
   // Entering one of these takes a heap dump.
   MethodSet heap_dump_methods;
   // What was asked for and cannot be recorded, as one message; empty if there is nothing.
@@ -28,6 +34,9 @@ struct Spec {
   bool Wants(RecordId event) const;
   // Whether the event is recorded with that field. Too slow to ask once per event.
   bool Has(RecordId event, std::string_view field) const;
+  // Whether the window starts or stops on a call, and whether it does on a call to this method.
+  bool HasMethodWindow() const;
+  bool WindowWatches(std::string_view class_name, std::string_view method_name) const;
   // The spec in its own syntax, without globs or defaults. It parses to the same spec.
   std::string Expand() const;
 };

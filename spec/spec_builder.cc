@@ -65,7 +65,8 @@ absl::Status SpecBuilder::RecordEvents(const SpecToken& glob) {
 }
 
 Spec SpecBuilder::Build() const {
-  Spec spec{selection_.BuildSchema(), scope_, heap_dump_methods_, ""};
+  Spec spec{
+      selection_.BuildSchema(), selection_.Periods(), scope_, window_, heap_dump_methods_, ""};
   spec.warning = Warning(spec, selection_.Unavailable());
   return spec;
 }

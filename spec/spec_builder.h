@@ -28,6 +28,7 @@ class SpecBuilder {
 
   Selection selection_;
   Scope scope_;
+  Window window_;
   MethodSet heap_dump_methods_;
   size_t loads_ = 0;
 };

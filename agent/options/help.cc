@@ -37,7 +37,7 @@ std::string AgentHelp() {
   }
   help += "\nPresets:\n";
   for (const Preset& preset : Presets()) help += Row(preset.name, 14, preset.Summary());
-  help += "\nEvents and their fields (each also has recorded, counted and env_id):\n";
+  help += "\nEvents and their fields (each also has recorded, counted, period and env_id):\n";
   for (const RecordType& type : Catalogue()) {
     if (type.kind != RecordKind::kEvent) continue;
     std::string fields;

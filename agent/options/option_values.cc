@@ -72,11 +72,6 @@ absl::Status ParseSwitch(const SpecToken& value, bool& on) {
   return absl::OkStatus();
 }
 
-absl::Status ParseCount(const SpecToken& value, uint64_t& count) {
-  if (absl::SimpleAtoi(value.text, &count) && count > 0) return absl::OkStatus();
-  return value.location.Error("expected a whole number from 1, found " + Quote(value.text));
-}
-
 absl::Status ParseSize(const SpecToken& value, uint64_t& bytes) {
   const std::string text = absl::AsciiStrToLower(value.text);
   const size_t digits = std::min(text.find_first_not_of("0123456789. "), text.size());

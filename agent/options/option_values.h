@@ -16,8 +16,6 @@ namespace startrail {
 std::vector<SpecToken> SplitValue(const SpecToken& value, char separator);
 
 absl::Status ParseSwitch(const SpecToken& value, bool& on);
-// A whole number from 1.
-absl::Status ParseCount(const SpecToken& value, uint64_t& count);
 // Such as 4096, 64k, 1.5g or 100MB.
 absl::Status ParseSize(const SpecToken& value, uint64_t& bytes);
 absl::Status ParseCompression(const SpecToken& value, OutputOptions& output);
