@@ -1,8 +1,9 @@
 // A command of `startrail`. Each is one file in this folder, and registers itself:
 //
 //   class Greet : public Command {
-//     void Declare(Arguments& arguments) override { arguments.Add("NAME", name_, "Whom to greet");
-//     } int Run() override { std::cout << name_ << '\n'; return kExitOk; } std::string name_;
+//     void Declare(Arguments& arguments) override { arguments.Add("NAME", name_, "Whom"); }
+//     int Run() override { std::cout << name_ << '\n'; return kExitOk; }
+//     std::string name_;
 //   };
 //   const RegisterCommand<Greet> kGreet("greet", "Say hello");
 //
@@ -34,8 +35,10 @@ class Arguments {
   virtual void Add(const char* name, bool& flag, const char* help) = 0;
   virtual void Add(const char* name, uint64_t& value, const char* help) = 0;
   virtual void Add(const char* name, std::string& value, const char* help) = 0;
-  // An option that may be repeated, or all remaining positionals.
+  // An option that may be repeated.
   virtual void Add(const char* name, std::vector<std::string>& values, const char* help) = 0;
+  // Whatever follows "--", untouched.
+  virtual void AddRest(std::vector<std::string>& words, const char* help) = 0;
   virtual void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
                          const char* help) = 0;
 };

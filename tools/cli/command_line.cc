@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <iostream>
 #include <utility>
 
@@ -37,20 +38,18 @@ class Cli11Arguments : public Arguments {
     Bind(name, value, help)->capture_default_str();
   }
   void Add(const char* name, std::vector<std::string>& values, const char* help) override {
-    // Not through Bind, as CLI11 would take a value such as "[a,b]" for a list.
-    const auto keep = [&values](const CLI::results_t& results) {
-      values = results;
-      return true;
-    };
-    CLI::Option* option = app_.add_option(Bare(name), CLI::callback_t(keep), help);
-    option->type_name("TEXT")->take_all()->required(IsRequired(name));
-    if (option->get_positional()) option->expected(1, CLI::detail::expected_max_vector_size);
-    option->allow_extra_args(false);
+    Bind(name, values, help)->allow_extra_args(false);
+  }
+  void AddRest(std::vector<std::string>& words, const char* help) override {
+    rest_ = &words;
+    app_.footer(std::string("After --: ") + help);
   }
   void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
                  const char* help) override {
     Bind(name, value, help)->capture_default_str()->check(CLI::IsMember(std::move(choices)));
   }
+
+  std::vector<std::string>* rest() const { return rest_; }
 
  private:
   static bool IsRequired(std::string_view name) { return name[0] != '-' && name[0] != '['; }
@@ -63,6 +62,7 @@ class Cli11Arguments : public Arguments {
   }
 
   CLI::App& app_;
+  std::vector<std::string>* rest_ = nullptr;
 };
 
 }  // namespace
@@ -71,16 +71,21 @@ int RunCommandLine(int argc, const char* const* argv) {
   CLI::App app("Records what a Java program does, and analyses the traces.", "startrail");
   app.set_version_flag("--version", "startrail " STARTRAIL_VERSION);
   app.require_subcommand(1);
+  const std::string name = argc < 2 ? "" : argv[1];
   std::map<std::string, std::unique_ptr<Command>> commands;
-  for (const auto& [name, entry] : Commands()) {
-    Cli11Arguments arguments(*app.add_subcommand(name, entry.summary));
-    (commands[name] = entry.create())->Declare(arguments);
+  for (const auto& [command, entry] : Commands()) {
+    Cli11Arguments arguments(*app.add_subcommand(command, entry.summary));
+    (commands[command] = entry.create())->Declare(arguments);
+    if (command != name || arguments.rest() == nullptr) continue;
+    // Kept from CLI11, which would take a word such as "[a,b]" for a list.
+    const char* const* mark = std::find(argv, argv + argc, std::string_view("--"));
+    if (mark != argv + argc) arguments.rest()->assign(mark + 1, argv + argc);
+    argc = static_cast<int>(mark - argv);
   }
-  if (argc < 2) {
+  if (name.empty()) {
     std::cerr << app.help();
     return kExitUsage;
   }
-  const std::string name = argv[1];
   if (name[0] != '-' && !commands.contains(name)) {
     return FailUsage("there is no command '" + name + "'; see startrail --help");
   }

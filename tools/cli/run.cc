@@ -72,11 +72,11 @@ class RunCommand : public Command {
     arguments.Add("--option", options_,
                   "Another agent option, such as engine=step; may be repeated");
     metrics_.Declare(arguments);
-    arguments.Add("COMMAND", command_,
-                  "After --: java and its arguments, or a script that starts java");
+    arguments.AddRest(command_, "java and its arguments, or a script that starts java");
   }
 
   int Run() override {
+    if (command_.empty()) return FailUsage("give the command after --, as in: run -- java Main");
     if (const absl::Status status = metrics_.Resolve(); !status.ok()) {
       return FailUsage(std::string(status.message()));
     }
