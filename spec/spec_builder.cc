@@ -31,7 +31,7 @@ std::string Warning(const Spec& spec, const std::vector<std::string>& unavailabl
     return "these cannot be recorded, and are left out: " + absl::StrJoin(unavailable, ", ");
   }
   const bool idle =
-      spec.heap_dump_methods.empty() &&
+
       std::ranges::count(spec.schema.types, RecordKind::kEvent, &RecordType::kind) == 0;
   return idle ? "the spec selects no event; start it with a preset, as in 'use metrics;'" : "";
 }
@@ -64,7 +64,17 @@ absl::Status SpecBuilder::RecordEvents(const SpecToken& glob) {
   return selection_.Apply(glob, std::array{on("recorded"), on("*")}, {}, /*from_preset=*/false);
 }
 
-Spec SpecBuilder::Build() const {
+absl::Status SpecBuilder::RecordHeapDumps() {
+  return Parse(
+      "event HeapDump* { recorded: yes; *: yes; period: 1; }"
+      "event ObjectDump { recorded: yes; *: yes; period: 1; }",
+      "heap dumps");
+}
+
+absl::StatusOr<Spec> SpecBuilder::Build() {
+  if (!heap_dump_methods_.empty()) {
+    if (absl::Status status = RecordHeapDumps(); !status.ok()) return status;
+  }
   Spec spec{
       selection_.BuildSchema(), selection_.Periods(), scope_, window_, heap_dump_methods_, ""};
   spec.warning = Warning(spec, selection_.Unavailable());

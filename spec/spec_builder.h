@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "spec/lexer.h"
 #include "spec/selection.h"
 #include "spec/spec.h"
@@ -20,8 +21,10 @@ class SpecBuilder {
   absl::Status Parse(std::string_view bytes, std::string_view file_name);
   // Records the events that match, with all their fields.
   absl::Status RecordEvents(const SpecToken& glob);
+  // Records the events that make up a heap dump, whole, whatever else was said about them.
+  absl::Status RecordHeapDumps();
 
-  Spec Build() const;
+  absl::StatusOr<Spec> Build();
 
  private:
   friend class SpecParser;

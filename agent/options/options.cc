@@ -59,15 +59,18 @@ absl::Status CheckOutput(const OutputOptions& output, const GivenOptions& given)
 }
 
 absl::StatusOr<Spec> BuildSpec(const OptionDraft& draft) {
-  if (!draft.spec && !draft.events) return LoadSpec("metrics");
   SpecBuilder builder;
-  if (draft.spec) {
-    if (absl::Status status = builder.Load(*draft.spec); !status.ok()) return status;
+  if (draft.spec || !draft.events) {
+    const SpecToken name = draft.spec.value_or(SpecToken{SpecToken::Kind::kWord, "metrics", {}});
+    if (absl::Status status = builder.Load(name); !status.ok()) return status;
   }
   if (draft.events) {
     for (const SpecToken& glob : SplitValue(*draft.events, '+')) {
       if (absl::Status status = builder.RecordEvents(glob); !status.ok()) return status;
     }
+  }
+  if (draft.options.heap_dump.HasTrigger()) {
+    if (absl::Status status = builder.RecordHeapDumps(); !status.ok()) return status;
   }
   return builder.Build();
 }

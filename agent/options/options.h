@@ -20,6 +20,8 @@ struct HeapDumpOptions {
   bool on_signal = false;
   uint64_t every_nth_gc = 0;  // 0: never
   bool with_values = true;
+
+  bool HasTrigger() const { return at_exit || on_oom || on_signal || every_nth_gc != 0; }
 };
 
 struct AgentOptions {

@@ -49,7 +49,9 @@ TEST(Scope, SelectsThreadsApartFromCode) {
 }
 
 TEST(HeapDumpMethods, MatchByClassAndName) {
-  const MethodSet methods = MustParse("heapdump { method a.*.stop; }").heap_dump_methods;
+  const Spec spec = MustParse("heapdump { method a.*.stop; } event ObjectDump { data: no; }");
+  EXPECT_TRUE(spec.Has(RecordId::kObjectDump, "data"));
+  const MethodSet methods = MustParse(spec.Expand()).heap_dump_methods;
   EXPECT_TRUE(methods.Matches("a.B", "stop"));
   EXPECT_FALSE(methods.Matches("a.B", "start"));
   EXPECT_FALSE(methods.MayMatchClass("b.B"));

@@ -103,8 +103,7 @@ TEST(Expand, PrintsTheSpecWithoutGlobsOrDefaults) {
     default { env_id: yes; }
     event ObjectA* { s*: yes; }
     event MethodEntry { counted: yes; }
-    scope { exclude thread "say \"hi\""; include method a.B::run; include class c.*; }
-    heapdump { method a.B.stop; })");
+    scope { exclude thread "say \"hi\""; include method a.B::run; include class c.*; })");
   EXPECT_EQ(spec.Expand(), R"(event MethodEntry {
   counted: yes;
 }
@@ -117,9 +116,6 @@ scope {
   include method "a.B.run";
   include class "c.*";
   exclude thread "say \"hi\"";
-}
-heapdump {
-  method "a.B.stop";
 }
 )");
   EXPECT_EQ(MustParse(spec.Expand()).Expand(), spec.Expand());

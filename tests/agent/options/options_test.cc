@@ -32,7 +32,8 @@ TEST(AgentOptions, SetEverything) {
   const AgentOptions options =
       Parse(R"(Spec=GC, out=a b\,c=d.trail,split=64k,keep=3,compress=zstd:9,engine=step,drop,)"
             "heapdump=exit+oom+signal+gc:5,heapvalues=no,help,");
-  EXPECT_EQ(options.spec.Expand(), LoadSpec("gc")->Expand());
+  EXPECT_FALSE(options.spec.Wants(RecordId::kMethodEntry));
+  EXPECT_TRUE(options.spec.Has(RecordId::kObjectDump, "data"));
   EXPECT_EQ(options.output.destination, "a b,c=d.trail");
   EXPECT_EQ(options.output.split_bytes, 65536);
   EXPECT_EQ(options.output.keep_parts, 3);
