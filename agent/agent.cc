@@ -6,13 +6,11 @@
 #include <exception>
 #include <utility>
 
+#include "agent/attach/attachment.h"
 #include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
-#include "agent/events/class_events.h"
-#include "agent/events/free_events.h"
-#include "agent/events/gc_events.h"
-#include "agent/events/monitor_events.h"
-#include "agent/events/thread_events.h"
+#include "agent/events/jvmti_events.h"
+#include "agent/heap/heap_dumps.h"
 
 namespace startrail {
 namespace {
@@ -25,16 +23,14 @@ absl::Status Load(JavaVM* vm, const char* option_text) {
     std::fputs(AgentHelp().c_str(), stderr);
     std::_Exit(EXIT_SUCCESS);
   }
+  HeapDumps::Prepare(*options);
   const absl::StatusOr<Session*> opened = Session::Open(vm, *std::move(options));
   if (!opened.ok()) return opened.status();
   Session& session = **opened;
   if (!session.spec().warning.empty()) Tell(session.spec().warning);
 
-  session.Add<ThreadEvents>();
-  session.Add<ClassEvents>();
-  session.Add<GcEvents>();
-  session.Add<MonitorEvents>();
-  session.Add<FreeEvents>();
+  AddJvmtiEvents(session);
+  session.Add<HeapDumps>();
   return session.Start();
 }
 
@@ -51,4 +47,15 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* 
   }
   // Returning an error would make the JVM add lines of its own, on the program's stdout.
   std::_Exit(EXIT_FAILURE);
+}
+
+// `startrail attach` passes the path of its socket, and learns the outcome through that.
+extern "C" JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* socket, void* /*reserved*/) {
+  try {
+    if (startrail::ServeAttachCommand(vm, socket == nullptr ? "" : socket).ok()) return JNI_OK;
+    startrail::Tell("to load the agent into a running JVM, use `startrail attach PID`");
+  } catch (const std::exception& error) {
+    startrail::Tell(error.what());
+  }
+  return JNI_ERR;
 }

@@ -7,7 +7,6 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <utility>
 
 namespace startrail {
 namespace {
@@ -23,11 +22,6 @@ bool AtPath(int (*call)(int, const sockaddr*, socklen_t), int socket, const std:
   }
   path.copy(address.sun_path, path.size());
   return call(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-}
-
-absl::Status Failure(const char* what, const std::string& path = "") {
-  const int error = errno;
-  return absl::ErrnoToStatus(error, what + path);
 }
 
 // One message's bytes, with room for a descriptor.
@@ -48,28 +42,21 @@ struct Envelope {
 
 absl::StatusOr<AttachChannel> AttachChannel::Listen(const std::string& path) {
   AttachChannel channel(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (!AtPath(bind, channel.socket_, path) || listen(channel.socket_, 1) != 0) {
-    return Failure("cannot listen on ", path);
+  if (!AtPath(bind, channel.descriptor(), path) || listen(channel.descriptor(), 1) != 0) {
+    return SystemError("cannot listen on " + path);
   }
   return channel;
 }
 
 absl::StatusOr<AttachChannel> AttachChannel::Connect(const std::string& path) {
   AttachChannel channel(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
-  if (!AtPath(connect, channel.socket_, path)) return Failure("cannot connect to ", path);
+  if (!AtPath(connect, channel.descriptor(), path)) return SystemError("cannot connect to " + path);
   return channel;
 }
 
-AttachChannel::AttachChannel(AttachChannel&& other) noexcept
-    : socket_(std::exchange(other.socket_, -1)) {}
-
-AttachChannel::~AttachChannel() {
-  if (socket_ >= 0) close(socket_);
-}
-
 absl::StatusOr<AttachChannel> AttachChannel::Accept() const {
-  AttachChannel channel(accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC));
-  if (channel.socket_ < 0) return Failure("the agent did not connect");
+  AttachChannel channel(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+  if (!channel.socket_.valid()) return SystemError("the agent did not connect");
   return channel;
 }
 
@@ -85,18 +72,21 @@ void AttachChannel::Send(AttachMessageKind kind, std::string_view text, int desc
     rights->cmsg_type = SCM_RIGHTS;
     std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
   }
-  TEMP_FAILURE_RETRY(sendmsg(socket_, &envelope.header, MSG_NOSIGNAL));
+  TEMP_FAILURE_RETRY(sendmsg(socket_.get(), &envelope.header, MSG_NOSIGNAL));
 }
 
 std::optional<AttachMessage> AttachChannel::Receive() const {
   std::string bytes(1 + kMaxTextBytes, '\0');
   Envelope envelope(bytes);
-  const ssize_t size = TEMP_FAILURE_RETRY(recvmsg(socket_, &envelope.header, MSG_CMSG_CLOEXEC));
+  const ssize_t size =
+      TEMP_FAILURE_RETRY(recvmsg(socket_.get(), &envelope.header, MSG_CMSG_CLOEXEC));
   if (size <= 0) return std::nullopt;
   AttachMessage message{static_cast<AttachMessageKind>(bytes[0]), bytes.substr(1, size - 1)};
   const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
   if (rights != nullptr && rights->cmsg_type == SCM_RIGHTS) {
-    std::memcpy(&message.descriptor, CMSG_DATA(rights), sizeof message.descriptor);
+    int number = -1;
+    std::memcpy(&number, CMSG_DATA(rights), sizeof number);
+    message.descriptor = FileDescriptor(number);
   }
   return message;
 }

@@ -7,15 +7,14 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "proto/file_descriptor.h"
 
 namespace startrail {
 
 // The agent answers kStart, kDump and kStop with any number of kNote, and then kDone or kFailed. It
 // stops by itself if the command goes away.
 enum class AttachMessageKind : char {
-  kOptions = 'o',  // agent options
-  kSpec = 's',     // a preset, or the absolute path of a file
-  kStart = 't',    // where the trace goes; or empty, with a descriptor
+  kStart = 't',  // with agent options, and perhaps a descriptor for the trace
   kDump = 'd',
   kStop = 'x',
   kNote = 'n',
@@ -26,16 +25,13 @@ enum class AttachMessageKind : char {
 struct AttachMessage {
   AttachMessageKind kind;
   std::string text;
-  int descriptor = -1;  // the receiver owns it
+  FileDescriptor descriptor = {};
 };
 
 class AttachChannel {
  public:
   static absl::StatusOr<AttachChannel> Listen(const std::string& path);
   static absl::StatusOr<AttachChannel> Connect(const std::string& path);
-  AttachChannel(AttachChannel&& other) noexcept;
-  AttachChannel& operator=(AttachChannel&&) = delete;
-  ~AttachChannel();
 
   // Takes a connection that has already been made to this listener.
   absl::StatusOr<AttachChannel> Accept() const;
@@ -43,12 +39,12 @@ class AttachChannel {
   void Send(AttachMessageKind kind, std::string_view text = {}, int descriptor = -1) const;
   // Waits. Empty once the other side has gone.
   std::optional<AttachMessage> Receive() const;
-  int descriptor() const { return socket_; }
+  int descriptor() const { return socket_.get(); }
 
  private:
   explicit AttachChannel(int socket) : socket_(socket) {}
 
-  int socket_;
+  FileDescriptor socket_;
 };
 
 }  // namespace startrail

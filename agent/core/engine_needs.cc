@@ -14,10 +14,7 @@ bool NeedsEngine(const Spec& spec) {
 }
 
 bool NeedsClassFiles(const Spec& spec) {
-  constexpr std::array kFromClassFile = {"source_name", "num_interfaces",     "num_methods",
-                                         "methods",     "num_static_fields",  "statics",
-                                         "instances",   "num_instance_fields"};
-  return NeedsEngine(spec) || std::ranges::any_of(kFromClassFile, [&](const char* field) {
+  return NeedsEngine(spec) || std::ranges::any_of(kClassFileFields, [&](const char* field) {
            return spec.Has(RecordId::kClassLoad, field);
          });
 }

@@ -1,6 +1,7 @@
 // Which of the agent's costly parts a spec calls for.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "spec/spec.h"
@@ -11,6 +12,10 @@ namespace startrail {
 inline constexpr std::string_view kProbesClassSignature = "Ljava/lang/StartrailProbes;";
 // Starts the name of each field that the probe engine adds to Thread and Class.
 inline constexpr std::string_view kAddedFieldPrefix = "startrail";
+// The fields of ClassLoad that come from the class file.
+inline constexpr std::array kClassFileFields = {"source_name", "num_interfaces",     "num_methods",
+                                                "methods",     "num_static_fields",  "statics",
+                                                "instances",   "num_instance_fields"};
 
 // Whether any event comes from watching the code run.
 bool NeedsEngine(const Spec& spec);

@@ -32,6 +32,8 @@ class EventSource {
   virtual void OnVmInit(JNIEnv* /*jni*/) {}
   // The last chance to record.
   virtual void OnVmDeath(JNIEnv* /*jni*/) {}
+  // The same, for a session that ends before the JVM does.
+  virtual void OnDetach(JNIEnv* jni) { OnVmDeath(jni); }
 
   Session& session() const { return session_; }
   // Null until Listen.

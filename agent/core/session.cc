@@ -23,16 +23,21 @@ std::vector<std::string> CommandLine() {
 Session::Session(JavaVM* vm, AgentOptions options)
     : EventSource(*this), vm_(vm), structs_(vm), options_(std::move(options)) {}
 
-absl::StatusOr<Session*> Session::Open(JavaVM* vm, AgentOptions options) {
+absl::StatusOr<Session*> Session::Open(JavaVM* vm, AgentOptions options, bool late) {
   std::unique_ptr<Session> session(new Session(vm, std::move(options)));
-  if (absl::Status status = session->Connect(); !status.ok()) return status;
-  return session.release();
+  session->live_ = session->late_ = late;
+  const absl::Status status = session->Connect();
+  if (status.ok()) return session.release();
+  for (jvmtiEnv* jvmti : session->environments_) jvmti->DisposeEnvironment();
+  return status;
 }
 
-absl::StatusOr<jvmtiEnv*> Session::NewEnvironment(jvmtiCapabilities capabilities) const {
+absl::StatusOr<jvmtiEnv*> Session::NewEnvironment(jvmtiCapabilities capabilities) {
   // Without it, an environment sees nothing until the module system is up.
   capabilities.can_generate_early_vmstart = live_ ? 0 : 1;
-  return startrail::NewEnvironment(vm_, capabilities);
+  absl::StatusOr<jvmtiEnv*> jvmti = startrail::NewEnvironment(vm_, capabilities);
+  if (jvmti.ok()) environments_.push_back(*jvmti);
+  return jvmti;
 }
 
 absl::Status Session::Connect() {
@@ -78,6 +83,21 @@ absl::Status Session::Start() {
   return Listen(own_jvmti_, callbacks);
 }
 
+absl::Status Session::StartLate(JNIEnv* jni) {
+  if (absl::Status status = Start(); !status.ok()) return status;
+  for (const auto& source : sources_) source->OnVmInit(jni);
+  return absl::OkStatus();
+}
+
+void Session::Detach(JNIEnv* jni) {
+  std::call_once(ended_, [&] {
+    for (const auto& source : sources_) source->OnDetach(jni);
+    recorder_->Finish();
+    // A callback that is under way finds its environment invalid, but not yet freed.
+    for (jvmtiEnv* jvmti : environments_) jvmti->DisposeEnvironment();
+  });
+}
+
 void Session::VmStart(JNIEnv* jni) {
   threads_->Current();  // the main thread is thread 1
   for (const auto& source : sources_) source->OnVmStart(jni);
@@ -90,10 +110,12 @@ void Session::VmInit(JNIEnv* jni, jthread /*thread*/) {
 }
 
 void Session::VmDeath(JNIEnv* jni) {
-  for (const auto& source : sources_) source->OnVmDeath(jni);
-  recorder_->CollectLogs();
-  threads_->Current().log->Emit(RecordId::kJvmShutDown, {recorder_->Now()});
-  recorder_->Finish();
+  std::call_once(ended_, [&] {
+    for (const auto& source : sources_) source->OnVmDeath(jni);
+    recorder_->CollectLogs();
+    threads_->Current().log->Emit(RecordId::kJvmShutDown, {recorder_->Now()});
+    recorder_->Finish();
+  });
 }
 
 Site Session::Locate(JNIEnv* jni, int depth) {

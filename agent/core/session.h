@@ -5,8 +5,10 @@
 #include <jvmti.h>
 
 #include <atomic>
+#include <functional>
 #include <initializer_list>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -33,7 +35,7 @@ struct Site {
 
 class Session : public EventSource {
  public:
-  static absl::StatusOr<Session*> Open(JavaVM* vm, AgentOptions options);
+  static absl::StatusOr<Session*> Open(JavaVM* vm, AgentOptions options, bool late = false);
 
   // Sources are started, and told of the JVM's phases, in the order in which they are added.
   template <typename Source, typename... Arguments>
@@ -44,6 +46,10 @@ class Session : public EventSource {
     return added;
   }
   absl::Status Start() override;
+  // Takes the place of Start in a JVM that is already running.
+  absl::Status StartLate(JNIEnv* jni);
+  // Ends the trace, and gives the JVM back every callback, capability and tag.
+  void Detach(JNIEnv* jni);
 
   JavaVM* vm() const { return vm_; }
   // 17 for JDK 17.0.2.
@@ -57,8 +63,10 @@ class Session : public EventSource {
   ObjectIds& object_ids() { return *object_ids_; }
   // Whether VMInit has passed.
   bool live() const { return live_; }
+  // Whether it had passed before the agent came.
+  bool late() const { return late_; }
 
-  absl::StatusOr<jvmtiEnv*> NewEnvironment(jvmtiCapabilities capabilities) const;
+  absl::StatusOr<jvmtiEnv*> NewEnvironment(jvmtiCapabilities capabilities);
 
   // The frame `depth` below the top of the current thread's stack.
   Site Locate(JNIEnv* jni, int depth);
@@ -72,6 +80,9 @@ class Session : public EventSource {
   // These leave alone a flag that the user set, and record a change in the trace.
   void SetFlag(std::string_view name, bool value);
   void SetFlag(std::string_view name, int32_t value);
+
+  // The engines call this on entry to a method of Spec::heap_dump_methods.
+  std::function<void(JNIEnv*, MethodId)> on_dump_method;
 
  private:
   Session(JavaVM* vm, AgentOptions options);
@@ -92,6 +103,9 @@ class Session : public EventSource {
   jvmtiEnv* own_jvmti_ = nullptr;
   std::vector<std::unique_ptr<EventSource>> sources_;
   std::atomic<bool> live_ = false;
+  bool late_ = false;
+  std::vector<jvmtiEnv*> environments_;
+  std::once_flag ended_;
 };
 
 }  // namespace startrail

@@ -10,7 +10,7 @@
 namespace startrail {
 
 absl::Status ClassEvents::Start() {
-  needs_class_files_ = NeedsEngine(session().spec());
+  needs_class_files_ = NeedsEngine(session().spec()) && !session().late();
   // Needed under any spec, to tie classes to their class files and to forget them in the end.
   jvmtiEventCallbacks callbacks{};
   callbacks.ClassLoad = Callback<&ClassEvents::OnLoad>;
@@ -28,6 +28,7 @@ void ClassEvents::OnVmInit(JNIEnv* jni) {
 
 // The JVM holds frees back until it has time for them, or until the event is disabled.
 void ClassEvents::OnVmDeath(JNIEnv* /*jni*/) {
+  if (jvmti() == nullptr) return;
   jvmti()->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_OBJECT_FREE, nullptr);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "agent/core/agent_thread.h"
 #include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
 #include "classfile/names.h"
@@ -66,7 +67,7 @@ void ThreadEvents::Announce(JNIEnv* jni, jthread thread, ThreadState* own) {
   Recorder& recorder = session().recorder();
   recorder.Emit(RecordId::kThread, {id, name, false});
 
-  const bool covered = session().spec().scope.CoversThread(name);
+  const bool covered = session().spec().scope.CoversThread(name) && !IsAgentThreadName(name);
   if (own != nullptr && own->covered != covered) {
     own->covered = covered;
     session().threads().CloseWindow(jni, *own);

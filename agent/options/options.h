@@ -19,6 +19,7 @@ struct HeapDumpOptions {
   bool on_oom = false;
   bool on_signal = false;
   uint64_t every_nth_gc = 0;  // 0: never
+  bool on_request = false;    // of `startrail attach`
   bool with_values = true;
 
   bool HasTrigger() const { return at_exit || on_oom || on_signal || every_nth_gc != 0; }

@@ -42,14 +42,6 @@ absl::StatusOr<AttachedAgent> AttachedAgent::Load(uint64_t pid, const std::strin
   return AttachedAgent(*std::move(channel), std::move(on_note));
 }
 
-absl::Status AttachedAgent::Start(const std::string& options, const std::string& spec,
-                                  const std::string& destination) {
-  channel_.Send(AttachMessageKind::kOptions, options);
-  channel_.Send(AttachMessageKind::kSpec, spec);
-  if (destination == "-") return Ask(AttachMessageKind::kStart, "", STDOUT_FILENO);
-  return Ask(AttachMessageKind::kStart, destination);
-}
-
 bool AttachedAgent::Wait(std::chrono::milliseconds duration) {
   sigset_t signals;
   sigemptyset(&signals);

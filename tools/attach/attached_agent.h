@@ -20,9 +20,10 @@ class AttachedAgent {
   static absl::StatusOr<AttachedAgent> Load(uint64_t pid, const std::string& library,
                                             NoteHandler on_note);
 
-  // `destination` is as for out=, and "-" is this process's stdout.
-  absl::Status Start(const std::string& options, const std::string& spec,
-                     const std::string& destination);
+  // The trace goes to `output` if that is a descriptor, and otherwise where the options say.
+  absl::Status Start(const std::string& options, int output) {
+    return Ask(AttachMessageKind::kStart, options, output);
+  }
   // SIGINT and SIGTERM end the wait, and not the process. False if the JVM has ended.
   bool Wait(std::chrono::milliseconds duration);
   absl::Status Dump() { return Ask(AttachMessageKind::kDump); }

@@ -4,6 +4,7 @@ add_executable(startrail ${sources})
 set_target_properties(startrail PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(startrail PRIVATE
+  startrail_attach
   startrail_heap
   startrail_metrics
   startrail_operations

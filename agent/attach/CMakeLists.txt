@@ -1,0 +1,1 @@
+startrail_library(startrail_agent_attach startrail_agent_events startrail_agent_heap)

@@ -1,0 +1,121 @@
+#include "agent/attach/attachment.h"
+
+#include <exception>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "agent/attach/late_allocations.h"
+#include "agent/attach/late_spec.h"
+#include "agent/core/agent_thread.h"
+#include "agent/core/jvm_handles.h"
+#include "agent/core/session.h"
+#include "agent/events/jvmti_events.h"
+#include "agent/heap/heap_dumps.h"
+#include "proto/attach_channel.h"
+
+namespace startrail {
+namespace {
+
+class Attachment {
+ public:
+  Attachment(JavaVM* vm, AttachChannel channel) : vm_(vm), channel_(std::move(channel)) {}
+
+  void Serve(JNIEnv* jni) noexcept {
+    try {
+      while (std::optional<AttachMessage> request = channel_.Receive()) {
+        const absl::Status status = Handle(jni, *request);
+        if (status.ok()) {
+          channel_.Send(AttachMessageKind::kDone);
+        } else {
+          Refuse(status);
+        }
+      }
+      Stop(jni).IgnoreError();
+    } catch (const std::exception& error) {
+      if (session_ != nullptr) session_->Contain(error);
+    }
+  }
+
+  void Refuse(const absl::Status& status) const {
+    channel_.Send(AttachMessageKind::kFailed, std::string(status.message()));
+  }
+
+ private:
+  absl::Status Handle(JNIEnv* jni, AttachMessage& request) {
+    if (request.kind == AttachMessageKind::kStop) return Stop(jni);
+    if (request.kind == AttachMessageKind::kDump && session_ != nullptr) {
+      return dumps_->Dump("attach");
+    }
+    if (request.kind == AttachMessageKind::kStart && session_ == nullptr) {
+      return Start(jni, request.text, std::move(request.descriptor));
+    }
+    return absl::InvalidArgumentError("the JVM has loaded another version of the agent");
+  }
+
+  absl::Status Start(JNIEnv* jni, const std::string& option_text, FileDescriptor output) {
+    absl::StatusOr<AgentOptions> options = ParseAgentOptions(option_text);
+    if (!options.ok()) return options.status();
+    if (output.valid()) options->output.destination = "fd:" + std::to_string(output.get());
+    if (!options->spec.warning.empty()) Note(options->spec.warning);
+    const std::vector<std::string> removed = KeepWhatComesLate(options->spec);
+    options->heap_dump.on_request = true;
+    HeapDumps::Prepare(*options);
+
+    const absl::StatusOr<Session*> opened = Session::Open(vm_, *std::move(options), /*late=*/true);
+    if (!opened.ok()) return opened.status();
+    output.Release();  // to the trace
+    session_ = *opened;
+    session_->threads().Current().covered = false;
+    if (!removed.empty()) {
+      const std::string list = absl::StrJoin(removed, ", ");
+      Note("an agent that comes late cannot get these, and leaves them out: " + list);
+      session_->Untraced(ClassId::kNone, MethodId::kNone, "attached", "cannot get " + list);
+    }
+    if (session_->spec().Wants(RecordId::kObjectAlloc)) {
+      Note(std::string(LateAllocations::kBlindSpots));
+    }
+    AddJvmtiEvents(*session_);
+    session_->Add<LateAllocations>();
+    dumps_ = &session_->Add<HeapDumps>();
+    absl::Status status = session_->StartLate(jni);
+    if (!status.ok()) Stop(jni).IgnoreError();
+    return status;
+  }
+
+  absl::Status Stop(JNIEnv* jni) {
+    Session* session = std::exchange(session_, nullptr);
+    if (session == nullptr) return absl::OkStatus();
+    const bool was_active = session->recorder().active();
+    session->Detach(jni);
+    return was_active ? absl::OkStatus() : absl::UnknownError("the trace could not be written");
+  }
+
+  void Note(const std::string& text) const { channel_.Send(AttachMessageKind::kNote, text); }
+
+  JavaVM* vm_;
+  AttachChannel channel_;
+  Session* session_ = nullptr;
+  HeapDumps* dumps_ = nullptr;
+};
+
+}  // namespace
+
+absl::Status ServeAttachCommand(JavaVM* vm, const std::string& socket_path) {
+  absl::StatusOr<AttachChannel> channel = AttachChannel::Connect(socket_path);
+  if (!channel.ok()) return channel.status();
+  JNIEnv* jni = nullptr;
+  vm->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_8);
+  // The threads that an environment starts need it for as long as they run, so all share one.
+  static const auto* const jvmti = new absl::StatusOr<jvmtiEnv*>(NewEnvironment(vm, {}));
+  const auto attachment = std::make_shared<Attachment>(vm, *std::move(channel));
+  const auto serve = [attachment](JNIEnv* own) { attachment->Serve(own); };
+  const absl::Status status =
+      jvmti->ok() ? StartAgentThread(**jvmti, jni, "attach", serve) : jvmti->status();
+  if (!status.ok()) attachment->Refuse(status);
+  return absl::OkStatus();
+}
+
+}  // namespace startrail

@@ -1,0 +1,21 @@
+// Threads of the agent's own that can call JVMTI. They are daemons in the system thread group, and
+// the JVM leaves them out of what it tells the program about threads.
+#pragma once
+
+#include <jvmti.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace startrail {
+
+// `body` must not throw. The thread's name is `purpose` behind a prefix.
+absl::Status StartAgentThread(jvmtiEnv* jvmti, JNIEnv* jni, const std::string& purpose,
+                              std::function<void(JNIEnv*)> body);
+
+bool IsAgentThreadName(std::string_view name);
+
+}  // namespace startrail

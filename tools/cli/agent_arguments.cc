@@ -1,0 +1,54 @@
+#include "tools/cli/agent_arguments.h"
+
+#include <filesystem>
+#include <system_error>
+
+#include "absl/strings/str_replace.h"
+#include "proto/sockets.h"
+#include "spec/presets.h"
+
+namespace startrail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string Escape(const std::string& text) { return absl::StrReplaceAll(text, {{",", "\\,"}}); }
+
+// What to put before a path to make it absolute.
+std::string Anchor(const std::string& path) {
+  std::error_code error;
+  const fs::path here = fs::current_path(error);
+  return error || path.starts_with('/') ? "" : here.string() + "/";
+}
+
+// The working directory is no pattern, though the path may be.
+std::string AnchorPattern(const std::string& path) {
+  return absl::StrReplaceAll(Anchor(path), {{"%", "%%"}}) + path;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> FindAgent() {
+  std::error_code error;
+  const fs::path agent =
+      fs::read_symlink("/proc/self/exe", error).parent_path() / "libstartrail.so";
+  if (fs::exists(agent, error)) return agent.string();
+  return absl::NotFoundError("the agent is not beside this program, at " + agent.string());
+}
+
+std::string OutOption(const std::string& place) {
+  constexpr std::string_view kUnix = "unix:";
+  if (place.starts_with(kUnix))
+    return "out=unix:" + Escape(AnchorPattern(place.substr(kUnix.size())));
+  const bool is_path = !IsSocketAddress(place) && !place.starts_with("fd:");
+  return "out=" + Escape(is_path ? AnchorPattern(place) : place);
+}
+
+std::string SpecOption(const std::string& preset_or_path) {
+  // A name that is no file may be a misspelt preset, which the agent can correct.
+  std::error_code error;
+  const bool is_file = FindPreset(preset_or_path) == nullptr && fs::exists(preset_or_path, error);
+  return "spec=" + Escape((is_file ? Anchor(preset_or_path) : "") + preset_or_path);
+}
+
+}  // namespace startrail

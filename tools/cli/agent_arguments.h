@@ -1,0 +1,18 @@
+// What a command passes to a JVM to load the agent. Paths are made absolute, as that JVM may have
+// another working directory.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace startrail {
+
+// The path of libstartrail.so, which lies beside this program.
+absl::StatusOr<std::string> FindAgent();
+
+// out=PLACE and spec=NAME, with commas escaped.
+std::string OutOption(const std::string& place);
+std::string SpecOption(const std::string& preset_or_path);
+
+}  // namespace startrail
