@@ -20,7 +20,6 @@ std::vector<StarJEvent> StarJEvents() {
       {"ClassLoad",
        {"class_id", "class_name", "source_name", "num_interfaces", "num_methods", "methods",
         "num_static_fields", "statics", "num_instance_fields", "instances"}},
-      {"ClassLoadHook", {"class_data", "class_data_len"}},
       {"ClassUnload", {"class_id"}},
       {"CompiledMethodLoad",
        {"method_id", "code_size", "code", "lineno_table_size", "lineno_table"}},
