@@ -1,12 +1,21 @@
+set(java ${PROJECT_BINARY_DIR}/java)
 startrail_java(programs17 programs/java17 17)
+startrail_java(generators generators 11 -cp ${ASM_CLASS_PATH})
 startrail_java(oracle oracle 11 -cp ${ASM_CLASS_PATH})
 
-# -javaagent wants a jar, but finds the classes on the class path.
-set(oracle_jar ${PROJECT_BINARY_DIR}/java/oracle.jar)
-add_custom_command(OUTPUT ${oracle_jar} DEPENDS oracle/MANIFEST.MF VERBATIM
-  COMMAND ${Java_JAR_EXECUTABLE} cfm ${oracle_jar} ${CMAKE_CURRENT_SOURCE_DIR}/oracle/MANIFEST.MF)
-add_custom_target(oracle_jar DEPENDS ${oracle_jar})
+# -javaagent wants a jar, but needs only its manifest: the classes are on the class path.
+function(startrail_agent_jar name manifest)
+  add_custom_command(OUTPUT ${java}/${name}.jar DEPENDS ${manifest} VERBATIM
+    COMMAND ${Java_JAR_EXECUTABLE} cfm ${java}/${name}.jar ${CMAKE_CURRENT_SOURCE_DIR}/${manifest})
+endfunction()
+startrail_agent_jar(oracle oracle/MANIFEST.MF)
+startrail_agent_jar(redefinition programs/Redefinition.MF)
+add_custom_command(OUTPUT ${java}/jacocoagent.jar WORKING_DIRECTORY ${java} VERBATIM
+  COMMAND ${Java_JAR_EXECUTABLE} xf ${STARTRAIL_JAR_DIR}/org.jacoco.agent.jar jacocoagent.jar)
+add_custom_target(agent_jars
+  DEPENDS ${java}/oracle.jar ${java}/redefinition.jar ${java}/jacocoagent.jar)
 
 startrail_subdirectories()
 startrail_jvm_test(end_to_end_test)
-add_dependencies(end_to_end_test programs programs17 workload oracle oracle_jar)
+add_dependencies(end_to_end_test
+  agent_jars generators native_calls oracle programs programs17 workload)

@@ -1,4 +1,4 @@
-startrail_library(startrail_harness GTest::gtest)
+startrail_library(startrail_harness startrail_spec GTest::gtest)
 target_compile_options(startrail_harness PRIVATE -O0)
 target_compile_definitions(startrail_harness PRIVATE
   STARTRAIL_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -4,6 +4,8 @@
 #include <sstream>
 #include <vector>
 
+#include "spec/glob.h"
+
 namespace startrail {
 namespace {
 
@@ -36,6 +38,21 @@ Counts ParseCounts(const std::string& tsv, std::string_view class_prefix) {
     counts[key] += std::stoull(columns.at(count_column));
   }
   return counts;
+}
+
+uint64_t Sum(const Counts& counts, const std::string& glob) {
+  uint64_t total = 0;
+  for (const auto& [key, count] : counts) {
+    if (GlobMatches(glob, key, GlobMode::kExact)) total += count;
+  }
+  return total;
+}
+
+size_t Occurrences(std::string_view text, std::string_view part) {
+  size_t count = 0;
+  for (size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; at += part.size())
+    ++count;
+  return count;
 }
 
 testing::AssertionResult SameCounts(const Counts& actual, const Counts& expected) {

@@ -17,6 +17,12 @@ using Counts = std::map<std::string, uint64_t>;
 // differs from run to run, is not one of them.
 Counts ParseCounts(const std::string& tsv, std::string_view class_prefix);
 
+// The total of the rows whose keys match, where * is any text: Sum(counts, "a.B run * idiv").
+uint64_t Sum(const Counts& counts, const std::string& glob);
+
+// How often `part` is in `text`.
+size_t Occurrences(std::string_view text, std::string_view part);
+
 // Fails with the first rows that differ, or if there are no rows to compare.
 testing::AssertionResult SameCounts(const Counts& actual, const Counts& expected);
 

@@ -13,16 +13,15 @@ std::string JdkHome() {
   return home != nullptr ? home : STARTRAIL_JDK_HOME;
 }
 
-std::string BuildPath(std::string_view relative) {
-  return STARTRAIL_BUILD_DIR "/" + std::string(relative);
-}
-
 // The build's JDK may be too old for the programs in java21/, so the one under test compiles them.
 std::string ClassPathFor(const std::string& main_class) {
   if (main_class == "Workload") return STARTRAIL_WORKLOAD_CLASS_PATH;
+  if (std::filesystem::exists(SourcePath("tests/end_to_end/generators/" + main_class + ".java"))) {
+    return BuildPath("java/generators:") + STARTRAIL_ASM_CLASS_PATH;
+  }
   const std::string source = SourcePath("tests/end_to_end/programs/java21/" + main_class + ".java");
   if (!std::filesystem::exists(source)) {
-    return BuildPath("java/programs:") + BuildPath("java/programs17");
+    return BuildPath("java/programs:") + BuildPath("java/programs17:.");
   }
   std::string classes = ScratchFolder() + "/" + main_class;
   if (!std::filesystem::exists(classes)) {
@@ -54,6 +53,10 @@ std::string JdkTool(std::string_view name) { return JdkHome() + "/bin/" + std::s
 
 std::string SourcePath(std::string_view relative) {
   return STARTRAIL_SOURCE_DIR "/" + std::string(relative);
+}
+
+std::string BuildPath(std::string_view relative) {
+  return STARTRAIL_BUILD_DIR "/" + std::string(relative);
 }
 
 std::string AgentFlag(std::string_view options) {

@@ -4,8 +4,8 @@
 //   "4"); }
 //
 // A program is a main class and its arguments, such as "Workload xalan 1 1". It comes from
-// tests/end_to_end/programs/ or tests/workloads/. The JDK is the one in STARTRAIL_TEST_JDK, or else
-// the build's, and always runs with -Xverify:all.
+// tests/end_to_end/programs/ or generators/, tests/workloads/ or the scratch folder. The JDK is the
+// one in STARTRAIL_TEST_JDK, or else the build's, and always runs with -Xverify:all.
 #pragma once
 
 #include <string>
@@ -22,8 +22,9 @@ namespace startrail {
 int JdkRelease();
 // The path of one of its tools, such as "jcmd".
 std::string JdkTool(std::string_view name);
-// A path below the root of the source tree.
+// Paths below the roots of the source tree and the build.
 std::string SourcePath(std::string_view relative);
+std::string BuildPath(std::string_view relative);
 
 #define STARTRAIL_NEEDS_JDK(release) \
   if (::startrail::JdkRelease() < (release)) GTEST_SKIP() << "needs JDK " << (release)

@@ -1,0 +1,67 @@
+// The probe engine against the oracle, and compiled code against interpreted code.
+#include "tests/end_to_end/harness/java.h"
+
+namespace startrail {
+namespace {
+
+constexpr const char* kXalan = "Workload xalan 1 1";
+
+void ExpectOracleCounts(const std::string& program, const std::string& class_prefix) {
+  const Counts expected = OracleCounts(program, class_prefix);
+  // Receivers and allocations change the probes, so each preset could be wrong in its own way.
+  for (const char* options : {"spec=bytecode", "spec=metrics"}) {
+    EXPECT_TRUE(SameCounts(TraceJava(program, options).CountsOf(class_prefix), expected))
+        << options;
+  }
+}
+
+void ExpectOracleCounts(const std::string& program) { ExpectOracleCounts(program, program); }
+
+TEST(EqualsOracle, ThrowsInTheMiddleOfABlock) { ExpectOracleCounts("MidBlockThrows"); }
+TEST(EqualsOracle, ThrowingConstructors) { ExpectOracleCounts("ThrowingConstructors"); }
+TEST(EqualsOracle, ClassInitialisers) { ExpectOracleCounts("ClassInitialisers"); }
+TEST(EqualsOracle, ExitDeepInAStack) { ExpectOracleCounts("DeepExit"); }
+TEST(EqualsOracle, WideInstructionsAndSwitches) { ExpectOracleCounts("WideForms"); }
+TEST(EqualsOracle, Xalan) { ExpectOracleCounts(kXalan, "org.apache."); }
+
+// The calls, returns and instructions of those classes, in order, as a checksum and a byte count.
+std::string EventSequence(const std::string& program, const std::string& class_prefix,
+                          const Argv& jvm_flags) {
+  const TracedRun run = TraceJava(program, "spec=bytecode", jvm_flags);
+  Argv pipeline = {"bash", "-o", "pipefail", "-c", R"("$0" "$@" | cksum)"};
+  for (const std::string& word :
+       StartrailCommand({"print", run.trace, "--class", class_prefix + "*", "--space", "app",
+                         "--event", "Method*", "--event", "InstructionStart", "--no-ids"})) {
+    pipeline.push_back(word);
+  }
+  const Outcome print = RunProcess(pipeline);
+  EXPECT_EQ(print.exit_code, 0) << print.err;
+  EXPECT_FALSE(print.out.ends_with(" 0\n")) << "no events";
+  return print.out;
+}
+
+void ExpectSameSequenceCompiled(const std::string& program, const std::string& class_prefix) {
+  // These runs are short, so make both compilers start early, and wait for them.
+  EXPECT_EQ(EventSequence(program, class_prefix, {"-Xbatch", "-XX:CompileThresholdScaling=0.3"}),
+            EventSequence(program, class_prefix, {"-Xint"}));
+}
+
+TEST(JitEqualsInterpreter, Xalan) { ExpectSameSequenceCompiled(kXalan, "org.apache."); }
+
+TEST(JitEqualsInterpreter, ThrowsInTheMiddleOfABlock) {
+  ExpectSameSequenceCompiled("MidBlockThrows", "MidBlockThrows");
+}
+
+TEST(JitEqualsInterpreter, ThrowingConstructors) {
+  ExpectSameSequenceCompiled("ThrowingConstructors", "ThrowingConstructors");
+}
+
+TEST(HelloWorld, RunsFourInstructions) {
+  const TracedRun run = TraceJava("Hello");
+  EXPECT_EQ(run.Metric("size.run.value"), "4");
+  EXPECT_EQ(run.err, "");
+  EXPECT_FALSE(run.CountsOf("java.io.PrintStream\tprintln").empty());
+}
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,48 @@
+// Bytecode that javac never writes, from generators/.
+#include "tests/end_to_end/harness/java.h"
+
+namespace startrail {
+namespace {
+
+// Leaves the classes in the scratch folder, and returns what `program` prints with them untraced.
+std::string Generate(const std::string& generator, const std::string& program) {
+  const Outcome generated = RunProcess(JavaCommand(generator));
+  EXPECT_EQ(generated.exit_code, 0) << generated.err;
+  const Outcome untraced = RunProcess(JavaCommand(program));
+  EXPECT_EQ(untraced.exit_code, 0) << untraced.err;
+  return untraced.out;
+}
+
+void ExpectOracleCounts(const std::string& generator) {
+  const std::string program = "RunGenerated 300";
+  const std::string output = Generate(generator, program);
+  const Counts expected = OracleCounts(program, "Generated");
+  for (const char* options : {"spec=bytecode", "spec=metrics", "spec=all"}) {
+    SCOPED_TRACE(options);
+    const TracedRun run = TraceJava(program, options);
+    EXPECT_EQ(run.out, output) << run.err;
+    run.Tool("check");
+    EXPECT_TRUE(SameCounts(run.CountsOf("Generated"), expected));
+  }
+}
+
+TEST(EqualsOracle, OddBytecode) { ExpectOracleCounts("OddClasses"); }
+
+// The JDKs take different seeds, as the rewriter is the same on each.
+TEST(EqualsOracle, RandomMethods) {
+  ExpectOracleCounts("RandomClasses " + std::to_string(JdkRelease()));
+}
+
+TEST(FullClasses, RunAndAreCountedOrReported) {
+  const std::string output = Generate("FullClasses", "RunGenerated 5");
+  const TracedRun run = TraceJava("RunGenerated 5");
+  EXPECT_EQ(run.out, output) << run.err;
+  run.Tool("check");
+  const std::string untraced = run.Tool("print", {"--event", "Untraced"});
+  for (const char* name : {"Generated0", "Generated1", "Generated2"}) {
+    EXPECT_EQ(Sum(run.CountsOf(name), "*"), Occurrences(untraced, name) > 0 ? 0 : 5 * 4) << name;
+  }
+}
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,3 @@
+find_package(Threads REQUIRED)
+add_library(native_calls MODULE native_calls.cc)
+target_link_libraries(native_calls PRIVATE jdk_headers Threads::Threads)
