@@ -49,6 +49,8 @@ std::vector<RecordType> BuildCatalogue() {
   add(kFlowTable, "FlowTable", kTable, {method_id, Number("first_token"), Bytes("nodes")});
   add(kUntraced, "Untraced", kTable, {class_id, method_id, Text("reason"), Text("detail")});
   add(kFlagChanged, "FlagChanged", kTable, {Text("name"), Text("value")});
+  // Only with a window in the spec. The state is "waiting", "open" or "closed".
+  add(kWindow, "Window", kTable, {time, Text("state")});
   add(kLost, "Lost", kNote, {Text("reason"), Text("detail"), Amount("count")});
 
   add(kJvmInitDone, "JVMInitDone", kEvent, {time});

@@ -19,6 +19,7 @@ enum class RecordId : uint32_t {
   kFlowTable,
   kUntraced,
   kFlagChanged,
+  kWindow,
   kLost,
   kJvmInitDone,
   kJvmShutDown,
@@ -50,5 +51,11 @@ enum class RecordId : uint32_t {
 std::span<const RecordType> Catalogue();
 
 const RecordType& CatalogueEntry(RecordId id);
+
+// A dump is of use only whole, so no window or period applies to its records.
+constexpr bool IsPartOfHeapDump(RecordId id) {
+  return id == RecordId::kHeapDumpStart || id == RecordId::kObjectDump ||
+         id == RecordId::kHeapDumpEnd;
+}
 
 }  // namespace startrail

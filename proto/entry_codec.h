@@ -51,8 +51,6 @@ class RecordEncoder {
 
   // Null if the schema lacks the type.
   const RecordType* Find(RecordId id) const { return selections_[static_cast<size_t>(id)].type; }
-  // Whether the schema has the type, and does more than count it.
-  bool Records(RecordId id) const { return Find(id) != nullptr && !Find(id)->counted; }
   // `values` has every field of the catalogue entry, in its order; any that it lacks at the end
   // are zero. Adds nothing if the schema lacks the type or only counts it.
   void Add(EntryList& list, size_t position, RecordId id, std::span<const Value> values) const;

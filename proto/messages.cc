@@ -23,6 +23,7 @@ void EncodeType(const RecordType& type, Packet::RecordType& out) {
   out.set_kind(static_cast<Packet::RecordType::Kind>(type.kind));
   if (type.counted) out.set_counted(true);
   if (type.names_thread) out.set_names_thread(true);
+  if (type.period != 1) out.set_period(type.period);
   for (const Field& field : type.fields) {
     Packet::Field& message = *out.add_field();
     message.set_name(field.name);
@@ -49,6 +50,7 @@ absl::StatusOr<Schema> DecodeSchema(const Packet::Header& header) {
     type.kind = static_cast<RecordKind>(message.kind());
     type.counted = message.counted();
     type.names_thread = message.names_thread();
+    type.period = message.period();
     for (const Packet::Field& field : message.field()) {
       type.fields.push_back({field.name(), static_cast<FieldType>(field.type()),
                              static_cast<FieldRole>(field.role()), field.entity()});

@@ -44,6 +44,8 @@ struct RecordType {
   std::vector<Field> fields;
   bool counted = false;       // the trace holds only a total
   bool names_thread = false;  // the spec asked for env_id
+  // Above 1, the trace holds only every Nth event, as a plain record even if the flow implies it.
+  uint64_t period = 1;
 
   std::optional<size_t> FindField(std::string_view field_name) const {
     for (size_t i = 0; i < fields.size(); ++i) {

@@ -98,7 +98,7 @@ struct TraceFooter {
   uint64_t dropped_words = 0;
   uint64_t dropped_records = 0;
   uint64_t peak_buffer_bytes = 0;
-  std::map<std::string, uint64_t> counted;  // the total of each counted event, by name
+  std::map<std::string, uint64_t> counted;  // the total of each counted or sampled event
 };
 
 }  // namespace startrail

@@ -160,6 +160,9 @@ Schema Selection::BuildSchema() const {
     RecordType& selected = schema.types.emplace_back(type);
     selected.counted = choices.IsCounted();
     selected.names_thread = !selected.counted && choices.env_id.on;
+    if (!selected.counted && !IsPartOfHeapDump(RecordId{type.id})) {
+      selected.period = choices.period.period;
+    }
     std::erase_if(selected.fields, [&](const Field& field) {
       const Choice* choice = choices.FindRecorded(field.name);
       return choice == nullptr || (!choice->on && choice != implied);

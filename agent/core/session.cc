@@ -63,7 +63,7 @@ absl::Status Session::Connect() {
     return absl::FailedPreconditionError(absl::StrCat("Startrail needs HotSpot, not ", run.jvm));
   }
   absl::StatusOr<std::unique_ptr<Recorder>> recorder =
-      Recorder::Open(options_.output, spec().schema, run);
+      Recorder::Open(options_.output, spec().schema, run, spec().window);
   if (!recorder.ok()) return recorder.status();
   recorder_ = *std::move(recorder);
   classes_.emplace(*class_tags, *recorder_);

@@ -1,1 +1,1 @@
-startrail_library(startrail_agent_output startrail_proto)
+startrail_library(startrail_agent_output startrail_classfile startrail_proto startrail_spec)

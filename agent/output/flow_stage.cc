@@ -1,93 +1,103 @@
 #include "agent/output/flow_stage.h"
 
 #include <algorithm>
-#include <array>
 
 namespace startrail {
 namespace {
 
-constexpr std::array kFlowEvents = {RecordId::kInstructionStart, RecordId::kMethodEntry,
-                                    RecordId::kMethodEntry2, RecordId::kMethodExit,
-                                    RecordId::kObjectAlloc};
+using State = WindowGate::State;
+
+// Only keeps the stack.
+struct Skipper {
+  void Enter(const Path& /*path*/) {}
+  void Run(Token /*token*/, uint32_t /*skip*/) {}
+  void Operand(Token /*token*/, ClassId /*class_id*/, uint32_t /*length*/) {}
+  void Throw(Token /*token*/, bool /*caught*/) {}
+  void Exit(const Frame& /*frame*/, bool /*by_exception*/) {}
+  void Fault(uint32_t /*word*/) {}
+};
 
 }  // namespace
 
-bool FlowStage::Counts(const RecordEncoder& encoder) {
-  return std::ranges::any_of(kFlowEvents, [&](RecordId event) {
-    return encoder.Find(event) != nullptr && encoder.Find(event)->counted;
-  });
+bool FlowStage::IsNeeded(const Schema& schema, const Window& window) {
+  return !window.IsWholeRun() || FlowRewriter::Reduces(schema) ||
+         std::ranges::any_of(schema.types, [](const RecordType& type) { return type.period > 1; });
 }
 
-FlowStage::FlowStage(const Schema& schema, const RecordEncoder& encoder)
-    : encoder_(encoder),
-      reduces_(Counts(encoder) && !encoder.Records(RecordId::kInstructionStart)),
-      entry_decoder_(schema),
-      counter_(tables_),
-      reducer_(tables_, counter_, encoder) {}
+FlowStage::FlowStage(const Schema& intake_schema, const Schema& schema, const Window& window)
+    : entry_decoder_(intake_schema),
+      filter_(schema),
+      gate_(window, tables_),
+      rewriter_(schema, tables_, filter_) {}
 
 FlowStage::Output FlowStage::Process(ThreadId thread, std::span<const uint32_t> words,
                                      const EntryList& entries) {
   // The entries were encoded in this process, so they decode.
   entry_decoder_.Decode(entries.bytes(), words.size()).IgnoreError();
-  const Chunk chunk{thread, 0, words, entry_decoder_.entries()};
-  if (thread == ThreadId::kNone) {
-    chunk.Walk([](std::span<const uint32_t>) {}, [&](const Record& record) { Learn(record); });
-    return {words, entries};
+  rewriter_.Clear();
+  FlowRewriter::Thread& state =
+      threads_.try_emplace(thread, FlowRewriter::Thread{FlowDecoder(tables_)}).first->second;
+  Chunk{thread, 0, words, entry_decoder_.entries()}.Walk(
+      [&](std::span<const uint32_t> run) { ProcessWords(thread, state, run); },
+      [&](const Record& record) { ProcessRecord(record); });
+  if (state.decoder.stack().empty() && state.decoder.state().awaiting_operands == 0) {
+    threads_.erase(thread);
   }
-  FlowDecoder& decoder = decoders_.try_emplace(thread, tables_).first->second;
-  if (reduces_) {
-    reducer_.Clear();
-    Decode(chunk, decoder, reducer_);
-  } else {
-    Decode(chunk, decoder, counter_);
-  }
-  if (decoder.stack().empty() && decoder.state().awaiting_operands == 0) decoders_.erase(thread);
-  return reduces_ ? Output{reducer_.words(), reducer_.entries()} : Output{words, entries};
+  return {rewriter_.words(), rewriter_.entries()};
+}
+
+void FlowStage::ReachTime(uint64_t now) {
+  const State before = gate_.state();
+  gate_.ReachTime(now);
+  if (before == State::kWaiting && gate_.state() == State::kOpen) opening_ = AllStacks();
+}
+
+std::vector<Checkpoint> FlowStage::Checkpoints() const {
+  return gate_.state() == State::kOpen ? AllStacks() : std::vector<Checkpoint>();
 }
 
 Checkpoint FlowStage::CheckpointOf(ThreadId thread) const {
-  const auto found = decoders_.find(thread);
-  if (found == decoders_.end()) return {thread, {}};
-  const FlowDecoder::State& state = found->second.state();
-  return {thread, reduces_ ? reducer_.Reduce(state) : state};
+  const auto found = threads_.find(thread);
+  if (found == threads_.end()) return {thread, {}};
+  return {thread, rewriter_.Rewrite(found->second.decoder.state())};
 }
 
-std::vector<ThreadId> FlowStage::ThreadsInProgress() const {
-  std::vector<ThreadId> threads;
-  threads.reserve(decoders_.size());
-  for (const auto& [thread, decoder] : decoders_) threads.push_back(thread);
-  std::ranges::sort(threads);
-  return threads;
+void FlowStage::ProcessWords(ThreadId id, FlowRewriter::Thread& thread,
+                             std::span<const uint32_t> words) {
+  const bool was_waiting = gate_.state() == State::kWaiting;
+  const auto [begin, end] = gate_.Pass(id, words);
+  Skipper skipper;
+  for (const uint32_t word : words.first(begin)) thread.decoder.Feed(word, skipper);
+  if (was_waiting && (gate_.state() == State::kOpen || begin < end)) opening_ = AllStacks();
+  rewriter_.AddWords(words.subspan(begin, end - begin), thread);
 }
 
-void FlowStage::AddTotals(std::map<std::string, uint64_t>& totals) const {
-  for (const RecordId event : kFlowEvents) {
-    const auto total = totals.find(CatalogueEntry(event).name);
-    if (total != totals.end()) total->second += counter_.Total(event);
+void FlowStage::ProcessRecord(const Record& record) {
+  const auto id = static_cast<RecordId>(record.type->id);
+  if (record.type->kind == RecordKind::kEvent && !IsPartOfHeapDump(id)) {
+    if (gate_.state() == State::kOpen && filter_.Take(id)) rewriter_.AddRecord(record);
+    return;
   }
+  rewriter_.AddRecord(record);
+  if (id == RecordId::kFlowTable) {
+    // A reader meets the same error, and reports it.
+    tables_
+        .Add(MethodId{record.Get("method_id").number}, record.Get("first_token").number,
+             record.Get("nodes").bytes)
+        .IgnoreError();
+  }
+  rewriter_.Learn(record);
+  gate_.Learn(record);
 }
 
-template <typename Visitor>
-void FlowStage::Decode(const Chunk& chunk, FlowDecoder& decoder, Visitor& visitor) {
-  const RecordType* thread_end = encoder_.Find(RecordId::kThreadEnd);
-  chunk.Walk(
-      [&](std::span<const uint32_t> words) {
-        for (const uint32_t word : words) decoder.Feed(word, visitor);
-      },
-      [&](const Record& record) {
-        if (record.type == thread_end) decoder.Unwind(visitor);
-        if (reduces_) reducer_.Keep(record);
-      });
-}
-
-void FlowStage::Learn(const Record& record) {
-  if (record.type == encoder_.Find(RecordId::kClassLayout)) reducer_.AddLayout(record);
-  if (record.type != encoder_.Find(RecordId::kFlowTable)) return;
-  // A reader meets the same error, and reports it.
-  tables_
-      .Add(static_cast<MethodId>(record.Get("method_id").number), record.Get("first_token").number,
-           record.Get("nodes").bytes)
-      .IgnoreError();
+std::vector<Checkpoint> FlowStage::AllStacks() const {
+  std::vector<Checkpoint> checkpoints;
+  for (const auto& [id, thread] : threads_) {
+    Checkpoint checkpoint = CheckpointOf(id);
+    if (!checkpoint.state.stack.empty()) checkpoints.push_back(std::move(checkpoint));
+  }
+  std::ranges::sort(checkpoints, {}, &Checkpoint::thread);
+  return checkpoints;
 }
 
 }  // namespace startrail

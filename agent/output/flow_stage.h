@@ -1,17 +1,20 @@
-// Decodes the flow on its way to the trace, for the features that need to know what it means:
-// counted events and checkpoints. Without those it does not exist, and words pass unread.
+// Decodes chunks on their way to the trace, for the features that need to know what they mean:
+// counted events, periods, the window and checkpoints. Without those, words pass unread.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "agent/output/flow_reducer.h"
+#include "agent/output/event_filter.h"
+#include "agent/output/flow_rewriter.h"
+#include "agent/output/window_gate.h"
 #include "proto/entry_codec.h"
-#include "proto/flow_decoder.h"
 #include "proto/trace.h"
 
 namespace startrail {
@@ -23,33 +26,37 @@ class FlowStage {
     const EntryList& entries;
   };
 
-  // Whether an event that the flow implies is counted.
-  static bool Counts(const RecordEncoder& encoder);
+  static bool IsNeeded(const Schema& schema, const Window& window);
 
-  FlowStage(const Schema& schema, const RecordEncoder& encoder);
+  // Chunks come in `intake_schema`, and leave in `schema`. Both must outlive the stage.
+  FlowStage(const Schema& intake_schema, const Schema& schema, const Window& window);
 
-  // What to write of the chunk. It lasts until the next call, or as long as the arguments.
+  // What to write of the chunk, until the next call.
   Output Process(ThreadId thread, std::span<const uint32_t> words, const EntryList& entries);
+  void ReachTime(uint64_t now);
+  const WindowGate& gate() const { return gate_; }
 
-  // For a reader of what Process has returned.
+  // Checkpoints are for a reader of what Process returns. If the last call opened the window,
+  // these are for that point, and must precede its output.
+  std::optional<std::vector<Checkpoint>> TakeOpening() { return std::exchange(opening_, {}); }
+  // These are for where the output stands now.
+  std::vector<Checkpoint> Checkpoints() const;
   Checkpoint CheckpointOf(ThreadId thread) const;
-  std::vector<ThreadId> ThreadsInProgress() const;
-  // Adds to the totals of the counted events, which are those that `totals` has.
-  void AddTotals(std::map<std::string, uint64_t>& totals) const;
+
+  void AddTotals(std::map<std::string, uint64_t>& totals) const { filter_.AddTotals(totals); }
 
  private:
-  template <typename Visitor>
-  void Decode(const Chunk& chunk, FlowDecoder& decoder, Visitor& visitor);
-  void Learn(const Record& record);
+  void ProcessWords(ThreadId id, FlowRewriter::Thread& thread, std::span<const uint32_t> words);
+  void ProcessRecord(const Record& record);
+  std::vector<Checkpoint> AllStacks() const;
 
-  const RecordEncoder& encoder_;
-  // If instructions are recorded, every word is needed anyway.
-  const bool reduces_;
   EntryDecoder entry_decoder_;
   FlowTables tables_;
-  std::unordered_map<ThreadId, FlowDecoder> decoders_;
-  FlowCounter counter_;
-  FlowReducer reducer_;
+  EventFilter filter_;
+  WindowGate gate_;
+  FlowRewriter rewriter_;
+  std::unordered_map<ThreadId, FlowRewriter::Thread> threads_;  // those that are in some method
+  std::optional<std::vector<Checkpoint>> opening_;
 };
 
 }  // namespace startrail

@@ -11,9 +11,20 @@ namespace {
 // Leaves room for whatever else is in the record's chunk.
 constexpr size_t kMaxRecordBytes = TraceWriter::kMaxChunkBytes / 2;
 
+Schema WithCountedAsRecorded(Schema schema) {
+  for (RecordType& type : schema.types) {
+    if (!type.counted || IsPartOfHeapDump(RecordId{type.id})) continue;
+    type.counted = false;
+    type.fields.clear();
+  }
+  return schema;
+}
+
 }  // namespace
 
-Intake::Intake(Schema schema) : schema_(std::move(schema)), counts_(Catalogue().size() + 1) {}
+Intake::Intake(Schema schema, bool counts)
+    : schema_(counts ? std::move(schema) : WithCountedAsRecorded(std::move(schema))),
+      counts_(Catalogue().size() + 1) {}
 
 uint64_t Intake::Now() const {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();

@@ -19,7 +19,8 @@ namespace startrail {
 
 class Intake {
  public:
-  explicit Intake(Schema schema);
+  // Unless it `counts` them, counted events go on to the writer, as records without fields.
+  Intake(Schema schema, bool counts);
 
   uint64_t Now() const;
   // Whether the record is to be written. If not, it has been counted, or reported as too large.

@@ -57,9 +57,9 @@ void JobQueue::WaitForRoom(uint64_t place) {
   waiters_.erase(waiter);
 }
 
-std::optional<Job> JobQueue::Pop(std::chrono::steady_clock::time_point deadline) {
+std::optional<Job> JobQueue::Pop(std::chrono::nanoseconds patience) {
   std::unique_lock lock(mutex_);
-  if (!has_work_.wait_until(lock, deadline, [&] { return !jobs_.empty(); })) return std::nullopt;
+  if (!has_work_.wait_for(lock, patience, [&] { return !jobs_.empty(); })) return std::nullopt;
   Job job = std::move(jobs_.front());
   jobs_.pop_front();
   return job;

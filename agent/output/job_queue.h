@@ -20,7 +20,7 @@
 namespace startrail {
 
 struct Job {
-  enum class Kind : uint8_t { kChunk, kGlobal, kFlush, kFinish };
+  enum class Kind : uint8_t { kChunk, kGlobal, kTick, kFinish };
 
   Kind kind = Kind::kChunk;
   ThreadId thread = ThreadId::kNone;
@@ -42,8 +42,8 @@ class JobQueue {
   uint64_t PushGlobal(uint64_t time, absl::FunctionRef<void(EntryList&)> add);
   void WaitForRoom(uint64_t place);
 
-  // For the writer. Nothing if the deadline comes first. Little work does not end the wait early.
-  std::optional<Job> Pop(std::chrono::steady_clock::time_point deadline);
+  // For the writer. Nothing if patience runs out. Little work does not end the wait early.
+  std::optional<Job> Pop(std::chrono::nanoseconds patience);
   void Complete(Job job);
   // From now on jobs are thrown away, and nobody waits.
   void Close();

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <exception>
 #include <mutex>
@@ -21,7 +22,7 @@ namespace startrail {
 namespace {
 
 // How long an event may stay in memory: the delay of live analysis, and what kill -9 can cost.
-constexpr std::chrono::milliseconds kFlushPeriod(100);
+constexpr uint64_t kFlushNanos = 100'000'000;
 // With the spec, well within the size that readers allow a header.
 constexpr size_t kMaxCommandLineBytes = size_t{4} << 20;
 
@@ -64,16 +65,20 @@ absl::StatusOr<std::thread> StartWithoutSignals(Function function) {
 }  // namespace
 
 struct Recorder::State {
-  State(OutputOptions output_options, TraceHeader trace_header, Destination destination)
+  State(OutputOptions output_options, TraceHeader trace_header, Window spec_window,
+        Destination destination)
       : options(std::move(output_options)),
         header(std::move(trace_header)),
-        intake(header.schema),
+        window(std::move(spec_window)),
+        intake(header.schema, /*counts=*/window.IsWholeRun()),
         sink(std::move(destination), options, intake.meter()) {}
 
   const OutputOptions options;
   const TraceHeader header;
+  const Window window;
   Intake intake;
   Sink sink;
+  std::atomic<bool> watches_calls = true;
   std::mutex logs_mutex;
   std::unordered_map<ThreadLog*, std::unique_ptr<ThreadLog>> logs;
   std::mutex finish_mutex;
@@ -82,11 +87,12 @@ struct Recorder::State {
 
 absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Open(const OutputOptions& options,
                                                          const Schema& schema,
-                                                         const RunDescription& run) {
+                                                         const RunDescription& run,
+                                                         const Window& window) {
   absl::StatusOr<Destination> destination = OpenDestination(options);
   if (!destination.ok()) return destination.status();
   std::unique_ptr<Recorder> recorder(new Recorder(
-      std::make_unique<State>(options, MakeHeader(schema, run), *std::move(destination))));
+      std::make_unique<State>(options, MakeHeader(schema, run), window, *std::move(destination))));
   absl::StatusOr<std::thread> writer =
       StartWithoutSignals([self = recorder.get()] { self->RunWriter(); });
   if (!writer.ok()) return writer.status();
@@ -123,6 +129,10 @@ void Recorder::CloseLog(ThreadLog* log) {
 
 void Recorder::CollectLogs() { state_->intake.queue().WaitForRoom(QueueLogs()); }
 
+void Recorder::SynchronizeWatchedCall(ThreadLog* log) {
+  if (state_->watches_calls) state_->intake.queue().WaitForRoom(QueueLogs(log));
+}
+
 bool Recorder::active() const { return !state_->intake.queue().closed(); }
 
 void Recorder::Finish() {
@@ -133,11 +143,13 @@ void Recorder::Finish() {
   state_->writer.join();
 }
 
-uint64_t Recorder::QueueLogs() {
+uint64_t Recorder::QueueLogs(ThreadLog* last) {
   const std::lock_guard lock(state_->logs_mutex);
   uint64_t place = 0;
-  for (const auto& [log, owner] : state_->logs) place = std::max(place, log->Collect());
-  return place;
+  for (const auto& [log, owner] : state_->logs) {
+    if (log != last) place = std::max(place, log->Collect());
+  }
+  return last == nullptr ? place : std::max(place, last->Collect());
 }
 
 void Recorder::RunWriter() {
@@ -155,22 +167,24 @@ void Recorder::RunWriter() {
 }
 
 void Recorder::WriteJobs() {
-  using Clock = std::chrono::steady_clock;
   JobQueue& queue = state_->intake.queue();
-  TraceOutput output(state_->options, state_->header, state_->intake, state_->sink);
-  Clock::time_point next_flush = Clock::now() + kFlushPeriod;
+  TraceOutput output(state_->options, state_->header, state_->window, state_->intake, state_->sink);
+  uint64_t next_tick = 0;
   while (state_->sink.status().ok()) {
-    if (Clock::now() >= next_flush) {
+    const uint64_t now = Now();
+    if (now >= next_tick) {
       QueueLogs();
-      queue.Push({.kind = Job::Kind::kFlush});
-      next_flush = Clock::time_point::max();
+      queue.Push({.kind = Job::Kind::kTick, .time = now});
+      next_tick = UINT64_MAX;  // until this one has come through
     }
-    std::optional<Job> job = queue.Pop(next_flush);
+    std::optional<Job> job =
+        queue.Pop(std::chrono::nanoseconds(std::min(next_tick - now, kFlushNanos)));
     if (!job) continue;
     if (job->kind == Job::Kind::kFinish) return output.Finish();
-    if (job->kind == Job::Kind::kFlush) {
-      output.Flush();
-      next_flush = Clock::now() + kFlushPeriod;
+    if (job->kind == Job::Kind::kTick) {
+      output.Tick(job->time);
+      next_tick = std::min(Now() + kFlushNanos, output.NextWindowTime().value_or(UINT64_MAX));
+      state_->watches_calls = output.WatchesCalls();
     } else {
       output.Write(*job);
     }

@@ -11,6 +11,7 @@
 #include "agent/output/output_options.h"
 #include "agent/output/thread_log.h"
 #include "proto/schema.h"
+#include "spec/window.h"
 
 namespace startrail {
 
@@ -27,7 +28,8 @@ class Recorder {
  public:
   static absl::StatusOr<std::unique_ptr<Recorder>> Open(const OutputOptions& options,
                                                         const Schema& schema,
-                                                        const RunDescription& run);
+                                                        const RunDescription& run,
+                                                        const Window& window = {});
   // Finishes, and frees every log. The agent never does this, as daemon threads outlive it.
   ~Recorder();
 
@@ -42,6 +44,9 @@ class Recorder {
   void CloseLog(ThreadLog* log);
   // Queues what every open log holds so far, ahead of later records.
   void CollectLogs();
+  // For a thread that has just logged the entry or exit of a method that the window watches. Puts
+  // that after what other threads did before it, and ahead of what they do next.
+  void SynchronizeWatchedCall(ThreadLog* log);
 
   // False once nothing more will be written.
   bool active() const;
@@ -55,7 +60,7 @@ class Recorder {
   void RunWriter();
   void WriteJobs();
   // Returns the place in the queue that the logs reach.
-  uint64_t QueueLogs();
+  uint64_t QueueLogs(ThreadLog* last = nullptr);
 
   const std::unique_ptr<State> state_;
 };

@@ -1,6 +1,7 @@
 #include "agent/output/trace_output.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace startrail {
@@ -21,17 +22,19 @@ TraceHeader WithParts(TraceHeader header, const OutputOptions& options) {
 
 }  // namespace
 
-TraceOutput::TraceOutput(const OutputOptions& options, TraceHeader header, Intake& intake,
-                         Sink& sink)
+TraceOutput::TraceOutput(const OutputOptions& options, const TraceHeader& header,
+                         const Window& window, Intake& intake, Sink& sink)
     : options_(options),
       intake_(intake),
       sink_(sink),
-      writer_(sink, WithParts(std::move(header), options), options.compression, options.zstd_level),
-      decoder_(intake.schema()) {
-  if (options.split_bytes != 0 || options.drop_when_full || FlowStage::Counts(intake.encoder())) {
-    stage_.emplace(intake.schema(), intake.encoder());
-  }
+      writer_(sink, WithParts(header, options), options.compression, options.zstd_level),
+      decoder_(header.schema) {
   sink_.Flush();
+  if (options.split_bytes != 0 || options.drop_when_full ||
+      FlowStage::IsNeeded(header.schema, window)) {
+    stage_.emplace(intake.schema(), header.schema, window);
+  }
+  if (!window.IsWholeRun()) WriteWindowState(stage_->gate().state(), 0);
 }
 
 void TraceOutput::Write(const Job& job) {
@@ -41,15 +44,29 @@ void TraceOutput::Write(const Job& job) {
   WatchBacklog();
   if (PartIsFull()) StartNextPart();
   const FlowStage::Output chunk = stage_->Process(job.thread, job.words, job.entries);
-  if (chunk.words.empty() && chunk.entries.empty()) return;
-  if (dropping_) return Drop(job, chunk);
-  writer_.WriteChunk(job.thread, job.time, chunk.words, chunk.entries);
+  const bool has_output = !chunk.words.empty() || !chunk.entries.empty();
+  FollowWindowStart(job.time);
+  if (has_output && dropping_) {
+    Drop(job, chunk);
+  } else if (has_output) {
+    writer_.WriteChunk(job.thread, job.time, chunk.words, chunk.entries);
+  }
+  FollowWindowEnd(job.time);
 }
 
-void TraceOutput::Flush() {
-  WatchBacklog();
+void TraceOutput::Tick(uint64_t time) {
+  if (stage_) {
+    WatchBacklog();
+    stage_->ReachTime(time);
+    FollowWindowStart(time);
+    FollowWindowEnd(time);
+  }
   writer_.Flush();
   sink_.Flush();
+}
+
+std::optional<uint64_t> TraceOutput::NextWindowTime() const {
+  return stage_ ? stage_->gate().NextTime() : std::nullopt;
 }
 
 void TraceOutput::Finish() {
@@ -65,6 +82,25 @@ void TraceOutput::Finish() {
   sink_.Drain();
 }
 
+void TraceOutput::WriteWindowState(WindowGate::State state, uint64_t time) {
+  constexpr std::array kNames = {"waiting", "open", "closed"};
+  EntryList note;
+  intake_.encoder().Add(note, 0, RecordId::kWindow, {time, kNames[static_cast<size_t>(state)]});
+  writer_.WriteChunk(ThreadId::kNone, time, {}, note);
+  window_state_ = state;
+}
+
+void TraceOutput::FollowWindowStart(uint64_t time) {
+  const std::optional<std::vector<Checkpoint>> checkpoints = stage_->TakeOpening();
+  if (!checkpoints) return;
+  WriteWindowState(WindowGate::State::kOpen, time);
+  for (const Checkpoint& checkpoint : *checkpoints) writer_.WriteCheckpoint(checkpoint);
+}
+
+void TraceOutput::FollowWindowEnd(uint64_t time) {
+  if (stage_->gate().state() != window_state_) WriteWindowState(WindowGate::State::kClosed, time);
+}
+
 bool TraceOutput::PartIsFull() const {
   const uint64_t limit = options_.split_bytes;
   const uint64_t opening = writer_.opening_bytes();
@@ -76,9 +112,7 @@ void TraceOutput::StartNextPart() {
   writer_.EndPart();
   sink_.NextPart();
   writer_.StartPart();
-  for (const ThreadId thread : stage_->ThreadsInProgress()) {
-    writer_.WriteCheckpoint(stage_->CheckpointOf(thread));
-  }
+  for (const Checkpoint& checkpoint : stage_->Checkpoints()) writer_.WriteCheckpoint(checkpoint);
 }
 
 void TraceOutput::WatchBacklog() {

@@ -16,12 +16,17 @@ namespace startrail {
 
 class TraceOutput {
  public:
-  // Writes the header at once.
-  TraceOutput(const OutputOptions& options, TraceHeader header, Intake& intake, Sink& sink);
+  // Writes the header at once. The arguments must outlive it.
+  TraceOutput(const OutputOptions& options, const TraceHeader& header, const Window& window,
+              Intake& intake, Sink& sink);
 
   void Write(const Job& job);
-  void Flush();
+  // All that was logged up to `time` has been written. Flushes, and moves a timed window on.
+  void Tick(uint64_t time);
   void Finish();
+
+  std::optional<uint64_t> NextWindowTime() const;
+  bool WatchesCalls() const { return stage_ && stage_->gate().WatchesCalls(); }
 
  private:
   struct Loss {
@@ -29,6 +34,10 @@ class TraceOutput {
     uint64_t records = 0;
   };
 
+  void WriteWindowState(WindowGate::State state, uint64_t time);
+  // These two write what goes before and after the stage's latest output.
+  void FollowWindowStart(uint64_t time);
+  void FollowWindowEnd(uint64_t time);
   bool PartIsFull() const;
   void StartNextPart();
   // Starts or stops dropping, as the sink's backlog demands.
@@ -42,6 +51,7 @@ class TraceOutput {
   TraceWriter writer_;
   std::optional<FlowStage> stage_;
   EntryDecoder decoder_;
+  WindowGate::State window_state_ = WindowGate::State::kOpen;  // as the trace has it
   bool dropping_ = false;
   std::map<ThreadId, Loss> losses_;  // since dropping started
   Loss total_loss_;

@@ -13,7 +13,8 @@ void AddUnmet(const Schema& schema, const Need& need, Question question, FieldsB
   const bool total_will_do =
       need.extent == Need::kTotal && question.with_totals && !question.by_space;
   if (type != nullptr && type->counted && total_will_do) return;
-  const bool recorded = type != nullptr && !type->counted;
+  const bool recorded =
+      type != nullptr && !type->counted && (type->period == 1 || need.extent == Need::kSamples);
   if (!recorded) unmet[need.event];
   const auto require = [&](std::string_view field) {
     if (!field.empty() && !(recorded && type->FindField(field))) unmet[need.event].insert(field);
@@ -30,6 +31,7 @@ std::string SpecLine(const Schema& schema, std::string_view event,
   const RecordType* type = schema.Find(event);
   std::string line = "event " + std::string(event) + " { recorded: yes;";
   if (type != nullptr && type->counted) line += " counted: no;";
+  if (type != nullptr && type->period != 1) line += " period: 1;";
   for (const std::string_view field : fields) line += " " + std::string(field) + ": yes;";
   return line + " }";
 }
@@ -55,7 +57,7 @@ const RecordType* FindEvent(const Schema& schema, std::string_view event) {
 
 bool IsRecorded(const Schema& schema, std::string_view event) {
   const RecordType* type = schema.Find(event);
-  return type != nullptr && !type->counted;
+  return type != nullptr && !type->counted && type->period == 1;
 }
 
 bool HasCallStacks(const Schema& schema) {

@@ -13,7 +13,8 @@ namespace startrail {
 struct Need {
   enum Extent : uint8_t {
     kRecords,
-    kTotal,  // for the whole program, a `counted` event is enough
+    kTotal,    // for the whole program, a `counted` event is enough
+    kSamples,  // every Nth event is enough
   };
 
   std::string_view event;
@@ -44,7 +45,7 @@ std::string UnmetNeeds(const Schema& schema, std::span<const Need> needs, Questi
 // The record type that stands for an event, or null. MethodEntry2 can stand for MethodEntry.
 const RecordType* FindEvent(const Schema& schema, std::string_view event);
 
-// Whether the trace has each such event, not just their number.
+// Whether the trace has each such event, not just their number or every Nth.
 bool IsRecorded(const Schema& schema, std::string_view event);
 
 // Whether the flow enters and leaves every traced method, so that call stacks are real.

@@ -60,6 +60,8 @@ struct Coverage {
   std::map<std::string, uint64_t> lost;  // Lost notes, by reason
   uint64_t untraced_in_application = 0;  // Untraced records that name an application class
 
+  std::map<std::string, uint64_t> window;  // when it reached each state; empty without a window
+
   bool complete() const { return problems.empty(); }
 };
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <variant>
 
+#include "absl/strings/str_format.h"
 #include "tools/analyzer/problems.h"
 #include "tools/analyzer/tally.h"
 
@@ -168,6 +169,9 @@ class Replayer {
     const absl::Status status = program_.Apply(record);
     if (!status.ok()) problems_.Add(std::string(status.message()));
     if (record.type->name == "Lost") ++coverage_.lost[std::string(record.Get("reason").bytes)];
+    if (record.type->name == "Window") {
+      coverage_.window[std::string(record.Get("state").bytes)] = record.Get("time").number;
+    }
     if (record.type->name == "Untraced" &&
         !program_.Class(ClassId{record.Get("class_id").number}).library) {
       ++coverage_.untraced_in_application;
@@ -213,6 +217,16 @@ class Replayer {
 
 absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations) {
   return Replayer(reader, operations).Run();
+}
+
+std::string DescribeWindow(const Coverage& coverage) {
+  const auto& times = coverage.window;
+  if (!times.contains("open")) return "which never opened";
+  const auto seconds = [&](const char* state) {
+    return absl::StrFormat("%.3f s", static_cast<double>(times.at(state)) / 1e9);
+  };
+  return "from " + seconds("open") + " to " +
+         (times.contains("closed") ? seconds("closed") : "the end");
 }
 
 }  // namespace startrail

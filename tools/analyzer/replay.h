@@ -18,4 +18,7 @@ inline absl::StatusOr<Coverage> Replay(TraceReader& reader, Operation& operation
   return Replay(reader, std::span(&only, 1));
 }
 
+// As in "from 1.250 s to the end", for a trace that has a window.
+std::string DescribeWindow(const Coverage& coverage);
+
 }  // namespace startrail

@@ -6,11 +6,18 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/analyzer/field_reader.h"
+#include "tools/analyzer/needs.h"
 
 namespace startrail {
 namespace {
 
 constexpr int kThreadKeyShift = 32;  // operands hold class ids of 31 bits
+
+// The event whose plain records count as entries.
+std::string_view EntryEvent(const Schema& schema) {
+  const RecordType* entry = schema.Find("MethodEntry");
+  return entry != nullptr && entry->period > 1 ? "MethodEntry" : "MethodEntry2";
+}
 
 // An event that happens at a site.
 struct SiteEvent {
@@ -20,6 +27,9 @@ struct SiteEvent {
         offset(type, "offset"),
         class_id(type, "class_id"),
         size(type, "size") {}
+
+  // Then its records are all that counts, whatever the flow implies.
+  bool sampled() const { return type != nullptr && type->period > 1; }
 
   Site SiteOf(const Record& record, MethodId top) const {
     return {method.Read(record, top), offset.Read(record)};
@@ -40,12 +50,15 @@ struct Tally::Indexes {
       : allocation(schema, "ObjectAlloc"),
         contention(schema, "MonitorContendedEnter"),
         class_load(schema, "ClassLoad"),
-        entry(schema, "MethodEntry2") {}
+        entry(schema, EntryEvent(schema)),
+        instruction(schema, "InstructionStart"),
+        entries_are_samples(entry.sampled() && !IsRecorded(schema, "MethodEntry")) {}
 
   SiteEvent allocation;
   SiteEvent contention;
   SiteEvent class_load;
   SiteEvent entry;
+  SiteEvent instruction;
 
   absl::flat_hash_map<std::tuple<MethodId, uint16_t, bool>, uint32_t> site_numbers;
   std::deque<std::pair<Site, ReceiverChange>> changes;
@@ -60,6 +73,8 @@ struct Tally::Indexes {
   absl::flat_hash_map<uint64_t, absl::flat_hash_map<uint32_t, ReceiverChange*>> last_calls;
 
   absl::flat_hash_map<MethodId, uint64_t> entry_records;
+  bool entries_are_samples;
+  AllocationProfile unsampled_allocations;  // takes what the flow implies, and is never read
   Profile from_records;
 };
 
@@ -143,7 +158,8 @@ const Tally::SiteCache& Tally::ChangeAllocation(Token token, ClassId class_id) {
       problems_.Add("an allocated class has no layout", [&] { return info.name; });
     }
     cache = {static_cast<uint64_t>(class_id), nullptr,
-             &AllocationAt({path.method, path.offset}, class_id),
+             indexes_->allocation.sampled() ? &indexes_->unsampled_allocations
+                                            : &AllocationAt({path.method, path.offset}, class_id),
              info.layout.value_or(ObjectLayout())};
   }
   return sites_[number] = cache;
@@ -166,11 +182,24 @@ void Tally::Count(const Record& record, MethodId top) {
               event.size.Read(record));
   } else if (record.type == indexes.entry.type) {
     ++indexes.entry_records[indexes.entry.method.Read(record, top)];
+  } else if (record.type == indexes.instruction.type && indexes.instruction.sampled()) {
+    CountSample(indexes.instruction.SiteOf(record, top));
   } else if (record.type == indexes.contention.type) {
     ++indexes.from_records.contended_locks[indexes.contention.SiteOf(record, top)];
   } else if (record.type == indexes.class_load.type) {
     indexes.from_records.class_loads.push_back(indexes.class_load.class_id.Read<ClassId>(record));
   }
+}
+
+void Tally::CountSample(Site instruction) {
+  MethodProfile& method = indexes_->from_records.methods[instruction.method];
+  ++method.instructions;
+  const MethodCode* code = program_.CodeOf(instruction.method);
+  const int index =
+      code == nullptr ? -1 : IndexAt(code->instructions, static_cast<int64_t>(instruction.offset));
+  if (index < 0) return;
+  method.counts.resize(code->instructions.size());
+  ++method.counts[index];
 }
 
 Profile Tally::MultiplyOut() const {
@@ -188,8 +217,10 @@ Profile Tally::MultiplyOut() const {
     const uint64_t runs = through[token] + (is_entry ? 0 : own);
     through[tables.Parent(token)] += runs;
     MethodProfile& method = profile.methods[path.method];
-    if (is_entry) method.entries += own;
-    flow_has_entries |= is_entry && own != 0;
+    if (is_entry && own != 0 && !indexes_->entries_are_samples) {
+      method.entries += own;
+      flow_has_entries = true;
+    }
     if (runs != 0 && path.length != 0) AddInstructions(token, runs, method);
   }
   if (!flow_has_entries) {

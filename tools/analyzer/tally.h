@@ -73,6 +73,7 @@ class Tally {
     ++allocation.objects_by_size[size_class];
   }
 
+  void CountSample(Site instruction);
   void Uncount(Token token, uint32_t skip);
   uint32_t SiteOf(Token token);
   void ChangeReceiver(Token token, ClassId class_id);

@@ -1,6 +1,7 @@
 #include "tools/cli/trace_argument.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "tools/analyzer/replay.h"
 
 namespace startrail {
@@ -38,6 +39,14 @@ int ReplayAndWarn(TraceReader& reader, Operation& operation) {
     Warn(absl::StrCat("this covers only parts ", summary.first_part, " to ", summary.last_part,
                       " of the run"));
   }
+  if (!coverage->window.empty()) {
+    Warn("this covers only the spec's window, " + DescribeWindow(*coverage));
+  }
+  std::vector<std::string> sampled;
+  for (const RecordType& type : reader.header().schema.types) {
+    if (type.period > 1) sampled.push_back(absl::StrCat("one ", type.name, " in ", type.period));
+  }
+  if (!sampled.empty()) Warn("the trace is sampled: it has " + absl::StrJoin(sampled, ", "));
   for (const auto& [reason, count] : coverage->lost) {
     Warn(absl::StrCat("some events were lost (", reason, "); see startrail info"));
   }

@@ -1,4 +1,5 @@
 #include <array>
+#include <thread>
 
 #include "proto/part_names.h"
 #include "tests/agent/output/recorder_fixture.h"
@@ -26,8 +27,27 @@ class FlowStageTest : public RecorderFixture {
     for (RecordType& type : schema_.types) type.counted = std::ranges::count(events, type.name) > 0;
   }
 
+  void Sample(const std::string& event, uint64_t period) {
+    std::ranges::find(schema_.types, event, &RecordType::name)->period = period;
+  }
+
+  static WindowEdge Edge(WindowEdge::Kind kind, uint64_t call, const std::string& method) {
+    return {kind, 0, call, {{{"a.B", method}}}};
+  }
+
+  static Strings WindowStates(const TraceContents& trace) {
+    Strings states;
+    for (const std::string& record : trace.threads.at(0).records) {
+      if (Contains(record, "Window(")) states.push_back(record.substr(record.find(',') + 1));
+    }
+    return states;
+  }
+
   std::unique_ptr<Recorder> OpenWithTables() {
     std::unique_ptr<Recorder> recorder = Open();
+    recorder->Emit(RecordId::kClass, {1, "a.B", 0, false, false});
+    recorder->Emit(RecordId::kMethod, {1, 1, "outer", "()V", 0});
+    recorder->Emit(RecordId::kMethod, {2, 1, "inner", "()V", 0});
     recorder->Emit(RecordId::kFlowTable, {1, 1, EncodeFlowNodes(kNodes)});
     recorder->Emit(RecordId::kFlowTable, {2, 11, EncodeFlowNodes(kNodes)});
     recorder->Emit(RecordId::kClassLayout, {6, 16, 4, 8});
@@ -44,6 +64,7 @@ class FlowStageTest : public RecorderFixture {
       recorder->CollectLogs();
     }
     probe.log()->Emit(RecordId::kGcStart, {1});
+    recorder->CollectLogs();
     recorder->Emit(RecordId::kGcStart, {2});
     recorder->Finish();
     return ReadContents(path_);
@@ -89,6 +110,86 @@ TEST_F(FlowStageTest, RecordedInstructionsKeepEveryWord) {
   TraceContents trace = Trace();
   EXPECT_EQ(trace.summary.footer.value().counted, (Totals{{"MethodExit", 2}}));
   EXPECT_EQ(trace.threads[1].words, words_);
+}
+
+TEST_F(FlowStageTest, SamplesAreRecordsBesideTheWordsThatStay) {
+  Sample("MethodEntry", 2);
+  Sample("MethodExit", 2);
+  Sample("GCStart", 2);
+  TraceContents trace = Trace();
+  EXPECT_EQ(trace.threads[1].words, words_);
+  EXPECT_EQ(trace.threads[1].records, (Strings{"1:MethodEntry(2)", "8:MethodExit(1,0)"}));
+  EXPECT_EQ(trace.summary.footer.value().counted,
+            (Totals{{"MethodEntry", 2}, {"MethodExit", 2}, {"GCStart", 2}}));
+}
+
+TEST_F(FlowStageTest, WindowDuringARecursiveCallEndsWithThatCall) {
+  window_ = {Edge(WindowEdge::Kind::kCall, 2, "inner"),
+             Edge(WindowEdge::Kind::kReturn, 2, "inner")};
+  Count({"GCStart"});
+  const Words inside = {11 + kEnterAndCall, 11 + kEnterAndCall, 11 + kReturn,
+                        MakeWord(WordKind::kUnwound, 11 + kStep)};
+  const std::unique_ptr<Recorder> recorder = OpenWithTables();
+  ThreadLog* log = recorder->OpenLog(ThreadId{1});
+  log->Append(Words{1 + kEnterAndCall, 11 + kEnterAndCall});
+  log->Emit(RecordId::kGcStart, {1});
+  log->Append(std::span(inside).first(2));
+  log->Emit(RecordId::kGcStart, {2});
+  log->Append(std::span(inside).last(2));
+  log->Emit(RecordId::kGcStart, {3});
+  log->Append(Words{11 + kReturn, 1 + kReturn});
+  recorder->Finish();
+  TraceContents trace = ReadContents(path_);
+  EXPECT_EQ(trace.threads[1].words, inside);
+  EXPECT_EQ(trace.threads[1].records, Strings{});
+  EXPECT_EQ(trace.summary.footer.value().counted, (Totals{{"GCStart", 1}}));
+  EXPECT_EQ(WindowStates(trace), (Strings{"waiting)", "open)", "closed)"}));
+  ASSERT_EQ(trace.checkpoints.size(), 1);
+  EXPECT_EQ(trace.checkpoints[0].state.stack.size(), 2);
+}
+
+TEST_F(FlowStageTest, WatchedCallsOrderOtherThreads) {
+  window_ = {Edge(WindowEdge::Kind::kCall, 1, "inner"),
+             Edge(WindowEdge::Kind::kReturn, 1, "inner")};
+  const std::unique_ptr<Recorder> recorder = OpenWithTables();
+  Probe caller(recorder->OpenLog(ThreadId{1}));
+  Probe other(recorder->OpenLog(ThreadId{2}));
+  other.Store(1 + kEnterAndCall);
+  caller.Store(11 + kEntryNode);
+  recorder->SynchronizeWatchedCall(caller.log());
+  other.Store(1 + kStep);
+  caller.Store(11 + kReturn);
+  recorder->SynchronizeWatchedCall(caller.log());
+  other.Store(1 + kReturn);
+  recorder->Finish();
+  TraceContents trace = ReadContents(path_);
+  EXPECT_EQ(trace.threads[2].words, Words{1 + kStep});
+  ASSERT_EQ(trace.checkpoints.size(), 1);
+  EXPECT_EQ(trace.checkpoints[0].thread, ThreadId{2});
+}
+
+TEST_F(FlowStageTest, WindowThatStopsBeforeItStartsHoldsNothing) {
+  window_ = {Edge(WindowEdge::Kind::kCall, 1, "inner"), Edge(WindowEdge::Kind::kCall, 1, "outer")};
+  const TraceContents trace = Trace();
+  EXPECT_FALSE(trace.threads.contains(1));
+  EXPECT_EQ(WindowStates(trace), (Strings{"waiting)", "closed)"}));
+}
+
+TEST_F(FlowStageTest, TimedWindowOpensAndClosesOnAQuietProgram) {
+  window_ = {WindowEdge{WindowEdge::Kind::kTime, 1'000'000'000, 0, {}},
+             WindowEdge{WindowEdge::Kind::kTime, 2'000'000'000, 0, {}}};
+  const std::unique_ptr<Recorder> recorder = OpenWithTables();
+  Probe probe(recorder->OpenLog(ThreadId{1}));
+  probe.Store(1 + kEnterAndCall);
+  for (const auto& [state, word] : {std::pair{"open)", 1 + kStep}, {"closed)", 1 + kReturn}}) {
+    do {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    } while (!Contains(testing::PrintToString(ReadContents(path_).threads[0].records), state));
+    probe.Store(word);
+  }
+  EXPECT_GE(recorder->Now(), 2'000'000'000);
+  recorder->Finish();
+  EXPECT_EQ(ReadContents(path_).threads[1].words, Words{1 + kStep});
 }
 
 TEST_F(FlowStageTest, PartStartsWithTheStackOfEveryThread) {

@@ -50,7 +50,9 @@ class RecorderFixture : public testing::Test {
  protected:
   RecorderFixture() { options_.destination = path_; }
 
-  std::unique_ptr<Recorder> Open() { return Recorder::Open(options_, schema_, {}).value(); }
+  std::unique_ptr<Recorder> Open() {
+    return Recorder::Open(options_, schema_, {}, window_).value();
+  }
   std::string OpenError() {
     return std::string(Recorder::Open(options_, schema_, {}).status().message());
   }
@@ -69,6 +71,7 @@ class RecorderFixture : public testing::Test {
   std::string path_ = folder_ / "run.trail";
   OutputOptions options_;
   Schema schema_ = FullSchema();
+  Window window_;
 };
 
 }  // namespace startrail

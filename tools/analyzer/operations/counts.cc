@@ -73,10 +73,12 @@ void WriteAllocations(const SpaceProfile& profile, std::ostream& out) {
 }  // namespace
 
 Needs CountsOperation::needs() const {
-  if (by_ == By::kInstruction) return {.events = {kNeedInstructions}, .profile = true};
-  if (by_ == By::kMethod) return {.events = {kNeedEntries}, .profile = true};
-  Needs needs{.events = {kNeedObjectSizes, {"ObjectAlloc", "class_id"}}, .profile = true};
-  if (space_ != Space::kWhole) needs.events.push_back({"ObjectAlloc", "method_id"});
+  Needs needs{.events = {by_ == By::kMethod ? kNeedEntries : kNeedInstructions}, .profile = true};
+  if (by_ == By::kAllocation) {
+    needs.events = {kNeedObjectSizes, {"ObjectAlloc", "class_id"}};
+    if (space_ != Space::kWhole) needs.events.push_back({"ObjectAlloc", "method_id"});
+  }
+  for (Need& need : needs.events) need.extent = Need::kSamples;
   return needs;
 }
 

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/operations/readable.h"
+#include "tools/analyzer/replay.h"
 #include "tools/analyzer/space_profile.h"
 
 namespace startrail {
@@ -96,6 +97,7 @@ void InfoOperation::WriteSizes(const TraceView& trace, const Coverage& coverage,
   const uint64_t nanos = summary.footer ? summary.footer->time : last_time_;
   Row("duration", absl::StrFormat("%.3f s", Divide(nanos, kNanosPerSecond).value_or(0)));
   Row("state", State(summary, coverage));
+  if (!coverage.window.empty()) Row("window", DescribeWindow(coverage));
   if (summary.first_part != 0) {
     Row("parts", absl::StrCat(summary.first_part, " to ", summary.last_part));
   }
@@ -131,11 +133,17 @@ void InfoOperation::WriteTotals(const TraceView& trace, const Profile& profile) 
       if ((type.kind == RecordKind::kEvent) != events) continue;
       std::string total =
           WithSeparators(in_flow.contains(type.name) ? in_flow.at(type.name) : records_[&type]);
+      if (type.period > 1) {
+        total = absl::StrCat(WithSeparators(records_[&type]), " (one in ", type.period, ")");
+        if (footer && footer->counted.contains(type.name)) {
+          total += " of " + WithSeparators(footer->counted.at(type.name));
+        }
+      }
       if (type.counted && !footer) total = "unknown (counted; the total is at the trace's end)";
       if (type.counted && footer) {
         const auto counted = footer->counted.find(type.name);
-        total = WithSeparators(counted == footer->counted.end() ? 0 : counted->second) +
-                " (counted, over the whole run)";
+        total =
+            WithSeparators(counted == footer->counted.end() ? 0 : counted->second) + " (counted)";
       }
       Row("  " + type.name, total);
     }
