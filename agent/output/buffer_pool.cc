@@ -47,13 +47,20 @@ void BufferPool::EndShare(size_t words) {
 void BufferPool::Recycle(Buffer buffer) {
   if (buffer.empty()) return;
   const std::lock_guard lock(mutex_);
-  if (free_words_ + buffer.size() > kMaxFreeWords) {
-    // This many pile up only when threads have moved on to other sizes.
-    meter_.Change(std::exchange(free_words_, 0) * kWordBytes, 0);
-    free_.clear();
-  }
+  // This many pile up only when threads have moved on to other sizes.
+  if (free_words_ + buffer.size() > kMaxFreeWords) FreeSparesLocked();
   free_words_ += buffer.size();
   free_[buffer.size()].push_back(std::move(buffer));
+}
+
+void BufferPool::FreeSpares() {
+  const std::lock_guard lock(mutex_);
+  FreeSparesLocked();
+}
+
+void BufferPool::FreeSparesLocked() {
+  meter_.Change(std::exchange(free_words_, 0) * kWordBytes, 0);
+  free_.clear();
 }
 
 }  // namespace startrail

@@ -25,8 +25,11 @@ class BufferPool {
   // For a thread that will take no other.
   void EndShare(size_t words);
   void Recycle(Buffer buffer);
+  void FreeSpares();
 
  private:
+  void FreeSparesLocked();
+
   MemoryMeter& meter_;
   std::mutex mutex_;
   size_t shared_words_ = 0;  // the sizes of all threads' latest buffers

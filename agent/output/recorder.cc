@@ -67,12 +67,14 @@ absl::StatusOr<std::thread> StartWithoutSignals(Function function) {
 struct Recorder::State {
   State(OutputOptions output_options, TraceHeader trace_header, Window spec_window,
         Destination destination)
-      : options(std::move(output_options)),
+      : name(destination.name),
+        options(std::move(output_options)),
         header(std::move(trace_header)),
         window(std::move(spec_window)),
         intake(header.schema, /*counts=*/window.IsWholeRun()),
         sink(std::move(destination), options, intake.meter()) {}
 
+  const std::string name;
   const OutputOptions options;
   const TraceHeader header;
   const Window window;
@@ -141,7 +143,14 @@ void Recorder::Finish() {
   QueueLogs();
   state_->intake.queue().Push({.kind = Job::Kind::kFinish});
   state_->writer.join();
+  // A JVM can be attached to again and again, and its recorders are never destroyed.
+  state_->sink.Close();
+  state_->intake.pool().FreeSpares();
 }
+
+absl::Status Recorder::status() const { return state_->sink.status(); }
+
+const std::string& Recorder::name() const { return state_->name; }
 
 uint64_t Recorder::QueueLogs(ThreadLog* last) {
   const std::lock_guard lock(state_->logs_mutex);
@@ -160,7 +169,7 @@ void Recorder::RunWriter() {
     state_->sink.Fail(absl::InternalError(std::string("the writer failed: ") + error.what()));
   }
   state_->intake.queue().Close();
-  state_->sink.Close();
+  state_->sink.HangUp();
   if (const absl::Status& status = state_->sink.status(); !status.ok()) {
     PrintMessage(std::string(status.message()) + "; tracing has stopped, and the program runs on");
   }

@@ -52,6 +52,10 @@ class Recorder {
   bool active() const;
   // Writes what every log holds, though its thread may still run, and then the footer.
   void Finish();
+  // After Finish: why writing stopped early, if it did.
+  absl::Status status() const;
+  // Where the trace really goes; if it is split, its first part.
+  const std::string& name() const;
 
  private:
   struct State;

@@ -68,10 +68,17 @@ void Sink::NextPart() {
   }
 }
 
-void Sink::Close() {
+void Sink::HangUp() {
   struct stat status {};
   if (fstat(destination_.descriptor.get(), &status) == 0 && S_ISREG(status.st_mode)) return;
   destination_.descriptor = FileDescriptor();
+}
+
+void Sink::Close() {
+  destination_ = Destination();
+  pending_.clear();
+  pending_.shrink_to_fit();
+  sent_ = 0;
 }
 
 size_t Sink::Send(std::string_view bytes, int patience_millis) {

@@ -25,6 +25,7 @@ class Sink final : public ByteSink {
   void Drain();
   void NextPart();
   // Lets the reader of a stream see its end. A file stays open, and so stays locked.
+  void HangUp();
   void Close();
   void Fail(const absl::Status& status) { status_.Update(status); }
 

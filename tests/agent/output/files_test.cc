@@ -149,6 +149,13 @@ TEST_F(FilesTest, LinksAreFollowed) {
   ExpectCount(ReadContents(path_), kWords);
 }
 
+TEST_F(FilesTest, FinishedRecorderLetsGoOfItsFile) {
+  const std::unique_ptr<Recorder> first = Open();
+  first->Finish();
+  EXPECT_TRUE(first->status().ok());
+  EXPECT_EQ(Open()->name(), path_);
+}
+
 TEST_F(FilesTest, LiveTraceIsNeverReplaced) {
   for (const uint64_t first_split : {0, 1 << 16}) {
     for (const uint64_t second_split : {0, 1 << 16}) {
