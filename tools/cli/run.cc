@@ -9,8 +9,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "proto/sockets.h"
-#include "spec/presets.h"
+#include "tools/cli/agent_arguments.h"
 #include "tools/cli/child_process.h"
 #include "tools/cli/command.h"
 #include "tools/cli/metrics_arguments.h"
@@ -20,44 +19,12 @@
 namespace startrail {
 namespace {
 
-namespace fs = std::filesystem;
-
 // What came of one JVM's trace.
 struct Analysis {
   int code = kExitOk;
   std::string command_line;
   std::string output;
 };
-
-absl::StatusOr<std::string> FindAgent() {
-  std::error_code error;
-  const fs::path agent =
-      fs::read_symlink("/proc/self/exe", error).parent_path() / "libstartrail.so";
-  if (!fs::exists(agent, error)) {
-    return absl::NotFoundError("the agent is not beside this program, at " + agent.string());
-  }
-  if (agent.string().find('=') != std::string::npos) {
-    return absl::InvalidArgumentError("the JVM cannot load an agent whose path has a '=': " +
-                                      agent.string());
-  }
-  return agent.string();
-}
-
-std::string OptionValue(const std::string& text) {
-  return absl::StrReplaceAll(text, {{",", "\\,"}});
-}
-
-// So that out= does not expand it.
-std::string LiteralPath(const std::string& path) {
-  return absl::StrReplaceAll(path, {{"%", "%%"}});
-}
-
-// What to put before a path, as a script may change its directory before it starts a JVM.
-std::string Anchor(const std::string& path) {
-  std::error_code error;
-  const fs::path here = fs::current_path(error);
-  return error || path.starts_with('/') ? "" : here.string() + "/";
-}
 
 void AddToolOption(const std::string& option) {
   const char* present = std::getenv("JAVA_TOOL_OPTIONS");
@@ -91,13 +58,16 @@ class RunCommand : public Command {
   absl::StatusOr<int> RunTraced() {
     const absl::StatusOr<std::string> agent = FindAgent();
     if (!agent.ok()) return agent.status();
+    if (agent->find('=') != std::string::npos) {
+      return absl::InvalidArgumentError("-agentpath cannot take a path with a '=': " + *agent);
+    }
     ChildProcess child;
     PrivateSocket socket;
     if (output_.empty()) {
       if (absl::Status status = socket.Listen(); !status.ok()) return status;
     }
     const std::string flag = "-agentpath:" + *agent + "=" + AgentOptions(socket);
-    if (fs::path(command_[0]).filename() == "java") {
+    if (std::filesystem::path(command_[0]).filename() == "java") {
       command_.insert(command_.begin() + 1, flag);
     } else {
       AddToolOption(flag);
@@ -115,21 +85,10 @@ class RunCommand : public Command {
   }
 
   std::string AgentOptions(const PrivateSocket& socket) const {
-    std::string out = output_;
-    if (out.empty()) {
-      out = "unix:" + LiteralPath(socket.path());
-    } else if (!IsSocketAddress(out) && !out.starts_with("fd:")) {
-      out = LiteralPath(Anchor(out)) + out;
-    }
     std::vector<std::string> options = options_;
-    options.push_back("out=" + OptionValue(out));
-    if (!spec_.empty()) {
-      const bool preset = FindPreset(spec_) != nullptr;
-      std::error_code error;
-      // A name that is no file may be a misspelt preset, which the agent can correct.
-      const bool file = !preset && fs::exists(spec_, error);
-      options.push_back("spec=" + OptionValue(file ? Anchor(spec_) + spec_ : spec_));
-    }
+    const std::string own_socket = "unix:" + absl::StrReplaceAll(socket.path(), {{"%", "%%"}});
+    options.push_back(OutOption(output_.empty() ? own_socket : output_));
+    if (!spec_.empty()) options.push_back(SpecOption(spec_));
     return absl::StrJoin(options, ",");
   }
 
