@@ -51,17 +51,18 @@ ClassId Hierarchy::Target(Site site, ClassId receiver) const {
   // through one that is not.
   std::optional<ClassId> selected;
   bool open = !resolved || (resolved->access_flags & kOpenToOtherPackages) != 0;
-  const std::vector<ClassId> chain = Chain(receiver);
-  for (auto id = chain.rbegin(); id != chain.rend(); ++id) {
-    const std::optional<Declaration> own = Declared(*id, method);
+  std::vector<ClassId> chain = Chain(receiver);
+  std::ranges::reverse(chain);
+  for (const ClassId id : chain) {
+    const std::optional<Declaration> own = Declared(id, method);
     if (!own || (own->access_flags & kNotInherited) != 0) continue;
-    if (!open && !SamePackage(*id, resolved->owner)) continue;
-    selected = *id;
+    if (!open && !SamePackage(id, resolved->owner)) continue;
+    selected = id;
     open |= (own->access_flags & kOpenToOtherPackages) != 0;
   }
   if (selected) return *selected;
   const std::optional<Declaration> inherited = DefaultMethod(receiver, method);
-  return inherited ? inherited->owner : chain.back();
+  return inherited ? inherited->owner : chain.front();
 }
 
 ClassId Hierarchy::Find(std::string_view internal_name, ClassId user) const {

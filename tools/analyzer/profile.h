@@ -2,9 +2,9 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstdint>
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "proto/ids.h"
@@ -16,7 +16,9 @@ struct Site {
   MethodId method = MethodId::kNone;
   uint64_t offset = 0;
 
-  auto operator<=>(const Site&) const = default;
+  bool operator<(const Site& other) const {
+    return std::tie(method, offset) < std::tie(other.method, other.offset);
+  }
 };
 
 struct MethodProfile {
