@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "proto/catalogue.h"
 #include "spec/glob.h"
 
 namespace startrail {
@@ -169,16 +170,6 @@ Schema Selection::BuildSchema() const {
     });
   }
   return schema;
-}
-
-std::map<RecordId, uint64_t> Selection::Periods() const {
-  std::map<RecordId, uint64_t> periods;
-  for (const EventChoices& choices : events_) {
-    if (choices.event->type != nullptr && choices.IsRecorded() && choices.period.period != 1) {
-      periods[RecordId{choices.event->type->id}] = choices.period.period;
-    }
-  }
-  return periods;
 }
 
 std::vector<std::string> Selection::Unavailable() const {

@@ -3,14 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "proto/catalogue.h"
 #include "proto/schema.h"
 #include "spec/lexer.h"
 #include "spec/vocabulary.h"
@@ -38,8 +36,6 @@ class Selection {
                      std::span<const Setting> defaults, bool from_preset);
 
   Schema BuildSchema() const;
-  // Of the recorded events whose period is not 1.
-  std::map<RecordId, uint64_t> Periods() const;
   // What is selected and cannot be recorded, as Event or Event.field.
   std::vector<std::string> Unavailable() const;
 

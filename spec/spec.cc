@@ -9,9 +9,7 @@ namespace {
 std::string ExpandEvent(const Spec& spec, const RecordType& event) {
   std::string text = "event " + event.name + " {\n";
   text += event.counted ? "  counted: yes;\n" : "  recorded: yes;\n";
-  if (const auto period = spec.periods.find(RecordId{event.id}); period != spec.periods.end()) {
-    text += "  period: " + std::to_string(period->second) + ";\n";
-  }
+  if (event.period != 1) text += "  period: " + std::to_string(event.period) + ";\n";
   if (event.names_thread) text += "  env_id: yes;\n";
   for (const Field& field : event.fields) text += "  " + field.name + ": yes;\n";
   // The one field that can be on without being asked for.

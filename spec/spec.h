@@ -4,8 +4,6 @@
 //   if (spec->Has(RecordId::kObjectAlloc, "size")) ...
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -21,8 +19,6 @@ namespace startrail {
 struct Spec {
   // Every entity, table and note, and the selected events with their selected fields.
   Schema schema;
-  // The events of which only every Nth is recorded.
-  std::map<RecordId, uint64_t> periods;
   Scope scope;
   Window window;
   // Entering one of these takes a heap dump.

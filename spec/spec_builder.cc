@@ -75,8 +75,7 @@ absl::StatusOr<Spec> SpecBuilder::Build() {
   if (!heap_dump_methods_.empty()) {
     if (absl::Status status = RecordHeapDumps(); !status.ok()) return status;
   }
-  Spec spec{
-      selection_.BuildSchema(), selection_.Periods(), scope_, window_, heap_dump_methods_, ""};
+  Spec spec{selection_.BuildSchema(), scope_, window_, heap_dump_methods_, ""};
   spec.warning = Warning(spec, selection_.Unavailable());
   return spec;
 }

@@ -40,7 +40,6 @@ std::vector<std::string> KeepWhatComesLate(Spec& spec) {
     if (type.kind != RecordKind::kEvent || std::ranges::count(kLateEvents, id) != 0) return false;
     // Every preset has this one, and nobody expects it of a running JVM.
     if (id != kJvmInitDone) removed.push_back(type.name);
-    spec.periods.erase(id);
     return true;
   });
   for (RecordType& type : spec.schema.types) {

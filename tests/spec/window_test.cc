@@ -42,17 +42,22 @@ TEST(Window, RefusesWhatCannotWork) {
 }
 
 TEST(Period, FollowsTheRulesOfOtherSettings) {
-  using Periods = std::map<RecordId, uint64_t>;
+  const auto periods = [](const Spec& spec) {
+    std::string text;
+    for (const RecordType& type : spec.schema.types) {
+      if (type.period != 1) text += type.name + "/" + std::to_string(type.period) + " ";
+    }
+    return text;
+  };
   const Spec spec = MustParse(R"(
     default { period: 10; }
     event ObjectAlloc { *: yes; }
     event MethodEntry { period: 1; }
     event MethodExit { counted: yes; }
     event GCStart { period: 3; })");
-  EXPECT_EQ(spec.periods, (Periods{{RecordId::kObjectAlloc, 10}, {RecordId::kGcStart, 3}}));
-  EXPECT_EQ(MustParse(spec.Expand()).periods, spec.periods);
-  EXPECT_EQ(MustParse("event GCStart {} event * { period: 2; }").periods,
-            (Periods{{RecordId::kGcStart, 2}}));
+  EXPECT_EQ(periods(spec), "ObjectAlloc/10 GCStart/3 ");
+  EXPECT_EQ(periods(MustParse(spec.Expand())), periods(spec));
+  EXPECT_EQ(periods(MustParse("event GCStart {} event * { period: 2; }")), "GCStart/2 ");
   EXPECT_EQ(ParseError("default { period: yes; }"),
             "test.sj:1:19: expected a whole number from 1, found 'yes'");
 }
