@@ -88,8 +88,8 @@ def info_number(info: str, label: str) -> int:
     return int(match[1].replace(",", ""))
 
 
-def median_and_range(seconds: Sequence[float]) -> str:
-    return f"{statistics.median(seconds):.2f} ({min(seconds):.2f}-{max(seconds):.2f})"
+def median_and_range(samples: Sequence[float]) -> str:
+    return f"{statistics.median(samples):.2f} ({min(samples):.2f}-{max(samples):.2f})"
 
 
 def progress(message: str) -> None:

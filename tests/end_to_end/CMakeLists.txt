@@ -18,4 +18,4 @@ add_custom_target(agent_jars
 startrail_subdirectories()
 startrail_jvm_test(end_to_end_test)
 add_dependencies(end_to_end_test
-  agent_jars generators native_calls oracle programs programs17 workload)
+  agent_jars allocation_oracle generators native_calls oracle programs programs17 workload)

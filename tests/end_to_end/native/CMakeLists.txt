@@ -1,3 +1,6 @@
 find_package(Threads REQUIRED)
 add_library(native_calls MODULE native_calls.cc)
 target_link_libraries(native_calls PRIVATE jdk_headers Threads::Threads)
+
+add_library(allocation_oracle MODULE allocation_oracle.cc)
+target_link_libraries(allocation_oracle PRIVATE jdk_headers)

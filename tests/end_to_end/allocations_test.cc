@@ -1,0 +1,65 @@
+// Objects and bytes per class against the JVM's own allocation callbacks, and frees.
+#include <sstream>
+
+#include "tests/end_to_end/harness/java.h"
+
+namespace startrail {
+namespace {
+
+// Makes the bytes part of each row's key, so that both numbers are compared.
+Counts ObjectsAndBytes(std::string table, const std::string& class_prefix) {
+  table.replace(0, table.find('\n'), "class\tobjects\tcount");
+  return ParseCounts(table, class_prefix);
+}
+
+void ExpectWhatTheJvmAllocated(const std::string& program, const std::string& class_prefix,
+                               const Argv& more_flags = {}) {
+  Argv flags = {"-XX:-DoEscapeAnalysis",
+                "-agentpath:" + BuildPath("tests/end_to_end/native/liballocation_oracle.so")};
+  flags.insert(flags.end(), more_flags.begin(), more_flags.end());
+  for (const char* options : {"spec=alloc", "spec=metrics"}) {
+    const TracedRun run = TraceJava(program, options, flags);
+    EXPECT_TRUE(
+        SameCounts(ObjectsAndBytes(run.Tool("counts", {"--by", "allocation"}), class_prefix),
+                   ObjectsAndBytes(ReadFile(ScratchFolder() + "/allocations.tsv"), class_prefix)))
+        << options;
+  }
+}
+
+TEST(EqualsJvmAllocations, EveryRoute) {
+  ExpectWhatTheJvmAllocated("HiddenAllocations", "HiddenAllocations");
+}
+
+TEST(EqualsJvmAllocations, Xalan) {
+  ExpectWhatTheJvmAllocated("Workload xalan 1 1", "org.apache.");
+}
+
+TEST(EqualsJvmAllocations, OtherObjectLayouts) {
+  const Argv layout = JdkRelease() >= 25
+                          ? Argv{"-XX:+UseCompactObjectHeaders"}
+                          : Argv{"-XX:-UseCompressedOops", "-XX:ObjectAlignmentInBytes=16"};
+  ExpectWhatTheJvmAllocated("Workload rhino 1 1", "org.mozilla.", layout);
+}
+
+TEST(Lifetimes, EachDeadObjectIsFreedOnce) {
+  STARTRAIL_NEEDS_JDK(17);
+  const TracedRun run = TraceJava("ObjectLifetimes", "spec=lifetimes");
+  const std::string frees = run.Tool("print", {"--event", "ObjectFree"});
+  std::istringstream lines(
+      run.Tool("print", {"--event", "ObjectAlloc", "--class", "ObjectLifetimes*"}));
+  std::map<std::string, size_t> deaths;
+  for (std::string line; std::getline(lines, line);) {
+    const size_t id = line.find(" obj_id=");
+    const size_t count = Occurrences(frees, line.substr(id, line.find(' ', id + 1) - id) + "\n");
+    EXPECT_LE(count, 1) << line;
+    for (const char* name : {"$Item size=", "$Dropped size=", "$Phoenix size="}) {
+      deaths[name] += Occurrences(line, name) * count;
+    }
+  }
+  EXPECT_GE(deaths["$Item size="], 4);  // the fifth is in a local of main, which may count as live
+  EXPECT_EQ(deaths["$Dropped size="], 1);
+  EXPECT_EQ(deaths["$Phoenix size="], 1);
+}
+
+}  // namespace
+}  // namespace startrail
