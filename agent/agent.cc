@@ -23,7 +23,6 @@ absl::Status Load(JavaVM* vm, const char* option_text) {
     std::fputs(AgentHelp().c_str(), stderr);
     std::_Exit(EXIT_SUCCESS);
   }
-  HeapDumps::Prepare(*options);
   const absl::StatusOr<Session*> opened = Session::Open(vm, *std::move(options));
   if (!opened.ok()) return opened.status();
   Session& session = **opened;

@@ -56,13 +56,12 @@ class Attachment {
   }
 
   absl::Status Start(JNIEnv* jni, const std::string& option_text, FileDescriptor output) {
-    absl::StatusOr<AgentOptions> options = ParseAgentOptions(option_text);
+    absl::StatusOr<AgentOptions> options = ParseAgentOptions(option_text, /*attached=*/true);
     if (!options.ok()) return options.status();
-    if (output.valid()) options->output.destination = "fd:" + std::to_string(output.get());
+    const bool to_descriptor = output.valid();
+    if (to_descriptor) options->output.destination = "fd:" + std::to_string(output.get());
     if (!options->spec.warning.empty()) Note(options->spec.warning);
     const std::vector<std::string> removed = KeepWhatComesLate(options->spec);
-    options->heap_dump.on_request = true;
-    HeapDumps::Prepare(*options);
 
     const absl::StatusOr<Session*> opened = Session::Open(vm_, *std::move(options), /*late=*/true);
     if (!opened.ok()) return opened.status();
@@ -82,15 +81,15 @@ class Attachment {
     dumps_ = &session_->Add<HeapDumps>();
     absl::Status status = session_->StartLate(jni);
     if (!status.ok()) Stop(jni).IgnoreError();
+    if (status.ok() && !to_descriptor) Note("the trace goes to " + session_->recorder().name());
     return status;
   }
 
   absl::Status Stop(JNIEnv* jni) {
     Session* session = std::exchange(session_, nullptr);
     if (session == nullptr) return absl::OkStatus();
-    const bool was_active = session->recorder().active();
     session->Detach(jni);
-    return was_active ? absl::OkStatus() : absl::UnknownError("the trace could not be written");
+    return session->recorder().status();
   }
 
   void Note(const std::string& text) const { channel_.Send(AttachMessageKind::kNote, text); }

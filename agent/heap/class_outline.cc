@@ -50,11 +50,19 @@ class ClassOutliner {
       if (!reached) outline.roots.push_back({id, RootKind::kSystemClass});
     }
 
+    // The class-data archive holds a thousand Class objects for classes that were never loaded.
+    // Like the JVM's own dumps, ours leave those out, and keep int.class and its kind.
+    absl::flat_hash_set<ObjectId> in_statics;
+    for (const HeapClass& type : outline.classes) {
+      for (const StaticField& field : type.statics) {
+        if (field.type == BasicType::kObject) in_statics.insert(ObjectId{field.value});
+      }
+    }
     std::vector<HeapObject> plain;
     for (const auto& [id, walked] : walk_.classes) {
       if (described.contains(id)) continue;
       if (!walked.has_instances && walked.references.empty()) {
-        plain.push_back({id, survey_.class_class(), walked.size});
+        if (in_statics.contains(id)) plain.push_back({id, survey_.class_class(), walked.size});
         continue;
       }
       // It has been unloaded since the walk.

@@ -1,6 +1,5 @@
 #include "agent/heap/heap_dumper.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -39,16 +38,6 @@ HeapOutline NamesOf(const Survey& survey) {
 }
 
 }  // namespace
-
-void SelectDumpRecords(Spec& spec) {
-  std::vector<RecordType>& types = spec.schema.types;
-  for (const RecordId id :
-       {RecordId::kHeapDumpStart, RecordId::kObjectDump, RecordId::kHeapDumpEnd}) {
-    const RecordType& entry = CatalogueEntry(id);
-    std::erase_if(types, [&](const RecordType& type) { return type.id == entry.id; });
-    types.insert(std::ranges::upper_bound(types, entry.id, {}, &RecordType::id), entry);
-  }
-}
 
 // When allocations have ids nearly every object has a tag already, and tagging the rest gives all
 // of them the same id in every dump.

@@ -12,9 +12,6 @@
 
 namespace startrail {
 
-// Puts the records of a dump in the schema, whatever the spec says of them.
-void SelectDumpRecords(Spec& spec);
-
 // For one agent thread, on which the probes are muted.
 class HeapDumper {
  public:

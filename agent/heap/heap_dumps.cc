@@ -7,6 +7,7 @@
 #include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
 #include "agent/heap/heap_dumper.h"
+#include "agent/hotspot/vm_log.h"
 
 namespace startrail {
 namespace {
@@ -19,21 +20,11 @@ thread_local bool on_dumping_thread = false;
 std::atomic<HeapDumps*> gc_waiter = nullptr;
 std::atomic<void(JNICALL*)(JNIEnv*, jobject)> real_gc = nullptr;
 
-bool Wanted(const AgentOptions& options) {
-  const HeapDumpOptions& when = options.heap_dump;
-  return when.at_exit || when.on_oom || when.on_signal || when.every_nth_gc != 0 ||
-         when.on_request || !options.spec.heap_dump_methods.empty();
-}
-
 }  // namespace
 
-void HeapDumps::Prepare(AgentOptions& options) {
-  if (Wanted(options)) SelectDumpRecords(options.spec);
-}
-
 absl::Status HeapDumps::Start() {
-  if (!Wanted(session().options())) return absl::OkStatus();
   const HeapDumpOptions& when = session().options().heap_dump;
+  if (!when.HasTrigger() && session().spec().heap_dump_methods.empty()) return absl::OkStatus();
   jvmtiCapabilities capabilities{};
   capabilities.can_get_line_numbers = 1;
   capabilities.can_get_source_file_name = 1;
@@ -61,6 +52,11 @@ absl::Status HeapDumps::Start() {
 void HeapDumps::OnVmInit(JNIEnv* jni) {
   if (jvmti() == nullptr) return;
   const MutedScope muted(session().threads(), jni);
+  if (session().options().heap_dump.on_oom &&
+      KeepJvmtiLogOffStdout(session().vm(), jni,
+                            SystemProperty(jvmti(), "sun.boot.library.path"))) {
+    session().recorder().Emit(RecordId::kFlagChanged, {"-Xlog", "jvmti=off:stdout"});
+  }
   const absl::Status status =
       StartAgentThread(jvmti(), jni, "heap dumps", [this](JNIEnv* own) { Serve(own); });
   serving_ = status.ok();

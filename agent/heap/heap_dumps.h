@@ -9,7 +9,6 @@
 
 #include "agent/core/event_source.h"
 #include "agent/heap/dump_queue.h"
-#include "agent/options/options.h"
 
 namespace startrail {
 
@@ -18,9 +17,6 @@ namespace startrail {
 class HeapDumps : public EventSource {
  public:
   using EventSource::EventSource;
-
-  // Call before the session is opened, to put the records of a dump in its schema.
-  static void Prepare(AgentOptions& options);
 
   absl::Status Start() override;
   void OnVmInit(JNIEnv* jni) override;

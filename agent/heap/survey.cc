@@ -1,7 +1,9 @@
 #include "agent/heap/survey.h"
 
+#include <string_view>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "agent/core/agent_thread.h"
 #include "agent/core/engine_needs.h"
 #include "agent/core/jvm_handles.h"
@@ -9,6 +11,13 @@
 
 namespace startrail {
 namespace {
+
+// The JVM adds a suffix to such a class's name: a dot and an address, or on JDK 11 a slash and a
+// number.
+bool IsHidden(std::string_view signature) {
+  const size_t last = signature.find_last_of("./");
+  return last != std::string_view::npos && absl::ascii_isdigit(signature[last + 1]);
+}
 
 struct LiveClassSearch {
   const Survey& survey;
@@ -80,8 +89,7 @@ bool Survey::AddClass(jclass type) {
   jvmti_->GetClassLoader(type, &loader);
   const bool built_in = loader == nullptr || ClassSignature(jvmti_, jni_->GetObjectClass(loader))
                                                  .starts_with("Ljdk/internal/loader/ClassLoaders$");
-  const bool hidden = signature.find('.') != std::string::npos;
-  classes_[id] = {JavaNameOfDescriptor(signature), built_in && !hidden};
+  classes_[id] = {JavaNameOfDescriptor(signature), built_in && !IsHidden(signature)};
   return built_in;
 }
 

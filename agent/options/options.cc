@@ -77,9 +77,10 @@ absl::StatusOr<Spec> BuildSpec(const OptionDraft& draft) {
 
 }  // namespace
 
-absl::StatusOr<AgentOptions> ParseAgentOptions(std::string_view text) {
+absl::StatusOr<AgentOptions> ParseAgentOptions(std::string_view text, bool attached) {
   const SpecToken all{SpecToken::Kind::kWord, std::string(text), {"options", text}};
   OptionDraft draft;
+  draft.options.heap_dump.on_request = attached;
   GivenOptions given;
   for (const SpecToken& item : SplitValue(all, ',')) {
     if (item.text.empty()) continue;

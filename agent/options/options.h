@@ -22,7 +22,9 @@ struct HeapDumpOptions {
   bool on_request = false;    // of `startrail attach`
   bool with_values = true;
 
-  bool HasTrigger() const { return at_exit || on_oom || on_signal || every_nth_gc != 0; }
+  bool HasTrigger() const {
+    return at_exit || on_oom || on_signal || every_nth_gc != 0 || on_request;
+  }
 };
 
 struct AgentOptions {
@@ -35,7 +37,7 @@ struct AgentOptions {
 
 // Also loads the spec. An error is one line that starts with file:line:column, where the file is
 // "options" unless the fault is in a spec file.
-absl::StatusOr<AgentOptions> ParseAgentOptions(std::string_view text);
+absl::StatusOr<AgentOptions> ParseAgentOptions(std::string_view text, bool attached = false);
 
 // The options, presets and events.
 std::string AgentHelp();

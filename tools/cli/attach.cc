@@ -74,8 +74,9 @@ class Attach : public Command {
       return absl::OkStatus();
     }
     if (dump_ || duration_.empty()) status = agent.Dump();
-    status.Update(agent.Stop());
-    return status;
+    // If the trace could not be written, that is also why the dump failed.
+    const absl::Status written = agent.Stop();
+    return written.ok() ? status : written;
   }
 
   uint64_t pid_ = 0;

@@ -1,0 +1,55 @@
+#include "agent/hotspot/vm_log.h"
+
+#include <dlfcn.h>
+
+#include <optional>
+#include <sstream>
+
+namespace startrail {
+namespace {
+
+using Execute = jstring(JNICALL*)(JNIEnv*, jobject, jstring);
+
+// The native half of DiagnosticCommandMBean. Going through its Java half would load hundreds of
+// classes into the program.
+Execute FindExecute(JavaVM* vm, const std::string& library_path) {
+  const std::string folder = library_path.substr(0, library_path.find(':'));
+  void* library = dlopen((folder + "/libmanagement_ext.so").c_str(), RTLD_LAZY);
+  if (library == nullptr) return nullptr;
+  const auto on_load = reinterpret_cast<jint (*)(JavaVM*, void*)>(dlsym(library, "JNI_OnLoad"));
+  if (on_load == nullptr || on_load(vm, nullptr) == JNI_ERR) return nullptr;
+  return reinterpret_cast<Execute>(dlsym(
+      library, "Java_com_sun_management_internal_DiagnosticCommandImpl_executeDiagnosticCommand"));
+}
+
+std::optional<std::string> Run(JNIEnv* jni, Execute execute, const std::string& command) {
+  jstring request = jni->NewStringUTF(command.c_str());
+  jstring reply = request == nullptr ? nullptr : execute(jni, nullptr, request);
+  jni->ExceptionClear();
+  jni->DeleteLocalRef(request);
+  if (reply == nullptr) return std::nullopt;
+  std::string text(jni->GetStringUTFLength(reply), '\0');
+  jni->GetStringUTFRegion(reply, 0, jni->GetStringLength(reply), text.data());
+  jni->DeleteLocalRef(reply);
+  return text;
+}
+
+}  // namespace
+
+bool KeepJvmtiLogOffStdout(JavaVM* vm, JNIEnv* jni, const std::string& library_path) {
+  const Execute execute = FindExecute(vm, library_path);
+  if (execute == nullptr) return false;
+  // The command resets the decorators unless it is given them. They are on a line such as
+  // "#0: stdout all=warning,gc=info uptime,level,tags".
+  const std::string list = Run(jni, execute, "VM.log list").value_or("");
+  const size_t line = list.find("#0: stdout ");
+  if (line == std::string::npos) return false;
+  std::string skipped;
+  std::string levels;
+  std::string decorators;
+  std::istringstream(list.substr(line)) >> skipped >> skipped >> levels >> decorators;
+  if (levels == "all=off" || levels.find("jvmti") != std::string::npos) return false;
+  return Run(jni, execute, "VM.log output=#0 what=jvmti=off decorators=" + decorators) == "";
+}
+
+}  // namespace startrail
