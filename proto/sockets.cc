@@ -73,7 +73,8 @@ absl::StatusOr<std::vector<Endpoint>> ResolveTcp(const std::string& address) {
     endpoints.emplace_back(info->ai_addr, info->ai_addrlen);
   }
   // So that a listener on "localhost" is also one on 127.0.0.1.
-  std::ranges::stable_partition(endpoints, [](const Endpoint& e) { return e.family() == AF_INET; });
+  std::stable_partition(endpoints.begin(), endpoints.end(),
+                        [](const Endpoint& e) { return e.family() == AF_INET; });
   return endpoints;
 }
 

@@ -15,12 +15,14 @@ struct Value {
   std::string_view bytes;  // string and bytes fields; a list as packed varints
 
   Value() = default;
+  // NOLINTBEGIN(google-explicit-constructor)
   template <typename T>
   requires std::integral<T> || std::is_enum_v<T> Value(T value)
-      : number(static_cast<uint64_t>(value)) {}      // NOLINT(google-explicit-constructor)
-  Value(std::string_view value) : bytes(value) {}    // NOLINT(google-explicit-constructor)
-  Value(const std::string& value) : bytes(value) {}  // NOLINT(google-explicit-constructor)
-  Value(const char* value) : bytes(value) {}         // NOLINT(google-explicit-constructor)
+      : number(static_cast<uint64_t>(value)) {}
+  Value(std::string_view value) : bytes(value) {}
+  Value(const std::string& value) : bytes(value) {}
+  Value(const char* value) : bytes(value) {}
+  // NOLINTEND(google-explicit-constructor)
 };
 
 }  // namespace startrail
