@@ -53,7 +53,7 @@ void AllocationSites::AddAllocation(const Record& record) {
   if (block_.size() >= kBlockBytes) spool_.Append(std::exchange(block_, ""));
 }
 
-absl::StatusOr<std::vector<uint32_t>> AllocationSites::SitesOf(const std::vector<ObjectId>& ids) {
+absl::StatusOr<std::vector<uint32_t>> AllocationSites::SitesOf(std::span<const ObjectId> ids) {
   const NodeIndex index(ids);
   std::vector<uint32_t> sites(ids.size());
   const auto read = [&](std::string_view block) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,7 +30,7 @@ class AllocationSites {
   // Takes every record of the trace.
   void Add(const Record& record);
   // The number of each id's site, or 0 if its allocation was not recorded. Skips the first id.
-  absl::StatusOr<std::vector<uint32_t>> SitesOf(const std::vector<ObjectId>& ids);
+  absl::StatusOr<std::vector<uint32_t>> SitesOf(std::span<const ObjectId> ids);
   AllocationSite Describe(uint32_t site) const;
 
  private:

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <limits>
 #include <span>
-#include <vector>
+
+#include "tools/heap/big_vector.h"
 
 namespace startrail {
 
@@ -13,8 +14,8 @@ inline constexpr Node kRootNode = 0;
 inline constexpr Node kNoNode = std::numeric_limits<Node>::max();
 
 struct Digraph {
-  std::vector<uint32_t> first_edge;  // for each node, and then the number of edges
-  std::vector<Node> targets;
+  BigVector<uint32_t> first_edge;  // for each node, and then the number of edges
+  BigVector<Node> targets;
 
   Node size() const { return static_cast<Node>(first_edge.size() - 1); }
   std::span<const Node> Successors(Node node) const {

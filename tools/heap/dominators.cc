@@ -11,15 +11,16 @@ namespace {
 
 // Nodes renumbered in depth-first order. Apart from `order`, all is in those numbers.
 struct Search {
-  std::vector<Node> order;
-  std::vector<Node> parent;
+  BigVector<Node> order;
+  BigVector<Node> parent;
   Digraph predecessors;  // without the parent
 };
 
-// Returns each node's number.
-std::vector<Node> NumberNodes(const Digraph& graph, Search& search) {
-  std::vector<Node> number(graph.size(), kNoNode);
-  std::vector<uint32_t> next_edge;
+// Returns each node's number. Taking the last edge first retraces the JVM's own walk, whose order
+// the nodes have, so that memory is mostly read front to back.
+BigVector<Node> NumberNodes(const Digraph& graph, Search& search) {
+  BigVector<Node> number(graph.size(), kNoNode);
+  BigVector<uint32_t> next_edge;
   next_edge.reserve(graph.size());
   search.order.reserve(graph.size());
   search.parent.reserve(graph.size());
@@ -27,14 +28,14 @@ std::vector<Node> NumberNodes(const Digraph& graph, Search& search) {
     number[node] = static_cast<Node>(search.order.size());
     search.order.push_back(node);
     search.parent.push_back(parent);
-    next_edge.push_back(graph.first_edge[node]);
+    next_edge.push_back(graph.first_edge[node + 1]);
     return number[node];
   };
   // The chain of parents serves as the stack.
   for (Node at = enter(kRootNode, kNoNode); at != kNoNode;) {
-    if (next_edge[at] == graph.first_edge[search.order[at] + 1]) {
+    if (next_edge[at] == graph.first_edge[search.order[at]]) {
       at = search.parent[at];
-    } else if (const Node target = graph.targets[next_edge[at]++]; number[target] == kNoNode) {
+    } else if (const Node target = graph.targets[--next_edge[at]]; number[target] == kNoNode) {
       at = enter(target, at);
     }
   }
@@ -43,7 +44,7 @@ std::vector<Node> NumberNodes(const Digraph& graph, Search& search) {
 
 Search SearchDepthFirst(const Digraph& graph) {
   Search search;
-  const std::vector<Node> number = NumberNodes(graph, search);
+  const BigVector<Node> number = NumberNodes(graph, search);
   const auto for_each_edge = [&](auto visit) {
     for (Node node = 0; node < graph.size(); ++node) {
       const Node from = number[node];
@@ -54,7 +55,7 @@ Search SearchDepthFirst(const Digraph& graph) {
       }
     }
   };
-  std::vector<uint32_t>& first = search.predecessors.first_edge;
+  BigVector<uint32_t>& first = search.predecessors.first_edge;
   first.resize(search.order.size() + 1);
   for_each_edge([&](Node /*from*/, Node to) { ++first[to]; });
   std::partial_sum(first.begin(), first.end(), first.begin());
@@ -65,69 +66,83 @@ Search SearchDepthFirst(const Digraph& graph) {
 
 class Solver {
  public:
-  Solver(std::vector<Node> parent, Digraph predecessors)
-      : ancestor_(std::move(parent)), predecessors_(std::move(predecessors)) {
-    semi_.resize(ancestor_.size());
-    std::iota(semi_.begin(), semi_.end(), 0);
-    label_ = semi_;
+  Solver(BigVector<Node> parent, Digraph predecessors) : predecessors_(std::move(predecessors)) {
+    links_.reserve(parent.size());
+    for (Node node = 0; node < parent.size(); ++node) links_.push_back({parent[node], node, node});
+    parent = BigVector<Node>();
   }
 
-  std::vector<Node> Solve() {
+  BigVector<Node> Solve() {
+    // Marks a node whose dominator is that of the node which is stored for it.
+    constexpr Node kSameAs = Node{1} << 31;
     const Node size = predecessors_.size();
-    std::vector<Node> dominator(size);
+    BigVector<Node> dominator(size);
     // Chains the nodes that share a semidominator. A node's own chain is used up before the node
     // joins another, so one array holds both heads and links.
-    std::vector<Node> bucket(size, kNoNode);
+    BigVector<Node> bucket(size, kNoNode);
     for (Node node = size; node-- > 0;) {
       for (Node waiting = bucket[node]; waiting != kNoNode; waiting = bucket[waiting]) {
-        const Node least = Evaluate(waiting, node);
-        dominator[waiting] = semi_[least] < node ? least : node;
+        const Link& least = Evaluate(waiting, node);
+        dominator[waiting] = least.semi < node ? least.label | kSameAs : node;
       }
       if (node == kRootNode) break;
-      Node semi = ancestor_[node];
-      for (const Node predecessor : predecessors_.Successors(node)) {
-        semi = std::min(semi, semi_[Evaluate(predecessor, node)]);
-      }
-      semi_[node] = semi;
-      bucket[node] = std::exchange(bucket[semi], node);
+      links_[node].semi = Semidominator(node);
+      bucket[node] = std::exchange(bucket[links_[node].semi], node);
     }
-    for (Node node = 1; node < size; ++node) {
-      if (dominator[node] != semi_[node]) dominator[node] = dominator[dominator[node]];
+    for (Node& entry : dominator) {
+      if (entry >= kSameAs) entry = dominator[entry - kSameAs];
     }
     return dominator;
   }
 
  private:
-  // Of `node` and its ancestors numbered above `current`, the one with the least semidominator.
-  Node Evaluate(Node node, Node current) {
-    if (node <= current) return node;
+  // Of a node and those between it and `ancestor`, `label` has the least semidominator, `semi`.
+  struct Link {
+    Node ancestor;
+    Node label;
+    Node semi;
+  };
+
+  Node Semidominator(Node node) {
+    constexpr uint32_t kLookAhead = 16;
+    const BigVector<Node>& from = predecessors_.targets;
+    Node semi = links_[node].ancestor;
+    for (uint32_t edge = predecessors_.first_edge[node + 1];
+         edge-- > predecessors_.first_edge[node];) {
+      if (edge >= kLookAhead) __builtin_prefetch(&links_[from[edge - kLookAhead]]);
+      semi = std::min(semi, from[edge] < node ? from[edge] : Evaluate(from[edge], node).semi);
+    }
+    return semi;
+  }
+
+  // Makes the node's link span all its ancestors that are numbered above `current`.
+  const Link& Evaluate(Node node, Node current) {
     // Links are reversed on the way up, which saves a stack for the way down.
     Node below = kNoNode;
-    while (ancestor_[node] > current) {
-      const Node above = std::exchange(ancestor_[node], below);
+    while (links_[node].ancestor > current) {
+      const Node above = std::exchange(links_[node].ancestor, below);
       below = std::exchange(node, above);
     }
     while (below != kNoNode) {
-      if (semi_[label_[node]] < semi_[label_[below]]) label_[below] = label_[node];
-      const Node next = std::exchange(ancestor_[below], ancestor_[node]);
+      Link& link = links_[below];
+      const Node next = std::exchange(link.ancestor, links_[node].ancestor);
+      if (links_[node].semi < link.semi) link = links_[node];
       node = std::exchange(below, next);
     }
-    return label_[node];
+    return links_[node];
   }
 
-  std::vector<Node> ancestor_;
+  BigVector<Link> links_;
   Digraph predecessors_;
-  std::vector<Node> semi_;
-  std::vector<Node> label_;
 };
 
 }  // namespace
 
 DominatorTree FindDominators(const Digraph& graph) {
   Search search = SearchDepthFirst(graph);
-  const std::vector<Node> dominator =
+  const BigVector<Node> dominator =
       Solver(std::move(search.parent), std::move(search.predecessors)).Solve();
-  DominatorTree tree{std::move(search.order), std::vector<Node>(graph.size(), kNoNode)};
+  DominatorTree tree{std::move(search.order), BigVector<Node>(graph.size(), kNoNode)};
   for (size_t at = 1; at < tree.order.size(); ++at) {
     tree.parent[tree.order[at]] = tree.order[dominator[at]];
   }

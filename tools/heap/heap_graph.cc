@@ -140,15 +140,14 @@ void HeapGraph::AddNode(ObjectId id, const HeapClass* type, uint64_t bytes) {
 
 void HeapGraph::CutWeakEdges(const std::vector<bool>& weak) {
   std::vector<bool> strong(size());
-  strong[kRootNode] = true;
-  for (std::vector<Node> stack = {kRootNode}; !stack.empty();) {
+  for (BigVector<Node> stack = {kRootNode}; !stack.empty();) {
     const Node node = stack.back();
     stack.pop_back();
+    if (strong[node]) continue;
+    strong[node] = true;
     for (uint32_t edge = edges_.first_edge[node]; edge < edges_.first_edge[node + 1]; ++edge) {
       const Node target = edges_.targets[edge];
-      if (weak[edge] || strong[target]) continue;
-      strong[target] = true;
-      stack.push_back(target);
+      if (!weak[edge] && !strong[target]) stack.push_back(target);
     }
   }
   for (Node node = 0; node < size(); ++node) {

@@ -28,7 +28,7 @@ class HeapGraph {
 
   Node size() const { return edges_.size(); }
   const Digraph& edges() const { return edges_; }
-  const std::vector<ObjectId>& ids() const { return ids_; }
+  const BigVector<ObjectId>& ids() const { return ids_; }
   uint64_t BytesOf(Node node) const { return uint64_t{words_[node]} * kWordBytes; }
   // Indexes the outline's classes; one past them if the dump lacks the node's class.
   uint32_t TypeOf(Node node) const { return types_[node]; }
@@ -50,9 +50,9 @@ class HeapGraph {
   void CutWeakEdges(const std::vector<bool>& weak);
 
   const ClassTable* classes_ = nullptr;
-  std::vector<ObjectId> ids_;
-  std::vector<uint32_t> types_;
-  std::vector<uint32_t> words_;
+  BigVector<ObjectId> ids_;
+  BigVector<uint32_t> types_;
+  BigVector<uint32_t> words_;
   Digraph edges_;
 };
 

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "absl/hash/hash.h"
 #include "proto/ids.h"
+#include "tools/heap/big_vector.h"
 
 namespace startrail {
 
@@ -45,7 +45,7 @@ class NodeIndex {
   }
 
   std::span<const ObjectId> ids_;
-  std::vector<uint32_t> slots_;
+  BigVector<uint32_t> slots_;
   int place_bits_ = 0;
 };
 

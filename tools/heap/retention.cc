@@ -12,14 +12,14 @@ Retention::Retention(const HeapGraph& graph)
     const Node node = tree_.order[at];
     retained_[tree_.parent[node]] += retained_[node];
   }
-  tree_.order = std::vector<Node>();
+  tree_.order = BigVector<Node>();
 }
 
 std::vector<GroupTotals> Retention::Total(size_t groups,
                                           const std::function<uint32_t(Node)>& group_of) const {
   std::vector<GroupTotals> totals(groups);
-  std::vector<Node> first_child(graph_.size(), kNoNode);
-  std::vector<Node> next_sibling(graph_.size(), kNoNode);
+  BigVector<Node> first_child(graph_.size(), kNoNode);
+  BigVector<Node> next_sibling(graph_.size(), kNoNode);
   for (Node node = 1; node < graph_.size(); ++node) {
     GroupTotals& total = totals[group_of(node)];
     ++total.count;

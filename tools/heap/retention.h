@@ -34,7 +34,7 @@ class Retention {
  private:
   const HeapGraph& graph_;
   DominatorTree tree_;
-  std::vector<uint64_t> retained_;
+  BigVector<uint64_t> retained_;
 };
 
 }  // namespace startrail

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<PathStep> SearchBreadthFirst(const Digraph& graph,
                                          const std::function<bool(Node)>& wanted) {
-  std::vector<Node> parent(graph.size(), kNoNode);
+  BigVector<Node> parent(graph.size(), kNoNode);
   parent[kRootNode] = kRootNode;
   std::vector<Node> queue = {kRootNode};
   for (size_t at = 0; at < queue.size(); ++at) {
