@@ -25,8 +25,9 @@ class Dump {
   absl::Status SetOutline(HeapOutline outline) {
     outline_ = std::move(outline);
     absl::StatusOr<ClassTable> classes = ClassTable::Build(outline_.classes);
-    if (classes.ok()) classes_ = *std::move(classes);
-    return classes.status();
+    if (!classes.ok()) return classes.status();
+    classes_ = *std::move(classes);
+    return absl::OkStatus();
   }
 
  private:

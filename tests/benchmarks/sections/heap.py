@@ -1,5 +1,6 @@
 """Heap dumps against jcmd's, and the time and memory that `heap` takes."""
 
+import csv
 import dataclasses
 import re
 import statistics
@@ -35,23 +36,24 @@ def measure_heap(bench: measure.Bench, objects: int) -> Result:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as java:
         if java.stdout is None or java.stdout.readline() != b"ready\n":
             raise measure.BenchError("BigHeap did not start")
+        pid = str(java.pid)
 
         def by_jcmd() -> float:
             # The time that it reports, which leaves out the start of jcmd's own JVM.
             hprof.unlink(missing_ok=True)
-            report = measure.run([bench.jdk_tool("jcmd"), str(java.pid), "GC.heap_dump", str(hprof)])
+            report = measure.run([bench.jdk_tool("jcmd"), pid, "GC.heap_dump", str(hprof)])
             seconds = re.search(r"in ([\d.]+) secs", report.stdout)
             if seconds is None:
                 raise measure.BenchError(f"jcmd made no dump: {report.stdout}")
             return float(seconds[1])
 
         def by_attach() -> float:
-            return measure.run([measure.STARTRAIL, "attach", str(java.pid), "-o", str(trace)]).seconds
+            return measure.run([measure.STARTRAIL, "attach", pid, "-o", str(trace)]).seconds
 
         jcmd, attach = bench.alternate(by_jcmd, by_attach)
 
     listing = measure.run([measure.STARTRAIL, "heap", str(trace), "--list"]).stdout
-    dumped = int(dict(zip(*(line.split("\t") for line in listing.splitlines())))["objects"])
+    dumped = int(next(csv.DictReader(listing.splitlines(), delimiter="\t"))["objects"])
     if dumped < objects:
         raise measure.BenchError(f"the dump has only {dumped} of {objects} objects")
     analyses = {
@@ -84,5 +86,5 @@ def run(bench: measure.Bench) -> None:
     measure.print_target("analysed in at most 100 bytes an object",
                          max(map(largest.bytes_an_object, largest.analyses)) <= 100)
     growth = largest.nanos_an_object("trace") / smallest.nanos_an_object("trace")
-    measure.print_target(f"time in step with size (an object costs {growth:.2f} times as much at 10 "
-                         "million as at 1; at most 1.5)", growth <= 1.5)
+    measure.print_target(f"time in step with size (an object costs {growth:.2f} times as much at "
+                         "10 million as at 1; at most 1.5)", growth <= 1.5)
