@@ -1,8 +1,10 @@
 #include "agent/attach/attachment.h"
 
+#include <chrono>
 #include <exception>
 #include <memory>
 #include <optional>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -100,6 +102,20 @@ class Attachment {
   HeapDumps* dumps_ = nullptr;
 };
 
+// A thread needs the environment that started it for as long as it runs, so all attaches share one.
+// Only the JVM's attach listener calls this.
+absl::StatusOr<jvmtiEnv*> ThreadEnvironment(JavaVM* vm) {
+  static jvmtiEnv* shared = nullptr;
+  // The JVM takes an attach a moment before it has started, but gives no environment until then.
+  constexpr int kTries = 1000;
+  for (int i = 0; shared == nullptr && i < kTries; ++i) {
+    if (i > 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    shared = NewEnvironment(vm, {}).value_or(nullptr);
+  }
+  if (shared != nullptr) return shared;
+  return absl::UnavailableError("the JVM is still starting, or is older than JDK 11");
+}
+
 }  // namespace
 
 absl::Status ServeAttachCommand(JavaVM* vm, const std::string& socket_path) {
@@ -107,12 +123,11 @@ absl::Status ServeAttachCommand(JavaVM* vm, const std::string& socket_path) {
   if (!channel.ok()) return channel.status();
   JNIEnv* jni = nullptr;
   vm->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_8);
-  // The threads that an environment starts need it for as long as they run, so all share one.
-  static const auto* const jvmti = new absl::StatusOr<jvmtiEnv*>(NewEnvironment(vm, {}));
+  const absl::StatusOr<jvmtiEnv*> jvmti = ThreadEnvironment(vm);
   const auto attachment = std::make_shared<Attachment>(vm, *std::move(channel));
   const auto serve = [attachment](JNIEnv* own) { attachment->Serve(own); };
   const absl::Status status =
-      jvmti->ok() ? StartAgentThread(**jvmti, jni, "attach", serve) : jvmti->status();
+      jvmti.ok() ? StartAgentThread(*jvmti, jni, "attach", serve) : jvmti.status();
   if (!status.ok()) attachment->Refuse(status);
   return absl::OkStatus();
 }

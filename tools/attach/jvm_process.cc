@@ -1,6 +1,7 @@
 #include "tools/attach/jvm_process.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -27,8 +28,11 @@
 namespace startrail {
 namespace {
 
+constexpr std::chrono::seconds kStartWait(5);
 constexpr std::chrono::seconds kListenerWait(10);
 constexpr std::chrono::milliseconds kPollInterval(10);
+// Until the JVM has started this thread it is not ready, though it may catch signals.
+constexpr std::string_view kLastThread = "Service Thread";
 
 std::string ReadFile(const std::string& path) {
   std::ostringstream text;
@@ -65,19 +69,19 @@ bool WaitFor(std::chrono::seconds limit, Condition condition) {
   return true;
 }
 
-// -1 unless `pid` listens at the path: a killed JVM leaves its socket, and anyone can make one.
-int ConnectTo(pid_t pid, const std::string& path) {
+// Invalid unless `pid` listens at the path: a killed JVM leaves its socket, and anyone can make
+// one.
+FileDescriptor ConnectTo(pid_t pid, const std::string& path) {
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   path.copy(address.sun_path, sizeof address.sun_path - 1);
-  const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  FileDescriptor connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   ucred peer{};
   socklen_t size = sizeof peer;
-  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
-      getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == pid) {
+  if (connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
+      getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == pid) {
     return connection;
   }
-  close(connection);
-  return -1;
+  return {};
 }
 
 // The JVM's counter sun.rt.jvmCapabilities starts with 0 if it takes no attach.
@@ -113,12 +117,15 @@ absl::StatusOr<JvmProcess> JvmProcess::Find(uint64_t pid) {
       (geteuid() != 0 && geteuid() != jvm.user_)) {
     return absl::PermissionDeniedError(jvm.name_ + " belongs to another user; attach as that user");
   }
-  const std::string maps = ReadFile(jvm.proc_ + "/maps");
-  if (maps.empty()) {
-    return absl::FailedPreconditionError(jvm.name_ + " has ended, or may not be inspected");
-  }
-  if (!absl::StrContains(maps, "/libjvm.so")) {
-    return absl::FailedPreconditionError(jvm.name_ + " is not a HotSpot JVM");
+  const auto has_jvm = [&] {
+    return absl::StrContains(ReadFile(jvm.proc_ + "/maps"), "/libjvm.so");
+  };
+  // The launcher may have been started a moment ago.
+  const bool is_launcher = ReadFile(jvm.proc_ + "/comm") == "java\n";
+  if (!WaitFor(is_launcher ? kStartWait : std::chrono::seconds(0), has_jvm)) {
+    return absl::FailedPreconditionError(jvm.name_ + (ReadFile(jvm.proc_ + "/maps").empty()
+                                                          ? " has ended, or may not be inspected"
+                                                          : " is not a HotSpot JVM"));
   }
   jvm.own_pid_ = StatusLine(jvm.proc_, "NSpid").back();
   if (jvm.own_pid_.empty()) jvm.own_pid_ = process;
@@ -140,10 +147,8 @@ absl::Status JvmProcess::CheckSignalIsSafe() const {
       CountersRefuseAttach(TemporaryFolder(), own_pid_)) {
     return absl::FailedPreconditionError(name_ + " runs with -XX:+DisableAttachMechanism");
   }
-  // Until the JVM has started this thread it is not ready, though it may catch the signal.
-  const bool ready = WaitFor(kListenerWait / 2, [&] { return HasThread(proc_, "Service Thread"); });
   uint64_t caught = 0;
-  if (!ready || !HasThread(proc_, "Signal Dispatch") ||
+  if (!HasThread(proc_, kLastThread) || !HasThread(proc_, "Signal Dispatch") ||
       !absl::SimpleHexAtoi(StatusLine(proc_, "SigCgt").front(), &caught) ||
       (caught >> (SIGQUIT - 1) & 1) == 0) {
     return absl::FailedPreconditionError(name_ +
@@ -171,27 +176,34 @@ absl::Status JvmProcess::StartListener() const {
       absl::StrCat(name_, " did not answer in ", kListenerWait.count(), " seconds"));
 }
 
-absl::Status JvmProcess::LoadAgent(const std::string& library, const std::string& options) const {
+absl::StatusOr<FileDescriptor> JvmProcess::Connect() const {
   if (StatusLine(proc_, "State").front().starts_with('T')) {
     return absl::FailedPreconditionError(name_ + " is stopped");
   }
-  int connection = ConnectTo(pid_, SocketPath());
-  if (connection < 0) {
-    if (absl::Status status = StartListener(); !status.ok()) return status;
-    connection = ConnectTo(pid_, SocketPath());
-  }
-  if (connection < 0) return absl::UnavailableError("cannot connect to " + name_);
-  const absl::Cleanup disconnect = [&] { close(connection); };
+  WaitFor(kStartWait, [&] { return HasThread(proc_, kLastThread); });
+  // Of two commands that signal at once, the second would get a thread dump.
+  const FileDescriptor lock(open(proc_.c_str(), O_RDONLY | O_CLOEXEC));
+  WaitFor(kListenerWait, [&] { return flock(lock.get(), LOCK_EX | LOCK_NB) == 0; });
+  FileDescriptor connection = ConnectTo(pid_, SocketPath());
+  if (connection.valid()) return connection;
+  if (absl::Status status = StartListener(); !status.ok()) return status;
+  connection = ConnectTo(pid_, SocketPath());
+  if (connection.valid()) return connection;
+  return absl::UnavailableError("cannot connect to " + name_);
+}
 
+absl::Status JvmProcess::LoadAgent(const std::string& library, const std::string& options) const {
+  const absl::StatusOr<FileDescriptor> connection = Connect();
+  if (!connection.ok()) return connection.status();
   // The protocol's version, a command and three arguments, each ended by NUL.
   std::string request;
   for (const char* part : {"1", "load", library.c_str(), "true", options.c_str()}) {
     request.append(part).push_back('\0');
   }
-  send(connection, request.data(), request.size(), MSG_NOSIGNAL);
+  send(connection->get(), request.data(), request.size(), MSG_NOSIGNAL);
   std::string reply;
   std::array<char, 4096> buffer{};
-  for (ssize_t size = 0; (size = read(connection, buffer.data(), buffer.size())) > 0;) {
+  for (ssize_t size = 0; (size = read(connection->get(), buffer.data(), buffer.size())) > 0;) {
     reply.append(buffer.data(), size);
   }
   if (reply.starts_with("0\nreturn code: 0\n")) return absl::OkStatus();

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "proto/file_descriptor.h"
 
 namespace startrail {
 
@@ -26,6 +27,7 @@ class JvmProcess {
   std::string SocketPath() const;
   absl::Status CheckSignalIsSafe() const;
   absl::Status StartListener() const;
+  absl::StatusOr<FileDescriptor> Connect() const;
 
   pid_t pid_ = 0;
   std::string proc_;

@@ -74,6 +74,18 @@ TEST(Attach, TheTraceIsWholeThoughEitherSideEnds) {
   Output({"check", "outlived.trail"});
 }
 
+TEST(Attach, SeveralMayComeAtOnceWhileTheJvmStarts) {
+  Process java(JavaCommand("HeapHolder"));
+  const std::string pid = std::to_string(java.pid());
+  ASSERT_TRUE(java.WaitUntil([&] { return ReadFile("/proc/" + pid + "/comm") == "java\n"; }));
+  Process first(StartrailCommand({"attach", pid, "-o", "first.trail"}));
+  Process second(StartrailCommand({"attach", pid, "-o", "second.trail"}));
+  for (const Outcome& attach : {first.Wait(), second.Wait()}) {
+    EXPECT_EQ(attach.exit_code, 0) << attach.err;
+  }
+  EXPECT_TRUE(java.Wait().out.starts_with("ready\nhashes "));
+}
+
 TEST(Attach, ErrorsReachItsUser) {
   RunningJvm java("HeapHolder");
   const Outcome spec = java.Attach({"--spec", "lokcs"});
