@@ -85,6 +85,8 @@ def run(bench: measure.Bench) -> None:
                          largest.dump_ratio() <= 10)
     measure.print_target("analysed in at most 100 bytes an object",
                          max(map(largest.bytes_an_object, largest.analyses)) <= 100)
-    growth = largest.nanos_an_object("trace") / smallest.nanos_an_object("trace")
-    measure.print_target(f"time in step with size (an object costs {growth:.2f} times as much at "
-                         "10 million as at 1; at most 1.5)", growth <= 1.5)
+    growth = {source: largest.nanos_an_object(source) / smallest.nanos_an_object(source)
+              for source in largest.analyses}
+    for source, ratio in growth.items():
+        print(f"Time an object at 10 million over that at 1 million, {source}: {ratio:.2f}")
+    measure.print_target("time in step with size: at most 1.5 for a trace", growth["trace"] <= 1.5)
