@@ -9,6 +9,7 @@
 #include "agent/attach/attachment.h"
 #include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
+#include "agent/engines.h"
 #include "agent/events/jvmti_events.h"
 #include "agent/heap/heap_dumps.h"
 
@@ -28,6 +29,7 @@ absl::Status Load(JavaVM* vm, const char* option_text) {
   Session& session = **opened;
   if (!session.spec().warning.empty()) Tell(session.spec().warning);
 
+  AddEngine(session);
   AddJvmtiEvents(session);
   session.Add<HeapDumps>();
   return session.Start();

@@ -41,9 +41,9 @@ void CodeEditor::Copy(size_t index) {
   if (index + 1 == body_.code.instructions.size()) Begin(index + 1);
 }
 
-uint32_t CodeEditor::AddLocal(SlotType::Tag type) {
+uint32_t CodeEditor::AddLocal(const SlotType& type) {
   const uint32_t local = body_.code.max_locals + added_locals_.size();
-  PushType(added_locals_, {type});
+  PushType(added_locals_, type);
   return local;
 }
 
@@ -66,8 +66,10 @@ void CodeEditor::DeclareFrame(StackFrame frame, SlotType scratch) {
 }
 
 StackFrame CodeEditor::FrameAt(size_t index) const {
-  const auto frame = body_.frames.find(index);
-  return frame == body_.frames.end() ? StackFrame() : frame->second;
+  if (!body_.uses_frames) return {};
+  if (const auto frame = body_.frames.find(index); frame != body_.frames.end())
+    return frame->second;
+  return index == 0 ? body_.entry : body_.FrameAfter(index - 1);
 }
 
 void CodeEditor::CatchAny(Label start, Label end, Label handler, bool inner) {

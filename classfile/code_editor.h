@@ -35,7 +35,7 @@ class CodeEditor : public Assembler {
   Label TargetLabel(size_t index) const { return places_[index].target; }
 
   // Adds a local that every frame from here on has, so it must be stored before the next one.
-  uint32_t AddLocal(SlotType::Tag type);
+  uint32_t AddLocal(const SlotType& type);
   // The first of some locals that hold a value only briefly. Call it after AddLocal.
   uint32_t ScratchLocals(uint32_t slots);
   // Added code may use this many slots above the original stack.
@@ -43,7 +43,7 @@ class CodeEditor : public Assembler {
 
   // Declares the frame here. `scratch` is what the first scratch local holds.
   void DeclareFrame(StackFrame frame, SlotType scratch = {});
-  // The original frame at an instruction, or an empty one if the method declares none.
+  // The original frame before an instruction, or an empty one if the method uses none.
   StackFrame FrameAt(size_t index) const;
   // Adds a handler for any exception. An inner one comes before the method's own, else after.
   void CatchAny(Label start, Label end, Label handler, bool inner);

@@ -52,6 +52,8 @@ std::vector<RecordType> BuildCatalogue() {
   // Only with a window in the spec. The state is "waiting", "open" or "closed".
   add(kWindow, "Window", kTable, {time, Text("state")});
   add(kLost, "Lost", kNote, {Text("reason"), Text("detail"), Amount("count")});
+  // The time of the thread's next MethodEntry or MethodExit.
+  add(kClock, "Clock", kNote, {time});
 
   add(kJvmInitDone, "JVMInitDone", kEvent, {time});
   add(kJvmShutDown, "JVMShutDown", kEvent, {time});
@@ -65,21 +67,35 @@ std::vector<RecordType> BuildCatalogue() {
        Amount("num_static_fields"), Text("statics"), Amount("num_instance_fields"),
        Text("instances")});
   add(kClassUnload, "ClassUnload", kEvent, {time, class_id});
-  add(kMethodEntry, "MethodEntry", kEvent, {method_id});
+  add(kMethodEntry, "MethodEntry", kEvent, {method_id, time});
   add(kMethodEntry2, "MethodEntry2", kEvent,
       {method_id, obj_id, Reference("receiver_class", "Class")});
-  add(kMethodExit, "MethodExit", kEvent, {method_id, Flag("by_exception")});
+  add(kMethodExit, "MethodExit", kEvent, {method_id, Flag("by_exception"), time});
   add(kInstructionStart, "InstructionStart", kEvent,
-      {method_id, offset, Reference("receiver_class", "Class")});
+      {method_id, offset, Reference("receiver_class", "Class"), Flag("is_true"), Signed("key"),
+       Signed("low"), Signed("hi"), Signed("chosen_pair_index"), Number("pairs_total")});
   add(kObjectAlloc, "ObjectAlloc", kEvent,
       {obj_id, class_id, Amount("size"), Flag("is_array"), method_id, offset});
+  add(kVmObjectAlloc, "VMObjectAlloc", kEvent,
+      {obj_id, class_id, Amount("size"), Flag("is_array"), method_id, offset});
   add(kObjectFree, "ObjectFree", kEvent, {obj_id});
+  add(kFieldAccess, "FieldAccess", kEvent, {obj_id, class_id, Flag("is_write"), method_id, offset});
+  add(kArrayAccess, "ArrayAccess", kEvent,
+      {obj_id, class_id, Coordinate("index"), Flag("is_write"), method_id, offset});
+  add(kExceptionThrow, "ExceptionThrow", kEvent, {time, obj_id, class_id, method_id, offset});
+  add(kExceptionCatch, "ExceptionCatch", kEvent, {time, obj_id, class_id, method_id, offset});
   add(kGcStart, "GCStart", kEvent, {time});
   add(kGcFinish, "GCFinish", kEvent, {time});
-  add(kMonitorContendedEnter, "MonitorContendedEnter", kEvent,
-      {time, object, class_id, method_id, offset});
-  add(kMonitorContendedEntered, "MonitorContendedEntered", kEvent,
-      {time, object, class_id, method_id, offset});
+  const std::vector<Field> at_monitor = {time, object, class_id, method_id, offset};
+  add(kMonitorContendedEnter, "MonitorContendedEnter", kEvent, at_monitor);
+  add(kMonitorContendedEntered, "MonitorContendedEntered", kEvent, at_monitor);
+  add(kMonitorContendedExit, "MonitorContendedExit", kEvent, at_monitor);
+  add(kMonitorEnter, "MonitorEnter", kEvent, at_monitor);
+  add(kMonitorExit, "MonitorExit", kEvent, at_monitor);
+  add(kMonitorNotify, "MonitorNotify", kEvent,
+      {time, object, class_id, method_id, offset, Flag("all")});
+  add(kThreadPark, "ThreadPark", kEvent, {time, object, class_id});
+  add(kThreadParked, "ThreadParked", kEvent, {time, object, class_id});
   add(kMonitorWait, "MonitorWait", kEvent, {time, object, class_id, Signed("timeout")});
   add(kMonitorWaited, "MonitorWaited", kEvent, {time, object, class_id, Flag("timeout")});
   add(kCompiledMethodLoad, "CompiledMethodLoad", kEvent, {time, method_id, Amount("code_size")});

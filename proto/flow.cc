@@ -44,7 +44,7 @@ absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
     }
     const auto [parent, offset_step, length, bits] = numbers;
     if (parent > table.size() || offset_step > kMaxU16 || length > kMaxU16 ||
-        bits >> kOperandsShift > static_cast<uint64_t>(Operands::kArray)) {
+        bits >> kOperandsShift > static_cast<uint64_t>(Operands::kSwitchKey)) {
       return absl::DataLossError("a flow table has an impossible node");
     }
     Path path;

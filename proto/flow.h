@@ -37,6 +37,8 @@ enum class Operands : uint8_t {
   kEntryReceiver,  // the class of the receiver of the method just entered; 0 for none
   kInstance,       // the class of the object just allocated
   kArray,          // the class and length of the object just allocated
+  kOutcome,        // 1 if the conditional branch that ends the path is taken, else 0
+  kSwitchKey,      // the high and the low 16 bits of the key of the switch that ends the path
 };
 
 // A node adds a straight run of instructions to its parent's path.

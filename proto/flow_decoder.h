@@ -92,19 +92,16 @@ class FlowDecoder {
   template <typename Visitor>
   void FeedRare(WordKind kind, Token token, const Path& path, Visitor& visitor) {
     std::vector<Frame>& stack = state_.stack;
-    if (kind == WordKind::kReached) {
-      Arrive(token, path, visitor);
-      stack.back().reached = true;
-      return;
-    }
-    // The path to a call was recorded before the call threw.
+    // The path to a call was recorded before the call ran, and that to an allocation after it.
     const auto in_call = [&](const Frame& frame) { return frame.last == token; };
     const bool recorded = (path.flags & FlowNode::kCalls) != 0
                               ? PopTo(in_call, visitor)
-                              : !stack.empty() && path.operands != Operands::kNone &&
+                              : kind != WordKind::kReached && !stack.empty() &&
+                                    path.operands != Operands::kNone &&
                                     (path.flags & FlowNode::kEnters) == 0 && in_call(stack.back());
     if (!recorded) Arrive(token, path, visitor);
-    stack.back().reached = false;
+    stack.back().reached = kind == WordKind::kReached && !recorded;
+    if (kind == WordKind::kReached) return;
     visitor.Throw(token, kind == WordKind::kCaught);
     if (kind == WordKind::kCaught) {
       stack.back().last = path.first_token + kEntryNode;
@@ -122,7 +119,8 @@ class FlowDecoder {
     const Token token = state_.awaiting_operands;
     if (token == 0) return visitor.Fault(word);
     uint32_t length = 0;
-    if ((*tables_)[token].operands == Operands::kArray) {
+    const Operands operands = (*tables_)[token].operands;
+    if (operands == Operands::kArray || operands == Operands::kSwitchKey) {
       if (state_.first_operand == 0) {
         state_.first_operand = word;
         return;

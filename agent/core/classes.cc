@@ -125,12 +125,14 @@ void Classes::EndHidden(JNIEnv* jni, jclass defined_or_null) {
 
 Token Classes::ReserveTokens(MethodId method, uint32_t count) {
   const std::lock_guard lock(mutex_);
-  Token& first = methods_[method].first_token;
-  if (first == 0 && count <= kMaxToken - last_token_) {
-    first = last_token_ + 1;
+  MethodEntry& entry = methods_[method];
+  if (count > entry.tokens) {
+    if (count > kMaxToken - last_token_) return 0;
+    entry.first_token = last_token_ + 1;
+    entry.tokens = count;
     last_token_ += count;
   }
-  return first;
+  return entry.first_token;
 }
 
 void Classes::SetCode(MethodId method, MethodCode code) {
@@ -165,6 +167,12 @@ ClassId Classes::IdOfInstance(JNIEnv* jni, jobject object) {
   if (object == nullptr) return ClassId::kNone;
   const LocalFrame frame(jni);
   return IdOf(jni, jni->GetObjectClass(object));
+}
+
+bool Classes::IsArray(ClassId id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = classes_.find(id);
+  return found != classes_.end() && found->second->key.second.starts_with('[');
 }
 
 MethodId Classes::FindMethod(const ClassEntry& entry, size_t signature_hash,

@@ -75,6 +75,7 @@ class Classes {
 
   ClassId IdOf(JNIEnv* jni, jclass type);
   ClassId IdOfInstance(JNIEnv* jni, jobject object);
+  bool IsArray(ClassId id);
   KnownMethod MethodOf(JNIEnv* jni, jmethodID method);
 
   // Gives each class once, and never an array or a primitive.
@@ -87,6 +88,7 @@ class Classes {
   struct MethodEntry {
     size_t signature_hash = 0;
     Token first_token = 0;
+    uint32_t tokens = 0;
     std::shared_ptr<const MethodCode> code;
   };
   struct Version {

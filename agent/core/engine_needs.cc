@@ -7,9 +7,12 @@ namespace startrail {
 
 bool NeedsEngine(const Spec& spec) {
   using enum RecordId;
-  constexpr std::array kFromCode = {kMethodEntry,      kMethodEntry2, kMethodExit,
-                                    kInstructionStart, kObjectAlloc,  kObjectFree};
-  return !spec.heap_dump_methods.empty() ||
+  constexpr std::array kFromCode = {
+      kMethodEntry,    kMethodEntry2,         kMethodExit,   kInstructionStart, kObjectAlloc,
+      kVmObjectAlloc,  kObjectFree,           kFieldAccess,  kArrayAccess,      kExceptionThrow,
+      kExceptionCatch, kMonitorContendedExit, kMonitorEnter, kMonitorExit,      kMonitorNotify,
+      kThreadPark,     kThreadParked};
+  return !spec.heap_dump_methods.empty() || spec.HasMethodWindow() ||
          std::ranges::any_of(kFromCode, [&](RecordId event) { return spec.Wants(event); });
 }
 

@@ -25,10 +25,15 @@ bool IsJdkClass(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader, std::string_view s
   jobject module = nullptr;
   jvmti->GetNamedModule(loader, std::string(signature.substr(0, slash)).c_str(), &module);
   if (module == nullptr) return false;
+  return IsPrivilegedLoader(jvmti, jni, loader) ||
+         StringField(jni, module, jni->GetObjectClass(module), "name").starts_with("jdk.");
+}
+
+bool IsPrivilegedLoader(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader) {
   if (loader == nullptr) return true;
-  return StringField(jni, module, jni->GetObjectClass(module), "name").starts_with("jdk.") ||
-         ClassSignature(jvmti, jni->GetObjectClass(loader)) ==
-             "Ljdk/internal/loader/ClassLoaders$PlatformClassLoader;";
+  const LocalFrame frame(jni);
+  return ClassSignature(jvmti, jni->GetObjectClass(loader)) ==
+         "Ljdk/internal/loader/ClassLoaders$PlatformClassLoader;";
 }
 
 }  // namespace startrail

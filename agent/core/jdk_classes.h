@@ -11,4 +11,7 @@ namespace startrail {
 // classes, and an application may ship javax packages. An array goes with its element type.
 bool IsJdkClass(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader, std::string_view signature);
 
+// Whether it is the boot or the platform loader.
+bool IsPrivilegedLoader(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader);
+
 }  // namespace startrail

@@ -128,11 +128,14 @@ Site Session::Locate(JNIEnv* jni, int depth) {
     frame = *early;
   }
   const KnownMethod method = classes_->MethodOf(jni, frame.method);
-  Site site{method.id, {}, frame.method, frame.location < 0};
+  Site site{method.id, {}, frame.method, frame.location < 0, method.code != nullptr};
   if (method.code == nullptr) {
     site.position.offset = site.native ? 0 : frame.location;
   } else if (const Position* position = method.code->Find(frame.location)) {
     site.position = *position;
+    if (position->token != 0 && threads_->ProbesAreOff(jni, threads_->Current())) {
+      site.position.token = 0;
+    }
   }
   return site;
 }

@@ -31,6 +31,7 @@ struct Site {
   Position position;
   jmethodID jni_method = nullptr;
   bool native = false;
+  bool described = false;  // by an engine, as the methods in scope are
 };
 
 class Session : public EventSource {
@@ -42,9 +43,10 @@ class Session : public EventSource {
   Source& Add(Arguments&&... arguments) {
     auto source = std::make_unique<Source>(*this, std::forward<Arguments>(arguments)...);
     Source& added = *source;
-    sources_.push_back(std::move(source));
+    Add(std::move(source));
     return added;
   }
+  void Add(std::unique_ptr<EventSource> source) { sources_.push_back(std::move(source)); }
   absl::Status Start() override;
   // Takes the place of Start in a JVM that is already running.
   absl::Status StartLate(JNIEnv* jni);

@@ -46,6 +46,7 @@ void Threads::End(JNIEnv* jni) {
   const std::unique_ptr<ThreadState> state(std::exchange(*link, (*link)->next));
   CloseWindow(jni, *state);
   if (state->window_holder != nullptr) jni->DeleteWeakGlobalRef(state->window_holder);
+  if (state->exception != nullptr) jni->DeleteWeakGlobalRef(state->exception);
   recorder_.CloseLog(state->log);
 }
 
@@ -62,6 +63,10 @@ ThreadId Threads::IdOf(jthread thread) {
 
 void Threads::CloseWindow(JNIEnv* jni, const ThreadState& state) const {
   if (state.window_holder != nullptr) jni->SetLongField(state.window_holder, limit_field_, 0);
+}
+
+bool Threads::ProbesAreOff(JNIEnv* jni, const ThreadState& state) const {
+  return state.window_holder != nullptr && jni->GetLongField(state.window_holder, limit_field_) < 0;
 }
 
 }  // namespace startrail

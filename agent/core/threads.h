@@ -6,8 +6,8 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
-#include <string>
-#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "agent/output/recorder.h"
 #include "spec/scope.h"
@@ -26,6 +26,9 @@ struct ThreadState {
   int muted = 0;
   // The Thread object through which probes reach the log, once they have asked for a window.
   jweak window_holder = nullptr;
+  jweak exception = nullptr;  // the one that is unwinding the stack
+  // The objects that have an id and await their constructor, the newest last.
+  std::vector<std::pair<ClassId, ObjectId>> unconstructed;
 
   bool recording() const { return covered && muted == 0; }
 };
@@ -47,6 +50,8 @@ class Threads {
   void set_limit_field(jfieldID field) { limit_field_ = field; }
   // Makes the thread's next probe ask for a window, and so notice a change in recording().
   void CloseWindow(JNIEnv* jni, const ThreadState& state) const;
+  // Whether the thread's probes are off, as they are inside an opaque method.
+  bool ProbesAreOff(JNIEnv* jni, const ThreadState& state) const;
 
  private:
   jvmtiEnv* jvmti_;

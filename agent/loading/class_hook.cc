@@ -1,0 +1,79 @@
+#include "agent/loading/class_hook.h"
+
+#include <atomic>
+#include <cstring>
+
+#include "agent/core/engine_needs.h"
+#include "agent/core/jdk_classes.h"
+#include "agent/core/session.h"
+#include "agent/loading/hidden_classes.h"
+
+namespace startrail {
+namespace {
+
+std::atomic<bool> hook_taken = false;
+
+// True of the probes' own class, and of our output when another tool sends it round again.
+bool KnowsProbes(const ClassFile& file) {
+  const std::string_view probes = kProbesClassSignature.substr(1, kProbesClassSignature.size() - 2);
+  for (size_t index = 1; index < file.pool.size(); ++index) {
+    if (file.pool.ClassName(index) == probes) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::Status ClassHook::Start() {
+  if (!NeedsClassFiles(session().spec())) return absl::OkStatus();
+  if (hook_taken.exchange(true)) {
+    return absl::FailedPreconditionError(
+        "the agent is given twice, perhaps once in JAVA_TOOL_OPTIONS, and only one copy can trace "
+        "the program's code");
+  }
+  WrapHiddenClassDefinition(*this, wrappers_);
+  jvmtiCapabilities capabilities{};
+  capabilities.can_generate_all_class_hook_events = 1;
+  capabilities.can_generate_early_class_hook_events = 1;
+  // This puts the hook after those of most other agents, so they get the bytes that they expect.
+  capabilities.can_retransform_classes = 1;
+  jvmtiEventCallbacks callbacks{};
+  callbacks.ClassFileLoadHook = Callback<&ClassHook::OnLoad>;
+  return Listen(capabilities, callbacks);
+}
+
+ClassHook::Result ClassHook::Process(JNIEnv* jni, jobject loader, const char* name,
+                                     std::string_view bytes, bool hidden, bool redefined) {
+  absl::StatusOr<ClassFile> file = ParseClassFile(bytes);
+  if (!file.ok()) {
+    const ClassId id =
+        name == nullptr ? ClassId::kNone : session().classes().DeclareName(jni, loader, name);
+    session().Untraced(id, MethodId::kNone, "malformed", std::string(file.status().message()));
+    return {};
+  }
+  if (KnowsProbes(*file)) return {};
+  const IncomingClass incoming{session().classes().Declare(jni, loader, *file, bytes, hidden),
+                               IsPrivilegedLoader(jvmti(), jni, loader), redefined};
+  Result result{true, incoming.declaration.id, std::nullopt};
+  if (handler_ != nullptr && handler_->Handle(*file, incoming)) {
+    result.new_bytes = WriteClassFile(*file);
+  }
+  return result;
+}
+
+void ClassHook::OnLoad(JNIEnv* jni, jclass redefined, jobject loader, const char* name,
+                       jobject /*domain*/, jint length, const unsigned char* bytes,
+                       jint* new_length, unsigned char** new_bytes) {
+  const Result result = Process(jni, loader, name,
+                                {reinterpret_cast<const char*>(bytes), static_cast<size_t>(length)},
+                                /*hidden=*/false, redefined != nullptr);
+  if (!result.new_bytes) return;
+  const std::string& replacement = *result.new_bytes;
+  if (jvmti()->Allocate(static_cast<jlong>(replacement.size()), new_bytes) != JVMTI_ERROR_NONE) {
+    return session().Untraced(result.id, MethodId::kNone, "no-memory", "it is loaded unchanged");
+  }
+  std::memcpy(*new_bytes, replacement.data(), replacement.size());
+  *new_length = static_cast<jint>(replacement.size());
+}
+
+}  // namespace startrail

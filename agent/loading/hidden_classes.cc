@@ -1,0 +1,113 @@
+#include "agent/loading/hidden_classes.h"
+
+#include <string>
+
+#include "agent/core/session.h"
+
+namespace startrail {
+namespace {
+
+constexpr jint kHiddenClassFlag = 2;
+
+ClassHook* hook = nullptr;
+
+// Shows a hidden class to the hook, and holds the bytes to define instead.
+class HiddenDefinition {
+ public:
+  HiddenDefinition(JNIEnv* jni, jobject loader, jbyteArray bytes, jint offset, jint length) noexcept
+      : jni_(jni), bytes_(bytes), offset_(offset), length_(length) {
+    // The JVM has its own errors for bad arguments.
+    if (bytes == nullptr || offset < 0 || length < 0 ||
+        length > jni->GetArrayLength(bytes) - offset) {
+      return;
+    }
+    try {
+      Replace(loader);
+    } catch (const std::exception& error) {
+      hook->Contain(error);
+    }
+  }
+
+  jbyteArray bytes() const { return bytes_; }
+  jint offset() const { return offset_; }
+  jint length() const { return length_; }
+
+  jclass Finish(jclass defined) const noexcept {
+    try {
+      if (declared_) hook->session().classes().EndHidden(jni_, defined);
+    } catch (const std::exception& error) {
+      hook->Contain(error);
+    }
+    return defined;
+  }
+
+ private:
+  void Replace(jobject loader) {
+    std::string original(length_, '\0');
+    jni_->GetByteArrayRegion(bytes_, offset_, length_, reinterpret_cast<jbyte*>(original.data()));
+    const ClassHook::Result result =
+        hook->Process(jni_, loader, nullptr, original, /*hidden=*/true, /*redefined=*/false);
+    declared_ = result.declared;
+    if (!result.new_bytes) return;
+    const auto length = static_cast<jint>(result.new_bytes->size());
+    const MutedScope own_work(hook->session().threads(), jni_);
+    jbyteArray copy = jni_->NewByteArray(length);
+    if (copy == nullptr) {
+      jni_->ExceptionClear();
+      return hook->session().Untraced(result.id, MethodId::kNone, "no-memory",
+                                      "it is defined unchanged");
+    }
+    jni_->SetByteArrayRegion(copy, 0, length,
+                             reinterpret_cast<const jbyte*>(result.new_bytes->data()));
+    bytes_ = copy;
+    offset_ = 0;
+    length_ = length;
+  }
+
+  JNIEnv* jni_;
+  jbyteArray bytes_;
+  jint offset_;
+  jint length_;
+  bool declared_ = false;
+};
+
+// From JDK 15.
+jclass (*define_class)(JNIEnv*, jclass, jobject, jclass, jstring, jbyteArray, jint, jint, jobject,
+                       jboolean, jint, jobject) = nullptr;
+
+jclass JNICALL DefineClass(JNIEnv* jni, jclass self, jobject loader, jclass lookup, jstring name,
+                           jbyteArray bytes, jint offset, jint length, jobject domain,
+                           jboolean initialize, jint flags, jobject data) {
+  const bool hidden = (flags & kHiddenClassFlag) != 0;
+  const HiddenDefinition definition(jni, loader, hidden ? bytes : nullptr, offset, length);
+  return definition.Finish(define_class(jni, self, loader, lookup, name,
+                                        hidden ? definition.bytes() : bytes, definition.offset(),
+                                        definition.length(), domain, initialize, flags, data));
+}
+
+// Up to JDK 16. The patches name constants by their indexes, which rewriting keeps.
+jclass (*define_anonymous_class)(JNIEnv*, jobject, jclass, jbyteArray, jobjectArray) = nullptr;
+
+jclass JNICALL DefineAnonymousClass(JNIEnv* jni, jobject self, jclass host, jbyteArray bytes,
+                                    jobjectArray patches) {
+  jobject loader = nullptr;
+  hook->jvmti()->GetClassLoader(host, &loader);
+  const HiddenDefinition definition(jni, loader, bytes, 0,
+                                    bytes == nullptr ? 0 : jni->GetArrayLength(bytes));
+  return definition.Finish(define_anonymous_class(jni, self, host, definition.bytes(), patches));
+}
+
+}  // namespace
+
+void WrapHiddenClassDefinition(ClassHook& class_hook, NativeWrappers& wrappers) {
+  hook = &class_hook;
+  wrappers.Wrap("Ljava/lang/ClassLoader;", "defineClass0",
+                "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;[BII"
+                "Ljava/security/ProtectionDomain;ZILjava/lang/Object;)Ljava/lang/Class;",
+                &DefineClass, &define_class);
+  wrappers.Wrap("Ljdk/internal/misc/Unsafe;", "defineAnonymousClass0",
+                "(Ljava/lang/Class;[B[Ljava/lang/Object;)Ljava/lang/Class;", &DefineAnonymousClass,
+                &define_anonymous_class);
+}
+
+}  // namespace startrail

@@ -1,0 +1,35 @@
+#include "agent/loading/native_wrappers.h"
+
+#include <utility>
+
+#include "agent/core/jvm_handles.h"
+
+namespace startrail {
+
+absl::Status NativeWrappers::Start() {
+  if (wrappers_.empty() && !on_first_link_) return absl::OkStatus();
+  jvmtiCapabilities capabilities{};
+  capabilities.can_generate_native_method_bind_events = 1;
+  jvmtiEventCallbacks callbacks{};
+  callbacks.NativeMethodBind = Callback<&NativeWrappers::OnBind>;
+  return Listen(capabilities, callbacks);
+}
+
+void NativeWrappers::OnBind(JNIEnv* jni, jthread /*thread*/, jmethodID method, void* address,
+                            void** new_address) {
+  if (jni == nullptr) return;  // before the JVM starts, not even the method's name can be had
+  // Only the main thread exists at the first link.
+  if (on_first_link_) std::exchange(on_first_link_, nullptr)(jni);
+  const auto [name, descriptor] = MethodNameAndDescriptor(jvmti(), method);
+  for (const Wrapper& wrapper : wrappers_) {
+    if (name != wrapper.name || descriptor != wrapper.descriptor) continue;
+    jclass type = nullptr;
+    jvmti()->GetMethodDeclaringClass(method, &type);
+    if (ClassSignature(jvmti(), type) == wrapper.class_signature) {
+      *wrapper.original = address;
+      *new_address = wrapper.function;
+    }
+  }
+}
+
+}  // namespace startrail

@@ -1,0 +1,41 @@
+// Puts functions of ours in front of some of the JDK's native methods, as the JVM links them.
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "agent/core/event_source.h"
+
+namespace startrail {
+
+class NativeWrappers : public EventSource {
+ public:
+  using EventSource::EventSource;
+
+  // Call it from the Start of a source that was added before this one.
+  template <typename Function>
+  void Wrap(std::string_view class_signature, std::string_view name, std::string_view descriptor,
+            Function* wrapper, Function** original) {
+    wrappers_.push_back({class_signature, name, descriptor, reinterpret_cast<void*>(wrapper),
+                         reinterpret_cast<void**>(original)});
+  }
+  // Runs once, inside the first link that Java code causes.
+  void OnFirstLink(std::function<void(JNIEnv*)> action) { on_first_link_ = std::move(action); }
+
+  absl::Status Start() override;
+
+ private:
+  struct Wrapper {
+    std::string_view class_signature, name, descriptor;
+    void* function;
+    void** original;
+  };
+
+  void OnBind(JNIEnv* jni, jthread thread, jmethodID method, void* address, void** new_address);
+
+  std::vector<Wrapper> wrappers_;
+  std::function<void(JNIEnv*)> on_first_link_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,2 @@
+startrail_library(startrail_agent_probes startrail_agent_core)
+startrail_subdirectories()

@@ -1,0 +1,160 @@
+#include "agent/probes/class_rewriter.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "agent/probes/special_methods.h"
+
+namespace startrail {
+namespace {
+
+// The fields that StartrailProbes.java uses, as declared in the stand-ins beside it.
+constexpr std::array<MemberRef, 6> kAddedFields = {{
+    {"java/lang/Thread", "startrailCursor", "J"},
+    {"java/lang/Thread", "startrailLimit", "J"},
+    {"java/lang/Thread", "startrailId", "J"},
+    {"java/lang/Class", "startrailId", "I"},
+    {"java/lang/Class", "startrailTraits", "I"},
+    {"java/lang/Class", "startrailElement", "Ljava/lang/Class;"},
+}};
+
+// When its probes do not fit, a method gives these up, in this order.
+struct Retreat {
+  std::string_view gives_up;
+  void (*apply)(ProbeSelection&);
+};
+constexpr std::array<Retreat, 5> kRetreats = {{
+    {"field and array accesses, branch outcomes and switch keys",
+     [](ProbeSelection& s) { s.fields = s.arrays = s.branch_outcomes = s.switch_keys = false; }},
+    {"receivers and exceptions",
+     [](ProbeSelection& s) { s.call_receivers = s.exceptions = false; }},
+    {"instructions", [](ProbeSelection& s) { s.instructions = false; }},
+    {"allocations and locks",
+     [](ProbeSelection& s) {
+       s.allocations = s.monitors = s.contended_exits = s.notifies = s.parks = false;
+     }},
+    {"entries and exits", [](ProbeSelection& s) { s = {}; }},
+}};
+
+bool MakesCalls(const MethodBody& body) {
+  return std::ranges::any_of(body.code.instructions, [](const Instruction& instruction) {
+    return instruction.kind() == OpcodeKind::kInvoke;
+  });
+}
+
+class ClassRewriter {
+ public:
+  ClassRewriter(ClassFile& file, const RewriteContext& context)
+      : file_(file), context_(context), class_name_(JavaName(file.name())) {}
+
+  RewrittenClass Run() {
+    for (const MemberRef& field : kAddedFields) {
+      if (field.owner != file_.name()) continue;
+      file_.fields.push_back({kAccTransient | kAccSynthetic,
+                              file_.pool.AddUtf8(field.name),
+                              file_.pool.AddUtf8(field.descriptor),
+                              {}});
+      result_.changed = true;
+    }
+    for (size_t i = 0; i < file_.methods.size(); ++i) {
+      if (file_.Find(file_.methods[i].attributes, "Code") != nullptr) Rewrite(i);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void Rewrite(size_t index) {
+    const Member& method = file_.methods[index];
+    const std::string name = ToUtf8(file_.NameOf(method));
+    ProbeSelection selection;
+    if (context_.spec.scope.CoversMethod(class_name_, name)) selection = context_.selection;
+    ProbeDuties duties = DutiesOf(file_, method, context_.selection);
+    duties.dumps_heap = context_.spec.heap_dump_methods.Matches(class_name_, name);
+    duties.watched = context_.spec.WindowWatches(class_name_, name);
+    selection.calls |= duties.watched;
+    if (selection == ProbeSelection() && duties == ProbeDuties()) return;
+
+    MethodOutcome& outcome = result_.methods.emplace_back();
+    outcome.index = index;
+    const Treatment treatment = TreatmentOf(file_, method, context_.privileged);
+    if (treatment == Treatment::kEmptyFinalizer) {
+      return Note(outcome, "empty-finalizer", "probes would make its instances finalizable");
+    }
+    absl::StatusOr<MethodBody> body = AnalyzeMethod(file_, method);
+    if (!body.ok()) return Fail(outcome, body.status(), "all events");
+    // Nothing could unmute a thread whose opaque constructor failed in super().
+    const bool opaque = treatment == Treatment::kOpaque ||
+                        (treatment == Treatment::kIntrinsic && !context_.can_forget_intrinsics &&
+                         !body->is_constructor());
+    if (opaque) {
+      Note(outcome, "opaque", "the JVM may run code of its own instead");
+      selection = {};
+      duties.mutes = MakesCalls(*body);
+    }
+    Fit(*body, selection, duties, outcome);
+    outcome.forget_intrinsic =
+        treatment == Treatment::kIntrinsic && !opaque && Needs(*body, selection, outcome);
+  }
+
+  // An intrinsic that has no probes and calls nothing loses no events, so it may stay.
+  static bool Needs(const MethodBody& body, const ProbeSelection& selection,
+                    const MethodOutcome& outcome) {
+    return selection != ProbeSelection() &&
+           (outcome.rewritten.code.loaded_length != body.code.bytecode.size() || MakesCalls(body));
+  }
+
+  void Fit(const MethodBody& body, ProbeSelection selection, const ProbeDuties& duties,
+           MethodOutcome& outcome) {
+    const auto id =
+        static_cast<MethodId>(static_cast<uint64_t>(context_.first_method) + outcome.index);
+    const size_t pool_size = file_.pool.size();
+    std::string given_up;
+    absl::Status first_failure;
+    for (const auto* retreat = kRetreats.begin();;) {
+      absl::StatusOr<RewrittenMethod> rewritten =
+          RewriteMethod(body, file_.pool, id, selection, duties, context_.reserve);
+      if (rewritten.ok()) {
+        outcome.rewritten = *std::move(rewritten);
+        break;
+      }
+      file_.pool.ShrinkTo(pool_size);
+      first_failure.Update(rewritten.status());
+      const ProbeSelection before = selection;
+      for (; retreat != kRetreats.end() && selection == before; ++retreat)
+        retreat->apply(selection);
+      if (selection == before) break;
+      absl::StrAppend(&given_up, given_up.empty() ? "" : "; ", std::string(retreat[-1].gives_up));
+    }
+    if (!first_failure.ok())
+      Fail(outcome, first_failure, given_up.empty() ? "all events" : given_up);
+    if (std::string& code = outcome.rewritten.code_attribute; !code.empty()) {
+      file_.Replace(file_.methods[outcome.index], "Code", std::exchange(code, {}));
+      result_.changed = true;
+    }
+  }
+
+  static void Note(MethodOutcome& outcome, std::string_view reason, std::string_view detail) {
+    outcome.reason = reason;
+    outcome.detail = detail;
+  }
+
+  static void Fail(MethodOutcome& outcome, const absl::Status& cause, const std::string& missing) {
+    Note(outcome, absl::IsResourceExhausted(cause) ? "too-large" : "malformed",
+         absl::StrCat(cause.message(), "; missing: ", missing));
+  }
+
+  ClassFile& file_;
+  const RewriteContext& context_;
+  std::string class_name_;
+  RewrittenClass result_;
+};
+
+}  // namespace
+
+RewrittenClass RewriteClass(ClassFile& file, const RewriteContext& context) {
+  return ClassRewriter(file, context).Run();
+}
+
+}  // namespace startrail

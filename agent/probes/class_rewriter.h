@@ -1,0 +1,38 @@
+// Puts probes in a class. It makes no call to the JVM, and loads no other class.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "agent/probes/method_rewriter.h"
+#include "spec/spec.h"
+
+namespace startrail {
+
+struct RewriteContext {
+  const Spec& spec;
+  ProbeSelection selection;
+  MethodId first_method;
+  bool privileged;             // defined by the boot or the platform loader
+  bool can_forget_intrinsics;  // else every intrinsic is opaque
+  ReserveTokens reserve;
+};
+
+struct MethodOutcome {
+  size_t index = 0;
+  RewrittenMethod rewritten;  // without its code attribute, which is now in the class
+  bool forget_intrinsic = false;
+  // Why some or all of what the spec asks for is missing; empty if nothing is.
+  std::string reason;
+  std::string detail;
+};
+
+struct RewrittenClass {
+  bool changed = false;
+  std::vector<MethodOutcome> methods;
+};
+
+RewrittenClass RewriteClass(ClassFile& file, const RewriteContext& context);
+
+}  // namespace startrail

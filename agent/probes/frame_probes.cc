@@ -1,0 +1,195 @@
+#include "agent/probes/frame_probes.h"
+
+namespace startrail {
+
+bool FrameProbes::RecordsEntry(const ProbeSelection& selection, const ProbeDuties& duties) {
+  // Whatever is reported at the entry must find the frame on the replay's stack.
+  return selection.calls &&
+         (!selection.instructions || selection.entry_receivers || selection.entry_objects ||
+          selection.monitors || selection.clock || duties.dumps_heap || duties.watched);
+}
+
+Token FrameProbes::AddEntryNode(const ProbeSelection& selection, PathPlan& plan) {
+  if (!selection.entry_receivers) return kEntryNode;
+  plan.nodes.push_back({0, 0, 0, FlowNode::kEnters, Operands::kEntryReceiver});
+  return plan.nodes.size() - 1;
+}
+
+bool FrameProbes::WatchesLock() const {
+  return (selection_.monitors || selection_.contended_exits) &&
+         (body_.method->access_flags & kAccSynchronized) != 0 && !body_.name().starts_with('<');
+}
+
+void FrameProbes::Enter() {
+  if (duties_.answers_for_probes || duties_.admits_probes) AnswerForProbes();
+  if (duties_.catches_up) out_.Call(ProbeCall::kCatchUp);
+  if (selection_.clock) out_.ReportNothing(Report::kClock, 0, /*at_position=*/false);
+  if (RecordsEntry(selection_, duties_)) {
+    if (selection_.entry_receivers) PushReceiverOrNull();
+    out_.PushToken(entry_node_);
+    out_.Call(selection_.entry_receivers ? ProbeCall::kWithReceiver : ProbeCall::kPath);
+  }
+  AfterWatchedEdge();
+  if (selection_.entry_objects) {
+    PushReceiverOrNull();
+    out_.ReportObject(Report::kEntry, 0, /*at_position=*/false);
+  }
+  if (duties_.names_object || duties_.mounts) out_.Load(SlotType::kObject, 0);
+  if (duties_.names_object) out_.ReportObject(Report::kConstructing, 0, /*at_position=*/false);
+  if (duties_.mounts) out_.Call(ProbeCall::kMounting);
+  if (WatchesLock()) {
+    // Local 0 may be put to other uses before the method ends.
+    lock_local_ = out_.AddLocal(SlotType::Object("java/lang/Object"));
+    PushReceiverOrNull();
+    out_.Store(SlotType::kObject, lock_local_);
+    if (selection_.monitors) {
+      out_.Load(SlotType::kObject, lock_local_);
+      out_.ReportObject(Report::kMonitorEnter, 0, /*at_position=*/false);
+    }
+  }
+  if (duties_.dumps_heap) out_.ReportNothing(Report::kDumpHeap, 0, /*at_position=*/false);
+  if (duties_.mutes) {
+    limit_local_ = out_.AddLocal({SlotType::kLong});
+    out_.Call(ProbeCall::kMute);
+    out_.Store(SlotType::kLong, limit_local_);
+  }
+  if (selection_.exceptions) {
+    offset_local_ = out_.AddLocal({SlotType::kInt});
+    NoteOffset(0);
+  }
+}
+
+// Linking a probe makes the JVM ask the class's loader. The answer comes before any of the loader's
+// own code, so the program cannot see the question.
+void FrameProbes::AnswerForProbes() {
+  const Label other = out_.NewLabel();
+  StackFrame frame = body_.entry;
+  out_.Load(SlotType::kObject, 1);
+  if (duties_.answers_for_probes) {
+    out_.Call(ProbeCall::kOwnClass);  // class or null
+    out_.Op(Opcode::kDup);
+    out_.Jump(Opcode::kIfnull, other);
+    out_.Op(Opcode::kAreturn);
+    frame.stack = {SlotType::Object("java/lang/Class")};
+  } else {
+    out_.Call(ProbeCall::kIsOwnClass);
+    out_.Jump(Opcode::kIfeq, other);
+    out_.Op(Opcode::kReturn);
+  }
+  out_.Bind(other);
+  out_.DeclareFrame(frame);
+  if (!frame.stack.empty()) out_.Op(Opcode::kPop);
+}
+
+void FrameProbes::PushReceiverOrNull() {
+  if (body_.is_static() || body_.name().starts_with('<')) return out_.Op(Opcode::kAconstNull);
+  out_.Load(SlotType::kObject, 0);
+}
+
+void FrameProbes::AfterWatchedEdge() {
+  if (duties_.watched) out_.ReportNothing(Report::kWatched, 0, /*at_position=*/false);
+}
+
+void FrameProbes::NoteOffset(size_t index) {
+  if (!selection_.exceptions) return;
+  out_.ReserveStack(2);
+  out_.PushInt(static_cast<int16_t>(body_.code.instructions[index].offset));
+  out_.Store(SlotType::kInt, offset_local_);
+}
+
+bool FrameProbes::EntersContinuation(size_t index) const {
+  const Instruction& instruction = body_.code.instructions[index];
+  return duties_.switches_stacks && instruction.opcode == Opcode::kInvokestatic &&
+         body_.file->pool.Member(instruction.index).name == "enterSpecial";
+}
+
+void FrameProbes::Before(size_t index) {
+  if (EntersContinuation(index)) out_.Call(ProbeCall::kEnteringContinuation);
+}
+
+void FrameProbes::After(size_t index) {
+  if (!EntersContinuation(index)) return;
+  out_.Load(SlotType::kObject, 0);
+  out_.Call(ProbeCall::kLeftContinuation);
+}
+
+void FrameProbes::ReportException(Report report, uint16_t offset) {
+  out_.Load(SlotType::kInt, offset_local_);
+  out_.Report(report, offset, /*at_position=*/true);
+}
+
+void FrameProbes::Catch(size_t index) {
+  out_.HandlerEntry(index);
+  out_.GuardHolding(out_.FrameAt(index), [&](uint32_t exception) {
+    if (selection_.exceptions) {
+      out_.Load(SlotType::kObject, exception);
+      ReportException(Report::kCaught, body_.code.instructions[index].offset);
+    }
+    if (selection_.calls) {
+      out_.Load(SlotType::kObject, exception);
+      out_.PushPosition(kEmptyNode);
+      out_.Call(ProbeCall::kCaught);
+    }
+  });
+}
+
+void FrameProbes::Leave(uint16_t offset, bool at_position) {
+  if (duties_.mutes) {
+    out_.Load(SlotType::kLong, limit_local_);
+    out_.Call(ProbeCall::kUnmute);
+  }
+  if (WatchesLock()) {
+    out_.Load(SlotType::kObject, lock_local_);
+    sites_.MonitorExit(offset, at_position);
+  }
+  if (selection_.clock) out_.ReportNothing(Report::kClock, offset, /*at_position=*/false);
+}
+
+void FrameProbes::Return(size_t index) {
+  if (!selection_.calls && !WatchesLock() && !duties_.mutes) return;
+  const Instruction& instruction = body_.code.instructions[index];
+  const SlotType result = SlotType::OfDescriptor(body_.descriptor.result);
+  // A method with handlers may just have recovered from an overflow, and must get to return.
+  const bool guarded = !body_.code.handlers.empty();
+  const bool holds_result = guarded && result.tag != SlotType::kTop;
+  const uint32_t local = out_.ScratchLocals(holds_result ? SlotsOf(body_.descriptor.result) : 0);
+  if (holds_result) out_.Store(result.tag, local);
+  const Label start = out_.Here();
+  Leave(instruction.offset, /*at_position=*/true);
+  if (selection_.calls) {
+    out_.PushPosition(kReturnNode);
+    out_.Call(ProbeCall::kPath);
+  }
+  AfterWatchedEdge();
+  if (guarded) {
+    if (!return_guard_) return_guard_ = out_.NewLabel();
+    return_opcode_ = instruction.opcode;
+    out_.CatchAny(start, out_.Here(), *return_guard_, /*inner=*/true);
+  }
+  if (holds_result) out_.Load(result.tag, local);
+}
+
+void FrameProbes::Unwind() {
+  if (selection_.exceptions) {
+    out_.Op(Opcode::kDup);
+    ReportException(Report::kUnwound, 0);
+  }
+  Leave(0, /*at_position=*/true);
+  if (selection_.calls) {
+    out_.Op(Opcode::kDup);
+    out_.PushPosition(kEmptyNode);
+    out_.Call(ProbeCall::kUnwound);
+  }
+  AfterWatchedEdge();
+}
+
+void FrameProbes::Finish() {
+  if (!return_guard_) return;
+  const SlotType result = SlotType::OfDescriptor(body_.descriptor.result);
+  out_.Bind(*return_guard_);
+  out_.GuardHandler({}, result);
+  if (result.tag != SlotType::kTop) out_.Load(result.tag, out_.ScratchLocals(0));
+  out_.Op(return_opcode_);
+}
+
+}  // namespace startrail

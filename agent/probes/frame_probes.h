@@ -1,0 +1,68 @@
+// Writes the probes at the edges of a frame's life: its entry, its handlers and its exits.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "agent/probes/probe_writer.h"
+#include "agent/probes/selection.h"
+#include "agent/probes/site_probes.h"
+
+namespace startrail {
+
+class FrameProbes {
+ public:
+  // Whether the entry has a token of its own, instead of being implied by the first path.
+  static bool RecordsEntry(const ProbeSelection& selection, const ProbeDuties& duties);
+  static Token AddEntryNode(const ProbeSelection& selection, PathPlan& plan);
+
+  FrameProbes(const MethodBody& body, const ProbeSelection& selection, const ProbeDuties& duties,
+              Token entry_node, SiteProbes& sites, ProbeWriter& out)
+      : body_(body),
+        selection_(selection),
+        duties_(duties),
+        entry_node_(entry_node),
+        sites_(sites),
+        out_(out) {}
+
+  bool WatchesExits() const { return WatchesHandlers() || WatchesLock() || duties_.mutes; }
+  bool WatchesHandlers() const { return selection_.calls || selection_.exceptions; }
+
+  void Enter();
+  // Before an instruction that can throw.
+  void NoteOffset(size_t index);
+  // Around any instruction but a return.
+  void Before(size_t index);
+  void After(size_t index);
+  // Leads from the exception table to the handler at this instruction.
+  void Catch(size_t index);
+  void Return(size_t index);
+  // exception -> exception
+  void Unwind();
+  // After all other code.
+  void Finish();
+
+ private:
+  bool WatchesLock() const;
+  bool EntersContinuation(size_t index) const;
+  void AnswerForProbes();
+  void PushReceiverOrNull();
+  void AfterWatchedEdge();
+  void Leave(uint16_t offset, bool at_position);
+  // ..., exception -> ...
+  void ReportException(Report report, uint16_t offset);
+
+  const MethodBody& body_;
+  const ProbeSelection& selection_;
+  const ProbeDuties& duties_;
+  Token entry_node_;
+  SiteProbes& sites_;
+  ProbeWriter& out_;
+  uint32_t offset_local_ = 0;
+  uint32_t lock_local_ = 0;
+  uint32_t limit_local_ = 0;
+  std::optional<Label> return_guard_;
+  Opcode return_opcode_ = Opcode::kReturn;
+};
+
+}  // namespace startrail

@@ -1,0 +1,74 @@
+// The interface between rewritten code and StartrailProbes.java.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "classfile/constant_pool.h"
+
+namespace startrail {
+
+inline constexpr std::string_view kProbesClass = "java/lang/StartrailProbes";
+
+// Its methods, which are described there.
+enum class ProbeCall : uint8_t {
+  kPath,
+  kWithReceiver,
+  kInstance,
+  kArray,
+  kMade,
+  kIfCloned,
+  kIfSuperCloned,
+  kElementClass,
+  kCompareInts,
+  kCompareReferences,
+  kSwitchKey,
+  kCaught,
+  kUnwound,
+  kPassOn,
+  kReport,
+  kReportIfContended,
+  kMute,
+  kUnmute,
+  kOwnClass,
+  kIsOwnClass,
+  kCatchUp,
+  kMounting,
+  kEnteringContinuation,
+  kLeftContinuation,
+};
+inline constexpr int kProbeCallCount = static_cast<int>(ProbeCall::kLeftContinuation) + 1;
+
+MemberRef MemberOf(ProbeCall call);
+
+// What a slow probe reports to native code, with an object and a value.
+enum class Report : uint8_t {
+  kEntry,  // the receiver, or null
+  kClock,
+  kDumpHeap,
+  kWatched,
+  kNewInstance,  // the class
+  kNewObject,    // null if there was none after all
+  kNewArrays,
+  kConstructing,
+  kFieldRead,  // the value is 1 for a static field
+  kFieldWrite,
+  kArrayRead,  // the value is the index
+  kArrayWrite,
+  kCaught,  // the value is the offset at which the frame stood; the site is the handler
+  kUnwound,
+  kMonitorEnter,  // null for the class of the calling method
+  kMonitorExit,
+  kNotify,  // the value is 1 for notifyAll
+  kPark,
+  kParked,
+};
+
+// A slow probe's kind and offset travel in one constant.
+constexpr int32_t PackReport(Report report, uint16_t offset) {
+  return offset << 5 | static_cast<int>(report);
+}
+constexpr Report ReportOf(int32_t packed) { return static_cast<Report>(packed & 31); }
+constexpr uint16_t OffsetOf(int32_t packed) { return packed >> 5; }
+
+}  // namespace startrail

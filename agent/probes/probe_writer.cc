@@ -1,0 +1,133 @@
+#include "agent/probes/probe_writer.h"
+
+#include <utility>
+
+namespace startrail {
+namespace {
+
+// An object and a value, three constants, and one more slot to compute the last.
+constexpr uint32_t kProbeStack = 8;
+constexpr uint16_t kFirstVersionWithClassConstants = 49;
+
+}  // namespace
+
+ProbeWriter::ProbeWriter(const MethodBody& body, ConstantPool& pool, MethodId method,
+                         Token first_token)
+    : CodeEditor(body, pool),
+      body_(body),
+      pool_(pool),
+      method_(method),
+      first_token_(first_token) {}
+
+void ProbeWriter::Call(ProbeCall call) {
+  uint16_t& constant = constants_[static_cast<size_t>(call)];
+  if (constant == 0) constant = pool_.AddMember(ConstantTag::kMethodRef, MemberOf(call));
+  ReserveStack(call == ProbeCall::kPath ? 2 : kProbeStack);
+  Op(Opcode::kInvokestatic, constant);
+}
+
+void ProbeWriter::TrackPosition(bool in_local, Token node) {
+  tracks_position_ = true;
+  if (in_local) position_local_ = AddLocal({SlotType::kInt});
+  Apply({Move::kSet, static_cast<int32_t>(node)});
+}
+
+void ProbeWriter::Apply(Move move) {
+  if (move.kind == Move::kNone) return;
+  const std::optional<int32_t> before = known_;
+  known_ = move.kind == Move::kSet ? std::optional(move.value) : std::nullopt;
+  if (!position_local_) return;
+  ReserveStack(3);
+  const int32_t step = move.kind == Move::kSet ? move.value - before.value_or(0) : move.value;
+  if (move.kind == Move::kSet && (!before || step != static_cast<int8_t>(step))) {
+    PushToken(move.value);
+    Store(SlotType::kInt, *position_local_);
+  } else if (step != static_cast<int16_t>(step)) {
+    Load(SlotType::kInt, *position_local_);
+    PushInt(step);
+    Op(Opcode::kIadd);
+    Store(SlotType::kInt, *position_local_);
+  } else if (step != 0) {
+    Increment(*position_local_, static_cast<int16_t>(step));
+  }
+}
+
+void ProbeWriter::PushPosition(Token otherwise) {
+  if (position_local_) return Load(SlotType::kInt, *position_local_);
+  PushToken(tracks_position_ ? known_.value_or(kEmptyNode) : otherwise);
+}
+
+void ProbeWriter::Report(startrail::Report report, uint16_t offset, bool at_position,
+                         ProbeCall call) {
+  if (at_position && tracks_position_) {
+    PushPosition(kEmptyNode);
+  } else {
+    PushInt(0);
+  }
+  PushInt(static_cast<int32_t>(method_));
+  PushInt(PackReport(report, offset));
+  Call(call);
+}
+
+void ProbeWriter::ReportObject(startrail::Report report, uint16_t offset, bool at_position) {
+  PushInt(0);
+  Report(report, offset, at_position);
+}
+
+void ProbeWriter::ReportNothing(startrail::Report report, uint16_t offset, bool at_position) {
+  Op(Opcode::kAconstNull);
+  ReportObject(report, offset, at_position);
+}
+
+void ProbeWriter::PushClass(uint16_t constant) {
+  if (body_.file->major_version >= kFirstVersionWithClassConstants) return LoadConstant(constant);
+  PushInt(0);                        // 0
+  Op(Opcode::kAnewarray, constant);  // array
+  Call(ProbeCall::kElementClass);    // class
+}
+
+void ProbeWriter::Guard(const StackFrame& frame, const SlotType& scratch,
+                        absl::FunctionRef<void()> probes) {
+  const Label start = Here();
+  probes();
+  const Label end = Here();
+  const Label resume = NewLabel();
+  Jump(Opcode::kGoto, resume);
+  CatchAny(start, end, Here(), /*inner=*/true);
+  GuardHandler(frame, scratch);
+  Bind(resume);
+  DeclareFrame({frame.locals, {}}, scratch);
+}
+
+// Naming StackOverflowError would make the class's loader load it, so the handler takes anything.
+// It lets Thread.stop's exception go on. An overflow comes out of passOn, or stops it running.
+void ProbeWriter::GuardHandler(StackFrame frame, const SlotType& scratch) {
+  frame.stack = {SlotType::Object("java/lang/Throwable")};
+  const Label start = Here();
+  DeclareFrame(frame, scratch);  // exception
+  Call(ProbeCall::kPassOn);      // exception
+  const Label end = Here();
+  Op(Opcode::kAthrow);
+  CatchAny(start, end, Here(), /*inner=*/true);
+  DeclareFrame(std::move(frame), scratch);  // overflow
+  Op(Opcode::kPop);
+  PushInt(1);
+  Op(Opcode::kPutstatic,
+     pool_.AddMember(ConstantTag::kFieldRef, {kProbesClass, "overflowed", "Z"}));
+}
+
+void ProbeWriter::GuardHolding(const StackFrame& frame,
+                               absl::FunctionRef<void(uint32_t local)> probes) {
+  const uint32_t local = ScratchLocals(1);
+  Store(SlotType::kObject, local);
+  Guard(frame, frame.stack.empty() ? SlotType() : frame.stack.back(), [&] { probes(local); });
+  Load(SlotType::kObject, local);
+  ClearLocal(local);
+}
+
+void ProbeWriter::ClearLocal(uint32_t local) {
+  Op(Opcode::kAconstNull);
+  Store(SlotType::kObject, local);
+}
+
+}  // namespace startrail

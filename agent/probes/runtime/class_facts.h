@@ -1,0 +1,49 @@
+// Finds out what the probes need to know of a class, and leaves it in the Class object for them.
+#pragma once
+
+#include <jvmti.h>
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+
+#include "agent/core/session.h"
+#include "agent/hotspot/method_metadata.h"
+
+namespace startrail {
+
+class ClassFacts {
+ public:
+  ClassFacts(Session& session, const std::optional<MethodMetadata>& metadata);
+
+  // Also writes the class's layout, if the trace has sizes.
+  jint Identify(JNIEnv* jni, jclass type, jobject instance_or_null);
+  jint FindTraits(JNIEnv* jni, jclass type);
+  static jobject FindElementClass(JNIEnv* jni, jclass array_type);
+
+  uint64_t InstanceSize(JNIEnv* jni, jclass type);
+
+ private:
+  // As in StartrailProbes.java.
+  enum Trait : uint8_t { kKnown = 1, kIsArray = 2, kInheritsClone = 4 };
+  struct Layout {
+    uint64_t base_size = 0;
+    uint64_t element_size = 0;
+    uint64_t alignment = 1;
+  };
+  static constexpr std::string_view kElementKinds = "ZBCSIFJDL";
+
+  uint64_t SizeOf(jobject object);
+  Layout MeasureArrays(JNIEnv* jni, char kind);
+  bool InheritsClone(JNIEnv* jni, jclass type);
+
+  Session& session_;
+  jvmtiEnv* jvmti_;
+  const std::optional<MethodMetadata>& metadata_;
+  bool writes_layouts_;
+  std::once_flag arrays_measured_;
+  std::array<Layout, kElementKinds.size()> array_layouts_;
+};
+
+}  // namespace startrail

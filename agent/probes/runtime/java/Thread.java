@@ -1,0 +1,14 @@
+package java.lang;
+
+/** A stand-in to compile the probes against: the real class, with the fields that the agent adds. */
+public final class Thread {
+  /** Where the next word goes. */
+  long startrailCursor;
+  /** The end of the window; 0 if there is none yet, and negative while the thread is muted. */
+  long startrailLimit;
+
+  private Thread() {}
+
+  /** The agent makes this currentThread on a JDK without virtual threads. */
+  static native Thread currentCarrierThread();
+}

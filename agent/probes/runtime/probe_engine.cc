@@ -1,0 +1,92 @@
+#include "agent/probes/runtime/probe_engine.h"
+
+#include "agent/core/jvm_handles.h"
+#include "agent/core/session.h"
+#include "agent/probes/class_rewriter.h"
+
+namespace startrail {
+
+ProbeEngine::ProbeEngine(Session& session)
+    : EventSource(session),
+      selection_(ProbeSelection::Of(session.spec())),
+      metadata_(MethodMetadata::Find(session.structs(), session.java_version())) {}
+
+absl::Status ProbeEngine::Start() {
+  AdjustFlags();
+  jvmtiEventCallbacks callbacks{};
+  callbacks.ClassPrepare = Callback<&ProbeEngine::OnPrepare>;
+  return Listen(jvmtiCapabilities{}, callbacks);
+}
+
+void ProbeEngine::AdjustFlags() {
+  // Probes push methods past the 8,000 bytes above which the JIT would leave them interpreted.
+  session().SetFlag("DontCompileHugeMethods", false);
+  // Else hot code throws one shared exception, and skips the constructor that the interpreter runs.
+  if (session().spec().scope.MayCoverClass("java.lang.Throwable")) {
+    session().SetFlag("OmitStackTraceInFastThrow", false);
+  }
+  // Else the JIT removes whole chains of StringBuilder calls.
+  if (!metadata_) session().SetFlag("OptimizeStringConcat", false);
+}
+
+bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
+  Classes& classes = session().classes();
+  const Classes::Declaration& declaration = incoming.declaration;
+  const auto reserve = [&](MethodId id, uint32_t count) {
+    return classes.ReserveTokens(id, count);
+  };
+  // No event follows a redefinition, at which the new methods' intrinsics could be forgotten.
+  const bool can_forget = metadata_ && !incoming.redefined;
+  RewrittenClass result =
+      RewriteClass(file, {session().spec(), selection_, declaration.first_method,
+                          incoming.privileged, can_forget, reserve});
+  for (MethodOutcome& outcome : result.methods) {
+    const MethodId id = declaration.Method(outcome.index);
+    RewrittenMethod& rewritten = outcome.rewritten;
+    if (!rewritten.nodes.empty()) {
+      session().recorder().Emit(RecordId::kFlowTable,
+                                {id, rewritten.first_token, EncodeFlowNodes(rewritten.nodes)});
+    }
+    if (rewritten.code.loaded_length != 0) classes.SetCode(id, std::move(rewritten.code));
+    if (!outcome.reason.empty()) {
+      session().Untraced(declaration.id, id, outcome.reason, outcome.detail);
+    }
+    if (outcome.forget_intrinsic) {
+      const Member& method = file.methods[outcome.index];
+      const std::lock_guard lock(mutex_);
+      intrinsics_[declaration.id].emplace(file.NameOf(method), file.DescriptorOf(method));
+    }
+  }
+  return result.changed;
+}
+
+// The first classes are prepared before there can be events.
+void ProbeEngine::OnVmInit(JNIEnv* jni) {
+  const LocalFrame frame(jni, 1 << 15);
+  JvmtiMemory<jclass> loaded(jvmti());
+  jvmti()->GetLoadedClasses(loaded.count_out(), loaded.out());
+  for (jclass type : loaded.items()) {
+    jint status = 0;
+    jvmti()->GetClassStatus(type, &status);
+    if ((status & JVMTI_CLASS_STATUS_PREPARED) != 0) OnPrepare(jni, nullptr, type);
+  }
+}
+
+void ProbeEngine::OnPrepare(JNIEnv* jni, jthread /*thread*/, jclass type) {
+  const ClassId id = session().classes().IdOf(jni, type);
+  std::unique_lock lock(mutex_);
+  const auto intrinsics = intrinsics_.extract(id);
+  lock.unlock();
+  if (intrinsics.empty() && session().live()) return;
+  // This also makes the methods' JNI ids, which a stack walk needs while the JVM starts.
+  JvmtiMemory<jmethodID> methods(jvmti());
+  jvmti()->GetClassMethods(type, methods.count_out(), methods.out());
+  if (intrinsics.empty() || !metadata_) return;
+  for (jmethodID method : methods.items()) {
+    if (intrinsics.mapped().contains(MethodNameAndDescriptor(jvmti(), method))) {
+      metadata_->ForgetIntrinsic(method);
+    }
+  }
+}
+
+}  // namespace startrail

@@ -1,0 +1,39 @@
+// The probe engine: rewrites each class as it loads, and keeps the JIT from losing its probes.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "agent/core/event_source.h"
+#include "agent/hotspot/method_metadata.h"
+#include "agent/loading/class_hook.h"
+#include "agent/probes/selection.h"
+
+namespace startrail {
+
+class ProbeEngine : public EventSource, public ClassHandler {
+ public:
+  explicit ProbeEngine(Session& session);
+
+  absl::Status Start() override;
+  void OnVmInit(JNIEnv* jni) override;
+  bool Handle(ClassFile& file, const IncomingClass& incoming) override;
+
+ private:
+  using NameAndDescriptor = std::pair<std::string, std::string>;
+
+  void AdjustFlags();
+  void OnPrepare(JNIEnv* jni, jthread thread, jclass type);
+
+  ProbeSelection selection_;
+  std::optional<MethodMetadata> metadata_;
+  std::mutex mutex_;
+  // The intrinsics that have probes, by class, until the class is prepared and they are forgotten.
+  absl::flat_hash_map<ClassId, std::set<NameAndDescriptor>> intrinsics_;
+};
+
+}  // namespace startrail

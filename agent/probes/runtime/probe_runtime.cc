@@ -1,0 +1,171 @@
+#include "agent/probes/runtime/probe_runtime.h"
+
+#include <array>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include "agent/core/jvm_handles.h"
+#include "agent/probes/probe_calls.h"
+#include "agent/probes/runtime/probes_class.h"
+#include "agent/probes/runtime/reflection.h"
+
+namespace startrail {
+namespace {
+
+ProbeRuntime* runtime = nullptr;
+
+}  // namespace
+
+template <typename Result, typename... Arguments,
+          Result (ProbeRuntime::*kMethod)(JNIEnv*, Arguments...)>
+struct ProbeRuntime::Native<kMethod> {
+  static Result JNICALL Call(JNIEnv* jni, jclass /*probes*/, Arguments... arguments) {
+    try {
+      return (runtime->*kMethod)(jni, arguments...);
+    } catch (const std::exception& error) {
+      runtime->Contain(error);
+      return Result();
+    }
+  }
+
+  static JNINativeMethod As(const char* name, const char* descriptor) {
+    return {const_cast<char*>(name), const_cast<char*>(descriptor), reinterpret_cast<void*>(&Call)};
+  }
+};
+
+ProbeRuntime::ProbeRuntime(Session& session, NativeWrappers& wrappers, Contention& contention)
+    : EventSource(session),
+      wrappers_(wrappers),
+      selection_(ProbeSelection::Of(session.spec())),
+      metadata_(MethodMetadata::Find(session.structs(), session.java_version())),
+      facts_(session, metadata_),
+      allocations_(session, facts_, selection_.allocation_ids),
+      slow_probes_(session, allocations_, contention),
+      virtual_threads_(session, allocations_) {}
+
+absl::Status ProbeRuntime::Start() {
+  runtime = this;
+  wrappers_.OnFirstLink([this](JNIEnv* jni) { RegisterNatives(jni); });
+  HideAddedFields(session(), wrappers_);
+  if (selection_.allocations) WatchReflectiveConstruction(session(), wrappers_, allocations_);
+  return absl::OkStatus();
+}
+
+void ProbeRuntime::OnVmStart(JNIEnv* jni) {
+  const std::string bytes = ProbesClassFile(session().java_version());
+  jclass probes =
+      jni->DefineClass(kProbesClass.data(), nullptr, reinterpret_cast<const jbyte*>(bytes.data()),
+                       static_cast<jsize>(bytes.size()));
+  if (probes == nullptr) {
+    // The JDK's first classes have their probes already, so nothing could run.
+    Tell("this JVM refuses the probes' class; try engine=step, or a spec without code events");
+    std::_Exit(EXIT_FAILURE);
+  }
+  probes_ = static_cast<jclass>(jni->NewGlobalRef(probes));
+}
+
+void ProbeRuntime::RegisterNatives(JNIEnv* jni) {
+  using Self = ProbeRuntime;
+  const std::array natives = {
+      Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
+      Native<&Self::Record>::As("record", "(Ljava/lang/Object;IIIII)V"),
+      Native<&Self::CatchUp>::As("catchUp", "()V"),
+      Native<&Self::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
+      Native<&Self::FindTraits>::As("findTraits", "(Ljava/lang/Class;)I"),
+      Native<&Self::FindElementClass>::As("findElementClass",
+                                          "(Ljava/lang/Class;)Ljava/lang/Class;"),
+      Native<&Self::IsOwnName>::As("isOwnName", "(Ljava/lang/String;)Z"),
+      Native<&Self::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
+      Native<&Self::EnteringContinuation>::As("enteringContinuation", "()V"),
+      Native<&Self::LeftContinuation>::As("leftContinuation", "(Ljava/lang/Object;)V"),
+  };
+  jni->RegisterNatives(probes_, natives.data(), natives.size());
+}
+
+void ProbeRuntime::OnVmInit(JNIEnv* jni) {
+  const LocalFrame frame(jni);
+  jclass thread = jni->FindClass("java/lang/Thread");
+  cursor_field_ = jni->GetFieldID(thread, "startrailCursor", "J");
+  limit_field_ = jni->GetFieldID(thread, "startrailLimit", "J");
+  session().threads().set_limit_field(limit_field_);
+  jclass unsafe = jni->FindClass("jdk/internal/misc/Unsafe");
+  const char* descriptor = "Ljdk/internal/misc/Unsafe;";
+  jni->SetStaticObjectField(
+      probes_, jni->GetStaticFieldID(probes_, "unsafe", descriptor),
+      jni->GetStaticObjectField(unsafe, jni->GetStaticFieldID(unsafe, "theUnsafe", descriptor)));
+}
+
+void ProbeRuntime::OnVmDeath(JNIEnv* jni) {
+  if (jni->GetStaticBooleanField(probes_, jni->GetStaticFieldID(probes_, "overflowed", "Z")) != 0) {
+    session().recorder().Emit(
+        RecordId::kLost,
+        {"stack-overflow", "a stack ran out, and the frames at its very end may lack events", 0});
+  }
+}
+
+// `holder` is the Thread object that keeps the window, or null while the JVM starts.
+void ProbeRuntime::Append(JNIEnv* jni, jobject holder, jint word, jint first, jint second) {
+  ThreadState& thread = session().threads().Current();
+  if (holder != nullptr && thread.window_holder == nullptr) {
+    thread.window_holder = jni->NewWeakGlobalRef(holder);
+  }
+  if (!thread.recording()) {
+    // From now on, probes turn back before native code.
+    if (holder != nullptr && thread.muted == 0) jni->SetLongField(holder, limit_field_, -1);
+    return;
+  }
+  const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
+                            static_cast<uint32_t>(second)};
+  const ThreadLog::Window window = thread.log->Append(std::span(words).first(first == 0    ? 1
+                                                                             : second == 0 ? 2
+                                                                                           : 3));
+  if (holder == nullptr) return;
+  jni->SetLongField(holder, cursor_field_, reinterpret_cast<jlong>(window.cursor));
+  jni->SetLongField(holder, limit_field_, reinterpret_cast<jlong>(window.limit));
+}
+
+void ProbeRuntime::Record(JNIEnv* jni, jobject object, jint class_id, jint value, jint token,
+                          jint method, jint site) {
+  const Position position{0, OffsetOf(site), static_cast<Token>(token)};
+  slow_probes_.Record(jni, {ReportOf(site), object, static_cast<ClassId>(class_id), value,
+                            Site{static_cast<MethodId>(method), position}});
+}
+
+void ProbeRuntime::CatchUp(JNIEnv* jni) {
+  constexpr int kCallerOfCaller = 2;
+  ThreadState& thread = session().threads().Current();
+  if (thread.recording()) {
+    Session::CatchUp(thread, session().Locate(jni, kCallerOfCaller).position.token);
+  }
+}
+
+jint ProbeRuntime::Identify(JNIEnv* jni, jclass type, jobject instance) {
+  return facts_.Identify(jni, type, instance);
+}
+
+jint ProbeRuntime::FindTraits(JNIEnv* jni, jclass type) { return facts_.FindTraits(jni, type); }
+
+jobject ProbeRuntime::FindElementClass(JNIEnv* jni, jclass array_type) {
+  return ClassFacts::FindElementClass(jni, array_type);
+}
+
+jboolean ProbeRuntime::IsOwnName(JNIEnv* jni, jstring name) {
+  constexpr std::u16string_view kOwnName = u"java.lang.StartrailProbes";
+  if (jni->GetStringLength(name) != std::ssize(kOwnName)) return JNI_FALSE;
+  std::array<jchar, kOwnName.size()> given{};
+  jni->GetStringRegion(name, 0, given.size(), given.data());
+  return std::ranges::equal(given, kOwnName) ? JNI_TRUE : JNI_FALSE;
+}
+
+void ProbeRuntime::Mounting(JNIEnv* jni, jobject virtual_thread) {
+  virtual_threads_.Mounting(jni, virtual_thread);
+}
+
+void ProbeRuntime::EnteringContinuation(JNIEnv* jni) { virtual_threads_.Entering(jni); }
+
+void ProbeRuntime::LeftContinuation(JNIEnv* jni, jobject continuation) {
+  virtual_threads_.Left(jni, continuation);
+}
+
+}  // namespace startrail

@@ -1,0 +1,81 @@
+#include "agent/probes/runtime/slow_allocations.h"
+
+#include <algorithm>
+
+#include "agent/core/jvm_handles.h"
+
+namespace startrail {
+namespace {
+
+// More than a stack can have under construction, so the oldest must have failed.
+constexpr size_t kMaxUnconstructed = 1 << 20;
+
+}  // namespace
+
+ObjectId SlowAllocations::Expect(ThreadState& thread, ClassId class_id) {
+  if (!with_ids_) return ObjectId::kNone;
+  auto& waiting = thread.unconstructed;
+  if (waiting.size() >= kMaxUnconstructed) {
+    std::rotate(waiting.begin(), waiting.begin() + kMaxUnconstructed / 2, waiting.end());
+    Abandon(thread, waiting.size() - kMaxUnconstructed / 2);
+  }
+  return waiting.emplace_back(class_id, session_.object_ids().Next()).second;
+}
+
+void SlowAllocations::Constructing(ThreadState& thread, jobject object, ClassId class_id) {
+  auto& waiting = thread.unconstructed;
+  for (size_t i = waiting.size(); i-- > 0;) {
+    if (waiting[i].first != class_id) continue;
+    session_.object_ids().Adopt(object, waiting[i].second);
+    Abandon(thread, i + 1);
+    return waiting.pop_back();
+  }
+}
+
+void SlowAllocations::Abandon(ThreadState& thread, size_t kept) {
+  for (auto& waiting = thread.unconstructed; waiting.size() > kept; waiting.pop_back()) {
+    thread.log->Emit(RecordId::kObjectFree, {waiting.back().second});
+  }
+}
+
+void SlowAllocations::RecordInstance(JNIEnv* jni, ThreadState& thread, jclass type, ObjectId id,
+                                     const Site& site) {
+  const ClassId class_id = session_.classes().IdOf(jni, type);
+  std::unique_lock lock(mutex_);
+  uint64_t size = instance_sizes_[class_id];
+  if (size == 0) {
+    lock.unlock();
+    size = facts_.InstanceSize(jni, type);
+    lock.lock();
+    instance_sizes_[class_id] = size;
+  }
+  lock.unlock();
+  thread.log->Emit(RecordId::kObjectAlloc,
+                   {id, class_id, size, false, site.method, site.position.offset});
+}
+
+void SlowAllocations::RecordObject(ThreadState& thread, jobject object, ClassId class_id,
+                                   const Site& site) {
+  jlong size = 0;
+  session_.object_ids().jvmti()->GetObjectSize(object, &size);
+  thread.log->Emit(RecordId::kObjectAlloc,
+                   {with_ids_ ? session_.object_ids().Adopt(object) : ObjectId::kNone, class_id,
+                    size, session_.classes().IsArray(class_id), site.method, site.position.offset});
+}
+
+void SlowAllocations::RecordArrays(JNIEnv* jni, ThreadState& thread, jobject array,
+                                   const Site& site) {
+  const LocalFrame frame(jni);
+  jclass type = jni->GetObjectClass(array);
+  RecordObject(thread, array, session_.classes().IdOf(jni, type), site);
+  if (!ClassSignature(session_.classes().jvmti(), type).starts_with("[[")) return;
+  auto* outer = static_cast<jobjectArray>(array);
+  for (jsize i = 0, length = jni->GetArrayLength(outer); i < length; ++i) {
+    const LocalFrame element_frame(jni);
+    jobject inner = jni->GetObjectArrayElement(outer, i);
+    if (inner == nullptr) break;  // this dimension was left unmade
+    RecordArrays(jni, thread, inner, site);
+  }
+}
+
+}  // namespace startrail

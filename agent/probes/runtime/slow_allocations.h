@@ -1,0 +1,37 @@
+// Records the allocations that the flow cannot hold: those with ids, and nested arrays.
+#pragma once
+
+#include <jvmti.h>
+
+#include <mutex>
+
+#include "absl/container/flat_hash_map.h"
+#include "agent/core/session.h"
+#include "agent/probes/runtime/class_facts.h"
+
+namespace startrail {
+
+class SlowAllocations {
+ public:
+  SlowAllocations(Session& session, ClassFacts& facts, bool with_ids)
+      : session_(session), facts_(facts), with_ids_(with_ids) {}
+
+  // An object that cannot be touched yet. It gets its tag when it reaches Object's constructor.
+  ObjectId Expect(ThreadState& thread, ClassId class_id);
+  void Constructing(ThreadState& thread, jobject object, ClassId class_id);
+  // Gives up on the expected objects from the `kept`th on: their constructors will never run.
+  void Abandon(ThreadState& thread, size_t kept);
+
+  void RecordInstance(JNIEnv* jni, ThreadState& thread, jclass type, ObjectId id, const Site& site);
+  void RecordObject(ThreadState& thread, jobject object, ClassId class_id, const Site& site);
+  void RecordArrays(JNIEnv* jni, ThreadState& thread, jobject array, const Site& site);
+
+ private:
+  Session& session_;
+  ClassFacts& facts_;
+  bool with_ids_;
+  std::mutex mutex_;
+  absl::flat_hash_map<ClassId, uint64_t> instance_sizes_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,44 @@
+// Turns what a slow probe reports into records.
+#pragma once
+
+#include <jvmti.h>
+
+#include <bitset>
+
+#include "agent/core/session.h"
+#include "agent/probes/probe_calls.h"
+#include "agent/probes/runtime/contention.h"
+#include "agent/probes/runtime/slow_allocations.h"
+
+namespace startrail {
+
+struct ProbeReport {
+  Report kind;
+  jobject object;
+  ClassId class_id;  // of the object
+  jint value;
+  Site site;
+};
+
+class SlowProbes {
+ public:
+  SlowProbes(Session& session, SlowAllocations& allocations, Contention& contention);
+
+  void Record(JNIEnv* jni, const ProbeReport& report);
+
+ private:
+  // No object is tagged for an event that has no field for its id.
+  ObjectId IdFor(RecordId event, jobject object);
+  void RecordAllocation(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
+  void RecordAccess(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
+  void RecordException(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
+  void RecordMonitor(JNIEnv* jni, ThreadState& thread, ProbeReport report);
+  void RecordPark(JNIEnv* jni, ThreadState& thread, RecordId event);
+
+  Session& session_;
+  SlowAllocations& allocations_;
+  Contention& contention_;
+  std::bitset<128> names_object_;  // by RecordId
+};
+
+}  // namespace startrail

@@ -1,0 +1,96 @@
+#include "agent/probes/runtime/virtual_threads.h"
+
+#include <string>
+#include <utility>
+
+#include "agent/core/jvm_handles.h"
+#include "classfile/names.h"
+
+namespace startrail {
+namespace {
+
+// The thread that does not have the log just now: the virtual one, and then its carrier.
+struct Waiting {
+  ThreadId id = ThreadId::kNone;
+  bool covered = true;
+  decltype(ThreadState::unconstructed) unconstructed;
+};
+
+struct Mount {
+  Waiting other;
+  int depth = 0;  // continuations can nest, through the JDK's internal interface
+  bool starts = false;
+  std::string name;
+  ObjectId object = ObjectId::kNone;
+};
+
+thread_local Mount mount;
+
+void Exchange(Session& session, JNIEnv* jni, ThreadState& thread) {
+  std::swap(thread.id, mount.other.id);
+  std::swap(thread.covered, mount.other.covered);
+  std::swap(thread.unconstructed, mount.other.unconstructed);
+  thread.log->SwitchTo(thread.id);
+  if (thread.covered != mount.other.covered) session.threads().CloseWindow(jni, thread);
+}
+
+}  // namespace
+
+VirtualThreads::VirtualThreads(Session& session, SlowAllocations& allocations)
+    : session_(session),
+      allocations_(allocations),
+      with_object_ids_(session.spec().Has(RecordId::kThreadStart, "thread_id")) {}
+
+void VirtualThreads::Mounting(JNIEnv* jni, jobject virtual_thread) {
+  static auto* const thread_class =
+      static_cast<jclass>(jni->NewGlobalRef(jni->FindClass("java/lang/Thread")));
+  static auto* const id_field = jni->GetFieldID(thread_class, "startrailId", "J");
+  // The sign says whether the scope covers the thread.
+  jlong id = jni->GetLongField(virtual_thread, id_field);
+  mount.starts = id == 0;
+  if (mount.starts) {
+    mount.name = ToUtf8(StringField(jni, virtual_thread, thread_class, "name"));
+    mount.object = with_object_ids_ ? session_.object_ids().Of(virtual_thread) : ObjectId::kNone;
+    id = static_cast<jlong>(session_.threads().NewId());
+    session_.recorder().Emit(RecordId::kThread, {id, mount.name, true});
+    if (!session_.spec().scope.CoversThread(mount.name)) id = -id;
+    jni->SetLongField(virtual_thread, id_field, id);
+  }
+  mount.other.id = static_cast<ThreadId>(std::abs(id));
+  mount.other.covered = id > 0;
+}
+
+void VirtualThreads::Entering(JNIEnv* jni) {
+  if (mount.other.id == ThreadId::kNone || mount.depth++ > 0) return;
+  {
+    const std::lock_guard lock(mutex_);
+    if (auto node = unconstructed_.extract(mount.other.id)) {
+      mount.other.unconstructed = std::move(node.mapped());
+    }
+  }
+  ThreadState& thread = session_.threads().Current();
+  Exchange(session_, jni, thread);
+  if (mount.starts) {
+    session_.Record({}, RecordId::kThreadStart,
+                    {session_.recorder().Now(), mount.name, "VirtualThreads", "system",
+                     mount.object, thread.id});
+  }
+}
+
+void VirtualThreads::Left(JNIEnv* jni, jobject continuation) {
+  if (mount.depth == 0 || --mount.depth > 0) return;
+  static auto* const done_field = jni->GetFieldID(jni->GetObjectClass(continuation), "done", "Z");
+  ThreadState& thread = session_.threads().Current();
+  if (jni->GetBooleanField(continuation, done_field) != 0) {
+    allocations_.Abandon(thread, 0);
+    session_.Record({}, RecordId::kThreadEnd, {session_.recorder().Now()});
+  }
+  Exchange(session_, jni, thread);
+  Waiting left = std::exchange(mount.other, {});
+  if (!left.unconstructed.empty()) {
+    const std::lock_guard lock(mutex_);
+    unconstructed_[left.id] = std::move(left.unconstructed);
+  }
+}
+
+}  // namespace startrail

@@ -1,0 +1,33 @@
+// Gives a carrier's log to the virtual thread that runs on it. The log changes hands exactly where
+// the stack does, so each thread's entries and exits pair up, and no virtual thread needs a buffer.
+#pragma once
+
+#include <jni.h>
+
+#include <mutex>
+
+#include "absl/container/flat_hash_map.h"
+#include "agent/core/session.h"
+#include "agent/probes/runtime/slow_allocations.h"
+
+namespace startrail {
+
+class VirtualThreads {
+ public:
+  VirtualThreads(Session& session, SlowAllocations& allocations);
+
+  // The current carrier is about to run this thread.
+  void Mounting(JNIEnv* jni, jobject virtual_thread);
+  void Entering(JNIEnv* jni);
+  void Left(JNIEnv* jni, jobject continuation);
+
+ private:
+  Session& session_;
+  SlowAllocations& allocations_;
+  bool with_object_ids_;
+  std::mutex mutex_;
+  // For threads that were suspended between `new` and the constructor.
+  absl::flat_hash_map<ThreadId, decltype(ThreadState::unconstructed)> unconstructed_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,47 @@
+// The probes that one method gets.
+#pragma once
+
+#include "spec/spec.h"
+
+namespace startrail {
+
+// What the spec asks of the methods in its scope.
+struct ProbeSelection {
+  bool calls = false;  // entries and exits; set whenever `instructions` is
+  bool entry_receivers = false;
+  bool entry_objects = false;  // instead of entry_receivers
+  bool clock = false;
+  bool instructions = false;
+  bool call_receivers = false;
+  bool branch_outcomes = false;
+  bool switch_keys = false;
+  bool allocations = false;
+  bool allocation_ids = false;
+  bool fields = false;
+  bool arrays = false;
+  bool exceptions = false;
+  bool monitors = false;
+  bool contended_exits = false;
+  bool notifies = false;
+  bool parks = false;
+
+  static ProbeSelection Of(const Spec& spec);
+  bool operator==(const ProbeSelection&) const = default;
+};
+
+// What the agent needs from a method for its own sake, in scope or not.
+struct ProbeDuties {
+  bool answers_for_probes = false;  // a loader's loadClass, so that it is never asked for them
+  bool admits_probes = false;       // the same for the JVM's package access check
+  bool catches_up = false;          // the JVM can call it in the middle of another method's path
+  bool names_object = false;        // Object.<init>, where a new object can first be tagged
+  bool mounts = false;              // runs a virtual thread
+  bool switches_stacks = false;     // enters a continuation
+  bool mutes = false;               // is opaque, as is all that it calls
+  bool dumps_heap = false;
+  bool watched = false;  // its calls open or close the spec's window
+
+  bool operator==(const ProbeDuties&) const = default;
+};
+
+}  // namespace startrail

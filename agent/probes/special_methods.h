@@ -1,0 +1,27 @@
+// The methods that HotSpot treats specially, and what that means for their probes.
+#pragma once
+
+#include <cstdint>
+
+#include "agent/probes/selection.h"
+#include "classfile/class_file.h"
+
+namespace startrail {
+
+enum class Treatment : uint8_t {
+  kOrdinary,
+  // The JIT would replace it, probes and all, unless it is made to forget the intrinsic.
+  kIntrinsic,
+  // Its bytecode may never run, or would give other results, so it is like a native method.
+  kOpaque,
+  // Any code in it would make every instance of its class finalizable.
+  kEmptyFinalizer,
+};
+
+// `privileged`: the boot or platform loader defines the class, so the JVM heeds its annotations.
+Treatment TreatmentOf(const ClassFile& file, const Member& method, bool privileged);
+
+// All but `mutes`, `dumps_heap` and `watched`.
+ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection);
+
+}  // namespace startrail
