@@ -35,12 +35,11 @@ endfunction()
 
 # startrail_jdk_release(HOME VARIABLE): the JDK's feature release, such as 17.
 function(startrail_jdk_release home variable)
-  if(NOT EXISTS ${home}/release)
-    message(FATAL_ERROR "${home} is not the home folder of a JDK: it has no file named release.")
+  execute_process(COMMAND ${home}/bin/java --full-version OUTPUT_VARIABLE version)
+  if(NOT version MATCHES " ([0-9]+)")
+    message(FATAL_ERROR "${home} is not the home folder of a JDK 11 or later.")
   endif()
-  file(STRINGS ${home}/release line REGEX "^JAVA_VERSION=")
-  string(REGEX MATCH "[0-9]+" release "${line}")
-  set(${variable} ${release} PARENT_SCOPE)
+  set(${variable} ${CMAKE_MATCH_1} PARENT_SCOPE)
 endfunction()
 
 # startrail_java(NAME FOLDER RELEASE [JAVAC-ARGUMENT...]): compiles FOLDER/*.java, without -g, to

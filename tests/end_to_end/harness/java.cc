@@ -44,9 +44,8 @@ Argv CommandWithClassPath(std::string_view program, const Argv& jvm_flags,
 }  // namespace
 
 int JdkRelease() {
-  const std::string release = ReadFile(JdkHome() + "/release");
-  const std::string key = "JAVA_VERSION=\"";
-  return std::stoi(release.substr(release.find(key) + key.size()));
+  const std::string version = RunProcess({JdkTool("java"), "--full-version"}).out;
+  return std::stoi(version.substr(version.find(' ')));
 }
 
 std::string JdkTool(std::string_view name) { return JdkHome() + "/bin/" + std::string(name); }
