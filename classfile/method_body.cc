@@ -87,6 +87,7 @@ class FactFinder {
     for (;; seen_[index] = true) {
       const Instruction& instruction = code.instructions[index];
       InstructionFacts& facts = body_.facts[index];
+      facts.reached = true;
       facts.stack_depth = frame.stack.size();
       if (constructor) facts.uninitialized_this = FindUninitializedThis(frame);
       if (!body_.uses_frames) ReachHandlers(index, frame);

@@ -19,6 +19,8 @@ struct InstructionFacts {
   static constexpr int kInitialized = -1;
   static constexpr int kInNoLocal = -2;
 
+  // False for dead code that no verifier looks at. Its other facts mean nothing.
+  bool reached = false;
   uint16_t stack_depth = 0;
   // In a constructor before super() or this(): the first local that holds the receiver.
   int uninitialized_this = kInitialized;

@@ -41,6 +41,14 @@ class MethodRewriter {
     }
     for (size_t i = 0; i < stops_.size(); ++i) {
       out_.Begin(i);
+      // HotSpot takes every handler for live, so a guard would bring a dead jsr to life, and its
+      // subroutine's stack would meet the guard's.
+      if (!body_.facts[i].reached) {
+        out_.Target(i);
+        out_.Copy(i);
+        if (covered) cover_.AfterCopy(i);
+        continue;
+      }
       const Label past_join_probe = out_.NewLabel();
       Approach(i, past_join_probe);
       out_.Target(i);
