@@ -46,6 +46,12 @@ absl::Status HeapInput::ReadTrace(const Request& request) {
   }
   const std::vector<std::string>& found = reader.summary().problems;
   problems_->insert(problems_->end(), found.begin(), found.end());
+  const absl::StatusOr<DumpInfo> last = dumps.Choose(TraceDumps::kLast);
+  if (last.ok() && request.dumps.contains(TraceDumps::kLast) &&
+      last->number != dumps.list().rbegin()->first) {
+    problems_->push_back(absl::StrCat("heap dump ", dumps.list().rbegin()->first,
+                                      " is incomplete, so this is dump ", last->number));
+  }
   return absl::OkStatus();
 }
 
