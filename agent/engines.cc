@@ -21,6 +21,12 @@ void AddEngine(Session& session) {
     handler = &session.Add<ProbeEngine>();
     session.Add<ProbeRuntime>(*wrappers, session.Add<Contention>());
   }
+  if (session.spec().Wants(RecordId::kMethodEntry) ||
+      session.spec().Wants(RecordId::kMethodEntry2)) {
+    session.Untraced(ClassId::kNone, MethodId::kNone, "native",
+                     "a native method has no entry or exit, though the instruction that calls it "
+                     "and the methods that it calls back are traced");
+  }
   session.Add<ClassHook>(*wrappers, handler);
   session.Add<SampledAllocations>();
   session.Add(std::move(wrappers));

@@ -31,12 +31,11 @@ absl::Status StepEngine::Start() {
   clock_ = spec.Has(kMethodEntry, "time") || spec.Has(kMethodExit, "time");
 
   jvmtiCapabilities capabilities{};
-  jvmtiEventCallbacks callbacks{};
   if (spec.Wants(kInstructionStart)) {
     capabilities.can_generate_single_step_events = 1;
     // Without it, the interpreter fuses hot pairs of instructions into one step.
     capabilities.can_generate_breakpoint_events = 1;
-    callbacks.SingleStep = Callback<&StepEngine::OnStep>;
+    callbacks_.SingleStep = Callback<&StepEngine::OnStep>;
   }
   const bool calls = spec.Wants(kInstructionStart) || spec.Wants(kMethodEntry) ||
                      spec.Wants(kMethodEntry2) || spec.Wants(kMethodExit) ||
@@ -45,15 +44,23 @@ absl::Status StepEngine::Start() {
     capabilities.can_generate_method_entry_events = 1;
     capabilities.can_generate_method_exit_events = 1;
     capabilities.can_access_local_variables = 1;
-    callbacks.MethodEntry = Callback<&StepEngine::OnEntry>;
-    callbacks.MethodExit = Callback<&StepEngine::OnExit>;
+    callbacks_.MethodEntry = Callback<&StepEngine::OnEntry>;
+    callbacks_.MethodExit = Callback<&StepEngine::OnExit>;
   }
   if (calls || spec.Wants(kExceptionThrow) || spec.Wants(kExceptionCatch)) {
     capabilities.can_generate_exception_events = 1;
-    callbacks.Exception = Callback<&StepEngine::OnThrow>;
-    callbacks.ExceptionCatch = Callback<&StepEngine::OnCatch>;
+    callbacks_.Exception = Callback<&StepEngine::OnThrow>;
+    callbacks_.ExceptionCatch = Callback<&StepEngine::OnCatch>;
   }
-  return Listen(capabilities, callbacks);
+  return Listen(capabilities, {});
+}
+
+// HotSpot never starts stepping if that was asked for while it was starting.
+void StepEngine::OnVmInit(JNIEnv* /*jni*/) {
+  if (const absl::Status status = Listen(jvmti(), callbacks_); !status.ok()) {
+    session().Untraced(ClassId::kNone, MethodId::kNone, "step-engine",
+                       std::string(status.message()));
+  }
 }
 
 void StepEngine::ReportBlindSpots() {

@@ -18,6 +18,7 @@ class StepEngine : public EventSource {
 
   ClassHandler& tables() { return tables_; }
   absl::Status Start() override;
+  void OnVmInit(JNIEnv* jni) override;
 
  private:
   struct Activation;
@@ -40,6 +41,7 @@ class StepEngine : public EventSource {
   void AtEdge(const StepTable& table);
 
   StepTables tables_;
+  jvmtiEventCallbacks callbacks_{};
   bool entry_receivers_ = false;
   bool entry_objects_ = false;
   bool clock_ = false;
