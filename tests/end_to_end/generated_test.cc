@@ -17,7 +17,9 @@ void ExpectOracleCounts(const std::string& generator) {
   const std::string program = "RunGenerated 300";
   const std::string output = Generate(generator, program);
   const Counts expected = OracleCounts(program, "Generated");
-  for (const char* options : {"spec=bytecode", "spec=metrics", "spec=all"}) {
+  // Every kind of probe, without the time that the JDK's own events take.
+  WriteScratchFile("all.sj", "use all; scope { include class Generated*; }");
+  for (const char* options : {"spec=bytecode", "spec=metrics", "spec=all.sj"}) {
     SCOPED_TRACE(options);
     const TracedRun run = TraceJava(program, options);
     EXPECT_EQ(run.out, output) << run.err;
