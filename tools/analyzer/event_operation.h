@@ -45,10 +45,16 @@ class EventOperation : public Operation {
 
   const Program* program_ = nullptr;
   bool has_stacks_ = false;
+  const RecordType* clock_ = nullptr;
   FlowEvent entry_;
   FlowEvent entry_with_receiver_;
   FlowEvent exit_;
+  // An InstructionStart has only the fields that apply to its instruction.
   FlowEvent instruction_;
+  FlowEvent call_;
+  FlowEvent branch_;
+  FlowEvent table_switch_;
+  FlowEvent lookup_switch_;
   FlowEvent allocation_;
   std::vector<Value> values_;
   std::vector<const Instruction*> path_;

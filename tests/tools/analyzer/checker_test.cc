@@ -74,6 +74,15 @@ TEST_F(Check, FindsAReturnFromTheMiddle) {
               ElementsAre(HasSubstr("returns without a return instruction")));
 }
 
+TEST_F(Check, FindsAFrameWithoutInstructions) {
+  EXPECT_THAT(FaultsOf({app.enter, app.bare_return}), ElementsAre(HasSubstr("without a return")));
+}
+
+TEST_F(Check, AllowsThatOfAnUntracedMethod) {
+  Emit(ThreadId::kNone, RecordId::kUntraced, {0, app.method, "too-large", ""});
+  EXPECT_THAT(FaultsOf({app.enter, app.bare_return}), IsEmpty());
+}
+
 TEST_F(Check, FindsMissingAndStrayOperandsAndUnknownTokens) {
   EXPECT_THAT(FaultsOf({receiver_, 9999, app.enter, app.call, draw}),
               ElementsAre(HasSubstr("no flow table: 9999"), HasSubstr("follows no token"),
@@ -159,7 +168,7 @@ TEST(Nonsense, IsReportedAndCrashesNoOperation) {
     for (uint32_t i = 0; i < 8; ++i) {
       nodes.push_back({below(i + 3), static_cast<uint16_t>(below(20)),
                        static_cast<uint16_t>(below(3)), static_cast<uint8_t>(below(32)),
-                       static_cast<Operands>(below(5))});
+                       static_cast<Operands>(below(7))});
     }
     trace.AddTable(MethodId{1 + below(4)}, nodes);
     for (int chunk = 0; chunk < 6; ++chunk) {

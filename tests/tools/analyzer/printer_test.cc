@@ -38,18 +38,48 @@ TEST(Print, ExpandsTheFlowWithOnlyTheSelectedFields) {
   trace.Flow(kMain, {OperandWord(trace.circle), MakeWord(WordKind::kUnwound, trace.draw_start),
                      app.allocate, OperandWord(trace.chars), kOperandBit | 1, app.call});
   EXPECT_EQ(Print(trace),
-            "InstructionStart offset=0 receiver_class=none\n"
-            "InstructionStart offset=1 receiver_class=none\n"
-            "InstructionStart offset=4 receiver_class=none\n"
+            "InstructionStart offset=0\n"
+            "InstructionStart offset=1\n"
+            "InstructionStart offset=4\n"
             "InstructionStart offset=5 receiver_class=Circle\n"
-            "InstructionStart offset=0 receiver_class=none\n"
+            "InstructionStart offset=0\n"
             "MethodExit method_id=lib.Shape.draw()V by_exception=true\n"
-            "InstructionStart offset=8 receiver_class=none\n"
+            "InstructionStart offset=8\n"
             "ObjectAlloc env_id=main size=24 is_array=true\n"
-            "InstructionStart offset=0 receiver_class=none\n"
-            "InstructionStart offset=1 receiver_class=none\n"
-            "InstructionStart offset=4 receiver_class=none\n"
-            "InstructionStart offset=5 receiver_class=none\n");
+            "InstructionStart offset=0\n"
+            "InstructionStart offset=1\n"
+            "InstructionStart offset=4\n"
+            "InstructionStart offset=5\n");
+}
+
+TEST(Print, ShowsOutcomesKeysAndClockReadings) {
+  using enum Opcode;
+  Sample trace(
+      "event InstructionStart { *: yes; method_id: no; env_id: no; }"
+      "event MethodEntry { time: yes; }");
+  const std::vector<CodeByte> code = {
+      // clang-format off
+      kIfeq, 0, 3,                                              // at 0
+      kTableswitch, 0, 0, 0, 17, -1, -1, -1, -1, -1, -1, -1, -1,  // at 3: from -1 to -1
+      0, 0, 0, 17,
+      kLookupswitch, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2,           // at 20: two pairs
+      0, 0, 0, 5, 0, 0, 0, 0, 0, 1, 0, 2, 0, 0, 0, 0,
+      // clang-format on
+  };
+  const Token first = trace.AddTable(trace.AddClass({"S", {{"m", kAccStatic, code}}}).first_method,
+                                     {{0, 0, 1, 0, Operands::kOutcome},
+                                      {0, 3, 1, 0, Operands::kSwitchKey},
+                                      {0, 20, 1, 0, Operands::kSwitchKey}});
+  const auto operand = [](uint32_t value) { return kOperandBit | value; };
+  trace.Emit(kMain, RecordId::kClock, {77});
+  trace.Flow(kMain, {first, first + 2, operand(1), first + 3, operand(0xffff), operand(0xfffe),
+                     first + 4, operand(1), operand(2), first + 4, operand(0), operand(2)});
+  EXPECT_EQ(Print(trace, {}, {}),
+            "MethodEntry time=77\n"
+            "InstructionStart offset=0 is_true=true\n"
+            "InstructionStart offset=3 key=-2 low=-1 hi=-1\n"
+            "InstructionStart offset=20 key=65538 chosen_pair_index=1 pairs_total=2\n"
+            "InstructionStart offset=20 key=2 chosen_pair_index=2 pairs_total=2\n");
 }
 
 TEST(Print, WritesJsonLines) {

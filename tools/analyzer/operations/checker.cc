@@ -16,6 +16,9 @@ class Checker::ThreadChecker : public FlowChecker {
   void OnRecord(const Record& record) override {
     owner_.CheckReferences(record);
     lost_ |= record.type->kind == RecordKind::kNote && record.type->name == "Lost";
+    if (record.type->name == "Untraced") {
+      owner_.rules_->untraced.insert(MethodId{record.Get("method_id").number});
+    }
     ended_ |= record.type->name == "ThreadEnd";
   }
 

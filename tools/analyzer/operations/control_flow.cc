@@ -13,6 +13,10 @@ const char* FaultAtEnd(const Path& path, const Instruction& last) {
       last.opcode != Opcode::kInvokeinterface) {
     return "a path has a receiver but ends with no virtual call";
   }
+  if ((path.operands == Operands::kOutcome && last.kind() != OpcodeKind::kBranch) ||
+      (path.operands == Operands::kSwitchKey && last.kind() != OpcodeKind::kSwitch)) {
+    return "a path has an outcome or a key but ends with no such branch";
+  }
   return nullptr;
 }
 

@@ -31,7 +31,8 @@ void FlowChecker::OnExit(MethodId method, bool by_exception) {
   }
   if (!rules_.has_instructions || position.state == Position::kUnknown) return;
   if (position.state == Position::kEntered) {
-    if (rules_.stepped || program_.CodeOf(method) == nullptr) return;
+    if (rules_.stepped || rules_.untraced.contains(method) || program_.CodeOf(method) == nullptr)
+      return;
   } else if (position.state == Position::kAfter) {
     // The path that set this position has code.
     const Path& last = program_.tables()[decoder_.stack().back().last];
@@ -67,7 +68,9 @@ void FlowChecker::OnOperand(Token token, ClassId class_id, uint32_t /*length*/) 
   unserved_ = 0;
   const Path& path = program_.tables()[token];
   const bool allocates = path.operands == Operands::kInstance || path.operands == Operands::kArray;
-  if ((allocates || class_id != ClassId::kNone) && !program_.Class(class_id).known) {
+  const bool receives =
+      path.operands == Operands::kCallReceiver || path.operands == Operands::kEntryReceiver;
+  if ((allocates || (receives && class_id != ClassId::kNone)) && !program_.Class(class_id).known) {
     faults_.Add("an operand names a Class that was not described before",
                 [&] { return Where(path.method); });
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "tools/analyzer/operation.h"
@@ -18,8 +19,9 @@ struct FlowRules {
   const Program& program;
   bool has_stacks;
   bool has_instructions;
-  bool stepped;                   // SingleStep hides all instructions of some frames
-  std::vector<PathShape> shapes;  // by token, once seen
+  bool stepped;                           // SingleStep hides all instructions of some frames
+  std::unordered_set<MethodId> untraced;  // these may have just entries and exits
+  std::vector<PathShape> shapes;          // by token, once seen
 };
 
 class FlowChecker : public Shard {

@@ -64,7 +64,9 @@ bool Printer::WantsInstructions(ThreadId thread, MethodId method) {
 
 bool Printer::PassesType(const RecordType& type) const {
   if (!filter_.events.empty()) return AnyMatches(filter_.events, type.name, GlobMode::kIgnoreCase);
-  return filter_.with_entities || type.kind == RecordKind::kEvent || type.kind == RecordKind::kNote;
+  // A Clock note shows as the time of the entry or exit after it.
+  return filter_.with_entities || type.kind == RecordKind::kEvent ||
+         (type.kind == RecordKind::kNote && type.name != "Clock");
 }
 
 bool Printer::PassesThread(ThreadId thread) {
