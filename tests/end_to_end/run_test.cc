@@ -38,7 +38,7 @@ TEST(RunCommand, PrintsMetricsAfterTheProgramsOutput) {
 TEST(RunCommand, PassesOnTheExitCode) {
   const Outcome run = RunProcess(RunOf(kAppClasses, JavaCommand("DeepExit")));
   EXPECT_EQ(run.exit_code, 7);
-  EXPECT_THAT(run.out, testing::EndsWith("1\n"));
+  EXPECT_THAT(run.out, testing::EndsWith("\n2\n"));  // DeepExit and DeepExit.Last
 }
 
 TEST(RunCommand, TracesEachJvmOfAScript) {

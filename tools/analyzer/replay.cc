@@ -7,9 +7,13 @@
 #include "absl/strings/str_format.h"
 #include "tools/analyzer/problems.h"
 #include "tools/analyzer/tally.h"
+#include "tools/analyzer/word_counter.h"
 
 namespace startrail {
 namespace {
+
+// About as many words as the decoder takes in the time that it costs to start the WordCounter.
+constexpr size_t kCounterStartCost = 32;
 
 struct ThreadReplay {
   explicit ThreadReplay(const FlowTables& tables) : decoder(tables) {}
@@ -80,13 +84,17 @@ class Replayer {
       if (!unmet.empty()) {
         return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);
       }
-      if (needs.profile && !tally_) tally_.emplace(trace_.header.schema, program_, problems_);
+      if (needs.profile && !tally_) {
+        tally_.emplace(trace_.header.schema, program_, problems_);
+        counter_.emplace(program_.tables(), *tally_);
+      }
       wants_flow_.push_back(needs.flow);
     }
     for (Operation* operation : operations_) operation->Start(trace_);
     ReadAll();
     for (auto& [id, thread] : threads_) Close(thread);
 
+    if (counter_) counter_->Flush();
     const Profile profile = tally_ ? tally_->MultiplyOut() : Profile();
     coverage_.problems = reader_.summary().problems;
     for (std::string& line : problems_.Lines()) coverage_.problems.push_back(std::move(line));
@@ -149,7 +157,19 @@ class Replayer {
       Decode(thread.decoder, words,
              DispatchingVisitor{tally_ ? &*tally_ : nullptr, thread.flow_shards, faults_});
     } else if (tally_) {
-      Decode(thread.decoder, words, CountingVisitor{*tally_, faults_});
+      CountWords(thread.decoder, words);
+    }
+  }
+
+  // The decoder takes a stretch after each stop of the counter, so that a flow full of unusual
+  // words costs little more than decoding it all.
+  void CountWords(FlowDecoder& decoder, std::span<const uint32_t> words) {
+    while (!words.empty()) {
+      const size_t stretch = kCounterStartCost + decoder.stack().size();
+      if (words.size() > stretch) words = words.subspan(counter_->Count(decoder, words));
+      const size_t decoded = std::min(stretch, words.size());
+      Decode(decoder, words.first(decoded), CountingVisitor{*tally_, faults_});
+      words = words.subspan(decoded);
     }
   }
 
@@ -209,6 +229,7 @@ class Replayer {
   Problems problems_;
   Coverage coverage_;
   std::optional<Tally> tally_;
+  std::optional<WordCounter> counter_;
   std::map<ThreadId, ThreadReplay> threads_;
   std::vector<uint32_t> faults_;  // in the current chunk
 };

@@ -61,8 +61,8 @@ struct Tally::Indexes {
   SiteEvent instruction;
 
   absl::flat_hash_map<std::tuple<MethodId, uint16_t, bool>, uint32_t> site_numbers;
-  std::deque<std::pair<Site, ReceiverChange>> changes;
-  absl::flat_hash_map<std::tuple<uint32_t, ClassId, ClassId>, ReceiverChange*> change_index;
+  std::deque<Change> changes;
+  absl::flat_hash_map<std::tuple<uint32_t, ClassId, ClassId>, Change*> change_index;
   std::deque<AllocationProfile> allocations;
   absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, AllocationProfile*> allocation_index;
   absl::flat_hash_map<std::pair<uint32_t, ClassId>, SiteCache> allocation_caches;
@@ -70,7 +70,7 @@ struct Tally::Indexes {
   absl::flat_hash_map<ThreadId, uint64_t> thread_keys;
   uint64_t threads_seen = 0;
   // By thread key and site: a living thread's last call there, once another thread has called.
-  absl::flat_hash_map<uint64_t, absl::flat_hash_map<uint32_t, ReceiverChange*>> last_calls;
+  absl::flat_hash_map<uint64_t, absl::flat_hash_map<uint32_t, Change*>> last_calls;
 
   absl::flat_hash_map<MethodId, uint64_t> entry_records;
   bool entries_are_samples;
@@ -99,6 +99,13 @@ void Tally::SwitchTo(ThreadId thread) {
 void Tally::Forget(ThreadId thread) {
   indexes_->last_calls.erase(indexes_->thread_keys[thread]);
   indexes_->thread_keys.erase(thread);
+}
+
+void Tally::AddPaths(Token token, uint64_t count) {
+  const Path& path = program_.tables()[token];
+  if ((path.flags & FlowNode::kEnters) != 0) tokens_[path.first_token + kEntryNode].count += count;
+  if (path.instructions != 0) tokens_[token].count += count;
+  if ((path.flags & FlowNode::kLeaves) != 0) exits_ += count;
 }
 
 // The prefix was counted when it was reached. A count may wrap below zero, but its sum with the
@@ -132,20 +139,24 @@ void Tally::ChangeReceiver(Token token, ClassId class_id) {
     const auto own = own_calls.find(number);
     site.change = own == own_calls.end() ? nullptr : own->second;
   }
-  const ClassId last = site.change == nullptr ? ClassId::kNone : site.change->to;
-  if (last != class_id) {
-    ReceiverChange*& change = indexes_->change_index[std::tuple(number, last, class_id)];
-    if (change == nullptr) {
-      const Path& path = program_.tables()[token];
-      indexes_->changes.emplace_back(Site{path.method, path.offset},
-                                     ReceiverChange{last, class_id});
-      change = &indexes_->changes.back().second;
-    }
-    ++change->changes;
-    site.change = change;
+  if (site.change == nullptr || site.change->to != class_id) {
+    site.change = FindChange(token, site.change, class_id);
+    ++site.change->changes;
   }
   ++site.change->calls;
   site.key = thread_key_ | static_cast<uint64_t>(class_id);
+}
+
+Tally::Change* Tally::FindChange(Token token, Change* last, ClassId class_id) {
+  if (last != nullptr && last->next != nullptr && last->next->to == class_id) return last->next;
+  const ClassId from = last == nullptr ? ClassId::kNone : last->to;
+  Change*& change = indexes_->change_index[std::tuple(tokens_[token].site, from, class_id)];
+  if (change == nullptr) {
+    const Path& path = program_.tables()[token];
+    change = &indexes_->changes.emplace_back(Change{{from, class_id}, {path.method, path.offset}});
+  }
+  if (last != nullptr) last->next = change;
+  return change;
 }
 
 const Tally::SiteCache& Tally::ChangeAllocation(Token token, ClassId class_id) {
@@ -226,7 +237,7 @@ Profile Tally::MultiplyOut() const {
   if (!flow_has_entries) {
     for (const auto& [id, count] : indexes_->entry_records) profile.methods[id].entries = count;
   }
-  for (const auto& [site, change] : indexes_->changes) profile.call_sites[site].push_back(change);
+  for (const Change& change : indexes_->changes) profile.call_sites[change.site].push_back(change);
   profile.allocations.assign(indexes_->allocations.begin(), indexes_->allocations.end());
   return profile;
 }

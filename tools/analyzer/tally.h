@@ -43,6 +43,9 @@ class Tally {
     }
   }
 
+  // As if the decoder had been fed this kPath word `count` times, each in its right place.
+  void AddPaths(Token token, uint64_t count);
+
   // `top` is the method on top of the thread's stack.
   void Count(const Record& record, MethodId top);
 
@@ -54,10 +57,14 @@ class Tally {
     uint64_t count = 0;  // runs of the path; for a method's entry node, entries
     uint32_t site = 0;   // in sites_, once the path has had an operand
   };
-  // Remembers the last class that a site saw, so that only a change takes a hash lookup.
+  struct Change : ReceiverChange {
+    Site site;
+    Change* next = nullptr;  // the one that followed it last time, and is likely to again
+  };
+  // Remembers the last class that a site saw, so that only a change can take a hash lookup.
   struct SiteCache {
     uint64_t key = UINT64_MAX;  // the class, and for a call the thread's key too
-    ReceiverChange* change = nullptr;
+    Change* change = nullptr;
     AllocationProfile* allocation = nullptr;
     ObjectLayout layout;
   };
@@ -77,6 +84,7 @@ class Tally {
   void Uncount(Token token, uint32_t skip);
   uint32_t SiteOf(Token token);
   void ChangeReceiver(Token token, ClassId class_id);
+  Change* FindChange(Token token, Change* last, ClassId class_id);
   const SiteCache& ChangeAllocation(Token token, ClassId class_id);
   AllocationProfile& AllocationAt(Site site, ClassId class_id);
   void AddInstructions(Token node, uint64_t count, MethodProfile& method) const;

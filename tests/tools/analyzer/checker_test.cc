@@ -145,6 +145,17 @@ TEST_F(Check, FailsACutTrace) {
   EXPECT_THAT(Judge().faults, ElementsAre(HasSubstr("test.trail")));
 }
 
+TEST(CheckOfSteps, CountsTheFramesThatSingleStepHid) {
+  TraceHeader header = Sample::HeaderFor("use bytecode;");
+  header.engine = "step";
+  Sample trace(header);
+  trace.Flow(kMain, {trace.app.enter, trace.app.bare_return});
+  Checker checker;
+  ASSERT_TRUE(trace.Replay(checker).ok());
+  EXPECT_THAT(checker.verdict().faults, IsEmpty());
+  EXPECT_THAT(checker.verdict().notes, ElementsAre("frames whose instructions SingleStep hid: 1"));
+}
+
 TEST(CheckWithoutFrames, PassesAllocationsInAnyOrder) {
   Sample trace("use alloc;");
   std::vector<Token> sites;

@@ -118,6 +118,10 @@ void Checker::Finish(const TraceView& trace, const Profile& /*profile*/, const C
   if (open_threads_ != 0) {
     notes.push_back(absl::StrCat("threads with open frames at the end: ", open_threads_));
   }
+  if (rules_->frames_without_steps != 0) {
+    notes.push_back(
+        absl::StrCat("frames whose instructions SingleStep hid: ", rules_->frames_without_steps));
+  }
   if (frames_without_entry_ != 0) {
     notes.push_back(
         absl::StrCat("frames entered before the recording began: ", frames_without_entry_));

@@ -30,10 +30,13 @@ void FlowChecker::OnExit(MethodId method, bool by_exception) {
     return;
   }
   if (!rules_.has_instructions || position.state == Position::kUnknown) return;
-  if (position.state == Position::kEntered) {
-    if (rules_.stepped || rules_.untraced.contains(method) || program_.CodeOf(method) == nullptr)
+  if (position.state != Position::kAfter) {
+    if (rules_.untraced.contains(method) || program_.CodeOf(method) == nullptr) return;
+    if (rules_.stepped) {
+      ++rules_.frames_without_steps;
       return;
-  } else if (position.state == Position::kAfter) {
+    }
+  } else {
     // The path that set this position has code.
     const Path& last = program_.tables()[decoder_.stack().back().last];
     if (last.instructions != 0) return;  // ShapeOf has checked it

@@ -19,7 +19,8 @@ struct FlowRules {
   const Program& program;
   bool has_stacks;
   bool has_instructions;
-  bool stepped;                           // SingleStep hides all instructions of some frames
+  bool stepped;  // SingleStep hides all instructions of some frames
+  uint64_t frames_without_steps = 0;
   std::unordered_set<MethodId> untraced;  // these may have just entries and exits
   std::vector<PathShape> shapes;          // by token, once seen
 };
