@@ -115,7 +115,7 @@ void TraceBuilder::Cut() {
   ended_ = true;
 }
 
-absl::StatusOr<Coverage> TraceBuilder::Replay(Operation& operation) {
+absl::StatusOr<Coverage> TraceBuilder::Replay(std::span<Operation* const> operations) {
   if (!std::exchange(ended_, true)) writer_.Finish(footer_);
   const int file = memfd_create("trace", MFD_CLOEXEC);
   const std::string& bytes = sink_.bytes();
@@ -123,7 +123,7 @@ absl::StatusOr<Coverage> TraceBuilder::Replay(Operation& operation) {
   const absl::StatusOr<std::unique_ptr<TraceReader>> reader =
       TraceReader::OpenDescriptor(file, "test.trail");
   if (!reader.ok()) return reader.status();
-  return startrail::Replay(**reader, operation);
+  return startrail::Replay(**reader, operations);
 }
 
 }  // namespace startrail

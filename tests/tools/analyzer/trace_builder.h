@@ -1,8 +1,10 @@
 // Writes small traces through the format library, and replays them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -67,7 +69,8 @@ class TraceBuilder {
   void Cut();
 
   // Ends the trace. It may be replayed many times.
-  absl::StatusOr<Coverage> Replay(Operation& operation);
+  absl::StatusOr<Coverage> Replay(std::span<Operation* const> operations);
+  absl::StatusOr<Coverage> Replay(Operation& operation) { return Replay(std::array{&operation}); }
 
  private:
   TraceHeader header_;
