@@ -18,9 +18,9 @@ TEST(NativeCode, CallsBothWaysAreTraced) {
   EXPECT_EQ(run.out, "thrown through\ncallbacks 90\n") << run.err;
   run.Tool("check");
   EXPECT_TRUE(SameCounts(run.CountsOf("NativeCalls"), OracleCounts(program, "NativeCalls")));
-  const Counts entries = run.CountsOf("NativeCalls", "method");
-  EXPECT_EQ(Sum(entries, "* repeat *"), 5);
-  EXPECT_EQ(Sum(entries, "* repeatOnAttachedThread *"), 1);
+  EXPECT_EQ(Sum(run.CountsOf("NativeCalls", "method"), "* callBack *"), 90);
+  EXPECT_EQ(Occurrences(run.Tool("print", {"--event", "Untraced"}), "a native method has no entry"),
+            1);
   const std::string attached =
       run.Tool("print", {"--event", "MethodEntry", "--thread", "attached"});
   EXPECT_EQ(Occurrences(attached, "NativeCalls.callBack"), 23);

@@ -117,13 +117,19 @@ void FailedAllocationsAreLeftOut(const TracedRun& run) {
   EXPECT_LT(std::stoull(run.Metric("base.bytes.value")), 64 << 20);
 }
 
-void NoFinallyBlockIsLost(const TracedRun& run) {
+// A probe is a call, which the last frames of a full stack have no room for. The trace must have
+// every handler that ran, or else say so and lack only those few, of the hundreds on each stack.
+void HandlersAreCountedOrReported(const TracedRun& run) {
   const Counts counts = run.CountsOf("StackOverflowRecovery");
-  const std::string method = "StackOverflowRecovery withFinally ()V ";
-  const uint64_t entered = Sum(counts, method + "5 putstatic");
-  EXPECT_GT(entered, 20);
-  EXPECT_EQ(Sum(counts, method + "* putstatic"), 2 * entered);
-  EXPECT_EQ(Sum(counts, "* inBlock * monitorexit"), Sum(counts, "* inBlock * invokestatic"));
+  const bool reported = Occurrences(Events(run, "Lost"), "stack-overflow") > 0;
+  const auto expect_paired = [&](const std::string& entered, const std::string& left) {
+    const uint64_t depth = Sum(counts, entered);
+    EXPECT_GT(depth, 1000) << entered;
+    EXPECT_LE(Sum(counts, left), depth) << left;
+    EXPECT_GE(Sum(counts, left), reported ? depth - depth / 100 : depth) << left;
+  };
+  expect_paired("* withFinally ()V 5 putstatic", "* withFinally ()V 28 putstatic");
+  expect_paired("* inBlock * invokestatic", "* inBlock * monitorexit");
 }
 
 std::map<std::string, Demands> AllDemands() {
@@ -208,7 +214,7 @@ std::map<std::string, Demands> AllDemands() {
       {"StackOverflowRecovery",
        {.instructions = {{"StackOverflowRecovery leaf * ireturn", 20},
                          {"StackOverflowRecovery plain * ireturn", 0}},
-        .more = NoFinallyBlockIsLost}},
+        .more = HandlersAreCountedOrReported}},
       // What it prints, and the constructions after that.
       {"ThrowingConstructors",
        {.entries = {{"*$Leaf <init> (II)V", 14'001},
