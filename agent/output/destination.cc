@@ -64,12 +64,7 @@ absl::StatusOr<Destination> OpenInherited(const std::string& name) {
     return absl::FailedPreconditionError("cannot write the trace to " + name + ": it is not open" +
                                          (mode >= 0 ? " for writing" : ""));
   }
-  // Processes that inherit one descriptor share its flock, but not this kind of lock.
-  struct flock lock {};
-  lock.l_type = F_WRLCK;
-  if (fcntl(number, F_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES)) {
-    return InUse(name);
-  }
+  if (!LockInherited(number)) return InUse(name);
   FileDescriptor descriptor(standard ? fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : number);
   if (fcntl(descriptor.get(), F_SETFD, FD_CLOEXEC) != 0) return SystemError("cannot use " + name);
   return Destination{std::move(descriptor), name, "", MarkAsUsed(name)};

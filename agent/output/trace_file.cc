@@ -33,7 +33,11 @@ FileDescriptor LockFolder(const std::string& path) {
 
 bool IsBeingWritten(const std::string& path) {
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-  return file.valid() && flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (!file.valid()) return false;
+  if (flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) return true;
+  struct flock lock {};
+  lock.l_type = F_RDLCK;
+  return fcntl(file.get(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 absl::Status InUse(const std::string& path) {
@@ -100,6 +104,14 @@ absl::StatusOr<FileDescriptor> CreatePart(const std::string& path) {
   // Waits out a process that is only looking at whether the part is locked.
   flock(file.get(), LOCK_EX);
   return file;
+}
+
+bool LockInherited(int descriptor) {
+  struct stat status {};
+  if (fstat(descriptor, &status) == 0 && S_ISCHR(status.st_mode)) return true;
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  return fcntl(descriptor, F_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
 bool LockForWriting(const FileDescriptor& file) {

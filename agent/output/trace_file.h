@@ -17,5 +17,8 @@ absl::StatusOr<FileDescriptor> CreatePart(const std::string& path);
 
 // Locks a file or FIFO as being written. False if someone else has.
 bool LockForWriting(const FileDescriptor& file);
+// Likewise for an inherited descriptor, whose flock would be shared with all who inherit it. Any
+// number of processes may write to a device.
+bool LockInherited(int descriptor);
 
 }  // namespace startrail

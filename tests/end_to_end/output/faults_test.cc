@@ -114,6 +114,16 @@ TEST(Faults, OtherFileAtThePathStopsTheJvmBeforeMain) {
   EXPECT_EQ(ReadFile(source), "class Main {}");
 }
 
+TEST(Faults, TraceBeingWrittenThroughADescriptorIsNotReplaced) {
+  Process first(InShell("", Rounds("out=fd:9", "10000 wait"), "9>run.trail"));
+  ASSERT_TRUE(first.WaitForOutput("done"));
+  const Outcome second = RunProcess(Rounds("out=run.trail", "1"));
+  ExpectUndisturbed(second, /*messages=*/1);
+  EXPECT_TRUE(Mentions(second.err, "so this trace goes to run-")) << second.err;
+  ExpectUndisturbed(first.Wait());
+  ExpectAllCalls(RunProcess(CountCalls("run.trail")));
+}
+
 TEST(Faults, DamageIsPlacedAndReadingGoesOn) {
   ExpectUndisturbed(RunProcess(Rounds("out=run.trail,compress=none")));
   std::string bytes = ReadFile(ScratchFolder() + "/run.trail");
