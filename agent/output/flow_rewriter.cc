@@ -8,6 +8,15 @@ namespace startrail {
 
 using enum RecordId;
 
+namespace {
+
+bool DescribesInstruction(Operands operands) {
+  return operands == Operands::kCallReceiver || operands == Operands::kOutcome ||
+         operands == Operands::kSwitchKey;
+}
+
+}  // namespace
+
 template <bool kKeepsWords>
 class FlowRewriter::Visitor {
  public:
@@ -26,7 +35,8 @@ class FlowRewriter::Visitor {
 
   void Enter(const Path& path) {
     // A sample goes ahead of the instructions that its word stands for.
-    if (TakeSample(kMethodEntry)) Add(kMethodEntry, {path.method}, kKeepsWords ? 1 : 0);
+    if (TakeSample(kMethodEntry))
+      Add(kMethodEntry, {path.method, thread_.clock}, kKeepsWords ? 1 : 0);
     AddFrameWord(WordKind::kPath, path.first_token + kEntryNode);
   }
 
@@ -37,21 +47,21 @@ class FlowRewriter::Visitor {
                       [&](uint64_t index) { SampleInstruction(token, skip + index); });
   }
 
-  void Operand(Token token, ClassId class_id, uint32_t length) {
+  void Operand(Token token, ClassId first, uint32_t second) {
     const Path& path = out_.tables_[token];
-    if (path.operands == Operands::kCallReceiver) {
-      if (!kKeepsWords) AddSampledCall(class_id);
+    if (DescribesInstruction(path.operands)) {
+      if (!kKeepsWords) AddHeldSample(static_cast<uint32_t>(first), second);
     } else if (path.operands == Operands::kEntryReceiver) {
-      AddReceiver(path, class_id);
+      AddReceiver(path, first);
     } else if (kKeepsWords ? TakeSample(kObjectAlloc) : filter_.Take(kObjectAlloc)) {
-      out_.AddAllocation(Position(), path, class_id, length);
+      out_.AddAllocation(Position(), path, first, second);
     }
   }
 
-  void Throw(Token /*token*/, bool /*caught*/) { AddSampledCall(ClassId::kNone); }
+  void Throw(Token /*token*/, bool /*caught*/) { AddHeldSample(); }
 
   void Exit(const Frame& frame, bool by_exception) {
-    if (TakeSample(kMethodExit)) Add(kMethodExit, {frame.method, by_exception});
+    if (TakeSample(kMethodExit)) Add(kMethodExit, {frame.method, by_exception, thread_.clock});
     AddFrameWord(by_exception ? WordKind::kUnwound : WordKind::kPath,
                  out_.tables_[frame.last].first_token + kReturnNode);
   }
@@ -84,19 +94,29 @@ class FlowRewriter::Visitor {
   }
 
   void SampleInstruction(Token token, uint32_t index) {
-    AddSampledCall(ClassId::kNone);
+    AddHeldSample();
     const Path& path = out_.tables_[token];
-    if (path.operands == Operands::kCallReceiver && index + 1 == path.instructions) {
-      thread_.sampled_call = token;
+    if (DescribesInstruction(path.operands) && index + 1 == path.instructions) {
+      thread_.held_sample = token;
     } else {
-      Add(kInstructionStart, {path.method, out_.offsets_.Find(out_.tables_, token, index)});
+      Add(kInstructionStart, {path.method, out_.code_.OffsetOn(out_.tables_, token, index)});
     }
   }
 
-  void AddSampledCall(ClassId receiver) {
-    if (thread_.sampled_call == 0) return;
-    const Path& path = out_.tables_[std::exchange(thread_.sampled_call, 0)];
-    Add(kInstructionStart, {path.method, path.offset, receiver});
+  // Without operands if the instruction threw.
+  void AddHeldSample(uint32_t first = 0, uint32_t second = 0) {
+    if (thread_.held_sample == 0) return;
+    const Path& path = out_.tables_[std::exchange(thread_.held_sample, 0)];
+    if (path.operands == Operands::kCallReceiver) {
+      Add(kInstructionStart, {path.method, path.offset, first});
+    } else if (path.operands == Operands::kOutcome) {
+      Add(kInstructionStart, {path.method, path.offset, ClassId::kNone, first});
+    } else {
+      const auto key = static_cast<int32_t>(first << 16 | second);
+      const CodeIndex::SwitchFields table = out_.code_.Choose(path, key);
+      Add(kInstructionStart, {path.method, path.offset, ClassId::kNone, false, key, table.low,
+                              table.high, table.chosen_pair, table.pairs});
+    }
   }
 
   FlowRewriter& out_;
@@ -124,7 +144,7 @@ FlowRewriter::FlowRewriter(const Schema& schema, const FlowTables& tables, Event
 
 void FlowRewriter::Learn(const Record& record) {
   const auto id = static_cast<RecordId>(record.type->id);
-  if (id == kClassFile && filter_.Samples(kInstructionStart)) offsets_.AddClassFile(record);
+  if (id == kClassFile && filter_.Samples(kInstructionStart)) code_.AddClassFile(record);
   if (id != kClassLayout) return;
   layouts_[ClassId{record.Get("class_id").number}] = {
       record.Get("base_size").number, record.Get("element_size").number,
@@ -159,6 +179,12 @@ void FlowRewriter::AddWords(std::span<const uint32_t> words, Thread& thread) {
 
 void FlowRewriter::AddRecord(const Record& record) {
   entries_.AddRecord(words_.size(), *record.type, record.values);
+}
+
+void FlowRewriter::AddClock(const Thread& thread) {
+  if (thread.clock != 0 && (filter_.RecordsAll(kMethodEntry) || filter_.RecordsAll(kMethodExit))) {
+    encoder_.Add(entries_, words_.size(), kClock, {thread.clock});
+  }
 }
 
 void FlowRewriter::AddAllocation(size_t position, const Path& path, ClassId class_id,

@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "agent/output/code_index.h"
 #include "agent/output/event_filter.h"
-#include "agent/output/instruction_offsets.h"
 #include "proto/entry_codec.h"
 #include "proto/flow_decoder.h"
 #include "proto/trace.h"
@@ -21,7 +21,8 @@ class FlowRewriter {
  public:
   struct Thread {
     FlowDecoder decoder;
-    Token sampled_call = 0;  // held back until its receiver comes
+    Token held_sample = 0;  // its last instruction, until the operands come
+    uint64_t clock = 0;     // the latest Clock note
   };
 
   // Whether the trace holds only a total, or samples, of an event that the flow implies.
@@ -37,6 +38,8 @@ class FlowRewriter {
   void Clear();
   void AddWords(std::span<const uint32_t> words, Thread& thread);
   void AddRecord(const Record& record);
+  // Adds the thread's Clock note, if an event that the words imply takes its time from it.
+  void AddClock(const Thread& thread);
   std::span<const uint32_t> words() const { return words_; }
   const EntryList& entries() const { return entries_; }
 
@@ -59,7 +62,7 @@ class FlowRewriter {
   const bool keeps_words_;
   const bool keeps_frames_;
   std::unordered_map<ClassId, Layout> layouts_;
-  InstructionOffsets offsets_;
+  CodeIndex code_;
   std::vector<uint32_t> words_;
   EntryList entries_;
 };

@@ -17,6 +17,14 @@ struct Skipper {
   void Fault(uint32_t /*word*/) {}
 };
 
+// Such a note is for an entry in the thread's next chunk.
+bool EndsWithClock(const Chunk& chunk) {
+  if (chunk.entries.empty()) return false;
+  const Entry& last = chunk.entries.back();
+  return last.position == chunk.words.size() && last.record.type != nullptr &&
+         RecordId{last.record.type->id} == RecordId::kClock;
+}
+
 }  // namespace
 
 bool FlowStage::IsNeeded(const Schema& schema, const Window& window) {
@@ -37,10 +45,11 @@ FlowStage::Output FlowStage::Process(ThreadId thread, std::span<const uint32_t> 
   rewriter_.Clear();
   FlowRewriter::Thread& state =
       threads_.try_emplace(thread, FlowRewriter::Thread{FlowDecoder(tables_)}).first->second;
-  Chunk{thread, 0, words, entry_decoder_.entries()}.Walk(
-      [&](std::span<const uint32_t> run) { ProcessWords(thread, state, run); },
-      [&](const Record& record) { ProcessRecord(record); });
-  if (state.decoder.stack().empty() && state.decoder.state().awaiting_operands == 0) {
+  const Chunk chunk{thread, 0, words, entry_decoder_.entries()};
+  chunk.Walk([&](std::span<const uint32_t> run) { ProcessWords(thread, state, run); },
+             [&](const Record& record) { ProcessRecord(state, record); });
+  if (state.decoder.stack().empty() && state.decoder.state().awaiting_operands == 0 &&
+      !EndsWithClock(chunk)) {
     threads_.erase(thread);
   }
   return {rewriter_.words(), rewriter_.entries()};
@@ -68,12 +77,20 @@ void FlowStage::ProcessWords(ThreadId id, FlowRewriter::Thread& thread,
   const auto [begin, end] = gate_.Pass(id, words);
   Skipper skipper;
   for (const uint32_t word : words.first(begin)) thread.decoder.Feed(word, skipper);
-  if (was_waiting && (gate_.state() == State::kOpen || begin < end)) opening_ = AllStacks();
+  if (was_waiting && (gate_.state() == State::kOpen || begin < end)) {
+    opening_ = AllStacks();
+    rewriter_.AddClock(thread);
+  }
   rewriter_.AddWords(words.subspan(begin, end - begin), thread);
 }
 
-void FlowStage::ProcessRecord(const Record& record) {
+void FlowStage::ProcessRecord(FlowRewriter::Thread& thread, const Record& record) {
   const auto id = static_cast<RecordId>(record.type->id);
+  if (id == RecordId::kClock) {
+    thread.clock = record.values[0].number;
+    if (gate_.state() == State::kOpen) rewriter_.AddClock(thread);
+    return;
+  }
   if (record.type->kind == RecordKind::kEvent && !IsPartOfHeapDump(id)) {
     if (gate_.state() == State::kOpen && filter_.Take(id)) rewriter_.AddRecord(record);
     return;

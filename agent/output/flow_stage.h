@@ -47,7 +47,7 @@ class FlowStage {
 
  private:
   void ProcessWords(ThreadId id, FlowRewriter::Thread& thread, std::span<const uint32_t> words);
-  void ProcessRecord(const Record& record);
+  void ProcessRecord(FlowRewriter::Thread& thread, const Record& record);
   std::vector<Checkpoint> AllStacks() const;
 
   EntryDecoder entry_decoder_;

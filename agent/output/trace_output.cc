@@ -130,7 +130,7 @@ void TraceOutput::Drop(const Job& job, const FlowStage::Output& chunk) {
     const RecordType* type = entry.record.type;
     if (type == nullptr) {
       ++loss.words;
-    } else if (type->kind == RecordKind::kEvent) {
+    } else if (type->kind == RecordKind::kEvent || RecordId{type->id} == RecordId::kClock) {
       ++loss.records;
     } else {
       kept.AddRecord(0, *type, entry.record.values);  // what follows cannot be read without it

@@ -118,7 +118,7 @@ TEST_F(FlowStageTest, SamplesAreRecordsBesideTheWordsThatStay) {
   Sample("GCStart", 2);
   TraceContents trace = Trace();
   EXPECT_EQ(trace.threads[1].words, words_);
-  EXPECT_EQ(trace.threads[1].records, (Strings{"1:MethodEntry(2)", "8:MethodExit(1,0)"}));
+  EXPECT_EQ(trace.threads[1].records, (Strings{"1:MethodEntry(2,0)", "8:MethodExit(1,0,0)"}));
   EXPECT_EQ(trace.summary.footer.value().counted,
             (Totals{{"MethodEntry", 2}, {"MethodExit", 2}, {"GCStart", 2}}));
 }
@@ -166,6 +166,26 @@ TEST_F(FlowStageTest, WatchedCallsOrderOtherThreads) {
   EXPECT_EQ(trace.threads[2].words, Words{1 + kStep});
   ASSERT_EQ(trace.checkpoints.size(), 1);
   EXPECT_EQ(trace.checkpoints[0].thread, ThreadId{2});
+}
+
+TEST_F(FlowStageTest, ClockNotesGoWithTheirEvents) {
+  window_ = {Edge(WindowEdge::Kind::kCall, 2, "outer"),
+             Edge(WindowEdge::Kind::kReturn, 2, "outer")};
+  Sample("MethodExit", 2);
+  const std::unique_ptr<Recorder> recorder = OpenWithTables();
+  Probe probe(recorder->OpenLog(ThreadId{1}));
+  int time = 0;
+  for (int call = 0; call < 3; ++call) {
+    for (const uint32_t word : {1 + kEntryNode, 11 + kEntryNode, 11 + kReturn, 1 + kReturn}) {
+      probe.log()->Emit(RecordId::kClock, {++time});
+      recorder->CollectLogs();
+      probe.Store(word);
+    }
+  }
+  recorder->Finish();
+  EXPECT_EQ(
+      ReadContents(path_).threads[1].records,
+      (Strings{"0:Clock(5)", "1:Clock(6)", "2:Clock(7)", "3:Clock(8)", "4:MethodExit(1,0,8)"}));
 }
 
 TEST_F(FlowStageTest, WindowThatStopsBeforeItStartsHoldsNothing) {

@@ -1,5 +1,6 @@
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "tests/end_to_end/output/rounds.h"
 
@@ -84,6 +85,34 @@ TEST(Period, KeepsEveryNthInstructionOfTheWholeSequence) {
   const TracedRun sampled = TraceRounds(spec + "event InstructionStart { period: 7; }");
   EXPECT_TRUE(sampled.Tool("print", plainly) == expected);
   EXPECT_EQ(Sum(sampled.CountsOf("Rounds")), number / 7);
+}
+
+TEST(Period, SamplesHaveTheOutcomesOfBranchesAndSwitches) {
+  const std::string spec = "event InstructionStart { *: yes; } scope { include class Switches; }";
+  // Each event's fields, but for those that are zero: a sample has them all.
+  const auto events = [](const std::string& text) {
+    const TracedRun run = TraceJava("Switches", "spec=" + WriteScratchFile("spec.sj", text));
+    std::istringstream lines(run.Tool("print", {"--event", "InstructionStart", "--no-times"}));
+    std::vector<std::string> all;
+    for (std::string line; std::getline(lines, line);) {
+      std::istringstream fields(line);
+      std::string& event = all.emplace_back();
+      for (std::string field; fields >> field;) {
+        if (!field.ends_with("=0") && !field.ends_with("=false") && !field.ends_with("=none")) {
+          event += field + " ";
+        }
+      }
+    }
+    return all;
+  };
+  const std::vector<std::string> all = events(spec);
+  const std::vector<std::string> samples = events(spec + "event InstructionStart { period: 3; }");
+  ASSERT_EQ(samples.size(), all.size() / 3);
+  for (size_t i = 0; i < samples.size(); ++i) ASSERT_EQ(samples[i], all[3 * i + 2]);
+  for (const char* field : {"is_true=true", "key=-", "low=-2", "chosen_pair_index=2"}) {
+    EXPECT_TRUE(std::ranges::any_of(samples, [&](auto& text) { return Mentions(text, field); }))
+        << field;
+  }
 }
 
 TEST(Period, OfOneEventLeavesTheOthersWhole) {
