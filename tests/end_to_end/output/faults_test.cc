@@ -142,11 +142,12 @@ TEST_P(ChildJvms, GetTracesOfTheirOwn) {
   const std::string out = GetParam();
   const std::string source = out == "fd:9" ? "fifo" : out.substr(0, out.find(','));
   const bool streams = !source.starts_with("run");
+  WriteScratchFile("spec.sj", "event MethodEntry {} scope { include class ChildProcesses; }");
   RunProcess({"mkfifo", "fifo"});
   std::optional<Process> reader;
   if (streams) reader.emplace(CountCalls(source));
   const Outcome run =
-      RunProcess(InShell("export JAVA_TOOL_OPTIONS=" + AgentFlag("spec=calls,out=" + out) + ";",
+      RunProcess(InShell("export JAVA_TOOL_OPTIONS=" + AgentFlag("spec=spec.sj,out=" + out) + ";",
                          JavaCommand("ChildProcesses"), out == "fd:9" ? "9>fifo" : ""));
   EXPECT_EQ(run.out, ReadFile(SourcePath("tests/end_to_end/programs/expected/ChildProcesses.txt")));
   const auto calls = [](const Outcome& counted) {
@@ -169,7 +170,7 @@ TEST_P(ChildJvms, GetTracesOfTheirOwn) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Faults, ChildJvms,
-                         testing::Values("run.trail", "run.trail,split=1m", "fifo", "fd:9",
+                         testing::Values("run.trail", "run.trail,split=64k", "fifo", "fd:9",
                                          "unix:socket"));
 
 }  // namespace
