@@ -53,6 +53,7 @@ TEST(Faults, SigtermLeavesAWholeTrace) {
 }
 
 TEST(Faults, ExitAndHaltLeaveAWholeTraceWhileDaemonsSpin) {
+  STARTRAIL_NEEDS_JDK(17);
   for (const auto& [mode, exit_code] : {std::pair{"exit", 3}, {"halt", 4}}) {
     const TracedRun run = TraceJava(std::string("ExitWhileSpinning ") + mode);
     EXPECT_EQ(run.exit_code, exit_code);
@@ -139,6 +140,7 @@ TEST(Faults, DamageIsPlacedAndReadingGoesOn) {
 class ChildJvms : public testing::TestWithParam<const char*> {};
 
 TEST_P(ChildJvms, GetTracesOfTheirOwn) {
+  STARTRAIL_NEEDS_JDK(17);
   const std::string out = GetParam();
   const std::string source = out == "fd:9" ? "fifo" : out.substr(0, out.find(','));
   const bool streams = !source.starts_with("run");
