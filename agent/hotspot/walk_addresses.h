@@ -1,9 +1,8 @@
 // Tells objects apart during FollowReferences without tagging them.
 //
-// A tag costs a table entry and a weak handle, which make a walk 5 to 10 times slower and burden
-// every later collection, and since JDK 21 it also gives the object an identity hash. But HotSpot
-// keeps the object's address right beside the tag that a callback is handed, and no object moves
-// during a walk.
+// A tag costs a table entry and a weak handle, which make a walk 3 to 10 times slower and burden
+// every later collection. But HotSpot keeps the object's address right beside the tag that a
+// callback is handed, and no object moves during a walk.
 #pragma once
 
 #include <jvmti.h>

@@ -57,7 +57,7 @@ TEST(HeapDump, LeavesOutADeadLoaderAndTheAgent) {
   EXPECT_EQ(Startrail({"heap", file}).err, "");  // it would tell of objects without a root
 }
 
-TEST(HeapDump, LeavesThreadsAndIdentityHashesAlone) {
+TEST(HeapDump, ShowsNoThreadAndDrawsNoHashFromTheProgram) {
   const auto hashes = [](const std::string& options, int signal) {
     const std::string trace = NewScratchPath(".trail");
     Process java(JavaCommand("HeapHolder", {AgentFlag(options + ",out=" + trace), "-Xint"}));
@@ -66,7 +66,9 @@ TEST(HeapDump, LeavesThreadsAndIdentityHashesAlone) {
     EXPECT_TRUE(java.WaitUntil([&] { return signal == 0 || Events(trace, "HeapDumpEnd") > 0; }));
     const std::string out = java.Wait().out;
     EXPECT_FALSE(Has(out, "sees"));
-    return out.substr(out.rfind("hashes"));
+    // The last is that of an object in the dump, to which the walk gives a hash since JDK 21.
+    const std::string line = out.substr(out.rfind("hashes"));
+    return JdkRelease() < 21 ? line : line.substr(0, line.rfind(' '));
   };
   EXPECT_EQ(hashes("spec=heap,heapdump=signal", SIGQUIT), hashes("spec=heap,heapdump=signal", 0));
 }
@@ -105,6 +107,33 @@ TEST(HeapDump, TravelsThroughSplitFilesAndPipes) {
   Process heap(StartrailCommand({"heap", socket}));
   RunProcess(JavaCommand("HeapHolder", {AgentFlag("spec=heap,heapdump=exit,out=" + socket)}));
   EXPECT_EQ(CountOf(ByClass(heap.Wait().out), "HeapHolder$Leaf"), 2);
+}
+
+TEST(HeapDump, ANamedMethodShowsWhatEachSiteHasAdded) {
+  const std::string spec =
+      WriteScratchFile("s.sj", "use lifetimes; heapdump { method HeapHolder.checkpoint; }");
+  const TracedRun run = TraceJava("HeapHolder", "spec=" + spec);
+  EXPECT_EQ(Triggers(run.trace), (Row{"method", "method"}));
+
+  // makePile makes an Object[10] of 56 bytes at offset 2, and ten long[1000] of 8,016 at offset 19.
+  const std::vector<Row> sites = Rows(run.Tool("heap", {"--by", "site"}));
+  const std::string descriptor = "()[Ljava/lang/Object;";
+  for (const Row& row : std::vector<Row>{
+           {"HeapHolder", "makePile", descriptor, "2", "java.lang.Object[]", "1", "56", "80216"},
+           {"HeapHolder", "makePile", descriptor, "19", "long[]", "10", "80160", "80160"}}) {
+    EXPECT_EQ(std::count(sites.begin(), sites.end(), row), 1) << row[4];
+  }
+  const ClassTotals growth = ByClass(run.Tool("heap", {"--growth"}));
+  EXPECT_EQ(CountOf(growth, "long[]"), 10);
+  EXPECT_EQ(CountOf(growth, "HeapHolder$Child"), 0);
+
+  const auto path = [&](const char* dump) {
+    return Column(run.Tool("heap", {"--dump", dump, "--path", "HeapHolder$Child"}), 1);
+  };
+  EXPECT_EQ(path("1"), path("2"));
+  EXPECT_TRUE(Has(
+      run.Tool("print", {"--event", "ObjectAlloc", "--format", "jsonl", "--method", "*<clinit>"}),
+      "\"obj_id\":" + path("1").back() + ","));
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ public class HeapHolder {
         OnStack onStack = new OnStack();
         System.out.println("ready");
         while (System.in.read() >= 0) { }
-        int[] hashes = {pile[0].hashCode(), new Object().hashCode()};
+        int[] hashes = {new Object().hashCode(), pile[0].hashCode()};
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
             if (thread.getName().contains("Startrail")) System.out.println("sees " + thread);
         }
