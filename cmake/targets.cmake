@@ -22,14 +22,22 @@ function(startrail_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 endfunction()
 
-# startrail_jvm_test(NAME [DEPENDENCY...]): tests that use the end-to-end harness. Each is run once
-# for every tested JDK, under a name such as jdk21.Suite.Case.
+# startrail_jvm_test(NAME [DEPENDENCY...] [ONCE PATTERN...]): tests that use the end-to-end harness.
+# Each runs on every tested JDK, under a name such as jdk21.Suite.Case. Those that match a GoogleTest
+# PATTERN run only on the build's JDK, unless STARTRAIL_TEST_EVERYTHING is on.
 function(startrail_jvm_test name)
-  startrail_test_executable(${name} startrail_harness ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" ONCE)
+  startrail_test_executable(${name} startrail_harness ${given_UNPARSED_ARGUMENTS})
+  list(JOIN given_ONCE : once)
   foreach(home IN LISTS TESTED_JDKS)
+    set(filter *)
+    if(once AND NOT home STREQUAL JDK_HOME AND NOT STARTRAIL_TEST_EVERYTHING)
+      set(filter -${once})
+    endif()
     startrail_jdk_release(${home} release)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_PREFIX jdk${release}.
-      NO_PRETTY_VALUES PROPERTIES TIMEOUT 600 ENVIRONMENT STARTRAIL_TEST_JDK=${home})
+      TEST_FILTER ${filter} NO_PRETTY_VALUES
+      PROPERTIES TIMEOUT 600 ENVIRONMENT STARTRAIL_TEST_JDK=${home})
   endforeach()
 endfunction()
 

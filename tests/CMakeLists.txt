@@ -11,6 +11,7 @@ endif()
 
 # The build's own JDK, then one of each other release.
 set(STARTRAIL_TEST_JDKS "" CACHE STRING "More JDKs to test on: home folders, joined by colons")
+option(STARTRAIL_TEST_EVERYTHING "Run the slow tests on every JDK too" OFF)
 string(REPLACE ":" ";" more_jdks "${STARTRAIL_TEST_JDKS}")
 set(TESTED_JDKS "")
 set(releases "")

@@ -16,6 +16,12 @@ add_custom_target(agent_jars
   DEPENDS ${java}/oracle.jar ${java}/redefinition.jar ${java}/jacocoagent.jar)
 
 startrail_subdirectories()
-startrail_jvm_test(end_to_end_test)
+startrail_jvm_test(end_to_end_test ONCE
+  # The JDK makes no difference to these.
+  Commands.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
+  # These are slow, and quicker tests cover the same ground on every JDK.
+  Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EnginesAgree.Throw*
+  EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond
+  Undisturbed.OrderOf*)
 add_dependencies(end_to_end_test
   agent_jars allocation_oracle generators native_calls oracle programs programs17 workload)

@@ -14,7 +14,8 @@ Counts ObjectsAndBytes(std::string table, const std::string& class_prefix) {
 
 void ExpectWhatTheJvmAllocated(const std::string& program, const std::string& class_prefix,
                                const Argv& more_flags = {}) {
-  Argv flags = {"-XX:-DoEscapeAnalysis",
+  // JDK 11 leaves some objects in a thread's allocation buffer unreported.
+  Argv flags = {"-XX:-DoEscapeAnalysis", "-XX:-UseTLAB",
                 "-agentpath:" + BuildPath("tests/end_to_end/native/liballocation_oracle.so")};
   flags.insert(flags.end(), more_flags.begin(), more_flags.end());
   for (const char* options : {"spec=alloc", "spec=metrics"}) {

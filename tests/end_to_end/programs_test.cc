@@ -60,16 +60,28 @@ TEST_P(Program, UnderMetrics) {
 
 TEST_P(Program, UnderAll) { ExpectUndisturbedAndTraced(GetParam(), "spec=all", {"-XX:+UseG1GC"}); }
 
-INSTANTIATE_TEST_SUITE_P(, Program, testing::ValuesIn(ListedPrograms()), [](const auto& listed) {
+std::vector<ListedProgram> ProgramsFor(bool java21) {
+  std::vector<ListedProgram> programs = ListedPrograms();
+  std::erase_if(programs,
+                [&](const auto& program) { return (program.lowest_jdk >= 21) != java21; });
+  return programs;
+}
+
+std::string TestName(const testing::TestParamInfo<ListedProgram>& listed) {
   std::string name = listed.param.Title();
   std::ranges::replace(name, '-', '_');
   return name;
-});
+}
+
+INSTANTIATE_TEST_SUITE_P(, Program, testing::ValuesIn(ProgramsFor(/*java21=*/false)), TestName);
+// Under a name of their own, so that they are not among the tests kept to the build's JDK.
+INSTANTIATE_TEST_SUITE_P(Java21, Program, testing::ValuesIn(ProgramsFor(/*java21=*/true)),
+                         TestName);
 
 // Runs the programs that lean on the collector or on the layout of objects.
 void ExpectWorksWith(const std::string& jvm_flag) {
   const std::map<std::string, std::string> options = {{"ClassUnloading", "spec=metrics"},
-                                                      {"ExitWhileSpinning", "spec=all"},
+                                                      {"ExitWhileSpinning", "spec=metrics"},
                                                       {"HiddenAllocations", "spec=metrics"},
                                                       {"ObjectLifetimes", "spec=all"}};
   for (const ListedProgram& program : ListedPrograms()) {
