@@ -61,6 +61,13 @@ ThreadId Threads::IdOf(jthread thread) {
   return id;
 }
 
+void Threads::KeepId(const ThreadState& current) {
+  jthread thread = nullptr;  // null would not do: it names the storage from before the object
+  jvmti_->GetCurrentThread(&thread);
+  // NOLINTNEXTLINE(*-no-int-to-ptr)
+  jvmti_->SetThreadLocalStorage(thread, reinterpret_cast<void*>(current.id));
+}
+
 void Threads::CloseWindow(JNIEnv* jni, const ThreadState& state) const {
   if (state.window_holder != nullptr) jni->SetLongField(state.window_holder, limit_field_, 0);
 }

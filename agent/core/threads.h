@@ -44,6 +44,9 @@ class Threads {
 
   // For a platform thread that is alive; null means the current one.
   ThreadId IdOf(jthread thread);
+  // Makes IdOf agree with the state of the current thread. From JDK 21, what JVMTI stored for
+  // the first thread before it had a Thread object is not found through that object.
+  void KeepId(const ThreadState& current);
   ThreadId NewId() { return static_cast<ThreadId>(++last_id_); }
 
   // Tells the registry which field of Thread holds the end of the probes' window.

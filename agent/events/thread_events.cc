@@ -34,6 +34,7 @@ absl::Status ThreadEvents::Start() {
 void ThreadEvents::OnVmInit(JNIEnv* jni) {
   const LocalFrame frame(jni, 4096);
   ThreadState& own = session().threads().Current();
+  session().threads().KeepId(own);
   JvmtiMemory<jthread> threads(jvmti());
   jvmti()->GetAllThreads(threads.count_out(), threads.out());
   for (jthread thread : threads.items()) {
