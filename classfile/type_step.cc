@@ -50,6 +50,9 @@ class Step {
       default:
         break;
     }
+    const bool names_class =
+        instruction_.opcode == Opcode::kNew || instruction_.opcode == Opcode::kInstanceof;
+    if (names_class && pool_.ClassName(instruction_.index).empty()) return false;
     const SlotType result = info_.result == '?' ? ComputedResult() : FixedResult();
     stack_.resize(stack_.size() - info_.pops);
     if (instruction_.opcode == Opcode::kMultianewarray &&

@@ -1,0 +1,1 @@
+startrail_test(classfile_test startrail_classfile)
