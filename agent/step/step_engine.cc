@@ -17,6 +17,10 @@ struct StepEngine::Activation {
   Token awaiting_receiver = 0;
   size_t callee = 0;
 
+  Token last_step = 0;
+  // The last step of a recursive callee, while this frame has had no step since.
+  Token callee_step = 0;
+
   static thread_local std::vector<Activation> stack;
 };
 
@@ -111,6 +115,8 @@ void StepEngine::OnStep(JNIEnv* jni, jthread /*thread*/, jmethodID method, jloca
       std::ranges::lower_bound(top.table->offsets, location) - top.table->offsets.begin();
   if (index == top.table->offsets.size()) return;
   const Token token = top.table->first_token + StepTable::kFirstInstructionNode + index;
+  top.last_step = token;
+  top.callee_step = 0;
   top.callee = top.table->callees[index];
   top.awaiting_receiver = top.callee == 0 ? 0 : token;
   Append({top.callee == 0 ? token : MakeWord(WordKind::kReached, token)});
@@ -157,9 +163,17 @@ void StepEngine::AtEdge(const StepTable& table) {
 
 void StepEngine::OnExit(JNIEnv* jni, jthread /*thread*/, jmethodID method, jboolean by_exception,
                         jvalue /*result*/) {
-  const std::shared_ptr<const StepTable> table = Top(jni, method).table;
-  Activation::stack.pop_back();
+  std::vector<Activation>& stack = Activation::stack;
+  Activation left = std::move(Top(jni, method));
+  stack.pop_back();
+  const std::shared_ptr<const StepTable>& table = left.table;
   if (table == nullptr) return;
+  // The JVM skips a step at the same place as the one before, as when a recursive call returns
+  // straight to the same return instruction.
+  if (by_exception == 0 && left.callee_step != 0) Append({left.last_step = left.callee_step});
+  if (by_exception == 0 && !stack.empty() && stack.back().jni_method == method) {
+    stack.back().callee_step = left.last_step;
+  }
   if (clock_) session().Record({}, RecordId::kClock, {session().recorder().Now()});
   Append({by_exception != 0
               ? MakeWord(WordKind::kUnwound, table->first_token + StepTable::kThrowNode)

@@ -18,6 +18,7 @@ void ExpectEnginesAgree(const std::string& program) {
 TEST(EnginesAgree, WideInstructionsAndSwitches) { ExpectEnginesAgree("WideForms"); }
 TEST(EnginesAgree, ThrowsInTheMiddleOfABlock) { ExpectEnginesAgree("MidBlockThrows"); }
 TEST(EnginesAgree, ThrowingConstructors) { ExpectEnginesAgree("ThrowingConstructors"); }
+TEST(EnginesAgree, RepeatedReturns) { ExpectEnginesAgree("TailReturns"); }
 
 TEST(HelloWorld, RunsFourInstructionsStepByStep) {
   EXPECT_EQ(TraceJava("Hello", "engine=step").Metric("size.run.value"), "4");
