@@ -48,7 +48,10 @@ void ThreadEvents::OnVmInit(JNIEnv* jni) {
 
 void ThreadEvents::OnStart(JNIEnv* jni, jthread thread) {
   if (!session().live()) return;
-  ThreadState& own = session().threads().Current();
+  Threads& threads = session().threads();
+  // A native thread that attaches again may have kept a state from after its last ThreadEnd.
+  if (threads.Current().id != threads.IdOf(thread)) threads.End(jni);
+  ThreadState& own = threads.Current();
   {
     const std::lock_guard lock(mutex_);
     const bool sweep_done = early_.contains(ThreadId::kNone);

@@ -50,7 +50,7 @@ uint64_t ClassFacts::SizeOf(jobject object) {
 }
 
 // Measuring holds for any header size, pointer width and alignment.
-ClassFacts::Layout ClassFacts::MeasureArrays(JNIEnv* jni, char kind) {
+ClassFacts::Layout ClassFacts::MeasureArray(JNIEnv* jni, char kind) {
   const auto size_at = [&](jsize length) {
     const LocalFrame frame(jni);
     return SizeOf(NewArray(jni, kind, length));
@@ -60,6 +60,15 @@ ClassFacts::Layout ClassFacts::MeasureArrays(JNIEnv* jni, char kind) {
   jsize fitting = 0;  // in the padding of an empty array
   while (fitting < kLongArray && size_at(fitting + 1) == empty) ++fitting;
   return {empty - fitting * element, element, size_at(fitting + 1) - empty};
+}
+
+void ClassFacts::MeasureArrays(JNIEnv* jni) {
+  if (!writes_layouts_) return;
+  std::call_once(arrays_measured_, [&] {
+    const MutedScope own_work(session_.threads(), jni);
+    std::ranges::transform(kElementKinds, array_layouts_.begin(),
+                           [&](char kind) { return MeasureArray(jni, kind); });
+  });
 }
 
 uint64_t ClassFacts::InstanceSize(JNIEnv* jni, jclass type) {
@@ -80,11 +89,7 @@ jint ClassFacts::Identify(JNIEnv* jni, jclass type, jobject instance_or_null) {
     const std::string signature = ClassSignature(jvmti_, type);
     Layout layout;
     if (signature.starts_with('[')) {
-      // All at once, on the JVM's first array, as the heap may be full later.
-      std::call_once(arrays_measured_, [&] {
-        std::ranges::transform(kElementKinds, array_layouts_.begin(),
-                               [&](char kind) { return MeasureArrays(jni, kind); });
-      });
+      MeasureArrays(jni);
       layout = array_layouts_[std::min(kElementKinds.find(signature[1]), kElementKinds.size() - 1)];
     } else {
       layout.base_size =

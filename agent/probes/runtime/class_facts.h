@@ -23,6 +23,8 @@ class ClassFacts {
   static jobject FindElementClass(JNIEnv* jni, jclass array_type);
 
   uint64_t InstanceSize(JNIEnv* jni, jclass type);
+  // Allocates the first time, so call it before the program can fill the heap.
+  void MeasureArrays(JNIEnv* jni);
 
  private:
   // As in StartrailProbes.java.
@@ -35,7 +37,7 @@ class ClassFacts {
   static constexpr std::string_view kElementKinds = "ZBCSIFJDL";
 
   uint64_t SizeOf(jobject object);
-  Layout MeasureArrays(JNIEnv* jni, char kind);
+  Layout MeasureArray(JNIEnv* jni, char kind);
   bool InheritsClone(JNIEnv* jni, jclass type);
 
   Session& session_;

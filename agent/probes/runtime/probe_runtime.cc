@@ -85,6 +85,7 @@ void ProbeRuntime::RegisterNatives(JNIEnv* jni) {
 
 void ProbeRuntime::OnVmInit(JNIEnv* jni) {
   const LocalFrame frame(jni);
+  facts_.MeasureArrays(jni);
   jclass thread = jni->FindClass("java/lang/Thread");
   cursor_field_ = jni->GetFieldID(thread, "startrailCursor", "J");
   limit_field_ = jni->GetFieldID(thread, "startrailLimit", "J");
