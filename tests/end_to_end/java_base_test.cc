@@ -1,5 +1,7 @@
 // The whole of java.base, through the class-file library and through the JVM's verifier.
 #include <filesystem>
+#include <set>
+#include <sstream>
 #include <string>
 
 #include "classfile/code_editor.h"
@@ -54,15 +56,29 @@ TEST(JavaBase, RoundTripsByteForByte) {
   EXPECT_GT(classes, kFewestClasses);
 }
 
+// HotSpot exempts these even from -Xverify:all.
+bool NeverVerified(const std::string& name) {
+  return name == "java.lang.Object" || name == "java.lang.Class" || name == "java.lang.String" ||
+         name == "java.lang.Throwable" ||
+         (name.starts_with("jdk.internal.reflect.") && name.find("Accessor") != std::string::npos);
+}
+
 // Gives what `info` lists.
 std::string LinkJavaBase(const std::string& options) {
   const TracedRun run = TraceJava("LinkJavaBase", options, {"-Xlog:class+init=info:file=init.log"});
   EXPECT_EQ(run.exit_code, 0) << run.err;
-  const int linked = std::atoi(run.out.c_str());
-  EXPECT_GT(linked, kFewestClasses);
-  // The JVM never verifies Object, Class, String and Throwable, and a few that use its privileges.
-  EXPECT_GT(Occurrences(ReadFile(ScratchFolder() + "/init.log"), "End class verification for"),
-            linked - 10);
+  std::set<std::string> verified;
+  std::istringstream log(ReadFile(ScratchFolder() + "/init.log"));
+  for (std::string line; std::getline(log, line);) {
+    if (line.find("End class verification for") != std::string::npos) {
+      verified.insert(line.substr(line.rfind(' ') + 1));
+    }
+  }
+  EXPECT_GT(Occurrences(run.out, "\n"), kFewestClasses);
+  std::istringstream names(run.out);
+  for (std::string name; std::getline(names, name);) {
+    EXPECT_TRUE(verified.contains(name) || NeverVerified(name)) << name;
+  }
   std::string info = run.Tool("info", {"--all"});
   EXPECT_THAT(info, Not(HasSubstr("malformed")));
   return info;

@@ -4,7 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Loads and links, and so verifies, every class of java.base. It initialises none. */
+/** Loads and links, and so verifies, every class of java.base. Prints their names. */
 public class LinkJavaBase {
   public static void main(String[] args) throws Exception {
     Path root = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules/java.base");
@@ -12,14 +12,12 @@ public class LinkJavaBase {
     try (Stream<Path> walk = Files.walk(root)) {
       files = walk.map(root::relativize).toArray();
     }
-    int linked = 0;
     for (Object file : files) {
-      String name = file.toString();
-      if (!name.endsWith(".class") || name.equals("module-info.class")) continue;
-      Class.forName(name.substring(0, name.length() - 6).replace('/', '.'), false, null)
-          .getDeclaredFields();
-      linked++;
+      String path = file.toString();
+      if (!path.endsWith(".class") || path.equals("module-info.class")) continue;
+      String name = path.substring(0, path.lastIndexOf('.')).replace('/', '.');
+      Class.forName(name, false, null).getDeclaredFields();
+      System.out.println(name);
     }
-    System.out.println(linked);
   }
 }
