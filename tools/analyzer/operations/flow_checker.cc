@@ -84,7 +84,11 @@ void FlowChecker::OnThrow(Token token, bool caught) {
   const Path& path = program_.tables()[token];
   const MethodCode* code =
       caught && rules_.has_instructions ? program_.CodeOf(path.method) : nullptr;
-  const int index = code == nullptr ? -1 : IndexAt(code->instructions, path.offset);
+  int index = code == nullptr ? -1 : IndexAt(code->instructions, path.offset);
+  // A token without instructions, as the step engine's is, leaves the frame where it stood.
+  if (index >= 0 && path.instructions == 0) {
+    index = position.state == Position::kAfter ? position.index : -1;
+  }
   if (index >= 0) {
     position = {Position::kCaught, static_cast<uint16_t>(index)};
   } else {
