@@ -101,12 +101,14 @@ void TraceWriter::Flush() { state_->packets->Flush(); }
 
 void TraceWriter::EndPart() { WriteAlone(EncodeFooter(std::nullopt)); }
 
-void TraceWriter::StartPart() {
+void TraceWriter::StartPart(std::span<const Checkpoint> checkpoints) {
   const std::string_view repeated = state_->repeats->Frames();
   const uint64_t start = state_->packets->stored_bytes();
   ++state_->header.part;
   WriteAlone(EncodeHeader(state_->header, state_->repeats->packets()));
   state_->sink.Write(repeated);
+  for (const Checkpoint& checkpoint : checkpoints) WriteCheckpoint(checkpoint);
+  state_->packets->Flush();
   state_->opened_at = state_->packets->stored_bytes();
   state_->opening_bytes = state_->opened_at - start + repeated.size();
 }

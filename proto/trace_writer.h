@@ -36,10 +36,10 @@ class TraceWriter {
   // Hands the sink all that a reader needs to decode what was written so far.
   void Flush();
 
-  // Between these two the sink may move to another file. The caller then writes the checkpoints.
+  // Between these two the sink may move to another file.
   void EndPart();
-  void StartPart();
-  // Stored bytes in this part: its header and what it repeats of earlier parts, and the rest.
+  void StartPart(std::span<const Checkpoint> checkpoints);
+  // Stored bytes in this part: all that StartPart wrote, and the rest.
   uint64_t opening_bytes() const;
   uint64_t new_bytes() const;
 

@@ -111,8 +111,7 @@ bool TraceOutput::PartIsFull() const {
 void TraceOutput::StartNextPart() {
   writer_.EndPart();
   sink_.NextPart();
-  writer_.StartPart();
-  for (const Checkpoint& checkpoint : stage_->Checkpoints()) writer_.WriteCheckpoint(checkpoint);
+  writer_.StartPart(stage_->Checkpoints());
 }
 
 void TraceOutput::WatchBacklog() {

@@ -212,6 +212,22 @@ TEST_F(FlowStageTest, TimedWindowOpensAndClosesOnAQuietProgram) {
   EXPECT_EQ(ReadContents(path_).threads[1].words, Words{1 + kStep});
 }
 
+TEST_F(FlowStageTest, StacksOfManyThreadsDoNotFillParts) {
+  constexpr uint64_t kThreads = 1000;
+  options_.split_bytes = 8000;
+  options_.compression = Compression::kNone;
+  const std::unique_ptr<Recorder> recorder = OpenWithTables();
+  Probe carrier(recorder->OpenLog(ThreadId{1}));
+  for (uint64_t step = 0; step < 10 * kThreads; ++step) {
+    carrier.log()->SwitchTo(ThreadId{1 + step % kThreads});
+    carrier.Store(1 + kStep);
+  }
+  recorder->Finish();
+  // A chunk takes under 30 bytes, and a part has more than half of its size in new ones.
+  EXPECT_LE(ListParts(path_).size(), 1 + 10 * kThreads * 30 / 4000);
+  EXPECT_EQ(ReadContents(ListParts(path_).rbegin()->second, true).checkpoints.size(), kThreads);
+}
+
 TEST_F(FlowStageTest, PartStartsWithTheStackOfEveryThread) {
   options_.split_bytes = 1000;
   options_.compression = Compression::kNone;
