@@ -10,6 +10,8 @@ MemberRef MemberOf(ProbeCall call) {
   static constexpr std::array<Signature, kProbeCallCount> kSignatures = {{
       {"path", "(I)V"},
       {"withReceiver", "(Ljava/lang/Object;I)V"},
+      {"pathApart", "(I)V"},
+      {"withReceiverApart", "(Ljava/lang/Object;I)V"},
       {"instance", "(Ljava/lang/Class;I)V"},
       {"array", "(Ljava/lang/Object;II)V"},
       {"made", "(Ljava/lang/Object;I)V"},

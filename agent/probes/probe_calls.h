@@ -14,6 +14,8 @@ inline constexpr std::string_view kProbesClass = "java/lang/StartrailProbes";
 enum class ProbeCall : uint8_t {
   kPath,
   kWithReceiver,
+  kPathApart,
+  kWithReceiverApart,
   kInstance,
   kArray,
   kMade,

@@ -17,9 +17,13 @@ ProbeWriter::ProbeWriter(const MethodBody& body, ConstantPool& pool, MethodId me
       body_(body),
       pool_(pool),
       method_(method),
-      first_token_(first_token) {}
+      first_token_(first_token),
+      changes_thread_(body.file->HasAnnotation(
+          *body.method, "Ljdk/internal/vm/annotation/ChangesCurrentThread;")) {}
 
 void ProbeWriter::Call(ProbeCall call) {
+  if (changes_thread_ && call == ProbeCall::kPath) call = ProbeCall::kPathApart;
+  if (changes_thread_ && call == ProbeCall::kWithReceiver) call = ProbeCall::kWithReceiverApart;
   uint16_t& constant = constants_[static_cast<size_t>(call)];
   if (constant == 0) constant = pool_.AddMember(ConstantTag::kMethodRef, MemberOf(call));
   ReserveStack(call == ProbeCall::kPath ? 2 : kProbeStack);

@@ -53,6 +53,7 @@ class ProbeWriter : public CodeEditor {
   ConstantPool& pool_;
   MethodId method_;
   Token first_token_;
+  bool changes_thread_;
   bool tracks_position_ = false;
   std::optional<uint32_t> position_local_;
   std::optional<int32_t> known_;

@@ -117,6 +117,19 @@ public final class StartrailProbes {
     path(token, receiver == null ? 0 : idOf(receiver.getClass(), receiver));
   }
 
+  /** For methods that change the current thread, where C2 loses the stores of inlined probes. */
+  @Hidden
+  @DontInline
+  public static void pathApart(int word) {
+    path(word);
+  }
+
+  @Hidden
+  @DontInline
+  public static void withReceiverApart(Object receiver, int token) {
+    withReceiver(receiver, token);
+  }
+
   @Hidden
   @ForceInline
   public static void instance(Class<?> type, int token) {
