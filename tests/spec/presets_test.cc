@@ -49,6 +49,9 @@ TEST(Presets, AddTheirOwnEvents) {
   EXPECT_EQ(PresetsWith(kObjectFree), "all lifetimes");
   EXPECT_EQ(PresetsWith(kMonitorContendedEnter), "all locks metrics");
   EXPECT_EQ(PresetsWith(kMonitorWait), "all locks");
+  EXPECT_EQ(PresetsWith(kThreadPark), "all locks");
+  EXPECT_EQ(PresetsWith(kMethodEntry, "time"), "all");
+  EXPECT_EQ(PresetsWith(kInstructionStart, "is_true"), "all");
 }
 
 TEST(Presets, PayForTagsAndTheClassFileHookOnlyWhereNeeded) {
