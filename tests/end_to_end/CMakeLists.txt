@@ -22,6 +22,6 @@ startrail_jvm_test(end_to_end_test startrail_classfile ONCE
   # These are slow, and quicker tests cover the same ground on every JDK.
   Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EnginesAgree.Throw*
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond
-  Undisturbed.OrderOf*)
+  Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm)
 add_dependencies(end_to_end_test
   agent_jars allocation_oracle generators native_calls oracle programs programs17 workload)
