@@ -11,6 +11,7 @@ Field Signed(const char* name) { return {name, FieldType::kSigned, FieldRole::kL
 Field Flag(const char* name) { return {name, FieldType::kBool, FieldRole::kLabel}; }
 Field Text(const char* name) { return {name, FieldType::kString, FieldRole::kLabel}; }
 Field Bytes(const char* name) { return {name, FieldType::kBytes, FieldRole::kLabel}; }
+Field Numbers(const char* name) { return {name, FieldType::kList, FieldRole::kLabel}; }
 Field Amount(const char* name) { return {name, FieldType::kUnsigned, FieldRole::kAmount}; }
 Field Coordinate(const char* name) { return {name, FieldType::kUnsigned, FieldRole::kCoordinate}; }
 Field Reference(const char* name, const char* entity, FieldType type = FieldType::kUnsigned) {
@@ -85,7 +86,9 @@ std::vector<RecordType> BuildCatalogue() {
   add(kExceptionThrow, "ExceptionThrow", kEvent, {time, obj_id, class_id, method_id, offset});
   add(kExceptionCatch, "ExceptionCatch", kEvent, {time, obj_id, class_id, method_id, offset});
   add(kGcStart, "GCStart", kEvent, {time});
-  add(kGcFinish, "GCFinish", kEvent, {time});
+  add(kGcFinish, "GCFinish", kEvent,
+      {time, Amount("used_before"), Amount("used_object_space"), Amount("total_object_space"),
+       Text("cause"), Text("kind")});
   const std::vector<Field> at_monitor = {time, object, class_id, method_id, offset};
   add(kMonitorContendedEnter, "MonitorContendedEnter", kEvent, at_monitor);
   add(kMonitorContendedEntered, "MonitorContendedEntered", kEvent, at_monitor);
@@ -98,7 +101,10 @@ std::vector<RecordType> BuildCatalogue() {
   add(kThreadParked, "ThreadParked", kEvent, {time, object, class_id});
   add(kMonitorWait, "MonitorWait", kEvent, {time, object, class_id, Signed("timeout")});
   add(kMonitorWaited, "MonitorWaited", kEvent, {time, object, class_id, Flag("timeout")});
-  add(kCompiledMethodLoad, "CompiledMethodLoad", kEvent, {time, method_id, Amount("code_size")});
+  // The table is pairs of an offset in the machine code and the source line that starts there.
+  add(kCompiledMethodLoad, "CompiledMethodLoad", kEvent,
+      {time, method_id, Coordinate("code_address"), Amount("code_size"), Bytes("code"),
+       Amount("lineno_table_size"), Numbers("lineno_table")});
   add(kDataDumpRequest, "DataDumpRequest", kEvent, {time});
   add(kMonitorDump, "MonitorDump", kEvent,
       {time, Amount("data_len"), Text("data"), Amount("num_traces"), Text("traces")});

@@ -1,10 +1,16 @@
-// Records the start and finish of garbage collections.
+// Records the start and finish of garbage collections, with heap use, cause and kind.
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "agent/core/event_source.h"
+#include "agent/hotspot/heap_gauge.h"
+#include "agent/hotspot/pause_labels.h"
 
 namespace startrail {
 
+// The JVM runs one pause at a time, so the callbacks need no lock.
 class GcEvents : public EventSource {
  public:
   using EventSource::EventSource;
@@ -13,6 +19,13 @@ class GcEvents : public EventSource {
  private:
   void OnStart();
   void OnFinish();
+  // Waits for the first collection: the heap does not exist at Start, and may never be collected.
+  void FindDetails();
+
+  bool seen_start_ = false;
+  HeapGauge gauge_;
+  std::optional<PauseLabels> labels_;
+  uint64_t used_before_ = 0;
 };
 
 }  // namespace startrail

@@ -3,6 +3,8 @@
 
 #include "agent/core/session.h"
 #include "agent/events/class_events.h"
+#include "agent/events/compilation_events.h"
+#include "agent/events/dump_events.h"
 #include "agent/events/free_events.h"
 #include "agent/events/gc_events.h"
 #include "agent/events/monitor_events.h"
@@ -16,6 +18,8 @@ inline void AddJvmtiEvents(Session& session) {
   session.Add<GcEvents>();
   session.Add<MonitorEvents>();
   session.Add<FreeEvents>();
+  session.Add<CompilationEvents>();
+  session.Add<DumpEvents>();
 }
 
 }  // namespace startrail

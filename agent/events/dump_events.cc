@@ -1,0 +1,78 @@
+#include "agent/events/dump_events.h"
+
+#include <string>
+#include <vector>
+
+#include "agent/core/jvm_handles.h"
+#include "agent/core/session.h"
+#include "agent/events/lock_table.h"
+#include "agent/events/thread_stacks.h"
+
+namespace startrail {
+namespace {
+
+constexpr int kFirstVersionThatHidesWaits = 23;
+
+}  // namespace
+
+absl::Status DumpEvents::Start() {
+  using enum RecordId;
+  const Spec& spec = session().spec();
+  if (!spec.Wants(kDataDumpRequest) && !spec.Wants(kMonitorDump)) return absl::OkStatus();
+  jvmtiCapabilities capabilities{};
+  capabilities.can_get_line_numbers = 1;
+  capabilities.can_get_source_file_name = 1;
+  jvmtiEventCallbacks callbacks{};
+  callbacks.DataDumpRequest = Callback<&DumpEvents::OnRequest>;
+  with_locks_ = spec.Has(kMonitorDump, "data") || spec.Has(kMonitorDump, "data_len");
+  // Asked for only here, as on JDK 11 they turn escape analysis off.
+  if (with_locks_ && !session().late()) {
+    capabilities.can_get_owned_monitor_info = 1;
+    capabilities.can_get_current_contended_monitor = 1;
+    if (session().java_version() >= kFirstVersionThatHidesWaits) {
+      capabilities.can_generate_monitor_events = 1;
+      callbacks.MonitorWait = Callback<&DumpEvents::OnWait>;
+    }
+  }
+  if (with_locks_ && session().late()) {
+    session().Untraced(ClassId::kNone, MethodId::kNone, "monitor-owners",
+                       "MonitorDump.data lacks monitors: the JVM shows them only to an agent that "
+                       "was there from the start");
+  }
+  return Listen(capabilities, callbacks);
+}
+
+void DumpEvents::OnWait(JNIEnv* /*jni*/, jthread /*thread*/, jobject monitor, jlong /*timeout*/) {
+  LockTable::NoteWait(session(), jvmti(), monitor);
+}
+
+void DumpEvents::OnRequest() {
+  Recorder& recorder = session().recorder();
+  // What the threads did to get where they are comes before the dump.
+  recorder.CollectLogs();
+  recorder.Emit(RecordId::kDataDumpRequest, {recorder.Now()});
+  JNIEnv* jni = nullptr;
+  if (session().spec().Wants(RecordId::kMonitorDump) &&
+      session().vm()->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_10) == JNI_OK) {
+    Dump(jni);
+  }
+}
+
+void DumpEvents::Dump(JNIEnv* jni) {
+  const LocalFrame frame(jni);
+  const uint64_t time = session().recorder().Now();
+  const std::vector<ThreadStack> stacks = TakeThreadStacks(session(), jvmti(), jni);
+  // The threads are running again, so their locks are read before anything else.
+  const std::string locks =
+      with_locks_ ? LockTable(session(), jvmti(), jni, stacks).Describe() : "";
+  uint64_t count = 0;
+  std::string traces;
+  for (const ThreadStack& stack : stacks) {
+    if (!stack.covered) continue;
+    ++count;
+    traces += DescribeStack(session(), jvmti(), jni, stack);
+  }
+  session().recorder().Emit(RecordId::kMonitorDump, {time, locks.size(), locks, count, traces});
+}
+
+}  // namespace startrail

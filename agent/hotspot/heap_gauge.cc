@@ -1,0 +1,213 @@
+#include "agent/hotspot/heap_gauge.h"
+
+#include <array>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "agent/hotspot/vm_flags.h"
+
+namespace startrail {
+namespace {
+
+using Address = const char*;
+// The names that a type has had in different JDKs.
+using TypeNames = std::initializer_list<std::string_view>;
+
+// Walks from one of HotSpot's structures to the next. Once a step has failed it reads no memory,
+// and what it gives means nothing.
+class Navigator {
+ public:
+  explicit Navigator(const VmStructs& structs) : structs_(structs) {}
+
+  bool Has(std::string_view type, std::string_view field) const {
+    return structs_.FieldOffset(type, field).has_value();
+  }
+  bool Flag(std::string_view name) const { return VmFlags(structs_).GetBool(name).value_or(false); }
+
+  uint64_t Offset(TypeNames types, std::string_view field) {
+    for (const std::string_view type : types) {
+      if (const auto offset = structs_.FieldOffset(type, field)) return *offset;
+    }
+    Missing(*types.begin(), field);
+    return 0;
+  }
+  Address Member(Address base, TypeNames types, std::string_view field) {
+    const uint64_t offset = Offset(types, field);
+    return failed() ? nullptr : base + offset;
+  }
+  Address Follow(Address base, TypeNames types, std::string_view field) {
+    const Address pointer = Member(base, types, field);
+    return failed() ? nullptr : ReadAt<Address>(pointer);
+  }
+  template <typename T>
+  T Static(std::string_view type, std::string_view field) {
+    const Address address = structs_.StaticField(type, field);
+    if (address == nullptr) Missing(type, field);
+    return failed() ? T{} : ReadAt<T>(address);
+  }
+
+  void Fail(std::string why) {
+    if (!failed()) problem_ = std::move(why);
+  }
+  bool failed() const { return !problem_.empty(); }
+  const std::string& problem() const { return problem_; }
+
+ private:
+  void Missing(std::string_view type, std::string_view field) {
+    Fail("this JVM does not describe " + std::string(type) + "::" + std::string(field));
+  }
+
+  const VmStructs& structs_;
+  std::string problem_;
+};
+
+// Where a space or a region keeps its bounds.
+struct SpaceLayout {
+  SpaceLayout(Navigator& in, TypeNames types)
+      : bottom(in.Offset(types, "_bottom")),
+        top(in.Offset(types, "_top")),
+        end(in.Offset(types, "_end")) {}
+
+  uint64_t Used(Address space) const {
+    return ReadAt<uintptr_t>(space, top) - ReadAt<uintptr_t>(space, bottom);
+  }
+  uint64_t Size(Address space) const {
+    return ReadAt<uintptr_t>(space, end) - ReadAt<uintptr_t>(space, bottom);
+  }
+
+  uint64_t bottom;
+  uint64_t top;
+  uint64_t end;
+};
+
+// Takes the addresses of pointers to the spaces, as each collection swaps the survivor spaces.
+HeapGauge OfSpaces(SpaceLayout layout, std::array<Address, 3> pointers) {
+  return [=] {
+    HeapUse use;
+    for (const Address pointer : pointers) {
+      use.used += layout.Used(ReadAt<Address>(pointer));
+      use.committed += layout.Size(ReadAt<Address>(pointer));
+    }
+    return use;
+  };
+}
+
+HeapGauge OfCounters(Address used, Address committed) {
+  return [=] { return HeapUse{ReadAt<size_t>(used), ReadAt<size_t>(committed)}; };
+}
+
+HeapGauge Serial(Navigator& in, Address heap) {
+  const Address young = in.Follow(heap, {"SerialHeap", "GenCollectedHeap"}, "_young_gen");
+  const Address old = in.Follow(heap, {"SerialHeap", "GenCollectedHeap"}, "_old_gen");
+  return OfSpaces(SpaceLayout(in, {"ContiguousSpace", "Space"}),
+                  {in.Member(young, {"DefNewGeneration"}, "_eden_space"),
+                   in.Member(young, {"DefNewGeneration"}, "_from_space"),
+                   in.Member(old, {"TenuredGeneration"}, "_the_space")});
+}
+
+HeapGauge Parallel(Navigator& in) {
+  const auto* young = in.Static<Address>("ParallelScavengeHeap", "_young_gen");
+  const auto* old = in.Static<Address>("ParallelScavengeHeap", "_old_gen");
+  return OfSpaces(SpaceLayout(in, {"MutableSpace", "ImmutableSpace"}),
+                  {in.Member(young, {"PSYoungGen"}, "_eden_space"),
+                   in.Member(young, {"PSYoungGen"}, "_from_space"),
+                   in.Member(old, {"PSOldGen"}, "_object_space")});
+}
+
+// A region outlives its memory, so only the sizes that G1 keeps for monitoring tell what is
+// committed. It updates them whenever a pause has resized the heap.
+std::array<Address, 3> G1CommittedSizes(Navigator& in, Address heap) {
+  const Address sizes =
+      in.Follow(heap, {"G1CollectedHeap"},
+                in.Has("G1CollectedHeap", "_g1mm") ? "_g1mm" : "_monitoring_support");
+  const auto size = [&](const char* name, const char* name_in_11) {
+    return in.Member(sizes, {"G1MonitoringSupport"},
+                     in.Has("G1MonitoringSupport", name_in_11) ? name_in_11 : name);
+  };
+  return {size("_eden_space_committed", "_eden_committed"),
+          size("_survivor_space_committed", "_survivor_committed"),
+          size("_old_gen_committed", "_old_committed")};
+}
+
+// G1's own total leaves out the regions that are being filled, so this adds up all regions.
+HeapGauge G1(Navigator& in, Address heap) {
+  const Address table = in.Member(in.Member(heap, {"G1CollectedHeap"}, "_hrm"),
+                                  {"G1HeapRegionManager", "HeapRegionManager"}, "_regions");
+  const Address regions = in.Follow(table, {"G1HeapRegionTable"}, "_base");
+  const Address length = in.Member(table, {"G1HeapRegionTable"}, "_length");
+  const SpaceLayout layout(in, {"G1HeapRegion", "HeapRegion", "G1ContiguousSpace", "Space"});
+  return [=, sizes = G1CommittedSizes(in, heap)] {
+    HeapUse use;
+    for (size_t i = 0, count = ReadAt<size_t>(length); i < count; ++i) {
+      const auto* region = ReadAt<Address>(regions, i * sizeof(Address));
+      if (region != nullptr) use.used += layout.Used(region);
+    }
+    for (const Address size : sizes) use.committed += ReadAt<size_t>(size);
+    return use;
+  };
+}
+
+HeapGauge Shenandoah(Navigator& in, Address heap) {
+  const Address used = in.Has("ShenandoahHeap", "_used")
+                           ? in.Member(heap, {"ShenandoahHeap"}, "_used")
+                           : in.Member(in.Follow(heap, {"ShenandoahHeap"}, "_global_generation"),
+                                       {"ShenandoahGeneration"}, "_used");
+  return OfCounters(used, in.Member(heap, {"ShenandoahHeap"}, "_committed"));
+}
+
+HeapGauge ZPartition(Navigator& in, Address allocator) {
+  if (in.Static<uint32_t>("ZNUMA", "_count") != 1) {
+    in.Fail("ZGC does not describe where it counts the memory of its other NUMA nodes");
+  }
+  const Address partition = in.Follow(in.Member(allocator, {"ZPageAllocator"}, "_partitions"),
+                                      {"ZPerNUMAZPartition"}, "_addr");
+  return OfCounters(in.Member(partition, {"ZPartition"}, "_used"),
+                    in.Member(partition, {"ZPartition"}, "_capacity"));
+}
+
+HeapGauge Z(Navigator& in, Address heap) {
+  // JDK 21 has two ZGCs, and the types of the one without generations start with X.
+  const std::string z = in.Has("XCollectedHeap", "_heap") && !in.Flag("ZGenerational") ? "X" : "Z";
+  const Address allocator =
+      in.Member(in.Member(heap, {z + "CollectedHeap"}, "_heap"), {z + "Heap"}, "_page_allocator");
+  if (in.Has("ZPageAllocator", "_partitions")) return ZPartition(in, allocator);
+  const Address memory = in.Has("ZPageAllocator", "_physical")
+                             ? in.Member(allocator, {"ZPageAllocator"}, "_physical")
+                             : nullptr;
+  return OfCounters(in.Member(allocator, {z + "PageAllocator"}, "_used"),
+                    memory != nullptr ? in.Member(memory, {"ZPhysicalMemoryManager"}, "_capacity")
+                                      : in.Member(allocator, {z + "PageAllocator"}, "_capacity"));
+}
+
+HeapGauge ForCollector(Navigator& in, Collector collector) {
+  const auto* heap = in.Static<Address>("Universe", "_collectedHeap");
+  switch (collector) {
+    case Collector::kG1:
+      return G1(in, heap);
+    case Collector::kSerial:
+      return Serial(in, heap);
+    case Collector::kParallel:
+      return Parallel(in);
+    case Collector::kShenandoah:
+      return Shenandoah(in, heap);
+    case Collector::kZ:
+      return Z(in, heap);
+    case Collector::kOther:
+      break;
+  }
+  in.Fail("the collector is not G1, Serial, Parallel, Shenandoah or ZGC");
+  return {};
+}
+
+}  // namespace
+
+absl::StatusOr<HeapGauge> FindHeapGauge(const VmStructs& structs, Collector collector) {
+  Navigator navigator(structs);
+  HeapGauge gauge = ForCollector(navigator, collector);
+  if (navigator.failed()) return absl::UnavailableError(navigator.problem());
+  return gauge;
+}
+
+}  // namespace startrail

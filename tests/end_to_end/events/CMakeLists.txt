@@ -1,0 +1,2 @@
+startrail_jvm_test(events_end_to_end_test absl::strings)
+add_dependencies(events_end_to_end_test programs startrail startrail_agent)
