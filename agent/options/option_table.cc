@@ -23,7 +23,7 @@ absl::Status SetDestination(const SpecToken& value, OptionDraft& draft) {
 }
 
 absl::Status SetGzip(const SpecToken& value, OptionDraft& draft) {
-  using enum OutputOptions::Compression;
+  using enum Compression;
   bool gzip = false;
   absl::Status status = ParseSwitch(value, gzip);
   draft.options.output.compression = gzip ? kGzip : kNone;

@@ -87,7 +87,7 @@ absl::Status ParseSize(const SpecToken& value, uint64_t& bytes) {
 }
 
 absl::Status ParseCompression(const SpecToken& value, OutputOptions& output) {
-  using enum OutputOptions::Compression;
+  using enum Compression;
   const auto [method, level] = SplitOnce(value, ':');
   if (method.Is("zstd")) {
     output.compression = kZstd;

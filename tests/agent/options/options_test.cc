@@ -8,7 +8,7 @@
 namespace startrail {
 namespace {
 
-using enum OutputOptions::Compression;
+using enum Compression;
 
 AgentOptions Parse(std::string_view text) {
   const absl::StatusOr<AgentOptions> options = ParseAgentOptions(text);
