@@ -192,7 +192,8 @@ class Replayer {
     if (record.type->name == "Window") {
       coverage_.window[std::string(record.Get("state").bytes)] = record.Get("time").number;
     }
-    if (record.type->name == "Untraced" &&
+    // The gc- reasons name no class, and tell of missing fields, not of code.
+    if (record.type->name == "Untraced" && !record.Get("reason").bytes.starts_with("gc-") &&
         !program_.Class(ClassId{record.Get("class_id").number}).library) {
       ++coverage_.untraced_in_application;
     }

@@ -19,6 +19,8 @@ Collections Churn(Argv flags) {
   const TracedRun run = TraceJava("HeapChurn", "spec=gc", flags);
   EXPECT_EQ(run.exit_code, 0) << run.err;
   run.Tool("check");
+  // A missing detail of collections is no reason to warn of untraced code.
+  EXPECT_EQ(RunProcess(StartrailCommand({"print", run.trace, "--event", "GCStart"})).err, "");
   return {Records(run.trace, "GCFinish"), Records(run.trace, "Untraced"), ReadFile(log)};
 }
 
