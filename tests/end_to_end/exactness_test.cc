@@ -31,7 +31,7 @@ std::string EventSequence(const std::string& program, const std::string& class_p
   Argv pipeline = {"bash", "-o", "pipefail", "-c", R"("$0" "$@" | cksum)"};
   for (const std::string& word :
        StartrailCommand({"print", run.trace, "--class", class_prefix + "*", "--space", "app",
-                         "--event", "Method*", "--event", "InstructionStart", "--no-ids"})) {
+                         "--event", "MethodE*", "--event", "InstructionStart", "--no-ids"})) {
     pipeline.push_back(word);
   }
   const Outcome print = RunProcess(pipeline);
