@@ -178,9 +178,10 @@ bool Classes::IsArray(ClassId id) {
 MethodId Classes::FindMethod(const ClassEntry& entry, size_t signature_hash,
                              int64_t loaded_length) {
   MethodId by_name_alone = MethodId::kNone;
-  for (auto version = entry.versions.rbegin(); version != entry.versions.rend(); ++version) {
-    for (size_t i = 0; i < version->methods; ++i) {
-      const MethodId id = Declaration{ClassId::kNone, version->first_method}.Method(i);
+  for (size_t newest = entry.versions.size(); newest-- > 0;) {
+    const Version& version = entry.versions[newest];
+    for (size_t i = 0; i < version.methods; ++i) {
+      const MethodId id = Declaration{ClassId::kNone, version.first_method}.Method(i);
       const MethodEntry& method = methods_[id];
       if (method.signature_hash != signature_hash) continue;
       if (method.code == nullptr || method.code->loaded_length == loaded_length) return id;
