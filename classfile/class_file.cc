@@ -1,5 +1,6 @@
 #include "classfile/class_file.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace startrail {
@@ -37,7 +38,33 @@ void SkipValues(ByteReader& in, bool named, int nesting) {
   }
 }
 
+// An index past the end of the pool would become valid as the pool grows.
+bool NamesAreText(const ClassFile& file, const std::vector<Member>& members) {
+  return std::ranges::all_of(members, [&](const Member& member) {
+    return file.pool.Tag(member.name_index) == ConstantTag::kUtf8 &&
+           file.pool.Tag(member.descriptor_index) == ConstantTag::kUtf8 &&
+           file.AreSound(member.attributes);
+  });
+}
+
 }  // namespace
+
+bool ClassFile::AreSound(const std::vector<Attribute>& among) const {
+  return std::ranges::all_of(among, [&](const Attribute& attribute) {
+    const std::string_view name = pool.Utf8(attribute.name_index);
+    const bool is_list =
+        name == "Exceptions" || name == "NestMembers" || name == "PermittedSubclasses";
+    if (is_list || name == "SourceFile" || name == "Signature" || name == "NestHost" ||
+        name == "EnclosingMethod") {
+      ByteReader indexes(attribute.bytes);
+      if (is_list) indexes.U2();
+      while (!indexes.rest().empty()) {
+        if (indexes.U2() >= pool.size()) return false;
+      }
+    }
+    return pool.Tag(attribute.name_index) == ConstantTag::kUtf8;
+  });
+}
 
 std::vector<Attribute> ReadAttributes(ByteReader& in) {
   std::vector<Attribute> attributes;
@@ -102,6 +129,12 @@ absl::StatusOr<ClassFile> ParseClassFile(std::string_view bytes) {
   if (!in.ok()) return absl::InvalidArgumentError("the class file is cut short");
   if (!in.rest().empty()) return absl::InvalidArgumentError("bytes follow the class file's end");
   if (file.name().empty()) return absl::InvalidArgumentError("the class has no name");
+  const auto is_class = [&](uint16_t index) { return file.pool.Tag(index) == ConstantTag::kClass; };
+  if (!file.pool.RefersOnlyToItself() || (file.super_class != 0 && !is_class(file.super_class)) ||
+      !std::ranges::all_of(file.interfaces, is_class) || !NamesAreText(file, file.fields) ||
+      !NamesAreText(file, file.methods) || !file.AreSound(file.attributes)) {
+    return absl::InvalidArgumentError("it names a constant that is missing or of the wrong kind");
+  }
   return file;
 }
 

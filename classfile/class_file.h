@@ -66,6 +66,8 @@ struct ClassFile {
     return pool.Utf8(member.descriptor_index);
   }
   const Attribute* Find(const std::vector<Attribute>& among, std::string_view attribute) const;
+  // Whether each has a name, and those that only name constants stay inside the pool.
+  bool AreSound(const std::vector<Attribute>& among) const;
   // Empty if the class does not name one.
   std::string_view SourceFile() const;
   // Whether the member has this run-time annotation, given as a descriptor.

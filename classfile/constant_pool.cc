@@ -64,8 +64,24 @@ void ConstantPool::Write(std::string& out) const {
   for (const std::string& entry : added_) out += entry;
 }
 
+bool ConstantPool::RefersOnlyToItself() const {
+  using enum ConstantTag;
+  for (size_t index = 1; index < entries_.size(); ++index) {
+    const ConstantTag tag = Tag(index);
+    if (tag < kClass) continue;
+    ByteReader body = Body(index, tag);
+    if (tag == kMethodHandle) body.U1();                      // its kind
+    if (tag == kDynamic || tag == kInvokeDynamic) body.U2();  // its bootstrap method
+    while (!body.rest().empty()) {
+      if (body.U2() >= entries_.size()) return false;
+    }
+  }
+  return true;
+}
+
 ConstantTag ConstantPool::Tag(uint16_t index) const {
-  if (index >= entries_.size() || entries_[index].empty()) return ConstantTag::kNone;
+  if (index >= entries_.size() - added_.size() || entries_[index].empty())
+    return ConstantTag::kNone;
   return static_cast<ConstantTag>(entries_[index].front());
 }
 

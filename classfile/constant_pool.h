@@ -40,7 +40,8 @@ struct MemberRef {
   std::string_view descriptor;
 };
 
-// A lookup with a wrong index or of the wrong kind gives an empty result. Text is modified UTF-8.
+// A lookup with a wrong index or of the wrong kind gives an empty result, as does one of an added
+// entry, which the original bytes cannot mean. Text is modified UTF-8.
 class ConstantPool {
  public:
   ConstantPool() = default;
@@ -50,6 +51,9 @@ class ConstantPool {
 
   absl::Status Read(ByteReader& in);
   void Write(std::string& out) const;
+
+  // Whether no entry has an index past the end.
+  bool RefersOnlyToItself() const;
 
   ConstantTag Tag(uint16_t index) const;
   std::string_view Utf8(uint16_t index) const;

@@ -38,6 +38,28 @@ bool DeclaresEveryFrame(const MethodBody& body) {
   return std::ranges::all_of(body.code.handlers, declared, &ExceptionHandler::handler);
 }
 
+// Editing must not mend what the JVM would refuse.
+bool HasSoundTables(const ClassFile& file, const Code& code) {
+  int stack_maps = 0;
+  for (const Attribute& attribute : code.attributes) {
+    const std::string_view name = file.pool.Utf8(attribute.name_index);
+    if (name == "StackMapTable") ++stack_maps;
+    const bool has_ranges = name == "LocalVariableTable" || name == "LocalVariableTypeTable";
+    if (!has_ranges && name != "LineNumberTable") continue;
+    ByteReader in(attribute.bytes);
+    for (int left = in.U2(); left > 0 && in.ok(); --left) {
+      const size_t start = in.U2();
+      if (start + (has_ranges ? in.U2() : 1) > code.bytecode.size()) return false;
+      in.Take(has_ranges ? 6 : 2);
+    }
+    if (!in.AtCleanEnd()) return false;
+  }
+  return stack_maps <= 1 && file.AreSound(code.attributes) &&
+         std::ranges::all_of(code.handlers, [&](const ExceptionHandler& handler) {
+           return handler.catch_type == 0 || !file.pool.ClassName(handler.catch_type).empty();
+         });
+}
+
 int FindUninitializedThis(const StackFrame& frame) {
   const SlotType wanted{SlotType::kUninitializedThis};
   if (const auto local = std::ranges::find(frame.locals, wanted); local != frame.locals.end()) {
@@ -148,6 +170,9 @@ absl::StatusOr<MethodBody> AnalyzeMethod(const ClassFile& file, const Member& me
   absl::StatusOr<Code> code = ParseCode(file.Find(method.attributes, "Code")->bytes);
   if (!code.ok()) return code.status();
   body.code = *std::move(code);
+  if (!HasSoundTables(file, body.code)) {
+    return absl::InvalidArgumentError("a table in its Code attribute is malformed");
+  }
   body.entry = EntryFrame(body);
   if (body.entry.locals.size() > body.code.max_locals) {
     return absl::InvalidArgumentError("the method's parameters do not fit its locals");

@@ -20,6 +20,8 @@ constexpr std::array<MemberRef, 6> kAddedFields = {{
     {"java/lang/Class", "startrailElement", "Ljava/lang/Class;"},
 }};
 
+constexpr std::string_view kMalformed = "malformed";
+
 // When its probes do not fit, a method gives these up, in this order.
 struct Retreat {
   std::string_view gives_up;
@@ -61,10 +63,23 @@ class ClassRewriter {
     for (size_t i = 0; i < file_.methods.size(); ++i) {
       if (file_.Find(file_.methods[i].attributes, "Code") != nullptr) Rewrite(i);
     }
+    if (!context_.privileged) LeaveMalformedClassAlone();
     return std::move(result_);
   }
 
  private:
+  // The JVM will most likely refuse it, and constants added for its other methods could change
+  // that.
+  void LeaveMalformedClassAlone() {
+    if (std::ranges::count(result_.methods, kMalformed, &MethodOutcome::reason) == 0) return;
+    result_.changed = false;
+    for (MethodOutcome& outcome : result_.methods) {
+      outcome.rewritten = {};
+      if (outcome.reason != kMalformed)
+        Note(outcome, kMalformed, "its class has a malformed method");
+    }
+  }
+
   void Rewrite(size_t index) {
     const Member& method = file_.methods[index];
     const std::string name = ToUtf8(file_.NameOf(method));
@@ -141,7 +156,7 @@ class ClassRewriter {
   }
 
   static void Fail(MethodOutcome& outcome, const absl::Status& cause, const std::string& missing) {
-    Note(outcome, absl::IsResourceExhausted(cause) ? "too-large" : "malformed",
+    Note(outcome, absl::IsResourceExhausted(cause) ? "too-large" : kMalformed,
          absl::StrCat(cause.message(), "; missing: ", missing));
   }
 

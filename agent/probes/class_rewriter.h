@@ -29,7 +29,7 @@ struct MethodOutcome {
 };
 
 struct RewrittenClass {
-  bool changed = false;
+  bool changed = false;  // if not, the original bytes must be loaded
   std::vector<MethodOutcome> methods;
 };
 
