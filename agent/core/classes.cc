@@ -22,10 +22,12 @@ std::string SignatureOf(std::string_view internal_name) {
   return absl::StrCat("L", std::string(internal_name), ";");
 }
 
-// The JVM ends a hidden class's name with its address: after a dot, or on JDK 11 after a slash.
+// The JVM ends a hidden class's name with a number: after a dot, or on JDK 11 after a slash.
 std::optional<std::string> WithoutAddress(std::string_view signature) {
   const size_t separator = signature.find_last_of("./");
-  if (separator == std::string_view::npos || !signature.substr(separator + 1).starts_with("0x")) {
+  if (separator == std::string_view::npos) return std::nullopt;
+  const std::string_view suffix = signature.substr(separator + 1);
+  if (!suffix.starts_with("0x") && suffix.find_first_not_of("0123456789;") != suffix.npos) {
     return std::nullopt;
   }
   return absl::StrCat(std::string(signature.substr(0, separator)), ";");

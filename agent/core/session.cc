@@ -127,6 +127,10 @@ Site Session::Locate(JNIEnv* jni, int depth) {
     if (!early) return {};
     frame = *early;
   }
+  return SiteOf(jni, frame);
+}
+
+Site Session::SiteOf(JNIEnv* jni, const jvmtiFrameInfo& frame) {
   const KnownMethod method = classes_->MethodOf(jni, frame.method);
   Site site{method.id, {}, frame.method, frame.location < 0, method.code != nullptr};
   if (method.code == nullptr) {

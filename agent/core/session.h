@@ -72,6 +72,7 @@ class Session : public EventSource {
 
   // The frame `depth` below the top of the current thread's stack.
   Site Locate(JNIEnv* jni, int depth);
+  Site SiteOf(JNIEnv* jni, const jvmtiFrameInfo& frame);
   // Records the part of its path that a frame has run, so that what comes next follows it.
   static void CatchUp(ThreadState& thread, Token token);
   // Records an event of the current thread, which stands at `site`, unless that is left out.

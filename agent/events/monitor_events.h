@@ -4,6 +4,7 @@
 #include <set>
 
 #include "agent/core/event_source.h"
+#include "agent/core/session.h"
 #include "proto/catalogue.h"
 #include "proto/ids.h"
 
@@ -21,6 +22,7 @@ class MonitorEvents : public EventSource {
   void OnWaited(JNIEnv* jni, jthread thread, jobject monitor, jboolean timed_out);
   void RecordContention(JNIEnv* jni, RecordId event, jobject monitor);
   void RecordWait(JNIEnv* jni, RecordId event, jobject monitor, int64_t timeout);
+  Site LockingSite(JNIEnv* jni);
   ObjectId IdFor(RecordId event, jobject monitor);
 
   std::set<RecordId> with_object_ids_;

@@ -65,6 +65,17 @@ TEST_P(ThreadDump, ShowsOriginalFramesAndWhoHoldsWhat) {
   EXPECT_EQ(contentions, 1);
 }
 
+TEST_P(ThreadDump, ContentionIsPlacedAtItsMonitorenter) {
+  WriteScratchFile("sites.sj",
+                   std::string("use ") + GetParam() + "; event MonitorContendedEnter { *: yes; }");
+  Process java(JavaCommand("StuckThreads", {AgentFlag("spec=sites.sj,out=t.trail")}));
+  ASSERT_TRUE(java.WaitForOutput("ready"));
+  EXPECT_EQ(java.Wait().exit_code, 0);
+  const Outcome printed =
+      RunProcess(StartrailCommand({"print", "t.trail", "--event", "MonitorContendedEnter"}));
+  EXPECT_EQ(Occurrences(printed.out, "StuckThreads.block()V offset=5"), 1) << printed.out;
+}
+
 INSTANTIATE_TEST_SUITE_P(Presets, ThreadDump, testing::Values("gc", "metrics"));
 
 TEST(ThreadDumps, AThreadInAProbeIsShownInItsOwnCode) {
