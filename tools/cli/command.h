@@ -35,7 +35,7 @@ class Arguments {
   virtual void Add(const char* name, bool& flag, const char* help) = 0;
   virtual void Add(const char* name, uint64_t& value, const char* help) = 0;
   virtual void Add(const char* name, std::string& value, const char* help) = 0;
-  // An option that may be repeated.
+  // An option that may be repeated, or a last positional that takes all the remaining words.
   virtual void Add(const char* name, std::vector<std::string>& values, const char* help) = 0;
   // Whatever follows "--", untouched.
   virtual void AddRest(std::vector<std::string>& words, const char* help) = 0;

@@ -38,7 +38,7 @@ class Cli11Arguments : public Arguments {
     Bind(name, value, help)->capture_default_str();
   }
   void Add(const char* name, std::vector<std::string>& values, const char* help) override {
-    Bind(name, values, help)->allow_extra_args(false);
+    Bind(name, values, help)->allow_extra_args(name[0] != '-');
   }
   void AddRest(std::vector<std::string>& words, const char* help) override {
     rest_ = &words;

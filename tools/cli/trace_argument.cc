@@ -1,7 +1,6 @@
 #include "tools/cli/trace_argument.h"
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
 
 namespace startrail {
@@ -34,25 +33,7 @@ int ReplayAndWarn(TraceReader& reader, Operation& operation) {
   const absl::StatusOr<Coverage> coverage = Replay(reader, operation);
   if (!coverage.ok()) return Fail(coverage.status());
   for (const std::string& problem : coverage->problems) Warn(problem);
-  const ReadSummary& summary = reader.summary();
-  if (summary.partial) {
-    Warn(absl::StrCat("this covers only parts ", summary.first_part, " to ", summary.last_part,
-                      " of the run"));
-  }
-  if (!coverage->window.empty()) {
-    Warn("this covers only the spec's window, " + DescribeWindow(*coverage));
-  }
-  std::vector<std::string> sampled;
-  for (const RecordType& type : reader.header().schema.types) {
-    if (type.period > 1) sampled.push_back(absl::StrCat("one ", type.name, " in ", type.period));
-  }
-  if (!sampled.empty()) Warn("the trace is sampled: it has " + absl::StrJoin(sampled, ", "));
-  for (const auto& [reason, count] : coverage->lost) {
-    Warn(absl::StrCat("some events were lost (", reason, "); see startrail info"));
-  }
-  if (coverage->untraced_in_application != 0) {
-    Warn("some application code went untraced; see startrail info");
-  }
+  for (const std::string& note : CoverageNotes(reader, *coverage)) Warn(note);
   return coverage->complete() ? kExitOk : kExitDamaged;
 }
 

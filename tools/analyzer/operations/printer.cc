@@ -1,44 +1,10 @@
 #include "tools/analyzer/operations/printer.h"
 
-#include <algorithm>
-#include <string_view>
-
-#include "spec/diagnostics.h"
-#include "spec/glob.h"
-
 namespace startrail {
-namespace {
-
-bool AnyMatches(const std::vector<std::string>& globs, std::string_view text, GlobMode mode) {
-  return std::ranges::any_of(
-      globs, [&](const std::string& glob) { return GlobMatches(glob, text, mode); });
-}
-
-}  // namespace
-
-absl::Status PrintFilter::Check(const Schema& schema) const {
-  std::vector<std::string_view> recorded;
-  for (const RecordType& type : schema.types) {
-    if (!type.counted) recorded.push_back(type.name);
-  }
-  for (const std::string& glob : events) {
-    const auto matches = [&](std::string_view name) {
-      return GlobMatches(glob, name, GlobMode::kIgnoreCase);
-    };
-    if (std::ranges::none_of(recorded, matches)) {
-      return absl::NotFoundError("the trace records no event " + Quote(glob) +
-                                 SuggestName(glob, recorded));
-    }
-  }
-  return absl::OkStatus();
-}
 
 void Printer::Start(const TraceView& trace) {
   EventOperation::Start(trace);
-  for (const RecordType& type : trace.header.schema.types) {
-    passing_types_[type.id] = PassesType(type);
-    wants_instructions_ |= type.name == "InstructionStart" && PassesType(type);
-  }
+  selector_.emplace(filter_, trace);
 }
 
 bool Printer::AfterChunk(const Chunk& /*chunk*/) {
@@ -47,11 +13,7 @@ bool Printer::AfterChunk(const Chunk& /*chunk*/) {
 }
 
 void Printer::OnEvent(ThreadId thread, MethodId method, const Record& record) {
-  if (record.type->kind == RecordKind::kEntity) passing_threads_.clear();
-  if (Full() || !passing_types_[record.type->id] || !PassesThread(thread) ||
-      !PassesCode(method, record)) {
-    return;
-  }
+  if (Full() || !selector_->Passes(thread, method, record)) return;
   line_.clear();
   format_.Append(program(), thread, record, line_);
   out_ << line_;
@@ -59,71 +21,7 @@ void Printer::OnEvent(ThreadId thread, MethodId method, const Record& record) {
 }
 
 bool Printer::WantsInstructions(ThreadId thread, MethodId method) {
-  return wants_instructions_ && !Full() && PassesMethod(method) && PassesThread(thread);
-}
-
-bool Printer::PassesType(const RecordType& type) const {
-  if (!filter_.events.empty()) return AnyMatches(filter_.events, type.name, GlobMode::kIgnoreCase);
-  // A Clock note shows as the time of the entry or exit after it.
-  return filter_.with_entities || type.kind == RecordKind::kEvent ||
-         (type.kind == RecordKind::kNote && type.name != "Clock");
-}
-
-bool Printer::PassesThread(ThreadId thread) {
-  if (filter_.threads.empty()) return true;
-  const auto [passes, added] = passing_threads_.try_emplace(thread);
-  if (added && thread != ThreadId::kNone) {
-    passes->second =
-        AnyMatches(filter_.threads, program().Thread(thread).name, GlobMode::kExact) ||
-        std::ranges::count(filter_.threads, std::to_string(static_cast<uint64_t>(thread))) != 0;
-  }
-  return passes->second;
-}
-
-// A record is about the method that it names and the class that it names. Those that the flow
-// can imply are about the method in which they happen, even if no field says so.
-bool Printer::PassesCode(MethodId method, const Record& record) {
-  if (filter_.classes.empty() && filter_.methods.empty() && filter_.space == Space::kWhole) {
-    return true;
-  }
-  const RecordType& type = *record.type;
-  const bool in_method = type.name.starts_with("Method") || type.name == "InstructionStart" ||
-                         type.name == "ObjectAlloc";
-  if (!in_method) method = MethodId::kNone;
-  if (type.FindField("method_id")) method = MethodId{record.Get("method_id").number};
-  if (type.name == "Method") method = MethodId{record.Get("id").number};
-  if (method != MethodId::kNone && PassesMethod(method)) return true;
-
-  const ClassId class_id{record.Get(type.name == "Class" ? "id" : "class_id").number};
-  if (class_id == ClassId::kNone || !PassesClass(class_id)) return false;
-  if (method == MethodId::kNone) {
-    return filter_.methods.empty() &&
-           filter_.rule.Contains(filter_.space, program().Class(class_id));
-  }
-  return PassesMethodName(method) &&
-         filter_.rule.Contains(filter_.space, program().ClassOf(method));
-}
-
-bool Printer::PassesClass(ClassId id) const {
-  return filter_.classes.empty() ||
-         AnyMatches(filter_.classes, program().Class(id).name, GlobMode::kClassName);
-}
-
-bool Printer::PassesMethodName(MethodId id) const {
-  const std::string& name = program().Method(id).name;
-  return filter_.methods.empty() || AnyMatches(filter_.methods, name, GlobMode::kExact) ||
-         AnyMatches(filter_.methods, program().ClassOf(id).name + "." + name,
-                    GlobMode::kClassName) ||
-         AnyMatches(filter_.methods, program().FullName(id), GlobMode::kClassName);
-}
-
-bool Printer::PassesMethod(MethodId id) {
-  const auto [passes, added] = passing_methods_.try_emplace(id);
-  if (added) {
-    passes->second = PassesClass(program().Method(id).class_id) && PassesMethodName(id) &&
-                     filter_.rule.Contains(filter_.space, program().ClassOf(id));
-  }
-  return passes->second;
+  return !Full() && selector_->PassesInstructions(thread, method);
 }
 
 }  // namespace startrail
