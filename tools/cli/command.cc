@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "tools/analyzer/escape.h"
+#include "tools/cli/progress.h"
 
 namespace startrail {
 
@@ -11,7 +12,10 @@ std::map<std::string, CommandEntry>& Commands() {
   return commands;
 }
 
-void Warn(std::string_view message) { std::cerr << "startrail: " + EscapeText(message) + "\n"; }
+void Warn(std::string_view message) {
+  EndProgress();
+  std::cerr << "startrail: " + EscapeText(message) + "\n";
+}
 
 int Fail(const absl::Status& status) {
   Warn(std::string(status.message()));

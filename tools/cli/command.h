@@ -54,7 +54,7 @@ class Command {
 
 struct CommandEntry {
   const char* summary;
-  std::unique_ptr<Command> (*create)();
+  std::unique_ptr<Command> (*create)();  // null for a group
 };
 
 std::map<std::string, CommandEntry>& Commands();
@@ -64,6 +64,13 @@ struct RegisterCommand {
   RegisterCommand(const char* name, const char* summary) noexcept {
     Commands()[name] = {summary,
                         []() -> std::unique_ptr<Command> { return std::make_unique<T>(); }};
+  }
+};
+
+// Commands with names such as "export dot" belong to the group "export".
+struct RegisterCommandGroup {
+  RegisterCommandGroup(const char* name, const char* summary) noexcept {
+    Commands()[name] = {summary, nullptr};
   }
 };
 

@@ -9,6 +9,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "tools/cli/command.h"
 
 namespace startrail {
@@ -65,39 +66,64 @@ class Cli11Arguments : public Arguments {
   std::vector<std::string>* rest_ = nullptr;
 };
 
+// The first word, or the first two if that names a group. Empty, with a message, if there is none.
+std::string FindCommand(int argc, const char* const* argv) {
+  std::string name = argv[1];
+  const auto entry = Commands().find(name);
+  if (entry == Commands().end()) {
+    Warn("there is no command '" + name + "'; see startrail --help");
+    return "";
+  }
+  if (entry->second.create != nullptr) return name;
+  const std::string member = argc < 3 ? "" : argv[2];
+  if (member == "-h" || member == "--help") return name;
+  if (Commands().contains(name + " " + member)) return name + " " + member;
+  std::vector<std::string> members;
+  for (const auto& [other, unused] : Commands()) {
+    if (other.starts_with(name + " ")) members.push_back(other.substr(name.size() + 1));
+  }
+  Warn(absl::StrCat("the word after ", name, " is one of ", absl::StrJoin(members, ", "),
+                    member.empty() ? "" : ", not '" + member + "'"));
+  return "";
+}
+
 }  // namespace
 
 int RunCommandLine(int argc, const char* const* argv) {
   CLI::App app("Records what a Java program does, and analyses the traces.", "startrail");
   app.set_version_flag("--version", "startrail " STARTRAIL_VERSION);
   app.require_subcommand(1);
-  const std::string name = argc < 2 ? "" : argv[1];
-  std::map<std::string, std::unique_ptr<Command>> commands;
-  for (const auto& [command, entry] : Commands()) {
-    Cli11Arguments arguments(*app.add_subcommand(command, entry.summary));
-    (commands[command] = entry.create())->Declare(arguments);
-    if (command != name || arguments.rest() == nullptr) continue;
+  std::string name;
+  if (argc >= 2 && argv[1][0] != '-') {
+    name = FindCommand(argc, argv);
+    if (name.empty()) return kExitUsage;
+  }
+  std::unique_ptr<Command> chosen;
+  for (const auto& [words, entry] : Commands()) {
+    const size_t space = words.find(' ');
+    CLI::App* parent = space == words.npos ? &app : app.get_subcommand(words.substr(0, space));
+    Cli11Arguments arguments(*parent->add_subcommand(words.substr(space + 1), entry.summary));
+    if (words != name || entry.create == nullptr) continue;
+    (chosen = entry.create())->Declare(arguments);
+    if (arguments.rest() == nullptr) continue;
     // Kept from CLI11, which would take a word such as "[a,b]" for a list.
     const char* const* mark = std::find(argv, argv + argc, std::string_view("--"));
     if (mark != argv + argc) arguments.rest()->assign(mark + 1, argv + argc);
     argc = static_cast<int>(mark - argv);
   }
-  if (name.empty()) {
+  if (argc < 2) {
     std::cerr << app.help();
     return kExitUsage;
-  }
-  if (name[0] != '-' && !commands.contains(name)) {
-    return FailUsage("there is no command '" + name + "'; see startrail --help");
   }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    return FailUsage(absl::StrCat(error.what(), "; see startrail ",
-                                  commands.contains(name) ? name + " " : "", "--help"));
+    return FailUsage(
+        absl::StrCat(error.what(), "; see startrail ", name.empty() ? "" : name + " ", "--help"));
   }
-  return commands[app.get_subcommands().front()->get_name()]->Run();
+  return chosen ? chosen->Run() : FailUsage("the command comes first; see startrail --help");
 }
 
 }  // namespace startrail

@@ -1,4 +1,6 @@
 // Runs a command, and makes sure that its output arrived.
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,9 +14,24 @@
 
 #include "tools/cli/command.h"
 #include "tools/cli/command_line.h"
+#include "tools/cli/interruption.h"
+#include "tools/cli/progress.h"
 
 namespace startrail {
 namespace {
+
+bool StdoutIsFile() {
+  struct stat status {};
+  return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+// Otherwise the next file to be opened would stand in for a closed stream. These refuse all use.
+void FillClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) >= 0) continue;
+    open("/dev/null", (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+  }
+}
 
 // Stands behind std::cout while it lives, and remembers why a write failed.
 class StdoutBuffer : public std::streambuf {
@@ -33,6 +50,7 @@ class StdoutBuffer : public std::streambuf {
   }
 
   int sync() override {
+    if (pbase() != pptr() && !is_file_) ForbidProgress();
     for (const char* next = pbase(); next < pptr() && error_ == 0;) {
       const ssize_t written = write(STDOUT_FILENO, next, pptr() - next);
       if (written >= 0) {
@@ -49,14 +67,18 @@ class StdoutBuffer : public std::streambuf {
 
   std::vector<char> bytes_ = std::vector<char>(kSize);
   std::streambuf* original_;
+  const bool is_file_ = StdoutIsFile();
   int error_ = 0;
 };
 
 int Main(int argc, const char* const* argv) {
   // Unlike SIG_IGN, a handler is not passed on to the programs that we start.
-  std::signal(SIGPIPE, [](int) {});
+  for (const int failed_write : {SIGPIPE, SIGXFSZ}) std::signal(failed_write, [](int) {});
+  FillClosedStreams();
+  CleanUpOnInterruption();
   const StdoutBuffer output;
   const int code = RunCommandLine(argc, argv);
+  ForbidProgress();
   std::cout.flush();
   // A reader that has seen enough, such as `head`, is no failure.
   if (output.error() == 0 || output.error() == EPIPE) return code;
@@ -71,9 +93,10 @@ int main(int argc, char** argv) {
   try {
     return startrail::Main(argc, argv);
   } catch (const std::bad_alloc&) {
+    startrail::ForbidProgress();
     std::cerr << "startrail: out of memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "startrail: " << error.what() << '\n';
+    startrail::Warn(error.what());
   }
   return startrail::kExitFailed;
 }

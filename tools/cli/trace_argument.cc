@@ -1,5 +1,7 @@
 #include "tools/cli/trace_argument.h"
 
+#include <array>
+
 #include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
 
@@ -30,7 +32,11 @@ int FailToOpen(const absl::Status& status) {
 }
 
 int ReplayAndWarn(TraceReader& reader, Operation& operation) {
-  const absl::StatusOr<Coverage> coverage = Replay(reader, operation);
+  return ReplayAndWarn(reader, std::array{&operation});
+}
+
+int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations) {
+  const absl::StatusOr<Coverage> coverage = Replay(reader, operations);
   if (!coverage.ok()) return Fail(coverage.status());
   for (const std::string& problem : coverage->problems) Warn(problem);
   for (const std::string& note : CoverageNotes(reader, *coverage)) Warn(note);

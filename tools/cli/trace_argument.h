@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -14,6 +15,7 @@ namespace startrail {
 class TraceArgument {
  public:
   void Declare(Arguments& arguments, const char* name = "TRACE");
+  const std::string& name() const { return trace_; }
   bool empty() const { return trace_.empty(); }
 
   // Says on stderr where it listens, if it does.
@@ -30,6 +32,7 @@ class TraceArgument {
 int FailToOpen(const absl::Status& status);
 
 // Says on stderr what the result does not cover, and gives the exit code.
+int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations);
 int ReplayAndWarn(TraceReader& reader, Operation& operation);
 
 }  // namespace startrail
