@@ -5,6 +5,7 @@ set_target_properties(startrail PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(startrail PRIVATE
   startrail_attach
+  startrail_db
   startrail_heap
   startrail_metrics
   startrail_operations

@@ -15,6 +15,9 @@ class SpaceArguments {
   void Declare(Arguments& arguments) {
     arguments.AddChoice("--space", space_, {"whole", "app", "lib"},
                         "Only the whole program, the application or the library");
+    DeclareLibrary(arguments);
+  }
+  void DeclareLibrary(Arguments& arguments) {
     arguments.Add("--library", rule_.library_prefixes,
                   "Count classes whose names start with this as library; may be repeated");
   }

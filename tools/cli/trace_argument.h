@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "proto/trace_reader.h"
@@ -14,6 +15,9 @@ namespace startrail {
 
 class TraceArgument {
  public:
+  TraceArgument() = default;
+  explicit TraceArgument(std::string trace) : trace_(std::move(trace)) {}
+
   void Declare(Arguments& arguments, const char* name = "TRACE");
   const std::string& name() const { return trace_; }
   bool empty() const { return trace_.empty(); }

@@ -1,0 +1,155 @@
+// startrail db list, compare, remove and query
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "tools/cli/command.h"
+#include "tools/db/database.h"
+#include "tools/db/listing.h"
+#include "tools/db/run_choice.h"
+#include "tools/db/table_writer.h"
+
+namespace startrail {
+namespace {
+
+void DeclareTableFormat(Arguments& arguments, std::string& format) {
+  arguments.AddChoice("--format", format, db::TableWriter::Formats(), "How to write the rows");
+}
+
+// A command about the runs that its arguments pick.
+class RunsCommand : public Command {
+ protected:
+  explicit RunsCommand(db::Access access) : access_(access) {}
+
+  void DeclareRuns(Arguments& arguments, const char* runs_name) {
+    arguments.Add("DATABASE", path_, "The SQLite file");
+    arguments.Add(runs_name, choice_.runs, "Ids of runs, or globs of their benchmarks");
+    arguments.Add("--jvm", choice_.jvm, "Only runs that have this glob in their JVM's name");
+    arguments.Add("--tag", choice_.tags, "Only runs with this NAME or NAME=GLOB; may be repeated");
+  }
+
+  virtual int RunOn(db::Database& database, const std::vector<db::RunLabel>& runs) = 0;
+
+ private:
+  int Run() final {
+    if (const absl::Status status = db::ParseTags(choice_.tags).status(); !status.ok()) {
+      return FailUsage(std::string(status.message()));
+    }
+    absl::StatusOr<db::Database> database = db::Database::Open(path_, access_);
+    if (!database.ok()) return Fail(database.status());
+    absl::StatusOr<std::vector<db::RunLabel>> runs = database->List();
+    if (runs.ok()) runs = choice_.From(*runs);
+    return runs.ok() ? RunOn(*database, *runs) : Fail(runs.status());
+  }
+
+  db::Access access_;
+  std::string path_;
+  db::RunChoice choice_;
+};
+
+class DbList : public RunsCommand {
+ public:
+  DbList() : RunsCommand(db::Access::kRead) {}
+
+ private:
+  void Declare(Arguments& arguments) override {
+    DeclareRuns(arguments, "[RUN]");
+    DeclareTableFormat(arguments, format_);
+  }
+
+  int RunOn(db::Database& /*database*/, const std::vector<db::RunLabel>& runs) override {
+    db::WriteRuns(runs, format_, std::cout);
+    return kExitOk;
+  }
+
+  std::string format_ = "text";
+};
+
+class DbCompare : public RunsCommand {
+ public:
+  DbCompare() : RunsCommand(db::Access::kRead) {}
+
+ private:
+  void Declare(Arguments& arguments) override {
+    DeclareRuns(arguments, "[RUN]");
+    arguments.Add("--metric", options_.metrics, "Only this metric or glob; may be repeated");
+    arguments.Add("--space", options_.space, "whole, app, lib, or a glob of spaces");
+    DeclareTableFormat(arguments, options_.format);
+  }
+
+  int RunOn(db::Database& database, const std::vector<db::RunLabel>& labels) override {
+    if (labels.empty()) return Fail(absl::NotFoundError("there are no such runs"));
+    std::vector<db::Run> runs;
+    int code = kExitOk;
+    for (const db::RunLabel& label : labels) {
+      absl::StatusOr<db::Run> run = database.Load(label.id);
+      if (!run.ok()) return Fail(run.status());
+      runs.push_back(*std::move(run));
+      const std::string name = absl::StrCat("run ", label.id, ": ");
+      if (!label.complete) {
+        Warn(name + "its trace was cut short or damaged");
+        code = kExitDamaged;
+      }
+      for (const absl::string_view note : absl::StrSplit(label.notes, '\n', absl::SkipEmpty())) {
+        Warn(absl::StrCat(name, note));
+      }
+    }
+    const absl::Status status = db::WriteComparison(runs, options_, std::cout);
+    return status.ok() ? code : Fail(status);
+  }
+
+  db::ComparisonOptions options_;
+};
+
+class DbRemove : public RunsCommand {
+ public:
+  DbRemove() : RunsCommand(db::Access::kWrite) {}
+
+ private:
+  void Declare(Arguments& arguments) override { DeclareRuns(arguments, "RUN"); }
+
+  int RunOn(db::Database& database, const std::vector<db::RunLabel>& runs) override {
+    std::vector<int64_t> ids;
+    ids.reserve(runs.size());
+    for (const db::RunLabel& run : runs) ids.push_back(run.id);
+    if (const absl::Status status = database.Remove(ids); !status.ok()) return Fail(status);
+    for (const int64_t id : ids) std::cout << id << '\n';
+    return kExitOk;
+  }
+};
+
+class DbQuery : public Command {
+  void Declare(Arguments& arguments) override {
+    arguments.Add("DATABASE", path_, "The SQLite file");
+    arguments.Add("SQL", query_.sql, "One SELECT statement");
+    arguments.Add("--param", query_.parameters, "The text for the next ? in it; may be repeated");
+    DeclareTableFormat(arguments, format_);
+  }
+
+  int Run() override {
+    absl::StatusOr<db::Database> database = db::Database::Open(path_, db::Access::kRead);
+    if (!database.ok()) return Fail(database.status());
+    db::TableWriter table(format_, std::cout);
+    query_.on_columns = [&](std::span<const std::string> names) { table.Start(names); };
+    query_.on_row = [&](std::span<const db::Cell> row) {
+      table.Add(row);
+      return std::cout.good();
+    };
+    if (const absl::Status status = database->Ask(query_); !status.ok()) return Fail(status);
+    table.Finish();
+    return kExitOk;
+  }
+
+  std::string path_;
+  db::Query query_;
+  std::string format_ = "text";
+};
+
+const RegisterCommandGroup kDb("db", "Keep the metrics of many runs in a database");
+const RegisterCommand<DbList> kDbList("db list", "List the runs");
+const RegisterCommand<DbCompare> kDbCompare("db compare", "Show the metrics of runs side by side");
+const RegisterCommand<DbRemove> kDbRemove("db remove", "Remove runs");
+const RegisterCommand<DbQuery> kDbQuery("db query", "Answer an SQL query");
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,132 @@
+// startrail db add
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <sstream>
+
+#include "absl/strings/str_cat.h"
+#include "proto/file_descriptor.h"
+#include "proto/trace_input.h"
+#include "tools/analyzer/operations/coverage_notes.h"
+#include "tools/analyzer/operations/metric_formats.h"
+#include "tools/analyzer/replay.h"
+#include "tools/cli/command.h"
+#include "tools/cli/space_arguments.h"
+#include "tools/cli/trace_argument.h"
+#include "tools/db/database.h"
+#include "tools/db/results_xml.h"
+#include "tools/db/run_choice.h"
+#include "tools/db/trace_run.h"
+
+namespace startrail {
+namespace {
+
+bool IsResultsFile(const std::string& input) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(input, ignored) && !IdentifyFile(input).is_trace;
+}
+
+// A trace may take hours to read, or come only once, so trouble with the database must show first.
+absl::Status CheckWritable(const std::string& path) {
+  if (access(path.c_str(), F_OK) == 0) {
+    return db::Database::Open(path, db::Access::kCreate).status();
+  }
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path() / ".";
+  return access(folder.c_str(), W_OK) == 0 ? absl::OkStatus()
+                                           : SystemError("cannot create " + path);
+}
+
+class DbAdd : public Command {
+  void Declare(Arguments& arguments) override {
+    arguments.Add("DATABASE", path_, "The SQLite file, which is made if it is not there");
+    arguments.Add("INPUT", inputs_, "Traces, or files of XML results from Startrail or *J");
+    arguments.Add("--benchmark", benchmark_, "Its name; by default that of each file");
+    arguments.Add("--jvm", jvm_, "The JVM's name; by default what each trace says");
+    arguments.Add("--tag", tag_words_, "NAME or NAME=VALUE; may be repeated");
+    arguments.Add("--replace", replace_, "Remove the runs with the same benchmark, JVM and tags");
+    spaces_.DeclareLibrary(arguments);
+  }
+
+  int Run() override {
+    const auto tags = db::ParseTags(tag_words_);
+    if (!tags.ok()) return FailUsage(std::string(tags.status().message()));
+    for (const std::string& input : inputs_) {
+      if (benchmark_.empty() && db::DefaultBenchmark(input).empty()) {
+        return FailUsage("give --benchmark, as " + input + " has no name to go by");
+      }
+    }
+    if (const absl::Status status = CheckWritable(path_); !status.ok()) return Fail(status);
+
+    std::vector<db::Run> runs;
+    for (const std::string& input : inputs_) {
+      const absl::Status status =
+          IsResultsFile(input) ? ReadXml(input, runs) : Measure(input, runs);
+      if (!status.ok())
+        return Fail({status.code(), std::string(status.message()) + "; nothing is added"});
+    }
+    for (db::Run& run : runs) {
+      run.benchmark = benchmark_.empty() ? db::DefaultBenchmark(run.source) : benchmark_;
+      if (!jvm_.empty()) run.jvm = jvm_;
+      run.tags = *tags;
+    }
+    return Store(runs);
+  }
+
+  static absl::Status ReadXml(const std::string& input, std::vector<db::Run>& runs) {
+    absl::StatusOr<std::vector<db::Run>> read = db::ReadResultsXml(input);
+    if (!read.ok()) return read.status();
+    for (db::Run& run : *read) {
+      if (!run.complete) Warn(input + " is from a trace that was cut short or damaged");
+      run.jvm = "unknown";
+      runs.push_back(std::move(run));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Measure(const std::string& input, std::vector<db::Run>& runs) const {
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceArgument(input).Open();
+    if (!reader.ok()) return reader.status();
+    std::vector<const Metric*> metrics;
+    for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
+    MetricsOperation operation(metrics, {kSpaces.begin(), kSpaces.end()}, spaces_.rule());
+    const absl::StatusOr<Coverage> coverage = Replay(**reader, operation);
+    if (!coverage.ok()) return coverage.status();
+
+    std::vector<std::string> notes = coverage->problems;
+    for (const std::string& problem : notes) Warn(problem);
+    for (const std::string& note : CoverageNotes(**reader, *coverage)) {
+      Warn(absl::StrCat(input, ": ", note));
+      notes.push_back(note);
+    }
+    std::ostringstream xml;
+    WriteMetricsXml(operation.report(), xml);
+    absl::StatusOr<db::Run> run = db::RunOfTrace(xml.str(), input, (*reader)->header().jvm, notes);
+    if (!run.ok()) return run.status();
+    runs.push_back(*std::move(run));
+    return absl::OkStatus();
+  }
+
+  int Store(const std::vector<db::Run>& runs) const {
+    absl::StatusOr<db::Database> database = db::Database::Open(path_, db::Access::kCreate);
+    if (!database.ok()) return Fail(database.status());
+    const absl::StatusOr<std::vector<int64_t>> ids = database->Add(runs, replace_);
+    if (!ids.ok()) return Fail(ids.status());
+    for (const int64_t id : *ids) std::cout << id << '\n';
+    return std::ranges::all_of(runs, &db::Run::complete) ? kExitOk : kExitDamaged;
+  }
+
+  std::string path_;
+  std::vector<std::string> inputs_;
+  std::string benchmark_;
+  std::string jvm_;
+  std::vector<std::string> tag_words_;
+  bool replace_ = false;
+  SpaceArguments spaces_;
+};
+
+const RegisterCommand<DbAdd> kDbAdd("db add", "Add the metrics of traces or XML results, as runs");
+
+}  // namespace
+}  // namespace startrail

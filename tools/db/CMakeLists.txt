@@ -1,0 +1,2 @@
+startrail_library(startrail_db startrail_sqlite startrail_operations)
+target_link_libraries(startrail_db PRIVATE pugixml)
