@@ -1,0 +1,24 @@
+# Makes build/python/startrail, and build/startrail-python, an interpreter that can import it.
+if(NOT PYTHON_PACKAGE_FOUND)
+  return()
+endif()
+
+set(package ${PROJECT_BINARY_DIR}/python/startrail)
+file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
+Python3_add_library(python_package MODULE WITH_SOABI ${sources})
+set_target_properties(python_package PROPERTIES
+  OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
+target_include_directories(python_package SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
+target_link_libraries(python_package PRIVATE startrail_db startrail_metrics startrail_operations)
+
+# Links, so that an edit takes effect without a build.
+file(GLOB stale ${package}/*.py ${package}/*.pyi)
+file(GLOB modules CONFIGURE_DEPENDS startrail/*.py startrail/*.pyi startrail/py.typed)
+file(REMOVE ${stale} ${package}/py.typed)
+file(WRITE ${package}/built_for.txt "${Python3_EXECUTABLE} (Python ${Python3_VERSION})")
+foreach(module IN LISTS modules)
+  cmake_path(GET module FILENAME name)
+  file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC COPY_ON_ERROR)
+endforeach()
+
+configure_file(startrail-python.sh ${PROJECT_BINARY_DIR}/startrail-python @ONLY)

@@ -1,0 +1,246 @@
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "tools/analyzer/field_reader.h"
+#include "tools/python/native/call_targets.h"
+#include "tools/python/native/jobs.h"
+
+namespace startrail::python {
+namespace {
+
+const RecordType* RecordedType(const Schema& schema, std::string_view event) {
+  return IsRecorded(schema, event) ? schema.Find(event) : nullptr;
+}
+
+bool HasFrames(const Schema& schema) {
+  return HasCallStacks(schema) || IsRecorded(schema, "MethodEntry2");
+}
+
+// What the shards of all threads share.
+struct CallContext {
+  CallContext(const TraceView& trace, const PrintFilter& filter, bool calls, bool allocations,
+              Outlet& outlet)
+      : program(trace.program),
+        outlet(outlet),
+        selector(filter, trace),
+        targets(trace.program),
+        wants_calls(calls),
+        has_stacks(HasFrames(trace.header.schema)),
+        clock(trace.header.schema.Find("Clock")),
+        entry_with_receiver(RecordedType(trace.header.schema, "MethodEntry2")),
+        allocation(allocations ? RecordedType(trace.header.schema, "ObjectAlloc") : nullptr) {}
+
+  const Program& program;
+  Outlet& outlet;
+  RecordSelector selector;
+  CallTargets targets;
+  bool wants_calls;
+  bool has_stacks;
+  const RecordType* clock;
+  const RecordType* entry_with_receiver;
+  const RecordType* allocation;
+};
+
+// Keeps a copy of the decoder's stack, with what Python is to be told of each frame.
+class CallShard : public Shard {
+ public:
+  CallShard(CallContext& context, ThreadId thread, const FlowDecoder& decoder)
+      : context_(context), program_(context.program), thread_(thread), decoder_(decoder) {}
+
+  void OnRecord(const Record& record) override {
+    if (record.type->kind == RecordKind::kEntity) context_.selector.ForgetThreadNames();
+    if (record.type == context_.clock) time_ = record.Get("time").number;
+    if (record.type == context_.entry_with_receiver) {
+      SetReceiver(ClassId{record.Get("receiver_class").number});
+    }
+    if (record.type != context_.allocation) return;
+    CatchUp(decoder_.stack().size());
+    const MethodId top = stack_.empty() ? MethodId::kNone : stack_.back().method;
+    const FieldReader offset(record.type, "offset");
+    Allocate(FieldReader(record.type, "method_id").Read(record, top),
+             offset.present() ? offset.Read(record) + 1 : 0, ClassId{record.Get("class_id").number},
+             record.Get("size").number);
+  }
+
+  void OnEnter(MethodId method) override {
+    if (!context_.has_stacks) return;
+    CatchUp(decoder_.stack().size() - 1);
+    Push(CallRow::kEntry, method);
+    // Otherwise the receiver is yet to come.
+    if (context_.entry_with_receiver == nullptr) AnnounceCalls();
+  }
+
+  void OnExit(MethodId /*method*/, bool by_exception) override {
+    if (!context_.has_stacks) return;
+    CatchUp(decoder_.stack().size());
+    Pop(CallRow::kExit, by_exception);
+  }
+
+  void OnPath(Token token, uint32_t skip) override {
+    CatchUp(decoder_.stack().size());
+    executed_ += program_.tables()[token].instructions - skip;
+    if (!stack_.empty()) stack_.back().call = 0;
+  }
+
+  void OnOperand(Token token, ClassId class_id, uint32_t length) override {
+    CatchUp(decoder_.stack().size());
+    const Path& path = program_.tables()[token];
+    if (path.operands == Operands::kEntryReceiver) {
+      SetReceiver(class_id);
+    } else if (path.operands == Operands::kCallReceiver) {
+      if (stack_.empty() || class_id == ClassId::kNone) return;
+      stack_.back().call = token;
+      stack_.back().call_receiver = class_id;
+    } else if (context_.allocation != nullptr &&
+               (path.operands == Operands::kInstance || path.operands == Operands::kArray)) {
+      const std::optional<ObjectLayout>& layout = program_.Class(class_id).layout;
+      Allocate(path.method, path.offset + 1, class_id, layout ? layout->SizeOf(length) : 0);
+    }
+  }
+
+  // The frames that a checkpoint confirms go on, so the parts of a trace read as one.
+  void OnRestart(const FlowDecoder::State* checkpoint) override {
+    size_t kept = 0;
+    while (checkpoint != nullptr && kept < stack_.size() && kept < checkpoint->stack.size() &&
+           stack_[kept].method == checkpoint->stack[kept].method) {
+      ++kept;
+    }
+    while (stack_.size() > kept) Pop(CallRow::kUnfinished, /*by_exception=*/false);
+  }
+
+  void Close() override { OnRestart(nullptr); }
+
+ private:
+  struct Activation {
+    CallRow kind;
+    MethodId method;
+    bool selected;
+    uint64_t time;
+    uint64_t executed;
+    ClassId receiver = ClassId::kNone;
+    Token call = 0;  // the virtual call that the frame is in, until its target is entered
+    ClassId call_receiver = ClassId::kNone;
+  };
+
+  bool Selected(MethodId method) {
+    return context_.selector.PassesMethod(method) && context_.selector.PassesThread(thread_);
+  }
+
+  // The decoder gains frames without an entry from a checkpoint, or when it starts inside one.
+  void CatchUp(size_t depth) {
+    while (context_.has_stacks && stack_.size() < depth) {
+      Push(CallRow::kResumed, decoder_.stack()[stack_.size()].method);
+    }
+  }
+
+  void Push(CallRow kind, MethodId method) {
+    Activation entered{kind, method, Selected(method), time_, executed_};
+    if (kind == CallRow::kEntry && !stack_.empty()) {
+      Activation& caller = stack_.back();
+      if (caller.call != 0 && context_.targets.Reaches(caller.call, caller.call_receiver, method)) {
+        entered.receiver = caller.call_receiver;
+        caller.call = 0;
+      }
+    }
+    stack_.push_back(entered);
+  }
+
+  void Pop(CallRow kind, bool by_exception) {
+    AnnounceCalls();
+    const Activation& top = stack_.back();
+    if (announced_ == stack_.size()) {
+      --announced_;
+      if (top.selected) {
+        context_.outlet.AddRow({kind, thread_, top.method, 0, 0, by_exception, time_, executed_});
+      }
+    }
+    stack_.pop_back();
+  }
+
+  void SetReceiver(ClassId receiver) {
+    if (announced_ == stack_.size()) return;
+    if (receiver != ClassId::kNone) stack_.back().receiver = receiver;
+    AnnounceCalls();
+  }
+
+  void AnnounceCalls() {
+    if (context_.wants_calls) Announce();
+  }
+
+  void Announce() {
+    for (; announced_ < stack_.size(); ++announced_) {
+      const Activation& frame = stack_[announced_];
+      if (!frame.selected) continue;
+      const MethodId caller = announced_ == 0 ? MethodId::kNone : stack_[announced_ - 1].method;
+      context_.outlet.AddRow({frame.kind, thread_, frame.method, frame.receiver, caller, 0,
+                              frame.time, frame.executed});
+    }
+  }
+
+  void Allocate(MethodId method, uint64_t offset_cell, ClassId class_id, uint64_t size) {
+    if (!Selected(method)) return;
+    Announce();
+    context_.outlet.AddRow(
+        {CallRow::kAllocation, thread_, method, class_id, offset_cell, size, time_, executed_});
+  }
+
+  CallContext& context_;
+  const Program& program_;
+  ThreadId thread_;
+  const FlowDecoder& decoder_;
+  std::vector<Activation> stack_;
+  size_t announced_ = 0;  // how many of the outermost frames Python knows of
+  uint64_t time_ = 0;
+  uint64_t executed_ = 0;
+};
+
+class CallsOperation : public Operation {
+ public:
+  CallsOperation(PrintFilter filter, bool calls, bool allocations, bool has_stacks, Outlet& outlet)
+      : filter_(std::move(filter)),
+        calls_(calls),
+        allocations_(allocations),
+        has_stacks_(has_stacks),
+        outlet_(outlet) {}
+
+  Needs needs() const override {
+    Needs needs{.flow = true};
+    if (calls_ && !has_stacks_) needs.events = {kNeedEntries};
+    if (allocations_) {
+      needs.events.push_back({"ObjectAlloc", "class_id"});
+      needs.events.push_back({"ObjectAlloc", "size"});
+      if (!has_stacks_) needs.events.push_back({"ObjectAlloc", "method_id"});
+    }
+    return needs;
+  }
+  void Start(const TraceView& trace) override {
+    context_.emplace(trace, filter_, calls_, allocations_, outlet_);
+  }
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override {
+    return std::make_unique<CallShard>(*context_, thread, decoder);
+  }
+  bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
+  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+              const Coverage& /*coverage*/) override {}
+
+ private:
+  PrintFilter filter_;
+  bool calls_;
+  bool allocations_;
+  bool has_stacks_;
+  Outlet& outlet_;
+  std::optional<CallContext> context_;
+};
+
+}  // namespace
+
+Job CallsJob(PrintFilter filter, bool calls, bool allocations) {
+  return [filter = std::move(filter), calls, allocations](TraceReader& reader, Outlet& outlet) {
+    CallsOperation operation(filter, calls, allocations, HasFrames(reader.header().schema), outlet);
+    return ReplayWithEntities(reader, outlet, operation);
+  };
+}
+
+}  // namespace startrail::python

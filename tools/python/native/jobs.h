@@ -1,0 +1,51 @@
+// The questions that Python can ask of a trace, and the rows that answer them. Every cell is a
+// 64-bit number. The Python modules named here unpack them, and must change with them.
+#pragma once
+
+#include <cstdint>
+
+#include "classfile/instruction.h"
+#include "tools/analyzer/operations/counts.h"
+#include "tools/analyzer/operations/record_filter.h"
+#include "tools/python/native/pass.h"
+
+namespace startrail::python {
+
+// An opcode as a cell: that of the class file, plus kWideOpcode after a `wide`.
+inline constexpr uint64_t kWideOpcode = 0x100;
+inline constexpr uint64_t kNoOpcode = 0xffff;
+
+inline uint64_t OpcodeCell(const Instruction& instruction) {
+  return static_cast<uint64_t>(instruction.opcode) + (instruction.wide ? kWideOpcode : 0);
+}
+
+// Only the threads, classes and methods. RecordsJob and CallsJob give all of those too.
+Job EntitiesJob();
+
+// records.py: the type's id, the thread, a bit for each field that does not apply, the opcode, and
+// a cell for each field. Strings, bytes and lists (of 64-bit numbers) are texts.
+Job RecordsJob(PrintFilter filter);
+
+enum class CallRow : uint8_t {
+  kEntry,       // receiver's class, direct caller, 0
+  kResumed,     // the same, for a frame that was entered before what is read
+  kExit,        // 0, 0, whether by an exception
+  kUnfinished,  // 0, 0, 0: the frame's exit is not in what is read
+  kAllocation,  // class, offset + 1 or 0, size
+};
+
+// profiler.py: a CallRow, the thread, the method, the three cells above, the time, and the
+// bytecodes that the thread has run. Without `calls`, only frames around an allocation get rows.
+Job CallsJob(PrintFilter filter, bool calls, bool allocations);
+
+// counts.py: method, offset, opcode and count; method and entries; or class, objects and bytes.
+Job CountsJob(PrintFilter filter, CountsOperation::By by);
+
+// metrics.py: no rows, and two texts: the JSON and the XML.
+Job MetricsJob(SpaceRule rule);
+
+// Replays an operation that fills the outlet, with every entity sent ahead of the rows.
+absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, Outlet& outlet,
+                                            Operation& operation);
+
+}  // namespace startrail::python

@@ -1,0 +1,111 @@
+// The jobs that need only the totals of a trace.
+#include <sstream>
+#include <unordered_set>
+#include <utility>
+
+#include "tools/analyzer/operations/metric_formats.h"
+#include "tools/analyzer/operations/metrics_operation.h"
+#include "tools/analyzer/replay.h"
+#include "tools/python/native/jobs.h"
+
+namespace startrail::python {
+namespace {
+
+class CountRows : public Operation {
+ public:
+  using By = CountsOperation::By;
+
+  CountRows(PrintFilter filter, By by, Outlet& outlet)
+      : filter_(std::move(filter)), by_(by), outlet_(outlet) {}
+
+  Needs needs() const override {
+    // Picking by class or method needs the same fields as picking a space.
+    const bool everything = filter_.classes.empty() && filter_.methods.empty();
+    std::ostringstream unused;
+    return CountsOperation(by_, everything ? filter_.space : Space::kApp, {}, unused).needs();
+  }
+  bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
+
+  void Finish(const TraceView& trace, const Profile& profile,
+              const Coverage& /*coverage*/) override {
+    RecordSelector selector(filter_, trace);
+    if (by_ == By::kAllocation) {
+      for (const AllocationProfile& allocation : profile.allocations) {
+        if (!selector.PassesMethod(allocation.site.method)) continue;
+        SendClass(trace.program, allocation.class_id);
+        outlet_.AddRow({allocation.class_id, allocation.objects, allocation.bytes});
+      }
+      return;
+    }
+    for (const auto& [id, method] : profile.methods) {
+      if (selector.PassesMethod(id)) SendMethod(trace.program, id, method);
+    }
+  }
+
+ private:
+  void SendClass(const Program& program, ClassId id) {
+    if (sent_.insert(id).second) outlet_.batch().classes.emplace_back(id, program.Class(id));
+  }
+
+  void SendMethod(const Program& program, MethodId id, const MethodProfile& method) {
+    SendClass(program, program.Method(id).class_id);
+    outlet_.batch().methods.emplace_back(id, program.Method(id));
+    if (by_ == By::kMethod) {
+      if (method.entries != 0) outlet_.AddRow({id, method.entries});
+      return;
+    }
+    for (size_t i = 0; i < method.counts.size(); ++i) {
+      if (method.counts[i] == 0) continue;
+      const Instruction& instruction = program.CodeOf(id)->instructions[i];
+      outlet_.AddRow({id, instruction.offset, OpcodeCell(instruction), method.counts[i]});
+    }
+  }
+
+  PrintFilter filter_;
+  By by_;
+  Outlet& outlet_;
+  std::unordered_set<ClassId> sent_;
+};
+
+class CancellableMetrics : public MetricsOperation {
+ public:
+  CancellableMetrics(std::vector<const Metric*> metrics, SpaceRule rule, const Outlet& outlet)
+      : MetricsOperation(std::move(metrics), {kSpaces.begin(), kSpaces.end()}, std::move(rule)),
+        outlet_(outlet) {}
+
+  bool AfterChunk(const Chunk& chunk) override {
+    return MetricsOperation::AfterChunk(chunk) && !outlet_.cancelled();
+  }
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
+    if (!outlet_.cancelled()) MetricsOperation::Finish(trace, profile, coverage);
+  }
+
+ private:
+  const Outlet& outlet_;
+};
+
+}  // namespace
+
+Job CountsJob(PrintFilter filter, CountsOperation::By by) {
+  return [filter = std::move(filter), by](TraceReader& reader, Outlet& outlet) {
+    CountRows operation(filter, by, outlet);
+    return Replay(reader, operation);
+  };
+}
+
+Job MetricsJob(SpaceRule rule) {
+  return [rule = std::move(rule)](TraceReader& reader, Outlet& outlet) {
+    std::vector<const Metric*> metrics;
+    for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
+    CancellableMetrics operation(std::move(metrics), rule, outlet);
+    absl::StatusOr<Coverage> coverage = Replay(reader, operation);
+    for (const auto write : {WriteMetricsJson, WriteMetricsXml}) {
+      std::ostringstream text;
+      write(operation.report(), text);
+      outlet.AddText(text.str());
+    }
+    return coverage;
+  };
+}
+
+}  // namespace startrail::python

@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "proto/entry_codec.h"
+#include "spec/glob.h"
+#include "tools/analyzer/event_operation.h"
+#include "tools/analyzer/field_reader.h"
+#include "tools/python/native/jobs.h"
+
+namespace startrail::python {
+namespace {
+
+bool NamesFlowEvent(const std::string& glob) {
+  const auto matches = [&](const char* event) {
+    return GlobMatches(glob, event, GlobMode::kIgnoreCase);
+  };
+  const auto events = {"MethodEntry", "MethodEntry2", "MethodExit", "InstructionStart",
+                       "ObjectAlloc"};
+  return std::ranges::any_of(events, matches);
+}
+
+// An event that the flow implies may have only some of the fields that the schema gives its type.
+struct RowShape {
+  RowShape(const Schema& schema, const RecordType& type)
+      : method(&type, "method_id"),
+        offset(&type, "offset"),
+        has_opcode(type.name == "InstructionStart" && method.present() && offset.present()) {
+    const auto declared = std::ranges::find(schema.types, type.id, &RecordType::id);
+    for (const Field& field : declared->fields) {
+      const std::optional<size_t> index = type.FindField(field.name);
+      if (!index && fields.size() < 64) absent |= uint64_t{1} << fields.size();
+      fields.push_back(index);
+    }
+  }
+
+  FieldReader method;
+  FieldReader offset;
+  bool has_opcode;
+  uint64_t absent = 0;
+  std::vector<std::optional<size_t>> fields;
+};
+
+class RecordsOperation : public EventOperation {
+ public:
+  RecordsOperation(PrintFilter filter, Outlet& outlet)
+      : filter_(std::move(filter)), outlet_(outlet) {}
+
+  Needs needs() const override {
+    return {.flow = filter_.events.empty() || std::ranges::any_of(filter_.events, NamesFlowEvent)};
+  }
+  void Start(const TraceView& trace) override {
+    EventOperation::Start(trace);
+    schema_ = &trace.header.schema;
+    selector_.emplace(filter_, trace);
+  }
+  bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
+  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+              const Coverage& /*coverage*/) override {}
+
+ private:
+  bool WantsInstructions(ThreadId thread, MethodId method) override {
+    return selector_->PassesInstructions(thread, method);
+  }
+
+  void OnEvent(ThreadId thread, MethodId method, const Record& record) override {
+    if (!selector_->Passes(thread, method, record)) return;
+    const RecordType& type = *record.type;
+    const RowShape& shape = shapes_.try_emplace(&type, *schema_, type).first->second;
+    std::vector<uint64_t>& cells = outlet_.batch().cells;
+    cells.insert(cells.end(),
+                 {type.id, static_cast<uint64_t>(thread), shape.absent, OpcodeOf(shape, record)});
+    for (const std::optional<size_t>& index : shape.fields) {
+      cells.push_back(index ? CellOf(type.fields[*index].type, record.values[*index]) : 0);
+    }
+    outlet_.EndRow();
+  }
+
+  uint64_t OpcodeOf(const RowShape& shape, const Record& record) const {
+    if (!shape.has_opcode) return kNoOpcode;
+    const MethodCode* code = program().CodeOf(shape.method.Read<MethodId>(record));
+    if (code == nullptr) return kNoOpcode;
+    const int index = IndexAt(code->instructions, shape.offset.Read<int64_t>(record));
+    return index < 0 ? kNoOpcode : OpcodeCell(code->instructions[index]);
+  }
+
+  uint64_t CellOf(FieldType type, const Value& value) {
+    if (type == FieldType::kString || type == FieldType::kBytes) {
+      return outlet_.AddText(value.bytes);
+    }
+    if (type != FieldType::kList) return value.number;
+    const std::vector<uint64_t> numbers = UnpackList(value.bytes);
+    return outlet_.AddText(
+        {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(uint64_t)});
+  }
+
+  PrintFilter filter_;
+  Outlet& outlet_;
+  const Schema* schema_ = nullptr;
+  std::optional<RecordSelector> selector_;
+  std::unordered_map<const RecordType*, RowShape> shapes_;
+};
+
+}  // namespace
+
+Job RecordsJob(PrintFilter filter) {
+  return [filter = std::move(filter)](TraceReader& reader,
+                                      Outlet& outlet) -> absl::StatusOr<Coverage> {
+    if (const absl::Status status = filter.Check(reader.header().schema); !status.ok()) {
+      return absl::FailedPreconditionError(status.message());
+    }
+    RecordsOperation operation(filter, outlet);
+    return ReplayWithEntities(reader, outlet, operation);
+  };
+}
+
+}  // namespace startrail::python

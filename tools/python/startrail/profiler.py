@@ -1,0 +1,174 @@
+"""Profilers of your own: hooks that hear each entry, exit and allocation of a trace."""
+
+from typing import Any, ClassVar, NamedTuple, NoReturn
+
+from . import _native
+from .entities import Class, Entities, Method, Thread
+from .errors import MissingEventsError
+from .header import Header
+from .results import Results
+
+# CallRow, in native/jobs.h.
+_ENTRY, _RESUMED, _EXIT, _UNFINISHED, _ALLOCATION = range(5)
+_ROW_WIDTH = 8
+
+
+class _Context:
+    """What a trace can tell about its calls."""
+
+    def __init__(self, header: Header, entities: Entities) -> None:
+        self.entities = entities
+        self.receivers = (header.records("MethodEntry2", "receiver_class")
+                          or header.records("InstructionStart", "receiver_class"))
+        self.instructions = header.records("InstructionStart")
+        self.times = header.records("MethodEntry", "time") or header.records("MethodExit", "time")
+
+
+def _missing(what: str, event: str, field: str = "") -> NoReturn:
+    fields = f" {field}: yes;" if field else ""
+    raise MissingEventsError(f"{what} is not in the trace: its spec needs event {event} "
+                             f"{{ recorded: yes;{fields} }}")
+
+
+class Call:
+    """One activation of a method. The hooks get the same object at its entry and at its exit."""
+
+    __slots__ = ("method", "caller", "thread", "depth", "entered", "by_exception", "data",
+                 "_context", "_start", "_end")
+
+    def __init__(self, context: _Context, row: tuple[int, ...], method: Method, thread: Thread,
+                 caller: "Call | None") -> None:
+        self.method = method
+        self.caller = caller
+        """The nearest call below it that is in the view."""
+        self.thread = thread
+        self.depth: int = 0 if caller is None else caller.depth + 1
+        """How many callers it has."""
+        self.entered = row[0] == _ENTRY
+        """False if it began before the window or the first part that is read."""
+        self.by_exception = False
+        """Whether an exception ended it; known at its exit."""
+        self.data: Any = None
+        """For the profiler's own use."""
+        self._context = context
+        self._start = self._end = row
+
+    @property
+    def direct_caller(self) -> Method | None:
+        """The nearest traced method below it, whether or not that is in the view."""
+        return self._context.entities.method(self._start[4]) if self._start[4] else None
+
+    @property
+    def receiver(self) -> Class | None:
+        """The class of `this`. None in static methods and constructors, and where it is unknown."""
+        if not self._context.receivers:
+            _missing("the receiver", "MethodEntry2", "receiver_class")
+        return self._context.entities.class_(self._start[3]) if self._start[3] else None
+
+    @property
+    def start_time(self) -> int | None:
+        """Nanoseconds since the agent started; None unless it was `entered`."""
+        if not self._context.times:
+            _missing("the time of a call", "MethodEntry", "time")
+        return self._start[6] if self.entered else None
+
+    @property
+    def duration(self) -> int | None:
+        """Nanoseconds, its callees' included; None unless its entry and its exit have been read."""
+        start = self.start_time
+        return None if start is None or self._end[0] != _EXIT else self._end[6] - start
+
+    @property
+    def instructions(self) -> int:
+        """The bytecodes read of it and all that it called; 0 until it ends."""
+        if not self._context.instructions:
+            _missing("the count of bytecodes", "InstructionStart")
+        return self._end[7] - self._start[7]
+
+    def __repr__(self) -> str:
+        return f"<Call {self.method} on {self.thread}>"
+
+
+class Allocation(NamedTuple):
+    class_: Class
+    size: int
+    """In bytes."""
+    method: Method | None
+    """The one that allocates; None where no traced code runs."""
+    offset: int | None
+    call: Call | None
+    """None if the trace has no calls."""
+    thread: Thread
+
+
+class Profiler:
+    """Override the hooks that you need, and put what they find in `self.results`."""
+
+    results: Results
+    """Made afresh for each trace, before `on_start`."""
+
+    additive: ClassVar[bool] = False
+    """A promise that the results of a trace are the sum of those of its parts, up to `on_finish`.
+    A cluster can then read the parts at once."""
+
+    def on_start(self) -> None:
+        """Comes before all else."""
+
+    def on_entry(self, call: Call) -> None:
+        """A method is entered."""
+
+    def on_exit(self, call: Call) -> None:
+        """It returns, or an exception ends it."""
+
+    def on_unfinished(self, call: Call) -> None:
+        """Comes in place of an exit that is not in the trace, as for `System.exit`'s callers."""
+
+    def on_allocation(self, allocation: Allocation) -> None:
+        """An object or an array is allocated."""
+
+    def on_finish(self) -> None:
+        """Comes after all else."""
+
+
+class Dispatcher:
+    """Turns the rows of the reader's CallsJob into calls of a profiler's hooks."""
+
+    def __init__(self, profiler: Profiler, header: Header, entities: Entities) -> None:
+        self._profiler = profiler
+        self._context = _Context(header, entities)
+        self._innermost: dict[int, Call | None] = {}
+        self.wants_calls = any(map(self._overrides, ("on_entry", "on_exit", "on_unfinished")))
+        self.wants_allocations = self._overrides("on_allocation")
+        if not self.wants_calls and not self.wants_allocations:
+            raise TypeError(f"{type(profiler).__name__} has no hook: define on_entry, on_exit,"
+                            " on_unfinished or on_allocation")
+
+    def _overrides(self, hook: str) -> bool:
+        own = getattr(self._profiler, hook)
+        return getattr(own, "__func__", own) is not getattr(Profiler, hook)
+
+    def dispatch(self, batch: _native.Batch) -> None:
+        profiler, context, innermost = self._profiler, self._context, self._innermost
+        on_entry, on_exit = profiler.on_entry, profiler.on_exit
+        method_of, thread_of = context.entities.method, context.entities.thread
+        cells = iter(memoryview(batch.cells()).cast("Q").tolist())
+        for row in zip(*[cells] * _ROW_WIDTH):
+            kind, thread = row[0], row[1]
+            call = innermost.get(thread)
+            if kind <= _RESUMED:
+                call = Call(context, row, method_of(row[2]), thread_of(thread), call)
+                innermost[thread] = call
+                if kind == _ENTRY:
+                    on_entry(call)
+            elif kind == _ALLOCATION:
+                profiler.on_allocation(Allocation(
+                    context.entities.class_(row[3]), row[5], method_of(row[2]) if row[2] else None,
+                    row[4] - 1 if row[4] else None, call, thread_of(thread)))
+            elif call is not None:
+                innermost[thread] = call.caller
+                call._end = row
+                if kind == _EXIT:
+                    call.by_exception = row[5] != 0
+                    on_exit(call)
+                else:
+                    profiler.on_unfinished(call)
