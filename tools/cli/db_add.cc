@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
+#include <optional>
+#include <set>
 #include <sstream>
 
 #include "absl/strings/str_cat.h"
@@ -26,6 +28,17 @@ namespace {
 bool IsResultsFile(const std::string& input) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(input, ignored) && !IdentifyFile(input).is_trace;
+}
+
+// Any part stands for its whole trace, and *.trail names them all.
+std::vector<std::string> OnePartOfEach(const std::vector<std::string>& inputs) {
+  std::vector<std::string> kept;
+  std::set<std::optional<uint64_t>> split_traces;
+  for (const std::string& input : inputs) {
+    const FileIdentity identity = IdentifyFile(input);
+    if (identity.part == 0 || split_traces.insert(identity.trace_id).second) kept.push_back(input);
+  }
+  return kept;
 }
 
 // A trace may take hours to read, or come only once, so trouble with the database must show first.
@@ -60,7 +73,7 @@ class DbAdd : public Command {
     if (const absl::Status status = CheckWritable(path_); !status.ok()) return Fail(status);
 
     std::vector<db::Run> runs;
-    for (const std::string& input : inputs_) {
+    for (const std::string& input : OnePartOfEach(inputs_)) {
       const absl::Status status =
           IsResultsFile(input) ? ReadXml(input, runs) : Measure(input, runs);
       if (!status.ok())

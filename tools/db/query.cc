@@ -2,6 +2,7 @@
 #include <sqlite3.h>
 
 #include <chrono>
+#include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "tools/db/database.h"
@@ -38,12 +39,14 @@ class QueryGuard {
   bool timed_out() const { return timed_out_; }
 
  private:
-  static int Authorize(void* guard, int action, const char* /*first*/, const char* /*second*/,
+  static int Authorize(void* guard, int action, const char* table, const char* /*second*/,
                        const char* /*database*/, const char* /*view*/) {
     if (action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_FUNCTION ||
         action == SQLITE_RECURSIVE) {
       return SQLITE_OK;
     }
+    // SQLite asks this when it sets up a function such as json_each, and writes nothing.
+    if (action == SQLITE_UPDATE && std::string_view(table) == "sqlite_master") return SQLITE_OK;
     static_cast<QueryGuard*>(guard)->refused_ = true;
     return SQLITE_DENY;
   }

@@ -65,6 +65,14 @@ TEST(DbAdd, MarksACutTraceAndKeepsWhyAMetricIsMissing) {
   ExpectFailure(Db("compare", {"--metric", "size.run"}), "needs event InstructionStart");
 }
 
+TEST(DbAdd, ThePartsOfATraceMakeOneRun) {
+  RunProcess(JavaCommand("Hello", {AgentFlag("spec=calls,split=256k,out=hello.trail")}));
+  EXPECT_EQ(Db("add", {"hello.0001.trail", "hello.0002.trail"}).out, "1\n");
+  EXPECT_EQ(Sql("SELECT benchmark, value FROM measurements "
+                "WHERE metric = 'base.methods.value' AND space = 'app'"),
+            "hello|1\n");
+}
+
 TEST(DbAdd, ReadsStarJsXmlHoweverItWasSaved) {
   std::string utf16 = "\xff\xfe";
   for (const char c : StarJXml()) utf16 += {c, '\0'};

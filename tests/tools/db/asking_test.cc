@@ -70,6 +70,7 @@ TEST_F(DbAsk, AnswersQueriesThatOnlyRead) {
       "SELECT jvm, value FROM measurements WHERE benchmark = ? AND metric = ? ORDER BY run;";
   EXPECT_EQ(Db("query", {hot, "--param", "jess", "--param", "size.hot.value"}).out,
             "jvm         value\nTemurin 17     40\nTemurin 21     50\n");
+  EXPECT_EQ(Db("query", {"SELECT value FROM json_each('[7]')"}).out, "value\n    7\n");
   const std::string before = Sql(".dump");
   for (const char* sql : {"DELETE FROM runs", "DROP VIEW measurements", "PRAGMA user_version = 5",
                           "ATTACH 'other.db' AS other", "VACUUM INTO 'other.db'", "BEGIN",
