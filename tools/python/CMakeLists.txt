@@ -8,6 +8,8 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 Python3_add_library(python_package MODULE WITH_SOABI ${sources})
 set_target_properties(python_package PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
+# It works a batch at a time, and pybind11 is slow to optimise.
+set_source_files_properties(native/module.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(python_package SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
 target_link_libraries(python_package PRIVATE startrail_db startrail_metrics startrail_operations)
 

@@ -11,7 +11,7 @@ import time
 import pytest
 
 import startrail
-from harness import BUILD, PYTHON, java_command, record
+from harness import BUILD, PYTHON, java_command, output_of, record
 
 
 class Count(startrail.Profiler):
@@ -147,6 +147,19 @@ def test_ctrl_c_ends_a_process_whose_stream_is_silent(zoo):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT
         assert process.stderr.read().endswith(b"KeyboardInterrupt\n")
+
+
+def test_a_daemon_thread_may_be_waiting_at_exit(tmp_path):
+    script = """if True:
+        import startrail, sys, threading, time
+        class SlowExit:
+            def __del__(self, sleep=time.sleep): sleep(0.2)
+        sys.keep = SlowExit()
+        listening = threading.Event()
+        threading.Thread(target=startrail.Trace, args=[sys.argv[1]], daemon=True,
+                         kwargs={"on_listening": lambda _: listening.set()}).start()
+        listening.wait()"""
+    output_of(PYTHON, "-c", script, f"unix:{tmp_path}/s")
 
 
 def test_an_interpreter_without_numpy_is_told_which_to_use():

@@ -61,8 +61,12 @@ uint64_t Number(Id id) {
 Message Await(Pass& pass) {
   while (true) {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    const py::gil_scoped_release unlocked;
-    if (std::optional<Message> message = pass.Next(kSignalCheckPeriod)) return *std::move(message);
+    // At exit, Python unwinds a daemon thread that asks for the lock. From the destructor of
+    // gil_scoped_release, that would abort the process.
+    PyThreadState* const thread = PyEval_SaveThread();
+    std::optional<Message> message = pass.Next(kSignalCheckPeriod);
+    PyEval_RestoreThread(thread);
+    if (message) return *std::move(message);
   }
 }
 

@@ -156,7 +156,10 @@ uint64_t Outlet::AddText(std::string_view text) {
 }
 
 void Outlet::Flush() {
-  if (!batch_.empty()) channel_.Send(std::exchange(batch_, {}));
+  if (batch_.empty()) return;
+  const size_t capacity = batch_.cells.capacity();
+  channel_.Send(std::exchange(batch_, {}));
+  batch_.cells.reserve(capacity);
   text_bytes_ = 0;
 }
 

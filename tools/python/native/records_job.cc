@@ -28,6 +28,7 @@ struct RowShape {
         offset(&type, "offset"),
         has_opcode(type.name == "InstructionStart" && method.present() && offset.present()) {
     const auto declared = std::ranges::find(schema.types, type.id, &RecordType::id);
+    is_implied_instruction = type.name == "InstructionStart" && &*declared != &type;
     for (const Field& field : declared->fields) {
       const std::optional<size_t> index = type.FindField(field.name);
       if (!index && fields.size() < 64) absent |= uint64_t{1} << fields.size();
@@ -38,6 +39,7 @@ struct RowShape {
   FieldReader method;
   FieldReader offset;
   bool has_opcode;
+  bool is_implied_instruction = false;
   uint64_t absent = 0;
   std::vector<std::optional<size_t>> fields;
 };
@@ -65,24 +67,35 @@ class RecordsOperation : public EventOperation {
   }
 
   void OnEvent(ThreadId thread, MethodId method, const Record& record) override {
-    if (!selector_->Passes(thread, method, record)) return;
     const RecordType& type = *record.type;
-    const RowShape& shape = shapes_.try_emplace(&type, *schema_, type).first->second;
+    if (&type != last_type_) shape_ = &shapes_.try_emplace(&type, *schema_, type).first->second;
+    last_type_ = &type;
+    const RowShape& shape = *shape_;
+    // WantsInstructions has passed their whole path.
+    if (!shape.is_implied_instruction && !selector_->Passes(thread, method, record)) return;
     std::vector<uint64_t>& cells = outlet_.batch().cells;
-    cells.insert(cells.end(),
-                 {type.id, static_cast<uint64_t>(thread), shape.absent, OpcodeOf(shape, record)});
+    cells.push_back(type.id);
+    cells.push_back(static_cast<uint64_t>(thread));
+    cells.push_back(shape.absent);
+    cells.push_back(OpcodeOf(shape, record));
     for (const std::optional<size_t>& index : shape.fields) {
       cells.push_back(index ? CellOf(type.fields[*index].type, record.values[*index]) : 0);
     }
     outlet_.EndRow();
   }
 
-  uint64_t OpcodeOf(const RowShape& shape, const Record& record) const {
+  uint64_t OpcodeOf(const RowShape& shape, const Record& record) {
     if (!shape.has_opcode) return kNoOpcode;
-    const MethodCode* code = program().CodeOf(shape.method.Read<MethodId>(record));
-    if (code == nullptr) return kNoOpcode;
-    const int index = IndexAt(code->instructions, shape.offset.Read<int64_t>(record));
-    return index < 0 ? kNoOpcode : OpcodeCell(code->instructions[index]);
+    const auto method = shape.method.Read<MethodId>(record);
+    if (method != last_method_ || code_ == nullptr) code_ = program().CodeOf(method);
+    last_method_ = method;
+    if (code_ == nullptr) return kNoOpcode;
+    const std::vector<Instruction>& instructions = code_->instructions;
+    const auto offset = shape.offset.Read<int64_t>(record);
+    if (++index_ >= instructions.size() || instructions[index_].offset != offset) {
+      index_ = IndexAt(instructions, offset);
+    }
+    return index_ < instructions.size() ? OpcodeCell(instructions[index_]) : kNoOpcode;
   }
 
   uint64_t CellOf(FieldType type, const Value& value) {
@@ -100,6 +113,12 @@ class RecordsOperation : public EventOperation {
   const Schema* schema_ = nullptr;
   std::optional<RecordSelector> selector_;
   std::unordered_map<const RecordType*, RowShape> shapes_;
+  // The next record is mostly the next instruction of the same method.
+  const RecordType* last_type_ = nullptr;
+  const RowShape* shape_ = nullptr;
+  MethodId last_method_ = MethodId::kNone;
+  const MethodCode* code_ = nullptr;
+  size_t index_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 """Profilers of your own: hooks that hear each entry, exit and allocation of a trace."""
 
+import struct
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from . import _native
@@ -8,9 +9,10 @@ from .errors import MissingEventsError
 from .header import Header
 from .results import Results
 
-# CallRow, in native/jobs.h.
+# CallRow and the cells of a row, from native/jobs.h.
 _ENTRY, _RESUMED, _EXIT, _UNFINISHED, _ALLOCATION = range(5)
-_ROW_WIDTH = 8
+_ROW = struct.Struct("8Q")
+_KIND, _THREAD, _METHOD, _RECEIVER, _CALLER, _BY_EXCEPTION, _TIME, _EXECUTED = range(8)
 
 
 class _Context:
@@ -33,57 +35,68 @@ def _missing(what: str, event: str, field: str = "") -> NoReturn:
 class Call:
     """One activation of a method. The hooks get the same object at its entry and at its exit."""
 
-    __slots__ = ("method", "caller", "thread", "depth", "entered", "by_exception", "data",
-                 "_context", "_start", "_end")
+    # There are millions, so whatever few hooks read is worked out only on demand.
+    __slots__ = ("method", "caller", "depth", "data", "_context", "_start", "_end")
 
-    def __init__(self, context: _Context, row: tuple[int, ...], method: Method, thread: Thread,
+    def __init__(self, context: _Context, row: tuple[int, ...], method: Method,
                  caller: "Call | None") -> None:
         self.method = method
         self.caller = caller
         """The nearest call below it that is in the view."""
-        self.thread = thread
         self.depth: int = 0 if caller is None else caller.depth + 1
         """How many callers it has."""
-        self.entered = row[0] == _ENTRY
-        """False if it began before the window or the first part that is read."""
-        self.by_exception = False
-        """Whether an exception ended it; known at its exit."""
         self.data: Any = None
         """For the profiler's own use."""
         self._context = context
         self._start = self._end = row
 
     @property
+    def thread(self) -> Thread:
+        return self._context.entities.thread(self._start[_THREAD])
+
+    @property
+    def entered(self) -> bool:
+        """False if it began before the window or the first part that is read."""
+        return self._start[_KIND] == _ENTRY
+
+    @property
+    def by_exception(self) -> bool:
+        """Whether an exception ended it; known at its exit."""
+        return self._end[_BY_EXCEPTION] != 0
+
+    @property
     def direct_caller(self) -> Method | None:
         """The nearest traced method below it, whether or not that is in the view."""
-        return self._context.entities.method(self._start[4]) if self._start[4] else None
+        number = self._start[_CALLER]
+        return self._context.entities.method(number) if number else None
 
     @property
     def receiver(self) -> Class | None:
         """The class of `this`. None in static methods and constructors, and where it is unknown."""
         if not self._context.receivers:
             _missing("the receiver", "MethodEntry2", "receiver_class")
-        return self._context.entities.class_(self._start[3]) if self._start[3] else None
+        number = self._start[_RECEIVER]
+        return self._context.entities.class_(number) if number else None
 
     @property
     def start_time(self) -> int | None:
         """Nanoseconds since the agent started; None unless it was `entered`."""
         if not self._context.times:
             _missing("the time of a call", "MethodEntry", "time")
-        return self._start[6] if self.entered else None
+        return self._start[_TIME] if self.entered else None
 
     @property
     def duration(self) -> int | None:
         """Nanoseconds, its callees' included; None unless its entry and its exit have been read."""
         start = self.start_time
-        return None if start is None or self._end[0] != _EXIT else self._end[6] - start
+        return None if start is None or self._end[_KIND] != _EXIT else self._end[_TIME] - start
 
     @property
     def instructions(self) -> int:
         """The bytecodes read of it and all that it called; 0 until it ends."""
         if not self._context.instructions:
             _missing("the count of bytecodes", "InstructionStart")
-        return self._end[7] - self._start[7]
+        return self._end[_EXECUTED] - self._start[_EXECUTED]
 
     def __repr__(self) -> str:
         return f"<Call {self.method} on {self.thread}>"
@@ -149,26 +162,25 @@ class Dispatcher:
 
     def dispatch(self, batch: _native.Batch) -> None:
         profiler, context, innermost = self._profiler, self._context, self._innermost
-        on_entry, on_exit = profiler.on_entry, profiler.on_exit
-        method_of, thread_of = context.entities.method, context.entities.thread
-        cells = iter(memoryview(batch.cells()).cast("Q").tolist())
-        for row in zip(*[cells] * _ROW_WIDTH):
-            kind, thread = row[0], row[1]
+        entities, methods = context.entities, context.entities.methods
+        on_entry = profiler.on_entry
+        on_exit = profiler.on_exit if self._overrides("on_exit") else None
+        for row in _ROW.iter_unpack(batch.cells()):
+            kind, thread, method, class_id, offset, size, _, _ = row
             call = innermost.get(thread)
             if kind <= _RESUMED:
-                call = Call(context, row, method_of(row[2]), thread_of(thread), call)
+                call = Call(context, row, methods.get(method) or entities.method(method), call)
                 innermost[thread] = call
                 if kind == _ENTRY:
                     on_entry(call)
             elif kind == _ALLOCATION:
                 profiler.on_allocation(Allocation(
-                    context.entities.class_(row[3]), row[5], method_of(row[2]) if row[2] else None,
-                    row[4] - 1 if row[4] else None, call, thread_of(thread)))
+                    entities.class_(class_id), size, entities.method(method) if method else None,
+                    offset - 1 if offset else None, call, entities.thread(thread)))
             elif call is not None:
                 innermost[thread] = call.caller
                 call._end = row
-                if kind == _EXIT:
-                    call.by_exception = row[5] != 0
-                    on_exit(call)
-                else:
+                if kind == _UNFINISHED:
                     profiler.on_unfinished(call)
+                elif on_exit is not None:
+                    on_exit(call)
