@@ -26,7 +26,8 @@ def client(tmp_path_factory):
 
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0",
-        local_directory=str(tmp_path_factory.mktemp("dask")), silence_logs=50,
+        worker_dashboard_address="127.0.0.1:0", silence_logs=50,
+        local_directory=str(tmp_path_factory.mktemp("dask")),
     ) as cluster, distributed.Client(cluster) as client:
         yield client
 
