@@ -120,7 +120,7 @@ void FrameProbes::ReportException(Report report, uint16_t offset) {
 
 void FrameProbes::Catch(size_t index) {
   out_.HandlerEntry(index);
-  out_.GuardHolding(out_.FrameAt(index), [&](uint32_t exception) {
+  out_.GuardHolding(index, [&](uint32_t exception) {
     if (selection_.exceptions) {
       out_.Load(SlotType::kObject, exception);
       ReportException(Report::kCaught, body_.code.instructions[index].offset);

@@ -96,7 +96,7 @@ class MethodRewriter {
     };
     // A method with handlers may be cleaning up after an overflow, with no stack to spare.
     if (!body_.code.handlers.empty() && body_.facts[index].stack_depth == 0) {
-      out_.Guard(out_.FrameAt(index), {}, record);
+      out_.Guard(index, {}, record);
     } else {
       record();
     }

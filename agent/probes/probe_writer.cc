@@ -9,6 +9,17 @@ namespace {
 constexpr uint32_t kProbeStack = 8;
 constexpr uint16_t kFirstVersionWithClassConstants = 49;
 
+// Compilers make the handlers that unlock, or run a finally block, cover their own start. C1 gives
+// up on a method in which anything there can throw.
+std::optional<size_t> HandlerThatCoversItself(const Code& code, size_t index) {
+  for (const ExceptionHandler& handler : code.handlers) {
+    if (index < handler.start || index >= handler.end) continue;
+    if (handler.catch_type != 0 || handler.handler < handler.start || handler.handler > index) break;
+    return handler.handler;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 ProbeWriter::ProbeWriter(const MethodBody& body, ConstantPool& pool, MethodId method,
@@ -90,41 +101,57 @@ void ProbeWriter::PushClass(uint16_t constant) {
   Call(ProbeCall::kElementClass);    // class
 }
 
-void ProbeWriter::Guard(const StackFrame& frame, const SlotType& scratch,
-                        absl::FunctionRef<void()> probes) {
+void ProbeWriter::Guard(size_t index, const SlotType& scratch, absl::FunctionRef<void()> probes) {
+  const StackFrame frame = FrameAt(index);
   const Label start = Here();
   probes();
   const Label end = Here();
   const Label resume = NewLabel();
   Jump(Opcode::kGoto, resume);
   CatchAny(start, end, Here(), /*inner=*/true);
-  GuardHandler(frame, scratch);
+  GuardHandler(frame, scratch, HandlerThatCoversItself(body_.code, index));
   Bind(resume);
   DeclareFrame({frame.locals, {}}, scratch);
 }
 
 // Naming StackOverflowError would make the class's loader load it, so the handler takes anything.
 // It lets Thread.stop's exception go on. An overflow comes out of passOn, or stops it running.
-void ProbeWriter::GuardHandler(StackFrame frame, const SlotType& scratch) {
+void ProbeWriter::GuardHandler(StackFrame frame, const SlotType& scratch,
+                               std::optional<size_t> own_handler) {
   frame.stack = {SlotType::Object("java/lang/Throwable")};
   const Label start = Here();
   DeclareFrame(frame, scratch);  // exception
   Call(ProbeCall::kPassOn);      // exception
   const Label end = Here();
-  Op(Opcode::kAthrow);
-  CatchAny(start, end, Here(), /*inner=*/true);
-  DeclareFrame(std::move(frame), scratch);  // overflow
-  Op(Opcode::kPop);
+  if (own_handler) {
+    Jump(Opcode::kGoto, TargetLabel(*own_handler));
+  } else {
+    Op(Opcode::kAthrow);
+  }
+  const Label overflow = Here();
+  CatchAny(start, end, overflow, /*inner=*/true);
+  DeclareFrame(frame, scratch);  // overflow
   PushInt(1);
   Op(Opcode::kPutstatic,
      pool_.AddMember(ConstantTag::kFieldRef, {kProbesClass, "overflowed", "Z"}));
+  if (own_handler) {
+    const Label noted = Here();
+    const Label done = NewLabel();
+    Jump(Opcode::kGoto, done);
+    CatchAny(overflow, noted, Here(), /*inner=*/true);
+    DeclareFrame(frame, scratch);
+    Op(Opcode::kNop);  // C1 takes no jump to the start of a handler
+    Bind(done);
+    DeclareFrame(frame, scratch);
+  }
+  Op(Opcode::kPop);
 }
 
-void ProbeWriter::GuardHolding(const StackFrame& frame,
-                               absl::FunctionRef<void(uint32_t local)> probes) {
+void ProbeWriter::GuardHolding(size_t index, absl::FunctionRef<void(uint32_t local)> probes) {
   const uint32_t local = ScratchLocals(1);
+  const StackFrame frame = FrameAt(index);
   Store(SlotType::kObject, local);
-  Guard(frame, frame.stack.empty() ? SlotType() : frame.stack.back(), [&] { probes(local); });
+  Guard(index, frame.stack.empty() ? SlotType() : frame.stack.back(), [&] { probes(local); });
   Load(SlotType::kObject, local);
   ClearLocal(local);
 }

@@ -38,13 +38,15 @@ class ProbeWriter : public CodeEditor {
   // ... -> ..., class
   void PushClass(uint16_t constant);
 
-  // Writes probes that cannot make the program see a StackOverflowError. The stack must be empty;
-  // `frame` gives the locals, and `scratch` the type of a value put aside.
-  void Guard(const StackFrame& frame, const SlotType& scratch, absl::FunctionRef<void()> probes);
-  // The handler of such probes. It falls through, with an empty stack, after an overflow.
-  void GuardHandler(StackFrame frame, const SlotType& scratch);
+  // Writes probes, before an instruction, that cannot make the program see a StackOverflowError.
+  // The stack must be empty; `scratch` is the type of a value put aside.
+  void Guard(size_t index, const SlotType& scratch, absl::FunctionRef<void()> probes);
+  // The handler of such probes. It falls through, with an empty stack, after an overflow. Other
+  // exceptions are thrown again, or else taken straight to the instruction `own_handler`.
+  void GuardHandler(StackFrame frame, const SlotType& scratch,
+                    std::optional<size_t> own_handler = std::nullopt);
   // Guards probes while the one reference on the stack waits in the first scratch local.
-  void GuardHolding(const StackFrame& frame, absl::FunctionRef<void(uint32_t local)> probes);
+  void GuardHolding(size_t index, absl::FunctionRef<void(uint32_t local)> probes);
   // So that a scratch local keeps nothing alive.
   void ClearLocal(uint32_t local);
 

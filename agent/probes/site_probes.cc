@@ -226,7 +226,7 @@ void SiteProbes::BeforeMonitorExit(size_t index) {
     return MonitorExit(offset, /*at_position=*/true);
   }
   // The handler that unlocks covers itself, so an overflow here would repeat for ever.
-  out_.GuardHolding(out_.FrameAt(index), [&](uint32_t local) {
+  out_.GuardHolding(index, [&](uint32_t local) {
     out_.Load(SlotType::kObject, local);
     MonitorExit(offset, /*at_position=*/true);
   });
