@@ -18,3 +18,5 @@ find_file(XXH3_DISPATCH_HEADER xxh_x86dispatch.h HINTS ${xxhash_INCLUDEDIR})
 if(HAVE_XXH3_DISPATCH AND XXH3_DISPATCH_HEADER)
   set_source_files_properties(checksum.cc PROPERTIES COMPILE_DEFINITIONS STARTRAIL_XXH3_DISPATCH)
 endif()
+# Its loops must become vector code.
+set_source_files_properties(word_packer.cc PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")

@@ -19,6 +19,9 @@ constexpr uint64_t kThreadTag = Tag(1, kVarint);
 constexpr uint64_t kTimeTag = Tag(2, kVarint);
 constexpr uint64_t kEntriesTag = Tag(3, kLengthDelimited);
 constexpr uint64_t kWordsTag = Tag(4, kLengthDelimited);
+constexpr uint64_t kKnownSegmentsTag = Tag(5, kVarint);
+constexpr uint64_t kSegmentsTag = Tag(6, kLengthDelimited);
+constexpr uint64_t kSegmentWordsTag = Tag(7, kLengthDelimited);
 
 struct WireField {
   uint64_t tag = 0;
@@ -28,9 +31,16 @@ struct WireField {
 
 size_t FieldSize(uint64_t number) { return 1 + (std::bit_width(number | 1) + 6) / 7; }
 
+size_t FieldSize(std::string_view bytes) { return FieldSize(bytes.size()) + bytes.size(); }
+
 void AppendField(std::string& out, uint64_t tag, uint64_t number) {
   AppendVarint(out, tag);
   AppendVarint(out, number);
+}
+
+void AppendField(std::string& out, uint64_t tag, std::string_view bytes) {
+  AppendField(out, tag, bytes.size());
+  out.append(bytes);
 }
 
 std::optional<WireField> TakeField(std::string_view& in) {
@@ -49,13 +59,21 @@ std::optional<WireField> TakeField(std::string_view& in) {
 
 void AppendChunkHead(std::string& body, PacketKind kind, const ChunkBytes& chunk) {
   const auto thread = static_cast<uint64_t>(chunk.thread);
-  AppendField(body, Tag(static_cast<uint64_t>(kind), kLengthDelimited),
-              FieldSize(thread) + FieldSize(chunk.time) + FieldSize(chunk.entries.size()) +
-                  chunk.entries.size() + FieldSize(chunk.words.size()) + chunk.words.size());
+  size_t size =
+      FieldSize(thread) + FieldSize(chunk.time) + FieldSize(chunk.entries) + FieldSize(chunk.words);
+  if (!chunk.segments.empty()) {
+    size += FieldSize(chunk.known_segments) + FieldSize(chunk.segments) +
+            FieldSize(chunk.segment_words);
+  }
+  AppendField(body, Tag(static_cast<uint64_t>(kind), kLengthDelimited), size);
   AppendField(body, kThreadTag, thread);
   AppendField(body, kTimeTag, chunk.time);
-  AppendField(body, kEntriesTag, chunk.entries.size());
-  body.append(chunk.entries);
+  AppendField(body, kEntriesTag, chunk.entries);
+  if (!chunk.segments.empty()) {
+    AppendField(body, kKnownSegmentsTag, chunk.known_segments);
+    AppendField(body, kSegmentWordsTag, chunk.segment_words);
+    AppendField(body, kSegmentsTag, chunk.segments);
+  }
   AppendField(body, kWordsTag, chunk.words.size());
 }
 
@@ -70,6 +88,9 @@ std::optional<ChunkBytes> TakeChunk(std::string_view& body) {
     if (field->tag == kTimeTag) chunk.time = field->number;
     if (field->tag == kEntriesTag) chunk.entries = field->bytes;
     if (field->tag == kWordsTag) chunk.words = field->bytes;
+    if (field->tag == kKnownSegmentsTag) chunk.known_segments = field->number;
+    if (field->tag == kSegmentsTag) chunk.segments = field->bytes;
+    if (field->tag == kSegmentWordsTag) chunk.segment_words = field->bytes;
   }
   if (chunk.words.size() % sizeof(uint32_t) != 0) return std::nullopt;
   return chunk;

@@ -16,6 +16,10 @@ struct ChunkBytes {
   uint64_t time = 0;
   std::string_view entries;
   std::string_view words;
+  // Those of the segments come first; see segment_codec.h.
+  uint64_t known_segments = 0;
+  std::string_view segments = {};
+  std::string_view segment_words = {};
 };
 
 // Appends the chunk to a packet's body, but for the words themselves, which must come next.

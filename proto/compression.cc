@@ -13,11 +13,9 @@ namespace {
 
 using namespace std::string_view_literals;  // NOLINT(google-build-using-namespace)
 
-// On flow words, whose matches are long, level 3 is as fast as level 1, and level 5 a third as
-// fast.
+// On a flow, level 3 is as fast as level 1, and level 6 a third as fast.
 constexpr int kDefaultZstdLevel = 3;
-// Programs repeat themselves over long distances: 16 MiB instead of 2 makes javac's flow 4x
-// smaller.
+// Programs repeat themselves over long distances.
 constexpr int kZstdWindowLog = 24;
 constexpr int kGzipWindowBits = 15 + 16;  // the 16 asks for a gzip wrapper
 constexpr int kGzipMemoryLevel = 8;

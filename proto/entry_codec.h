@@ -31,6 +31,7 @@ class EntryList {
   const std::string& bytes() const { return bytes_; }
   size_t count() const { return count_; }
   bool empty() const { return count_ == 0; }
+  size_t last_position() const { return position_; }
   // The bytes that it has allocated.
   size_t memory() const { return bytes_.capacity() - std::string().capacity(); }
 

@@ -38,6 +38,11 @@ void PacketWriter::WriteChunk(const ChunkBytes& chunk) {
   }
 }
 
+void PacketWriter::WriteChunk(ChunkBytes chunk, const PackedWords& words) {
+  segments_.Encode(words, chunk);
+  WriteChunk(chunk);
+}
+
 void PacketWriter::Flush() {
   WriteBatch();
   if (unflushed_) compressor_->Compress({}, Compressor::Then::kFlush, *this);
@@ -88,6 +93,7 @@ void PacketWriter::CloseFrame() {
     stored_bytes_ += seal.size();
     sink_.Write(seal);
   }
+  segments_.Restart();  // so that a reader can go on at any frame
   frame_start_ = stored_bytes_;
   frame_raw_bytes_ = 0;
   unflushed_ = false;

@@ -12,6 +12,7 @@
 #include "proto/chunk_codec.h"
 #include "proto/compression.h"
 #include "proto/packet.h"
+#include "proto/segment_codec.h"
 
 namespace startrail {
 
@@ -24,6 +25,8 @@ class PacketWriter final : private ByteSink {
   void WritePacket(std::string_view body);
   // Small chunks share a packet.
   void WriteChunk(const ChunkBytes& chunk);
+  // The words take the place of the chunk's.
+  void WriteChunk(ChunkBytes chunk, const PackedWords& words);
   void Flush();
   void EndFrame();
 
@@ -45,6 +48,7 @@ class PacketWriter final : private ByteSink {
   const std::unique_ptr<Compressor> compressor_;
   Checksum body_checksum_;
   Checksum frame_checksum_;
+  SegmentEncoder segments_;
   std::string batch_;
   uint64_t sequence_ = 0;
   uint64_t stored_bytes_ = 0;

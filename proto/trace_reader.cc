@@ -7,6 +7,7 @@
 #include "proto/entry_codec.h"
 #include "proto/messages.h"
 #include "proto/read_ahead.h"
+#include "proto/segment_codec.h"
 #include "proto/trace_audit.h"
 #include "proto/trace_input.h"
 
@@ -39,7 +40,10 @@ class Reader final : public TraceReader {
   const TraceItem* Next() override {
     while (!unread_.empty() || NextPacket()) {
       // A header brings no item, and explains the gap before it.
-      if (packet_.kind() != PacketKind::kHeader && audit_.TakeGap()) return &(item_ = Gap());
+      if (packet_.kind() != PacketKind::kHeader && audit_.TakeGap()) {
+        segments_.Forget();
+        return &(item_ = Gap());
+      }
       const absl::StatusOr<bool> has_item = TakeItem();
       if (has_item.ok() && *has_item) return &item_;
       if (has_item.ok()) continue;
@@ -105,11 +109,13 @@ class Reader final : public TraceReader {
       unread_ = {};
       return absl::DataLossError("a chunk is malformed");
     }
-    const std::span<const uint32_t> words = Aligned(bytes->words);
-    if (absl::Status status = decoder_.Decode(bytes->entries, words.size()); !status.ok()) {
+    const absl::StatusOr<std::span<const uint32_t>> words =
+        bytes->segments.empty() ? Aligned(bytes->words) : segments_.Decode(*bytes);
+    if (!words.ok()) return words.status();
+    if (absl::Status status = decoder_.Decode(bytes->entries, words->size()); !status.ok()) {
       return status;
     }
-    item_ = Chunk{bytes->thread, bytes->time, words, decoder_.entries()};
+    item_ = Chunk{bytes->thread, bytes->time, *words, decoder_.entries()};
     return true;
   }
 
@@ -133,6 +139,7 @@ class Reader final : public TraceReader {
   absl::Status failure_;
   SoundPacket packet_;
   std::string_view unread_;
+  SegmentDecoder segments_;
   std::vector<uint32_t> copied_words_;
   TraceItem item_;
   bool ended_ = false;

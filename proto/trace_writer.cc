@@ -5,6 +5,7 @@
 #include <chrono>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "proto/checksum.h"
 #include "proto/messages.h"
@@ -57,6 +58,8 @@ class Repeats {
 struct TraceWriter::State {
   ByteSink& sink;
   TraceHeader header;
+  Compression compression;
+  std::vector<uint32_t> unpacked = {};
   std::optional<PacketWriter> packets = std::nullopt;
   std::optional<Repeats> repeats = std::nullopt;
   uint64_t opening_bytes = 0;
@@ -68,7 +71,7 @@ struct TraceWriter::State {
 
 TraceWriter::TraceWriter(ByteSink& sink, TraceHeader header, Compression compression,
                          std::optional<int> zstd_level)
-    : state_(new State{sink, std::move(header)}) {
+    : state_(new State{sink, std::move(header), compression}) {
   const uint64_t trace_id = NewTraceId();
   state_->packets.emplace(sink, trace_id, PacketKind::kChunks, compression, zstd_level);
   if (state_->header.part != 0) {
@@ -85,11 +88,23 @@ void TraceWriter::WriteChunk(ThreadId thread, uint64_t time, std::span<const uin
   const std::string_view word_bytes(reinterpret_cast<const char*>(words.data()),
                                     words.size_bytes());
   state_->packets->WriteChunk({thread, time, entries.bytes(), word_bytes});
-  if (state_->repeats && thread == ThreadId::kNone) {
-    state_->repeats->Keep(time, entries, words.size());
+  Account(thread, time, words.size(), entries);
+}
+
+void TraceWriter::WritePackedChunk(ThreadId thread, uint64_t time, const PackedWords& words,
+                                   const EntryList& entries) {
+  if (state_->compression == Compression::kNone) {
+    words.Unpack(state_->unpacked);
+    return WriteChunk(thread, time, state_->unpacked, entries);
   }
+  state_->packets->WriteChunk({thread, time, entries.bytes(), {}}, words);
+  Account(thread, time, words.size, entries);
+}
+
+void TraceWriter::Account(ThreadId thread, uint64_t time, size_t words, const EntryList& entries) {
+  if (state_->repeats && thread == ThreadId::kNone) state_->repeats->Keep(time, entries, words);
   ++state_->chunks;
-  state_->words += words.size();
+  state_->words += words;
   state_->entries += entries.count();
 }
 

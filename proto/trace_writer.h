@@ -17,6 +17,7 @@
 #include "proto/byte_sink.h"
 #include "proto/entry_codec.h"
 #include "proto/trace.h"
+#include "proto/word_packer.h"
 
 namespace startrail {
 
@@ -32,6 +33,9 @@ class TraceWriter {
 
   void WriteChunk(ThreadId thread, uint64_t time, std::span<const uint32_t> words,
                   const EntryList& entries);
+  // Packing counts as compression, so a trace without any has the plain words.
+  void WritePackedChunk(ThreadId thread, uint64_t time, const PackedWords& words,
+                        const EntryList& entries);
   void WriteCheckpoint(const Checkpoint& checkpoint);
   // Hands the sink all that a reader needs to decode what was written so far.
   void Flush();
@@ -49,6 +53,7 @@ class TraceWriter {
  private:
   struct State;
 
+  void Account(ThreadId thread, uint64_t time, size_t words, const EntryList& entries);
   // In a frame of its own, so that damage elsewhere spares it.
   void WriteAlone(std::string_view body);
 

@@ -9,11 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "agent/output/buffer_pool.h"
+#include "agent/output/buffer_budget.h"
 #include "agent/output/job_queue.h"
 #include "agent/output/memory_meter.h"
 #include "proto/entry_codec.h"
 #include "proto/schema.h"
+#include "proto/word_packer.h"
 
 namespace startrail {
 
@@ -33,7 +34,8 @@ class Intake {
   const Schema& schema() const { return schema_; }
   const RecordEncoder& encoder() const { return encoder_; }
   MemoryMeter& meter() { return meter_; }
-  BufferPool& pool() { return pool_; }
+  BufferBudget& budget() { return budget_; }
+  WordPacker& packer() { return packer_; }
   JobQueue& queue() { return queue_; }
 
  private:
@@ -42,8 +44,9 @@ class Intake {
   const RecordEncoder encoder_{schema_};
   std::vector<std::atomic<uint64_t>> counts_;  // by RecordId
   MemoryMeter meter_;
-  BufferPool pool_{meter_};
-  JobQueue queue_{pool_, meter_};
+  BufferBudget budget_{meter_};
+  WordPacker packer_;
+  JobQueue queue_{meter_};
 };
 
 }  // namespace startrail

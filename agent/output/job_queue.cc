@@ -6,26 +6,28 @@
 namespace startrail {
 namespace {
 
-// Small enough to stay in the processor's shared cache.
-constexpr uint64_t kMaxQueuedBytes = uint64_t{4} << 20;
+constexpr uint64_t kMaxQueuedBytes = uint64_t{2} << 20;
 // Waking a thread costs as much as writing a buffer, so both sides sleep through several.
-constexpr uint64_t kWakeBytes = uint64_t{1} << 20;
+constexpr uint64_t kWakeBytes = uint64_t{256} << 10;
 constexpr size_t kGlobalChunkBytes = size_t{64} << 10;
 
+size_t Memory(const Job& job) { return sizeof job + job.entries.memory() + job.words.memory(); }
+
+// A job keeps its table of segments alive, so new segments must count for the tables to stay few.
 uint64_t Cost(const Job& job) {
-  return sizeof job + job.entries.memory() + job.retired.size() * sizeof(uint32_t);
+  return Memory(job) + job.words.new_segments * kMaxSegmentWords * sizeof(uint32_t);
 }
 
 }  // namespace
 
 uint64_t JobQueue::Push(Job job) {
-  meter_.Change(0, sizeof job);
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
+  // The log has metered the entries as they grew.
   if (closed()) {
-    lock.unlock();
-    Release(std::move(job));
+    meter_.Change(job.entries.memory(), 0);
     return 0;
   }
+  meter_.Change(job.entries.memory(), Memory(job));
   const Job& queued = jobs_.emplace_back(std::move(job));
   return Advance(Cost(queued), queued.kind == Job::Kind::kFinish);
 }
@@ -65,9 +67,9 @@ std::optional<Job> JobQueue::Pop(std::chrono::nanoseconds patience) {
   return job;
 }
 
-void JobQueue::Complete(Job job) {
+void JobQueue::Complete(const Job& job) {
   const uint64_t cost = Cost(job);
-  Release(std::move(job));
+  meter_.Change(Memory(job), 0);
   const std::lock_guard lock(mutex_);
   const uint64_t before = completed_.fetch_add(cost, std::memory_order_relaxed);
   for (auto waiter = waiters_.upper_bound(before);
@@ -87,11 +89,6 @@ uint64_t JobQueue::Advance(uint64_t cost, bool urgent) {
   pushed_ += cost;
   if (urgent || pushed_ - completed_ >= kWakeBytes) has_work_.notify_one();
   return pushed_;
-}
-
-void JobQueue::Release(Job job) {
-  meter_.Change(sizeof job + job.entries.memory(), 0);
-  pool_.Recycle(std::move(job.retired));
 }
 
 }  // namespace startrail

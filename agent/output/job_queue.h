@@ -9,13 +9,12 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <span>
 
 #include "absl/functional/function_ref.h"
-#include "agent/output/buffer_pool.h"
 #include "agent/output/memory_meter.h"
 #include "proto/entry_codec.h"
 #include "proto/ids.h"
+#include "proto/word_packer.h"
 
 namespace startrail {
 
@@ -25,17 +24,15 @@ struct Job {
   Kind kind = Kind::kChunk;
   ThreadId thread = ThreadId::kNone;
   uint64_t time = 0;
-  // In a buffer that its thread still fills, or that this job or a later one retires.
-  std::span<const uint32_t> words = {};
+  PackedWords words = {};
   EntryList entries = {};
-  Buffer retired = {};
 };
 
 // Pushing never waits, so it may be done under a lock. It returns a place to pass to WaitForRoom
 // afterwards, which bounds the queue at a few megabytes plus one job for each thread.
 class JobQueue {
  public:
-  JobQueue(BufferPool& pool, MemoryMeter& meter) : pool_(pool), meter_(meter) {}
+  explicit JobQueue(MemoryMeter& meter) : meter_(meter) {}
 
   uint64_t Push(Job job);
   // Has `add` append global records, to the last job if that holds a few of them.
@@ -44,16 +41,14 @@ class JobQueue {
 
   // For the writer. Nothing if patience runs out. Little work does not end the wait early.
   std::optional<Job> Pop(std::chrono::nanoseconds patience);
-  void Complete(Job job);
+  void Complete(const Job& job);
   // From now on jobs are thrown away, and nobody waits.
   void Close();
   bool closed() const { return closed_.load(std::memory_order_relaxed); }
 
  private:
   uint64_t Advance(uint64_t cost, bool urgent);
-  void Release(Job job);
 
-  BufferPool& pool_;
   MemoryMeter& meter_;
   std::mutex mutex_;
   std::condition_variable has_work_;

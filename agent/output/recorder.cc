@@ -145,7 +145,7 @@ void Recorder::Finish() {
   state_->writer.join();
   // A JVM can be attached to again and again, and its recorders are never destroyed.
   state_->sink.Close();
-  state_->intake.pool().FreeSpares();
+  state_->intake.packer().Clear();
 }
 
 absl::Status Recorder::status() const { return state_->sink.status(); }
@@ -197,7 +197,7 @@ void Recorder::WriteJobs() {
     } else {
       output.Write(*job);
     }
-    queue.Complete(*std::move(job));
+    queue.Complete(*job);
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMaxEntryBytes = size_t{7} << 10;
 // A thread that fills its buffer faster than this gets a larger one, and a slower one a smaller.
-constexpr std::chrono::milliseconds kBusyFill(50);
+constexpr std::chrono::milliseconds kBusyFill(10);
 constexpr std::chrono::seconds kIdleFill(2);
 
 }  // namespace
@@ -19,7 +19,7 @@ constexpr std::chrono::seconds kIdleFill(2);
 ThreadLog::Window ThreadLog::Append(std::span<const uint32_t> words) {
   Frontier();
   const auto make_room = [&] {
-    if (frontier_ + kMaxProbeWords > buffer_.size()) ChangeBuffers();
+    if (frontier_ + kMaxProbeWords > buffer_.size()) EmptyBuffer();
   };
   for (const uint32_t word : words) {
     make_room();
@@ -79,10 +79,11 @@ uint64_t ThreadLog::Collect() {
 }
 
 uint64_t ThreadLog::Close() {
-  Collect();
+  const uint64_t place = Collect();
   const std::lock_guard lock(mutex_);
-  intake_.pool().EndShare(buffer_.size());
-  return HandOver(handed_over_, std::move(buffer_));
+  intake_.budget().Release(std::exchange(buffer_, {}).size());
+  handed_over_ = 0;
+  return place;
 }
 
 size_t ThreadLog::Frontier() {
@@ -98,34 +99,45 @@ size_t ThreadLog::Frontier() {
   return frontier_;
 }
 
-void ThreadLog::ChangeBuffers() {
+void ThreadLog::EmptyBuffer() {
   const size_t old_words = buffer_.size();
-  const Clock::duration fill_time = Clock::now() - buffer_time_;
+  const Clock::time_point now = Clock::now();
+  const Clock::duration fill_time = now - std::exchange(buffer_time_, now);
   const size_t wanted_words = fill_time < kBusyFill   ? old_words * 2
                               : fill_time > kIdleFill ? old_words / 2
                                                       : old_words;
+  const size_t new_words = intake_.budget().Grant(old_words, wanted_words);
   uint64_t place = 0;
   {
     const std::lock_guard lock(mutex_);
-    place = HandOver(frontier_, std::move(buffer_));
-    frontier_ = handed_over_ = 0;
+    PackedWords words = Pack(frontier_);
+    // The start of a segment stays, as one that is cut short would seldom repeat.
+    std::vector<uint32_t> kept;
+    if (words.rest.size() < kMaxSegmentWords &&
+        words.size - words.rest.size() >= entries_.last_position()) {
+      kept.swap(words.rest);
+      words.size -= kept.size();
+    }
+    place = Queue(std::move(words));
+    if (new_words != old_words) buffer_ = std::vector<uint32_t>(new_words);
+    std::fill(std::ranges::copy(kept, buffer_.begin()).out, buffer_.end(), 0);
+    frontier_ = kept.size();
+    handed_over_ = 0;
   }
   intake_.queue().WaitForRoom(place);
-  Buffer fresh = intake_.pool().Take(old_words, wanted_words);
-  buffer_time_ = Clock::now();
-  const std::lock_guard lock(mutex_);
-  buffer_ = std::move(fresh);
 }
 
-uint64_t ThreadLog::HandOver(size_t end, Buffer retired) {
-  if (end == handed_over_ && entries_.empty() && retired.empty()) return 0;
-  const std::span<const uint32_t> words(retired.empty() ? buffer_ : retired);
-  const size_t start = std::exchange(handed_over_, end);
+PackedWords ThreadLog::Pack(size_t end) {
+  return intake_.packer().Pack(std::span(buffer_).subspan(handed_over_, end - handed_over_));
+}
+
+uint64_t ThreadLog::Queue(PackedWords words) {
+  if (words.size == 0 && entries_.empty()) return 0;
+  handed_over_ += words.size;
   return intake_.queue().Push({.thread = thread_,
                                .time = intake_.Now(),
-                               .words = words.subspan(start, end - start),
-                               .entries = std::exchange(entries_, {}),
-                               .retired = std::move(retired)});
+                               .words = std::move(words),
+                               .entries = std::exchange(entries_, {})});
 }
 
 }  // namespace startrail

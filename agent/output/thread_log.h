@@ -7,12 +7,13 @@
 #include <initializer_list>
 #include <mutex>
 #include <span>
+#include <vector>
 
-#include "agent/output/buffer_pool.h"
 #include "proto/catalogue.h"
 #include "proto/entry_codec.h"
 #include "proto/ids.h"
 #include "proto/value.h"
+#include "proto/word_packer.h"
 
 namespace startrail {
 
@@ -29,7 +30,7 @@ class ThreadLog {
   };
   static constexpr int kMaxProbeWords = 4;
 
-  // Appends the words, and changes buffers if this one is full. No other call ends a window.
+  // Appends the words, and empties the buffer if it is full. No other call ends a window.
   Window Append(std::span<const uint32_t> words);
   // Places a word after those stored so far, without touching the window.
   void Inject(uint32_t word);
@@ -50,11 +51,13 @@ class ThreadLog {
 
   // How many words the buffer holds. Only for the owner, which sees all of its own stores.
   size_t Frontier();
-  void ChangeBuffers();
+  void EmptyBuffer();
   template <typename Add>
   void AddEntry(Add add);
   // Queues the entries, and the words up to `end`. The mutex must be held.
-  uint64_t HandOver(size_t end, Buffer retired = {});
+  uint64_t HandOver(size_t end) { return Queue(Pack(end)); }
+  PackedWords Pack(size_t end);
+  uint64_t Queue(PackedWords words);
 
   Intake& intake_;
   size_t frontier_ = 0;  // as last seen
@@ -63,7 +66,7 @@ class ThreadLog {
   // Only the owner changes the buffer and the thread. Nobody waits for the writer while holding it.
   std::mutex mutex_;
   ThreadId thread_;
-  Buffer buffer_;
+  std::vector<uint32_t> buffer_;
   size_t handed_over_ = 0;  // words
   EntryList entries_;
 };

@@ -38,18 +38,20 @@ TraceOutput::TraceOutput(const OutputOptions& options, const TraceHeader& header
 }
 
 void TraceOutput::Write(const Job& job) {
-  if (job.words.empty() && job.entries.empty()) return;
-  if (!stage_) return writer_.WriteChunk(job.thread, job.time, job.words, job.entries);
+  if (job.words.size == 0 && job.entries.empty()) return;
+  if (!stage_) return writer_.WritePackedChunk(job.thread, job.time, job.words, job.entries);
   // Both write checkpoints, which must not yet include this job.
   WatchBacklog();
   if (PartIsFull()) StartNextPart();
-  const FlowStage::Output chunk = stage_->Process(job.thread, job.words, job.entries);
+  job.words.Unpack(unpacked_);
+  const FlowStage::Output chunk = stage_->Process(job.thread, unpacked_, job.entries);
   const bool has_output = !chunk.words.empty() || !chunk.entries.empty();
   FollowWindowStart(job.time);
   if (has_output && dropping_) {
     Drop(job, chunk);
   } else if (has_output) {
-    writer_.WriteChunk(job.thread, job.time, chunk.words, chunk.entries);
+    writer_.WritePackedChunk(job.thread, job.time, intake_.packer().Pack(chunk.words),
+                             chunk.entries);
   }
   FollowWindowEnd(job.time);
 }
@@ -75,7 +77,7 @@ void TraceOutput::Finish() {
   footer.time = intake_.Now();
   footer.dropped_words = total_loss_.words;
   footer.dropped_records = total_loss_.records;
-  footer.peak_buffer_bytes = intake_.meter().peak();
+  footer.peak_buffer_bytes = intake_.meter().peak() + intake_.packer().peak_bytes();
   footer.counted = intake_.Totals();
   if (stage_) stage_->AddTotals(footer.counted);
   writer_.Finish(std::move(footer));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "agent/output/flow_stage.h"
 #include "agent/output/intake.h"
@@ -50,6 +51,7 @@ class TraceOutput {
   Sink& sink_;
   TraceWriter writer_;
   std::optional<FlowStage> stage_;
+  std::vector<uint32_t> unpacked_;
   EntryDecoder decoder_;
   WindowGate::State window_state_ = WindowGate::State::kOpen;  // as the trace has it
   bool dropping_ = false;

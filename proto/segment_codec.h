@@ -1,0 +1,48 @@
+// The stored form of packed words: a segment is spelt out the first time, and numbered after that.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "proto/chunk_codec.h"
+#include "proto/word_packer.h"
+
+namespace startrail {
+
+class SegmentEncoder {
+ public:
+  // Fills in the chunk's words. They last until the next call, and no longer than `words`.
+  void Encode(const PackedWords& words, ChunkBytes& chunk);
+  // The next chunk can be read without any before it.
+  void Restart();
+
+ private:
+  std::weak_ptr<const SegmentTable> table_;
+  std::vector<uint16_t> codes_;  // by number in the table; 0 if it is not yet stored
+  size_t known_segments_ = 0;
+  std::vector<uint16_t> segments_;
+  std::vector<uint32_t> segment_words_;
+};
+
+class SegmentDecoder {
+ public:
+  // All words of a chunk that has segments, until the next call.
+  absl::StatusOr<std::span<const uint32_t>> Decode(const ChunkBytes& chunk);
+  // Chunks were lost, and they may have replaced the segments.
+  void Forget() { known_.clear(); }
+
+ private:
+  struct Segment {
+    std::array<uint32_t, kMaxSegmentWords> words;
+    size_t length;
+  };
+
+  std::vector<Segment> known_;
+  std::vector<uint32_t> words_;
+};
+
+}  // namespace startrail
