@@ -18,14 +18,9 @@ void AddEngine(Session& session) {
   if (NeedsEngine(session.spec()) && session.options().engine == Engine::kStep) {
     handler = &session.Add<StepEngine>().tables();
   } else if (NeedsEngine(session.spec())) {
-    handler = &session.Add<ProbeEngine>();
-    session.Add<ProbeRuntime>(*wrappers, session.Add<Contention>());
-  }
-  if (session.spec().Wants(RecordId::kMethodEntry) ||
-      session.spec().Wants(RecordId::kMethodEntry2)) {
-    session.Untraced(ClassId::kNone, MethodId::kNone, "native",
-                     "a native method has no entry or exit, though the instruction that calls it "
-                     "and the methods that it calls back are traced");
+    auto& engine = session.Add<ProbeEngine>();
+    session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>());
+    handler = &engine;
   }
   session.Add<ClassHook>(*wrappers, handler);
   session.Add<SampledAllocations>();

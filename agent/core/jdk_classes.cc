@@ -14,6 +14,7 @@ bool IsJdkClass(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader, std::string_view s
   for (const std::string_view prefix : {"java/", "jdk/internal/reflect/", "com/sun/proxy/"}) {
     if (signature.starts_with(prefix)) return true;
   }
+  if (loader == nullptr && signature.starts_with("jdk/internal/")) return true;
   jvmtiPhase phase = JVMTI_PHASE_LIVE;
   jvmti->GetPhase(&phase);
   // Modules cannot be asked for until the JVM has started.

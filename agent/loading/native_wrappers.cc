@@ -7,7 +7,7 @@
 namespace startrail {
 
 absl::Status NativeWrappers::Start() {
-  if (wrappers_.empty() && !on_first_link_) return absl::OkStatus();
+  if (wrappers_.empty() && !on_first_link_ && !link_) return absl::OkStatus();
   jvmtiCapabilities capabilities{};
   capabilities.can_generate_native_method_bind_events = 1;
   jvmtiEventCallbacks callbacks{};
@@ -27,9 +27,10 @@ void NativeWrappers::OnBind(JNIEnv* jni, jthread /*thread*/, jmethodID method, v
     jvmti()->GetMethodDeclaringClass(method, &type);
     if (ClassSignature(jvmti(), type) == wrapper.class_signature) {
       *wrapper.original = address;
-      *new_address = wrapper.function;
+      address = wrapper.function;
     }
   }
+  *new_address = link_ ? link_(jni, method, address) : address;
 }
 
 }  // namespace startrail

@@ -22,6 +22,9 @@ class NativeWrappers : public EventSource {
   }
   // Runs once, inside the first link that Java code causes.
   void OnFirstLink(std::function<void(JNIEnv*)> action) { on_first_link_ = std::move(action); }
+  // Lets `link` choose the function of every native method, after the wrappers above.
+  using Linker = std::function<void*(JNIEnv*, jmethodID method, void* function)>;
+  void OnEveryLink(Linker link) { link_ = std::move(link); }
 
   absl::Status Start() override;
 
@@ -36,6 +39,7 @@ class NativeWrappers : public EventSource {
 
   std::vector<Wrapper> wrappers_;
   std::function<void(JNIEnv*)> on_first_link_;
+  Linker link_;
 };
 
 }  // namespace startrail

@@ -61,7 +61,13 @@ class ClassRewriter {
       result_.changed = true;
     }
     for (size_t i = 0; i < file_.methods.size(); ++i) {
-      if (file_.Find(file_.methods[i].attributes, "Code") != nullptr) Rewrite(i);
+      if (file_.Find(file_.methods[i].attributes, "Code") != nullptr) {
+        Rewrite(i);
+      } else if (context_.selection.calls && context_.can_forget_intrinsics &&
+                 TreatmentOf(file_, file_.methods[i], context_.privileged) ==
+                     Treatment::kIntrinsic) {
+        result_.methods.push_back({.index = i, .forget_intrinsic = true});
+      }
     }
     if (!context_.privileged) LeaveMalformedClassAlone();
     return std::move(result_);
@@ -128,8 +134,8 @@ class ClassRewriter {
     std::string given_up;
     absl::Status first_failure;
     for (const auto* retreat = kRetreats.begin();;) {
-      absl::StatusOr<RewrittenMethod> rewritten =
-          RewriteMethod(body, file_.pool, id, selection, duties, context_.reserve);
+      absl::StatusOr<RewrittenMethod> rewritten = RewriteMethod(
+          body, file_.pool, id, selection, duties, context_.reserve, context_.find_callee);
       if (rewritten.ok()) {
         outcome.rewritten = *std::move(rewritten);
         break;

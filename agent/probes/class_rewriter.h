@@ -17,15 +17,16 @@ struct RewriteContext {
   bool privileged;             // defined by the boot or the platform loader
   bool can_forget_intrinsics;  // else every intrinsic is opaque
   ReserveTokens reserve;
+  FindOpaqueCallee find_callee;
 };
 
 struct MethodOutcome {
   size_t index = 0;
-  RewrittenMethod rewritten;  // without its code attribute, which is now in the class
+  RewrittenMethod rewritten = {};  // without its code attribute, which is now in the class
   bool forget_intrinsic = false;
   // Why some or all of what the spec asks for is missing; empty if nothing is.
-  std::string reason;
-  std::string detail;
+  std::string reason = {};
+  std::string detail = {};
 };
 
 struct RewrittenClass {

@@ -1,18 +1,48 @@
 #include "agent/probes/frame_probes.h"
 
-namespace startrail {
+#include <algorithm>
 
-bool FrameProbes::RecordsEntry(const ProbeSelection& selection, const ProbeDuties& duties) {
-  // Whatever is reported at the entry must find the frame on the replay's stack.
-  return selection.calls &&
-         (!selection.instructions || selection.entry_receivers || selection.entry_objects ||
-          selection.monitors || selection.clock || duties.dumps_heap || duties.watched);
+namespace startrail {
+namespace {
+
+// Whatever is reported at the entry must find the frame on the replay's stack.
+bool ReportsAtEntry(const ProbeSelection& selection, const ProbeDuties& duties) {
+  return selection.entry_receivers || selection.entry_objects || selection.monitors ||
+         selection.clock || duties.dumps_heap || duties.watched;
 }
 
-Token FrameProbes::AddEntryNode(const ProbeSelection& selection, PathPlan& plan) {
-  if (!selection.entry_receivers) return kEntryNode;
-  plan.nodes.push_back({0, 0, 0, FlowNode::kEnters, Operands::kEntryReceiver});
-  return plan.nodes.size() - 1;
+bool HasLoop(const Code& code) {
+  for (size_t i = 0; i < code.instructions.size(); ++i) {
+    if (std::ranges::any_of(code.instructions[i].targets, [&](size_t to) { return to <= i; })) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool FrameProbes::RecordsEntry(const ProbeSelection& selection, const ProbeDuties& duties) {
+  return selection.calls && (!selection.instructions || ReportsAtEntry(selection, duties));
+}
+
+FrameProbes::Nodes FrameProbes::AddNodes(const MethodBody& body, const ProbeSelection& selection,
+                                         const ProbeDuties& duties, bool can_throw,
+                                         PathPlan& plan) {
+  if (!RecordsEntry(selection, duties)) return {};
+  const auto add = [&](const FlowNode& node) {
+    plan.nodes.push_back(node);
+    return static_cast<Token>(plan.nodes.size() - 1);
+  };
+  if (selection.entry_receivers) {
+    return {add({.flags = FlowNode::kEnters, .operands = Operands::kEntryReceiver})};
+  }
+  // Nothing can come between its entry and its return, so one token serves for both.
+  if (!ReportsAtEntry(selection, duties) && !can_throw && body.code.handlers.empty() &&
+      !HasLoop(body.code)) {
+    return {std::nullopt, add({.flags = FlowNode::kEnters | FlowNode::kLeaves})};
+  }
+  return {kEntryNode};
 }
 
 bool FrameProbes::WatchesLock() const {
@@ -24,9 +54,9 @@ void FrameProbes::Enter() {
   if (duties_.answers_for_probes || duties_.admits_probes) AnswerForProbes();
   if (duties_.catches_up) out_.Call(ProbeCall::kCatchUp);
   if (selection_.clock) out_.ReportNothing(Report::kClock, 0, /*at_position=*/false);
-  if (RecordsEntry(selection_, duties_)) {
+  if (nodes_.entry) {
     if (selection_.entry_receivers) PushReceiverOrNull();
-    out_.PushToken(entry_node_);
+    out_.PushToken(*nodes_.entry);
     out_.Call(selection_.entry_receivers ? ProbeCall::kWithReceiver : ProbeCall::kPath);
   }
   AfterWatchedEdge();
@@ -157,7 +187,7 @@ void FrameProbes::Return(size_t index) {
   const Label start = out_.Here();
   Leave(instruction.offset, /*at_position=*/true);
   if (selection_.calls) {
-    out_.PushPosition(kReturnNode);
+    out_.PushPosition(nodes_.exit);
     out_.Call(ProbeCall::kPath);
   }
   AfterWatchedEdge();

@@ -14,14 +14,21 @@ class FrameProbes {
  public:
   // Whether the entry has a token of its own, instead of being implied by the first path.
   static bool RecordsEntry(const ProbeSelection& selection, const ProbeDuties& duties);
-  static Token AddEntryNode(const ProbeSelection& selection, PathPlan& plan);
+
+  struct Nodes {
+    std::optional<Token> entry;  // empty if a later token implies it
+    Token exit = kReturnNode;    // in a method without paths
+  };
+  // Adds to `plan` those that are not standard.
+  static Nodes AddNodes(const MethodBody& body, const ProbeSelection& selection,
+                        const ProbeDuties& duties, bool can_throw, PathPlan& plan);
 
   FrameProbes(const MethodBody& body, const ProbeSelection& selection, const ProbeDuties& duties,
-              Token entry_node, SiteProbes& sites, ProbeWriter& out)
+              Nodes nodes, SiteProbes& sites, ProbeWriter& out)
       : body_(body),
         selection_(selection),
         duties_(duties),
-        entry_node_(entry_node),
+        nodes_(nodes),
         sites_(sites),
         out_(out) {}
 
@@ -55,7 +62,7 @@ class FrameProbes {
   const MethodBody& body_;
   const ProbeSelection& selection_;
   const ProbeDuties& duties_;
-  Token entry_node_;
+  Nodes nodes_;
   SiteProbes& sites_;
   ProbeWriter& out_;
   uint32_t offset_local_ = 0;

@@ -11,6 +11,12 @@
 namespace startrail {
 namespace {
 
+bool CanThrow(std::span<const Stop> stops) {
+  return std::ranges::any_of(stops, [](const Stop& stop) {
+    return stop.role != Stop::kNone && (stop.flags & FlowNode::kLeaves) == 0;
+  });
+}
+
 // Goes through the code once, and puts the probes of joins, handlers, frames and sites in order.
 class MethodRewriter {
  public:
@@ -28,9 +34,7 @@ class MethodRewriter {
         known_at_(stops.size()) {}
 
   void Run() {
-    const bool can_throw = std::ranges::any_of(stops_, [](const Stop& stop) {
-      return stop.role != Stop::kNone && (stop.flags & FlowNode::kLeaves) == 0;
-    });
+    const bool can_throw = CanThrow(stops_);
     const bool covered = can_throw && frame_.WatchesExits();
     frame_.Enter();
     if (selection_.instructions) {
@@ -149,13 +153,15 @@ MethodCode DescribeCode(const MethodBody& body, std::span<const Stop> stops, con
 
 absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPool& pool,
                                               MethodId id, const ProbeSelection& selection,
-                                              const ProbeDuties& duties, ReserveTokens reserve) {
+                                              const ProbeDuties& duties, ReserveTokens reserve,
+                                              FindOpaqueCallee find_callee) {
   const std::vector<Stop> stops = FindStops(body, selection);
   PathPlan plan = selection.instructions
                       ? PlanPaths(body, stops, !FrameProbes::RecordsEntry(selection, duties))
                       : PlanWithoutPaths(body);
   const std::vector<Token> site_nodes = SiteProbes::AddNodes(body, selection, plan);
-  const Token entry_node = FrameProbes::AddEntryNode(selection, plan);
+  const FrameProbes::Nodes frame_nodes =
+      FrameProbes::AddNodes(body, selection, duties, CanThrow(stops), plan);
   for (FlowNode& node : plan.nodes) {
     if (body.is_constructor()) node.flags |= FlowNode::kConstructor;
   }
@@ -167,8 +173,8 @@ absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPo
     return absl::ResourceExhaustedError("the trace has used all of its 536 million tokens");
   }
   ProbeWriter out(body, pool, id, result.first_token);
-  SiteProbes sites(body, selection, stops, site_nodes, out);
-  FrameProbes frame(body, selection, duties, entry_node, sites, out);
+  SiteProbes sites(body, selection, stops, site_nodes, find_callee, out);
+  FrameProbes frame(body, selection, duties, frame_nodes, sites, out);
   MethodRewriter(body, selection, stops, plan, frame, sites, out).Run();
   absl::StatusOr<std::string> attribute = out.Finish();
   if (!attribute.ok()) return attribute.status();

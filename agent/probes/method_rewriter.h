@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "agent/core/method_code.h"
+#include "agent/probes/opaque_callee.h"
 #include "agent/probes/selection.h"
 #include "classfile/method_body.h"
 #include "proto/flow.h"
@@ -26,6 +27,7 @@ using ReserveTokens = absl::FunctionRef<Token(MethodId method, uint32_t count)>;
 // Adds constants to `pool`, also when it fails. ResourceExhausted means that the probes do not fit.
 absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPool& pool,
                                               MethodId id, const ProbeSelection& selection,
-                                              const ProbeDuties& duties, ReserveTokens reserve);
+                                              const ProbeDuties& duties, ReserveTokens reserve,
+                                              FindOpaqueCallee find_callee);
 
 }  // namespace startrail

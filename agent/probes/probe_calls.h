@@ -21,6 +21,9 @@ enum class ProbeCall : uint8_t {
   kMade,
   kIfCloned,
   kIfSuperCloned,
+  kIfReaches,
+  kIfInherits,
+  kPathIf,
   kElementClass,
   kCompareInts,
   kCompareReferences,
@@ -49,6 +52,8 @@ enum class Report : uint8_t {
   kClock,
   kDumpHeap,
   kWatched,
+  kCalleeEntry,  // the receiver or null; the value is the first token, or 0 if it is not reached
+  kCalleeExit,
   kNewInstance,  // the class
   kNewObject,    // null if there was none after all
   kNewArrays,

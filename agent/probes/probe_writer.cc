@@ -7,6 +7,8 @@ namespace {
 
 // An object and a value, three constants, and one more slot to compute the last.
 constexpr uint32_t kProbeStack = 8;
+// Nearly every method has these probes, and its frames should grow no more than they must.
+constexpr uint32_t kSmallProbeStack = 4;
 constexpr uint16_t kFirstVersionWithClassConstants = 49;
 
 // Compilers make the handlers that unlock, or run a finally block, cover their own start. C1 gives
@@ -14,7 +16,8 @@ constexpr uint16_t kFirstVersionWithClassConstants = 49;
 std::optional<size_t> HandlerThatCoversItself(const Code& code, size_t index) {
   for (const ExceptionHandler& handler : code.handlers) {
     if (index < handler.start || index >= handler.end) continue;
-    if (handler.catch_type != 0 || handler.handler < handler.start || handler.handler > index) break;
+    if (handler.catch_type != 0 || handler.handler < handler.start || handler.handler > index)
+      break;
     return handler.handler;
   }
   return std::nullopt;
@@ -37,7 +40,8 @@ void ProbeWriter::Call(ProbeCall call) {
   if (changes_thread_ && call == ProbeCall::kWithReceiver) call = ProbeCall::kWithReceiverApart;
   uint16_t& constant = constants_[static_cast<size_t>(call)];
   if (constant == 0) constant = pool_.AddMember(ConstantTag::kMethodRef, MemberOf(call));
-  ReserveStack(call == ProbeCall::kPath ? 2 : kProbeStack);
+  const bool small = call == ProbeCall::kPath || call == ProbeCall::kUnwound;
+  ReserveStack(small ? kSmallProbeStack : kProbeStack);
   Op(Opcode::kInvokestatic, constant);
 }
 
@@ -101,6 +105,12 @@ void ProbeWriter::PushClass(uint16_t constant) {
   Call(ProbeCall::kElementClass);    // class
 }
 
+void ProbeWriter::ResolveClass(uint16_t constant) {
+  if (body_.file->major_version < kFirstVersionWithClassConstants) return;
+  LoadConstant(constant);
+  Op(Opcode::kPop);
+}
+
 void ProbeWriter::Guard(size_t index, const SlotType& scratch, absl::FunctionRef<void()> probes) {
   const StackFrame frame = FrameAt(index);
   const Label start = Here();
@@ -154,6 +164,38 @@ void ProbeWriter::GuardHolding(size_t index, absl::FunctionRef<void(uint32_t loc
   Guard(index, frame.stack.empty() ? SlotType() : frame.stack.back(), [&] { probes(local); });
   Load(SlotType::kObject, local);
   ClearLocal(local);
+}
+
+void ProbeWriter::WithCopyUnder(std::span<const std::string_view> values,
+                                absl::FunctionRef<void()> probe) {
+  // The dup instructions reach under two slots. What lies higher waits in locals.
+  size_t kept = 0;
+  int depth = 0;
+  while (kept < values.size() && depth + SlotsOf(values[kept]) <= 2)
+    depth += SlotsOf(values[kept++]);
+  uint32_t slots = 0;
+  for (const std::string_view value : values.subspan(kept)) slots += SlotsOf(value);
+  uint32_t local = ScratchLocals(slots) + slots;
+  for (size_t i = values.size(); i-- > kept;) {
+    Store(SlotType::OfDescriptor(values[i]).tag, local -= SlotsOf(values[i]));
+  }
+  if (depth == 0) {
+    Op(Opcode::kDup);  // object, object
+  } else if (depth == 1) {
+    Op(Opcode::kDup2);  // object, a, object, a
+    Op(Opcode::kPop);   // object, a, object
+  } else {
+    Op(Opcode::kDup2X1);  // a, b, object, a, b
+    Op(Opcode::kPop2);    // a, b, object
+    Op(Opcode::kDupX2);   // object, a, b, object
+  }
+  probe();
+  for (const std::string_view value : values.subspan(kept)) {
+    const SlotType::Tag type = SlotType::OfDescriptor(value).tag;
+    Load(type, local);
+    if (type == SlotType::kObject) ClearLocal(local);
+    local += SlotsOf(value);
+  }
 }
 
 void ProbeWriter::ClearLocal(uint32_t local) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "agent/probes/path_plan.h"
@@ -37,6 +39,9 @@ class ProbeWriter : public CodeEditor {
   void ReportNothing(startrail::Report report, uint16_t offset, bool at_position);
   // ... -> ..., class
   void PushClass(uint16_t constant);
+  void ResolveClass(uint16_t constant);
+  // Runs `probe` with a copy of the reference that lies under values of these types.
+  void WithCopyUnder(std::span<const std::string_view> values, absl::FunctionRef<void()> probe);
 
   // Writes probes, before an instruction, that cannot make the program see a StackOverflowError.
   // The stack must be empty; `scratch` is the type of a value put aside.

@@ -71,7 +71,7 @@ void SiteProbes::RecordPath(size_t index) {
   switch (stops_[index].operands) {
     case Operands::kCallReceiver: {
       const std::string_view descriptor = body_.file->pool.Member(instruction.index).descriptor;
-      return WithCopyUnder(
+      return out_.WithCopyUnder(
           ParseMethodDescriptor(descriptor).value_or(MethodDescriptor()).parameters,
           [&] { record(ProbeCall::kWithReceiver); });
     }
@@ -126,11 +126,13 @@ void SiteProbes::BeforeCall(size_t index) {
        AllocationAt(*body_.file, instruction) == Allocation::kVirtualClone)) {
     out_.Op(Opcode::kDup);  // the receiver waits for the call to return
   }
+  if (selection_.calls) callees_.Before(index);
 }
 
 void SiteProbes::AfterCall(size_t index) {
   const Instruction& instruction = body_.code.instructions[index];
   const MemberRef callee = body_.file->pool.Member(instruction.index);
+  callees_.After();
   if (MarksSuperCall(body_, selection_, index)) {
     out_.PushToken(kEmptyNode);
     out_.Call(ProbeCall::kPath);
@@ -195,7 +197,7 @@ void SiteProbes::BeforeField(size_t index) {
     return report(false);
   }
   const std::array value = {body_.file->pool.Member(instruction.index).descriptor};
-  WithCopyUnder(std::span(value).first(writes ? 1 : 0), [&] { report(true); });
+  out_.WithCopyUnder(std::span(value).first(writes ? 1 : 0), [&] { report(true); });
 }
 
 void SiteProbes::BeforeArray(const Instruction& instruction) {
@@ -230,38 +232,6 @@ void SiteProbes::BeforeMonitorExit(size_t index) {
     out_.Load(SlotType::kObject, local);
     MonitorExit(offset, /*at_position=*/true);
   });
-}
-
-void SiteProbes::WithCopyUnder(std::span<const std::string_view> values,
-                               absl::FunctionRef<void()> probe) {
-  // The dup instructions reach under two slots. What lies higher waits in locals.
-  size_t kept = 0;
-  int depth = 0;
-  while (kept < values.size() && depth + SlotsOf(values[kept]) <= 2)
-    depth += SlotsOf(values[kept++]);
-  uint32_t slots = 0;
-  for (const std::string_view value : values.subspan(kept)) slots += SlotsOf(value);
-  uint32_t local = out_.ScratchLocals(slots) + slots;
-  for (size_t i = values.size(); i-- > kept;) {
-    out_.Store(SlotType::OfDescriptor(values[i]).tag, local -= SlotsOf(values[i]));
-  }
-  if (depth == 0) {
-    out_.Op(Opcode::kDup);  // object, object
-  } else if (depth == 1) {
-    out_.Op(Opcode::kDup2);  // object, a, object, a
-    out_.Op(Opcode::kPop);   // object, a, object
-  } else {
-    out_.Op(Opcode::kDup2X1);  // a, b, object, a, b
-    out_.Op(Opcode::kPop2);    // a, b, object
-    out_.Op(Opcode::kDupX2);   // object, a, b, object
-  }
-  probe();
-  for (const std::string_view value : values.subspan(kept)) {
-    const SlotType::Tag type = SlotType::OfDescriptor(value).tag;
-    out_.Load(type, local);
-    if (type == SlotType::kObject) out_.ClearLocal(local);
-    local += SlotsOf(value);
-  }
 }
 
 }  // namespace startrail

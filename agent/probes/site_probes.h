@@ -3,10 +3,10 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "agent/core/allocation_sites.h"
+#include "agent/probes/callee_probes.h"
 #include "agent/probes/probe_writer.h"
 #include "agent/probes/selection.h"
 
@@ -20,8 +20,13 @@ class SiteProbes {
 
   // `own_nodes` is what AddNodes gave.
   SiteProbes(const MethodBody& body, const ProbeSelection& selection, std::span<const Stop> stops,
-             std::span<const Token> own_nodes, ProbeWriter& out)
-      : body_(body), selection_(selection), stops_(stops), own_nodes_(own_nodes), out_(out) {}
+             std::span<const Token> own_nodes, FindOpaqueCallee find_callee, ProbeWriter& out)
+      : body_(body),
+        selection_(selection),
+        stops_(stops),
+        own_nodes_(own_nodes),
+        callees_(body, find_callee, out),
+        out_(out) {}
 
   // The position is at the instruction. Returns are not handled here.
   void Before(size_t index);
@@ -38,8 +43,6 @@ class SiteProbes {
   void BeforeField(size_t index);
   void BeforeArray(const Instruction& instruction);
   void BeforeMonitorExit(size_t index);
-  // Runs `probe` with a copy of the reference that lies under values of these types.
-  void WithCopyUnder(std::span<const std::string_view> values, absl::FunctionRef<void()> probe);
   bool Notifies(const MemberRef& callee) const;
   bool Parks(const MemberRef& callee) const;
 
@@ -47,6 +50,7 @@ class SiteProbes {
   const ProbeSelection& selection_;
   std::span<const Stop> stops_;
   std::span<const Token> own_nodes_;
+  CalleeProbes callees_;
   ProbeWriter& out_;
 };
 

@@ -37,7 +37,9 @@ bool StaysIntrinsic(std::string_view owner, std::string_view name, std::string_v
 
 bool IsEmptyFinalizer(const ClassFile& file, const Member& method) {
   if (file.NameOf(method) != "finalize" || file.DescriptorOf(method) != "()V") return false;
-  const absl::StatusOr<Code> code = ParseCode(file.Find(method.attributes, "Code")->bytes);
+  const Attribute* attribute = file.Find(method.attributes, "Code");
+  if (attribute == nullptr) return false;
+  const absl::StatusOr<Code> code = ParseCode(attribute->bytes);
   return code.ok() && code->bytecode.size() == 1;
 }
 
@@ -71,9 +73,42 @@ Treatment TreatmentOf(const ClassFile& file, const Member& method, bool privileg
   const bool candidate =
       file.HasAnnotation(method, "Ljdk/internal/vm/annotation/IntrinsicCandidate;") ||
       file.HasAnnotation(method, "Ljdk/internal/HotSpotIntrinsicCandidate;");
+  if ((method.access_flags & kAccNative) != 0) {
+    // Object's are linked before the JVM can say which method it links.
+    if (file.name() == "java/lang/Object") return Treatment::kOpaque;
+    // Those of method handles and their kin stand for other calls, and have no frames.
+    if (!candidate || file.name().starts_with("java/lang/invoke/")) return Treatment::kOrdinary;
+    return HasOpaqueCallees(file.name()) ? Treatment::kOpaque : Treatment::kIntrinsic;
+  }
   if (!candidate || IsMarkerIntrinsic(file.name(), name)) return Treatment::kOrdinary;
   return StaysIntrinsic(file.name(), name, file.DescriptorOf(method)) ? Treatment::kOpaque
                                                                       : Treatment::kIntrinsic;
+}
+
+bool HasOpaqueCallees(std::string_view owner) {
+  constexpr std::string_view kPackage = "java/lang/";
+  if (owner.starts_with(kPackage)) {
+    return IsAny(owner.substr(kPackage.size()),
+                 {"Object", "System", "Class", "Thread", "VirtualThread", "Math", "StrictMath",
+                  "Float", "Double", "reflect/Array", "ref/Reference", "ref/PhantomReference",
+                  "invoke/MethodHandleImpl"});
+  }
+  return IsAny(owner, {"jdk/internal/misc/Unsafe", "jdk/internal/reflect/Reflection",
+                       "jdk/internal/vm/Continuation", "jdk/internal/vm/vector/VectorSupport",
+                       "java/util/zip/CRC32", "java/util/zip/CRC32C", "java/util/zip/Adler32"});
+}
+
+bool IsInstant(std::string_view owner, std::string_view name) {
+  if (owner == "jdk/internal/misc/Unsafe") {
+    return name.starts_with("get") || name.starts_with("put") || name.starts_with("compareAnd") ||
+           name.ends_with("Fence");
+  }
+  if (owner == "java/lang/Object") return IsAny(name, {"getClass", "hashCode"});
+  if (owner == "java/lang/System") return name != "arraycopy";
+  if (owner == "java/lang/Class") return name != "isAssignableFrom";
+  return owner.starts_with("java/lang/ref/") ||
+         IsAny(owner, {"java/lang/Math", "java/lang/StrictMath", "java/lang/Float",
+                       "java/lang/Double", "java/lang/Thread", "java/lang/VirtualThread"});
 }
 
 ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection) {

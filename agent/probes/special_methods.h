@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "agent/probes/selection.h"
 #include "classfile/class_file.h"
@@ -10,9 +11,9 @@ namespace startrail {
 
 enum class Treatment : uint8_t {
   kOrdinary,
-  // The JIT would replace it, probes and all, unless it is made to forget the intrinsic.
+  // The JIT would replace it, probes or wrapper and all, unless it is made to forget the intrinsic.
   kIntrinsic,
-  // Its bytecode may never run, or would give other results, so it is like a native method.
+  // Its bytecode may never run, or would give other results, so only its callers can trace it.
   kOpaque,
   // Any code in it would make every instance of its class finalizable.
   kEmptyFinalizer,
@@ -20,6 +21,11 @@ enum class Treatment : uint8_t {
 
 // `privileged`: the boot or platform loader defines the class, so the JVM heeds its annotations.
 Treatment TreatmentOf(const ClassFile& file, const Member& method, bool privileged);
+
+// The classes whose opaque methods show as calls. All their native intrinsics are opaque.
+bool HasOpaqueCallees(std::string_view owner);
+// Whether such a method neither throws, waits nor calls back.
+bool IsInstant(std::string_view owner, std::string_view name);
 
 // All but `mutes`, `dumps_heap` and `watched`.
 ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection);

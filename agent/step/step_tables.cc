@@ -27,7 +27,8 @@ bool StepTables::Handle(ClassFile& file, const IncomingClass& incoming) {
     StepTable table;
     table.watched = spec.WindowWatches(class_name, name);
     table.dumps_heap = spec.heap_dump_methods.Matches(class_name, name);
-    if (file.Find(method.attributes, "Code") != nullptr &&
+    if ((file.Find(method.attributes, "Code") != nullptr ||
+         (method.access_flags & kAccNative) != 0) &&
         (table.watched || table.dumps_heap || spec.scope.CoversMethod(class_name, name))) {
       Add(file, method, incoming.declaration.id, incoming.declaration.Method(i), std::move(table));
     }
@@ -37,7 +38,8 @@ bool StepTables::Handle(ClassFile& file, const IncomingClass& incoming) {
 
 void StepTables::Add(const ClassFile& file, const Member& method, ClassId class_id, MethodId id,
                      StepTable table) {
-  const absl::StatusOr<Code> code = ParseCode(file.Find(method.attributes, "Code")->bytes);
+  const Attribute* attribute = file.Find(method.attributes, "Code");
+  const absl::StatusOr<Code> code = attribute == nullptr ? Code() : ParseCode(attribute->bytes);
   if (!code.ok()) {
     return session_.Untraced(class_id, id, "malformed", std::string(code.status().message()));
   }
@@ -63,7 +65,7 @@ void StepTables::Add(const ClassFile& file, const Member& method, ClassId class_
     return session_.Untraced(class_id, id, "too-large", "the trace has used all of its tokens");
   }
   session_.recorder().Emit(RecordId::kFlowTable, {id, table.first_token, EncodeFlowNodes(nodes)});
-  session_.classes().SetCode(id, std::move(described));
+  if (attribute != nullptr) session_.classes().SetCode(id, std::move(described));
   const std::lock_guard lock(mutex_);
   tables_[id] = std::make_shared<const StepTable>(std::move(table));
 }

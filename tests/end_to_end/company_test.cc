@@ -10,22 +10,6 @@ std::string ExpectedOutput(const std::string& program) {
   return ReadFile(SourcePath("tests/end_to_end/programs/expected/" + program + ".txt"));
 }
 
-TEST(NativeCode, CallsBothWaysAreTraced) {
-  const std::string program =
-      "NativeCalls " + BuildPath("tests/end_to_end/native/libnative_calls.so");
-  const TracedRun run = TraceJava(program);
-  // 10, 51 and 20, and each time 3 more from the eighth.
-  EXPECT_EQ(run.out, "thrown through\ncallbacks 90\n") << run.err;
-  run.Tool("check");
-  EXPECT_TRUE(SameCounts(run.CountsOf("NativeCalls"), OracleCounts(program, "NativeCalls")));
-  EXPECT_EQ(Sum(run.CountsOf("NativeCalls", "method"), "* callBack *"), 90);
-  EXPECT_EQ(Occurrences(run.Tool("print", {"--event", "Untraced"}), "a native method has no entry"),
-            1);
-  const std::string attached =
-      run.Tool("print", {"--event", "MethodEntry", "--thread", "attached"});
-  EXPECT_EQ(Occurrences(attached, "NativeCalls.callBack"), 23);
-}
-
 void ExpectBothWork(const Argv& agents) {
   const TracedRun run{RunProcess(JavaCommand("MidBlockThrows", agents)), "run.trail"};
   EXPECT_EQ(run.out, ExpectedOutput("MidBlockThrows"));

@@ -1,4 +1,5 @@
 // The probe engine against the oracle, and compiled code against interpreted code.
+#include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
 
 namespace startrail {
@@ -54,6 +55,15 @@ TEST(JitEqualsInterpreter, ThrowsInTheMiddleOfABlock) {
 
 TEST(JitEqualsInterpreter, ThrowingConstructors) {
   ExpectSameSequenceCompiled("ThrowingConstructors", "ThrowingConstructors");
+}
+
+// A method that a compiler gives up on stays slow for much longer, or for ever.
+TEST(Compilers, TakeEveryMethodWithProbes) {
+  for (const std::string preset : {"metrics", "locks"}) {
+    const TracedRun run = TraceJava("NestedMonitors", "spec=" + preset, {"-XX:+PrintCompilation"});
+    EXPECT_THAT(run.out, testing::HasSubstr("NestedMonitors::"));
+    EXPECT_THAT(run.out, Not(testing::ContainsRegex("COMPILE SKIPPED: [^\n]*(handler|monitor)")));
+  }
 }
 
 TEST(HelloWorld, RunsFourInstructions) {

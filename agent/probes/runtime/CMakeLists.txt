@@ -7,5 +7,6 @@ add_custom_command(OUTPUT ${embedded} DEPENDS ${java_sources} embed_class.cmake 
   COMMAND ${CMAKE_COMMAND} -DCLASS=classes/java/lang/StartrailProbes.class -DOUTPUT=${embedded}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_class.cmake)
 
-startrail_library(startrail_agent_probe_runtime startrail_agent_probes startrail_agent_loading)
+startrail_library(startrail_agent_probe_runtime startrail_agent_probes startrail_agent_loading
+                  PkgConfig::libffi)
 target_sources(startrail_agent_probe_runtime PRIVATE ${embedded})

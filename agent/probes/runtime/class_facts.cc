@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/core/jvm_handles.h"
+#include "agent/probes/opaque_callee.h"
 
 namespace startrail {
 namespace {
@@ -103,24 +104,28 @@ jint ClassFacts::Identify(JNIEnv* jni, jclass type, jobject instance_or_null) {
 }
 
 // GetMethodID would wait for the class to be initialised, which the program's own call does not.
-bool ClassFacts::InheritsClone(JNIEnv* jni, jclass type) {
+jint ClassFacts::InheritedMethods(JNIEnv* jni, jclass type) {
   const LocalFrame frame(jni, 1024);
+  jint overridden = 0;
+  jint declared = kInheritsClone | kInheritsHashCode;
   for (jclass parent = nullptr; (parent = jni->GetSuperclass(type)) != nullptr; type = parent) {
+    const bool is_reference = ClassSignature(jvmti_, type) == "Ljava/lang/ref/Reference;";
+    if (is_reference) declared |= kInheritsGet;
     JvmtiMemory<jmethodID> methods(jvmti_);
     jvmti_->GetClassMethods(type, methods.count_out(), methods.out());
     for (jmethodID method : methods.items()) {
       const auto [name, descriptor] = MethodNameAndDescriptor(jvmti_, method);
-      if (name == "clone" && descriptor == "()Ljava/lang/Object;") return false;
+      const Trait trait = TraitToReach(name, descriptor);
+      if (!is_reference || trait != kInheritsGet) overridden |= trait;
     }
   }
-  return true;
+  return declared & ~overridden;
 }
 
 jint ClassFacts::FindTraits(JNIEnv* jni, jclass type) {
   jboolean is_array = JNI_FALSE;
   jvmti_->IsArrayClass(type, &is_array);
-  const jint traits =
-      kKnown | (is_array != 0 ? kIsArray : 0) | (InheritsClone(jni, type) ? kInheritsClone : 0);
+  const jint traits = kTraitsKnown | (is_array != 0 ? kIsArray : 0) | InheritedMethods(jni, type);
   jni->SetIntField(type, FieldOfClass(jni, type, "startrailTraits", "I"), traits);
   return traits;
 }

@@ -27,8 +27,6 @@ class ClassFacts {
   void MeasureArrays(JNIEnv* jni);
 
  private:
-  // As in StartrailProbes.java.
-  enum Trait : uint8_t { kKnown = 1, kIsArray = 2, kInheritsClone = 4 };
   struct Layout {
     uint64_t base_size = 0;
     uint64_t element_size = 0;
@@ -38,7 +36,7 @@ class ClassFacts {
 
   uint64_t SizeOf(jobject object);
   Layout MeasureArray(JNIEnv* jni, char kind);
-  bool InheritsClone(JNIEnv* jni, jclass type);
+  jint InheritedMethods(JNIEnv* jni, jclass type);
 
   Session& session_;
   jvmtiEnv* jvmti_;

@@ -9,7 +9,9 @@ namespace startrail {
 ProbeEngine::ProbeEngine(Session& session)
     : EventSource(session),
       selection_(ProbeSelection::Of(session.spec())),
-      metadata_(MethodMetadata::Find(session.structs(), session.java_version())) {}
+      metadata_(MethodMetadata::Find(session.structs(), session.java_version())),
+      foreign_frames_(session),
+      opaque_callees_(session, foreign_frames_) {}
 
 absl::Status ProbeEngine::Start() {
   AdjustFlags();
@@ -35,11 +37,14 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
   const auto reserve = [&](MethodId id, uint32_t count) {
     return classes.ReserveTokens(id, count);
   };
+  const auto find_callee = [&](const ClassFile& caller, Opcode opcode, const MemberRef& callee) {
+    return opaque_callees_.Find(caller, opcode, callee);
+  };
   // No event follows a redefinition, at which the new methods' intrinsics could be forgotten.
   const bool can_forget = metadata_ && !incoming.redefined;
   RewrittenClass result =
       RewriteClass(file, {session().spec(), selection_, declaration.first_method,
-                          incoming.privileged, can_forget, reserve});
+                          incoming.privileged, can_forget, reserve, find_callee});
   for (MethodOutcome& outcome : result.methods) {
     const MethodId id = declaration.Method(outcome.index);
     RewrittenMethod& rewritten = outcome.rewritten;

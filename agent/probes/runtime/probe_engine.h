@@ -11,6 +11,8 @@
 #include "agent/core/event_source.h"
 #include "agent/hotspot/method_metadata.h"
 #include "agent/loading/class_hook.h"
+#include "agent/probes/runtime/foreign_frames.h"
+#include "agent/probes/runtime/opaque_callees.h"
 #include "agent/probes/selection.h"
 
 namespace startrail {
@@ -23,6 +25,9 @@ class ProbeEngine : public EventSource, public ClassHandler {
   void OnVmInit(JNIEnv* jni) override;
   bool Handle(ClassFile& file, const IncomingClass& incoming) override;
 
+  ForeignFrames& foreign_frames() { return foreign_frames_; }
+  OpaqueCallees& opaque_callees() { return opaque_callees_; }
+
  private:
   using NameAndDescriptor = std::pair<std::string, std::string>;
 
@@ -31,6 +36,8 @@ class ProbeEngine : public EventSource, public ClassHandler {
 
   ProbeSelection selection_;
   std::optional<MethodMetadata> metadata_;
+  ForeignFrames foreign_frames_;
+  OpaqueCallees opaque_callees_;
   std::mutex mutex_;
   // The intrinsics that have probes, by class, until the class is prepared and they are forgotten.
   absl::flat_hash_map<ClassId, std::set<NameAndDescriptor>> intrinsics_;

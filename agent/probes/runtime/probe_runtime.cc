@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -34,19 +35,22 @@ struct ProbeRuntime::Native<kMethod> {
   }
 };
 
-ProbeRuntime::ProbeRuntime(Session& session, NativeWrappers& wrappers, Contention& contention)
+ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
+                           Contention& contention)
     : EventSource(session),
       wrappers_(wrappers),
       selection_(ProbeSelection::Of(session.spec())),
       metadata_(MethodMetadata::Find(session.structs(), session.java_version())),
       facts_(session, metadata_),
       allocations_(session, facts_, selection_.allocation_ids),
-      slow_probes_(session, allocations_, contention),
+      slow_probes_(session, allocations_, contention, engine.foreign_frames()),
+      native_calls_(session, engine.foreign_frames(), engine.opaque_callees(), slow_probes_),
       virtual_threads_(session, allocations_) {}
 
 absl::Status ProbeRuntime::Start() {
   runtime = this;
   wrappers_.OnFirstLink([this](JNIEnv* jni) { RegisterNatives(jni); });
+  wrappers_.OnEveryLink(std::bind_front(&NativeCalls::Link, &native_calls_));
   HideAddedFields(session(), wrappers_);
   if (selection_.allocations) WatchReflectiveConstruction(session(), wrappers_, allocations_);
   return absl::OkStatus();

@@ -8,6 +8,8 @@
 #include "agent/loading/native_wrappers.h"
 #include "agent/probes/runtime/class_facts.h"
 #include "agent/probes/runtime/contention.h"
+#include "agent/probes/runtime/native_calls.h"
+#include "agent/probes/runtime/probe_engine.h"
 #include "agent/probes/runtime/slow_allocations.h"
 #include "agent/probes/runtime/slow_probes.h"
 #include "agent/probes/runtime/virtual_threads.h"
@@ -17,7 +19,8 @@ namespace startrail {
 
 class ProbeRuntime : public EventSource {
  public:
-  ProbeRuntime(Session& session, NativeWrappers& wrappers, Contention& contention);
+  ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
+               Contention& contention);
 
   absl::Status Start() override;
   void OnVmStart(JNIEnv* jni) override;
@@ -48,6 +51,7 @@ class ProbeRuntime : public EventSource {
   ClassFacts facts_;
   SlowAllocations allocations_;
   SlowProbes slow_probes_;
+  NativeCalls native_calls_;
   VirtualThreads virtual_threads_;
   jclass probes_ = nullptr;
   jfieldID cursor_field_ = nullptr;

@@ -10,8 +10,9 @@ constexpr int kProbedFrame = 2;
 
 }  // namespace
 
-SlowProbes::SlowProbes(Session& session, SlowAllocations& allocations, Contention& contention)
-    : session_(session), allocations_(allocations), contention_(contention) {
+SlowProbes::SlowProbes(Session& session, SlowAllocations& allocations, Contention& contention,
+                       ForeignFrames& frames)
+    : session_(session), allocations_(allocations), contention_(contention), frames_(frames) {
   for (const RecordType& type : session.spec().schema.types) {
     names_object_.set(type.id, type.FindField("obj_id") || type.FindField("object"));
   }
@@ -38,6 +39,9 @@ void SlowProbes::Record(JNIEnv* jni, const ProbeReport& report) {
       return;
     case Report::kWatched:
       return session_.recorder().SynchronizeWatchedCall(thread.log);
+    case Report::kCalleeEntry:
+    case Report::kCalleeExit:
+      return RecordCallee(jni, thread, report);
     case Report::kNewInstance:
     case Report::kNewObject:
     case Report::kNewArrays:
@@ -60,6 +64,14 @@ void SlowProbes::Record(JNIEnv* jni, const ProbeReport& report) {
     case Report::kParked:
       return RecordPark(jni, thread, RecordId::kThreadParked);
   }
+}
+
+void SlowProbes::RecordCallee(JNIEnv* jni, ThreadState& thread, const ProbeReport& report) {
+  const std::optional<ForeignMethod> callee = frames_.Find(report.value);
+  if (!callee) return;
+  if (report.kind == Report::kCalleeExit)
+    return frames_.Exit(thread, *callee, /*by_exception=*/false);
+  frames_.Enter(jni, thread, *callee, report.object);
 }
 
 void SlowProbes::RecordAllocation(JNIEnv* jni, ThreadState& thread, const ProbeReport& report) {

@@ -8,6 +8,7 @@
 #include "agent/core/session.h"
 #include "agent/probes/probe_calls.h"
 #include "agent/probes/runtime/contention.h"
+#include "agent/probes/runtime/foreign_frames.h"
 #include "agent/probes/runtime/slow_allocations.h"
 
 namespace startrail {
@@ -22,13 +23,15 @@ struct ProbeReport {
 
 class SlowProbes {
  public:
-  SlowProbes(Session& session, SlowAllocations& allocations, Contention& contention);
+  SlowProbes(Session& session, SlowAllocations& allocations, Contention& contention,
+             ForeignFrames& frames);
 
   void Record(JNIEnv* jni, const ProbeReport& report);
 
  private:
   // No object is tagged for an event that has no field for its id.
   ObjectId IdFor(RecordId event, jobject object);
+  void RecordCallee(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
   void RecordAllocation(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
   void RecordAccess(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
   void RecordException(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
@@ -38,6 +41,7 @@ class SlowProbes {
   Session& session_;
   SlowAllocations& allocations_;
   Contention& contention_;
+  ForeignFrames& frames_;
   std::bitset<128> names_object_;  // by RecordId
 };
 

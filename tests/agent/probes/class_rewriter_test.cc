@@ -20,8 +20,9 @@ Rewritten Rewrite(const std::string& bytes, const Spec& spec) {
   absl::StatusOr<ClassFile> file = ParseClassFile(bytes);
   if (!file.ok()) return {};
   const auto reserve = [](MethodId /*method*/, uint32_t /*count*/) { return Token{1}; };
-  RewrittenClass result =
-      RewriteClass(*file, {spec, ProbeSelection::Of(spec), MethodId{1}, false, true, reserve});
+  const auto no_callee = [](const auto&...) -> const OpaqueCallee* { return nullptr; };
+  RewrittenClass result = RewriteClass(
+      *file, {spec, ProbeSelection::Of(spec), MethodId{1}, false, true, reserve, no_callee});
   if (result.methods.empty()) return {};
   return {std::move(result.methods.front()), WriteClassFile(*file)};
 }

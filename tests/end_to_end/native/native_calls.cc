@@ -26,3 +26,15 @@ extern "C" JNIEXPORT void JNICALL Java_NativeCalls_repeatOnAttachedThread(JNIEnv
   }).join();
   jni->DeleteGlobalRef(shared_type);
 }
+
+extern "C" JNIEXPORT jdouble JNICALL Java_NativeCalls_add(JNIEnv* jni, jobject /*self*/, jboolean z,
+                                                          jbyte b, jchar c, jshort s, jint i,
+                                                          jlong j, jfloat f, jdouble d, jintArray a,
+                                                          jbyte last) {
+  return static_cast<jdouble>(j + z + b + c + s + i + jni->GetArrayLength(a) + last) + f + d;
+}
+
+extern "C" JNIEXPORT jbyte JNICALL Java_NativeCalls_negate(JNIEnv* /*jni*/, jclass /*type*/,
+                                                           jbyte b) {
+  return static_cast<jbyte>(-b);
+}

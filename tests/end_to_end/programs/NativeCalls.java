@@ -7,6 +7,9 @@ public class NativeCalls {
     static native void repeat(int times);
     /** Does the same on a new native thread named "attached", and waits for it. */
     static native void repeatOnAttachedThread(int times);
+    /** Gives the sum of its arguments, more than fit in registers. */
+    synchronized native double add(boolean z, byte b, char c, short s, int i, long j, float f, double d, int[] a, byte last);
+    static native byte negate(byte b);
 
     static void callBack(int n) {
         callbacks++;
@@ -20,5 +23,12 @@ public class NativeCalls {
         try { repeat(100); } catch (IllegalStateException e) { System.out.println("thrown through"); }
         repeatOnAttachedThread(20);
         System.out.println("callbacks " + callbacks);
+        int wrong = 0;
+        NativeCalls calls = new NativeCalls();
+        for (int i = 0; i < 20_000; i++) {
+            double sum = calls.add(true, (byte) -2, '\uffff', (short) -4, i, 1L << 40, 0.5f, 0.25, new int[3], (byte) -1);
+            if (sum != 1 - 2 + 65535 - 4 + i + (1L << 40) + 0.75 + 3 - 1 || negate((byte) 5) != -5) wrong++;
+        }
+        System.out.println("wrong " + wrong);
     }
 }

@@ -24,7 +24,9 @@ void FlowChecker::OnExit(MethodId method, bool by_exception) {
   if (!rules_.has_stacks || after_gap_) return;
   if (by_exception) {
     const Path& last = program_.tables()[decoder_.stack().back().last];
-    if (position.state != Position::kUnwinding && (last.flags & FlowNode::kUnguardedCall) == 0) {
+    // An opaque method leaves no word when it throws.
+    if (position.state != Position::kUnwinding && (last.flags & FlowNode::kUnguardedCall) == 0 &&
+        !rules_.untraced.contains(method) && program_.CodeOf(method) != nullptr) {
       breaks_.Add("an entry has no exit, though its caller goes on", [&] { return Where(method); });
     }
     return;

@@ -19,7 +19,7 @@ public final class StartrailProbes {
   private static final int CAUGHT = 1 << 29;
   private static final int UNWOUND = 2 << 29;
 
-  // As in class_facts.h.
+  // As in opaque_callee.h.
   private static final int IS_ARRAY = 2;
   private static final int INHERITS_CLONE = 4;
 
@@ -161,6 +161,25 @@ public final class StartrailProbes {
   @ForceInline
   public static Object ifSuperCloned(Object result, Class<?> superclass) {
     return has(superclass, INHERITS_CLONE) ? result : null;
+  }
+
+  /** Gives the token if a call on the receiver reaches the method that the trait stands for. */
+  @Hidden
+  @ForceInline
+  public static int ifReaches(Object receiver, int trait, int token) {
+    return receiver == null ? 0 : ifInherits(receiver.getClass(), trait, token);
+  }
+
+  @Hidden
+  @ForceInline
+  public static int ifInherits(Class<?> type, int trait, int token) {
+    return trait == 0 || has(type, trait) ? token : 0;
+  }
+
+  @Hidden
+  @ForceInline
+  public static void pathIf(int firstToken, int node) {
+    if (firstToken != 0) path(firstToken + node);
   }
 
   /** Class files from before Java 5 can name a class only through an array of it. */

@@ -1,0 +1,35 @@
+// Writes the probes around a call that record the entry and exit of an opaque callee.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "agent/probes/opaque_callee.h"
+#include "agent/probes/probe_writer.h"
+
+namespace startrail {
+
+class CalleeProbes {
+ public:
+  CalleeProbes(const MethodBody& body, FindOpaqueCallee find, ProbeWriter& out)
+      : body_(body), find_(find), out_(out) {}
+
+  // Nothing may come between these but the call, and probes that use no local. If the call throws,
+  // the caller's next token ends the callee.
+  void Before(size_t index);
+  void After();
+
+ private:
+  void PushToken();
+  void Record(Token node);
+
+  const MethodBody& body_;
+  FindOpaqueCallee find_;
+  ProbeWriter& out_;
+  const OpaqueCallee* callee_ = nullptr;
+  // If the call may not reach the callee: the local with its first token, or else with 0.
+  std::optional<uint32_t> token_local_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,56 @@
+// A method that can have no probes and no wrapper, as the JVM runs code of its own instead. Its
+// callers record its entries and exits.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "agent/probes/path_plan.h"
+#include "classfile/class_file.h"
+#include "classfile/opcodes.h"
+#include "proto/flow.h"
+
+namespace startrail {
+
+// What the probes know of a class. As in StartrailProbes.java.
+enum Trait : uint8_t {
+  kNoTrait = 0,
+  kTraitsKnown = 1,
+  kIsArray = 2,
+  kInheritsClone = 4,  // from Object
+  kInheritsHashCode = 8,
+  kInheritsGet = 16,  // from Reference
+};
+
+inline Trait TraitToReach(std::string_view name, std::string_view descriptor) {
+  if (descriptor == "()I") return name == "hashCode" ? kInheritsHashCode : kNoTrait;
+  if (descriptor != "()Ljava/lang/Object;") return kNoTrait;
+  return name == "clone" ? kInheritsClone : name == "get" ? kInheritsGet : kNoTrait;
+}
+
+// The nodes of a native or opaque method, after the standard ones.
+inline constexpr Token kWholeCallNode = kEmptyNode + 1;
+inline constexpr Token kEntryWithReceiverNode = kEmptyNode + 2;
+
+inline std::vector<FlowNode> NodesWithoutCode() {
+  return {{.flags = FlowNode::kEnters},
+          {.flags = FlowNode::kLeaves},
+          {},
+          {.flags = FlowNode::kEnters | FlowNode::kLeaves},
+          {.flags = FlowNode::kEnters, .operands = Operands::kEntryReceiver}};
+}
+
+struct OpaqueCallee {
+  Token first_token = 0;
+  Trait needs = kNoTrait;  // of the receiver's class, for a virtual call to reach it
+  bool instant = false;    // it neither throws, waits nor calls back, so one token serves
+  bool slow = false;       // the spec wants more than tokens
+};
+
+// Null unless the call can reach such a method, and the scope covers that.
+using FindOpaqueCallee = absl::FunctionRef<const OpaqueCallee*(
+    const ClassFile& caller, Opcode opcode, const MemberRef& callee)>;
+
+}  // namespace startrail
