@@ -54,6 +54,7 @@ absl::Status ConstantPool::Read(ByteReader& in) {
   if (!in.ok() || entries_.size() != count) {
     return absl::InvalidArgumentError("the constant pool is cut short");
   }
+  original_size_ = count;
   original_ = start.substr(0, start.size() - in.rest().size());
   return absl::OkStatus();
 }
@@ -77,16 +78,6 @@ bool ConstantPool::RefersOnlyToItself() const {
     }
   }
   return true;
-}
-
-ConstantTag ConstantPool::Tag(uint16_t index) const {
-  if (index >= entries_.size() - added_.size() || entries_[index].empty())
-    return ConstantTag::kNone;
-  return static_cast<ConstantTag>(entries_[index].front());
-}
-
-ByteReader ConstantPool::Body(uint16_t index, ConstantTag tag) const {
-  return ByteReader(Tag(index) == tag ? entries_[index].substr(1) : std::string_view());
 }
 
 std::string_view ConstantPool::Utf8(uint16_t index) const {

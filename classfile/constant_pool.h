@@ -55,10 +55,15 @@ class ConstantPool {
   // Whether no entry has an index past the end.
   bool RefersOnlyToItself() const;
 
-  ConstantTag Tag(uint16_t index) const;
+  ConstantTag Tag(uint16_t index) const {
+    if (index >= original_size_ || entries_[index].empty()) return ConstantTag::kNone;
+    return static_cast<ConstantTag>(entries_[index].front());
+  }
   std::string_view Utf8(uint16_t index) const;
   std::string_view ClassName(uint16_t index) const;
   MemberRef Member(uint16_t index) const;
+  // The index of a member's class.
+  uint16_t OwnerIndex(uint16_t index) const { return Body(index, Tag(index)).U2(); }
 
   // These give 0 when the pool is full, and set overflowed().
   uint16_t AddUtf8(std::string_view text);
@@ -74,11 +79,15 @@ class ConstantPool {
 
  private:
   // The bytes after the tag, or nothing if the entry has another tag.
-  ByteReader Body(uint16_t index, ConstantTag tag) const;
+  ByteReader Body(uint16_t index, ConstantTag tag) const {
+    const bool found = tag != ConstantTag::kNone && Tag(index) == tag;
+    return ByteReader(found ? entries_[index].substr(1) : std::string_view());
+  }
   uint16_t AddIndexes(ConstantTag tag, std::initializer_list<uint16_t> indexes);
   uint16_t Add(std::string entry);
 
   std::string_view original_;
+  size_t original_size_ = 0;               // in entries
   std::vector<std::string_view> entries_;  // with their tags; empty at 0 and after wide entries
   std::deque<std::string> added_;
   absl::flat_hash_map<std::string_view, uint16_t> added_indexes_;
