@@ -50,6 +50,10 @@ class LocalFrame {
   JNIEnv* jni_;
 };
 
+// -Xcheck:jni would blame our next call for an exception check that the program's own native code
+// left out, as it may before it detaches a thread.
+inline void SatisfyJniCheck(JNIEnv* jni) { jni->ExceptionCheck(); }
+
 // An environment has its own capabilities, callbacks and tags.
 absl::StatusOr<jvmtiEnv*> NewEnvironment(JavaVM* vm, const jvmtiCapabilities& capabilities);
 

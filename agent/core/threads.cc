@@ -69,11 +69,15 @@ void Threads::KeepId(const ThreadState& current) {
 }
 
 void Threads::CloseWindow(JNIEnv* jni, const ThreadState& state) const {
-  if (state.window_holder != nullptr) jni->SetLongField(state.window_holder, limit_field_, 0);
+  if (state.window_holder == nullptr) return;
+  SatisfyJniCheck(jni);
+  jni->SetLongField(state.window_holder, limit_field_, 0);
 }
 
 bool Threads::ProbesAreOff(JNIEnv* jni, const ThreadState& state) const {
-  return state.window_holder != nullptr && jni->GetLongField(state.window_holder, limit_field_) < 0;
+  if (state.window_holder == nullptr) return false;
+  SatisfyJniCheck(jni);
+  return jni->GetLongField(state.window_holder, limit_field_) < 0;
 }
 
 }  // namespace startrail

@@ -150,6 +150,7 @@ void FrameProbes::ReportException(Report report, uint16_t offset) {
 
 void FrameProbes::Catch(size_t index) {
   out_.HandlerEntry(index);
+  if (!WatchesHandlers()) return out_.Op(Opcode::kNop);
   out_.GuardHolding(index, [&](uint32_t exception) {
     if (selection_.exceptions) {
       out_.Load(SlotType::kObject, exception);

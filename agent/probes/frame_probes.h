@@ -34,6 +34,10 @@ class FrameProbes {
 
   bool WatchesExits() const { return WatchesHandlers() || WatchesLock() || duties_.mutes; }
   bool WatchesHandlers() const { return selection_.calls || selection_.exceptions; }
+  // C1 takes no jump to where an exception arrives, and the guard of an unlock may need one.
+  bool LeadsToHandlers() const {
+    return WatchesHandlers() || selection_.monitors || selection_.contended_exits;
+  }
 
   void Enter();
   // Before an instruction that can throw.

@@ -73,7 +73,7 @@ class MethodRewriter {
   void Approach(size_t index, Label past_join_probe) {
     const PlannedStep& step = plan_.steps[index];
     const bool falls_in = index == 0 || body_.code.instructions[index - 1].FallsThrough();
-    const bool has_stub = step.is_handler && frame_.WatchesHandlers();
+    const bool has_stub = step.is_handler && frame_.LeadsToHandlers();
     if (falls_in) {
       if (index > 0) {
         frame_.After(index - 1);

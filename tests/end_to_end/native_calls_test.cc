@@ -41,10 +41,8 @@ TEST(NativeCode, TakesItsLockAndNamesItsReceiver) {
   ExpectNativeEntries(run);
   for (const char* event : {"MonitorEnter", "MonitorExit", "MethodEntry2"}) {
     const std::string lines = run.Tool("print", {"--event", event, "--method", "NativeCalls.add"});
-    EXPECT_EQ(Occurrences(lines, "\n"), 20'000) << event;
-    EXPECT_EQ(Occurrences(lines, "=NativeCalls "),
-              event == std::string("MethodEntry2") ? 0 : 20'000)
-        << lines.substr(0, 300);
+    EXPECT_EQ(Occurrences(lines, ":NativeCalls.add("), 20'000) << event;
+    EXPECT_EQ(Occurrences(lines, ":NativeCalls ") + Occurrences(lines, ":NativeCalls\n"), 20'000);
   }
 }
 

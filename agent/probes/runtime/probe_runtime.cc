@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "agent/core/jvm_handles.h"
+#include "agent/hotspot/vm_flags.h"
 #include "agent/probes/probe_calls.h"
 #include "agent/probes/runtime/probes_class.h"
 #include "agent/probes/runtime/reflection.h"
@@ -22,6 +23,7 @@ template <typename Result, typename... Arguments,
           Result (ProbeRuntime::*kMethod)(JNIEnv*, Arguments...)>
 struct ProbeRuntime::Native<kMethod> {
   static Result JNICALL Call(JNIEnv* jni, jclass /*probes*/, Arguments... arguments) {
+    if (runtime->checks_jni_) SatisfyJniCheck(jni);
     try {
       return (runtime->*kMethod)(jni, arguments...);
     } catch (const std::exception& error) {
@@ -39,6 +41,7 @@ ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers
                            Contention& contention)
     : EventSource(session),
       wrappers_(wrappers),
+      checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
       selection_(ProbeSelection::Of(session.spec())),
       metadata_(MethodMetadata::Find(session.structs(), session.java_version())),
       facts_(session, metadata_),

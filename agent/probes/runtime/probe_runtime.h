@@ -46,6 +46,7 @@ class ProbeRuntime : public EventSource {
   void LeftContinuation(JNIEnv* jni, jobject continuation);
 
   NativeWrappers& wrappers_;
+  bool checks_jni_;
   ProbeSelection selection_;
   std::optional<MethodMetadata> metadata_;
   ClassFacts facts_;

@@ -113,7 +113,7 @@ TEST_F(SinksTest, TcpListensOnLoopbackAndOutlastsSilentConnections) {
 }
 
 TEST_F(SinksTest, SlowReaderHoldsTheProgramBackAndLosesNothing) {
-  constexpr size_t kManyWords = 5'000'000;
+  constexpr size_t kManyWords = 10'000'000;
   FileDescriptor end = UsePipe();
   options_.compression = Compression::kNone;
   auto program = std::async(std::launch::async, [&] { RecordCount(kManyWords); });
