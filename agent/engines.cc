@@ -19,7 +19,8 @@ void AddEngine(Session& session) {
     handler = &session.Add<StepEngine>().tables();
   } else if (NeedsEngine(session.spec())) {
     auto& engine = session.Add<ProbeEngine>();
-    session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>());
+    auto& young = session.Add<YoungObjects>();
+    session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>(), young);
     handler = &engine;
   }
   session.Add<ClassHook>(*wrappers, handler);

@@ -7,6 +7,7 @@ ObjectId ObjectIds::Of(jobject object) {
   if (object == nullptr || jvmti_->GetTag(object, &tag) != JVMTI_ERROR_NONE || tag != 0) {
     return OfTag(tag);
   }
+  if (tag_deferred) tag_deferred();
   const std::lock_guard lock(first_sight_);
   jvmti_->GetTag(object, &tag);
   if (tag == 0) {
@@ -22,8 +23,13 @@ ObjectId ObjectIds::Adopt(jobject object, ObjectId id) {
     jvmti_->GetTag(object, &tag);
     id = tag == 0 ? Next() : OfTag(tag);
   }
-  jvmti_->SetTag(object, static_cast<jlong>(id) | kAllocationSeen);
+  Tag(object, id);
   return id;
+}
+
+bool ObjectIds::Tag(jobject object, ObjectId id) {
+  return jvmti_->SetTag(object, static_cast<jlong>(id) | kAllocationSeen) !=
+         JVMTI_ERROR_INVALID_OBJECT;
 }
 
 }  // namespace startrail

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 
 #include "proto/ids.h"
@@ -28,6 +29,11 @@ class ObjectIds {
   ObjectId Of(jobject object);
   // For an object that no other thread can see yet. It keeps an id that it has.
   ObjectId Adopt(jobject object, ObjectId id = ObjectId::kNone);
+  // For an object whose allocation was seen. Gives false if it has died.
+  bool Tag(jobject object, ObjectId id);
+
+  // Whoever gives objects ids without tagging them at once sets this, to tag them all.
+  std::function<void()> tag_deferred;
 
  private:
   jvmtiEnv* jvmti_;

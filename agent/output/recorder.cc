@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <exception>
+#include <iterator>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -110,6 +111,17 @@ uint64_t Recorder::Now() const { return state_->intake.Now(); }
 
 void Recorder::Emit(RecordId id, std::initializer_list<Value> values) {
   if (state_->intake.Admit(id, values)) state_->intake.EmitGlobal(id, values);
+}
+
+void Recorder::EmitEach(RecordId id, std::span<const uint64_t> values) {
+  Intake& intake = state_->intake;
+  std::vector<uint64_t> admitted;
+  std::ranges::copy_if(values, std::back_inserter(admitted),
+                       [&](uint64_t /*value*/) { return intake.Admit(id, {}); });
+  if (admitted.empty()) return;
+  intake.queue().WaitForRoom(intake.queue().PushGlobal(Now(), [&](EntryList& list) {
+    for (const uint64_t value : admitted) intake.encoder().Add(list, 0, id, {value});
+  }));
 }
 
 ThreadLog* Recorder::OpenLog(ThreadId thread) {

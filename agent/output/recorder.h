@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,8 @@ class Recorder {
   // Writes a record that belongs to no thread, ahead of whatever any thread logs afterwards.
   // `values` has every field of the catalogue entry, in its order.
   void Emit(RecordId id, std::initializer_list<Value> values);
+  // The same for many records of one field each.
+  void EmitEach(RecordId id, std::span<const uint64_t> values);
 
   ThreadLog* OpenLog(ThreadId thread);
   // Writes out and frees the log. Its window must not be used again.

@@ -28,6 +28,7 @@ MemberRef MemberOf(ProbeCall call) {
       {"unwound", "(Ljava/lang/Object;I)V"},
       {"passOn", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;"},
       {"report", "(Ljava/lang/Object;IIII)V"},
+      {"reportClass", "(Ljava/lang/Class;IIII)V"},
       {"reportIfContended", "(Ljava/lang/Object;IIII)V"},
       {"mute", "()J"},
       {"unmute", "(J)V"},

@@ -32,6 +32,7 @@ enum class ProbeCall : uint8_t {
   kUnwound,
   kPassOn,
   kReport,
+  kReportClass,
   kReportIfContended,
   kMute,
   kUnmute,

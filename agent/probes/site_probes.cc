@@ -163,10 +163,13 @@ void SiteProbes::AfterAllocation(size_t index, Allocation allocation) {
   if (allocation == Allocation::kArrays) {
     return out_.ReportObject(Report::kNewArrays, instruction.offset, !by_call);
   }
+  if (selection_.allocation_ids && allocation == Allocation::kInstance) {
+    out_.PushInt(0);
+    return out_.Report(Report::kNewInstance, instruction.offset, /*at_position=*/true,
+                       ProbeCall::kReportClass);
+  }
   if (selection_.allocation_ids) {
-    return out_.ReportObject(
-        allocation == Allocation::kInstance ? Report::kNewInstance : Report::kNewObject,
-        instruction.offset, !by_call);
+    return out_.ReportObject(Report::kNewObject, instruction.offset, !by_call);
   }
   ProbeCall call = by_call ? ProbeCall::kMade : ProbeCall::kInstance;
   if (allocation == Allocation::kArray) {

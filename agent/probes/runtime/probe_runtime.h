@@ -20,7 +20,7 @@ namespace startrail {
 class ProbeRuntime : public EventSource {
  public:
   ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
-               Contention& contention);
+               Contention& contention, YoungObjects& young);
 
   absl::Status Start() override;
   void OnVmStart(JNIEnv* jni) override;

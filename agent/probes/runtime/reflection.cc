@@ -77,14 +77,15 @@ jobject Construct(NewInstanceFunction* original, JNIEnv* jni, jclass self, jobje
           constructor,
           jni->GetFieldID(jni->GetObjectClass(constructor), "clazz", "Ljava/lang/Class;")));
       const size_t waiting = thread.unconstructed.size();
-      const ObjectId id = allocations->Expect(thread, session->classes().IdOf(jni, type));
+      const ClassId class_id = session->classes().IdOf(jni, type);
+      const ObjectId id = allocations->Expect(thread, class_id);
       called = true;
       result = original(jni, self, constructor, arguments);
       const PendingException failure(jni);
       // Any other failure comes before the constructor is called.
       if (result != nullptr ||
           failure.Signature() == "Ljava/lang/reflect/InvocationTargetException;") {
-        allocations->RecordInstance(jni, thread, type, id, site);
+        allocations->RecordInstance(jni, thread, type, class_id, id, site);
         allocations->Abandon(thread, waiting);
       } else if (thread.unconstructed.size() > waiting) {
         allocations->Abandon(thread, waiting + 1);

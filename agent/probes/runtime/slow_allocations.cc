@@ -22,11 +22,12 @@ ObjectId SlowAllocations::Expect(ThreadState& thread, ClassId class_id) {
   return waiting.emplace_back(class_id, session_.object_ids().Next()).second;
 }
 
-void SlowAllocations::Constructing(ThreadState& thread, jobject object, ClassId class_id) {
+void SlowAllocations::Constructing(JNIEnv* jni, ThreadState& thread, jobject object,
+                                   ClassId class_id) {
   auto& waiting = thread.unconstructed;
   for (size_t i = waiting.size(); i-- > 0;) {
     if (waiting[i].first != class_id) continue;
-    session_.object_ids().Adopt(object, waiting[i].second);
+    young_.Adopt(jni, object, waiting[i].second);
     Abandon(thread, i + 1);
     return waiting.pop_back();
   }
@@ -38,9 +39,9 @@ void SlowAllocations::Abandon(ThreadState& thread, size_t kept) {
   }
 }
 
-void SlowAllocations::RecordInstance(JNIEnv* jni, ThreadState& thread, jclass type, ObjectId id,
-                                     const Site& site) {
-  const ClassId class_id = session_.classes().IdOf(jni, type);
+void SlowAllocations::RecordInstance(JNIEnv* jni, ThreadState& thread, jclass type,
+                                     ClassId class_id, ObjectId id, const Site& site) {
+  young_.CatchUp(jni);
   std::unique_lock lock(mutex_);
   uint64_t size = instance_sizes_[class_id];
   if (size == 0) {
@@ -54,20 +55,21 @@ void SlowAllocations::RecordInstance(JNIEnv* jni, ThreadState& thread, jclass ty
                    {id, class_id, size, false, site.method, site.position.offset});
 }
 
-void SlowAllocations::RecordObject(ThreadState& thread, jobject object, ClassId class_id,
-                                   const Site& site) {
+void SlowAllocations::RecordObject(JNIEnv* jni, ThreadState& thread, jobject object,
+                                   ClassId class_id, const Site& site) {
+  young_.CatchUp(jni);
   jlong size = 0;
   session_.object_ids().jvmti()->GetObjectSize(object, &size);
   thread.log->Emit(RecordId::kObjectAlloc,
-                   {with_ids_ ? session_.object_ids().Adopt(object) : ObjectId::kNone, class_id,
-                    size, session_.classes().IsArray(class_id), site.method, site.position.offset});
+                   {with_ids_ ? young_.Adopt(jni, object) : ObjectId::kNone, class_id, size,
+                    session_.classes().IsArray(class_id), site.method, site.position.offset});
 }
 
 void SlowAllocations::RecordArrays(JNIEnv* jni, ThreadState& thread, jobject array,
                                    const Site& site) {
   const LocalFrame frame(jni);
   jclass type = jni->GetObjectClass(array);
-  RecordObject(thread, array, session_.classes().IdOf(jni, type), site);
+  RecordObject(jni, thread, array, session_.classes().IdOf(jni, type), site);
   if (!ClassSignature(session_.classes().jvmti(), type).starts_with("[[")) return;
   auto* outer = static_cast<jobjectArray>(array);
   for (jsize i = 0, length = jni->GetArrayLength(outer); i < length; ++i) {

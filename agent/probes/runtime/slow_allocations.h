@@ -8,27 +8,31 @@
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/session.h"
 #include "agent/probes/runtime/class_facts.h"
+#include "agent/probes/runtime/young_objects.h"
 
 namespace startrail {
 
 class SlowAllocations {
  public:
-  SlowAllocations(Session& session, ClassFacts& facts, bool with_ids)
-      : session_(session), facts_(facts), with_ids_(with_ids) {}
+  SlowAllocations(Session& session, ClassFacts& facts, YoungObjects& young, bool with_ids)
+      : session_(session), facts_(facts), young_(young), with_ids_(with_ids) {}
 
   // An object that cannot be touched yet. It gets its tag when it reaches Object's constructor.
   ObjectId Expect(ThreadState& thread, ClassId class_id);
-  void Constructing(ThreadState& thread, jobject object, ClassId class_id);
+  void Constructing(JNIEnv* jni, ThreadState& thread, jobject object, ClassId class_id);
   // Gives up on the expected objects from the `kept`th on: their constructors will never run.
   void Abandon(ThreadState& thread, size_t kept);
 
-  void RecordInstance(JNIEnv* jni, ThreadState& thread, jclass type, ObjectId id, const Site& site);
-  void RecordObject(ThreadState& thread, jobject object, ClassId class_id, const Site& site);
+  void RecordInstance(JNIEnv* jni, ThreadState& thread, jclass type, ClassId class_id, ObjectId id,
+                      const Site& site);
+  void RecordObject(JNIEnv* jni, ThreadState& thread, jobject object, ClassId class_id,
+                    const Site& site);
   void RecordArrays(JNIEnv* jni, ThreadState& thread, jobject array, const Site& site);
 
  private:
   Session& session_;
   ClassFacts& facts_;
+  YoungObjects& young_;
   bool with_ids_;
   std::mutex mutex_;
   absl::flat_hash_map<ClassId, uint64_t> instance_sizes_;

@@ -77,15 +77,14 @@ void SlowProbes::RecordCallee(JNIEnv* jni, ThreadState& thread, const ProbeRepor
 void SlowProbes::RecordAllocation(JNIEnv* jni, ThreadState& thread, const ProbeReport& report) {
   if (report.object == nullptr) return;
   if (report.kind == Report::kNewInstance) {
-    auto* type = static_cast<jclass>(report.object);
-    const ObjectId id = allocations_.Expect(thread, session_.classes().IdOf(jni, type));
-    allocations_.RecordInstance(jni, thread, type, id, report.site);
+    allocations_.RecordInstance(jni, thread, static_cast<jclass>(report.object), report.class_id,
+                                allocations_.Expect(thread, report.class_id), report.site);
   } else if (report.kind == Report::kNewObject) {
-    allocations_.RecordObject(thread, report.object, report.class_id, report.site);
+    allocations_.RecordObject(jni, thread, report.object, report.class_id, report.site);
   } else if (report.kind == Report::kNewArrays) {
     allocations_.RecordArrays(jni, thread, report.object, report.site);
   } else {
-    allocations_.Constructing(thread, report.object, report.class_id);
+    allocations_.Constructing(jni, thread, report.object, report.class_id);
   }
 }
 

@@ -242,6 +242,13 @@ public final class StartrailProbes {
     record(object, object == null ? 0 : idOf(object.getClass(), object), value, token, method, site);
   }
 
+  /** The same with the id of the class itself. */
+  @Hidden
+  @DontInline
+  public static void reportClass(Class<?> type, int value, int token, int method, int site) {
+    if (!muted()) record(type, idOf(type, null), value, token, method, site);
+  }
+
   @Hidden
   @ForceInline
   public static void reportIfContended(Object monitor, int value, int token, int method, int site) {
