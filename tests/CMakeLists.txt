@@ -1,3 +1,6 @@
+add_subdirectory(benchmarks/peers)
+file(WRITE ${PROJECT_BINARY_DIR}/java/jacoco_jar.txt ${STARTRAIL_JAR_DIR}/org.jacoco.agent.jar)
+
 # The demo and the benchmarks run these programs too.
 startrail_java(workload workloads 11 -cp ${WORKLOAD_JARS})
 startrail_java(programs end_to_end/programs 11)

@@ -41,7 +41,8 @@ def parse_arguments(known: dict[str, ModuleType]) -> argparse.Namespace:
     )
     add = parser.add_argument
     add("sections", nargs="*", metavar="SECTION", help="default: all")
-    add("--presets", type=names, default="bytecode", metavar="A,B", help="default: %(default)s")
+    add("--presets", type=names, default=",".join(measure.PRESETS), metavar="A,B",
+        help="presets and other tools, for slowdown; default: %(default)s")
     add("--workloads", type=names, default=",".join(measure.WORKLOADS), metavar="A,B",
         help="default: %(default)s")
     add("--rounds", type=positive, default=measure.STANDARD_ROUNDS,

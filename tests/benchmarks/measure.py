@@ -15,6 +15,8 @@ from pathlib import Path
 BUILD = Path(__file__).resolve().parents[2] / "build"
 STARTRAIL = str(BUILD / "startrail")
 WORKLOADS = ("javac", "h2", "rhino", "xalan")
+PRESETS = ("bytecode", "jacoco", "metrics", "calls", "alloc", "empty-alloc", "lifetimes",
+           "empty-lifetimes", "gc")
 STANDARD_ROUNDS = 10
 STANDARD_SIZE = 100
 
@@ -47,6 +49,9 @@ class Bench:
         standard = (STANDARD_ROUNDS, STANDARD_SIZE, set(WORKLOADS))
         return (self.rounds, self.size, set(self.workloads)) == standard
 
+    def jdk_release(self) -> int:
+        return int(re.findall(r"\d+", run([self.jdk_tool("javac"), "--version"]).stdout)[0])
+
     def jdk_tool(self, name: str) -> str:
         return str(self.jdk / "bin" / name)
 
@@ -57,8 +62,8 @@ class Bench:
         return [self.jdk_tool("java"), *flags, "-cp", f"{BUILD}/java/programs:{class_path}",
                 *arguments]
 
-    def workload(self, name: str, agent: str | None = None) -> list[str]:
-        return self.java("Workload", name, str(self.rounds), str(self.size), agent=agent)
+    def workload(self, name: str, agent: str | None = None, flags: Sequence[str] = ()) -> list[str]:
+        return self.java(*flags, "Workload", name, str(self.rounds), str(self.size), agent=agent)
 
     def alternate(self, *measurements: Callable[[], float]) -> list[list[float]]:
         """Takes each measurement in turn, `runs` times over, so that drift hits all alike."""

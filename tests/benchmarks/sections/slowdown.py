@@ -1,4 +1,4 @@
-"""Run time, trace size and buffer memory of each preset.
+"""Run time, trace size and buffer memory of each preset, beside other tools.
 
 Slowdown is the whole process's wall time traced to a file over the same untraced, in alternating
 runs, as the geometric mean over the workloads of the ratio of medians. Start-up and JIT warm-up are
@@ -11,10 +11,12 @@ import statistics
 from pathlib import Path
 
 import measure
+import others
 
-TARGET_PRESET = "bytecode"
-TARGET_SLOWDOWN = 4
+TARGETS = {"bytecode": 2.0, "metrics": 2.5, "calls": 1.6, "alloc": 1.3, "gc": 1.05}
+TARGET_BITS = 0.05  # for each bytecode, under spec=bytecode
 TARGET_BUFFER_MB = 64
+WORST_OVER_TARGET = 1.5  # for any one workload
 MB = 1_000_000
 
 
@@ -22,34 +24,35 @@ MB = 1_000_000
 class Result:
     untraced: list[float] = dataclasses.field(default_factory=list)
     traced: list[float] = dataclasses.field(default_factory=list)
-    buffer_bytes: int = 0  # the highest of all runs
-    trace_bytes: int = 0  # of the last run, as are the instructions
+    buffer_bytes: int = 0  # of the first run, as are the next two
+    trace_bytes: int = 0
     instructions: int = 0
 
     def slowdown(self) -> float:
         return statistics.median(self.traced) / statistics.median(self.untraced)
 
+    def bits(self) -> float:
+        return 8 * self.trace_bytes / self.instructions
+
     def row(self) -> list[str]:
-        bits = f"{8 * self.trace_bytes / self.instructions:.4f}" if self.instructions else ""
         return [
             measure.median_and_range(self.untraced),
             measure.median_and_range(self.traced),
             f"{self.slowdown():.2f}x",
             f"{self.instructions / 1e6:,.0f}" if self.instructions else "",
-            f"{self.trace_bytes / MB:.1f}",
-            bits,
-            f"{self.buffer_bytes / MB:.1f}",
+            f"{self.trace_bytes / MB:.1f}" if self.trace_bytes else "",
+            f"{self.bits():.4f}" if self.instructions else "",
+            f"{self.buffer_bytes / MB:.1f}" if self.trace_bytes else "",
         ]
 
 
 def inspect(trace: Path, result: Result) -> None:
     """Not timed. It fails on a trace that is cut short or damaged."""
     info = measure.run([measure.STARTRAIL, "info", str(trace)]).stdout
-    result.buffer_bytes = max(result.buffer_bytes, measure.info_number(info, "peak buffer memory"))
+    result.buffer_bytes = measure.info_number(info, "peak buffer memory")
     result.trace_bytes = trace.stat().st_size
     if "\nbits per bytecode" in info:
         result.instructions = measure.info_number(info, "InstructionStart")
-    trace.unlink()
 
 
 def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
@@ -58,14 +61,20 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
     trace = bench.scratch / "slowdown.trail"
 
     def time_run(preset: str | None) -> float:
-        agent = None if preset is None else f"spec={preset},out={trace}"
-        done = measure.run(bench.workload(workload, agent))
+        if preset is None:
+            command = bench.workload(workload)
+        elif preset in others.NAMES:
+            command = bench.workload(workload, flags=[others.flag(bench, preset)])
+        else:
+            command = bench.workload(workload, f"spec={preset},out={trace}")
+        done = measure.run(command)
         measure.progress(f"{workload} {preset or 'untraced'}: {done.seconds:.2f} s")
         checksums.add(done.stdout)
         if len(checksums) > 1:
-            raise measure.BenchError(f"{workload} printed other checksums with spec={preset}")
-        if preset is not None:
+            raise measure.BenchError(f"{workload} printed other checksums with {preset}")
+        if preset is not None and trace.exists() and not results[preset].trace_bytes:
             inspect(trace, results[preset])
+        trace.unlink(missing_ok=True)
         return done.seconds
 
     untraced, *traced = bench.alternate(
@@ -76,26 +85,54 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
     return results
 
 
+def mean_slowdown(results: dict[str, Result]) -> float:
+    return statistics.geometric_mean(result.slowdown() for result in results.values())
+
+
 def report(bench: measure.Bench, preset: str, results: dict[str, Result]) -> None:
     measure.print_table(
-        [f"spec={preset}", "untraced s", "traced s", "slowdown", "M bytecodes", "trace MB",
+        [preset, "untraced s", "traced s", "slowdown", "M bytecodes", "trace MB",
          "bits/bytecode", "buffers MB"],
         [[workload, *result.row()] for workload, result in results.items()],
     )
-    mean = statistics.geometric_mean(result.slowdown() for result in results.values())
     by_run = [
         statistics.geometric_mean(each.traced[i] / each.untraced[i] for each in results.values())
         for i in range(bench.runs)
     ]
-    print(f"Geometric mean: {mean:.2f}x (single runs: {min(by_run):.2f}x to {max(by_run):.2f}x)")
-    if preset == TARGET_PRESET and bench.is_standard():
-        buffers = max(result.buffer_bytes for result in results.values()) / MB
-        measure.print_target(f"{TARGET_SLOWDOWN}x or less", mean <= TARGET_SLOWDOWN)
+    print(f"Geometric mean: {mean_slowdown(results):.2f}x",
+          f"(single runs: {min(by_run):.2f}x to {max(by_run):.2f}x)")
+
+
+def judge(label: str, values: list[float], target: float) -> None:
+    mean = statistics.geometric_mean(values)
+    measure.print_target(f"{label} {mean:.3g}, at most {target:.3g}", mean <= target)
+    limit = WORST_OVER_TARGET * target
+    measure.print_target(f"its worst workload {max(values):.3g}, at most {limit:.3g}",
+                         max(values) <= limit)
+
+
+def judge_all(results: dict[str, dict[str, Result]]) -> None:
+    print()
+    for preset in filter(results.__contains__, TARGETS):
+        judge(f"slowdown of {preset}", [each.slowdown() for each in results[preset].values()],
+              TARGETS[preset])
+    if "lifetimes" in results and others.EMPTY_LIFETIMES in results:
+        half = 1 + (mean_slowdown(results[others.EMPTY_LIFETIMES]) - 1) / 2
+        judge("slowdown of lifetimes", [each.slowdown() for each in results["lifetimes"].values()],
+              half)
+    if "bytecode" in results:
+        judge("bits a bytecode", [each.bits() for each in results["bytecode"].values()],
+              TARGET_BITS)
+        buffers = max(each.buffer_bytes for each in results["bytecode"].values()) / MB
         measure.print_target(f"buffers under {TARGET_BUFFER_MB} MB", buffers < TARGET_BUFFER_MB)
 
 
 def run(bench: measure.Bench) -> None:
     print(f"{bench.rounds} rounds at size {bench.size}; median (range) of {bench.runs} runs.")
-    results = {workload: measure_workload(bench, workload) for workload in bench.workloads}
-    for preset in bench.presets:
-        report(bench, preset, {workload: each[preset] for workload, each in results.items()})
+    by_workload = {workload: measure_workload(bench, workload) for workload in bench.workloads}
+    results = {preset: {workload: each[preset] for workload, each in by_workload.items()}
+               for preset in bench.presets}
+    for preset, each in results.items():
+        report(bench, preset, each)
+    if bench.is_standard():
+        judge_all(results)

@@ -1,6 +1,5 @@
 """Extra memory for 100,000 virtual threads alive at once. Needs --jdk with JDK 21 or later."""
 
-import re
 import statistics
 
 import measure
@@ -11,8 +10,7 @@ SOURCE = measure.BUILD.parent / "tests/end_to_end/programs/java21/VirtualThreadS
 
 
 def run(bench: measure.Bench) -> None:
-    version = measure.run([bench.jdk_tool("javac"), "--version"]).stdout
-    if int(re.findall(r"\d+", version)[0]) < 21:
+    if bench.jdk_release() < 21:
         print("Not measured: this JDK has no virtual threads.")
         return
     measure.run([bench.jdk_tool("javac"), "-d", str(bench.scratch), str(SOURCE)])

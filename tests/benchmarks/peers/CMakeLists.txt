@@ -1,0 +1,3 @@
+add_library(empty_callbacks MODULE EXCLUDE_FROM_ALL empty_callbacks.cc)
+target_link_libraries(empty_callbacks PRIVATE jdk_headers)
+set_target_properties(empty_callbacks PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

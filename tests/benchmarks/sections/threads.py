@@ -1,0 +1,29 @@
+"""The slowdown of spec=bytecode with two busy threads, against that with one."""
+
+import functools
+import statistics
+
+import measure
+
+
+def run(bench: measure.Bench) -> None:
+    agent = f"spec=bytecode,out={bench.scratch}/threads.trail"
+
+    def seconds(workload: str, threads: int, options: str | None) -> float:
+        arguments = (str(threads), workload, str(bench.rounds), str(bench.size))
+        return measure.run(bench.java("AtOnce", *arguments, agent=options)).seconds
+
+    rows, ratios = [], []
+    for workload in bench.workloads:
+        alone, alone_traced, pair, pair_traced = map(statistics.median, bench.alternate(
+            *(functools.partial(seconds, workload, threads, options)
+              for threads in (1, 2) for options in (None, agent))
+        ))
+        one, two = alone_traced / alone, pair_traced / pair
+        ratios.append(two / one)
+        rows.append([workload, f"{one:.2f}x", f"{two:.2f}x", f"{ratios[-1]:.2f}"])
+    measure.print_table(["spec=bytecode", "one thread", "two threads", "two / one"], rows)
+    mean = statistics.geometric_mean(ratios)
+    print(f"Geometric mean: {mean:.2f}")
+    if bench.is_standard():
+        measure.print_target("no worse with two", mean <= 1)
