@@ -1,5 +1,7 @@
 #include "proto/trace_reader.h"
 
+#include <sys/stat.h>
+
 #include <cstring>
 #include <utility>
 
@@ -14,10 +16,24 @@
 namespace startrail {
 namespace {
 
+uint64_t StoredSize(const TraceInput& input) {
+  uint64_t size = 0;
+  for (const auto& [name, descriptor] : input.sources) {
+    struct stat status {};
+    const int error =
+        descriptor.valid() ? fstat(descriptor.get(), &status) : stat(name.c_str(), &status);
+    if (error == 0 && S_ISREG(status.st_mode)) size += status.st_size;
+  }
+  return size;
+}
+
 class Reader final : public TraceReader {
  public:
-  Reader(TraceInput input, bool only_this_part)
-      : audit_(std::move(input.split_path), only_this_part), ahead_(std::move(input.sources)) {}
+  Reader(TraceInput input, const ReadOptions& options)
+      : on_progress_(options.on_progress),
+        stored_size_(StoredSize(input)),
+        audit_(std::move(input.split_path), options.only_this_part),
+        ahead_(std::move(input.sources)) {}
 
   absl::Status ReadHeader() {
     if (!NextPacket()) {
@@ -59,8 +75,10 @@ class Reader final : public TraceReader {
       if (!event) {
         ended_ = true;
         audit_.EndTrace();
+        if (on_progress_) on_progress_(summary().stored_bytes, summary().stored_bytes);
       } else if (auto* packet = std::get_if<SoundPacket>(&*event)) {
         ahead_.Recycle(std::exchange(packet_, std::move(*packet)).body);
+        if (on_progress_) on_progress_(summary().stored_bytes + packet_.offset, stored_size_);
         if (!audit_.Admit(packet_)) continue;
         unread_ = packet_.body.bytes();
         return true;
@@ -131,6 +149,8 @@ class Reader final : public TraceReader {
     return copied_words_;
   }
 
+  std::function<void(uint64_t, uint64_t)> on_progress_;
+  uint64_t stored_size_;
   TraceAudit audit_;
   ReadAhead ahead_;
   TraceHeader header_;
@@ -145,8 +165,8 @@ class Reader final : public TraceReader {
   bool ended_ = false;
 };
 
-absl::StatusOr<std::unique_ptr<TraceReader>> Start(TraceInput input, bool only_this_part) {
-  auto reader = std::make_unique<Reader>(std::move(input), only_this_part);
+absl::StatusOr<std::unique_ptr<TraceReader>> Start(TraceInput input, const ReadOptions& options) {
+  auto reader = std::make_unique<Reader>(std::move(input), options);
   if (absl::Status status = reader->ReadHeader(); !status.ok()) return status;
   return std::unique_ptr<TraceReader>(std::move(reader));
 }
@@ -157,14 +177,14 @@ absl::StatusOr<std::unique_ptr<TraceReader>> TraceReader::Open(std::string_view 
                                                                const ReadOptions& options) {
   absl::StatusOr<TraceInput> input = OpenTraceInput(trace, options);
   if (!input.ok()) return input.status();
-  return Start(*std::move(input), options.only_this_part);
+  return Start(*std::move(input), options);
 }
 
 absl::StatusOr<std::unique_ptr<TraceReader>> TraceReader::OpenDescriptor(int descriptor,
                                                                          std::string_view name) {
   TraceInput input;
   input.sources.push_back({std::string(name), FileDescriptor(descriptor)});
-  return Start(std::move(input), /*only_this_part=*/false);
+  return Start(std::move(input), {});
 }
 
 }  // namespace startrail

@@ -50,6 +50,8 @@ struct ReadOptions {
   bool only_this_part = false;
   // Called with the address once a socket listens, before waiting for the traced program.
   std::function<void(std::string_view address)> on_listening;
+  // Called for each packet and at the end, with stored bytes. The total of a stream is 0.
+  std::function<void(uint64_t done, uint64_t total)> on_progress = {};
 };
 
 class TraceReader {

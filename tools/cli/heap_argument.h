@@ -6,7 +6,10 @@
 
 #include "absl/status/statusor.h"
 #include "tools/cli/command.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/trace_argument.h"
 #include "tools/heap/heap_input.h"
+#include "tools/heap/hprof_reader.h"
 
 namespace startrail {
 
@@ -17,8 +20,9 @@ class HeapArgument {
   }
 
   absl::StatusOr<HeapInput> Open(const std::string& name, HeapInput::Request request) {
-    request.read = {only_,
-                    [](std::string_view address) { Warn("listening on " + std::string(address)); }};
+    request.read = InteractiveReadOptions(only_);
+    // An HPROF file tells no progress, so the clock alone shows that work goes on.
+    if (IsHprofFile(name)) ShowProgress("analysing");
     return HeapInput::Open(name, request, problems_);
   }
 

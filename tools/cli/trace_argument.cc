@@ -1,9 +1,12 @@
 #include "tools/cli/trace_argument.h"
 
 #include <array>
+#include <optional>
 
 #include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
+#include "tools/cli/interruption.h"
+#include "tools/cli/progress.h"
 
 namespace startrail {
 
@@ -15,15 +18,26 @@ void TraceArgument::Declare(Arguments& arguments, const char* name) {
 }
 
 absl::StatusOr<std::unique_ptr<TraceReader>> TraceArgument::Open() const {
-  const auto announce = [](std::string_view address) {
-    Warn("listening on " + std::string(address));
-  };
-  return TraceReader::Open(trace_, {.only_this_part = only_, .on_listening = announce});
+  return TraceReader::Open(trace_, InteractiveReadOptions(only_));
 }
 
 int TraceArgument::Run(Operation& operation) const {
   const absl::StatusOr<std::unique_ptr<TraceReader>> reader = Open();
   return reader.ok() ? ReplayAndWarn(**reader, operation) : FailToOpen(reader.status());
+}
+
+ReadOptions InteractiveReadOptions(bool only_this_part) {
+  constexpr std::string_view kUnix = "unix:";
+  const auto socket_file = std::make_shared<std::optional<RemovedOnInterruption>>();
+  const auto on_listening = [=](std::string_view address) {
+    if (address.starts_with(kUnix)) socket_file->emplace(std::string(address.substr(kUnix.size())));
+    Warn("listening on " + std::string(address));
+  };
+  const auto on_progress = [=](uint64_t done, uint64_t total) {
+    socket_file->reset();
+    ShowReadingProgress(done, total);
+  };
+  return {only_this_part, on_listening, on_progress};
 }
 
 int FailToOpen(const absl::Status& status) {

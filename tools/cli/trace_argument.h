@@ -20,6 +20,7 @@ class TraceArgument {
 
   void Declare(Arguments& arguments, const char* name = "TRACE");
   const std::string& name() const { return trace_; }
+  bool only() const { return only_; }
   bool empty() const { return trace_.empty(); }
 
   // Says on stderr where it listens, if it does.
@@ -31,6 +32,9 @@ class TraceArgument {
   std::string trace_;
   bool only_ = false;
 };
+
+// They show progress, and say on stderr where the reader listens.
+ReadOptions InteractiveReadOptions(bool only_this_part);
 
 // Reports why a trace could not be opened, and gives the exit code.
 int FailToOpen(const absl::Status& status);
