@@ -6,7 +6,9 @@ set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(startrail PRIVATE
   startrail_attach
   startrail_db
+  startrail_exports
   startrail_heap
   startrail_metrics
   startrail_operations
+  startrail_reports
   CLI11::CLI11)

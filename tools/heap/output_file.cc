@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <random>
 #include <system_error>
 
 namespace startrail {
@@ -25,7 +26,8 @@ std::filesystem::path FollowLinks(std::filesystem::path path) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path) {
+absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path,
+                                                               Readers readers) {
   std::unique_ptr<OutputFile> file(new OutputFile(path));
   struct stat existing {};
   if (path == "-") {
@@ -33,22 +35,23 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string
   } else if (stat(path.c_str(), &existing) == 0 ? !S_ISREG(existing.st_mode) : errno != ENOENT) {
     file->descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
-    file->OpenBeside(path);
+    file->OpenBeside(path, readers);
   }
   file->Check(file->descriptor_ >= 0);
   if (!file->ok()) return file->status_;
   return file;
 }
 
-void OutputFile::OpenBeside(const std::string& path) {
+void OutputFile::OpenBeside(const std::string& path, Readers readers) {
   const std::filesystem::path target = FollowLinks(path);
   target_ = target;
   const std::filesystem::path folder = target.has_parent_path() ? target.parent_path() : ".";
   // A file without a name leaves nothing behind even after a kill. Not all file systems have them.
-  descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  const mode_t mode = readers == Readers::kOwnerOnly ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+  descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
   if (descriptor_ >= 0) return;
-  std::string name = folder / ".startrail-XXXXXX";
-  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  const std::string name = folder / (".startrail-" + std::to_string(std::random_device()()));
+  descriptor_ = open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
   if (descriptor_ >= 0) temporary_ = name;
 }
 
@@ -59,7 +62,9 @@ OutputFile::~OutputFile() {
 
 void OutputFile::Check(bool succeeded) {
   const int error = errno;
-  if (!succeeded && ok()) status_ = absl::ErrnoToStatus(error, "cannot write " + name_);
+  if (succeeded || !ok()) return;
+  status_ = absl::ErrnoToStatus(error, "cannot write " + (name_ == "-" ? "the output" : name_));
+  reader_left_ = error == EPIPE;
 }
 
 void OutputFile::Write(std::string_view bytes) {

@@ -1,4 +1,4 @@
-// A result file that appears whole or not at all, for its owner only.
+// A result file that appears whole or not at all.
 #pragma once
 
 #include <memory>
@@ -11,8 +11,11 @@ namespace startrail {
 
 class OutputFile {
  public:
+  enum class Readers : bool { kOwnerOnly, kByUmask };
+
   // Links are followed. A device, a FIFO and "-", for stdout, are written to directly.
-  static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path);
+  static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path,
+                                                            Readers readers = Readers::kOwnerOnly);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   // Without Commit, what was at the path stays as it was.
@@ -22,10 +25,14 @@ class OutputFile {
   void Write(std::string_view bytes);
   bool ok() const { return status_.ok(); }
   absl::Status Commit();
+  // Whether the failure is only that a pipe's reader has seen enough.
+  bool reader_left() const { return reader_left_; }
+  // What a kill would leave behind. Empty, unless the file system has no nameless files.
+  const std::string& temporary() const { return temporary_; }
 
  private:
   explicit OutputFile(std::string name) : name_(std::move(name)) {}
-  void OpenBeside(const std::string& path);
+  void OpenBeside(const std::string& path, Readers readers);
   void Check(bool succeeded);
 
   const std::string name_;
@@ -33,6 +40,7 @@ class OutputFile {
   std::string temporary_;  // empty while the file has no name
   int descriptor_ = -1;
   absl::Status status_;
+  bool reader_left_ = false;
 };
 
 }  // namespace startrail

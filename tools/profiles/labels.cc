@@ -1,5 +1,6 @@
 #include "tools/profiles/labels.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -9,12 +10,13 @@ namespace startrail {
 
 std::string StableName(const ClassInfo& info) {
   std::string name = info.name;
-  const size_t address = name.find('/');
-  if (address == std::string::npos) return name;
+  const size_t end = std::min(name.find('['), name.size());
+  const size_t address = std::min(name.find('/'), end);
+  if (address == end && !info.hidden) return name;
   constexpr std::string_view kLambda = "$$Lambda";
   const size_t lambda = name.rfind(kLambda, address);
   const size_t start = lambda == std::string::npos ? address : lambda + kLambda.size();
-  return name.erase(start, name.find('[', address) - start);
+  return name.erase(start, end - start);
 }
 
 std::string ReadableMethod(const std::string& class_name, const MethodInfo& method) {

@@ -1,43 +1,30 @@
-// startrail export: writes part of a trace in another tool's format.
-#include <unistd.h>
-
-#include <filesystem>
+// startrail export hprof
 #include <memory>
 #include <string>
-#include <system_error>
 
 #include "tools/cli/command.h"
 #include "tools/cli/heap_argument.h"
+#include "tools/exports/output_argument.h"
 #include "tools/heap/hprof_writer.h"
-#include "tools/heap/output_file.h"
 
 namespace startrail {
 namespace {
 
-class Export : public Command {
+// Not an Exporter, as it replays nothing, and is as large as the heap was.
+class HprofExport : public Command {
  public:
   void Declare(Arguments& arguments) override {
-    arguments.AddChoice("FORMAT", format_, {"hprof"}, "hprof: a heap dump for VisualVM or MAT");
     arguments.Add("TRACE", trace_, "The trace to read");
-    arguments.Add("-o,--output", output_, "The file to write, or - for stdout");
+    output_.Declare(arguments);
     arguments.Add("--dump", dump_, "The number of the heap dump; default: the last");
     source_.Declare(arguments);
   }
 
   int Run() override {
-    if (output_.empty()) return FailUsage("export needs -o FILE");
-    if (output_ == "-" && isatty(STDOUT_FILENO) != 0) {
-      return FailUsage("the export is binary, and stdout is a terminal");
-    }
-    if (std::error_code error; std::filesystem::equivalent(trace_, output_, error)) {
-      return FailUsage("the export would replace the trace " + trace_);
-    }
-    // Opened first, so that a wrong path does not cost a trace that can be read only once.
-    const absl::StatusOr<std::unique_ptr<OutputFile>> file = OutputFile::Create(output_);
-    if (!file.ok()) return Fail(file.status());
-    absl::Status status = ExportHprof(**file);
-    if (status.ok()) status = (*file)->Commit();
-    return source_.Finish(status);
+    // A heap holds the program's secrets.
+    const int code = output_.Open(trace_, /*binary=*/true, OutputFile::Readers::kOwnerOnly);
+    if (code != kExitOk) return code;
+    return source_.Finish(output_.Close(ExportHprof(output_.file())));
   }
 
  private:
@@ -64,14 +51,12 @@ class Export : public Command {
   }
 
   HeapArgument source_;
-  std::string format_;
   std::string trace_;
-  std::string output_;
+  OutputArgument output_;
   uint64_t dump_ = TraceDumps::kLast;
 };
 
-const RegisterCommand<Export> kExport("export",
-                                      "Write a trace's heap dump in another tool's format");
+const RegisterCommand<HprofExport> kHprof("export hprof", "A heap dump, for VisualVM or MAT");
 
 }  // namespace
 }  // namespace startrail

@@ -1,0 +1,164 @@
+// startrail export csv: records, or one report.
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_join.h"
+#include "tools/analyzer/escape.h"
+#include "tools/exports/exporter.h"
+#include "tools/exports/record_export.h"
+#include "tools/reports/report.h"
+
+namespace startrail {
+namespace {
+
+// One table for all the chosen types, with the columns of each. A reference has its name beside it.
+class RecordLines {
+ public:
+  explicit RecordLines(const std::vector<const RecordType*>& types) {
+    for (const char* name : {"event", "thread", "thread_name"}) Column(name);
+    for (const RecordType* type : types) {
+      for (const Field& field : type->fields) {
+        Column(ColumnName(field));
+        if (HasName(field)) Column(NameColumn(field));
+      }
+    }
+  }
+
+  std::string Header() const { return absl::StrJoin(header_, ",") + "\n"; }
+
+  std::string Line(const Program& program, ThreadId thread, const Record& record) {
+    std::vector<std::string> cells(header_.size());
+    cells[0] = EscapeCsv(record.type->name);
+    if (thread != ThreadId::kNone) {
+      cells[1] = std::to_string(static_cast<uint64_t>(thread));
+      cells[2] = NameOf(program, "Thread", static_cast<uint64_t>(thread));
+    }
+    const std::vector<std::pair<size_t, size_t>>& places = PlacesOf(*record.type);
+    for (size_t i = 0; i < places.size(); ++i) {
+      const Field& field = record.type->fields[i];
+      const Value& value = record.values[i];
+      cells[places[i].first] = CellText(field, value);
+      if (!HasName(field) || value.number == 0) continue;
+      cells[places[i].second] = NameOf(program, field.entity, value.number);
+    }
+    return absl::StrJoin(cells, ",") + "\n";
+  }
+
+ private:
+  static bool HasName(const Field& field) {
+    return field.role == FieldRole::kReference && field.type == FieldType::kUnsigned;
+  }
+  // ThreadStart has a thread_name of its own.
+  static std::string ColumnName(const Field& field) {
+    const bool taken =
+        field.name == "event" || field.name == "thread" || field.name == "thread_name";
+    return field.name + (taken ? "_field" : "");
+  }
+  static std::string NameColumn(const Field& field) {
+    const std::string& name = field.name;
+    return (name.ends_with("_id") ? name.substr(0, name.size() - 3) : name) + "_name";
+  }
+
+  static std::string CellText(const Field& field, const Value& value) {
+    switch (field.type) {
+      case FieldType::kString:
+        return EscapeCsv(value.bytes);
+      case FieldType::kBytes:
+        return EscapeCsv(absl::Base64Escape({value.bytes.data(), value.bytes.size()}));
+      case FieldType::kList:
+        return EscapeCsv(ListText(value.bytes));
+      case FieldType::kSigned:
+        return std::to_string(static_cast<int64_t>(value.number));
+      default:
+        return std::to_string(value.number);
+    }
+  }
+
+  size_t Column(const std::string& name) {
+    const auto [column, added] = columns_.try_emplace(name, header_.size());
+    if (added) header_.push_back(EscapeCsv(name));
+    return column->second;
+  }
+
+  // For each field, the columns of its value and of its name.
+  const std::vector<std::pair<size_t, size_t>>& PlacesOf(const RecordType& type) {
+    const auto [places, added] = places_.try_emplace(&type);
+    for (size_t i = 0; added && i < type.fields.size(); ++i) {
+      const Field& field = type.fields[i];
+      places->second.emplace_back(Column(ColumnName(field)),
+                                  HasName(field) ? Column(NameColumn(field)) : 0);
+    }
+    return places->second;
+  }
+
+  // Threads are renamed, and methods are not.
+  std::string NameOf(const Program& program, const std::string& entity, uint64_t id) {
+    if (entity != "Method") return EscapeCsv(program.NameOf(entity, id));
+    std::string& name = method_names_[id];
+    if (name.empty()) name = EscapeCsv(program.NameOf(entity, id));
+    return name;
+  }
+
+  std::vector<std::string> header_;
+  absl::flat_hash_map<std::string, size_t> columns_;
+  absl::flat_hash_map<const RecordType*, std::vector<std::pair<size_t, size_t>>> places_;
+  absl::flat_hash_map<uint64_t, std::string> method_names_;
+};
+
+class CsvExporter : public Exporter {
+  Traits traits() const override {
+    if (!table_.empty()) return {.smaller = "--space"};
+    return {.streams = true, .smaller = RecordExport::kSmaller};
+  }
+
+  void Declare(Arguments& arguments) override {
+    std::vector<std::string> reports;
+    for (const auto& [name, create] : Reports()) reports.push_back(name);
+    arguments.AddChoice("--report", table_, reports, "All rows of this report, and no records");
+    records_.Declare(arguments);
+  }
+
+  absl::Status Resolve() override {
+    if (absl::Status status = records_.Resolve(); !status.ok()) return status;
+    if (table_.empty() || !records_.narrowed()) return absl::OkStatus();
+    return absl::InvalidArgumentError("--report takes only --space and --library as filters");
+  }
+
+  absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
+    if (!table_.empty()) {
+      report_ = Reports().at(table_)();
+      report_->Select(records_.spaces().space().value_or(Space::kWhole), records_.spaces().rule());
+      return report_->Prepare(schema, analysis);
+    }
+    const absl::StatusOr<std::vector<const RecordType*>> types = records_.Choose(schema, out);
+    if (!types.ok()) return types.status();
+    out.Write(lines_.emplace(*types).Header());
+    records_.Start(analysis, out, /*entities=*/false,
+                   [this, &out](const Program& program, ThreadId thread, const Record& record) {
+                     out.Write(lines_->Line(program, thread, record));
+                   });
+    return absl::OkStatus();
+  }
+
+  absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {
+    if (report_ == nullptr) return absl::OkStatus();
+    if (!sheet_) sheet_ = report_->Tabulate(trace, profile);
+    WriteSheetCsv(*sheet_, UINT64_MAX, [&](std::string_view line) { return out.Write(line); });
+    return absl::OkStatus();
+  }
+
+  std::string table_;
+  RecordExport records_;
+  std::optional<RecordLines> lines_;
+  std::unique_ptr<Report> report_;
+  std::optional<Sheet> sheet_;
+};
+
+const RegisterExporter<CsvExporter> kCsv("csv", "Records or one report, for a spreadsheet");
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,51 @@
+// An exporter writes one format. Each is one file in this folder, and registers itself:
+//
+//   const RegisterExporter<Dot> kDot("dot", "The call graph, for Graphviz");
+//
+// The command takes care of the file, and rehearses the export so that it can refuse an enormous
+// one before writing any of it. So Prepare is called twice if it streams, and Finish if not.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "tools/cli/command.h"
+#include "tools/exports/export_output.h"
+#include "tools/reports/analysis.h"
+
+namespace startrail {
+
+class Exporter {
+ public:
+  struct Traits {
+    bool binary = false;
+    bool streams = false;      // it writes during the replay, and takes --from and --to
+    const char* smaller = "";  // options that make it smaller, besides a window
+  };
+
+  virtual ~Exporter() = default;
+
+  virtual Traits traits() const = 0;
+  virtual void Declare(Arguments& arguments) = 0;
+  // Reads the options. A failure is wrong usage.
+  virtual absl::Status Resolve() { return absl::OkStatus(); }
+  // Asks for operations, or fails because the trace lacks what they need. Only an exporter that
+  // streams may keep `out`.
+  virtual absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) = 0;
+  // Comes after the replay, unless that was a rehearsal.
+  virtual absl::Status Finish(const TraceView& trace, const Profile& profile,
+                              ExportOutput& out) = 0;
+};
+
+std::unique_ptr<Command> NewExportCommand(std::unique_ptr<Exporter> exporter);
+
+template <typename T>
+struct RegisterExporter {
+  RegisterExporter(const char* format, const char* summary) noexcept {
+    Commands()[std::string("export ") + format] = {
+        summary, [] { return NewExportCommand(std::make_unique<T>()); }};
+  }
+};
+
+}  // namespace startrail

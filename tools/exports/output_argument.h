@@ -1,0 +1,34 @@
+// The -o argument of an export.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "tools/cli/command.h"
+#include "tools/cli/interruption.h"
+#include "tools/heap/output_file.h"
+
+namespace startrail {
+
+class OutputArgument {
+ public:
+  void Declare(Arguments& arguments) {
+    arguments.Add("-o,--output", path_, "The file to write, or - for stdout");
+  }
+
+  // Gives the exit code. Comes before the trace is opened, so that a wrong path does not cost a
+  // trace that can be read only once.
+  int Open(const std::string& trace, bool binary, OutputFile::Readers readers);
+  OutputFile& file() { return *file_; }
+  // Commits the file if `status` is fine. A pipe's reader that has seen enough is no failure.
+  absl::Status Close(absl::Status status);
+
+ private:
+  std::string path_;
+  std::unique_ptr<OutputFile> file_;
+  std::optional<RemovedOnInterruption> temporary_;
+};
+
+}  // namespace startrail

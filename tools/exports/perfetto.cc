@@ -1,0 +1,250 @@
+// startrail export perfetto: calls, collections and waits on a timeline.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/analyzer/operations/record_filter.h"
+#include "tools/cli/space_arguments.h"
+#include "tools/exports/exporter.h"
+#include "tools/exports/perfetto_writer.h"
+#include "tools/exports/time_window.h"
+#include "tools/profiles/source_places.h"
+#include "tools/profiles/thread_waits.h"
+#include "tools/profiles/timeline.h"
+
+namespace startrail {
+namespace {
+
+using Track = PerfettoWriter::Track;
+
+struct SliceChoice {
+  TimeWindow window;
+  uint64_t min_duration = 0;
+  LabelRule labels;
+  PrintFilter threads;
+};
+
+class Slices : public Operation {
+ public:
+  Slices(const SliceChoice& choice, ExportOutput& out) : choice_(choice), out_(out) {}
+
+  Needs needs() const override { return {.flow = true}; }
+
+  void Start(const TraceView& trace) override {
+    trace_ = &trace;
+    labels_.emplace(trace.program, choice_.labels);
+    threads_.emplace(choice_.threads, trace);
+    writer_.emplace(out_, trace.header.process_id, "java");
+  }
+
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override {
+    return std::make_unique<ThreadSlices>(*this, thread, decoder);
+  }
+
+  bool AfterChunk(const Chunk& chunk) override {
+    if (now_ == 0 && trace_->header.part > 1) start_ = chunk.time;
+    now_ = std::max(now_, chunk.time);
+    if (const auto shard = shards_.find(chunk.thread); shard != shards_.end()) {
+      shard->second->EndChunk(chunk.time);
+    }
+    return out_.ok();
+  }
+
+  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+              const Coverage& /*coverage*/) override {
+    if (slices_ == 0) out_.Note("nothing in the trace falls in this window and these filters");
+  }
+
+ private:
+  class ThreadSlices final : public TimelineShard {
+   public:
+    ThreadSlices(Slices& owner, ThreadId thread, const FlowDecoder& decoder)
+        : TimelineShard(*owner.trace_, *owner.labels_, decoder, owner.start_),
+          owner_(owner),
+          thread_(thread),
+          waits_(owner.trace_->header.schema) {
+      owner_.shards_[thread] = this;
+    }
+
+    void OnRecord(const Record& record) override {
+      TimelineShard::OnRecord(record);
+      owner_.OnRecord(record);
+      if (const std::optional<ThreadWait> wait = waits_.Take(record); wait && wait->end) Add(*wait);
+    }
+
+    void Close() override {
+      EndAt(owner_.now_);
+      for (const ThreadWait& wait : waits_.Unfinished()) Add(wait);
+      owner_.shards_.erase(thread_);
+    }
+
+   private:
+    void Begin(Labels::Id label, uint64_t time) override { calls_.emplace_back(label, time); }
+
+    // Only its end tells whether a call is wanted. If so, then so are the calls around it.
+    void End(uint64_t time) override {
+      if (owner_.Wants(calls_.back().second, time) && owner_.threads_->PassesThread(thread_)) {
+        for (; begun_ < calls_.size(); ++begun_) {
+          const auto& [label, start] = calls_[begun_];
+          owner_.Begin(CallTrack(), start, owner_.NameOf(label));
+        }
+      }
+      if (begun_ == calls_.size()) {
+        owner_.End(CallTrack(), time);
+        --begun_;
+      }
+      calls_.pop_back();
+    }
+
+    void Add(const ThreadWait& wait) {
+      static constexpr std::array kVerbs = {"blocked", "waiting", "parked"};
+      const uint64_t end = wait.end.value_or(std::max(owner_.now_, wait.start));
+      if (!owner_.Wants(wait.start, end) || !owner_.threads_->PassesThread(thread_)) return;
+      const Program& program = owner_.trace_->program;
+      std::string name = kVerbs[wait.kind];
+      if (wait.class_id != ClassId::kNone)
+        name += " on " + StableName(program.Class(wait.class_id));
+      const SourcePlace place = PlaceOf(program, wait.site);
+      const std::string line = place.FileAndLine();
+      std::vector<PerfettoWriter::Detail> details;
+      if (!place.method.name.empty()) details.emplace_back("method", place.method.name);
+      if (!line.empty()) details.emplace_back("line", line);
+      if (wait.object != ObjectId::kNone) {
+        details.emplace_back("object", static_cast<uint64_t>(wait.object));
+      }
+      if (wait_track_ == 0) wait_track_ = owner_.writer_->AddTrack(CallTrack(), "waits");
+      owner_.Begin(wait_track_, wait.start, owner_.writer_->Intern(name), details);
+      owner_.End(wait_track_, end);
+    }
+
+    Track CallTrack() {
+      if (call_track_ != 0) return call_track_;
+      return call_track_ = owner_.writer_->AddThread(static_cast<uint64_t>(thread_),
+                                                     owner_.trace_->program.Thread(thread_).name);
+    }
+
+    Slices& owner_;
+    const ThreadId thread_;
+    ThreadWaits waits_;
+    std::vector<std::pair<Labels::Id, uint64_t>> calls_;  // with their starts
+    size_t begun_ = 0;                                    // how many of them are written
+    Track call_track_ = 0;
+    Track wait_track_ = 0;
+  };
+
+  bool Wants(uint64_t start, uint64_t end) const {
+    return end - start >= choice_.min_duration && choice_.window.Overlaps(start, end);
+  }
+
+  void Begin(Track track, uint64_t time, PerfettoWriter::Name name,
+             const std::vector<PerfettoWriter::Detail>& details = {}) {
+    ++slices_;
+    writer_->Begin(track, std::max(time, choice_.window.from()), name, details);
+  }
+  void End(Track track, uint64_t time) { writer_->End(track, std::min(time, choice_.window.to())); }
+
+  PerfettoWriter::Name NameOf(Labels::Id label) {
+    if (label >= names_.size()) names_.resize(labels_->size());
+    if (names_[label] == 0) names_[label] = writer_->Intern((*labels_)[label].name);
+    return names_[label];
+  }
+
+  void OnRecord(const Record& record) {
+    const std::string_view type = record.type->name;
+    const std::optional<uint64_t> time = TimeOf(record);
+    if (record.type->kind == RecordKind::kEntity && type == "Thread") threads_->ForgetThreadNames();
+    if (!time) return;
+    if (type == "Window" && record.Get("state").bytes == "open") start_ = *time;
+    if (type == "GCStart") pause_start_ = time;
+    if (type != "GCFinish" || !pause_start_) return;
+    const uint64_t start = std::min(*std::exchange(pause_start_, std::nullopt), *time);
+    if (choice_.window.Overlaps(start, *time)) AddPause(start, *time, record);
+  }
+
+  void AddPause(uint64_t start, uint64_t end, const Record& finish) {
+    std::vector<PerfettoWriter::Detail> details;
+    for (size_t i = 0; i < finish.values.size(); ++i) {
+      const Field& field = finish.type->fields[i];
+      if (field.type == FieldType::kString)
+        details.emplace_back(field.name, finish.values[i].bytes);
+      if (field.role == FieldRole::kAmount)
+        details.emplace_back(field.name, finish.values[i].number);
+    }
+    const std::string kind(finish.Get("kind").bytes);
+    if (gc_track_ == 0) gc_track_ = writer_->AddTrack(PerfettoWriter::kProcess, "GC");
+    Begin(gc_track_, start, writer_->Intern(kind.empty() ? "GC" : "GC " + kind), details);
+    End(gc_track_, end);
+    for (const auto& [time, field] :
+         {std::pair(start, "used_before"), std::pair(end, "used_object_space")}) {
+      if (finish.Get(field).number == 0 || !choice_.window.Overlaps(time, time)) continue;
+      if (heap_track_ == 0) heap_track_ = writer_->AddByteCounter("heap in use");
+      writer_->Count(heap_track_, time, finish.Get(field).number);
+    }
+  }
+
+  const SliceChoice& choice_;
+  ExportOutput& out_;
+  const TraceView* trace_ = nullptr;
+  std::optional<Labels> labels_;
+  std::optional<RecordSelector> threads_;
+  std::optional<PerfettoWriter> writer_;
+  std::map<ThreadId, ThreadSlices*> shards_;
+  std::vector<PerfettoWriter::Name> names_;  // by label
+  uint64_t start_ = 0;                       // of what the trace covers
+  uint64_t now_ = 0;
+  uint64_t slices_ = 0;
+  std::optional<uint64_t> pause_start_;
+  Track gc_track_ = 0;
+  Track heap_track_ = 0;
+};
+
+class PerfettoExporter : public Exporter {
+  Traits traits() const override {
+    return {
+        .binary = true, .streams = true, .smaller = "--min-duration 100us, --thread or --space"};
+  }
+
+  void Declare(Arguments& arguments) override {
+    choice_.window.Declare(arguments);
+    arguments.Add("--min-duration", min_duration_,
+                  "Leave out shorter calls and waits, as in 100us");
+    arguments.Add("--thread", choice_.threads.threads,
+                  "Only these threads, by name or id; a glob, may be repeated");
+    spaces_.Declare(arguments);
+  }
+
+  absl::Status Resolve() override {
+    choice_.labels = {LabelKind::kMethod, spaces_.space().value_or(Space::kWhole), spaces_.rule()};
+    absl::Status status = choice_.window.Resolve();
+    status.Update(ParseNanos("--min-duration", min_duration_, choice_.min_duration));
+    return status;
+  }
+
+  absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
+    if (HasCallStacks(schema) && !CheckMeasure(schema, kByTime).ok()) {
+      out.Note(
+          "the calls' order is exact, but their times are estimates; for real ones, add to the "
+          "spec: event MethodEntry { time: yes; } event MethodExit { time: yes; }");
+    }
+    analysis.Use<Slices>(choice_, out);
+    return absl::OkStatus();
+  }
+
+  absl::Status Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+                      ExportOutput& /*out*/) override {
+    return absl::OkStatus();
+  }
+
+  SliceChoice choice_;
+  std::string min_duration_;
+  SpaceArguments spaces_;
+};
+
+const RegisterExporter<PerfettoExporter> kPerfetto(
+    "perfetto", "Calls, collections and waits on a timeline, for ui.perfetto.dev");
+
+}  // namespace
+}  // namespace startrail

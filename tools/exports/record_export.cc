@@ -1,0 +1,150 @@
+#include "tools/exports/record_export.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "absl/strings/str_join.h"
+#include "proto/entry_codec.h"
+#include "spec/glob.h"
+#include "tools/analyzer/event_operation.h"
+#include "tools/profiles/timeline.h"
+
+namespace startrail {
+namespace {
+
+constexpr std::array<std::string_view, 5> kInFlow = {"InstructionStart", "MethodEntry",
+                                                     "MethodEntry2", "MethodExit", "ObjectAlloc"};
+constexpr std::array<std::string_view, 7> kFrequent = {
+    "VMObjectAlloc", "ObjectFree",  "FieldAccess", "ArrayAccess",
+    "MonitorEnter",  "MonitorExit", "ObjectDump"};
+// These only serve to decode the rest.
+constexpr std::array<std::string_view, 4> kPlumbing = {"ClassFile", "ClassLayout", "FlowTable",
+                                                       "Clock"};
+
+bool IsAmong(std::span<const std::string_view> names, const RecordType& type) {
+  return std::ranges::find(names, type.name) != names.end();
+}
+
+class ChosenRecords : public EventOperation {
+ public:
+  struct Choice {
+    PrintFilter filter;
+    TimeWindow window;
+    std::set<uint32_t> types;
+    bool entities = false;
+    bool flow = false;
+  };
+
+  ChosenRecords(Choice choice, ExportOutput& out, RecordExport::Take take)
+      : choice_(std::move(choice)), out_(out), take_(std::move(take)) {}
+
+  Needs needs() const override { return {.flow = choice_.flow}; }
+
+  void Start(const TraceView& trace) override {
+    EventOperation::Start(trace);
+    selector_.emplace(choice_.filter, trace);
+    const RecordType* instruction = trace.header.schema.Find("InstructionStart");
+    instructions_ = instruction != nullptr && choice_.types.contains(instruction->id);
+  }
+
+  bool AfterChunk(const Chunk& chunk) override {
+    times_[chunk.thread] = chunk.time;
+    return out_.ok();
+  }
+
+  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+              const Coverage& /*coverage*/) override {}
+
+ private:
+  bool WantsInstructions(ThreadId thread, MethodId method) override {
+    return instructions_ && out_.ok() && selector_->PassesInstructions(thread, method);
+  }
+
+  // An event without a time counts as at its thread's last clock reading.
+  void OnEvent(ThreadId thread, MethodId method, const Record& record) override {
+    const RecordKind kind = record.type->kind;
+    if (kind == RecordKind::kEntity) selector_->ForgetThreadNames();
+    if (kind == RecordKind::kEntity && choice_.entities) return take_(program(), thread, record);
+    uint64_t& time = times_[thread];
+    time = TimeOf(record).value_or(time);
+    if (!choice_.types.contains(record.type->id) || !out_.ok()) return;
+    if (kind == RecordKind::kEvent && !choice_.window.Overlaps(time, time)) return;
+    if (!selector_->Passes(thread, method, record)) return;
+    if (kind == RecordKind::kEvent) out_.At(time);
+    take_(program(), thread, record);
+  }
+
+  const Choice choice_;
+  ExportOutput& out_;
+  RecordExport::Take take_;
+  std::optional<RecordSelector> selector_;
+  bool instructions_ = false;
+  std::unordered_map<ThreadId, uint64_t> times_;
+};
+
+}  // namespace
+
+void RecordExport::Declare(Arguments& arguments) {
+  arguments.Add("--event", filter_.events,
+                "These record types, not just the infrequent ones; a glob, may be repeated");
+  arguments.Add("--class", filter_.classes, "Only records in or about these classes; likewise");
+  arguments.Add("--method", filter_.methods, "Only records in these methods; likewise");
+  arguments.Add("--thread", filter_.threads, "Only records of these threads; likewise");
+  window_.Declare(arguments);
+  spaces_.Declare(arguments);
+}
+
+absl::Status RecordExport::Resolve() {
+  filter_.space = spaces_.space().value_or(Space::kWhole);
+  filter_.rule = spaces_.rule();
+  return window_.Resolve();
+}
+
+bool RecordExport::narrowed() const {
+  return !filter_.events.empty() || !filter_.classes.empty() || !filter_.methods.empty() ||
+         !filter_.threads.empty() || window_.from() != 0 || window_.to() != UINT64_MAX;
+}
+
+absl::StatusOr<std::vector<const RecordType*>> RecordExport::Choose(const Schema& schema,
+                                                                    ExportOutput& out) {
+  if (absl::Status status = filter_.Check(schema); !status.ok()) return status;
+  chosen_.clear();
+  std::vector<std::string> left_out;
+  for (const RecordType& type : schema.types) {
+    const auto matches = [&](const std::string& glob) {
+      return GlobMatches(glob, type.name, GlobMode::kIgnoreCase);
+    };
+    if (type.counted) continue;
+    if (!filter_.events.empty()) {
+      if (std::ranges::any_of(filter_.events, matches)) chosen_.push_back(&type);
+    } else if (type.period == 1 && (IsAmong(kInFlow, type) || IsAmong(kFrequent, type))) {
+      left_out.push_back(type.name);
+    } else if (type.kind != RecordKind::kEntity && !IsAmong(kPlumbing, type)) {
+      chosen_.push_back(&type);
+    }
+  }
+  if (!left_out.empty()) {
+    out.Note("these frequent records are left out, unless --event names them: " +
+             absl::StrJoin(left_out, ", "));
+  }
+  return chosen_;
+}
+
+void RecordExport::Start(Analysis& analysis, ExportOutput& out, bool entities, Take take) const {
+  ChosenRecords::Choice choice{filter_, window_, {}, entities};
+  choice.filter.events = {"*"};
+  for (const RecordType* type : chosen_) {
+    choice.types.insert(type->id);
+    choice.flow |= IsAmong(kInFlow, *type);
+  }
+  analysis.Use<ChosenRecords>(std::move(choice), out, std::move(take));
+}
+
+std::string ListText(std::string_view packed) {
+  return "[" + absl::StrJoin(UnpackList(packed), ",") + "]";
+}
+
+}  // namespace startrail

@@ -1,0 +1,36 @@
+#include "tools/exports/source_coverage.h"
+
+#include <algorithm>
+
+#include "tools/profiles/branch_counts.h"
+#include "tools/profiles/source_places.h"
+
+namespace startrail {
+
+bool SourceCoverage::Add(const std::string& name, const ClassFile& file, const Code& code,
+                         const MethodRuns& runs) {
+  const std::vector<uint32_t> lines = LineNumbers(file, code);
+  const auto first_line = std::ranges::find_if(lines, [](uint32_t line) { return line != 0; });
+  if (first_line == lines.end()) return false;
+  FileCoverage& coverage = files_[SourcePathOf(file)];
+  coverage.functions[name].line = *first_line;
+  coverage.functions[name].calls += runs.entries;
+
+  std::map<uint32_t, uint64_t> executions;
+  for (size_t i = first_line - lines.begin(); i < lines.size(); ++i) {
+    const uint64_t count = runs.counts.empty() ? 0 : runs.counts[i];
+    executions[lines[i]] = std::max(executions[lines[i]], count);
+    const std::vector<uint16_t> ways = WaysOf(code, i);
+    if (ways.size() < 2) continue;
+    FileCoverage::Choice& choice = coverage.choices[{lines[i], name, code.instructions[i].offset}];
+    choice.executions += count;
+    choice.ways.resize(std::max(choice.ways.size(), ways.size()));
+    for (size_t way = 0; count != 0 && way < ways.size(); ++way) {
+      choice.ways[way] += runs.taken(i, ways[way]);
+    }
+  }
+  for (const auto& [line, count] : executions) coverage.lines[line] += count;
+  return true;
+}
+
+}  // namespace startrail

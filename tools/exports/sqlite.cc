@@ -1,0 +1,90 @@
+// startrail export sqlite: records, reports and metrics in one database.
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "tools/exports/exporter.h"
+#include "tools/exports/record_export.h"
+#include "tools/exports/sqlite_tables.h"
+#include "tools/reports/metric_numbers.h"
+#include "tools/reports/report.h"
+
+namespace startrail {
+namespace {
+
+class SqliteExporter : public Exporter {
+  Traits traits() const override {
+    return {.binary = true, .streams = true, .smaller = RecordExport::kSmaller};
+  }
+
+  void Declare(Arguments& arguments) override { records_.Declare(arguments); }
+  absl::Status Resolve() override { return records_.Resolve(); }
+
+  absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
+    const absl::StatusOr<std::vector<const RecordType*>> types = records_.Choose(schema, out);
+    if (!types.ok()) return types.status();
+    records_.Start(analysis, out, /*entities=*/true,
+                   [this, &out](const Program& /*program*/, ThreadId thread, const Record& record) {
+                     out.Charge(SqliteTables::SizeOf(record));
+                     if (!out.is_rehearsal()) tables_->Add(thread, record);
+                   });
+    if (out.is_rehearsal()) return absl::OkStatus();
+
+    absl::StatusOr<std::unique_ptr<SqliteTables>> tables = SqliteTables::Create();
+    if (!tables.ok()) return tables.status();
+    tables_ = *std::move(tables);
+    for (const RecordType& type : schema.types) {
+      const bool chosen = std::ranges::find(*types, &type) != types->end();
+      if (chosen || type.kind == RecordKind::kEntity) tables_->AddType(type);
+    }
+    const SpaceArguments& spaces = records_.spaces();
+    for (const auto& [name, create] : Reports()) {
+      std::unique_ptr<Report> report = create();
+      report->Select(spaces.space().value_or(Space::kWhole), spaces.rule());
+      if (report->Prepare(schema, analysis).ok()) reports_[name] = std::move(report);
+    }
+    metrics_ = &UseAllMetrics(analysis, spaces.rule());
+    return absl::OkStatus();
+  }
+
+  absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {
+    tables_->Add("trace", About(trace));
+    tables_->Add("metrics", MetricSheet());
+    for (const auto& [name, report] : reports_) {
+      tables_->Add("report_" + name, report->Tabulate(trace, profile));
+    }
+    return tables_->CopyTo(out);
+  }
+
+  Sheet About(const TraceView& trace) const {
+    const TraceHeader& header = trace.header;
+    return {"",
+            1,
+            {{"jvm", SheetColumn::kText, {}, {header.jvm}},
+             {"command_line", SheetColumn::kText, {}, {absl::StrJoin(header.command_line, " ")}},
+             {"spec", SheetColumn::kText, {}, {header.expanded_spec}},
+             {"start_unix_nanos", SheetColumn::kCount, {}, {CellOf(header.start_unix_nanos)}},
+             {"complete", SheetColumn::kCount, {}, {int64_t{metrics_->report().complete}}}}};
+  }
+
+  Sheet MetricSheet() const {
+    SheetBuilder<MetricNumber> sheet("", NumbersOf(metrics_->report()));
+    sheet.Text("space", [](const MetricNumber& row) { return SpaceName(row.space); });
+    sheet.Text("metric", &MetricNumber::metric);
+    sheet.Text("bin", &MetricNumber::bin);
+    sheet.Add({"value", SheetColumn::kReal}, &MetricNumber::value);
+    return sheet.Build();
+  }
+
+  RecordExport records_;
+  std::unique_ptr<SqliteTables> tables_;
+  std::map<std::string, std::unique_ptr<Report>> reports_;
+  const MetricsOperation* metrics_ = nullptr;
+};
+
+const RegisterExporter<SqliteExporter> kSqlite("sqlite", "Records, reports and metrics, for SQL");
+
+}  // namespace
+}  // namespace startrail

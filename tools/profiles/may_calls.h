@@ -1,0 +1,48 @@
+// The calls that a method's bytecode allows, by class-hierarchy analysis over the loaded classes.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "tools/analyzer/hierarchy.h"
+#include "tools/analyzer/program.h"
+#include "tools/profiles/traced_methods.h"
+
+namespace startrail {
+
+struct MayCall {
+  ClassInfo owner;  // not `known` if the class was never loaded
+  MethodInfo method;
+};
+
+class MayCalls {
+ public:
+  explicit MayCalls(const Program& program);
+
+  const std::set<MethodId>& traced() const { return traced_; }
+  // With repeats. Leaves out invokedynamic, and targets that are loaded but not traced.
+  std::vector<const MayCall*> From(MethodId caller);
+
+ private:
+  std::vector<MayCall> Targets(Site site, const MemberRef& callee, bool is_virtual) const;
+  std::vector<ClassId> Named(std::string_view internal_name) const;
+  std::vector<ClassId> ConcreteSubtypes(std::string_view internal_name) const;
+  // kNone if the class does not declare it.
+  MethodId Declared(ClassId owner, const MemberRef& callee) const;
+  MethodId Inherited(const MemberRef& callee) const;
+
+  const Program& program_;
+  const Hierarchy hierarchy_;
+  const std::set<MethodId> traced_;
+  absl::flat_hash_map<std::string, std::vector<ClassId>> by_name_;
+  absl::flat_hash_map<std::string, std::vector<ClassId>> direct_subtypes_;
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view, bool>,
+           std::vector<MayCall>>
+      targets_;
+};
+
+}  // namespace startrail

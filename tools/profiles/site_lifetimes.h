@@ -1,0 +1,71 @@
+// How long the objects of each allocation site live. Time is the bytes that all threads have
+// allocated, and an object dies at the last collection before the JVM reports it as freed. Memory
+// grows with the objects that are in the heap at once, not with the length of the trace.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "tools/analyzer/operation.h"
+#include "tools/profiles/allocation_reader.h"
+
+namespace startrail {
+
+struct AllocationFates {
+  uint64_t objects = 0;
+  uint64_t bytes = 0;
+  uint64_t freed = 0;
+  uint64_t survivors = 0;  // lived through a collection
+  double lifetimes = 0;    // the sum, over those that were freed
+  uint64_t longest = 0;
+
+  AllocationFates& operator+=(const AllocationFates& other);
+};
+
+class SiteLifetimes : public Operation {
+ public:
+  struct SiteFates {
+    Site site;
+    ClassId class_id = ClassId::kNone;
+    AllocationFates fates = {};
+  };
+
+  // Empty if the trace can tell lifetimes; else as UnmetNeeds gives it.
+  static std::string Unmet(const Schema& schema);
+
+  Needs needs() const override { return {}; }
+  void Start(const TraceView& trace) override;
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
+
+  const std::vector<SiteFates>& sites() const { return sites_; }
+
+ private:
+  class RecordShard;
+
+  struct Birth {
+    uint64_t time;
+    uint32_t site;
+    uint32_t collections;
+  };
+
+  void OnRecord(const Record& record);
+  void OnAllocation(const Allocation& allocation);
+  void OnFree(ObjectId object);
+
+  std::optional<AllocationReader> allocations_;
+  const RecordType* free_ = nullptr;
+  const RecordType* collection_ = nullptr;
+  std::vector<SiteFates> sites_;
+  absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, uint32_t> site_numbers_;
+  absl::flat_hash_map<ObjectId, Birth> living_;
+  uint64_t now_ = 0;
+  uint64_t last_collection_ = 0;
+  uint32_t collections_ = 0;
+};
+
+}  // namespace startrail

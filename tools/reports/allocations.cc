@@ -1,0 +1,98 @@
+// startrail report allocations
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "tools/profiles/site_lifetimes.h"
+#include "tools/reports/report.h"
+
+namespace startrail {
+namespace {
+
+class AllocationSitesReport : public Report {
+  using Key = std::pair<SourcePlace, std::string>;  // and the class
+  using Row = std::pair<Key, AllocationFates>;
+
+  void Declare(Arguments& arguments) override {
+    arguments.AddChoice("--sort", sort_, {"bytes", "objects", "survivors"},
+                        "The column to sort by; survivors needs lifetimes");
+  }
+
+  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
+    std::vector<Need> needs;
+    for (const std::string_view field : {"class_id", "size", "method_id", "offset"}) {
+      needs.push_back({"ObjectAlloc", field, Need::kSamples});
+    }
+    const std::string for_lifetimes = SiteLifetimes::Unmet(schema);
+    absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, needs));
+    if (sort_ == "survivors") status.Update(RefuseIfUnmet(for_lifetimes));
+    if (!status.ok()) return status;
+    if (for_lifetimes.empty()) {
+      lifetimes_ = &analysis.Use<SiteLifetimes>();
+    } else {
+      analysis.UseProfile();
+    }
+    return status;
+  }
+
+  Sheet Tabulate(const TraceView& trace, const Profile& profile) override {
+    std::vector<Row> rows = Rows(trace.program, profile);
+    const auto weight = [&](const Row& row) {
+      if (sort_ == "bytes") return row.second.bytes;
+      return sort_ == "objects" ? row.second.objects : row.second.survivors;
+    };
+    std::ranges::stable_sort(rows, std::greater(), weight);
+    AllocationFates whole;
+    for (const Row& row : rows) whole += row.second;
+
+    SheetBuilder<Row> sheet("Allocation sites, of " + AmountWithUnit(kByAllocation, whole.bytes) +
+                                " in " + AmountWithUnit(kByObjects, whole.objects) +
+                                (lifetimes_ == nullptr ? " (spec=lifetimes adds lifetimes)" : ""),
+                            std::move(rows));
+    sheet.Count("bytes", [](const Row& row) { return row.second.bytes; });
+    sheet.Share("share", [&](const Row& row) { return Divide(row.second.bytes, whole.bytes); });
+    sheet.Count("objects", [](const Row& row) { return row.second.objects; });
+    if (lifetimes_ != nullptr) AddLifetimes(sheet);
+    sheet.Text("allocated", [](const Row& row) { return row.first.second; });
+    sheet.Place([](const Row& row) { return row.first.first; });
+    return sheet.Build();
+  }
+
+  static void AddLifetimes(SheetBuilder<Row>& sheet) {
+    sheet.Count("survivors", [](const Row& row) { return row.second.survivors; });
+    sheet.Count("freed", [](const Row& row) { return row.second.freed; });
+    sheet.Add({"mean_lifetime", SheetColumn::kCount}, [](const Row& row) -> SheetCell {
+      const AllocationFates& fates = row.second;
+      if (fates.freed == 0) return {};
+      return static_cast<int64_t>(std::round(fates.lifetimes / static_cast<double>(fates.freed)));
+    });
+    sheet.Add({"max_lifetime", SheetColumn::kCount}, [](const Row& row) {
+      return row.second.freed == 0 ? SheetCell() : CellOf(row.second.longest);
+    });
+  }
+
+  std::vector<Row> Rows(const Program& program, const Profile& profile) const {
+    std::map<Key, AllocationFates> rows;
+    const auto add = [&](Site site, ClassId class_id, const AllocationFates& fates) {
+      if (!Selects(program, site.method)) return;
+      rows[{PlaceOf(program, site), StableName(program.Class(class_id))}] += fates;
+    };
+    if (lifetimes_ != nullptr) {
+      for (const auto& [site, class_id, fates] : lifetimes_->sites()) add(site, class_id, fates);
+    } else {
+      for (const AllocationProfile& site : profile.allocations) {
+        add(site.site, site.class_id, {site.objects, site.bytes});
+      }
+    }
+    return {rows.begin(), rows.end()};
+  }
+
+  std::string sort_ = "bytes";
+  const SiteLifetimes* lifetimes_ = nullptr;
+};
+
+const RegisterReport<AllocationSitesReport> kAllocations(
+    "allocations", "The allocation sites, and how long their objects live");
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,116 @@
+// startrail report callers
+#include <algorithm>
+#include <iostream>
+#include <span>
+
+#include "absl/strings/str_format.h"
+#include "tools/analyzer/escape.h"
+#include "tools/analyzer/operations/readable.h"
+#include "tools/reports/graph_report.h"
+
+namespace startrail {
+namespace {
+
+class CallerProfile : public GraphReport {
+  using Edge = CallGraph::Edge;
+
+  static constexpr size_t kMaxNeighbours = 10;
+
+  void Declare(Arguments& arguments) override {
+    GraphReport::Declare(arguments);
+    arguments.Add("--method", globs_,
+                  "Only these methods, as name, a.b.C.name or a.b.C.name(I)V; may be repeated");
+  }
+
+  Sheet Tabulate(const TraceView& /*trace*/, const Profile& /*profile*/) override {
+    const Labels& labels = graph().labels();
+    for (Labels::Id id = 0; id < labels.size(); ++id) {
+      chosen_.push_back(id != Labels::kNone &&
+                        (globs_.empty() || MatchesLabel(globs_, labels[id])));
+    }
+    for (const Edge& edge : graph().edges()) {
+      if (chosen_[edge.caller] || chosen_[edge.callee]) edges_.push_back(edge);
+    }
+    std::ranges::sort(edges_, {}, [&](const Edge& edge) {
+      return std::pair(HeaviestFirst(by().Of(edge.total), labels[edge.caller]),
+                       HeaviestFirst(0, labels[edge.callee]));
+    });
+
+    SheetBuilder<Edge> sheet("Callers and callees, of " + AmountWithUnit(by(), whole()), edges_);
+    sheet.Count("calls", &Edge::calls);
+    for (const Measure& measure : measures()) {
+      sheet.Count("total_" + ColumnOf(measure),
+                  [&](const Edge& edge) { return measure.Of(edge.total); });
+    }
+    sheet.Name(
+        merged(), [&](const Edge& edge) { return labels[edge.caller]; }, "caller_");
+    sheet.Name(
+        merged(), [&](const Edge& edge) { return labels[edge.callee]; }, "callee_");
+    return sheet.Build();
+  }
+
+  // A block for each method, with its callers above it and its callees below.
+  void WriteText(const Sheet& sheet, uint64_t limit) const override {
+    std::vector<Labels::Id> methods = graph().Ranked(by(), &CallGraph::Node::total);
+    std::erase_if(methods, [&](Labels::Id id) { return !chosen_[id]; });
+    std::cout << sheet.title << (methods.empty() ? ": none\n" : "\n\n");
+    if (methods.empty()) return;
+    std::vector<std::vector<Edge>> callers(chosen_.size());
+    std::vector<std::vector<Edge>> callees(chosen_.size());
+    for (const Edge& edge : edges_) {
+      callers[edge.callee].push_back(edge);
+      callees[edge.caller].push_back(edge);
+    }
+    WriteLine("share", "total", "self", "calls", "");
+    const size_t shown = std::min(methods.size(), limit);
+    for (size_t i = 0; i < shown && std::cout; ++i) {
+      const Labels::Id id = methods[i];
+      const CallGraph::Node& node = graph().nodes()[id];
+      const bool in_full = !globs_.empty() || limit == UINT64_MAX;
+      std::cout << '\n';
+      WriteEdges(callers[id], &Edge::caller, in_full);
+      WriteLine(ReadableShare(Divide(by().Of(node.total), whole())), Amount(node.total),
+                Amount(node.self), WithSeparators(node.self.calls), NameOf(id));
+      WriteEdges(callees[id], &Edge::callee, in_full);
+    }
+    if (shown < methods.size()) {
+      std::cout << "\nand " << WithSeparators(methods.size() - shown) << " more; -n 0 shows all\n";
+    }
+  }
+
+  void WriteEdges(const std::vector<Edge>& edges, Labels::Id Edge::*other, bool in_full) const {
+    const std::string indent = other == &Edge::caller ? "  from " : "  to   ";
+    const size_t shown = in_full ? edges.size() : std::min(edges.size(), kMaxNeighbours);
+    for (const Edge& edge : std::span(edges).first(shown)) {
+      WriteLine("", Amount(edge.total), "", WithSeparators(edge.calls),
+                indent + NameOf(edge.*other));
+    }
+    if (shown == edges.size()) return;
+    WriteLine("", "", "", "", indent + WithSeparators(edges.size() - shown) + " more");
+  }
+
+  void WriteLine(const std::string& share, const std::string& total, const std::string& self,
+                 const std::string& calls, const std::string& name) const {
+    const int width = static_cast<int>(std::max<size_t>(Amount(graph().whole()).size(), 9));
+    const int calls_width =
+        static_cast<int>(std::max<size_t>(WithSeparators(graph().whole().calls).size(), 5));
+    std::cout << absl::StrFormat("%6s  %*s  %*s  %*s", share, width, total, width, self,
+                                 calls_width, calls)
+              << (name.empty() ? "" : "  ") << name << '\n';
+  }
+
+  std::string Amount(const Costs& costs) const { return ReadableAmount(by(), by().Of(costs)); }
+  std::string NameOf(Labels::Id id) const {
+    return id == Labels::kNone ? "(the bottom of a stack)" : EscapeText(graph().labels()[id].name);
+  }
+
+  std::vector<std::string> globs_;
+  std::vector<bool> chosen_;  // by label
+  std::vector<Edge> edges_;   // of the chosen methods, heaviest first
+};
+
+const RegisterReport<CallerProfile> kCallers(
+    "callers", "Each method's callers and callees, and what those calls cost");
+
+}  // namespace
+}  // namespace startrail

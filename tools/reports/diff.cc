@@ -1,0 +1,169 @@
+// startrail diff
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <iostream>
+#include <span>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "proto/sockets.h"
+#include "tools/cli/space_arguments.h"
+#include "tools/cli/trace_argument.h"
+#include "tools/profiles/own_costs.h"
+#include "tools/reports/comparison.h"
+#include "tools/reports/profile_arguments.h"
+#include "tools/reports/sheet_formats.h"
+#include "tools/reports/threshold.h"
+
+namespace startrail {
+namespace {
+
+std::string NameWithBin(const Change& change) {
+  return change.bin.empty() ? change.name : change.name + "[" + change.bin + "]";
+}
+
+template <typename Row>
+void AddChange(SheetBuilder<Row>& sheet, const std::function<Change(const Row&)>& change) {
+  sheet.Add({"before", SheetColumn::kReal}, [&](const Row& row) { return change(row).before; });
+  sheet.Add({"after", SheetColumn::kReal}, [&](const Row& row) { return change(row).after; });
+  sheet.Add({"change", SheetColumn::kChange},
+            [&](const Row& row) { return change(row).Difference(); });
+  sheet.Add({"relative", SheetColumn::kGrowth},
+            [&](const Row& row) { return CellOf(change(row).Relative()); });
+}
+
+class DiffCommand : public Command {
+  void Declare(Arguments& arguments) override {
+    arguments.Add("BEFORE", names_[0], "The trace of the earlier run");
+    arguments.Add("AFTER", names_[1], "The trace of the later run");
+    arguments.Add("--threshold", threshold_texts_,
+                  "Exit with 1 if bytecodes, calls, objects or bytes grow by more, as in 2% or "
+                  "1000; or if one metric does, as in size.run.value=0; may be repeated");
+    arguments.Add("--only", only_, "Read just the named parts of split traces");
+    merge_.Declare(arguments);
+    spaces_.Declare(arguments);
+    output_.Declare(arguments);
+  }
+
+  int Run() override {
+    if (names_[0] == "-" && names_[1] == "-") return FailUsage("only one trace can be stdin");
+    std::vector<Threshold> thresholds;
+    for (const std::string& text : threshold_texts_) {
+      absl::StatusOr<Threshold> threshold = Threshold::Parse(text, space());
+      if (!threshold.ok()) return FailUsage(std::string(threshold.status().message()));
+      thresholds.push_back(*std::move(threshold));
+    }
+    // So that a mistyped name shows before the first trace has been read.
+    if (std::error_code error; names_[1] != "-" && !IsSocketAddress(names_[1]) &&
+                               !std::filesystem::is_other(names_[1], error)) {
+      if (const absl::Status status = Open(1).status(); !status.ok()) return FailToOpen(status);
+    }
+    int code = kExitOk;
+    std::array<RunSummary, 2> runs;
+    std::array<std::string, 2> specs;
+    for (size_t i = 0; i < runs.size(); ++i) {
+      const absl::StatusOr<std::unique_ptr<TraceReader>> reader = Open(i);
+      if (!reader.ok()) return FailToOpen(reader.status());
+      specs[i] = (*reader)->header().expanded_spec;
+      code = std::max(code, Summarize(**reader, runs[i]));
+    }
+    if (specs[0] != specs[1]) Warn("the traces have different specs; this compares what both have");
+    const Comparison comparison(runs[0], runs[1], space());
+    output_.is_text() ? WriteText(comparison) : output_.Write(AllChanges(comparison));
+    std::cout.flush();
+    for (const Threshold& threshold : thresholds)
+      code = std::max(code, Judge(threshold, comparison));
+    return code;
+  }
+
+  Space space() const { return spaces_.space().value_or(Space::kWhole); }
+
+  absl::StatusOr<std::unique_ptr<TraceReader>> Open(size_t run) const {
+    return TraceReader::Open(names_[run], InteractiveReadOptions(only_));
+  }
+
+  int Summarize(TraceReader& reader, RunSummary& run) const {
+    for (const Measure& measure : kMethodMeasures) {
+      if (CheckMeasure(reader.header().schema, measure).ok()) run.measures.push_back(measure);
+    }
+    Analysis analysis;
+    analysis.UseProfile();
+    const MetricsOperation& metrics = UseAllMetrics(analysis, spaces_.rule());
+    return analysis.Run(reader, [&](const TraceView& trace, const Profile& profile) {
+      run.metrics = NumbersOf(metrics.report());
+      Labels labels(trace.program, {merge_.kind(), space(), spaces_.rule()});
+      const std::vector<Costs> costs = OwnCosts(profile, labels);
+      for (Labels::Id id = 1; id < costs.size(); ++id)
+        run.methods.emplace_back(labels[id], costs[id]);
+    });
+  }
+
+  std::vector<Change> Changed(const Comparison& comparison, bool with_methods) const {
+    std::vector<Change> changes = comparison.numbers();
+    std::erase_if(changes, [&](const Change& change) {
+      return change.space != space() || change.before == change.after ||
+             (change.method != nullptr && !with_methods);
+    });
+    return changes;
+  }
+
+  Sheet AllChanges(const Comparison& comparison) const {
+    SheetBuilder<Change> sheet("", Changed(comparison, /*with_methods=*/true));
+    sheet.Text("name", NameWithBin);
+    AddChange<Change>(sheet, std::identity());
+    sheet.Name(merge_.kind(), [](const Change& row) { return row.method ? *row.method : Label(); });
+    return sheet.Build();
+  }
+
+  void WriteText(const Comparison& comparison) const {
+    SheetBuilder<Change> metrics("Metrics that changed in " + SpaceName(space()),
+                                 Changed(comparison, /*with_methods=*/false));
+    AddChange<Change>(metrics, std::identity());
+    metrics.Text("metric", NameWithBin);
+    WriteSheetText(metrics.Build(), UINT64_MAX, WriteToStdout);
+    const std::span<const Measure> measures = comparison.measures();
+    if (measures.empty()) return;
+
+    SheetBuilder<MethodChange> methods("Code that changed, by its own " + ColumnOf(measures[0]),
+                                       comparison.methods());
+    AddChange<MethodChange>(
+        methods, [&](const MethodChange& row) { return comparison.ChangeOf(row, measures[0]); });
+    for (const Measure& measure : measures.subspan(1)) {
+      methods.Add({ColumnOf(measure), SheetColumn::kChange}, [&](const MethodChange& row) {
+        return comparison.ChangeOf(row, measure).Difference();
+      });
+    }
+    methods.Name(merge_.kind(), &MethodChange::label);
+    std::cout << '\n';
+    output_.Write(methods.Build());
+  }
+
+  static int Judge(const Threshold& threshold, const Comparison& comparison) {
+    constexpr size_t kMaxNamed = 10;
+    const absl::StatusOr<std::vector<const Change*>> breaches = threshold.Breaches(comparison);
+    if (!breaches.ok()) return Fail(breaches.status());
+    for (const Change* change : std::span(*breaches).first(std::min(breaches->size(), kMaxNamed))) {
+      Warn(absl::StrFormat(
+          "%s%s in %s went from %.15g to %.15g, past the threshold %s", NameWithBin(*change),
+          change->method ? " of " + change->method->name : "", SpaceName(change->space),
+          *NumberIn(change->before), *NumberIn(change->after), threshold.text()));
+    }
+    if (breaches->size() > kMaxNamed)
+      Warn(absl::StrCat("and ", breaches->size() - kMaxNamed, " more"));
+    return breaches->empty() ? kExitOk : kExitFailed;
+  }
+
+  std::array<std::string, 2> names_;
+  std::vector<std::string> threshold_texts_;
+  bool only_ = false;
+  MergeArgument merge_;
+  SpaceArguments spaces_;
+  SheetArguments output_;
+};
+
+const RegisterCommand<DiffCommand> kDiff("diff", "Show what changed between two runs");
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,72 @@
+// startrail report lines
+#include <algorithm>
+#include <map>
+
+#include "tools/reports/report.h"
+
+namespace startrail {
+namespace {
+
+class HotLines : public Report {
+  struct Row {
+    SourcePlace place;
+    uint64_t bytecodes = 0;
+    uint64_t executions = 0;  // of its most frequent instruction
+  };
+
+  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
+    absl::Status status = CheckMeasure(schema, kByBytecodes);
+    if (status.ok()) analysis.UseProfile();
+    return status;
+  }
+
+  Sheet Tabulate(const TraceView& trace, const Profile& profile) override {
+    std::vector<Row> rows = Rows(trace.program, profile);
+    std::ranges::stable_sort(rows, std::greater(), &Row::bytecodes);
+    uint64_t whole = 0;
+    for (const Row& row : rows) whole += row.bytecodes;
+
+    SheetBuilder<Row> sheet("Hot lines, of " + AmountWithUnit(kByBytecodes, whole),
+                            std::move(rows));
+    sheet.Count("bytecodes", &Row::bytecodes);
+    sheet.Shares(&Row::bytecodes, whole);
+    sheet.Count("executions", &Row::executions);
+    sheet.Text(
+        "line", [](const Row& row) { return row.place.FileAndLine(); }, SheetColumn::kPeople);
+    sheet.FileAndLine(&Row::place);
+    sheet.Name(LabelKind::kMethod, [](const Row& row) { return row.place.method; });
+    return sheet.Build();
+  }
+
+  std::vector<Row> Rows(const Program& program, const Profile& profile) const {
+    std::map<std::pair<std::string, uint32_t>, Row> by_line;
+    for (const auto& [id, method] : profile.methods) {
+      if (method.counts.empty() || !Selects(program, id)) continue;
+      const MethodCode& code = *program.CodeOf(id);
+      const std::vector<uint32_t> lines = LineNumbers(*code.file, code);
+      std::map<uint32_t, Row> own;
+      for (size_t i = 0; i < method.counts.size(); ++i) {
+        if (method.counts[i] == 0) continue;
+        Row& row = own[lines[i]];
+        row.bytecodes += method.counts[i];
+        row.executions = std::max(row.executions, method.counts[i]);
+      }
+      SourcePlace place = PlaceOf(program, {id, 0});
+      for (const auto& [line, counts] : own) {
+        place.line = line;
+        Row& row = by_line.try_emplace({KeyOf(place.method), line}, Row{place}).first->second;
+        row.bytecodes += counts.bytecodes;
+        row.executions += counts.executions;
+      }
+    }
+    std::vector<Row> rows;
+    rows.reserve(by_line.size());
+    for (auto& [key, row] : by_line) rows.push_back(std::move(row));
+    return rows;
+  }
+};
+
+const RegisterReport<HotLines> kLines("lines", "The hot source lines, by bytecodes");
+
+}  // namespace
+}  // namespace startrail

@@ -1,0 +1,52 @@
+// startrail report methods
+#include <algorithm>
+
+#include "tools/profiles/own_costs.h"
+#include "tools/reports/profile_arguments.h"
+#include "tools/reports/report.h"
+
+namespace startrail {
+namespace {
+
+class HotMethods : public Report {
+  void Declare(Arguments& arguments) override {
+    by_.Declare(arguments);
+    merge_.Declare(arguments);
+  }
+
+  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
+    absl::Status status = by_.Choose(schema);
+    if (status.ok()) analysis.UseProfile();
+    return status;
+  }
+
+  Sheet Tabulate(const TraceView& trace, const Profile& profile) override {
+    Labels labels(trace.program, merge_.AddedTo(rule()));
+    const std::vector<Costs> costs = OwnCosts(profile, labels);
+    const auto weight = [&](Labels::Id id) { return by_->Of(costs[id]); };
+    std::vector<Labels::Id> rows;
+    uint64_t whole = 0;
+    for (Labels::Id id = 1; id < costs.size(); ++id) {
+      if (weight(id) != 0) rows.push_back(id);
+      whole += weight(id);
+    }
+    std::ranges::sort(rows, {},
+                      [&](Labels::Id id) { return HeaviestFirst(weight(id), labels[id]); });
+
+    SheetBuilder<Labels::Id> sheet("Hot code, of " + AmountWithUnit(*by_, whole), rows);
+    for (const Measure& measure : by_.available()) {
+      sheet.Count(ColumnOf(measure), [&](Labels::Id id) { return measure.Of(costs[id]); });
+      if (measure == *by_) sheet.Shares(weight, whole);
+    }
+    sheet.Name(merge_.kind(), [&](Labels::Id id) { return labels[id]; });
+    return sheet.Build();
+  }
+
+  MeasureArgument by_{{kByBytecodes, kByCalls, kByAllocation, kByObjects}};
+  MergeArgument merge_;
+};
+
+const RegisterReport<HotMethods> kMethods("methods", "The hot methods, by what each did itself");
+
+}  // namespace
+}  // namespace startrail

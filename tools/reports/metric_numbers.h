@@ -1,0 +1,25 @@
+// All metrics as plain numbers, to compare or to store.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/analyzer/operations/metrics_operation.h"
+#include "tools/reports/analysis.h"
+#include "tools/reports/sheet.h"
+
+namespace startrail {
+
+struct MetricNumber {
+  Space space = Space::kWhole;
+  std::string metric;
+  std::string bin;  // such as 9-16 or 3+; empty unless the metric has bins
+  SheetCell value;  // empty for a ratio over zero
+};
+
+MetricsOperation& UseAllMetrics(Analysis& analysis, const SpaceRule& rule);
+
+// Those that are available.
+std::vector<MetricNumber> NumbersOf(const MetricReport& report);
+
+}  // namespace startrail

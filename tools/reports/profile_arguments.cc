@@ -1,0 +1,97 @@
+#include "tools/reports/profile_arguments.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "spec/diagnostics.h"
+#include "spec/glob.h"
+#include "spec/window.h"
+#include "tools/reports/sheet_formats.h"
+
+namespace startrail {
+
+void MeasureArgument::Declare(Arguments& arguments) {
+  std::vector<std::string> names;
+  names.reserve(choices_.size());
+  for (const Measure& measure : choices_) names.emplace_back(measure.name);
+  arguments.AddChoice("--by", name_, names, "What to weigh by; default: the first in the trace");
+}
+
+absl::Status MeasureArgument::Choose(const Schema& schema) {
+  available_.clear();
+  for (const Measure& measure : choices_) {
+    absl::Status status = CheckMeasure(schema, measure);
+    if (measure.name == name_ && !status.ok()) return status;
+    if (!status.ok()) continue;
+    available_.insert(measure.name == name_ ? available_.begin() : available_.end(), measure);
+  }
+  if (available_.empty()) return CheckCallStacks(schema);
+  chosen_ = available_.front();
+  return absl::OkStatus();
+}
+
+void SheetArguments::Declare(Arguments& arguments) {
+  arguments.AddChoice("--format", format_, {"text", "tsv", "csv", "jsonl"},
+                      "How to write the rows");
+  arguments.Add("-n,--limit", limit_, "The most rows, or 0 for all; default: 25 as text, else all");
+}
+
+uint64_t SheetArguments::limit() const {
+  constexpr uint64_t kScreenful = 25;
+  if (limit_ == kUnset && is_text()) return kScreenful;
+  return limit_ == 0 ? UINT64_MAX : limit_;
+}
+
+void SheetArguments::Write(const Sheet& sheet) const {
+  const auto write = is_text()          ? WriteSheetText
+                     : format_ == "tsv" ? WriteSheetTsv
+                     : format_ == "csv" ? WriteSheetCsv
+                                        : WriteSheetJsonLines;
+  write(sheet, limit(), WriteToStdout);
+}
+
+absl::Status ParsePercentage(const char* option, const std::string& text, double& share) {
+  absl::string_view number = absl::StripAsciiWhitespace(text);
+  // A bare 0.5 could mean a half, or half a percent.
+  const bool has_unit = absl::ConsumeSuffix(&number, "%");
+  double percent = -1;
+  if (absl::SimpleAtod(number, &percent) && percent >= 0 && percent <= 100 &&
+      (has_unit || percent == 0)) {
+    share = percent / 100;
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat(option, " takes a percentage up to 100%, such as 0.5%, not ", Quote(text)));
+}
+
+absl::Status ParseNanos(const char* option, const std::string& text, uint64_t& nanos) {
+  if (text.empty()) return absl::OkStatus();
+  const std::string word = text == "0" ? "0s" : absl::StrReplaceAll(text, {{" ", ""}});
+  SpecLexer lexer(option, word);
+  const absl::StatusOr<WindowEdge> edge = ParseWindowEdge(lexer);
+  const absl::StatusOr<SpecToken> rest = lexer.Next();
+  if (!edge.ok() || !rest.ok() || rest->kind != SpecToken::Kind::kEnd) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(option, " takes a time such as 20us, 500ms, 1.5s or 2min, not ", Quote(text)));
+  }
+  nanos = edge->nanos;
+  return absl::OkStatus();
+}
+
+bool MatchesLabel(const std::vector<std::string>& globs, const Label& label) {
+  const std::string qualified = label.class_name + "." + label.method;
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    const auto matches = [&](const std::string& name) {
+      return GlobMatches(glob, name, GlobMode::kClassName);
+    };
+    return matches(label.name) ||
+           (!label.method.empty() &&
+            (matches(label.method) || matches(qualified) || matches(qualified + label.descriptor)));
+  });
+}
+
+}  // namespace startrail

@@ -1,0 +1,63 @@
+// A report turns a trace into one sheet. Each is one file in this folder, and registers itself:
+//
+//   const RegisterReport<Locks> kLocks("locks", "Where threads waited for locks");
+//
+// That makes the command `startrail report locks`, and a table in the sqlite and csv exports.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "tools/cli/command.h"
+#include "tools/profiles/labels.h"
+#include "tools/reports/analysis.h"
+#include "tools/reports/sheet.h"
+#include "tools/reports/sheet_formats.h"
+
+namespace startrail {
+
+class Report {
+ public:
+  virtual ~Report() = default;
+
+  // An export does not call this, and so gets the defaults.
+  virtual void Declare(Arguments& /*arguments*/) {}
+  // Asks for operations, or else fails because the trace lacks what they need.
+  virtual absl::Status Prepare(const Schema& schema, Analysis& analysis) = 0;
+  virtual Sheet Tabulate(const TraceView& trace, const Profile& profile) = 0;
+  virtual void WriteText(const Sheet& sheet, uint64_t limit) const {
+    WriteSheetText(sheet, limit, WriteToStdout);
+  }
+
+  // Comes before Prepare.
+  void Select(Space space, SpaceRule rule) { rule_ = {LabelKind::kMethod, space, std::move(rule)}; }
+
+ protected:
+  const LabelRule& rule() const { return rule_; }
+  bool Selects(const Program& program, MethodId method) const {
+    return rule_.spaces.Contains(rule_.space, program.ClassOf(method));
+  }
+
+ private:
+  LabelRule rule_;
+};
+
+using CreateReport = std::unique_ptr<Report> (*)();
+
+// By name.
+std::map<std::string, CreateReport>& Reports();
+
+std::unique_ptr<Command> NewReportCommand(std::unique_ptr<Report> report);
+
+template <typename T>
+struct RegisterReport {
+  RegisterReport(const char* name, const char* summary) noexcept {
+    Reports()[name] = []() -> std::unique_ptr<Report> { return std::make_unique<T>(); };
+    Commands()[std::string("report ") + name] = {
+        summary, [] { return NewReportCommand(std::make_unique<T>()); }};
+  }
+};
+
+}  // namespace startrail
