@@ -10,7 +10,10 @@ namespace startrail {
 
 absl::Status EventSource::Listen(jvmtiCapabilities capabilities,
                                  const jvmtiEventCallbacks& callbacks) {
-  const absl::StatusOr<jvmtiEnv*> jvmti = session_.NewEnvironment(capabilities);
+  const bool per_thread = callbacks.ClassLoad != nullptr || callbacks.ClassPrepare != nullptr ||
+                          callbacks.ThreadEnd != nullptr;
+  const absl::StatusOr<jvmtiEnv*> jvmti =
+      session_.NewEnvironment(capabilities, !per_thread || session_.sees_early_classes());
   return jvmti.ok() ? Listen(*jvmti, callbacks) : jvmti.status();
 }
 

@@ -32,9 +32,8 @@ absl::StatusOr<Session*> Session::Open(JavaVM* vm, AgentOptions options, bool la
   return status;
 }
 
-absl::StatusOr<jvmtiEnv*> Session::NewEnvironment(jvmtiCapabilities capabilities) {
-  // Without it, an environment sees nothing until the module system is up.
-  capabilities.can_generate_early_vmstart = live_ ? 0 : 1;
+absl::StatusOr<jvmtiEnv*> Session::NewEnvironment(jvmtiCapabilities capabilities, bool early) {
+  capabilities.can_generate_early_vmstart = early && !live_ ? 1 : 0;
   absl::StatusOr<jvmtiEnv*> jvmti = startrail::NewEnvironment(vm_, capabilities);
   if (jvmti.ok()) environments_.push_back(*jvmti);
   return jvmti;

@@ -65,10 +65,15 @@ class Session : public EventSource {
   ObjectIds& object_ids() { return *object_ids_; }
   // Whether VMInit has passed.
   bool live() const { return live_; }
-  // Whether it had passed before the agent came.
+  // Whether events about classes and threads, and with them stack walks, start before the module
+  // system. From JDK 19, HotSpot would then keep two records of the main thread, and at exit
+  // write through the stale one to freed memory.
+  bool sees_early_classes() const { return java_version_ < 19; }
+  // Whether VMInit had passed before the agent came.
   bool late() const { return late_; }
 
-  absl::StatusOr<jvmtiEnv*> NewEnvironment(jvmtiCapabilities capabilities);
+  // Unless it is `early`, it sees nothing until the module system is up.
+  absl::StatusOr<jvmtiEnv*> NewEnvironment(jvmtiCapabilities capabilities, bool early = true);
 
   // The frame `depth` below the top of the current thread's stack.
   Site Locate(JNIEnv* jni, int depth);

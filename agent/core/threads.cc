@@ -56,16 +56,15 @@ ThreadId Threads::IdOf(jthread thread) {
   jvmti_->GetThreadLocalStorage(thread, &stored);
   if (stored != nullptr) return static_cast<ThreadId>(reinterpret_cast<uintptr_t>(stored));
   const ThreadId id = NewId();
-  jvmti_->SetThreadLocalStorage(thread, reinterpret_cast<void*>(id));  // NOLINT(*-no-int-to-ptr)
+  // NOLINTNEXTLINE(*-no-int-to-ptr)
+  if (id != ThreadId{1}) jvmti_->SetThreadLocalStorage(thread, reinterpret_cast<void*>(id));
   recorder_.Emit(RecordId::kThread, {id, NameOf(jvmti_, thread), false});
   return id;
 }
 
 void Threads::KeepId(const ThreadState& current) {
-  jthread thread = nullptr;  // null would not do: it names the storage from before the object
-  jvmti_->GetCurrentThread(&thread);
   // NOLINTNEXTLINE(*-no-int-to-ptr)
-  jvmti_->SetThreadLocalStorage(thread, reinterpret_cast<void*>(current.id));
+  jvmti_->SetThreadLocalStorage(nullptr, reinterpret_cast<void*>(current.id));
 }
 
 void Threads::CloseWindow(JNIEnv* jni, const ThreadState& state) const {

@@ -44,8 +44,8 @@ class Threads {
 
   // For a platform thread that is alive; null means the current one.
   ThreadId IdOf(jthread thread);
-  // Makes IdOf agree with the state of the current thread. From JDK 21, what JVMTI stored for
-  // the first thread before it had a Thread object is not found through that object.
+  // Lets IdOf find the first thread. JVMTI must store nothing for it before it has a Thread
+  // object, for the reason in Session::sees_early_classes.
   void KeepId(const ThreadState& current);
   ThreadId NewId() { return static_cast<ThreadId>(++last_id_); }
 

@@ -12,10 +12,12 @@ namespace startrail {
 absl::Status ClassEvents::Start() {
   needs_class_files_ = NeedsEngine(session().spec()) && !session().late();
   // Needed under any spec, to tie classes to their class files and to forget them in the end.
-  jvmtiEventCallbacks callbacks{};
-  callbacks.ClassLoad = Callback<&ClassEvents::OnLoad>;
-  callbacks.ObjectFree = Callback<&ClassEvents::OnFree>;
-  return Listen(session().classes().jvmti(), callbacks);
+  jvmtiEventCallbacks loads{};
+  loads.ClassLoad = Callback<&ClassEvents::OnLoad>;
+  if (absl::Status status = Listen(jvmtiCapabilities{}, loads); !status.ok()) return status;
+  jvmtiEventCallbacks frees{};
+  frees.ObjectFree = Callback<&ClassEvents::OnFree>;
+  return Listen(session().classes().jvmti(), frees);
 }
 
 // The first classes are loaded before there can be events.

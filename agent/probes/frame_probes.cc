@@ -70,7 +70,11 @@ void FrameProbes::Enter() {
   if (WatchesLock()) {
     // Local 0 may be put to other uses before the method ends.
     lock_local_ = out_.AddLocal(SlotType::Object("java/lang/Object"));
-    PushReceiverOrNull();
+    if (body_.is_static() && out_.HasClassConstants()) {
+      out_.PushClass(body_.file->this_class);
+    } else {
+      PushReceiverOrNull();
+    }
     out_.Store(SlotType::kObject, lock_local_);
     if (selection_.monitors) {
       out_.Load(SlotType::kObject, lock_local_);

@@ -65,7 +65,7 @@ enum class Report : uint8_t {
   kArrayWrite,
   kCaught,  // the value is the offset at which the frame stood; the site is the handler
   kUnwound,
-  kMonitorEnter,  // null for the class of the calling method
+  kMonitorEnter,  // null for the class of the calling method, in an old class file
   kMonitorExit,
   kNotify,  // the value is 1 for notifyAll
   kPark,

@@ -98,15 +98,19 @@ void ProbeWriter::ReportNothing(startrail::Report report, uint16_t offset, bool 
   ReportObject(report, offset, at_position);
 }
 
+bool ProbeWriter::HasClassConstants() const {
+  return body_.file->major_version >= kFirstVersionWithClassConstants;
+}
+
 void ProbeWriter::PushClass(uint16_t constant) {
-  if (body_.file->major_version >= kFirstVersionWithClassConstants) return LoadConstant(constant);
+  if (HasClassConstants()) return LoadConstant(constant);
   PushInt(0);                        // 0
   Op(Opcode::kAnewarray, constant);  // array
   Call(ProbeCall::kElementClass);    // class
 }
 
 void ProbeWriter::ResolveClass(uint16_t constant) {
-  if (body_.file->major_version < kFirstVersionWithClassConstants) return;
+  if (!HasClassConstants()) return;
   LoadConstant(constant);
   Op(Opcode::kPop);
 }

@@ -37,6 +37,7 @@ class ProbeWriter : public CodeEditor {
   void ReportObject(startrail::Report report, uint16_t offset, bool at_position);
   // ... -> ...
   void ReportNothing(startrail::Report report, uint16_t offset, bool at_position);
+  bool HasClassConstants() const;
   // ... -> ..., class
   void PushClass(uint16_t constant);
   void ResolveClass(uint16_t constant);

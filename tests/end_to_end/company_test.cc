@@ -69,6 +69,18 @@ std::vector<std::string> ClassLog(const std::string& program, Argv jvm_flags) {
   return log;
 }
 
+TEST(Undisturbed, FreedMemoryIsLeftAlone) {
+  for (const std::string preset : {"gc", "metrics"}) {
+    Argv command = JavaCommand("Hello", {AgentFlag("out=run.trail,spec=" + preset)});
+    command.insert(
+        command.begin(),
+        {"env", "LD_PRELOAD=" + BuildPath("tests/end_to_end/native/libfreed_memory_check.so")});
+    const Outcome outcome = RunProcess(command);
+    EXPECT_EQ(outcome.err, "") << preset;
+    EXPECT_EQ(outcome.exit_code, 0) << preset;
+  }
+}
+
 TEST(Undisturbed, OrderOfClassLoadingAndInitialisation) {
   for (const char* program : {"ClassInitialisers", "ThrowingConstructors"}) {
     const std::vector<std::string> untraced = ClassLog(program, {});

@@ -15,6 +15,13 @@ ProbeEngine::ProbeEngine(Session& session)
 
 absl::Status ProbeEngine::Start() {
   AdjustFlags();
+  if (selection_.instructions && !session().sees_early_classes() &&
+      session().spec().scope.MayCoverClass("java.lang.Object")) {
+    session().Untraced(session().classes().DeclareName(nullptr, nullptr, "java/lang/Object"),
+                       MethodId::kNone, "start-up",
+                       "until the module system is up, a class initialiser may come before the "
+                       "instructions that set it off; no count is affected");
+  }
   jvmtiEventCallbacks callbacks{};
   callbacks.ClassPrepare = Callback<&ProbeEngine::OnPrepare>;
   return Listen(jvmtiCapabilities{}, callbacks);

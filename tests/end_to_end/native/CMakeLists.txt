@@ -4,3 +4,5 @@ target_link_libraries(native_calls PRIVATE jdk_headers Threads::Threads)
 
 add_library(allocation_oracle MODULE allocation_oracle.cc)
 target_link_libraries(allocation_oracle PRIVATE jdk_headers)
+
+add_library(freed_memory_check MODULE freed_memory_check.cc)

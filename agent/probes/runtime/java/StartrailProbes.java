@@ -268,7 +268,10 @@ public final class StartrailProbes {
   @Hidden
   @ForceInline
   public static void unmute(long limit) {
-    if (unsafe != null) Thread.currentCarrierThread().startrailLimit = limit;
+    if (unsafe == null) return;
+    Thread thread = Thread.currentCarrierThread();
+    // If native code has changed the window meanwhile, the old limit is that of another buffer.
+    if (thread.startrailLimit < 0) thread.startrailLimit = limit;
   }
 
   /** Gives this class if the name is its own, or else null. */
