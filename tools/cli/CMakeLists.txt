@@ -11,4 +11,5 @@ target_link_libraries(startrail PRIVATE
   startrail_metrics
   startrail_operations
   startrail_reports
+  startrail_viewer
   CLI11::CLI11)

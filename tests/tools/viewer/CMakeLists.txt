@@ -1,0 +1,2 @@
+startrail_test(viewer_test startrail_metrics startrail_view_queries)
+startrail_subdirectories()

@@ -1,0 +1,9 @@
+// Runs all tests in one process, so that they share the browser.
+import { test } from "node:test";
+import { browser } from "./harness.mjs";
+import "./views.mjs";
+import "./working.mjs";
+import "./sources.mjs";
+import "./safety.mjs";
+
+test("the browser closes", () => browser.close());

@@ -1,0 +1,171 @@
+// startrail view, startrail render
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iostream>
+#include <thread>
+
+#include "proto/file_descriptor.h"
+#include "tools/cli/command.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/trace_argument.h"
+#include "tools/heap/output_file.h"
+#include "tools/viewer/server.h"
+#include "tools/viewer/workspace.h"
+
+namespace startrail {
+namespace {
+
+constexpr size_t kMaxLayoutBytes = size_t{8} << 20;
+
+// What both commands take, and their one pass over each trace.
+class ViewerCommand : public Command {
+ protected:
+  void DeclareSources(Arguments& arguments) {
+    arguments.Add("TRACE", paths_,
+                  "Traces, a Python profiler's results, or files of startrail db, in any mix");
+    arguments.Add("--only", only_, "Read just the given parts of split traces");
+    arguments.Add("--layout", layout_path_,
+                  "A layout that the page saved, in place of the overview");
+  }
+
+  absl::Status Open(viewer::SourcePath source_path) {
+    if (absl::Status status = ReadLayout(); !status.ok()) return status;
+    const ReadOptions options = InteractiveReadOptions(only_);
+    viewer::IndexLimits limits;
+    limits.memory /= std::clamp<size_t>(paths_.size(), 1, 8);
+    std::vector<std::unique_ptr<viewer::Source>> sources;
+    for (const std::string& path : paths_) {
+      absl::StatusOr<std::unique_ptr<viewer::Source>> source =
+          viewer::Source::Open(path, options, limits);
+      if (!source.ok()) return source.status();
+      has_database_ |= (*source)->database.has_value();
+      sources.push_back(*std::move(source));
+    }
+    workspace_.emplace(std::move(sources), std::move(source_path));
+    return absl::OkStatus();
+  }
+
+  // Gives the exit code that the traces' states call for.
+  int Load() {
+    int code = kExitOk;
+    workspace_->Load([&](TraceReader& reader, Operation& operation) {
+      code = std::max(code, ReplayAndWarn(reader, operation));
+    });
+    EndProgress();
+    return code;
+  }
+
+  viewer::Workspace& workspace() { return *workspace_; }
+  const std::string& layout() const { return layout_; }
+  const std::vector<std::string>& paths() const { return paths_; }
+  bool has_database() const { return has_database_; }
+
+ private:
+  absl::Status ReadLayout() {
+    if (layout_path_.empty()) return absl::OkStatus();
+    std::ifstream file(layout_path_, std::ios::binary);
+    layout_.resize(kMaxLayoutBytes + 1);
+    layout_.resize(file.read(layout_.data(), std::ssize(layout_)).gcount());
+    if (!file.is_open() || file.bad()) return SystemError(layout_path_);
+    if (layout_.starts_with("\xef\xbb\xbf")) layout_.erase(0, 3);
+    const absl::Status status = layout_.size() > kMaxLayoutBytes - 3
+                                    ? absl::InvalidArgumentError("a layout may take 8 MiB at most")
+                                    : viewer::Workspace::CheckLayout(layout_);
+    if (status.ok()) return absl::OkStatus();
+    return absl::InvalidArgumentError(layout_path_ + ": " + std::string(status.message()));
+  }
+
+  std::vector<std::string> paths_;
+  bool only_ = false;
+  bool has_database_ = false;
+  std::string layout_path_;
+  std::string layout_;
+  std::optional<viewer::Workspace> workspace_;
+};
+
+class View : public ViewerCommand {
+  void Declare(Arguments& arguments) override {
+    DeclareSources(arguments);
+    arguments.Add("--source-path", source_paths_,
+                  "Folders and jars with Java sources, joined by colons; may be repeated");
+    arguments.Add("--port", port_, "The port on 127.0.0.1; by default, any free one");
+    arguments.Add("--no-open", no_open_, "Only print the URL, and start no browser");
+  }
+
+  int Run() override {
+    if (port_ > UINT16_MAX) return FailUsage("--port is at most 65535");
+    viewer::SourcePath source_path;
+    for (const std::string& entries : source_paths_) {
+      if (const absl::Status status = source_path.Add(entries); !status.ok()) return Fail(status);
+    }
+    if (const absl::Status status = Open(source_path); !status.ok()) return FailToOpen(status);
+    const absl::StatusOr<std::unique_ptr<viewer::Server>> server =
+        viewer::Server::Start(port_, [&](const std::string& question, const std::string& request) {
+          if (question != "layout") return workspace().Answer(question, request);
+          return absl::StatusOr<std::string>(layout().empty() ? "null" : layout());
+        });
+    if (!server.ok()) return Fail(server.status());
+    // Not through std::cout, whose first output on a terminal ends the progress line for good.
+    const std::string line = (*server)->url() + "\n";
+    EndProgress();
+    if (write(STDOUT_FILENO, line.data(), line.size()) < 0) {
+      return Fail(SystemError("cannot write the URL"));
+    }
+    if (!no_open_ && isatty(STDOUT_FILENO) != 0) OpenBrowser((*server)->url());
+    Load();
+    Warn("ready; Ctrl-C ends the viewer");
+    while (true) pause();
+  }
+
+  // The URL has been printed, so a failure here needs no message.
+  static void OpenBrowser(std::string url) {
+    if (getenv("DISPLAY") == nullptr && getenv("WAYLAND_DISPLAY") == nullptr) return;
+    std::string opener = "xdg-open";
+    const std::array<char*, 3> words = {opener.data(), url.data(), nullptr};
+    pid_t child = 0;
+    if (posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ) != 0) return;
+    std::thread([child] { waitpid(child, nullptr, 0); }).detach();
+  }
+
+  std::vector<std::string> source_paths_;
+  uint64_t port_ = 0;
+  bool no_open_ = false;
+};
+
+class Render : public ViewerCommand {
+  void Declare(Arguments& arguments) override {
+    DeclareSources(arguments);
+    arguments.Add("-o,--output", output_, "The HTML file to write, or - for stdout");
+  }
+
+  int Run() override {
+    if (output_.empty()) return FailUsage("-o FILE is required; see startrail render --help");
+    for (const std::string& path : paths()) {
+      std::error_code error;
+      if (!std::filesystem::equivalent(path, output_, error)) continue;
+      return FailUsage(output_ + " is also an input, which the page would replace");
+    }
+    if (const absl::Status status = Open({}); !status.ok()) return FailToOpen(status);
+    if (has_database()) return FailUsage("a database needs a server; use startrail view");
+    const absl::StatusOr<std::unique_ptr<OutputFile>> file = OutputFile::Create(output_);
+    if (!file.ok()) return Fail(file.status());
+    const int code = Load();
+    const absl::StatusOr<std::string> page = workspace().Render(layout());
+    if (!page.ok()) return Fail(page.status());
+    (*file)->Write(*page);
+    const absl::Status status = (*file)->Commit();
+    return status.ok() ? code : Fail(status);
+  }
+
+  std::string output_;
+};
+
+const RegisterCommand<View> kView("view", "Explore traces in a browser");
+const RegisterCommand<Render> kRender("render", "Write views of traces as one HTML file");
+
+}  // namespace
+}  // namespace startrail

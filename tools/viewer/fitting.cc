@@ -1,0 +1,101 @@
+#include "tools/viewer/fitting.h"
+
+#include <algorithm>
+
+#include "tools/analyzer/needs.h"
+
+namespace startrail::viewer {
+namespace {
+
+bool Contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+std::vector<std::string> ChoicesFor(const Declaration::Slot& slot, const Subject& subject,
+                                    const Mark& end) {
+  if (slot.property == "choice") return slot.only;
+  std::vector<std::string> names;
+  if (slot.property == "reference") {
+    for (const Dimension& dimension : subject.dimensions) names.push_back(dimension.name);
+  } else if (slot.property == "amount") {
+    for (const Measure& measure : subject.measures) names.push_back(measure.name);
+  } else {
+    for (const Axis axis : {kBytecodes, kCalls, kBytes, kClock, kSteps}) {
+      if (end[axis] != 0 || axis == kSteps) names.emplace_back(kAxisNames[axis]);
+    }
+  }
+  std::erase_if(names,
+                [&](const auto& name) { return !slot.only.empty() && !Contains(slot.only, name); });
+  return names;
+}
+
+std::optional<Fit> FitSubject(const Declaration& view, Subject& subject, const Mark& end,
+                              const Settings& wanted) {
+  if (!view.subjects.empty() && !Contains(view.subjects, subject.name)) return std::nullopt;
+  Fit fit{&subject, {}, {}};
+  std::vector<std::string> taken;  // two dimensions of a view differ, unless asked not to
+  for (const Declaration::Slot& slot : view.slots) {
+    if (slot.property == "number") {
+      fit.settings.numbers[slot.key] =
+          std::clamp(wanted.Number(slot.key, slot.value), slot.min, slot.max);
+      continue;
+    }
+    const std::vector<std::string> choices = ChoicesFor(slot, subject, end);
+    std::vector<std::string> order = slot.prefer;
+    order.insert(order.end(), choices.begin(), choices.end());
+    const auto usual = std::ranges::find_if(order, [&](const std::string& name) {
+      return Contains(choices, name) && !Contains(taken, name);
+    });
+    if (usual == order.end()) return std::nullopt;
+    const std::string& chosen = fit.settings.texts[slot.key] =
+        Contains(choices, wanted.Text(slot.key)) ? wanted.Text(slot.key) : *usual;
+    if (slot.property == "reference") taken.push_back(chosen);
+    fit.choices[slot.key] = choices;
+  }
+  fit.settings.texts["subject"] = subject.name;
+  return fit;
+}
+
+absl::Status WhatToRecord(const Schema& schema, const std::string& subject) {
+  if (subject.empty()) {
+    return absl::FailedPreconditionError(
+        "No event of this trace has the fields that this view needs. Record with spec=metrics.");
+  }
+  const Need need = subject == "VirtualCall"   ? kNeedReceivers
+                    : subject == "ObjectAlloc" ? kNeedObjectSizes
+                                               : Need{subject};
+  const std::string unmet = UnmetNeeds(schema, std::span(&need, 1));
+  return absl::FailedPreconditionError(
+      unmet.empty() ? "This trace's " + subject + " events lack what this view needs."
+                    : "This trace has no " + subject + " events. Its spec " + unmet);
+}
+
+}  // namespace
+
+absl::StatusOr<Fit> FitView(const Declaration& view, TraceIndex& index, const Settings& wanted) {
+  const std::string asked = wanted.Text("subject");
+  std::vector<std::string> fitting;
+  std::optional<Fit> best;
+  // By the view's preference, then by how varied the events are.
+  const auto rank = [&](const Subject& subject) {
+    return std::tuple(subject.keys() != 0,
+                      view.prefer.end() - std::ranges::find(view.prefer, subject.name),
+                      subject.keys());
+  };
+  for (Subject* subject : index.catalog().subjects()) {
+    std::optional<Fit> fit = FitSubject(view, *subject, index.end(), wanted);
+    if (!fit) continue;
+    fitting.push_back(subject->name);
+    if (asked.empty() ? !best || rank(*subject) > rank(*best->subject) : asked == subject->name) {
+      best = std::move(fit);
+    }
+  }
+  if (!best) {
+    return WhatToRecord(index.header().schema,
+                        asked.empty() && !view.subjects.empty() ? view.subjects.front() : asked);
+  }
+  best->choices["subject"] = fitting;
+  return *std::move(best);
+}
+
+}  // namespace startrail::viewer

@@ -1,0 +1,124 @@
+// Adds up chunks into segments. The first pass and every re-reading use it, so they agree.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "proto/flow_decoder.h"
+#include "proto/trace.h"
+#include "tools/analyzer/program.h"
+#include "tools/viewer/index/catalog.h"
+#include "tools/viewer/index/segment.h"
+
+namespace startrail::viewer {
+
+struct Event {
+  Key key = 0;
+  Lane lane = 0;
+  bool missed = false;
+  std::optional<uint16_t> offset;  // of an instruction
+  Mark mark{};                     // how much had happened before it
+};
+
+class Scanner {
+ public:
+  static constexpr size_t kMaxStack = 256;  // the frames of a stack that a segment keeps
+  // Called between two steps. Gives the step at which to be called next, or nothing to stop.
+  using OnCut = std::function<std::optional<uint64_t>(Scanner&)>;
+
+  Scanner(const Schema& schema, const Program& program, Catalog& catalog, const Mark& start,
+          uint64_t first_cut, OnCut on_cut);
+
+  // False once it was told to stop. Entities and tables must be in the program already.
+  bool Play(const Chunk& chunk);
+  const FlowDecoder::State& StateOf(ThreadId thread);
+  void Restore(ThreadId thread, FlowDecoder::State state);
+  void ForgetStacks();
+
+  const Mark& mark() const { return mark_; }
+  // All since the last one.
+  Segment TakeSegment();
+  // From now on, hands over each event of the subject.
+  void Watch(const Subject& subject, std::function<void(const Event&)> on_event);
+
+ private:
+  struct Visitor;
+  struct Thread {
+    explicit Thread(const FlowTables& tables) : decoder(tables) {}
+
+    FlowDecoder decoder;
+    std::vector<Key> contexts;  // of the frames, but for those entered before the recording began
+  };
+  // The last event of one kind at a site.
+  struct Target {
+    uint64_t id = 0;
+    Key key = 0;
+  };
+  struct Site {
+    uint64_t packed = 0;
+    Target call;
+    Target receiver;
+    Target object;
+    const ClassInfo* allocated = nullptr;
+  };
+  struct CachedContext {
+    MethodId method = MethodId::kNone;
+    Key parent = 0;
+    Key child = 0;
+  };
+
+  void SwitchTo(ThreadId id);
+  void Flush();
+  void PlayWords(std::span<const uint32_t> words);
+  void FeedWords(std::span<const uint32_t> words);
+  void PlayRecord(const Record& record);
+  void Advance(uint64_t steps);
+
+  Site& SiteOf(Token token);
+  Site& SiteAt(uint64_t packed);
+  Key ChildContext(Key parent, MethodId method);
+  // The context of the frame at this depth, from 1.
+  Key ContextAt(size_t depth);
+  void CatchUp(size_t depth);
+  void Hit(Subject& subject, SeriesId count, SeriesId misses, const Site& site, Target& target,
+           uint64_t id);
+  void Allocate(Site& site, ClassId id, uint64_t size);
+  void ReportInstructions(Token token, uint32_t skip);
+
+  const Program& program_;
+  const FlowTables& tables_;
+  Catalog& catalog_;
+  const RecordType* allocation_;  // null unless each one is recorded
+  bool has_stacks_;
+  Mark mark_;
+  std::optional<uint64_t> next_cut_;
+  OnCut on_cut_;
+
+  Segment segment_;
+  std::vector<Counter> counters_;  // by series
+  std::map<ThreadId, Thread> threads_;
+  ThreadId thread_id_ = ThreadId::kNone;
+  Thread* thread_ = nullptr;
+  Lane lane_ = 0;
+  bool ran_ = false;  // since the last Flush
+  // The last method to return, and the step in which it did.
+  MethodId left_ = MethodId::kNone;
+  uint64_t left_at_ = 0;
+  // The clock runs evenly through the steps of a chunk.
+  Range chunk_;
+
+  std::vector<uint32_t> site_of_token_;  // 0 until known
+  std::vector<Site> sites_;
+  absl::flat_hash_map<uint64_t, uint32_t> site_numbers_;
+  std::vector<CachedContext> context_cache_;
+  const Subject* watched_ = nullptr;
+  std::function<void(const Event&)> on_event_;
+};
+
+}  // namespace startrail::viewer

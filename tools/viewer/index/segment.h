@@ -1,0 +1,77 @@
+// The totals of one stretch of a trace. A series is one measure of one subject, and its cells say
+// how much of it each key had on each lane.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "proto/ids.h"
+#include "tools/viewer/index/mark.h"
+
+namespace startrail::viewer {
+
+using Key = uint32_t;
+using Lane = uint32_t;  // a thread
+using SeriesId = uint32_t;
+
+// Sums by key, at a cost that follows the keys in use and not all that exist.
+class Counter {
+ public:
+  void Add(Key key, uint64_t amount) {
+    if (key >= values_.size() || values_[key] == 0) Touch(key);
+    values_[key] += amount;
+  }
+  bool empty() const { return touched_.empty(); }
+  const std::vector<Key>& touched() const { return touched_; }
+  uint64_t operator[](Key key) const { return values_[key]; }
+  // Appends the sums as one run of cells, and starts again from zero.
+  void Drain(Lane lane, std::string& cells);
+
+ private:
+  void Touch(Key key);
+
+  std::vector<uint64_t> values_;
+  std::vector<Key> touched_;
+};
+
+inline uint64_t TakeCellNumber(const char*& next) {
+  uint64_t number = 0;
+  for (int shift = 0;; shift += 7) {
+    const auto byte = static_cast<uint8_t>(*next++);
+    number |= uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) return number;
+  }
+}
+
+struct Segment : Range {
+  // Runs of varints: a lane, pairs of key + 1 and value, then 0. A key may come more than once.
+  std::map<SeriesId, std::string> cells;
+  // The thread that ran last, and its stack from the bottom.
+  Lane lane = 0;
+  std::vector<MethodId> stack;
+
+  // Calls visit(Key, Lane, int64_t value).
+  template <typename Visit>
+  void ForEach(SeriesId series, Visit&& visit) const {
+    const auto found = cells.find(series);
+    if (found == cells.end()) return;
+    const char* next = found->second.data();
+    for (const char* const last = next + found->second.size(); next < last;) {
+      const auto run_lane = static_cast<Lane>(TakeCellNumber(next));
+      while (const uint64_t key = TakeCellNumber(next)) {
+        visit(static_cast<Key>(key - 1), run_lane, static_cast<int64_t>(TakeCellNumber(next)));
+      }
+    }
+  }
+
+  size_t memory() const;
+  // Takes in the segment that follows this one. Pack should come after the last.
+  void Absorb(Segment next);
+  // Leaves one cell for each key and lane.
+  void Pack(Counter& scratch);
+};
+
+}  // namespace startrail::viewer

@@ -1,0 +1,60 @@
+#include "tools/viewer/index/subject.h"
+
+#include <array>
+
+namespace startrail::viewer {
+
+uint32_t Groups::Intern(std::string name) {
+  const auto [group, added] = by_name.try_emplace(name, names.size());
+  if (added) names.push_back(std::move(name));
+  return group->second;
+}
+
+Key Subject::Pair(uint64_t first, uint64_t second) {
+  const auto [found, added] = pairs_.try_emplace(std::pair(first, second), keys_);
+  if (added) Append(std::array{first, second});
+  return found->second;
+}
+
+Key Subject::Tuple(const std::vector<uint64_t>& values) {
+  if (const auto found = tuples_.find(values); found != tuples_.end()) return found->second;
+  const std::vector<uint64_t> kept =
+      tuples_.size() < kMaxTuples ? values : std::vector<uint64_t>(columns_, kOther);
+  const auto [found, added] = tuples_.try_emplace(kept, keys_);
+  if (added) Append(kept);
+  return found->second;
+}
+
+Key Subject::Append(std::span<const uint64_t> values) {
+  values_.insert(values_.end(), values.begin(), values.end());
+  return keys_++;
+}
+
+const Dimension* Subject::FindDimension(std::string_view dimension) const {
+  for (const Dimension& candidate : dimensions) {
+    if (candidate.name == dimension) return &candidate;
+  }
+  return nullptr;
+}
+
+std::optional<SeriesId> Subject::FindMeasure(std::string_view measure) const {
+  for (const Measure& candidate : measures) {
+    if (candidate.name == measure) return candidate.series;
+  }
+  return std::nullopt;
+}
+
+const Groups& Subject::GroupsOf(const Dimension& dimension) {
+  Groups& groups = groups_[dimension.name];
+  absl::flat_hash_map<uint64_t, uint32_t> by_value;
+  for (Key key = groups.of_key.size(); key < keys_; ++key) {
+    const uint64_t value = ValueOf(key, dimension.column);
+    const auto [group, added] = by_value.try_emplace(value);
+    if (added)
+      group->second = groups.Intern(value == kOther ? "(other)" : dimension.name_of(value));
+    groups.of_key.push_back(group->second);
+  }
+  return groups;
+}
+
+}  // namespace startrail::viewer

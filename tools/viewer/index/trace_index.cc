@@ -1,0 +1,299 @@
+#include "tools/viewer/index/trace_index.h"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+#include "tools/analyzer/replay.h"
+
+namespace startrail::viewer {
+namespace {
+
+// A segment is this many times shorter than the trace before it.
+constexpr uint64_t kSegmentsPerTrace = 1024;
+// And it has this many steps for each byte of the one before, or summing up would take longer
+// than scanning.
+constexpr uint64_t kStepsPerByte = 8;
+// A range that has fewer segments than the first is cut anew into the second.
+constexpr ptrdiff_t kEnoughSegments = 300;
+constexpr uint64_t kRereadSegments = 600;
+constexpr size_t kKeptSlices = 3;
+constexpr size_t kKeptPlaces = 64;
+
+std::vector<const Metric*> AllMetrics() {
+  std::vector<const Metric*> metrics;
+  for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
+  return metrics;
+}
+
+bool IsSound(const FlowDecoder::State& state, const FlowTables& tables) {
+  return (state.awaiting_operands == 0 || tables.Find(state.awaiting_operands) != nullptr) &&
+         std::ranges::all_of(state.stack, [&](const Frame& frame) {
+           return tables.Find(frame.last) != nullptr && tables[frame.last].method == frame.method;
+         });
+}
+
+}  // namespace
+
+// Sees each item on its way to the replay, which thus keeps its fast path for the metrics.
+class TraceIndex::FirstPass : public TraceReader {
+ public:
+  explicit FirstPass(TraceIndex& index)
+      : index_(index),
+        scanner_(index.ScannerAt({}, index.SegmentSteps(0), [&index](Scanner& scanner) {
+          index.Keep(scanner.TakeSegment());
+          return scanner.mark()[kSteps] + index.SegmentSteps(scanner.mark()[kSteps]);
+        })) {}
+
+  const TraceHeader& header() const override { return index_.reader_->header(); }
+  const ReadSummary& summary() const override { return index_.reader_->summary(); }
+
+  const TraceItem* Next() override {
+    const TraceItem* item = index_.reader_->Next();
+    if (item == nullptr) return nullptr;
+    if (const auto* chunk = std::get_if<Chunk>(item)) {
+      for (const Entry& entry : chunk->entries) {
+        if (entry.record.type != nullptr) index_.Note(entry.record);
+      }
+      index_.spool_.Add(*chunk, scanner_);
+      scanner_.Play(*chunk);
+      index_.steps_read_ = scanner_.mark()[kSteps];
+      return item;
+    }
+    index_.spool_.StacksChanged();
+    if (const auto* checkpoint = std::get_if<Checkpoint>(item)) {
+      const bool sound = IsSound(checkpoint->state, index_.program_.tables());
+      scanner_.Restore(checkpoint->thread, sound ? checkpoint->state : FlowDecoder::State());
+    } else {
+      scanner_.ForgetStacks();
+    }
+    return item;
+  }
+
+  void Finish() {
+    Segment last = scanner_.TakeSegment();
+    index_.end_ = last.end;
+    if (last.steps() != 0) index_.Keep(std::move(last));
+    index_.spool_.Finish();
+  }
+
+ private:
+  TraceIndex& index_;
+  Scanner scanner_;
+};
+
+// Keeps what the replay has worked out.
+class TraceIndex::Finisher : public MetricsOperation {
+ public:
+  explicit Finisher(TraceIndex& index)
+      : MetricsOperation(AllMetrics(), {kSpaces.begin(), kSpaces.end()}, {}), index_(index) {}
+
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
+    MetricsOperation::Finish(trace, profile, coverage);
+    index_.metrics_ = report();
+    index_.profile_ = profile.methods;
+    std::vector<std::string>& notices = index_.notices_;
+    for (const std::string& problem : coverage.problems) {
+      notices.push_back("The views show what could be read: " + problem);
+    }
+    if (trace.summary.partial) {
+      notices.push_back(absl::StrCat("This covers only parts ", trace.summary.first_part, " to ",
+                                     trace.summary.last_part, " of the run."));
+    }
+    if (!coverage.window.empty()) {
+      notices.push_back("This covers only the spec's window, " + DescribeWindow(coverage) + ".");
+    }
+    for (const RecordType& type : trace.header.schema.types) {
+      if (type.period == 1) continue;
+      notices.push_back(absl::StrCat("The trace has one ", type.name, " in ", type.period, "."));
+    }
+    for (const auto& [reason, count] : coverage.lost) {
+      notices.push_back("Some events were lost (" + reason + "); see startrail info.");
+    }
+    if (coverage.untraced_in_application != 0) {
+      notices.emplace_back("Some application code went untraced; see startrail info.");
+    }
+  }
+
+ private:
+  TraceIndex& index_;
+};
+
+TraceIndex::TraceIndex(std::unique_ptr<TraceReader> reader, const IndexLimits& limits)
+    : reader_(std::move(reader)),
+      limits_(limits),
+      catalog_(header().schema, program_),
+      spool_(header().schema) {}
+
+void TraceIndex::Build(const Replayer& replay) {
+  FirstPass pass(*this);
+  Finisher finisher(*this);
+  replay(pass, finisher);
+  pass.Finish();
+  if (!spool_.status().ok()) {
+    notices_.push_back("Zooming stops short of single events: " +
+                       std::string(spool_.status().message()));
+  }
+}
+
+void TraceIndex::Note(const Record& record) {
+  const RecordType& type = *record.type;
+  if (type.kind == RecordKind::kEntity && type.name == "Method" && !record.values.empty()) {
+    methods_.push_back(MethodId{record.values[0].number});
+  }
+  // The replay reports what is wrong with a table.
+  if (type.kind != RecordKind::kEvent) return program_.Apply(record).IgnoreError();
+  if (type.name == "GCStart") collection_start_ = record.Get("time").number;
+  if (type.name != "GCFinish" || !type.FindField("time")) return;
+  const uint64_t time = record.Get("time").number;
+  const uint64_t start = std::exchange(collection_start_, std::nullopt).value_or(time);
+  if (collections_.size() == kMaxCollections) return;
+  collections_.push_back(
+      {start, time, record.Get("used_before").number, record.Get("used_object_space").number,
+       std::string(record.Get("kind").bytes) + " " + std::string(record.Get("cause").bytes)});
+  if (collections_.size() == kMaxCollections) {
+    notices_.push_back(absl::StrCat("The timeline has only the first ", kMaxCollections, " GCs."));
+  }
+}
+
+uint64_t TraceIndex::SegmentSteps(uint64_t step) const {
+  return std::max({limits_.first_segment_steps, step / kSegmentsPerTrace, merged_steps_,
+                   last_segment_bytes_ * kStepsPerByte});
+}
+
+void TraceIndex::Keep(Segment segment) {
+  last_segment_bytes_ = segment.memory();
+  memory_ += last_segment_bytes_;
+  segments_.push_back(std::move(segment));
+  if (memory_ <= limits_.memory) return;
+  Counter scratch;
+  while (memory_ > limits_.memory / 4 * 3 && segments_.size() > 1) {
+    merged_steps_ = std::max(merged_steps_ + merged_steps_ / 4 + 1,
+                             segments_.back().end[kSteps] / segments_.size());
+    std::vector<Segment> merged;
+    memory_ = 0;
+    for (size_t next = 0; next < segments_.size();) {
+      Segment& grown = merged.emplace_back(std::move(segments_[next++]));
+      const size_t alone = next;
+      while (next < segments_.size() && grown.steps() + segments_[next].steps() <= merged_steps_) {
+        grown.Absorb(std::move(segments_[next++]));
+      }
+      if (next != alone) grown.Pack(scratch);
+      memory_ += grown.memory();
+    }
+    segments_ = std::move(merged);
+  }
+}
+
+Scanner TraceIndex::ScannerAt(const Mark& start, uint64_t first_cut, Scanner::OnCut on_cut) {
+  return {header().schema, program_, catalog_, start, first_cut, std::move(on_cut)};
+}
+
+absl::StatusOr<Mark> TraceIndex::Locate(Axis axis, uint64_t value) {
+  if (value == 0) return Mark{};
+  if (value >= end_[axis]) return end_;
+  if (!spool_.status().ok()) {
+    return std::ranges::partition_point(
+               segments_, [&](const Segment& segment) { return segment.end[axis] <= value; })
+        ->begin;
+  }
+  if (const auto found = located_.find({axis, value}); found != located_.end()) {
+    return found->second;
+  }
+  Mark place = spool_.StartFor(axis, value);
+  Scanner scanner = ScannerAt(place, place[kSteps], [&](Scanner& at) -> std::optional<uint64_t> {
+    if (at.mark()[axis] > value) return std::nullopt;
+    place = at.mark();
+    return place[kSteps] + 1;
+  });
+  if (absl::Status status = spool_.Replay(scanner); !status.ok()) return status;
+  if (located_.size() == kKeptPlaces) located_.clear();
+  return located_[{axis, value}] = place;
+}
+
+Mark TraceIndex::SegmentEndAfter(const Mark& place) const {
+  const auto segment = std::ranges::partition_point(
+      segments_, [&](const Segment& candidate) { return candidate.end[kSteps] <= place[kSteps]; });
+  return segment == segments_.end() ? end_ : segment->end;
+}
+
+absl::Status TraceIndex::Reread(uint64_t from, uint64_t to, uint64_t pieces,
+                                std::vector<Segment>& out) {
+  if (from >= to) return absl::OkStatus();
+  const uint64_t length = (to - from + pieces - 1) / pieces;
+  Scanner scanner =
+      ScannerAt(spool_.StartFor(kSteps, from), from, [&](Scanner& at) -> std::optional<uint64_t> {
+        Segment segment = at.TakeSegment();
+        const uint64_t step = segment.end[kSteps];
+        if (step > from) out.push_back(std::move(segment));
+        return step == to ? std::nullopt : std::optional(std::min(to, step + length));
+      });
+  return spool_.Replay(scanner);
+}
+
+absl::StatusOr<std::shared_ptr<const Slices>> TraceIndex::Slice(const Range& range, bool detail) {
+  const uint64_t from = range.begin[kSteps];
+  const uint64_t to = range.end[kSteps];
+  for (const auto& [ends, slices] : sliced_) {
+    if (ends == std::tuple(from, to, detail)) return slices;
+  }
+  auto first = std::ranges::partition_point(
+      segments_, [&](const Segment& segment) { return segment.end[kSteps] <= from; });
+  auto last = std::ranges::partition_point(
+      segments_, [&](const Segment& segment) { return segment.begin[kSteps] < to; });
+  const auto slices = std::make_shared<Slices>();
+  const uint64_t most = spool_.status().ok() ? limits_.detail_steps : 0;
+  const uint64_t allowed = detail ? most : std::min(most, limits_.reread_steps);
+  const bool few = last - first < kEnoughSegments;
+  absl::Status status;
+  size_t leading = 0;
+  if (from >= to) {
+    last = first;
+  } else if (few && to - from <= allowed) {
+    status = Reread(from, to, kRereadSegments, slices->reread);
+    last = first;
+  } else if (last - first > 1) {
+    const uint64_t head_end = first->begin[kSteps] == from ? from : first->end[kSteps];
+    const uint64_t tail_start = last[-1].end[kSteps] == to ? to : last[-1].begin[kSteps];
+    if ((head_end - from) + (to - tail_start) <= allowed) {
+      status = Reread(from, head_end, 1, slices->reread);
+      leading = slices->reread.size();
+      status.Update(Reread(tail_start, to, 1, slices->reread));
+      if (head_end != from) ++first;
+      if (tail_start != to) --last;
+    }
+  }
+  if (!status.ok()) return status;
+  std::vector<const Segment*>& segments = slices->segments;
+  for (const Segment& segment : slices->reread) segments.push_back(&segment);
+  segments.insert(segments.begin() + leading, last - first, nullptr);
+  for (size_t i = leading; first != last; ++first) segments[i++] = &*first;
+  slices->begin = segments.empty() ? range.begin : segments.front()->begin;
+  slices->end = segments.empty() ? range.begin : segments.back()->end;
+  slices->widened = from < to && slices->steps() != to - from;
+  slices->coarse =
+      allowed < most && (slices->widened || (few && to - from > allowed && to - from <= most));
+  if (sliced_.size() == kKeptSlices) sliced_.pop_front();
+  sliced_.emplace_back(std::tuple(from, to, detail), slices);
+  return std::shared_ptr<const Slices>(slices);
+}
+
+absl::StatusOr<Mark> TraceIndex::ForEachEvent(const Range& range, const Subject& subject,
+                                              const std::function<bool(const Event&)>& visit) {
+  const uint64_t from = range.begin[kSteps];
+  const uint64_t to = range.end[kSteps];
+  if (from >= to) return range.begin;
+  bool wanted = true;
+  Scanner scanner =
+      ScannerAt(spool_.StartFor(kSteps, from), from, [&](Scanner& at) -> std::optional<uint64_t> {
+        const uint64_t step = at.mark()[kSteps];
+        if (step == from)
+          at.Watch(subject, [&](const Event& event) { wanted = wanted && visit(event); });
+        return wanted && step < to ? std::optional(step + 1) : std::nullopt;
+      });
+  if (absl::Status status = spool_.Replay(scanner); !status.ok()) return status;
+  return scanner.mark();
+}
+
+}  // namespace startrail::viewer

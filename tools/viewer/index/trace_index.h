@@ -1,0 +1,120 @@
+// One trace, read once into segments of bounded size, and again in small parts where a question
+// needs more detail. One thread at a time may use it, but any may ask for the progress.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "proto/trace_reader.h"
+#include "tools/analyzer/operations/metrics_operation.h"
+#include "tools/viewer/index/catalog.h"
+#include "tools/viewer/index/spool.h"
+
+namespace startrail::viewer {
+
+struct Collection {
+  uint64_t start = 0;  // on the clock
+  uint64_t end = 0;
+  uint64_t used_before = 0;
+  uint64_t used_after = 0;
+  std::string label;
+};
+
+// Segments that follow one another without a gap.
+struct Slices : Range {
+  std::vector<const Segment*> segments;
+  std::vector<Segment> reread;  // those of them that are not the index's
+  bool widened = false;         // beyond the range that was asked for
+  bool coarse = false;          // asking for more detail would give it
+};
+
+struct IndexLimits {
+  size_t memory = size_t{256} << 20;  // of the segments
+  uint64_t first_segment_steps = uint64_t{1} << 16;
+  // The most that one question reads again, and the most if it asks for more detail.
+  uint64_t reread_steps = 4'000'000;
+  uint64_t detail_steps = 200'000'000;
+};
+
+class TraceIndex {
+ public:
+  static constexpr size_t kMaxCollections = 100'000;
+  // Starting to read again costs about as much as this many steps.
+  static constexpr uint64_t kStepsToStart = uint64_t{1} << 17;
+  // Runs the operation over the reader, as Replay does.
+  using Replayer = std::function<void(TraceReader&, Operation&)>;
+
+  explicit TraceIndex(std::unique_ptr<TraceReader> reader, const IndexLimits& limits = {});
+
+  // The one pass over the trace. All that follows may be used after it.
+  void Build(const Replayer& replay);
+  uint64_t steps_read() const { return steps_read_; }
+
+  const TraceHeader& header() const { return reader_->header(); }
+  const Program& program() const { return program_; }
+  Catalog& catalog() { return catalog_; }
+  const Mark& end() const { return end_; }
+  const MetricReport& metrics() const { return metrics_; }
+  const std::map<MethodId, MethodProfile>& profile() const { return profile_; }
+  const std::vector<MethodId>& methods() const { return methods_; }
+  const std::vector<Collection>& collections() const { return collections_; }
+  // What keeps the views from covering the whole run, unescaped.
+  const std::vector<std::string>& notices() const { return notices_; }
+
+  // The last place at which the axis is at most `value`; the start for 0.
+  absl::StatusOr<Mark> Locate(Axis axis, uint64_t value);
+  // Without that, Locate gives only the starts of segments.
+  bool can_reread() const { return spool_.status().ok(); }
+  Mark SegmentEndAfter(const Mark& place) const;
+  // Covers the range exactly, unless that takes more re-reading than the limit: then its ends move
+  // out to those of the index's segments.
+  absl::StatusOr<std::shared_ptr<const Slices>> Slice(const Range& range, bool detail = false);
+  // The most steps that one question should look through for single events, which is slower.
+  uint64_t event_steps() const { return limits_.reread_steps / 2; }
+  // Hands over the subject's events in order while `visit` gives true. Gives where it stopped.
+  absl::StatusOr<Mark> ForEachEvent(const Range& range, const Subject& subject,
+                                    const std::function<bool(const Event&)>& visit);
+
+ private:
+  class FirstPass;
+  class Finisher;
+
+  void Keep(Segment segment);
+  uint64_t SegmentSteps(uint64_t step) const;
+  void Note(const Record& record);
+  absl::Status Reread(uint64_t from, uint64_t to, uint64_t pieces, std::vector<Segment>& out);
+  Scanner ScannerAt(const Mark& start, uint64_t first_cut, Scanner::OnCut on_cut);
+
+  std::unique_ptr<TraceReader> reader_;
+  IndexLimits limits_;
+  Program program_;
+  Catalog catalog_;
+  Spool spool_;
+  std::atomic<uint64_t> steps_read_ = 0;
+
+  std::vector<Segment> segments_;
+  size_t memory_ = 0;
+  uint64_t merged_steps_ = 0;
+  uint64_t last_segment_bytes_ = 0;
+  Mark end_{};
+  std::vector<MethodId> methods_;
+  std::vector<Collection> collections_;
+  std::optional<uint64_t> collection_start_;
+  MetricReport metrics_;
+  std::map<MethodId, MethodProfile> profile_;
+  std::vector<std::string> notices_;
+
+  // The views of a page ask about the same range.
+  std::map<std::pair<Axis, uint64_t>, Mark> located_;
+  std::deque<std::pair<std::tuple<uint64_t, uint64_t, bool>, std::shared_ptr<const Slices>>>
+      sliced_;
+};
+
+}  // namespace startrail::viewer

@@ -1,0 +1,107 @@
+// Waits for the server's pass over the traces, then shows one of the pages.
+import { render, type ComponentType } from "preact";
+import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { ask, embeddedReport, messageOf, type Source, type Status } from "./api";
+import { CodeDrawer } from "./code";
+import { brief } from "./format";
+import { layoutOfUrl, putInUrl, type Layout } from "./layout";
+import type { Session } from "./session";
+import { SitePage } from "./site_page";
+import type { View } from "./view";
+import { ViewsPage } from "./views_page";
+
+/** A page is offered if some source is of a kind that it shows. */
+const pages: { id: string; title: string; kinds: Source["kind"][]; Page: ComponentType<{ session: Session }> }[] = [
+  { id: "views", title: "Views", kinds: ["trace", "profile"], Page: ViewsPage },
+  { id: "site", title: "Benchmarks", kinds: ["database"], Page: SitePage },
+];
+
+const pollMilliseconds = 200;
+
+function App(start: Pick<Session, "views" | "description" | "layout" | "fixedAnswers">) {
+  const { description: { sources }, fixedAnswers } = start;
+  const [layout, setLayout] = useState(start.layout);
+  const [code, setCode] = useState<{ source: number; name: string }>();
+  const [complaint, complain] = useState("");
+  const [dark, setDark] = useState(matchMedia("(prefers-color-scheme: dark)").matches);
+  const [failure] = useErrorBoundary();
+  // Before the canvases paint, as they read its colours.
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  useEffect(() => {
+    if (fixedAnswers) return;
+    const follow = () => {
+      try {
+        setLayout(layoutOfUrl() ?? start.layout);
+      } catch (error) {
+        complain(`The layout in the URL is wrong: ${messageOf(error)}`);
+      }
+    };
+    addEventListener("popstate", follow);
+    return () => removeEventListener("popstate", follow);
+  }, []);
+  const session: Session = {
+    ...start,
+    layout,
+    complain,
+    showCode: (source, name) => setCode({ source, name }),
+    update(changes) {
+      const next = { ...layout, ...changes };
+      if (!fixedAnswers) putInUrl(next);
+      setLayout(next);
+      complain("");
+    },
+  };
+  if (failure) return <p class="notice">This layout cannot be shown: {messageOf(failure)}. <a href={location.search}>Start again</a></p>;
+  const offered = pages.filter(({ kinds }) => sources.some(({ kind }) => kinds.includes(kind)));
+  const shown = offered.find(({ id }) => id === layout.page) ?? offered[0];
+  return (
+    <div class="app">
+      <div class="pages">
+        <nav>
+          <h1>Startrail</h1>
+          {offered.length > 1 && offered.map((page) => (
+            <button aria-pressed={page === shown} onClick={() => session.update({ page: page.id })}>{page.title}</button>
+          ))}
+          <span class="sources" title={sources.map(({ name, about }) => `${name}  ${about ?? ""}`).join("\n")}>
+            {sources.map(({ name }) => name).join(", ")}
+          </span>
+          <button onClick={() => setDark(!dark)}>{dark ? "Light" : "Dark"}</button>
+        </nav>
+        {complaint && <p class="notice" role="alert">{complaint}</p>}
+        <shown.Page session={session} />
+      </div>
+      {code && <CodeDrawer {...code} close={() => setCode(undefined)} />}
+    </div>
+  );
+}
+
+function Loading({ traces }: Status) {
+  return (
+    <div class="loading">
+      <h1>Startrail</h1>
+      {traces.map(({ name, steps }) => (
+        <p>Reading {name}: {brief(steps)} steps<progress /></p>
+      ))}
+    </div>
+  );
+}
+
+async function connect(views: View[], root: HTMLElement): Promise<void> {
+  for (let status = await ask<Status>("status"); !status.ready; status = await ask<Status>("status")) {
+    render(<Loading {...status} />, root);
+    await new Promise((resolve) => setTimeout(resolve, pollMilliseconds));
+  }
+  const description = await ask<Session["description"]>("describe");
+  const layout = layoutOfUrl() ?? (await ask<Layout | null>("layout")) ?? { panels: description.overview };
+  document.title = `${description.sources.map(({ name }) => name).join(", ")} – Startrail`;
+  render(<App views={views} description={description} layout={layout} />, root);
+}
+
+export function start(views: View[]): void {
+  const root = document.getElementById("app")!;
+  const report = embeddedReport();
+  document.documentElement.dataset.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  if (report) return render(<App views={views} description={report.description} layout={report.layout} fixedAnswers={report.answers} />, root);
+  connect(views, root).catch((error: unknown) =>
+    render(<p class="notice" role="alert">{messageOf(error)} <a href={location.search}>Start again</a></p>, root));
+}

@@ -1,0 +1,35 @@
+// Runs a phase detector on a hotspot view. Phases are marks, so every time axis can show them.
+import { useState } from "preact/hooks";
+import type { Phases } from "./answers";
+import { ask, messageOf, type Answer } from "./api";
+import { Count, Menu } from "./controls";
+import type { Panel } from "./layout";
+import type { Session } from "./session";
+
+const detectors = { hotspot: "hotspot similarity", trigger: "entity trigger", set: "entity set" };
+
+export function PhaseControls({ session, panel }: { session: Session; panel: Panel }) {
+  const [detector, setDetector] = useState("hotspot");
+  const [numbers, setNumbers] = useState({ intervals: 100, threshold: 60, sample: 2, noise: 1 });
+  const [outcome, setOutcome] = useState("");
+  const count = (key: keyof typeof numbers, label: string, min: number, max: number) =>
+    <Count label={label} value={numbers[key]} min={min} max={max} change={(value) => setNumbers({ ...numbers, [key]: value })} />;
+  const detect = async () => {
+    const settings = { ...panel.settings, ...numbers, detector };
+    const answers = await ask<Answer<Phases>[]>("phases", { panel: { ...panel, overlay: false, settings }, selection: session.layout.selection });
+    const found = answers.flatMap(({ source, data }) => (data ? [[source, data.lines] as const] : []));
+    setOutcome(answers.map(({ error, data }) => error ?? (data!.lines.length ? `${data!.lines.length + 1} phases` : "one phase")).join("; "));
+    session.update({ phases: { ...session.layout.phases, ...Object.fromEntries(found) } });
+  };
+  return (
+    <div class="controls">
+      <Menu label="Detector" value={detector} choices={Object.keys(detectors)} titles={detectors} change={setDetector} />
+      {count("intervals", "Intervals", 2, 1000)}
+      {detector !== "trigger" && count("threshold", "Threshold %", 0, 100)}
+      {detector === "hotspot" && count("sample", "Sample", 1, 100)}
+      {detector !== "trigger" && count("noise", "Noise", 0, 100)}
+      <button onClick={() => void detect().catch((error: unknown) => setOutcome(messageOf(error)))}>Detect</button>
+      <output>{outcome}</output>
+    </div>
+  );
+}

@@ -1,0 +1,93 @@
+// Sums over the whole scope: by one dimension, by two, and the metrics.
+#include <algorithm>
+#include <numeric>
+
+#include "tools/analyzer/operations/metric_formats.h"
+#include "tools/viewer/queries/query.h"
+
+namespace startrail::viewer {
+
+absl::StatusOr<Answer> AskTotals(const Query& query) {
+  const Groups& groups = query.GroupsBy("by");
+  const std::vector<int64_t> weights = query.scope.Totals(query.subject, query.series(), groups);
+  const std::vector<uint32_t> rows = query.PickRows(groups, weights);
+  Answer answer;
+  for (const uint32_t group : rows) answer.rows.push_back(groups.names[group]);
+  std::vector<JsonObject> measures;
+  for (const Measure& measure : query.subject.measures) {
+    const std::vector<int64_t> totals =
+        measure.series == query.series()
+            ? weights
+            : query.scope.Totals(query.subject, measure.series, groups);
+    std::vector<int64_t> values;
+    values.reserve(rows.size());
+    for (const uint32_t group : rows) values.push_back(totals[group]);
+    measures.emplace_back()
+        .Add("name", measure.name)
+        .Add("values", values)
+        .Add("total", std::accumulate(totals.begin(), totals.end(), int64_t{0}));
+  }
+  answer.data.Add("measures", measures)
+      .Add("groups", std::ssize(weights) - std::ranges::count(weights, 0));
+  return answer;
+}
+
+absl::StatusOr<Answer> AskPairs(const Query& query) {
+  const Groups& first = query.GroupsBy("by");
+  const Groups& second = query.GroupsBy("with");
+  const Mask mask = query.scope.MaskOf(query.subject);
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, int64_t> sums;
+  // Most cells repeat a key, and an array is faster than the map.
+  const bool by_lane = first.by_lane || second.by_lane;
+  std::vector<int64_t> by_key(query.subject.keys());
+  for (const Segment* segment : query.scope.slices().segments) {
+    segment->ForEach(query.series(), [&](Key key, Lane lane, int64_t value) {
+      if (!mask.Has(key, lane)) return;
+      (by_lane ? sums[{first.Of(key, lane), second.Of(key, lane)}] : by_key[key]) += value;
+    });
+  }
+  for (Key key = 0; key < by_key.size(); ++key) {
+    if (by_key[key] != 0) sums[{first.Of(key, 0), second.Of(key, 0)}] += by_key[key];
+  }
+  std::vector<uint32_t> partners(first.names.size());
+  for (const auto& [pair, sum] : sums) ++partners[pair.first];
+  std::vector<std::array<int64_t, 3>> pairs;
+  for (const auto& [pair, sum] : sums) {
+    if (partners[pair.first] < query.settings.Number("partners")) continue;
+    pairs.push_back({pair.first, pair.second, sum});
+  }
+  const size_t all = pairs.size();
+  std::ranges::sort(
+      pairs, [](const auto& a, const auto& b) { return a[2] != b[2] ? a[2] > b[2] : a < b; });
+  pairs.resize(std::min(all, query.settings.Number("pairs", 100)));
+  RowNumbers rows(first);
+  RowNumbers others(second);
+  for (auto& pair : pairs) pair = {rows.Of(pair[0]), others.Of(pair[1]), pair[2]};
+  Answer answer{{}, rows.names()};
+  answer.data.Add("others", others.names()).Add("pairs", pairs).Add("groups", all);
+  return answer;
+}
+
+absl::StatusOr<Answer> AskMetrics(const Query& query) {
+  static constexpr std::array<const char*, 4> kUnits = {"count", "mean", "density", "share"};
+  std::vector<JsonObject> metrics;
+  for (const MetricResult& result : query.index.metrics().results) {
+    JsonObject values;
+    for (const auto& [space, value] : result.values) {
+      values.Add(SpaceName(space), RawJson{ToJson(value)});
+    }
+    metrics.emplace_back()
+        .Add("name", result.metric->name)
+        .Add("unit", kUnits.at(static_cast<size_t>(result.metric->unit)))
+        .Add("definition", result.metric->definition)
+        .Add("values", values)
+        .Add("unavailable", result.unavailable);
+  }
+  Answer answer;
+  answer.data.Add("metrics", metrics)
+      .Add("end", query.index.end())
+      .Add("collections", query.index.collections().size());
+  return answer;
+}
+
+}  // namespace startrail::viewer

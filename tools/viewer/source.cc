@@ -1,0 +1,98 @@
+#include "tools/viewer/source.h"
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <variant>
+
+#include "absl/strings/str_format.h"
+#include "tools/viewer/queries/json.h"
+
+namespace startrail::viewer {
+namespace {
+
+constexpr size_t kMaxSqlRows = 100'000;
+constexpr size_t kMaxSqlBytes = size_t{32} << 20;
+constexpr std::chrono::seconds kSqlTimeLimit{5};
+
+// Empty for what can be read only once.
+std::string FirstBytes(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return "";
+  std::string bytes(256, '\0');
+  std::ifstream file(path, std::ios::binary);
+  bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
+}
+
+std::string CellJson(const db::Cell& cell) {
+  return std::visit(
+      []<typename T>(const T& value) -> std::string {
+        if constexpr (std::is_floating_point_v<T>) {
+          return std::isfinite(value) ? absl::StrFormat("%.17g", value) : "null";
+        } else if constexpr (std::is_integral_v<T> || std::is_convertible_v<T, std::string_view>) {
+          return JsonText(value);
+        } else if constexpr (std::is_empty_v<T> || std::is_null_pointer_v<T>) {
+          return "null";
+        } else {
+          return "\"(blob)\"";
+        }
+      },
+      cell);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Source>> Source::Open(const std::string& path,
+                                                     const ReadOptions& options,
+                                                     const IndexLimits& limits) {
+  auto source = std::make_unique<Source>();
+  source->name = path;
+  const std::string start = FirstBytes(path);
+  if (start.starts_with("SQLite format 3")) {
+    absl::StatusOr<db::Database> database = db::Database::Open(path, db::Access::kRead);
+    if (!database.ok()) return database.status();
+    source->database = *std::move(database);
+    return source;
+  }
+  const size_t brace = start.find_first_not_of("\xef\xbb\xbf \t\r\n");
+  if (brace != std::string::npos && start[brace] == '{' && start.find('\0') == std::string::npos) {
+    if (std::filesystem::file_size(path) > kMaxProfileBytes) {
+      return absl::InvalidArgumentError(path + ": a profiler's results may take 64 MiB at most");
+    }
+    std::ifstream file(path, std::ios::binary);
+    source->profile = std::string(std::istreambuf_iterator<char>(file), {}).substr(brace);
+    if (source->profile->find("\"startrail-profile\"") != std::string::npos) return source;
+    return absl::InvalidArgumentError(path + ": this JSON file is not a profiler's results");
+  }
+  absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceReader::Open(path, options);
+  if (!reader.ok()) return reader.status();
+  source->index = std::make_unique<TraceIndex>(*std::move(reader), limits);
+  return source;
+}
+
+absl::StatusOr<std::string> Source::AskDatabase(const std::string& sql) {
+  if (!database) return absl::InvalidArgumentError(name + " is not a database.");
+  JsonObject answer;
+  std::vector<RawJson> rows;
+  size_t bytes = 0;
+  bool more = false;
+  const auto on_row = [&](std::span<const db::Cell> row) {
+    more = rows.size() == kMaxSqlRows || bytes > kMaxSqlBytes;
+    if (more) return false;
+    std::vector<RawJson> cells;
+    for (const db::Cell& cell : row) cells.push_back({CellJson(cell)});
+    bytes += rows.emplace_back(RawJson{JsonText(cells)}).text.size();
+    return true;
+  };
+  const absl::Status status = database->Ask(
+      {.sql = sql,
+       .time_limit = kSqlTimeLimit,
+       .on_columns = [&](std::span<const std::string> names) { answer.Add("columns", names); },
+       .on_row = on_row});
+  if (!status.ok()) return status;
+  return answer.Add("rows", rows).Add("more", more).Text();
+}
+
+}  // namespace startrail::viewer

@@ -1,0 +1,35 @@
+// One file that the viewer shows: a trace, a Python profiler's results, or a metrics database.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tools/db/database.h"
+#include "tools/viewer/index/trace_index.h"
+
+namespace startrail::viewer {
+
+struct Source {
+  static constexpr size_t kMaxProfileBytes = size_t{64} << 20;
+
+  // Tells the kind from the first bytes. A trace is only opened here; `index->Build` reads it.
+  static absl::StatusOr<std::unique_ptr<Source>> Open(const std::string& path,
+                                                      const ReadOptions& options,
+                                                      const IndexLimits& limits);
+  // Runs SQL that only reads, and gives its first rows as JSON.
+  absl::StatusOr<std::string> AskDatabase(const std::string& sql);
+
+  std::string name;
+  // One of these three is set.
+  std::unique_ptr<TraceIndex> index;
+  std::optional<std::string> profile;
+  std::optional<db::Database> database;
+
+  std::mutex mutex;  // held during each question
+};
+
+}  // namespace startrail::viewer

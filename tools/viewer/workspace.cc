@@ -1,0 +1,326 @@
+#include "tools/viewer/workspace.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "tools/viewer/fitting.h"
+#include "tools/viewer/index/names.h"
+#include "tools/viewer/page/bundle.h"
+#include "tools/viewer/queries/code.h"
+
+namespace startrail::viewer {
+namespace {
+
+using nlohmann::json;
+using Names = std::vector<std::string>;
+using Sources = std::vector<std::unique_ptr<Source>>;
+
+constexpr int kMaxJsonDepth = 16;
+
+// This and the readers below throw on JSON of the wrong shape.
+json Parse(const std::string& text) {
+  return json::parse(text, [](int depth, json::parse_event_t, json&) {
+    if (depth > kMaxJsonDepth) throw std::invalid_argument("it is nested too deeply");
+    return true;
+  });
+}
+
+const json& Declared() {
+  static const json declared = json::parse(ViewDeclarations());
+  return declared;
+}
+
+Declaration ReadDeclaration(const json& id) {
+  for (const json& view : Declared()["views"]) {
+    if (view["id"] != id) continue;
+    Declaration out{
+        view["query"], view.value("subjects", Names()), view.value("prefer", Names()), {}};
+    const json declared = view.value("settings", json::array());
+    for (const json& slot : declared) {
+      out.slots.push_back({slot["key"], slot["property"], slot.value("prefer", Names()),
+                           slot.value("only", Names()), slot.value("value", 0U),
+                           slot.value("min", 0U), slot.value("max", 0U)});
+    }
+    return out;
+  }
+  throw std::invalid_argument("there is no view " + id.dump());
+}
+
+uint64_t ReadCount(const json& number) {
+  return number.is_number_unsigned()
+             ? number.get<uint64_t>()
+             : static_cast<uint64_t>(std::clamp(number.get<double>(), 0.0, 1e19));
+}
+
+Settings ReadSettings(const json& panel) {
+  Settings settings;
+  const json given = panel.value("settings", json::object());
+  for (const auto& [key, value] : given.get_ref<const json::object_t&>()) {
+    if (value.is_string()) settings.texts[key] = value;
+    if (value.is_number()) settings.numbers[key] = ReadCount(value);
+  }
+  return settings;
+}
+
+Selection ReadSelection(const json& request) {
+  const json given = request.value("selection", json::object());
+  Selection selection;
+  if (given.contains("time")) {
+    const json& time = given["time"];
+    const std::optional<Axis> axis = FindAxis(time.at("axis"));
+    if (!axis) throw std::invalid_argument("there is no axis " + time["axis"].dump());
+    selection.time = {*axis, ReadCount(time.at("from")), ReadCount(time.at("to")),
+                      time.value("detail", false)};
+  }
+  if (given.contains("entities")) {
+    const json& entities = given["entities"];
+    selection.entities = {entities.at("entity"), entities.value("dimension", ""),
+                          entities.value("names", Names()), entities.value("pattern", ""),
+                          entities.value("exclude", false)};
+  }
+  return selection;
+}
+
+// One panel's question to one source.
+struct Question {
+  Declaration view;
+  Settings wanted;
+  Selection filter;
+  std::optional<Selection> highlight;
+  const Names* rows = nullptr;
+};
+
+Question ReadQuestion(const json& panel, const Selection& selection) {
+  Question question{ReadDeclaration(panel.at("view")), ReadSettings(panel), {}, {}};
+  const std::string follow = panel.value("follow", "filter");
+  if (follow == "filter") question.filter = selection;
+  // "zoom" follows the time, and colours the entities.
+  if (follow == "zoom") question.filter.time = selection.time;
+  if ((follow == "colour" && selection.time) ||
+      ((follow == "colour" || follow == "zoom") && selection.entities)) {
+    question.highlight = selection;
+  }
+  return question;
+}
+
+absl::Status AskTrace(TraceIndex& index, const Question& question, JsonObject& out,
+                      std::set<std::string>& rows) {
+  const absl::StatusOr<Fit> fit = FitView(question.view, index, question.wanted);
+  if (!fit.ok()) return fit.status();
+  JsonObject settings;
+  JsonObject choices;
+  JsonObject entities;
+  for (const auto& [key, text] : fit->settings.texts) settings.Add(key, text);
+  for (const auto& [key, number] : fit->settings.numbers) settings.Add(key, number);
+  for (const auto& [key, names] : fit->choices) choices.Add(key, names);
+  for (const Dimension& by : fit->subject->dimensions) entities.Add(by.name, by.entity);
+  out.Add("settings", settings).Add("choices", choices).Add("entities", entities);
+
+  const absl::StatusOr<Scope> scope = Scope::Open(index, question.filter);
+  if (!scope.ok()) return scope.status();
+  const absl::StatusOr<Scope> highlight =
+      question.highlight ? Scope::Open(index, *question.highlight) : scope;
+  if (!highlight.ok()) return highlight.status();
+  const absl::StatusOr<Answer> answer =
+      Ask(question.view.query, {index, *fit->subject, fit->settings, *scope,
+                                question.highlight ? &*highlight : nullptr, question.rows});
+  if (!answer.ok()) return answer.status();
+  out.Add("data", answer->data);
+  rows.insert(answer->rows.begin(), answer->rows.end());
+  return absl::OkStatus();
+}
+
+// A profiler's results are drawn by the views of methods, from the file itself.
+bool Shows(const Declaration& view, const Source& source) {
+  return source.index != nullptr || (source.profile && view.query == "methods");
+}
+
+std::string AskPanel(const Sources& sources, const json& panel, Question question) {
+  std::set<std::string> rows;
+  std::vector<JsonObject> answers;
+  const auto ask_all = [&] {
+    answers.clear();
+    for (size_t number = 0; number < sources.size(); ++number) {
+      Source& source = *sources[number];
+      const bool chosen = panel.value("source", number) == number ||
+                          panel.value("source", number) >= sources.size();
+      if (!chosen || !Shows(question.view, source)) continue;
+      JsonObject& out = answers.emplace_back().Add("source", number);
+      if (source.index == nullptr) continue;
+      const std::lock_guard lock(source.mutex);
+      const absl::Status status = AskTrace(*source.index, question, out, rows);
+      if (!status.ok()) out.Add("error", std::string(status.message()));
+    }
+  };
+  ask_all();
+  // What is a top row of one trace is then looked up in all.
+  if (panel.value("overlay", false) && answers.size() > 1) {
+    const Names shared(rows.begin(), rows.end());
+    question.rows = &shared;
+    ask_all();
+  }
+  return JsonText(answers);
+}
+
+// Why no source can fill the panel; empty if one can.
+std::string WhyMissing(const Sources& sources, const json& panel) {
+  const Question question = ReadQuestion(panel, {});
+  std::string why = "This view needs a trace.";
+  for (const std::unique_ptr<Source>& source : sources) {
+    if (!Shows(question.view, *source)) continue;
+    if (source->index == nullptr) return "";
+    const std::lock_guard lock(source->mutex);
+    why = std::string(FitView(question.view, *source->index, question.wanted).status().message());
+    if (why.empty()) break;
+  }
+  return why;
+}
+
+json Overview(const Sources& sources) {
+  json panels = json::array();
+  for (const std::string kind : {"trace", "profile"}) {
+    const auto is_kind = [&](const std::unique_ptr<Source>& source) {
+      return kind == "trace" ? source->index != nullptr : source->profile.has_value();
+    };
+    if (!std::ranges::any_of(sources, is_kind)) continue;
+    for (const json& panel : Declared()["overview"][kind]) {
+      if (WhyMissing(sources, panel).empty()) panels.push_back(panel);
+    }
+  }
+  return panels;
+}
+
+std::string Describe(const Sources& sources) {
+  std::vector<JsonObject> described;
+  for (const std::unique_ptr<Source>& source : sources) {
+    JsonObject& out = described.emplace_back().Add("name", DisplayName(source->name));
+    out.Add("kind", source->index ? "trace" : source->profile ? "profile" : "database");
+    if (source->profile) out.Add("profile", *source->profile);
+    if (source->index == nullptr) continue;
+    const TraceIndex& index = *source->index;
+    Names notices;
+    for (const std::string& notice : index.notices()) notices.push_back(EscapeText(notice));
+    out.Add("about", DisplayName(index.header().jvm + "  " +
+                                 absl::StrJoin(index.header().command_line, " ")))
+        .Add("end", index.end())
+        .Add("notices", notices);
+  }
+  JsonObject missing;
+  for (const json& view : Declared()["views"]) {
+    const std::string why = WhyMissing(sources, {{"view", view["id"]}});
+    if (!why.empty()) missing.Add(view["id"].get<std::string>(), why);
+  }
+  return JsonObject()
+      .Add("sources", described)
+      .Add("missing", missing)
+      .Add("overview", RawJson{Overview(sources).dump()})
+      .Text();
+}
+
+std::string AskForPhases(const Sources& sources, const json& request) {
+  const json& panel = request.at("panel");
+  const Selection selection = ReadSelection(request);
+  Question question = ReadQuestion(panel, {selection.time, std::nullopt});
+  question.view.query = "phases";
+  question.view.slots.push_back({"detector", "choice", {}, {"hotspot", "trigger", "set"}});
+  question.view.slots.push_back({"intervals", "number", {}, {}, 100, 2, 1000});
+  question.view.slots.push_back({"threshold", "number", {}, {}, 60, 0, 100});
+  question.view.slots.push_back({"sample", "number", {}, {}, 2, 1, 100});
+  question.view.slots.push_back({"noise", "number", {}, {}, 1, 0, 100});
+  question.highlight = selection;
+  return AskPanel(sources, panel, question);
+}
+
+template <typename Work>
+absl::StatusOr<std::string> Guarded(const char* what, Work work) {
+  try {
+    return work();
+  } catch (const json::exception& error) {
+    const std::string_view message = error.what();
+    return absl::InvalidArgumentError(
+        absl::StrCat(what, std::string(message.substr(message.find("] ") + 2))));
+  } catch (const std::logic_error& error) {
+    return absl::InvalidArgumentError(absl::StrCat(what, error.what()));
+  }
+}
+
+}  // namespace
+
+void Workspace::Load(const TraceIndex::Replayer& replay) {
+  for (const std::unique_ptr<Source>& source : sources_) {
+    if (source->index != nullptr) source->index->Build(replay);
+  }
+  loaded_ = true;
+}
+
+std::string Workspace::Status() const {
+  std::vector<JsonObject> traces;
+  for (const std::unique_ptr<Source>& source : sources_) {
+    if (source->index == nullptr) continue;
+    traces.emplace_back()
+        .Add("name", DisplayName(source->name))
+        .Add("steps", source->index->steps_read());
+  }
+  return JsonObject().Add("ready", loaded_.load()).Add("traces", traces).Text();
+}
+
+absl::StatusOr<std::string> Workspace::Answer(const std::string& question,
+                                              const std::string& request) {
+  if (question == "status") return Status();
+  if (!loaded_) return absl::UnavailableError("The traces are still being read.");
+  return Guarded("The request is wrong: ", [&]() -> absl::StatusOr<std::string> {
+    const json asked = Parse(request);
+    if (question == "describe") return Describe(sources_);
+    if (question == "phases") return AskForPhases(sources_, asked);
+    if (question == "panel") {
+      const json& panel = asked.at("panel");
+      return AskPanel(sources_, panel, ReadQuestion(panel, ReadSelection(asked)));
+    }
+    if (question != "sql" && question != "code") return absl::NotFoundError("No such question.");
+    Source& source = *sources_.at(asked.at("source"));
+    const std::lock_guard lock(source.mutex);
+    if (question == "sql") return source.AskDatabase(asked.at("sql"));
+    if (source.index == nullptr) return absl::NotFoundError("Only a trace holds code.");
+    const absl::StatusOr<JsonObject> code =
+        DescribeCode(*source.index, source_path_, asked.at("name"));
+    if (!code.ok()) return code.status();
+    return code->Text();
+  });
+}
+
+absl::Status Workspace::CheckLayout(const std::string& layout) {
+  return Guarded("not a layout: ",
+                 [&] {
+                   const json parsed = Parse(layout);
+                   const auto& panels = parsed.at("panels").get_ref<const json::array_t&>();
+                   if (panels.size() > kMaxPanels)
+                     throw std::length_error("it has over 100 panels");
+                   for (const json& panel : panels) ReadQuestion(panel, ReadSelection(parsed));
+                   return std::string();
+                 })
+      .status();
+}
+
+absl::StatusOr<std::string> Workspace::Render(const std::string& layout) {
+  return Guarded("not a layout: ", [&] {
+    const json shown = layout.empty() ? json{{"panels", Overview(sources_)}} : Parse(layout);
+    std::vector<RawJson> answers;
+    for (const json& panel : shown.at("panels")) {
+      answers.push_back({AskPanel(sources_, panel, ReadQuestion(panel, ReadSelection(shown)))});
+    }
+    const std::string report = JsonObject()
+                                   .Add("description", RawJson{Describe(sources_)})
+                                   .Add("layout", RawJson{shown.dump()})
+                                   .Add("answers", answers)
+                                   .Text();
+    // JSON has < only inside strings, so no name can end the element.
+    std::string html(PageHtml());
+    return html.replace(html.find(kReportMark), kReportMark.size(),
+                        R"(<script id="report" type="application/json">)" +
+                            absl::StrReplaceAll(report, {{"<", "\\u003c"}}) + "</script>");
+  });
+}
+
+}  // namespace startrail::viewer
