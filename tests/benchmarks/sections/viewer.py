@@ -55,7 +55,8 @@ def explore(viewer: Viewer, overview: list[object], bytecodes: int) -> float:
         start = int(bytecodes * (0.3 + place / 97))
         return {"time": {"axis": "bytecodes", "from": start, "to": start + bytecodes * share}}
 
-    pages = [overview, *[[{"view": view}] for view in VIEWS]]
+    pages = [overview]
+    pages.extend([{"view": view}] for view in VIEWS)
     selections = {f"zoom to {bytecodes * share:,.0f} bytecodes":
                   [zoom(share, place) for place in range(len(pages))] for share in ZOOMS}
     for pattern in PATTERNS:
