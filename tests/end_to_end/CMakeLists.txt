@@ -19,6 +19,7 @@ startrail_subdirectories()
 startrail_jvm_test(end_to_end_test startrail_classfile ONCE
   # The JDK makes no difference to these.
   Commands.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
+  MetricsOnce.* PipelineCommands.*
   # These are slow, and quicker tests cover the same ground on every JDK.
   Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EnginesAgree.Throw*
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond

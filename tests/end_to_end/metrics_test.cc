@@ -1,7 +1,9 @@
 // Each expected value is worked out from the comments in the program's source.
 #include <map>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -70,6 +72,8 @@ TEST(Metrics, OfArraysFloatsAndFields) {
                         {"memory.objectAllocationDensity.value", density(3)},
                         {"memory.averageObjectSize.value", kBytes / 3},
                         {"concurrency.lockDensity.value", 0},
+                        {"dacapo.BUB.value", kRun / 1000},
+                        {"dacapo.BEF.value", density(101)},
                     });
   ExpectShares(app, "memory.objectSize.bin", {0, 0, 2.0 / 3, 0, 0, 0, 0, 0, 1.0 / 3});
   EXPECT_TRUE(app["polymorphism.receiverCacheMissRate.value"].is_null());
@@ -115,6 +119,85 @@ TEST(Metrics, OfLocks) {
                         {"concurrency.contendedLockDensity.value", 1000 / executed},
                         {"concurrency.contendedLock.percentile", 1},
                     });
+  // The synchronized block in run() takes 12 bytecodes.
+  std::map<std::string, double> shares;
+  for (const Json& bin : app["threads.share.bin"]) shares[bin["name"]] = bin["share"];
+  EXPECT_DOUBLE_EQ(shares["Thread-0"], 12 / executed);
+  EXPECT_DOUBLE_EQ(shares["main"], (executed - 12) / executed);
+}
+
+TEST(Metrics, OfControlFlow) {
+  constexpr double kExecuted = (4 + 30 + 18 + 36 + 18 + 5 + 11) + (8 + 1 + 12) + 4;
+  constexpr double kBranches = 10 + 9 + 6 + 4;
+  constexpr double kBlocks = (1 + 10 + 9 + 9 + 6 + 5 + 4) + (4 + 1 + 3) + 1;
+  ExpectValues(MetricsOf(Trace("MetricControl"))["spaces"]["app"],
+               {{"base.instructions.value", kExecuted},
+                {"control.branchDensity.value", kBranches * 1000 / kExecuted},
+                {"control.branchTakenRate.value", (1 + 3 + 4 + 3) / kBranches},
+                {"control.branchChangeRate.value", (1 + 5 + 1 + 1) / kBranches},
+                {"control.blockLength.value", kExecuted / kBlocks},
+                {"control.callDepth.value", (1 + 2 + 3 + 4 + 5 + 6) / 6.0},
+                {"control.maxCallDepth.value", 6},
+                {"control.exceptions.value", 2},
+                {"control.exceptionDensity.value", 2000 / kExecuted},
+                {"control.invokedynamicDensity.value", 1000 / kExecuted},
+                {"dacapo.BUF.value", 0.005}});
+}
+
+TEST(MetricsOnce, OfDaCapo) {
+  const Json app = MetricsOf(Trace("MetricRates"), {"--run-time", "2ms"})["spaces"]["app"];
+  constexpr double kBytes = (16 + 88) * 10 / 2.0;
+  ExpectValues(app, {{"dacapo.AOA.value", kBytes / 10},
+                     {"dacapo.AOS.value", 16},
+                     {"dacapo.AOM.value", 48},
+                     {"dacapo.AOL.value", 80},
+                     {"dacapo.ARA.value", kBytes / 2000},
+                     {"dacapo.BGF.value", 7.0 / 2000},
+                     {"dacapo.BPF.value", 14.0 / 2000},
+                     {"dacapo.BAL.value", 21.0 / 2000},
+                     {"dacapo.BAS.value", 28.0 / 2000}});
+}
+
+TEST(MetricsOnce, OfLifetimes) {
+  const std::string spec =
+      WriteScratchFile("own.sj", "use lifetimes; scope { include class MetricLifetimes; }");
+  // The 30 arrays that die are followed by 39, 38 and so on down to 10 others.
+  ExpectValues(MetricsOf(Trace("MetricLifetimes", "spec=" + spec))["spaces"]["app"],
+               {{"objects.survivalRate.value", 11.0 / 41},
+                {"objects.liveSize.value", 10 * 1016 + 56},
+                {"objects.lifetime.value", (39 + 10) / 2.0 * 1016}});
+}
+
+// With is_true, the probes record each outcome from the branch's operands, and not by the path.
+TEST(MetricsOnce, OfBranchesAgreeWithRecordedOutcomesAndFromParts) {
+  const std::string scope =
+      "scope { include class org.mozilla.javascript.Parser; "
+      "include class org.mozilla.javascript.TokenStream; }";
+  const auto trace = [&](const std::string& spec, const std::string& more = "") {
+    return Trace("Workload rhino 1 1", "spec=" + WriteScratchFile("own.sj", spec + scope) + more);
+  };
+  std::istringstream lines(trace("use bytecode; event InstructionStart { is_true: yes; }")
+                               .Tool("print", {"--event", "InstructionStart"}));
+  std::map<std::string, bool> last;
+  double branches = 0;
+  double taken = 0;
+  double changed = 0;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("is_true=") == std::string::npos) continue;
+    const bool jumps = line.find("is_true=true") != std::string::npos;
+    const auto site = last.try_emplace(line.substr(0, line.find("is_true=")), jumps).first;
+    branches += 1;
+    taken += jumps ? 1 : 0;
+    changed += std::exchange(site->second, jumps) != jumps ? 1 : 0;
+  }
+  ASSERT_GT(last.size(), 300);
+  const Json whole_file = MetricsOf(trace("use metrics;"), {"--jobs", "1"})["spaces"]["app"];
+  ExpectValues(whole_file, {{"control.branchTakenRate.value", taken / branches},
+                            {"control.branchChangeRate.value", changed / branches}});
+
+  TracedRun parts = trace("use metrics;", ",split=16k");
+  parts.trace.insert(parts.trace.rfind('.'), ".0002");
+  EXPECT_EQ(MetricsOf(parts, {"--jobs", "2"})["spaces"]["app"], whole_file);
 }
 
 TEST(Metrics, SpacesAddUpAndLibraryMovesClasses) {
@@ -123,7 +206,7 @@ TEST(Metrics, SpacesAddUpAndLibraryMovesClasses) {
   EXPECT_EQ(metrics["complete"], true);
   EXPECT_TRUE(metrics["unavailable"].empty());
   const Json& spaces = metrics["spaces"];
-  EXPECT_EQ(spaces["whole"].size(), 46);
+  EXPECT_EQ(spaces["whole"].size(), 46 + 19);  // those of *J, and ours that need no more;
   EXPECT_EQ(spaces["app"]["base.instructions.value"], 73);
   EXPECT_EQ(spaces["app"]["base.classes.value"], 1);
   EXPECT_EQ(spaces["app"]["base.objects.value"], 3);

@@ -33,7 +33,12 @@ RegisterMetric::RegisterMetric(std::initializer_list<Metric> metrics) {
   for (const Metric& metric : metrics) Registry().emplace(metric.name, metric);
 }
 
+std::string Explain(const Metric& metric) {
+  return metric.definition + (metric.unit == Unit::kDensity ? ", per 1,000 bytecodes" : "");
+}
+
 MetricChoice FindMetric(const std::string& name) {
+  if (const Metric* metric = FindWithAnyKind("dacapo." + name)) return {metric, std::nullopt};
   if (const Metric* metric = FindWithAnyKind(name)) return {metric, std::nullopt};
   const size_t start = name.find('.') + 1;
   for (const Space space : kSpaces) {
@@ -41,6 +46,8 @@ MetricChoice FindMetric(const std::string& name) {
     if (name.compare(start, prefix.size(), prefix) != 0) continue;
     std::string rest = name.substr(start + prefix.size());
     if (rest.empty() || !absl::ascii_isupper(rest[0])) break;
+    if (const Metric* metric = FindWithAnyKind(name.substr(0, start) + rest))
+      return {metric, space};
     rest[0] = absl::ascii_tolower(rest[0]);
     return {FindWithAnyKind(name.substr(0, start) + rest), space};
   }

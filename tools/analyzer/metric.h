@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "tools/analyzer/needs.h"
+#include "tools/analyzer/option.h"
 #include "tools/analyzer/space_profile.h"
 
 namespace startrail {
@@ -24,6 +25,7 @@ struct Bin {
   uint64_t from = 0;
   std::optional<uint64_t> to;  // inclusive; nothing for no bound
   Ratio share;
+  std::optional<std::string> name = std::nullopt;  // of the one thing in it, from the trace
 };
 
 using MetricValue = std::variant<uint64_t, Ratio, std::vector<Bin>>;
@@ -41,7 +43,14 @@ struct Metric {
   std::string definition;
   std::vector<Need> needs;
   std::function<MetricValue(const SpaceProfile&)> compute;
+  std::vector<std::string> uses = {};  // the transformers that fill in its part of the profile
+  std::vector<Option> options = {};    // it is unavailable while one has no value
+  // It takes more than the preset `metrics`. A report of all metrics leaves it out if need be.
+  bool optional = false;
 };
+
+// Its definition, with its unit.
+std::string Explain(const Metric& metric);
 
 // By name.
 const std::map<std::string, Metric>& Metrics();
@@ -56,7 +65,7 @@ struct MetricChoice {
 };
 
 // Takes size.run.value, the same with a space in it as size.appRun.value, or either without its
-// kind. The metric is null if there is none.
+// kind; and a bare name of DaCapo's, such as AOA. The metric is null if there is none.
 MetricChoice FindMetric(const std::string& name);
 
 // The share of all executions that a hot set reaches.

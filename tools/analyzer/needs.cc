@@ -48,6 +48,20 @@ std::string UnmetNeeds(const Schema& schema, std::span<const Need> needs, Questi
   return message;
 }
 
+std::string SpecFor(std::span<const Need> needs) {
+  FieldsByEvent events;
+  for (const Need& need : needs) events[need.event];
+  for (const Need& need : needs) {
+    if (!need.field.empty()) events[need.event].insert(need.field);
+    const bool placed_by_stack =
+        need.space_field == "method_id" && events.contains("InstructionStart");
+    if (!need.space_field.empty() && !placed_by_stack) events[need.event].insert(need.space_field);
+  }
+  std::string spec;
+  for (const auto& [event, fields] : events) spec += SpecLine(Schema(), event, fields) + '\n';
+  return spec;
+}
+
 const RecordType* FindEvent(const Schema& schema, std::string_view event) {
   const RecordType* type = schema.Find(event);
   if (event != "MethodEntry" || (type != nullptr && !type->counted)) return type;
@@ -62,7 +76,14 @@ bool IsRecorded(const Schema& schema, std::string_view event) {
 
 bool HasCallStacks(const Schema& schema) {
   return IsRecorded(schema, "InstructionStart") || IsRecorded(schema, "MethodEntry") ||
-         IsRecorded(schema, "MethodExit");
+         IsRecorded(schema, "MethodEntry2") || IsRecorded(schema, "MethodExit");
+}
+
+bool EntriesAreRecords(const Schema& schema) {
+  if (IsRecorded(schema, "MethodEntry")) return false;
+  const RecordType* entry = schema.Find("MethodEntry");
+  if (entry == nullptr || entry->period == 1) entry = schema.Find("MethodEntry2");
+  return entry != nullptr && (entry->period > 1 || entry->FindField("obj_id"));
 }
 
 }  // namespace startrail

@@ -1,6 +1,7 @@
 // What an analysis needs a trace to have, and what to add to the spec if it does not.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -33,6 +34,14 @@ inline constexpr Need kNeedLoadedClasses{"ClassLoad", "class_id"};
 inline constexpr Need kNeedClassTotal{"ClassLoad", {}, Need::kTotal, "class_id"};
 inline constexpr Need kNeedObjectTotal{"ObjectAlloc", {}, Need::kTotal, "method_id"};
 inline constexpr Need kNeedObjectSizes{"ObjectAlloc", "size", Need::kRecords, "method_id"};
+inline constexpr Need kNeedExits{"MethodExit"};
+inline constexpr Need kNeedThreadStartTimes{"ThreadStart", "time"};
+inline constexpr Need kNeedThreadEndTimes{"ThreadEnd", "time"};
+inline constexpr std::array<Need, 5> kLifetimeNeeds = {{{"ObjectAlloc", "obj_id"},
+                                                        {"ObjectAlloc", "size"},
+                                                        {"ObjectAlloc", "method_id"},
+                                                        {"ObjectFree", "obj_id"},
+                                                        {"GCStart"}}};
 
 struct Question {
   bool by_space = false;     // about the application or the library alone
@@ -42,6 +51,9 @@ struct Question {
 // Empty if the needs are met. Otherwise "needs " and the spec lines to add.
 std::string UnmetNeeds(const Schema& schema, std::span<const Need> needs, Question question = {});
 
+// The smallest spec that meets the needs in every space, with a line for each event.
+std::string SpecFor(std::span<const Need> needs);
+
 // The record type that stands for an event, or null. MethodEntry2 can stand for MethodEntry.
 const RecordType* FindEvent(const Schema& schema, std::string_view event);
 
@@ -50,5 +62,8 @@ bool IsRecorded(const Schema& schema, std::string_view event);
 
 // Whether the flow enters and leaves every traced method, so that call stacks are real.
 bool HasCallStacks(const Schema& schema);
+
+// Whether entries are counted from plain records, whatever the flow implies.
+bool EntriesAreRecords(const Schema& schema);
 
 }  // namespace startrail

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "proto/flow_decoder.h"
@@ -14,14 +16,44 @@
 #include "tools/analyzer/needs.h"
 #include "tools/analyzer/profile.h"
 #include "tools/analyzer/program.h"
+#include "tools/analyzer/space.h"
 
 namespace startrail {
+
+class Operation;
+
+// One bit for each call that a Shard can get about the flow.
+enum FlowCall : uint8_t {
+  kFlowEnter = 1,
+  kFlowExit = 2,
+  kFlowPath = 4,
+  kFlowOperand = 8,
+  kFlowThrow = 16,
+  kEveryFlowCall = 31,
+};
 
 struct Needs {
   std::vector<Need> events = {};  // a trace that lacks one is refused
   bool profile = false;           // Finish gets the counts, at no virtual call per word
   bool flow = false;              // shards hear of the flow, and not only of records
+
+  // These two narrow what shards hear. Without a list, they get records of every type.
+  uint8_t flow_calls = kEveryFlowCall;
+  std::optional<std::vector<std::string_view>> records = std::nullopt;
+  // The record types that Observe gets.
+  std::vector<std::string_view> observed = {};
+  // They run too, and get each call before this one.
+  std::vector<Operation*> operations = {};
+  // Shards of different threads may run at once, so they share nothing that changes until Close.
+  // All else is still called from one thread, in the order of the trace.
+  bool parallel = false;
+  // Divides Profile::threads. The first operation that has one decides.
+  const SpaceRule* spaces = nullptr;
+  // It runs without these, but gives less. `startrail spec --for` includes them.
+  std::vector<Need> optional_events = {};
 };
+
+inline const std::vector<std::string_view> kNoRecords;
 
 // Lasts until Finish returns.
 struct TraceView {
@@ -65,6 +97,14 @@ struct Coverage {
   bool complete() const { return problems.empty(); }
 };
 
+// A stretch of the trace, as a Trigger cut it.
+struct Interval {
+  uint64_t number = 0;  // from 1
+  std::string_view unit;
+  uint64_t start = 0;  // these two are in that unit, since the trace began
+  uint64_t end = 0;
+};
+
 class Operation {
  public:
   virtual ~Operation() = default;
@@ -75,10 +115,26 @@ class Operation {
   virtual std::unique_ptr<Shard> OpenShard(ThreadId /*thread*/, const FlowDecoder& /*decoder*/) {
     return nullptr;
   }
+  // A record of an observed type. Unlike a shard, this sees all threads and no call stack.
+  virtual void Observe(ThreadId /*thread*/, const Record& /*record*/) {}
   // False once the operation has seen enough. Replay ends when all have.
   virtual bool AfterChunk(const Chunk& /*chunk*/) { return true; }
+  // A transformer adds what it has found since the last call. This comes before any OnInterval
+  // or Finish, and `last` says that the trace has ended.
+  virtual void Contribute(Profile& /*profile*/, bool /*last*/) {}
+  // Only with a Trigger among the operations. The profile is that of the interval alone.
+  virtual void OnInterval(const TraceView& /*trace*/, const Profile& /*profile*/,
+                          const Interval& /*interval*/) {}
   // The profile is empty unless some operation needs it.
   virtual void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) = 0;
+};
+
+// Works for the operations that use it, and so prints nothing and keeps no replay going.
+class Transformer : public Operation {
+ public:
+  bool AfterChunk(const Chunk& /*chunk*/) final { return false; }
+  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+              const Coverage& /*coverage*/) final {}
 };
 
 }  // namespace startrail

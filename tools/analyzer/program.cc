@@ -37,6 +37,7 @@ void Program::ApplyEntity(const Record& record) {
                               record.Get("access_flags").number};
   } else if (type == "Class") {
     ClassInfo& info = classes_[ClassId{id}];
+    ++class_version_;
     info.known = true;
     info.name = std::move(name);
     info.loader = record.Get("loader").number;
@@ -102,11 +103,33 @@ const ClassFile* Program::Parse(StoredClassFile& stored) {
 }
 
 const ClassFile* Program::FileOf(ClassId id) const {
+  const std::lock_guard lock(*parsing_);
   const auto stored = files_.find({Class(id).first_method, id});
   return stored == files_.end() ? nullptr : Parse(stored->second);
 }
 
+uint64_t Program::InstructionsIn(ClassId id) const {
+  const ClassFile* file = FileOf(id);
+  if (file == nullptr) return 0;
+  std::unique_lock lock(*parsing_);
+  std::optional<uint64_t>& known = files_.at({Class(id).first_method, id}).instructions;
+  if (known) return *known;
+  lock.unlock();
+  uint64_t instructions = 0;
+  for (const Member& method : file->methods) {
+    const Attribute* attribute = file->Find(method.attributes, "Code");
+    if (attribute == nullptr) continue;
+    // Not through CodeOf, which would keep all the dead code in memory.
+    const absl::StatusOr<Code> code = ParseCode(attribute->bytes);
+    if (code.ok()) instructions += code->instructions.size();
+  }
+  lock.lock();
+  known = instructions;
+  return instructions;
+}
+
 const MethodCode* Program::CodeOf(MethodId id) const {
+  const std::lock_guard lock(*parsing_);
   std::unique_ptr<MethodCode>& code = code_[id];
   if (code == nullptr) code = ParseMethod(id);
   return code.get();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -59,8 +60,8 @@ struct MethodCode : Code {
   const ClassFile* file = nullptr;
 };
 
-// References and pointers stay valid. Class files are parsed on first use, so even const members
-// are for one thread at a time.
+// References and pointers stay valid. Class files are parsed on first use. Several threads may
+// call the const members at once.
 class Program {
  public:
   // Takes in an entity or a table, and ignores other records.
@@ -71,6 +72,8 @@ class Program {
   const MethodInfo& Method(MethodId id) const;
   const ClassInfo& ClassOf(MethodId id) const { return Class(Method(id).class_id); }
   const std::unordered_map<ClassId, ClassInfo>& classes() const { return classes_; }
+  // Changes whenever a class is described.
+  uint64_t class_version() const { return class_version_; }
   const FlowTables& tables() const { return tables_; }
 
   // a.b.C.name(I)V
@@ -82,6 +85,8 @@ class Program {
   // The class as it was first loaded. These give null if the bytes are missing or malformed.
   const ClassFile* FileOf(ClassId id) const;
   const MethodCode* CodeOf(MethodId id) const;
+  // In all methods of FileOf(id).
+  uint64_t InstructionsIn(ClassId id) const;
 
   // The instructions that a node adds to its parent's path; empty if they are not in its method.
   std::span<const Instruction> RunOf(Token node) const;
@@ -93,6 +98,7 @@ class Program {
     std::string bytes;
     bool parsed = false;
     std::optional<ClassFile> file;
+    std::optional<uint64_t> instructions;
   };
 
   void ApplyEntity(const Record& record);
@@ -106,6 +112,8 @@ class Program {
   std::unordered_map<MethodId, MethodInfo> methods_;
   std::map<std::string, std::unordered_map<uint64_t, std::string>, std::less<>> other_entities_;
   FlowTables tables_;
+  uint64_t class_version_ = 0;
+  std::unique_ptr<std::mutex> parsing_ = std::make_unique<std::mutex>();  // guards what follows
   // By first method. A class without methods may share that with the next class.
   mutable std::map<std::pair<MethodId, ClassId>, StoredClassFile> files_;
   mutable std::unordered_map<MethodId, std::unique_ptr<MethodCode>> code_;

@@ -1,104 +1,42 @@
 #include "tools/analyzer/replay.h"
 
+#include <sched.h>
+
 #include <algorithm>
-#include <optional>
 #include <variant>
 
 #include "absl/strings/str_format.h"
+#include "tools/analyzer/crew.h"
+#include "tools/analyzer/dispatch.h"
+#include "tools/analyzer/player.h"
 #include "tools/analyzer/problems.h"
-#include "tools/analyzer/tally.h"
-#include "tools/analyzer/word_counter.h"
 
 namespace startrail {
 namespace {
 
-// About as many words as the decoder takes in the time that it costs to start the WordCounter.
-constexpr size_t kCounterStartCost = 32;
-
-struct ThreadReplay {
-  explicit ThreadReplay(const FlowTables& tables) : decoder(tables) {}
-
-  FlowDecoder decoder;
-  std::vector<std::unique_ptr<Shard>> shards;
-  std::vector<Shard*> flow_shards;
-  bool ended = false;
-};
-
-// The visitor for when no shard wants the flow.
-struct CountingVisitor {
-  void Enter(const Path& path) { tally.Enter(path); }
-  void Run(Token token, uint32_t skip) { tally.Run(token, skip); }
-  void Operand(Token token, ClassId id, uint32_t length) { tally.Operand(token, id, length); }
-  void Throw(Token /*token*/, bool /*caught*/) {}
-  void Exit(const Frame& /*frame*/, bool /*by_exception*/) { tally.Exit(); }
-  void Fault(uint32_t word) { faults.push_back(word); }
-
-  Tally& tally;
-  std::vector<uint32_t>& faults;
-};
-
-struct DispatchingVisitor {
-  void Enter(const Path& path) {
-    if (tally != nullptr) tally->Enter(path);
-    for (Shard* shard : shards) shard->OnEnter(path.method);
-  }
-  void Run(Token token, uint32_t skip) {
-    if (tally != nullptr) tally->Run(token, skip);
-    for (Shard* shard : shards) shard->OnPath(token, skip);
-  }
-  void Operand(Token token, ClassId id, uint32_t length) {
-    if (tally != nullptr) tally->Operand(token, id, length);
-    for (Shard* shard : shards) shard->OnOperand(token, id, length);
-  }
-  void Throw(Token token, bool caught) {
-    for (Shard* shard : shards) shard->OnThrow(token, caught);
-  }
-  void Exit(const Frame& frame, bool by_exception) {
-    if (tally != nullptr) tally->Exit();
-    for (Shard* shard : shards) shard->OnExit(frame.method, by_exception);
-  }
-  void Fault(uint32_t word) { faults.push_back(word); }
-
-  Tally* tally;
-  std::span<Shard* const> shards;
-  std::vector<uint32_t>& faults;
-};
-
-template <typename Visitor>
-void Decode(FlowDecoder& decoder, std::span<const uint32_t> words, Visitor visitor) {
-  for (const uint32_t word : words) decoder.Feed(word, visitor);
-}
-
-class Replayer {
+// Does all that needs the order of the trace, and leaves the rest to players.
+class Replayer final : Conductor {
  public:
-  Replayer(TraceReader& reader, std::span<Operation* const> operations)
+  Replayer(TraceReader& reader, const Dispatch& dispatch, size_t jobs)
       : reader_(reader),
-        operations_(operations),
+        dispatch_(dispatch),
         trace_{reader.header(), program_, reader.summary()},
-        thread_end_(trace_.header.schema.Find("ThreadEnd")) {}
+        thread_end_(trace_.header.schema.Find("ThreadEnd")),
+        player_(trace_, dispatch, this),
+        crew_(trace_, dispatch, dispatch.trigger == nullptr ? jobs - 1 : 0) {}
 
-  absl::StatusOr<Coverage> Run() {
-    for (Operation* operation : operations_) {
-      const Needs needs = operation->needs();
-      const std::string unmet = UnmetNeeds(trace_.header.schema, needs.events);
-      if (!unmet.empty()) {
-        return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);
-      }
-      if (needs.profile && !tally_) {
-        tally_.emplace(trace_.header.schema, program_, problems_);
-        counter_.emplace(program_.tables(), *tally_);
-      }
-      wants_flow_.push_back(needs.flow);
-    }
-    for (Operation* operation : operations_) operation->Start(trace_);
+  Coverage Run() {
+    for (Operation* operation : dispatch_.operations) operation->Start(trace_);
     ReadAll();
+    crew_.Wait();
+    player_.Release();
     for (auto& [id, thread] : threads_) Close(thread);
+    EndInterval(/*last=*/true);
 
-    if (counter_) counter_->Flush();
-    const Profile profile = tally_ ? tally_->MultiplyOut() : Profile();
+    for (const auto& [kind, name] : flaws_) problems_.Add(kind, [&text = name] { return text; });
     coverage_.problems = reader_.summary().problems;
     for (std::string& line : problems_.Lines()) coverage_.problems.push_back(std::move(line));
-    for (Operation* operation : operations_) operation->Finish(trace_, profile, coverage_);
+    for (Operation* operation : dispatch_.operations) operation->Finish(trace_, total_, coverage_);
     return coverage_;
   }
 
@@ -108,81 +46,72 @@ class Replayer {
       if (const auto* chunk = std::get_if<Chunk>(item)) {
         Play(*chunk);
         bool wanted = false;
-        for (Operation* operation : operations_) wanted |= operation->AfterChunk(*chunk);
+        for (Operation* operation : dispatch_.operations) wanted |= operation->AfterChunk(*chunk);
         if (!wanted) return;
-      } else if (const auto* checkpoint = std::get_if<Checkpoint>(item)) {
+        continue;
+      }
+      crew_.Wait();
+      if (const auto* checkpoint = std::get_if<Checkpoint>(item)) {
         Restore(*checkpoint);
       } else {
-        for (auto& [id, thread] : threads_) Restart(thread, nullptr);
+        for (auto& [id, thread] : threads_) thread.Restart(nullptr);
       }
     }
   }
 
   ThreadReplay& Thread(ThreadId id) {
-    const auto [found, added] = threads_.try_emplace(id, program_.tables());
-    ThreadReplay& thread = found->second;
-    for (size_t i = 0; added && i < operations_.size(); ++i) {
-      std::unique_ptr<Shard> shard = operations_[i]->OpenShard(id, thread.decoder);
-      if (shard == nullptr) continue;
-      if (wants_flow_[i]) thread.flow_shards.push_back(shard.get());
-      thread.shards.push_back(std::move(shard));
-    }
-    return thread;
+    return threads_.try_emplace(id, id, program_.tables(), dispatch_).first->second;
   }
 
   void Play(const Chunk& chunk) {
     ThreadReplay& thread = Thread(chunk.thread);
-    if (tally_) tally_->SwitchTo(chunk.thread);
-    chunk.Walk([&](std::span<const uint32_t> words) { PlayWords(thread, words); },
-               [&](const Record& record) { PlayRecord(chunk.thread, thread, record); });
-    for (const uint32_t word : faults_) {
-      problems_.Add((word & kOperandBit) != 0 ? "an operand follows no token that takes one"
-                                              : "a token is in no flow table",
-                    [&] {
-                      return std::to_string(word & kMaxToken) + " on thread " +
-                             program_.Thread(chunk.thread).name;
-                    });
+    if (dispatch_.trigger != nullptr) {
+      dispatch_.trigger->BeforeChunk(chunk);
+      if (dispatch_.trigger->due()) OnTrigger();
     }
-    faults_.clear();
+    const bool ordered =
+        thread.ordered || thread.ended ||
+        std::ranges::any_of(chunk.entries, [&](const Entry& entry) {
+          return entry.record.type != nullptr && dispatch_.For(entry.record).ordered;
+        });
+    if (!ordered && crew_.Accept(thread, chunk, player_)) return;
+    crew_.Recall(thread);
+    player_.Play(thread, chunk);
     // A virtual thread still has frames to leave after its end is announced.
     if (thread.ended && thread.decoder.stack().empty()) {
+      if (player_.Follows(thread)) player_.Release();
       Close(thread);
-      if (tally_) tally_->Forget(chunk.thread);
       threads_.erase(chunk.thread);
     }
   }
 
-  void PlayWords(ThreadReplay& thread, std::span<const uint32_t> words) {
-    if (!thread.flow_shards.empty()) {
-      Decode(thread.decoder, words,
-             DispatchingVisitor{tally_ ? &*tally_ : nullptr, thread.flow_shards, faults_});
-    } else if (tally_) {
-      CountWords(thread.decoder, words);
+  void OnRecord(ThreadReplay& thread, const Record& record) override {
+    const RecordKind kind = record.type->kind;
+    // No player may read the program while it changes.
+    if (kind == RecordKind::kEntity || kind == RecordKind::kTable) crew_.Wait();
+    if (kind != RecordKind::kEvent) Learn(record);
+    thread.ended |= record.type == thread_end_ && thread.history.id != ThreadId::kNone;
+    for (Operation* observer : dispatch_.For(record).observers) {
+      observer->Observe(thread.history.id, record);
     }
   }
 
-  // The decoder takes a stretch after each stop of the counter, so that a flow full of unusual
-  // words costs little more than decoding it all.
-  void CountWords(FlowDecoder& decoder, std::span<const uint32_t> words) {
-    while (!words.empty()) {
-      const size_t stretch = kCounterStartCost + decoder.stack().size();
-      if (words.size() > stretch) words = words.subspan(counter_->Count(decoder, words));
-      const size_t decoded = std::min(stretch, words.size());
-      Decode(decoder, words.first(decoded), CountingVisitor{*tally_, faults_});
-      words = words.subspan(decoded);
-    }
-  }
+  void OnTrigger() override { EndInterval(/*last=*/false); }
 
-  void PlayRecord(ThreadId id, ThreadReplay& thread, const Record& record) {
-    if (record.type->kind != RecordKind::kEvent) {
-      Learn(record);
-      if (tally_) tally_->SwitchTo(id);
-    } else if (tally_) {
-      const std::vector<Frame>& stack = thread.decoder.stack();
-      tally_->Count(record, stack.empty() ? MethodId::kNone : stack.back().method);
+  void EndInterval(bool last) {
+    Profile profile;
+    player_.Take(profile, flaws_);
+    crew_.Take(profile, flaws_);
+    for (Operation* operation : dispatch_.operations) operation->Contribute(profile, last);
+    if (dispatch_.trigger == nullptr) {
+      total_ = std::move(profile);
+      return;
     }
-    thread.ended |= record.type == thread_end_ && id != ThreadId::kNone;
-    for (const std::unique_ptr<Shard>& shard : thread.shards) shard->OnRecord(record);
+    const Interval interval = dispatch_.trigger->EndInterval();
+    for (Operation* operation : dispatch_.operations) {
+      operation->OnInterval(trace_, profile, interval);
+    }
+    total_.Add(profile);
   }
 
   void Learn(const Record& record) {
@@ -209,36 +138,41 @@ class Replayer {
           return path != nullptr && path->method == frame.method;
         });
     if (!valid) problems_.Add("a checkpoint has a token that is in no flow table of its method");
-    Restart(Thread(checkpoint.thread), valid ? &state : nullptr);
+    Thread(checkpoint.thread).Restart(valid ? &state : nullptr);
   }
 
-  static void Restart(ThreadReplay& thread, const FlowDecoder::State* state) {
-    for (Shard* shard : thread.flow_shards) shard->OnRestart(state);
-    thread.decoder.Restore(state == nullptr ? FlowDecoder::State() : *state);
-  }
-
-  static void Close(ThreadReplay& thread) {
-    for (const std::unique_ptr<Shard>& shard : thread.shards) shard->Close();
+  void Close(ThreadReplay& thread) {
+    thread.Close();
+    problems_.Merge(thread.problems);
   }
 
   TraceReader& reader_;
-  std::span<Operation* const> operations_;
-  std::vector<bool> wants_flow_;
+  const Dispatch& dispatch_;
   Program program_;
   const TraceView trace_;
   const RecordType* thread_end_;
   Problems problems_;
+  Flaws flaws_;
   Coverage coverage_;
-  std::optional<Tally> tally_;
-  std::optional<WordCounter> counter_;
+  Profile total_;
   std::map<ThreadId, ThreadReplay> threads_;
-  std::vector<uint32_t> faults_;  // in the current chunk
+  Player player_;
+  Crew crew_;  // last, so that its threads stop first
 };
 
 }  // namespace
 
-absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations) {
-  return Replayer(reader, operations).Run();
+size_t ReplayOptions::Jobs() const {
+  if (jobs != 0) return jobs;
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations,
+                                const ReplayOptions& options) {
+  const absl::StatusOr<Dispatch> dispatch = Dispatch::Flatten(operations, reader.header().schema);
+  if (!dispatch.ok()) return dispatch.status();
+  return Replayer(reader, *dispatch, options.Jobs()).Run();
 }
 
 std::string DescribeWindow(const Coverage& coverage) {

@@ -1,6 +1,7 @@
 // Reads a trace once, rebuilds each thread's call stack, and drives operations.
 #pragma once
 
+#include <cstddef>
 #include <span>
 
 #include "absl/status/statusor.h"
@@ -9,13 +10,23 @@
 
 namespace startrail {
 
-// Operations are called in the order given. Fails, before reading on, only if the trace lacks
-// what one of them needs.
-absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations);
+struct ReplayOptions {
+  // The most threads that replay at once, besides the reader's; 0 for one a core. Results do not
+  // depend on it.
+  size_t jobs = 0;
 
-inline absl::StatusOr<Coverage> Replay(TraceReader& reader, Operation& operation) {
+  size_t Jobs() const;
+};
+
+// Operations are called in the order given, each after those that it needs. Fails, before reading
+// on, only if the trace lacks what one of them needs, or if two are triggers.
+absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations,
+                                const ReplayOptions& options = {});
+
+inline absl::StatusOr<Coverage> Replay(TraceReader& reader, Operation& operation,
+                                       const ReplayOptions& options = {}) {
   Operation* const only = &operation;
-  return Replay(reader, std::span(&only, 1));
+  return Replay(reader, std::span(&only, 1), options);
 }
 
 // As in "from 1.250 s to the end", for a trace that has a window.

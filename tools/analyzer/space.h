@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ inline constexpr std::array<Space, 3> kSpaces = {Space::kWhole, Space::kApp, Spa
 inline std::string SpaceName(Space space) {
   if (space == Space::kWhole) return "whole";
   return space == Space::kApp ? "app" : "lib";
+}
+
+inline std::vector<Space> SpacesOf(std::optional<Space> only) {
+  return only ? std::vector{*only} : std::vector(kSpaces.begin(), kSpaces.end());
 }
 
 struct SpaceRule {

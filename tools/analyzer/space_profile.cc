@@ -1,18 +1,36 @@
 #include "tools/analyzer/space_profile.h"
 
-#include <numeric>
-
 #include "tools/analyzer/needs.h"
 
 namespace startrail {
+namespace {
+
+std::vector<SpaceProfile::RanInstruction> FindRan(const SpaceProfile& space) {
+  std::vector<SpaceProfile::RanInstruction> ran;
+  for (const auto& [id, method] : space.methods) {
+    if (method.counts.empty()) continue;
+    const MethodCode& code = *space.program.CodeOf(id);
+    for (size_t i = 0; i < method.counts.size(); ++i) {
+      if (method.counts[i] != 0)
+        ran.push_back({&code.instructions[i], &code.file->pool, method.counts[i]});
+    }
+  }
+  return ran;
+}
+
+}  // namespace
 
 SpaceProfile::SpaceProfile(const Program& program, const Profile& profile, const SpaceRule& rule,
                            Space space)
-    : program(program) {
+    : program(program), space(space) {
+  threads = profile.threads;
+  threads_started = profile.threads_started;
+  most_threads_alive = profile.most_threads_alive;
+  lifetimes = profile.lifetimes;
   const auto inside = [&](MethodId id) { return rule.Contains(space, program.ClassOf(id)); };
   for (const auto& [id, method] : profile.methods) {
     if (!inside(id)) continue;
-    methods.emplace(id, method);
+    methods.emplace_hint(methods.end(), id, method);
     instructions += method.instructions;
     entries += method.entries;
   }
@@ -23,7 +41,7 @@ SpaceProfile::SpaceProfile(const Program& program, const Profile& profile, const
     bytes += allocation.bytes;
   }
   for (const auto& [site, changes] : profile.call_sites) {
-    if (inside(site.method)) call_sites.emplace(site, changes);
+    if (inside(site.method)) call_sites.emplace_hint(call_sites.end(), site, changes);
   }
   for (const auto& [site, count] : profile.contended_locks) {
     if (inside(site.method)) contended_locks.emplace(site, count);
@@ -47,23 +65,22 @@ void SpaceProfile::UseTotals(const Schema& schema, const std::map<std::string, u
   use("ObjectAlloc", objects);
 }
 
+const std::vector<SpaceProfile::RanInstruction>& SpaceProfile::Ran() const {
+  return Shared(FindRan);
+}
+
 std::vector<uint64_t> SpaceProfile::CountsOf(const InstructionTest& test) const {
   std::vector<uint64_t> counts;
-  for (const auto& [id, method] : methods) {
-    if (method.counts.empty()) continue;
-    const MethodCode& code = *program.CodeOf(id);
-    for (size_t i = 0; i < method.counts.size(); ++i) {
-      if (method.counts[i] != 0 && test(code.instructions[i], code.file->pool)) {
-        counts.push_back(method.counts[i]);
-      }
-    }
+  for (const auto& [instruction, pool, count] : Ran()) {
+    if (test(*instruction, *pool)) counts.push_back(count);
   }
   return counts;
 }
 
 uint64_t SpaceProfile::Executed(const InstructionTest& test) const {
-  const std::vector<uint64_t> counts = CountsOf(test);
-  return std::accumulate(counts.begin(), counts.end(), uint64_t{0});
+  uint64_t sum = 0;
+  for (const auto& [instruction, pool, count] : Ran()) sum += test(*instruction, *pool) ? count : 0;
+  return sum;
 }
 
 }  // namespace startrail

@@ -1,259 +1,263 @@
 #include "tools/analyzer/tally.h"
 
-#include <deque>
+#include <algorithm>
 #include <tuple>
-#include <utility>
-
-#include "absl/container/flat_hash_map.h"
-#include "tools/analyzer/field_reader.h"
-#include "tools/analyzer/needs.h"
 
 namespace startrail {
 namespace {
 
-constexpr int kThreadKeyShift = 32;  // operands hold class ids of 31 bits
+constexpr uint16_t kGroupBranches = 64;
 
-// The event whose plain records count as entries.
-std::string_view EntryEvent(const Schema& schema) {
-  const RecordType* entry = schema.Find("MethodEntry");
-  return entry != nullptr && entry->period > 1 ? "MethodEntry" : "MethodEntry2";
+uint64_t BitOf(uint16_t branch) { return uint64_t{1} << branch % kGroupBranches; }
+
+// A branch's first run has no last time, and so does not differ from it.
+void Introduce(BranchGroup& group, uint64_t mask, uint64_t taken) {
+  group.taken |= taken & mask & ~group.known;
+  group.known |= mask;
 }
-
-// An event that happens at a site.
-struct SiteEvent {
-  SiteEvent(const Schema& schema, std::string_view name)
-      : type(schema.Find(name)),
-        method(type, "method_id"),
-        offset(type, "offset"),
-        class_id(type, "class_id"),
-        size(type, "size") {}
-
-  // Then its records are all that counts, whatever the flow implies.
-  bool sampled() const { return type != nullptr && type->period > 1; }
-
-  Site SiteOf(const Record& record, MethodId top) const {
-    return {method.Read(record, top), offset.Read(record)};
-  }
-
-  const RecordType* type;
-  FieldReader method;
-  FieldReader offset;
-  FieldReader class_id;
-  FieldReader size;
-};
 
 }  // namespace
 
-// What only the slow paths use.
-struct Tally::Indexes {
-  explicit Indexes(const Schema& schema)
-      : allocation(schema, "ObjectAlloc"),
-        contention(schema, "MonitorContendedEnter"),
-        class_load(schema, "ClassLoad"),
-        entry(schema, EntryEvent(schema)),
-        instruction(schema, "InstructionStart"),
-        entries_are_samples(entry.sampled() && !IsRecorded(schema, "MethodEntry")) {}
-
-  SiteEvent allocation;
-  SiteEvent contention;
-  SiteEvent class_load;
-  SiteEvent entry;
-  SiteEvent instruction;
-
-  absl::flat_hash_map<std::tuple<MethodId, uint16_t, bool>, uint32_t> site_numbers;
-  std::deque<Change> changes;
-  absl::flat_hash_map<std::tuple<uint32_t, ClassId, ClassId>, Change*> change_index;
-  std::deque<AllocationProfile> allocations;
-  absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, AllocationProfile*> allocation_index;
-  absl::flat_hash_map<std::pair<uint32_t, ClassId>, SiteCache> allocation_caches;
-
-  absl::flat_hash_map<ThreadId, uint64_t> thread_keys;
-  uint64_t threads_seen = 0;
-  // By thread key and site: a living thread's last call there, once another thread has called.
-  absl::flat_hash_map<uint64_t, absl::flat_hash_map<uint32_t, Change*>> last_calls;
-
-  absl::flat_hash_map<MethodId, uint64_t> entry_records;
-  bool entries_are_samples;
-  AllocationProfile unsampled_allocations;  // takes what the flow implies, and is never read
-  Profile from_records;
-};
-
-Tally::Tally(const Schema& schema, const Program& program, Problems& problems)
+Tally::Tally(const Schema& schema, const Program& program, SpaceRule rule)
     : program_(program),
-      problems_(problems),
-      sites_(1),
-      indexes_(std::make_unique<Indexes>(schema)) {}
+      rule_(std::move(rule)),
+      records_(schema, program),
+      branch_reader_(program) {}
 
-Tally::~Tally() = default;
-
-void Tally::SwitchTo(ThreadId thread) {
-  tokens_.resize(program_.tables().size());
-  uint64_t& key = indexes_->thread_keys[thread];
-  if (key == 0) {
-    key = ++indexes_->threads_seen << kThreadKeyShift;
-    indexes_->last_calls[key];
-  }
-  thread_key_ = key;
+void Tally::Follow(ThreadHistory& thread) {
+  if (thread_ != &thread) Release();
+  thread_ = &thread;
 }
 
-void Tally::Forget(ThreadId thread) {
-  indexes_->last_calls.erase(indexes_->thread_keys[thread]);
-  indexes_->thread_keys.erase(thread);
-}
-
-void Tally::AddPaths(Token token, uint64_t count) {
-  const Path& path = program_.tables()[token];
-  if ((path.flags & FlowNode::kEnters) != 0) tokens_[path.first_token + kEntryNode].count += count;
-  if (path.instructions != 0) tokens_[token].count += count;
-  if ((path.flags & FlowNode::kLeaves) != 0) exits_ += count;
-}
-
-// The prefix was counted when it was reached. A count may wrap below zero, but its sum with the
-// counts of longer paths cannot.
-void Tally::Uncount(Token token, uint32_t skip) {
-  const FlowTables& tables = program_.tables();
-  while (token != 0 && tables[token].instructions > skip) token = tables.Parent(token);
-  if (token != 0) --tokens_[token].count;
-}
-
-uint32_t Tally::SiteOf(Token token) {
-  uint32_t& site = tokens_[token].site;
-  if (site != 0) return site;
-  const Path& path = program_.tables()[token];
-  const auto [number, added] = indexes_->site_numbers.try_emplace(
-      std::tuple(path.method, path.offset, path.operands == Operands::kCallReceiver),
-      sites_.size());
-  if (added) sites_.emplace_back();
-  return site = number->second;
-}
-
-void Tally::ChangeReceiver(Token token, ClassId class_id) {
-  if (class_id == ClassId::kNone) return;
-  const uint32_t number = SiteOf(token);
-  SiteCache& site = sites_[number];
-  const uint64_t owner_key = site.key >> kThreadKeyShift << kThreadKeyShift;
-  if (owner_key != thread_key_) {
-    const auto owner = indexes_->last_calls.find(owner_key);
-    if (owner != indexes_->last_calls.end()) owner->second[number] = site.change;
-    const auto& own_calls = indexes_->last_calls[thread_key_];
-    const auto own = own_calls.find(number);
-    site.change = own == own_calls.end() ? nullptr : own->second;
-  }
-  if (site.change == nullptr || site.change->to != class_id) {
-    site.change = FindChange(token, site.change, class_id);
-    ++site.change->changes;
-  }
-  ++site.change->calls;
-  site.key = thread_key_ | static_cast<uint64_t>(class_id);
-}
-
-Tally::Change* Tally::FindChange(Token token, Change* last, ClassId class_id) {
-  if (last != nullptr && last->next != nullptr && last->next->to == class_id) return last->next;
-  const ClassId from = last == nullptr ? ClassId::kNone : last->to;
-  Change*& change = indexes_->change_index[std::tuple(tokens_[token].site, from, class_id)];
-  if (change == nullptr) {
-    const Path& path = program_.tables()[token];
-    change = &indexes_->changes.emplace_back(Change{{from, class_id}, {path.method, path.offset}});
-  }
-  if (last != nullptr) last->next = change;
-  return change;
-}
-
-const Tally::SiteCache& Tally::ChangeAllocation(Token token, ClassId class_id) {
-  const uint32_t number = SiteOf(token);
-  SiteCache& cache = indexes_->allocation_caches[std::pair(number, class_id)];
-  if (cache.allocation == nullptr) {
-    const Path& path = program_.tables()[token];
-    const ClassInfo& info = program_.Class(class_id);
-    if (!info.layout && indexes_->allocation.size.present()) {
-      problems_.Add("an allocated class has no layout", [&] { return info.name; });
+void Tally::Release() {
+  if (thread_ == nullptr) return;
+  ThreadProfile own;
+  for (Slot* slot : armed_) {
+    ExpectNothing(*slot);
+    const uint64_t runs = slot->runs + slot->decoded_runs;
+    (slot->library ? own.lib_instructions : own.app_instructions) += runs * slot->instructions;
+    Slot::Totals& totals = slot->totals;
+    totals.runs += runs;
+    totals.branches_changed += slot->branches_changed;
+    if (slot->enters != 0) {
+      totals.entries += slot->runs;
+      totals.depth_sum += slot->depth_sum;
+      totals.deepest = std::max<uint64_t>(totals.deepest, slot->deepest);
     }
-    cache = {static_cast<uint64_t>(class_id), nullptr,
-             indexes_->allocation.sampled() ? &indexes_->unsampled_allocations
-                                            : &AllocationAt({path.method, path.offset}, class_id),
-             info.layout.value_or(ObjectLayout())};
+    if (slot->leaves != 0) exits_ += slot->runs;
+    slot->runs = slot->credited_runs = slot->branches_changed = 0;
+    slot->decoded_runs = slot->depth_sum = 0;
+    slot->armed = false;
   }
-  return sites_[number] = cache;
-}
-
-AllocationProfile& Tally::AllocationAt(Site site, ClassId class_id) {
-  AllocationProfile*& allocation =
-      indexes_->allocation_index[std::tuple(site.method, site.offset, class_id)];
-  if (allocation == nullptr) {
-    allocation = &indexes_->allocations.emplace_back(AllocationProfile{site, class_id});
+  armed_.clear();
+  counted_words_ = 0;
+  if (own.app_instructions + own.lib_instructions != 0) {
+    threads_[thread_->id].app_instructions += own.app_instructions;
+    threads_[thread_->id].lib_instructions += own.lib_instructions;
   }
-  return *allocation;
-}
-
-void Tally::Count(const Record& record, MethodId top) {
-  Indexes& indexes = *indexes_;
-  if (record.type == indexes.allocation.type) {
-    const SiteEvent& event = indexes.allocation;
-    AddObject(AllocationAt(event.SiteOf(record, top), event.class_id.Read<ClassId>(record)),
-              event.size.Read(record));
-  } else if (record.type == indexes.entry.type) {
-    ++indexes.entry_records[indexes.entry.method.Read(record, top)];
-  } else if (record.type == indexes.instruction.type && indexes.instruction.sampled()) {
-    CountSample(indexes.instruction.SiteOf(record, top));
-  } else if (record.type == indexes.contention.type) {
-    ++indexes.from_records.contended_locks[indexes.contention.SiteOf(record, top)];
-  } else if (record.type == indexes.class_load.type) {
-    indexes.from_records.class_loads.push_back(indexes.class_load.class_id.Read<ClassId>(record));
+  for (BranchGroup* group : loaded_groups_) {
+    thread_->branches[group->key] = {group->taken, group->known};
+    group->loaded = false;
   }
+  loaded_groups_.clear();
+  sites_.Unload(thread_->receivers);
+  thread_ = nullptr;
 }
 
-void Tally::CountSample(Site instruction) {
-  MethodProfile& method = indexes_->from_records.methods[instruction.method];
-  ++method.instructions;
-  const MethodCode* code = program_.CodeOf(instruction.method);
-  const int index =
-      code == nullptr ? -1 : IndexAt(code->instructions, static_cast<int64_t>(instruction.offset));
-  if (index < 0) return;
-  method.counts.resize(code->instructions.size());
-  ++method.counts[index];
+void Tally::Enter(const Path& path, size_t depth) {
+  thread_->unwinding = false;
+  Slot::Totals& totals = Armed(SlotOf(path.first_token + kEntryNode)).totals;
+  ++totals.entries;
+  totals.depth_sum += depth;
+  totals.deepest = std::max<uint64_t>(totals.deepest, depth);
 }
 
-Profile Tally::MultiplyOut() const {
-  Profile profile = indexes_->from_records;
-  profile.exits = exits_;
+void Tally::Run(Token token, uint32_t skip) {
+  Slot* slot = nullptr;
+  if (skip == 0) {
+    slot = &SlotOf(token);
+  } else {
+    Slot*& rest = by_token_and_skip_[{token, skip}];
+    slot = rest = rest != nullptr ? rest : &AddSlot(token, skip);
+  }
+  thread_->unwinding = false;
+  if (thread_->open_branch != 0) CloseOpenBranch(*slot);
+  ++Armed(*slot).decoded_runs;
+  for (const auto& [group, step] : slot->steps) slot->totals.branches_changed += step.Apply();
+  if (slot->open) thread_->open_branch = token;
+}
+
+void Tally::CloseOpenBranch(const Slot& next) {
+  Slot& slot = SlotOf(std::exchange(thread_->open_branch, 0));
+  if (!slot.open || slot.method != next.method) return;
+  const std::optional<bool> taken = slot.open->TakenTo(next.first_instruction);
+  if (!taken) return;
+  // Arming would take the path's other branches for run, but they have: in full, or as a prefix.
+  BranchGroup& group = *Armed(slot).open_group;
+  const uint64_t bit = BitOf(slot.open->number);
+  const BranchStep step{&group.taken, bit, *taken ? bit : 0};
+  Introduce(group, step.mask, step.taken);
+  slot.totals.branches_changed += step.Apply();
+  ++slot.totals.open_branches;
+  slot.totals.open_branches_taken += *taken ? 1 : 0;
+}
+
+void Tally::SetOpenBranch(Slot& slot, bool taken) {
+  const uint64_t bit = BitOf(slot.open->number);
+  Introduce(*slot.open_group, bit, taken ? bit : 0);
+  slot.open_taken = taken;
+  slot.step.mask |= bit;
+  slot.step.taken = (slot.step.taken & ~bit) | (taken ? bit : 0);
+}
+
+void Tally::Operand(Token token, ClassId class_id, uint32_t length) {
+  SiteTally::State* const site = SlotOf(token).site;
+  if (site == nullptr || (site->is_call && class_id == ClassId::kNone)) return;
+  sites_.Load(*site, thread_->receivers);
+  if (program_.tables()[token].operands == Operands::kArray) {
+    return sites_.AddArray(*site, static_cast<uint32_t>(class_id), length);
+  }
+  See(*site, class_id);
+  ++site->change->calls;
+}
+
+void Tally::Throw(Token token, bool caught) {
+  if (std::exchange(thread_->unwinding, !caught)) return;
+  ++Armed(SlotOf(program_.tables()[token].first_token + kEntryNode)).totals.exceptions;
+}
+
+Slot& Tally::AddWholePath(Token token) {
+  by_token_.resize(program_.tables().size(), &unseen_);
+  return *(by_token_[token] = &AddSlot(token, 0));
+}
+
+Slot& Tally::AddSlot(Token token, uint32_t skip) {
   const FlowTables& tables = program_.tables();
-  // A node ran once for every path that ends with it or goes through it, and parents come first.
-  std::vector<uint64_t> through(tokens_.size());
-  bool flow_has_entries = false;
-  for (auto token = static_cast<Token>(tokens_.size()); token-- > 1;) {
-    const Path& path = tables[token];
-    const uint64_t own = tokens_[token].count;
-    if (own == 0 && through[token] == 0) continue;
-    const bool is_entry = token == path.first_token + kEntryNode;
-    const uint64_t runs = through[token] + (is_entry ? 0 : own);
-    through[tables.Parent(token)] += runs;
-    MethodProfile& method = profile.methods[path.method];
-    if (is_entry && own != 0 && !indexes_->entries_are_samples) {
-      method.entries += own;
-      flow_has_entries = true;
+  const Path& path = tables[token];
+  Slot& slot = slots_.emplace_back();
+  slot.token = token;
+  slot.skip = skip;
+  slot.method = path.method;
+  slot.instructions = path.instructions - skip;
+  slot.library = rule_.Contains(Space::kLib, program_.ClassOf(path.method));
+  slot.enters = (path.flags & FlowNode::kEnters) != 0 ? 1 : 0;
+  slot.leaves = (path.flags & FlowNode::kLeaves) != 0 ? 1 : 0;
+  slot.deepest = slot.enters != 0 ? 0 : UINT32_MAX;
+  slot.first_frame_token = slot.enters != 0 ? 1 : path.first_token;
+  slot.frame_tokens = slot.enters != 0 ? kMaxToken : branch_reader_.TableSize(path);
+  slot.operands = path.operands;
+  if (path.operands == Operands::kCallReceiver || path.operands == Operands::kInstance ||
+      path.operands == Operands::kArray) {
+    slot.site = &sites_.Of(path);
+  }
+
+  const PathBranches branches = branch_reader_.Read(token, skip);
+  slot.first_instruction = branches.first_instruction;
+  slot.open = branches.open;
+  const auto step_in = [&](BranchGroup& group) -> BranchStep& {
+    for (auto& [own, step] : slot.steps) {
+      if (own == &group) return step;
     }
-    if (runs != 0 && path.length != 0) AddInstructions(token, runs, method);
+    return slot.steps.emplace_back(&group, BranchStep{&group.taken}).second;
+  };
+  if (slot.open) step_in(*(slot.open_group = &GroupOf(path.method, slot.open->number)));
+  for (const auto& [number, taken] : branches.outcomes) {
+    BranchStep& step = step_in(GroupOf(path.method, number));
+    step.mask |= BitOf(number);
+    step.taken |= taken ? BitOf(number) : 0;
+    ++slot.branches;
+    slot.branches_taken += taken ? 1 : 0;
   }
-  if (!flow_has_entries) {
-    for (const auto& [id, count] : indexes_->entry_records) profile.methods[id].entries = count;
-  }
-  for (const Change& change : indexes_->changes) profile.call_sites[change.site].push_back(change);
-  profile.allocations.assign(indexes_->allocations.begin(), indexes_->allocations.end());
-  return profile;
+  // A path without branches rewrites a word of its own, so that no other path waits for the store.
+  slot.step = slot.steps.empty() ? BranchStep{&slot.step.taken} : slot.steps.front().second;
+  return slot;
 }
 
-void Tally::AddInstructions(Token node, uint64_t count, MethodProfile& method) const {
-  const Path& path = program_.tables()[node];
-  method.instructions += count * path.length;
-  const std::span<const Instruction> run = program_.RunOf(node);
-  if (run.empty()) {
-    return problems_.Add("the bytecode of a path is not in the trace",
-                         [&] { return program_.FullName(path.method); });
+BranchGroup& Tally::GroupOf(MethodId method, uint16_t branch) {
+  const std::pair<MethodId, uint16_t> key(method, branch / kGroupBranches);
+  BranchGroup& group = groups_[key];
+  group.key = key;
+  return group;
+}
+
+void Tally::Arm(Slot& slot) {
+  slot.armed = true;
+  armed_.push_back(&slot);
+  if (!std::exchange(slot.used, true)) used_.push_back(&slot);
+  if (slot.site != nullptr) sites_.Load(*slot.site, thread_->receivers);
+  for (const auto& [group, step] : slot.steps) {
+    if (!group->loaded) Load(*group);
+    Introduce(*group, step.mask, step.taken);
   }
-  const std::vector<Instruction>& instructions = program_.CodeOf(path.method)->instructions;
-  method.counts.resize(instructions.size());
-  const size_t first = run.data() - instructions.data();
-  for (size_t i = first; i < first + run.size(); ++i) method.counts[i] += count;
+}
+
+void Tally::Load(BranchGroup& group) {
+  const auto last = thread_->branches.find(group.key);
+  static_cast<BranchBits&>(group) = last == thread_->branches.end() ? BranchBits() : last->second;
+  group.loaded = true;
+  loaded_groups_.push_back(&group);
+}
+
+void Tally::Take(Profile& profile, Flaws& flaws) {
+  ThreadHistory* const thread = thread_;
+  Release();
+  thread_ = thread;
+
+  Profile own;
+  std::ranges::sort(used_, {}, [](const Slot* slot) { return std::pair(slot->token, slot->skip); });
+  for (Slot* slot : used_) {
+    const Slot::Totals& totals = slot->totals;
+    if (totals.runs * slot->instructions + totals.entries + totals.open_branches +
+            totals.exceptions !=
+        0) {
+      MultiplyOut(*slot, own.methods[slot->method], flaws);
+    }
+    slot->totals = {};
+    slot->used = false;
+    if (slot->enters != 0) slot->deepest = 0;
+  }
+  used_.clear();
+  own.exits = std::exchange(exits_, 0);
+  own.threads = std::exchange(threads_, {});
+  sites_.TakeCalls(own);
+  own.allocations = sites_.TakeAllocations(program_);
+  if (records_.counts_allocations()) own.allocations.clear();
+  for (const AllocationProfile& allocation : own.allocations) {
+    const ClassInfo& info = program_.Class(allocation.class_id);
+    if (!info.layout && records_.has_sizes()) {
+      flaws.emplace("an allocated class has no layout", info.name);
+    }
+  }
+  profile.Add(own);
+  profile.Add(records_.Take());
+}
+
+void Tally::MultiplyOut(const Slot& slot, MethodProfile& method, Flaws& flaws) const {
+  const Slot::Totals& totals = slot.totals;
+  if (!records_.counts_entries()) method.entries += totals.entries;
+  method.depth_sum += totals.depth_sum;
+  method.deepest = std::max(method.deepest, totals.deepest);
+  method.branches += totals.runs * slot.branches + totals.open_branches;
+  method.branches_taken += totals.runs * slot.branches_taken + totals.open_branches_taken;
+  method.branches_changed += totals.branches_changed;
+  method.exceptions += totals.exceptions;
+  method.instructions += totals.runs * slot.instructions;
+  if (totals.runs * slot.instructions == 0) return;
+
+  const FlowTables& tables = program_.tables();
+  const MethodCode* code = program_.CodeOf(slot.method);
+  for (Token node = slot.token; node != 0 && tables[node].instructions > slot.skip;
+       node = tables.Parent(node)) {
+    const Path& path = tables[node];
+    if (path.length == 0) continue;
+    const int end = code == nullptr ? 0 : IndexAt(code->instructions, path.offset) + 1;
+    if (end < path.length) {
+      flaws.emplace("the bytecode of a path is not in the trace", program_.FullName(path.method));
+      return;
+    }
+    method.counts.resize(code->instructions.size());
+    for (int i = end - path.length; i < end; ++i) method.counts[i] += totals.runs;
+  }
 }
 
 }  // namespace startrail

@@ -1,101 +1,124 @@
-// Counts tokens as the flow is decoded, and multiplies them out into a Profile. It is a visitor
-// for FlowDecoder, and the inline members are the analyzer's inner loop.
+// Counts paths, and multiplies them out into a Profile. It follows one traced thread at a time,
+// and hears of its words from FlowDecoder or, faster, from WordCounter.
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
-#include "proto/flow_decoder.h"
-#include "proto/trace.h"
-#include "tools/analyzer/problems.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "tools/analyzer/path_branches.h"
 #include "tools/analyzer/profile.h"
 #include "tools/analyzer/program.h"
+#include "tools/analyzer/record_tally.h"
+#include "tools/analyzer/site_tally.h"
+#include "tools/analyzer/slot.h"
+#include "tools/analyzer/space.h"
 
 namespace startrail {
 
+// What "last time" means on one thread. With it, any tally can go on where another stopped.
+struct ThreadHistory {
+  ThreadId id = ThreadId::kNone;
+  absl::flat_hash_map<std::pair<MethodId, uint16_t>, BranchBits> branches = {};
+  ReceiverHistory receivers = {};
+  Token open_branch = 0;   // the latest path, if it ends with one
+  bool unwinding = false;  // an exception has just ended a frame
+};
+
+// What is missing from a trace, and the name of the class or method that it is missing for.
+using Flaws = std::set<std::pair<std::string, std::string>>;
+
 class Tally {
  public:
-  Tally(const Schema& schema, const Program& program, Problems& problems);
-  ~Tally();
+  Tally(const Schema& schema, const Program& program, SpaceRule rule = {});
 
-  // Comes before a run of words, and after any change to the flow tables.
-  void SwitchTo(ThreadId thread);
-  // Frees what is kept about a thread that has ended.
-  void Forget(ThreadId thread);
+  // Comes before a thread's words. Its history is out of date until Release or the next Follow.
+  void Follow(ThreadHistory& thread);
+  void Release();
+  bool Follows(const ThreadHistory& thread) const { return thread_ == &thread; }
 
-  void Enter(const Path& path) { ++tokens_[path.first_token + kEntryNode].count; }
-  void Run(Token token, uint32_t skip) {
-    ++tokens_[token].count;
-    if (skip != 0) Uncount(token, skip);
-  }
+  // As for a visitor of FlowDecoder. `depth` is that of the stack with the new frame.
+  void Enter(const Path& path, size_t depth);
+  void Run(Token token, uint32_t skip);
+  void Operand(Token token, ClassId class_id, uint32_t length);
+  void Throw(Token token, bool caught);
   void Exit() { ++exits_; }
-  void Operand(Token token, ClassId class_id, uint32_t length) {
-    const Operands operands = program_.tables()[token].operands;
-    const SiteCache& site = sites_[tokens_[token].site];
-    const auto key = static_cast<uint64_t>(class_id);
-    if (operands == Operands::kCallReceiver) {
-      if (site.key != (thread_key_ | key)) return ChangeReceiver(token, class_id);
-      ++site.change->calls;
-    } else if (operands == Operands::kInstance || operands == Operands::kArray) {
-      const SiteCache& found = site.key == key ? site : ChangeAllocation(token, class_id);
-      AddObject(*found.allocation, found.layout.SizeOf(length));
-    }
-  }
-
-  // As if the decoder had been fed this kPath word `count` times, each in its right place.
-  void AddPaths(Token token, uint64_t count);
 
   // `top` is the method on top of the thread's stack.
-  void Count(const Record& record, MethodId top);
+  void Count(const Record& record, MethodId top) { records_.Count(record, top); }
 
-  // Everything so far. Counting can go on afterwards.
-  Profile MultiplyOut() const;
+  // Adds everything since the last call. Takes time in step with the paths that ran since then.
+  void Take(Profile& profile, Flaws& flaws);
 
  private:
-  struct TokenCount {
-    uint64_t count = 0;  // runs of the path; for a method's entry node, entries
-    uint32_t site = 0;   // in sites_, once the path has had an operand
-  };
-  struct Change : ReceiverChange {
-    Site site;
-    Change* next = nullptr;  // the one that followed it last time, and is likely to again
-  };
-  // Remembers the last class that a site saw, so that only a change can take a hash lookup.
-  struct SiteCache {
-    uint64_t key = UINT64_MAX;  // the class, and for a call the thread's key too
-    Change* change = nullptr;
-    AllocationProfile* allocation = nullptr;
-    ObjectLayout layout;
-  };
-  struct Indexes;
+  friend class WordCounter;
 
-  static void AddObject(AllocationProfile& allocation, uint64_t size) {
-    ++allocation.objects;
-    allocation.bytes += size;
-    size_t size_class = 0;
-    while (size_class < kObjectSizeBounds.size() && size > kObjectSizeBounds[size_class]) {
-      ++size_class;
+  Slot& SlotOf(Token token) {
+    return token < by_token_.size() && by_token_[token] != &unseen_ ? *by_token_[token]
+                                                                    : AddWholePath(token);
+  }
+  Slot& Armed(Slot& slot) {
+    if (!slot.armed) Arm(slot);
+    return slot;
+  }
+  // Counts the operands, or the open branches, of the runs that WordCounter has counted.
+  static void Credit(Slot& slot) {
+    const uint32_t runs = slot.runs - std::exchange(slot.credited_runs, slot.runs);
+    if (slot.site != nullptr && slot.site->expecting == &slot) {
+      slot.site->change->calls += runs;
+    } else if (slot.open) {
+      slot.totals.open_branches += runs;
+      slot.totals.open_branches_taken += slot.open_taken ? runs : 0;
     }
-    ++allocation.objects_by_size[size_class];
+  }
+  // Makes WordCounter ask before it counts another run.
+  static void ExpectNothing(Slot& slot) {
+    Credit(slot);
+    if (slot.site != nullptr && slot.site->expecting == &slot) slot.site->expecting = nullptr;
+    slot.next_mask = 0;
+    slot.next_bits = Slot::kAny;
+  }
+  // Makes the class the site's latest, and leaves no slot that expects the one before.
+  void See(SiteTally::State& site, ClassId class_id) {
+    if (site.expecting != nullptr) ExpectNothing(*site.expecting);
+    sites_.See(site, class_id);
   }
 
-  void CountSample(Site instruction);
-  void Uncount(Token token, uint32_t skip);
-  uint32_t SiteOf(Token token);
-  void ChangeReceiver(Token token, ClassId class_id);
-  Change* FindChange(Token token, Change* last, ClassId class_id);
-  const SiteCache& ChangeAllocation(Token token, ClassId class_id);
-  AllocationProfile& AllocationAt(Site site, ClassId class_id);
-  void AddInstructions(Token node, uint64_t count, MethodProfile& method) const;
+  Slot& AddWholePath(Token token);
+  Slot& AddSlot(Token token, uint32_t skip);
+  BranchGroup& GroupOf(MethodId method, uint16_t branch);
+  void Arm(Slot& slot);
+  void Load(BranchGroup& group);
+  static void SetOpenBranch(Slot& slot, bool taken);
+  void CloseOpenBranch(const Slot& next);
+  void MultiplyOut(const Slot& slot, MethodProfile& method, Flaws& flaws) const;
 
   const Program& program_;
-  Problems& problems_;
-  std::vector<TokenCount> tokens_;
-  std::vector<SiteCache> sites_;  // the first matches no class
+  const SpaceRule rule_;
+  RecordTally records_;
+  SiteTally sites_;
+  BranchReader branch_reader_;
+
+  std::deque<Slot> slots_;
+  Slot unseen_;  // for tokens without a slot; no frame suits it
+  std::vector<Slot*> by_token_;
+  absl::flat_hash_map<std::pair<Token, uint32_t>, Slot*> by_token_and_skip_;
+  absl::node_hash_map<std::pair<MethodId, uint16_t>, BranchGroup> groups_;
+
+  ThreadHistory* thread_ = nullptr;
+  std::vector<Slot*> armed_;
+  std::vector<BranchGroup*> loaded_groups_;
+  uint64_t counted_words_ = 0;  // by WordCounter, since the slots were armed
+
+  std::vector<Slot*> used_;
+  std::map<ThreadId, ThreadProfile> threads_;
   uint64_t exits_ = 0;
-  uint64_t thread_key_ = 0;  // a number for the current thread, in the upper half
-  std::unique_ptr<Indexes> indexes_;
 };
 
 }  // namespace startrail

@@ -6,115 +6,144 @@
 namespace startrail {
 namespace {
 
-// Few enough that a block's words are still cached when its operands are counted.
-constexpr size_t kBlockWords = 2048;
+// The stack has room for a block of entries, so that the loop need not check.
+constexpr size_t kBlockWords = 4096;
+// A slot's 32-bit counters hold this many runs of 64 branches each, and a block more.
+constexpr uint64_t kMaxCountedWords = uint64_t{1} << 25;
+constexpr size_t kLookAhead = 2;
 
-uint64_t PackFrame(Token table, Token last) { return uint64_t{last} << 32 | table; }
-Token TableOf(uint64_t frame) { return static_cast<Token>(frame); }
-Token LastOf(uint64_t frame) { return frame >> 32; }
+bool IsOperand(uint32_t word) { return (word & kOperandBit) != 0; }
 
-uint8_t OperandWords(Operands operands) {
-  if (operands == Operands::kNone) return 0;
-  return operands == Operands::kArray || operands == Operands::kSwitchKey ? 2 : 1;
+bool Suits(const Slot& slot, Token frame) {
+  return frame - slot.first_frame_token < slot.frame_tokens;
 }
 
 }  // namespace
 
 size_t WordCounter::Count(FlowDecoder& decoder, std::span<const uint32_t> words) {
   const std::vector<Frame>& stack = decoder.stack();
+  ThreadHistory& thread = *tally_.thread_;
   // The next word of a frame that was only reached may repeat a prefix.
   size_t base = stack.size();
   while (base > 0 && !stack[base - 1].reached) --base;
-  if (base == stack.size() || decoder.state().awaiting_operands != 0) return 0;
-
-  slots_.resize(tables_.size());
-  with_operands_.resize(kBlockWords + 2);
-  Cursor cursor;
-  const auto make_room = [&](size_t frames) { frames_.resize(std::max(frames_.size(), frames)); };
-  make_room(stack.size() - base + 1);
-  for (const Frame& frame : std::span(stack).subspan(base)) {
-    frames_[++cursor.top] = PackFrame(tables_[frame.last].first_token, frame.last);
+  if (base == stack.size() || decoder.state().awaiting_operands != 0 || thread.open_branch != 0 ||
+      thread.unwinding || words.size() <= kLookAhead) {
+    return 0;
   }
-  while (cursor.word < words.size() && base + cursor.top + kBlockWords < FlowDecoder::kMaxDepth) {
-    const size_t end = std::min(words.size(), cursor.word + kBlockWords);
-    make_room(cursor.top + kBlockWords + 1);
-    CountPaths(words.data(), end, cursor);
-    CountOperands(words.data(), cursor);
-    if (cursor.word < end && !Prepare(words[cursor.word])) break;
+
+  tally_.by_token_.resize(tables_.size(), &tally_.unseen_);
+  const auto make_room = [&](size_t depth) {
+    frames_.resize(std::max(frames_.size(), depth + kBlockWords + 1));
+  };
+  size_t depth = stack.size();
+  make_room(depth);
+  frames_[base] = 0;
+  for (size_t i = base; i < depth; ++i) frames_[i + 1] = stack[i].last;
+
+  const uint32_t* word = words.data();
+  const uint32_t* const end = word + words.size() - kLookAhead;
+  while (word < end && depth + kBlockWords < FlowDecoder::kMaxDepth) {
+    if ((tally_.counted_words_ += kBlockWords) > kMaxCountedWords) {
+      tally_.Release();
+      tally_.Follow(thread);
+    }
+    make_room(depth);
+    const uint32_t* const block_end = word + std::min<size_t>(end - word, kBlockWords);
+    word = CountBlock(word, block_end, depth);
+    if (word < block_end) break;
   }
 
   FlowDecoder::State state;
-  state.stack.reserve(base + cursor.top);
+  state.stack.reserve(depth);
   state.stack.assign(stack.begin(), stack.begin() + static_cast<ptrdiff_t>(base));
-  for (const uint64_t frame : std::span(frames_).subspan(1, cursor.top)) {
-    state.stack.push_back({tables_[LastOf(frame)].method, LastOf(frame), false});
-  }
-  if (cursor.awaited != 0) {
-    state.awaiting_operands = cursor.token;
-    const uint32_t last_word = words[cursor.word - 1];
-    state.first_operand = (last_word & kOperandBit) != 0 ? last_word : 0;
+  for (const Token last : std::span(frames_).subspan(base + 1, depth - base)) {
+    state.stack.push_back({tables_[last].method, last, false});
   }
   decoder.Restore(std::move(state));
-  return cursor.word;
+  return word - words.data();
 }
 
-void WordCounter::CountPaths(const uint32_t* words, size_t end, Cursor& cursor) {
-  Slot* const slots = slots_.data();
-  const size_t slot_count = slots_.size();
-  uint64_t* const frames = frames_.data();
-  uint32_t* const with_operands = with_operands_.data();
-  auto [index, top, noted, awaited, token] = cursor;
-  for (; index < end && top != 0; ++index) {
-    const uint32_t word = words[index];
-    // An operand repeats the token before it, with all that token's effects masked out.
-    const auto operand_mask = static_cast<uint32_t>(static_cast<int32_t>(word) >> 31);
-    const uint32_t next = (word & ~operand_mask) | (token & operand_mask);
-    if (next >= slot_count) break;  // so is every word that is not a kPath
-    Slot& slot = slots[next];
-    const uint32_t enters = slot.enters & ~operand_mask;
-    const uint32_t wrong_frame = (TableOf(frames[top]) ^ slot.table) & (enters - 1);
-    const uint32_t wrong_turn = (awaited != 0 ? UINT32_MAX : 0) ^ operand_mask;
-    if ((wrong_frame | wrong_turn) != 0) break;
-
-    token = next;
-    top += enters;
-    frames[top] = PackFrame(slot.table, token);
-    top -= slot.leaves;
-    slot.count += operand_mask + 1;
-    const uint32_t operand_words = slot.operand_words & ~operand_mask;
-    awaited += operand_words + operand_mask;
-    with_operands[noted] = index;
-    noted += (operand_words + 1) / 2;
+const uint32_t* WordCounter::CountBlock(const uint32_t* word, const uint32_t* end, size_t& depth) {
+  Slot* const* const slots = tally_.by_token_.data();
+  const size_t tokens = tally_.by_token_.size();
+  Token* const frames = frames_.data();
+  size_t top = depth;
+  while (word < end) {
+    const Token token = word[0];
+    const uint32_t next = word[1];
+    if (token >= tokens) break;  // so is every word that is not a kPath
+    Slot* slot = slots[token];
+    if ((next & slot->next_mask) != slot->next_bits) [[unlikely]] {
+      slot = Prepare(word, frames[top]);
+      if (slot == nullptr) break;
+      if (slot->operands == Operands::kArray) ++word;
+    } else if (!Suits(*slot, frames[top])) [[unlikely]] {
+      break;
+    }
+    word += 1 + next / kOperandBit;
+    top += slot->enters;
+    frames[top] = token;
+    if (top > slot->deepest) [[unlikely]] {
+      slot->deepest = top;
+    }
+    slot->depth_sum += top;
+    top -= slot->leaves;
+    ++slot->runs;
+    slot->branches_changed += slot->step.Apply();
   }
-  cursor = {index, top, noted, awaited, token};
+  depth = top;
+  return word;
 }
 
-void WordCounter::CountOperands(const uint32_t* words, Cursor& cursor) {
-  const size_t complete = cursor.noted - (cursor.awaited != 0 ? 1 : 0);
-  for (const uint32_t index : std::span(with_operands_).first(complete)) {
-    const Token token = words[index];
-    const uint32_t length = slots_[token].operand_words == 2 ? words[index + 2] & ~kOperandBit : 0;
-    tally_.Operand(token, ClassId{words[index + 1] & ~kOperandBit}, length);
+Slot* WordCounter::Prepare(const uint32_t* word, Token frame) {
+  const Token token = word[0];
+  const uint32_t next = word[1];
+  if (tally_.by_token_[token] == &tally_.unseen_ && tables_.Find(token) == nullptr) return nullptr;
+  Slot& slot = tally_.SlotOf(token);
+  if (!Suits(slot, frame) || IsOperand(next) != (slot.operands != Operands::kNone)) return nullptr;
+
+  const uint32_t operand = next & ~kOperandBit;
+  if (slot.open) {
+    if (slot.operands != Operands::kNone || !PrepareOpenBranch(slot, next)) return nullptr;
+    slot.next_mask = Slot::kAny;
+  } else if (slot.operands == Operands::kCallReceiver || slot.operands == Operands::kInstance) {
+    if (operand == 0) return nullptr;
+    tally_.See(*tally_.Armed(slot).site, ClassId{operand});
+    slot.credited_runs = slot.runs;
+    slot.site->expecting = &slot;
+    slot.next_mask = Slot::kAny;
+  } else if (slot.operands == Operands::kArray) {
+    if (!IsOperand(word[2])) return nullptr;
+    tally_.sites_.AddArray(*tally_.Armed(slot).site, operand, word[2] & ~kOperandBit);
+  } else if (slot.operands == Operands::kSwitchKey) {
+    return nullptr;
+  } else {
+    tally_.Armed(slot).next_mask = kOperandBit;
   }
-  with_operands_[0] = with_operands_[complete];
-  cursor.noted -= complete;
+  if (slot.operands != Operands::kArray) slot.next_bits = next & slot.next_mask;
+
+  if (slot.steps.size() > 1) {
+    for (const auto& [group, step] : std::span(slot.steps).subspan(1)) {
+      slot.totals.branches_changed += step.Apply();
+    }
+    slot.next_mask = 0;
+    slot.next_bits = Slot::kAny;
+  }
+  return &slot;
 }
 
-bool WordCounter::Prepare(uint32_t word) {
-  const Path* path = tables_.Find(word);
-  if (path == nullptr || slots_[word].table != 0) return false;
-  const bool leaves = (path->flags & FlowNode::kLeaves) != 0;
-  if (leaves && path->operands != Operands::kNone) return false;
-  slots_[word] = {0, path->first_token,
-                  static_cast<uint8_t>((path->flags & FlowNode::kEnters) != 0),
-                  static_cast<uint8_t>(leaves), OperandWords(path->operands)};
+bool WordCounter::PrepareOpenBranch(Slot& slot, uint32_t next) {
+  if (next >= tally_.by_token_.size() ||
+      (tally_.by_token_[next] == &tally_.unseen_ && tables_.Find(next) == nullptr)) {
+    return false;
+  }
+  const Slot& following = tally_.SlotOf(next);
+  const std::optional<bool> taken = slot.open->TakenTo(following.first_instruction);
+  if (!taken || following.method != slot.method || following.enters + slot.leaves != 0)
+    return false;
+  Tally::Credit(tally_.Armed(slot));
+  Tally::SetOpenBranch(slot, *taken);
   return true;
-}
-
-void WordCounter::Flush() {
-  for (Token token = 1; token < slots_.size(); ++token) {
-    if (slots_[token].count != 0) tally_.AddPaths(token, std::exchange(slots_[token].count, 0));
-  }
 }
 
 }  // namespace startrail

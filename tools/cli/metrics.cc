@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "absl/strings/str_format.h"
+#include "tools/analyzer/operations/metric_formats.h"
 #include "tools/cli/command.h"
 #include "tools/cli/metrics_arguments.h"
 #include "tools/cli/trace_argument.h"
@@ -11,8 +12,7 @@ namespace {
 
 void ListMetrics() {
   for (const auto& [name, metric] : Metrics()) {
-    std::cout << absl::StrFormat("%-45s %s%s\n", name, metric.definition,
-                                 metric.unit == Unit::kDensity ? ", per 1,000 bytecodes" : "");
+    std::cout << absl::StrFormat("%-45s %s\n", name, Explain(metric));
   }
 }
 
@@ -21,11 +21,17 @@ class MetricsCommand : public Command {
     trace_.Declare(arguments, "[TRACE]");
     metrics_.Declare(arguments);
     arguments.Add("--list", list_, "Explain each metric, and read no trace");
+    arguments.Add("--xsl", xsl_,
+                  "Print an XSL sheet that turns the XML into a page, and read no trace");
   }
 
   int Run() override {
     if (list_) {
       ListMetrics();
+      return kExitOk;
+    }
+    if (xsl_) {
+      std::cout << MetricsStylesheet();
       return kExitOk;
     }
     if (trace_.empty()) return FailUsage("TRACE is required; see startrail metrics --help");
@@ -39,6 +45,7 @@ class MetricsCommand : public Command {
   TraceArgument trace_;
   MetricsArguments metrics_;
   bool list_ = false;
+  bool xsl_ = false;
 };
 
 const RegisterCommand<MetricsCommand> kCommand("metrics", "Compute the dynamic metrics of a trace");

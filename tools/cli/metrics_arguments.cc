@@ -1,8 +1,10 @@
 #include "tools/cli/metrics_arguments.h"
 
-#include <map>
+#include <algorithm>
 #include <string_view>
+#include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "spec/diagnostics.h"
 #include "tools/analyzer/operations/metric_formats.h"
 #include "tools/cli/trace_argument.h"
@@ -10,70 +12,134 @@
 namespace startrail {
 namespace {
 
-using Writer = void (*)(const MetricReport&, std::ostream&);
+constexpr uint64_t kMaxJobs = 1024;
 
-const std::map<std::string, Writer>& Formats() {
-  static const std::map<std::string, Writer> formats = {{"text", WriteMetricsText},
-                                                        {"json", WriteMetricsJson},
-                                                        {"csv", WriteMetricsCsv},
-                                                        {"xml", WriteMetricsXml}};
-  return formats;
+std::vector<const Metric*> MetricsOf(const std::vector<MetricChoice>& choices) {
+  std::vector<const Metric*> metrics;
+  metrics.reserve(choices.size());
+  for (const MetricChoice& choice : choices) metrics.push_back(choice.metric);
+  return metrics;
 }
+
+// Prints a line for each value; or, with a trigger, a row of them for each interval.
+class BareValues : public MetricsOperation {
+ public:
+  BareValues(const std::vector<std::string>& names, const std::vector<MetricChoice>& choices,
+             Assembly& assembly)
+      : MetricsOperation(MetricsOf(choices), {kSpaces.begin(), kSpaces.end()}, assembly),
+        names_(names),
+        choices_(choices),
+        space_(assembly.pipeline().space.value_or(Space::kWhole)),
+        out_(assembly.out()) {}
+
+  bool AfterChunk(const Chunk& /*chunk*/) override { return !failed_ && out_.good(); }
+
+  void OnInterval(const TraceView& trace, const Profile& profile,
+                  const Interval& interval) override {
+    if (failed_) return;
+    const std::vector<std::string> values = Values(Compute(trace, profile, /*whole_run=*/false));
+    if (failed_) return;
+    if (!std::exchange(has_rows_, true)) {
+      out_ << "interval\tstart\tend";
+      for (const std::string& name : names_) out_ << '\t' << name;
+      out_ << '\n';
+    }
+    out_ << interval.number << '\t' << interval.start << '\t' << interval.end;
+    for (const std::string& value : values) out_ << '\t' << value;
+    out_ << std::endl;
+  }
+
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
+    if (has_rows_ || failed_) return;
+    MetricsOperation::Finish(trace, profile, coverage);
+    for (const std::string& value : Values(report())) out_ << value << '\n';
+  }
+
+  bool failed() const { return failed_; }
+
+ private:
+  // None if one is unavailable.
+  std::vector<std::string> Values(const MetricReport& report) {
+    std::vector<std::string> values;
+    for (size_t i = 0; i < choices_.size(); ++i) {
+      const MetricResult& result = report.results[i];
+      const auto value = result.values.find(choices_[i].space.value_or(space_));
+      if (value == result.values.end()) {
+        Warn(names_[i] + " is unavailable: " + result.unavailable);
+        failed_ = true;
+        return {};
+      }
+      values.push_back(ToJson(value->second));
+    }
+    return values;
+  }
+
+  const std::vector<std::string>& names_;
+  const std::vector<MetricChoice>& choices_;
+  const Space space_;
+  std::ostream& out_;
+  bool has_rows_ = false;
+  bool failed_ = false;
+};
 
 }  // namespace
 
 void MetricsArguments::Declare(Arguments& arguments) {
-  std::vector<std::string> formats;
-  for (const auto& [name, writer] : Formats()) formats.push_back(name);
-  arguments.AddChoice("--format", format_, formats, "How to write the metrics");
+  arguments.AddChoice("--format", format_, MetricWriter::Formats(), "How to write the metrics");
   arguments.Add("--metric", names_,
                 "Print just the value of this metric, such as size.run.value or "
                 "size.appRun.value; may be repeated");
   spaces_.Declare(arguments);
+  switches_.Declare(arguments);
+  arguments.Add("-j,--jobs", jobs_,
+                "The most threads that replay at once; the default is one a core");
 }
 
 absl::Status MetricsArguments::Resolve() {
   for (const std::string& name : names_) {
     choices_.push_back(FindMetric(name));
-    if (choices_.back().metric != nullptr) continue;
+    if (const Metric* metric = choices_.back().metric) {
+      switches_.Enable("metrics." + metric->name);
+      continue;
+    }
     std::vector<std::string_view> known;
     for (const auto& [known_name, metric] : Metrics()) known.push_back(known_name);
     return absl::NotFoundError("unknown metric " + Quote(name) + SuggestName(name, known));
   }
-  return absl::OkStatus();
+  if (!names_.empty()) {
+    switches_.Disable("metrics");
+    switches_.Disable("printers.metrics");
+  }
+  if (jobs_ > kMaxJobs)
+    return absl::InvalidArgumentError(absl::StrCat("--jobs is at most ", kMaxJobs));
+  pipeline_.rule = spaces_.rule();
+  pipeline_.space = spaces_.space();
+  pipeline_.jobs = ReplayOptions{jobs_}.Jobs();
+  if (absl::Status status = pipeline_.Set("printers.metrics.format=" + format_); !status.ok()) {
+    return status;
+  }
+  if (absl::Status status = switches_.Apply(pipeline_); !status.ok()) return status;
+  for (const MetricChoice& choice : choices_) {
+    if (!pipeline_.Find("metrics." + choice.metric->name)->on) {
+      return absl::InvalidArgumentError(choice.metric->name +
+                                        " is both asked for and switched off");
+    }
+  }
+  const bool prints = std::ranges::any_of(pipeline_.operations(), [](const OperationType& type) {
+    return type.on && type.metric == nullptr && !type.name.starts_with("transformers.") &&
+           !type.name.starts_with("triggers.");
+  });
+  if (prints || !names_.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError("no printer is on; see startrail operations");
 }
 
 int MetricsArguments::Report(TraceReader& reader, std::ostream& out) const {
-  std::vector<const Metric*> metrics;
-  std::vector<Space> spaces(kSpaces.begin(), kSpaces.end());
-  for (const MetricChoice& choice : choices_) metrics.push_back(choice.metric);
-  if (choices_.empty()) {
-    for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
-    if (const std::optional<Space> only = spaces_.space()) spaces = {*only};
-  }
-  MetricsOperation operation(metrics, spaces, spaces_.rule());
-  const int code = ReplayAndWarn(reader, operation);
-  if (choices_.empty()) {
-    Formats().at(format_)(operation.report(), out);
-    return code;
-  }
-  const int values_code = WriteBareValues(operation.report(), out);
-  return code != kExitOk ? code : values_code;
-}
-
-int MetricsArguments::WriteBareValues(const MetricReport& report, std::ostream& out) const {
-  std::string lines;
-  for (size_t i = 0; i < choices_.size(); ++i) {
-    const MetricResult& result = report.results[i];
-    const Space space = choices_[i].space.value_or(spaces_.space().value_or(Space::kWhole));
-    if (!result.values.contains(space)) {
-      Warn(names_[i] + " is unavailable: " + result.unavailable);
-      return kExitFailed;
-    }
-    lines += ToJson(result.values.at(space)) + '\n';
-  }
-  out << lines;
-  return kExitOk;
+  Assembly assembly(pipeline_, out);
+  std::vector<Operation*> operations = assembly.Enabled();
+  std::optional<BareValues> values;
+  if (!names_.empty()) operations.push_back(&values.emplace(names_, choices_, assembly));
+  const int code = ReplayAndWarn(reader, operations, {pipeline_.jobs});
+  return code == kExitOk && values && values->failed() ? kExitFailed : code;
 }
 
 }  // namespace startrail

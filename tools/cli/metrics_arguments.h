@@ -1,4 +1,5 @@
-// The arguments that choose metrics and their format, which `metrics` and `run` share.
+// The arguments that choose metrics, other operations and a format, which `metrics` and `run`
+// share.
 #pragma once
 
 #include <ostream>
@@ -10,6 +11,7 @@
 #include "tools/analyzer/metric.h"
 #include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/cli/command.h"
+#include "tools/cli/pipeline_arguments.h"
 #include "tools/cli/space_arguments.h"
 
 namespace startrail {
@@ -17,18 +19,19 @@ namespace startrail {
 class MetricsArguments {
  public:
   void Declare(Arguments& arguments);
-  // Comes before Report. Fails if there is no metric of a given name.
+  // Comes before Report. Fails if there is no metric, operation or option of a given name.
   absl::Status Resolve();
   // Gives the exit code. Several threads may call it at once.
   int Report(TraceReader& reader, std::ostream& out) const;
 
  private:
-  int WriteBareValues(const MetricReport& report, std::ostream& out) const;
-
   std::string format_ = "text";
   std::vector<std::string> names_;
   SpaceArguments spaces_;
+  PipelineArguments switches_;
+  uint64_t jobs_ = 0;
   std::vector<MetricChoice> choices_;
+  Pipeline pipeline_;
 };
 
 }  // namespace startrail

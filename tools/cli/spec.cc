@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include "tools/analyzer/pipeline.h"
 #include "tools/cli/command.h"
 
 namespace startrail {
@@ -10,11 +11,15 @@ namespace {
 
 class SpecCommand : public Command {
   void Declare(Arguments& arguments) override {
-    arguments.Add("SPEC", spec_, "A preset or a spec file");
+    arguments.Add("[SPEC]", words_, "A preset or a spec file; with --for, operations or packs");
+    arguments.Add("--for", for_operations_,
+                  "Print the smallest spec that serves these operations; see startrail operations");
   }
 
   int Run() override {
-    const absl::StatusOr<Spec> spec = LoadSpec(spec_);
+    if (for_operations_) return PrintSpecForOperations();
+    if (words_.size() != 1) return FailUsage("give one SPEC; see startrail spec --help");
+    const absl::StatusOr<Spec> spec = LoadSpec(words_[0]);
     // Without our name in front, so that editors find the file:line:column. It is escaped already.
     if (!spec.ok()) {
       std::cerr << spec.status().message() << '\n';
@@ -25,7 +30,24 @@ class SpecCommand : public Command {
     return kExitOk;
   }
 
-  std::string spec_;
+  int PrintSpecForOperations() const {
+    if (words_.empty())
+      return FailUsage("--for takes operations or packs; see startrail operations");
+    const Pipeline pipeline;
+    const absl::StatusOr<std::vector<const OperationType*>> types = pipeline.MatchAll(words_);
+    if (!types.ok()) return FailUsage(std::string(types.status().message()));
+    Assembly assembly(pipeline, std::cout);
+    std::vector<Need> needs;
+    for (const OperationType* type : *types) {
+      const std::vector<Need> events = assembly.EventsFor(*type);
+      needs.insert(needs.end(), events.begin(), events.end());
+    }
+    std::cout << (needs.empty() ? "# These operations work on any trace.\n" : SpecFor(needs));
+    return kExitOk;
+  }
+
+  std::vector<std::string> words_;
+  bool for_operations_ = false;
 };
 
 const RegisterCommand<SpecCommand> kCommand("spec", "Check a spec, and print it expanded");

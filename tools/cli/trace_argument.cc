@@ -49,8 +49,9 @@ int ReplayAndWarn(TraceReader& reader, Operation& operation) {
   return ReplayAndWarn(reader, std::array{&operation});
 }
 
-int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations) {
-  const absl::StatusOr<Coverage> coverage = Replay(reader, operations);
+int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
+                  const ReplayOptions& options) {
+  const absl::StatusOr<Coverage> coverage = Replay(reader, operations, options);
   if (!coverage.ok()) return Fail(coverage.status());
   for (const std::string& problem : coverage->problems) Warn(problem);
   for (const std::string& note : CoverageNotes(reader, *coverage)) Warn(note);

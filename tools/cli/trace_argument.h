@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "proto/trace_reader.h"
-#include "tools/analyzer/operation.h"
+#include "tools/analyzer/replay.h"
 #include "tools/cli/command.h"
 
 namespace startrail {
@@ -40,7 +40,8 @@ ReadOptions InteractiveReadOptions(bool only_this_part);
 int FailToOpen(const absl::Status& status);
 
 // Says on stderr what the result does not cover, and gives the exit code.
-int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations);
+int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
+                  const ReplayOptions& options = {});
 int ReplayAndWarn(TraceReader& reader, Operation& operation);
 
 }  // namespace startrail

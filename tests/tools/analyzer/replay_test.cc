@@ -11,7 +11,6 @@
 namespace startrail {
 namespace {
 
-// The example of docs/metrics.md.
 class Deepest : public Operation {
  public:
   Needs needs() const override { return {.events = {kNeedEntries}, .flow = true}; }

@@ -65,11 +65,11 @@ std::string Sample::Counts(CountsOperation::By by) {
   return coverage.ok() ? out.str() : std::string(coverage.status().message());
 }
 
-MetricReport Sample::Report(const SpaceRule& rule) {
+MetricReport Sample::Report(const SpaceRule& rule, const ReplayOptions& options) {
   std::vector<const startrail::Metric*> metrics;
   for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
   MetricsOperation operation(metrics, {kSpaces.begin(), kSpaces.end()}, rule);
-  EXPECT_TRUE(Replay(operation).ok());
+  EXPECT_TRUE(Replay(operation, options).ok());
   return operation.report();
 }
 

@@ -41,7 +41,7 @@ class Sample : public TraceBuilder {
   std::vector<uint32_t> RunOfMain(const std::vector<ClassId>& receivers) const;
 
   std::string Counts(CountsOperation::By by = CountsOperation::By::kInstruction);
-  MetricReport Report(const SpaceRule& rule = {});
+  MetricReport Report(const SpaceRule& rule = {}, const ReplayOptions& options = {});
   // As `--metric` prints it, or why it is unavailable.
   std::string Metric(const std::string& name, Space space = Space::kWhole);
 

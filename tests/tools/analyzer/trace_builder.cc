@@ -8,7 +8,6 @@
 
 #include "gtest/gtest.h"
 #include "spec/spec.h"
-#include "tools/analyzer/replay.h"
 
 namespace startrail {
 namespace {
@@ -97,6 +96,8 @@ SketchIds TraceBuilder::AddClass(const ClassSketch& sketch) {
 Token TraceBuilder::AddTable(MethodId method, std::vector<FlowNode> nodes) {
   nodes.insert(nodes.begin(), {{.flags = FlowNode::kEnters}, {.flags = FlowNode::kLeaves}});
   Emit(ThreadId::kNone, RecordId::kFlowTable, {method, next_token_, EncodeFlowNodes(nodes)});
+  tables_.Add(method, next_token_, EncodeFlowNodes(nodes))
+      .IgnoreError();  // some tests want a bad one
   return std::exchange(next_token_, next_token_ + nodes.size());
 }
 
@@ -115,7 +116,8 @@ void TraceBuilder::Cut() {
   ended_ = true;
 }
 
-absl::StatusOr<Coverage> TraceBuilder::Replay(std::span<Operation* const> operations) {
+absl::StatusOr<Coverage> TraceBuilder::Replay(std::span<Operation* const> operations,
+                                              const ReplayOptions& options) {
   if (!std::exchange(ended_, true)) writer_.Finish(footer_);
   const int file = memfd_create("trace", MFD_CLOEXEC);
   const std::string& bytes = sink_.bytes();
@@ -123,7 +125,7 @@ absl::StatusOr<Coverage> TraceBuilder::Replay(std::span<Operation* const> operat
   const absl::StatusOr<std::unique_ptr<TraceReader>> reader =
       TraceReader::OpenDescriptor(file, "test.trail");
   if (!reader.ok()) return reader.status();
-  return startrail::Replay(**reader, operations);
+  return startrail::Replay(**reader, operations, options);
 }
 
 }  // namespace startrail

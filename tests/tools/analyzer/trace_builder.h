@@ -12,7 +12,7 @@
 #include "classfile/code.h"
 #include "proto/entry_codec.h"
 #include "proto/trace_writer.h"
-#include "tools/analyzer/operation.h"
+#include "tools/analyzer/replay.h"
 
 namespace startrail {
 
@@ -64,13 +64,17 @@ class TraceBuilder {
 
   TraceWriter& writer() { return writer_; }
   const Schema& schema() const { return header_.schema; }
+  const FlowTables& tables() const { return tables_; }
   TraceFooter& footer() { return footer_; }
   // Leaves the trace without its footer.
   void Cut();
 
   // Ends the trace. It may be replayed many times.
-  absl::StatusOr<Coverage> Replay(std::span<Operation* const> operations);
-  absl::StatusOr<Coverage> Replay(Operation& operation) { return Replay(std::array{&operation}); }
+  absl::StatusOr<Coverage> Replay(std::span<Operation* const> operations,
+                                  const ReplayOptions& options = {});
+  absl::StatusOr<Coverage> Replay(Operation& operation, const ReplayOptions& options = {}) {
+    return Replay(std::array{&operation}, options);
+  }
 
  private:
   TraceHeader header_;
@@ -78,6 +82,7 @@ class TraceBuilder {
   TraceWriter writer_;
   RecordEncoder encoder_;
   TraceFooter footer_;
+  FlowTables tables_;
   bool ended_ = false;
   uint64_t classes_ = 0;
   uint64_t methods_ = 0;

@@ -25,7 +25,10 @@ class Describe : public Operation {
   void Finish(const TraceView& /*trace*/, const Profile& profile,
               const Coverage& coverage) override {
     for (const auto& [id, method] : profile.methods) {
-      out_ << "\nmethod " << method.entries << testing::PrintToString(method.counts);
+      out_ << "\nmethod " << method.entries << testing::PrintToString(method.counts)
+           << testing::PrintToString(std::array{method.depth_sum, method.deepest, method.branches,
+                                                method.branches_taken, method.branches_changed,
+                                                method.exceptions});
     }
     for (const auto& [site, changes] : profile.call_sites) {
       for (const ReceiverChange& change : changes)
@@ -115,16 +118,20 @@ TEST(WordCounter, AgreesWithTheDecoder) {
 }
 
 TEST(WordCounter, TakesUsualWordsAndStopsAtOthers) {
-  FlowTables tables;
   const std::vector<FlowNode> nodes = {
       {.flags = FlowNode::kEnters}, {.flags = FlowNode::kLeaves}, {0, 0, 1}};
-  ASSERT_TRUE(tables.Add(MethodId{1}, 1, EncodeFlowNodes(nodes)).ok());
-  const Program program;
-  Problems problems;
-  Tally tally(Schema(), program, problems);
+  const std::string encoded = EncodeFlowNodes(nodes);
+  Program program;
+  ASSERT_TRUE(
+      program.Apply({&CatalogueEntry(RecordId::kFlowTable), std::array<Value, 3>{1, 1, encoded}})
+          .ok());
+  const FlowTables& tables = program.tables();
+  Tally tally(Schema(), program);
+  ThreadHistory thread;
+  tally.Follow(thread);
   FlowDecoder decoder(tables);
   decoder.Restore({{{MethodId{1}, 1, false}}});
-  const std::vector<uint32_t> words = {3, 1, 3, 2, 1, MakeWord(WordKind::kUnwound, 3), 3};
+  const std::vector<uint32_t> words = {3, 1, 3, 2, 1, MakeWord(WordKind::kUnwound, 3), 3, 3, 3};
   EXPECT_EQ(WordCounter(tables, tally).Count(decoder, words), 5);
   EXPECT_EQ(decoder.stack().size(), 2);
 }

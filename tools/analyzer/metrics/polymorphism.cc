@@ -5,7 +5,6 @@
 #include <set>
 #include <string>
 
-#include "tools/analyzer/hierarchy.h"
 #include "tools/analyzer/metric.h"
 
 namespace startrail {
@@ -61,15 +60,21 @@ Arities Measure(const SpaceProfile& space, const Classify& classify) {
   Arities arities;
   for (const auto& [site, changes] : space.call_sites) {
     std::map<ClassId, ClassId> kinds;
+    const auto kind_of = [&, &site = site](ClassId receiver) {
+      const auto [kind, added] = kinds.try_emplace(receiver);
+      if (added) kind->second = classify(site, receiver);
+      return kind->second;
+    };
+    // Most sites see one class, and need no search.
+    const bool single = changes.size() == 1 && changes[0].from == ClassId::kNone;
     std::set<ClassId> distinct;
-    for (const ReceiverChange& change : changes) {
-      if (!kinds.contains(change.to)) distinct.insert(kinds[change.to] = classify(site, change.to));
-    }
+    for (const ReceiverChange& change : changes)
+      distinct.insert(single ? change.to : kind_of(change.to));
     const size_t bin = std::min(distinct.size(), arities.sites.size()) - 1;
     ++arities.sites[bin];
     for (const ReceiverChange& change : changes) {
       arities.calls[bin] += change.calls;
-      if (change.from == ClassId::kNone || kinds[change.from] != kinds[change.to]) {
+      if (change.from == ClassId::kNone || kind_of(change.from) != kind_of(change.to)) {
         arities.misses += change.changes;
       }
     }
@@ -82,12 +87,8 @@ Arities ByReceiver(const SpaceProfile& space) {
 }
 
 Arities ByTarget(const SpaceProfile& space) {
-  const Hierarchy hierarchy(space.program);
-  return Measure(space, [&](Site site, ClassId receiver) {
-    const std::vector<ReceiverChange>& changes = space.call_sites.at(site);
-    // Most sites see one class, and need no search.
-    return changes.size() == 1 ? receiver : hierarchy.Target(site, receiver);
-  });
+  return Measure(
+      space, [&](Site site, ClassId receiver) { return space.hierarchy->Target(site, receiver); });
 }
 
 RegisterMetric RegisterArities(const std::string& prefix, const std::string& kinds,
@@ -96,7 +97,7 @@ RegisterMetric RegisterArities(const std::string& prefix, const std::string& kin
                           MetricValue (*pick)(const Arities&)) -> Metric {
     return {
         prefix + name, Unit::kShare, definition, {kNeedReceivers}, [=](const SpaceProfile& space) {
-          return pick(measure(space));
+          return pick(space.Shared(measure));
         }};
   };
   return {

@@ -15,23 +15,9 @@ uint64_t LoadedMethods(const SpaceProfile& space) {
   return methods;
 }
 
-uint64_t InstructionsIn(const ClassFile& file) {
-  uint64_t instructions = 0;
-  for (const Member& method : file.methods) {
-    const Attribute* attribute = file.Find(method.attributes, "Code");
-    if (attribute == nullptr) continue;
-    // Not through Program::CodeOf, which would keep all the dead code in memory.
-    const absl::StatusOr<Code> code = ParseCode(attribute->bytes);
-    if (code.ok()) instructions += code->instructions.size();
-  }
-  return instructions;
-}
-
 uint64_t Load(const SpaceProfile& space) {
   uint64_t instructions = 0;
-  for (const ClassId id : space.class_loads) {
-    if (const ClassFile* file = space.program.FileOf(id)) instructions += InstructionsIn(*file);
-  }
+  for (const ClassId id : space.class_loads) instructions += space.program.InstructionsIn(id);
   return instructions;
 }
 
@@ -57,7 +43,7 @@ std::vector<uint64_t> ByClass(const SpaceProfile& space) {
   return weights;
 }
 
-uint64_t Run(const SpaceProfile& space) { return ByInstruction(space).size(); }
+uint64_t Run(const SpaceProfile& space) { return space.Ran().size(); }
 
 struct LoadAndRun {
   uint64_t load = 0;
@@ -83,12 +69,12 @@ LoadAndRun Coverage(const SpaceProfile& space) {
 }
 
 MetricValue DeadCode(const SpaceProfile& space) {
-  const auto [load, run] = Coverage(space);
+  const auto [load, run] = space.Shared(Coverage);
   return load - run;
 }
 
 MetricValue CodeCoverage(const SpaceProfile& space) {
-  const auto [load, run] = Coverage(space);
+  const auto [load, run] = space.Shared(Coverage);
   return Divide(run, load);
 }
 

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <charconv>
+#include <sstream>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -66,7 +68,9 @@ void WriteTextRows(const MetricReport& report, const MetricResult& result, std::
   for (size_t i = 0; i < bins->size(); ++i) {
     const Bin& bin = (*bins)[i];
     const std::string end = !bin.to ? " or more" : " to " + Bound(bin, "");
-    write_row(absl::StrCat("  ", bin.from, bin.to == bin.from ? "" : end), i);
+    write_row(absl::StrCat("  ", bin.from, bin.to == bin.from ? "" : end,
+                           bin.name ? " " + EscapeText(*bin.name) : ""),
+              i);
   }
 }
 
@@ -89,7 +93,8 @@ void WriteXmlValue(const Metric& metric, const MetricValue& value, std::ostream&
           bin.to == bin.from ? absl::StrFormat(R"(key_type="int" key="%d")", bin.from)
                              : absl::StrFormat(R"(key_type="range" low_key="%d" high_key="%s")",
                                                bin.from, Bound(bin, "+Inf"));
-      out << absl::StrFormat("%s  <bin %s type=\"%s\">%s</bin>\n", indent, key, type,
+      const std::string name = bin.name ? " name=\"" + EscapeXml(*bin.name) + '"' : "";
+      out << absl::StrFormat("%s  <bin %s%s type=\"%s\">%s</bin>\n", indent, key, name, type,
                              Exact(bin.share, "N/A"));
     }
     out << indent << "</bins>\n";
@@ -128,99 +133,213 @@ std::string JsonObject(const std::vector<std::string>& members, const std::strin
   return absl::StrCat("{\n  ", indent, absl::StrJoin(members, ",\n  " + indent), "\n", indent, "}");
 }
 
+class TextWriter : public MetricWriter {
+ public:
+  explicit TextWriter(std::ostream& out) : out_(out) {}
+
+  void WriteInterval(const MetricReport& report, const Interval& interval) override {
+    has_intervals_ = true;
+    out_ << "Interval " << interval.number << ": " << WithSeparators(interval.start) << " to "
+         << WithSeparators(interval.end) << ' ' << interval.unit << "\n\n";
+    WriteTable(report);
+    out_ << '\n';
+  }
+
+  void Finish(const MetricReport& report) override {
+    if (has_intervals_) out_ << "The whole run\n\n";
+    if (!report.complete) out_ << "Incomplete: the trace is cut short or damaged.\n\n";
+    WriteTable(report);
+    std::map<std::string, std::vector<std::string>> unavailable;
+    for (const MetricResult& result : report.results) {
+      if (!result.unavailable.empty())
+        unavailable[result.unavailable].push_back(result.metric->name);
+    }
+    for (const auto& [reason, names] : unavailable) {
+      out_ << "\nunavailable, " << reason << "\n  " << absl::StrJoin(names, "\n  ") << '\n';
+    }
+  }
+
+ private:
+  void WriteTable(const MetricReport& report) {
+    out_ << absl::StrFormat("%-45s", "metric");
+    for (const Space space : report.spaces) out_ << absl::StrFormat(" %17s", SpaceName(space));
+    out_ << '\n';
+    std::string category;
+    for (const MetricResult& result : report.results) {
+      if (result.values.empty()) continue;
+      const std::string own_category = NameParts(*result.metric)[0];
+      if (own_category != category) out_ << '\n';
+      category = own_category;
+      WriteTextRows(report, result, out_);
+    }
+  }
+
+  std::ostream& out_;
+  bool has_intervals_ = false;
+};
+
+class JsonWriter : public MetricWriter {
+ public:
+  explicit JsonWriter(std::ostream& out) : out_(out) {}
+
+  void WriteInterval(const MetricReport& report, const Interval& interval) override {
+    out_ << (std::exchange(has_intervals_, true) ? ",\n    " : "{\n  \"intervals\": [\n    ")
+         << JsonObject({absl::StrCat("\"interval\": ", interval.number),
+                        "\"unit\": " + QuoteJson(interval.unit),
+                        absl::StrCat("\"start\": ", interval.start),
+                        absl::StrCat("\"end\": ", interval.end), Spaces(report, "      ")},
+                       "    ");
+  }
+
+  void Finish(const MetricReport& report) override {
+    std::vector<std::string> unavailable;
+    for (const MetricResult& result : report.results) {
+      if (result.unavailable.empty()) continue;
+      unavailable.push_back(QuoteJson(result.metric->name) + ": " + QuoteJson(result.unavailable));
+    }
+    out_ << (has_intervals_ ? "\n  ]," : "{")
+         << "\n  \"complete\": " << (report.complete ? "true" : "false") << ",\n  "
+         << Spaces(report, "  ") << ",\n  \"unavailable\": " << JsonObject(unavailable, "  ")
+         << "\n}\n";
+  }
+
+ private:
+  static std::string Spaces(const MetricReport& report, const std::string& indent) {
+    std::vector<std::string> spaces;
+    for (const Space space : report.spaces) {
+      std::vector<std::string> values;
+      for (const MetricResult& result : report.results) {
+        if (!result.values.contains(space)) continue;
+        values.push_back(QuoteJson(result.metric->name) + ": " + ToJson(result.values.at(space)));
+      }
+      spaces.push_back(QuoteJson(SpaceName(space)) + ": " + JsonObject(values, indent + "  "));
+    }
+    return "\"spaces\": " + JsonObject(spaces, indent);
+  }
+
+  std::ostream& out_;
+  bool has_intervals_ = false;
+};
+
+class CsvWriter : public MetricWriter {
+ public:
+  explicit CsvWriter(std::ostream& out) : out_(out) {}
+
+  void WriteInterval(const MetricReport& report, const Interval& interval) override {
+    if (!std::exchange(has_intervals_, true)) out_ << "interval,unit,start,end," << kColumns;
+    WriteRows(report,
+              absl::StrCat(interval.number, ",", std::string(interval.unit), ",", interval.start,
+                           ",", interval.end, ","),
+              "");
+  }
+
+  void Finish(const MetricReport& report) override {
+    if (!has_intervals_) out_ << kColumns;
+    WriteRows(report, has_intervals_ ? ",,,," : "", report.complete ? "true" : "false");
+  }
+
+ private:
+  static constexpr const char* kColumns = "space,metric,from,to,value,unavailable,complete\n";
+
+  void WriteRows(const MetricReport& report, const std::string& interval, const char* complete) {
+    for (const Space space : report.spaces) {
+      for (const MetricResult& result : report.results) {
+        const std::string start = interval + SpaceName(space) + "," + result.metric->name;
+        const auto found = result.values.find(space);
+        if (found == result.values.end()) {
+          out_ << start << ",,,," << EscapeCsv(result.unavailable) << ',' << complete << '\n';
+        } else if (const auto* bins = std::get_if<Bins>(&found->second)) {
+          for (const Bin& bin : *bins) {
+            out_ << start << ',' << bin.from << ',' << Bound(bin, "") << ',' << Exact(bin.share, "")
+                 << ",," << complete << '\n';
+          }
+        } else {
+          out_ << start << ",,," << Exact(found->second, "") << ",," << complete << '\n';
+        }
+      }
+    }
+  }
+
+  std::ostream& out_;
+  bool has_intervals_ = false;
+};
+
+// Holds the intervals back, as the root element says whether the trace is complete.
+class XmlWriter : public MetricWriter {
+ public:
+  explicit XmlWriter(std::ostream& out) : out_(out) {}
+
+  void WriteInterval(const MetricReport& report, const Interval& interval) override {
+    intervals_ << "  <sample-space name=\"interval " << interval.number << "\" unit=\""
+               << interval.unit << "\" start=\"" << interval.start << "\" end=\"" << interval.end
+               << "\">\n";
+    for (const Space space : report.spaces) WriteXmlSpace(report, space, intervals_);
+    intervals_ << "  </sample-space>\n";
+  }
+
+  void Finish(const MetricReport& report) override {
+    out_ << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<benchmark name=\""
+         << EscapeXml(report.benchmark) << "\" complete=\"" << (report.complete ? "true" : "false")
+         << "\">\n";
+    for (const bool whole : {true, false}) {
+      std::vector<Space> spaces = report.spaces;
+      std::erase_if(spaces, [&](Space space) { return (space == Space::kWhole) != whole; });
+      if (spaces.empty()) continue;
+      out_ << "  <sample-space name=\"" << (whole ? "whole" : "static application") << "\">\n";
+      for (const Space space : spaces) WriteXmlSpace(report, space, out_);
+      out_ << "  </sample-space>\n";
+    }
+    out_ << intervals_.view();
+    for (const MetricResult& result : report.results) {
+      if (result.unavailable.empty()) continue;
+      out_ << "  <unavailable name=\"" << result.metric->name << "\">"
+           << EscapeXml(result.unavailable) << "</unavailable>\n";
+    }
+    out_ << "</benchmark>\n";
+  }
+
+ private:
+  std::ostream& out_;
+  std::ostringstream intervals_;
+};
+
 }  // namespace
 
 std::string ToJson(const MetricValue& value) {
   const auto* bins = std::get_if<Bins>(&value);
   if (bins == nullptr) return Exact(value, "null");
   const auto append_bin = [](std::string* out, const Bin& bin) {
-    absl::StrAppendFormat(out, R"({"from": %d, "to": %s, "share": %s})", bin.from,
-                          Bound(bin, "null"), Exact(bin.share, "null"));
+    absl::StrAppendFormat(out, R"({"from": %d, "to": %s, "share": %s%s})", bin.from,
+                          Bound(bin, "null"), Exact(bin.share, "null"),
+                          bin.name ? ", \"name\": " + QuoteJson(*bin.name) : "");
   };
   return "[" + absl::StrJoin(*bins, ", ", append_bin) + "]";
 }
 
 void WriteMetricsText(const MetricReport& report, std::ostream& out) {
-  if (!report.complete) out << "Incomplete: the trace is cut short or damaged.\n\n";
-  out << absl::StrFormat("%-45s", "metric");
-  for (const Space space : report.spaces) out << absl::StrFormat(" %17s", SpaceName(space));
-  out << '\n';
-  std::string category;
-  std::map<std::string, std::vector<std::string>> unavailable;
-  for (const MetricResult& result : report.results) {
-    if (!result.unavailable.empty()) unavailable[result.unavailable].push_back(result.metric->name);
-    if (result.values.empty()) continue;
-    const std::string own_category = NameParts(*result.metric)[0];
-    if (own_category != category) out << '\n';
-    category = own_category;
-    WriteTextRows(report, result, out);
-  }
-  for (const auto& [reason, names] : unavailable) {
-    out << "\nunavailable, " << reason << "\n  " << absl::StrJoin(names, "\n  ") << '\n';
-  }
+  TextWriter(out).Finish(report);
 }
-
 void WriteMetricsJson(const MetricReport& report, std::ostream& out) {
-  std::vector<std::string> spaces;
-  for (const Space space : report.spaces) {
-    std::vector<std::string> values;
-    for (const MetricResult& result : report.results) {
-      if (!result.values.contains(space)) continue;
-      values.push_back(QuoteJson(result.metric->name) + ": " + ToJson(result.values.at(space)));
-    }
-    spaces.push_back(QuoteJson(SpaceName(space)) + ": " + JsonObject(values, "    "));
-  }
-  std::vector<std::string> unavailable;
-  for (const MetricResult& result : report.results) {
-    if (result.unavailable.empty()) continue;
-    unavailable.push_back(QuoteJson(result.metric->name) + ": " + QuoteJson(result.unavailable));
-  }
-  out << JsonObject({absl::StrCat("\"complete\": ", report.complete ? "true" : "false"),
-                     "\"spaces\": " + JsonObject(spaces, "  "),
-                     "\"unavailable\": " + JsonObject(unavailable, "  ")},
-                    "")
-      << '\n';
+  JsonWriter(out).Finish(report);
 }
-
 void WriteMetricsCsv(const MetricReport& report, std::ostream& out) {
-  out << "space,metric,from,to,value,unavailable,complete\n";
-  const char* complete = report.complete ? "true" : "false";
-  for (const Space space : report.spaces) {
-    for (const MetricResult& result : report.results) {
-      const std::string start = SpaceName(space) + "," + result.metric->name;
-      const auto found = result.values.find(space);
-      if (found == result.values.end()) {
-        out << start << ",,,," << EscapeCsv(result.unavailable) << ',' << complete << '\n';
-      } else if (const auto* bins = std::get_if<Bins>(&found->second)) {
-        for (const Bin& bin : *bins) {
-          out << start << ',' << bin.from << ',' << Bound(bin, "") << ',' << Exact(bin.share, "")
-              << ",," << complete << '\n';
-        }
-      } else {
-        out << start << ",,," << Exact(found->second, "") << ",," << complete << '\n';
-      }
-    }
-  }
+  CsvWriter(out).Finish(report);
+}
+void WriteMetricsXml(const MetricReport& report, std::ostream& out) {
+  XmlWriter(out).Finish(report);
 }
 
-void WriteMetricsXml(const MetricReport& report, std::ostream& out) {
-  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<benchmark name=\""
-      << EscapeXml(report.benchmark) << "\" complete=\"" << (report.complete ? "true" : "false")
-      << "\">\n";
-  for (const bool whole : {true, false}) {
-    std::vector<Space> spaces = report.spaces;
-    std::erase_if(spaces, [&](Space space) { return (space == Space::kWhole) != whole; });
-    if (spaces.empty()) continue;
-    out << "  <sample-space name=\"" << (whole ? "whole" : "static application") << "\">\n";
-    for (const Space space : spaces) WriteXmlSpace(report, space, out);
-    out << "  </sample-space>\n";
-  }
-  for (const MetricResult& result : report.results) {
-    if (result.unavailable.empty()) continue;
-    out << "  <unavailable name=\"" << result.metric->name << "\">" << EscapeXml(result.unavailable)
-        << "</unavailable>\n";
-  }
-  out << "</benchmark>\n";
+std::unique_ptr<MetricWriter> MetricWriter::Create(const std::string& format, std::ostream& out) {
+  if (format == "json") return std::make_unique<JsonWriter>(out);
+  if (format == "csv") return std::make_unique<CsvWriter>(out);
+  if (format == "xml") return std::make_unique<XmlWriter>(out);
+  return std::make_unique<TextWriter>(out);
+}
+
+std::string_view MetricsStylesheet() {
+  return
+#include "tools/analyzer/operations/metrics_xsl.inc"
+      ;
 }
 
 }  // namespace startrail

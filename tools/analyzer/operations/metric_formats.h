@@ -1,8 +1,11 @@
 // Writes metrics for people and for other programs. docs/metrics.md describes each format.
 #pragma once
 
+#include <memory>
 #include <ostream>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "tools/analyzer/operations/metrics_operation.h"
 
@@ -12,6 +15,20 @@ void WriteMetricsText(const MetricReport& report, std::ostream& out);
 void WriteMetricsJson(const MetricReport& report, std::ostream& out);
 void WriteMetricsCsv(const MetricReport& report, std::ostream& out);
 void WriteMetricsXml(const MetricReport& report, std::ostream& out);
+
+// Writes each interval as it ends, and then the whole run.
+class MetricWriter {
+ public:
+  static std::vector<std::string> Formats() { return {"text", "json", "csv", "xml"}; }
+  static std::unique_ptr<MetricWriter> Create(const std::string& format, std::ostream& out);
+  virtual ~MetricWriter() = default;
+
+  virtual void WriteInterval(const MetricReport& report, const Interval& interval) = 0;
+  virtual void Finish(const MetricReport& report) = 0;
+};
+
+// The XSL sheet that turns the XML into a page.
+std::string_view MetricsStylesheet();
 
 // A number with all its digits, null, or a list of bins, on one line.
 std::string ToJson(const MetricValue& value);

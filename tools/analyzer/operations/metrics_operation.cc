@@ -1,31 +1,137 @@
 #include "tools/analyzer/operations/metrics_operation.h"
 
+#include <future>
+#include <iostream>
+#include <utility>
+
 #include "absl/strings/str_join.h"
+#include "tools/analyzer/replay.h"
 
 namespace startrail {
+namespace {
+
+// Empty if every option has a value.
+std::string UnsetOption(const OperationType& type) {
+  for (const Option& option : type.options) {
+    if (option.value.empty()) {
+      return "needs the option " + option.name + ": " + option.help;
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+struct MetricsOperation::OwnPipeline {
+  explicit OwnPipeline(SpaceRule rule) {
+    pipeline.rule = std::move(rule);
+    pipeline.jobs = ReplayOptions().Jobs();
+  }
+
+  Pipeline pipeline;
+  Assembly assembly{pipeline, std::cout};  // only its transformers are made
+};
+
+MetricsOperation::MetricsOperation(const std::vector<const Metric*>& metrics,
+                                   std::vector<Space> spaces, SpaceRule rule)
+    : own_(std::make_shared<OwnPipeline>(std::move(rule))), spaces_(std::move(spaces)) {
+  Use(metrics, own_->assembly);
+  all_asked_for_ = metrics.size() != Metrics().size();
+}
+
+MetricsOperation::MetricsOperation(const std::vector<const Metric*>& metrics,
+                                   std::vector<Space> spaces, Assembly& assembly)
+    : spaces_(std::move(spaces)) {
+  Use(metrics, assembly);
+}
+
+void MetricsOperation::Use(const std::vector<const Metric*>& metrics, Assembly& assembly) {
+  pipeline_ = &assembly.pipeline();
+  for (const Metric* metric : metrics) {
+    metrics_.push_back(pipeline_->Find("metrics." + metric->name));
+    for (const std::string& name : metric->uses) transformers_.push_back(&assembly.Get(name));
+  }
+}
+
+Needs MetricsOperation::needs() const {
+  Needs needs{.profile = true, .operations = transformers_, .spaces = &pipeline_->rule};
+  for (const OperationType* type : metrics_) {
+    const std::vector<Need>& events = type->metric->needs;
+    if (!IsWanted(*type)) continue;
+    needs.optional_events.insert(needs.optional_events.end(), events.begin(), events.end());
+  }
+  return needs;
+}
+
+bool MetricsOperation::IsWanted(const OperationType& type) const {
+  return all_asked_for_ || type.chosen || !type.metric->optional;
+}
 
 void MetricsOperation::Finish(const TraceView& trace, const Profile& profile,
                               const Coverage& coverage) {
-  const Schema& schema = trace.header.schema;
-  const ReadSummary& summary = trace.summary;
-  const bool with_totals = summary.footer && !summary.partial;
-  report_ = {absl::StrJoin(trace.header.command_line, " "), coverage.complete(), spaces_, {}};
-  for (const Metric* metric : metrics_) report_.results.push_back({metric, {}, ""});
+  report_ = Compute(trace, profile, /*whole_run=*/true);
+  report_.complete = coverage.complete();
+}
 
+MetricReport MetricsOperation::Compute(const TraceView& trace, const Profile& profile,
+                                       bool whole_run) {
+  if (!hierarchy_ || hierarchy_version_ != trace.program.class_version()) {
+    hierarchy_.emplace(trace.program);
+    hierarchy_version_ = trace.program.class_version();
+  }
+  // An interval is mostly too small to be worth a thread.
+  const bool in_parallel = whole_run && pipeline_->jobs > 1;
+  std::vector<std::future<std::vector<Outcome>>> pending;
+  pending.reserve(spaces_.size());
   for (const Space space : spaces_) {
-    SpaceProfile share(trace.program, profile, rule_, space);
-    if (space == Space::kWhole && with_totals) share.UseTotals(schema, summary.footer->counted);
-    for (MetricResult& result : report_.results) {
-      const std::string unmet =
-          UnmetNeeds(schema, result.metric->needs,
-                     {.by_space = space != Space::kWhole, .with_totals = with_totals});
-      if (unmet.empty()) {
-        result.values[space] = result.metric->compute(share);
+    const bool aside = in_parallel && !pending.empty() && pending.size() < pipeline_->jobs;
+    pending.push_back(std::async(aside ? std::launch::async : std::launch::deferred, [&, space] {
+      return ComputeIn(space, trace, profile, whole_run);
+    }));
+  }
+
+  MetricReport report{absl::StrJoin(trace.header.command_line, " "), true, spaces_, {}};
+  for (const OperationType* type : metrics_) report.results.push_back({type->metric, {}, ""});
+  for (size_t i = 0; i < spaces_.size(); ++i) {
+    std::vector<Outcome> outcomes = pending[i].get();
+    for (size_t j = 0; j < outcomes.size(); ++j) {
+      MetricResult& result = report.results[j];
+      if (const auto* unmet = std::get_if<std::string>(&outcomes[j])) {
+        result.unavailable = result.values.empty() ? *unmet : "in app and lib, " + *unmet;
       } else {
-        result.unavailable = result.values.empty() ? unmet : "in app and lib, " + unmet;
+        result.values[spaces_[i]] = std::get<MetricValue>(std::move(outcomes[j]));
       }
     }
   }
+  for (size_t j = metrics_.size(); j-- > 0;) {
+    if (report.results[j].values.empty() && !IsWanted(*metrics_[j])) {
+      report.results.erase(report.results.begin() + static_cast<ptrdiff_t>(j));
+    }
+  }
+  return report;
+}
+
+std::vector<MetricsOperation::Outcome> MetricsOperation::ComputeIn(Space space,
+                                                                   const TraceView& trace,
+                                                                   const Profile& profile,
+                                                                   bool whole_run) const {
+  const Schema& schema = trace.header.schema;
+  const ReadSummary& summary = trace.summary;
+  const bool with_totals = whole_run && summary.footer && !summary.partial;
+  SpaceProfile share(trace.program, profile, pipeline_->rule, space);
+  share.whole_run = whole_run;
+  share.hierarchy = hierarchy_ ? &*hierarchy_ : nullptr;
+  if (space == Space::kWhole && with_totals) share.UseTotals(schema, summary.footer->counted);
+  std::vector<Outcome> outcomes;
+  for (const OperationType* type : metrics_) {
+    std::string unmet =
+        UnmetNeeds(schema, type->metric->needs,
+                   {.by_space = space != Space::kWhole, .with_totals = with_totals});
+    if (unmet.empty()) unmet = UnsetOption(*type);
+    share.options = &type->options;
+    outcomes.push_back(unmet.empty() ? Outcome(type->metric->compute(share)) : Outcome(unmet));
+  }
+  return outcomes;
 }
 
 }  // namespace startrail

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
-#include <utility>
+#include <variant>
 #include <vector>
 
 #include "tools/analyzer/metric.h"
 #include "tools/analyzer/operation.h"
+#include "tools/analyzer/pipeline.h"
 #include "tools/analyzer/space.h"
 
 namespace startrail {
@@ -27,18 +30,39 @@ struct MetricReport {
 
 class MetricsOperation : public Operation {
  public:
-  MetricsOperation(std::vector<const Metric*> metrics, std::vector<Space> spaces, SpaceRule rule)
-      : metrics_(std::move(metrics)), spaces_(std::move(spaces)), rule_(std::move(rule)) {}
+  // The report has a result for each metric, in their order. Only if they are all the metrics
+  // there are does it leave out the optional ones that are unavailable.
+  MetricsOperation(const std::vector<const Metric*>& metrics, std::vector<Space> spaces,
+                   SpaceRule rule);
+  // As a part of a pipeline, with its options. It leaves out those not switched on by the user.
+  MetricsOperation(const std::vector<const Metric*>& metrics, std::vector<Space> spaces,
+                   Assembly& assembly);
 
-  Needs needs() const override { return {.profile = true}; }
+  Needs needs() const override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
   const MetricReport& report() const { return report_; }
 
+ protected:
+  MetricReport Compute(const TraceView& trace, const Profile& profile, bool whole_run);
+
  private:
-  std::vector<const Metric*> metrics_;
+  struct OwnPipeline;
+  using Outcome = std::variant<MetricValue, std::string>;  // or why there is none
+
+  void Use(const std::vector<const Metric*>& metrics, Assembly& assembly);
+  bool IsWanted(const OperationType& type) const;
+  std::vector<Outcome> ComputeIn(Space space, const TraceView& trace, const Profile& profile,
+                                 bool whole_run) const;
+
+  std::shared_ptr<OwnPipeline> own_;
+  const Pipeline* pipeline_ = nullptr;
+  std::vector<const OperationType*> metrics_;
+  bool all_asked_for_ = false;
+  std::vector<Operation*> transformers_;
   std::vector<Space> spaces_;
-  SpaceRule rule_;
+  std::optional<Hierarchy> hierarchy_;
+  uint64_t hierarchy_version_ = 0;
   MetricReport report_;
 };
 

@@ -1,0 +1,120 @@
+// Branches, blocks, call depth, exceptions and invokedynamic.
+#include <algorithm>
+#include <vector>
+
+#include "tools/analyzer/metric.h"
+
+namespace startrail {
+namespace {
+
+uint64_t Sum(const SpaceProfile& space, uint64_t MethodProfile::*member) {
+  uint64_t sum = 0;
+  for (const auto& [id, method] : space.methods) sum += method.*member;
+  return sum;
+}
+
+MetricValue BranchDensity(const SpaceProfile& space) {
+  return space.Density(space.Executed([](const Instruction& instruction, const ConstantPool&) {
+    return instruction.kind() == OpcodeKind::kBranch;
+  }));
+}
+
+template <uint64_t MethodProfile::*kPart>
+MetricValue ShareOfBranches(const SpaceProfile& space) {
+  return Divide(Sum(space, kPart), Sum(space, &MethodProfile::branches));
+}
+
+std::vector<bool> BlockStarts(const Code& code) {
+  std::vector<bool> starts(code.instructions.size() + 1);
+  starts[0] = true;
+  for (const ExceptionHandler& handler : code.handlers) starts[handler.handler] = true;
+  for (size_t i = 0; i < code.instructions.size(); ++i) {
+    const Instruction& instruction = code.instructions[i];
+    for (const uint16_t target : instruction.targets) starts[target] = true;
+    if (!instruction.targets.empty() || !instruction.FallsThrough()) starts[i + 1] = true;
+  }
+  return starts;
+}
+
+MetricValue BlockLength(const SpaceProfile& space) {
+  uint64_t blocks = 0;
+  for (const auto& [id, method] : space.methods) {
+    if (method.counts.empty()) continue;
+    const std::vector<bool> starts = BlockStarts(*space.program.CodeOf(id));
+    for (size_t i = 0; i < method.counts.size(); ++i) blocks += starts[i] ? method.counts[i] : 0;
+  }
+  return Divide(space.instructions, blocks);
+}
+
+MetricValue MeanDepth(const SpaceProfile& space) {
+  return Divide(Sum(space, &MethodProfile::depth_sum), space.entries);
+}
+
+MetricValue MaxDepth(const SpaceProfile& space) {
+  uint64_t deepest = 0;
+  for (const auto& [id, method] : space.methods) deepest = std::max(deepest, method.deepest);
+  return deepest;
+}
+
+MetricValue Exceptions(const SpaceProfile& space) { return Sum(space, &MethodProfile::exceptions); }
+
+MetricValue ExceptionDensity(const SpaceProfile& space) {
+  return space.Density(Sum(space, &MethodProfile::exceptions));
+}
+
+MetricValue DynamicCallDensity(const SpaceProfile& space) {
+  return space.Density(space.Executed([](const Instruction& instruction, const ConstantPool&) {
+    return instruction.opcode == Opcode::kInvokedynamic;
+  }));
+}
+
+const RegisterMetric kMetrics({
+    {"control.branchDensity.value",
+     Unit::kDensity,
+     "conditional branches",
+     {kNeedInstructions},
+     BranchDensity},
+    {"control.branchTakenRate.value",
+     Unit::kShare,
+     "share of conditional branches that jumped",
+     {kNeedInstructions},
+     ShareOfBranches<&MethodProfile::branches_taken>},
+    {"control.branchChangeRate.value",
+     Unit::kShare,
+     "share of conditional branches that went the other way last time on their thread",
+     {kNeedInstructions},
+     ShareOfBranches<&MethodProfile::branches_changed>},
+    {"control.blockLength.value",
+     Unit::kMean,
+     "bytecodes executed per basic block entered",
+     {kNeedInstructions},
+     BlockLength},
+    {"control.callDepth.value",
+     Unit::kMean,
+     "mean number of frames on the stack at a method entry",
+     {kNeedEntries, kNeedExits},
+     MeanDepth},
+    {"control.maxCallDepth.value",
+     Unit::kCount,
+     "the most frames on the stack at a method entry",
+     {kNeedEntries, kNeedExits},
+     MaxDepth},
+    {"control.exceptions.value",
+     Unit::kCount,
+     "exceptions thrown",
+     {kNeedInstructions},
+     Exceptions},
+    {"control.exceptionDensity.value",
+     Unit::kDensity,
+     "exceptions thrown",
+     {kNeedInstructions},
+     ExceptionDensity},
+    {"control.invokedynamicDensity.value",
+     Unit::kDensity,
+     "invokedynamic",
+     {kNeedInstructions},
+     DynamicCallDensity},
+});
+
+}  // namespace
+}  // namespace startrail

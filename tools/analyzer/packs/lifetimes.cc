@@ -1,0 +1,149 @@
+// Pairs each object's allocation with its free, and sums up what became of each space's objects.
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "tools/analyzer/field_reader.h"
+#include "tools/analyzer/pipeline.h"
+
+namespace startrail {
+namespace {
+
+// The JVM reports a free some time after the pause that found the object dead, so a pause is
+// summed up only when the next one starts.
+class Lifetimes : public Transformer {
+ public:
+  explicit Lifetimes(SpaceRule rule) : rule_(std::move(rule)) {}
+
+  Needs needs() const override {
+    Needs needs{.optional_events = {kLifetimeNeeds.begin(), kLifetimeNeeds.end()}};
+    needs.observed = {"ObjectAlloc", "ObjectFree", "GCStart"};
+    return needs;
+  }
+
+  void Start(const TraceView& trace) override {
+    const Schema& schema = trace.header.schema;
+    if (!UnmetNeeds(schema, kLifetimeNeeds).empty()) return;
+    program_ = &trace.program;
+    allocation_ = schema.Find("ObjectAlloc");
+    free_ = schema.Find("ObjectFree");
+    born_id_ = FieldReader(allocation_, "obj_id");
+    size_ = FieldReader(allocation_, "size");
+    method_ = FieldReader(allocation_, "method_id");
+    freed_id_ = FieldReader(free_, "obj_id");
+  }
+
+  void Observe(ThreadId /*thread*/, const Record& record) override {
+    if (program_ == nullptr) return;
+    if (record.type == allocation_) return Allocate(record);
+    if (record.type == free_) return Free(freed_id_.Read(record));
+    SumUpPause();
+    ++pauses_;
+    clock_at_pause_ = clock_;
+    for (Population& space : spaces_) {
+      space.met_pause = space.survivors = std::exchange(space.young, 0);
+      space.old_bytes += std::exchange(space.young_bytes, 0);
+    }
+  }
+
+  void Contribute(Profile& profile, bool last) override {
+    if (last) SumUpPause();
+    for (size_t i = 0; i < spaces_.size(); ++i) {
+      profile.lifetimes[i] = std::exchange(spaces_[i].found, {});
+    }
+  }
+
+ private:
+  struct Object {
+    uint64_t birth;  // by the clock, without its own bytes
+    uint64_t size;
+    uint32_t pauses;  // before its birth
+    Space space;
+  };
+  struct Population {
+    uint64_t young = 0;  // born since the latest pause
+    uint64_t young_bytes = 0;
+    uint64_t old_bytes = 0;
+    uint64_t met_pause = 0;  // the latest was their first
+    uint64_t survivors = 0;  // those of them that are not freed
+    LifetimeProfile found;
+  };
+
+  std::array<Population*, 2> PopulationsOf(const Object& object) {
+    return {&spaces_[static_cast<size_t>(Space::kWhole)],
+            &spaces_[static_cast<size_t>(object.space)]};
+  }
+
+  void Allocate(const Record& record) {
+    const auto method = method_.Read<MethodId>(record);
+    const auto [space, added] = method_spaces_.try_emplace(method, Space::kLib);
+    if (added && rule_.Contains(Space::kApp, program_->ClassOf(method)))
+      space->second = Space::kApp;
+    const uint64_t size = size_.Read(record);
+    const Object object{clock_ += size, size, pauses_, space->second};
+    if (!objects_.emplace(born_id_.Read(record), object).second) return;
+    for (Population* population : PopulationsOf(object)) {
+      ++population->young;
+      population->young_bytes += size;
+    }
+  }
+
+  void Free(uint64_t id) {
+    const auto found = objects_.find(id);
+    if (found == objects_.end()) return;  // born before the recording began
+    const Object object = found->second;
+    objects_.erase(found);
+    // A concurrent collector can free an object that has seen no pause.
+    const bool young = object.pauses == pauses_;
+    const uint64_t lifetime = (young ? clock_ : clock_at_pause_) - object.birth;
+    for (Population* population : PopulationsOf(object)) {
+      (young ? population->young_bytes : population->old_bytes) -= object.size;
+      if (young) --population->young;
+      if (young) ++population->found.met_collection;
+      if (object.pauses + 1 == pauses_) --population->survivors;
+      ++population->found
+            .deaths[std::ranges::lower_bound(kLifetimeBounds, lifetime) - kLifetimeBounds.begin()];
+      population->found.lifetime_sum += static_cast<double>(lifetime);
+    }
+  }
+
+  void SumUpPause() {
+    if (pauses_ == 0) return;
+    for (Population& space : spaces_) {
+      space.found.met_collection += space.met_pause;
+      space.found.survived += space.survivors;
+      space.found.live_bytes = std::max(space.found.live_bytes.value_or(0), space.old_bytes);
+    }
+  }
+
+  const SpaceRule rule_;
+  const Program* program_ = nullptr;  // null if the trace lacks what lifetimes need
+  const RecordType* allocation_ = nullptr;
+  const RecordType* free_ = nullptr;
+  FieldReader born_id_{nullptr, ""};
+  FieldReader size_{nullptr, ""};
+  FieldReader method_{nullptr, ""};
+  FieldReader freed_id_{nullptr, ""};
+
+  absl::flat_hash_map<MethodId, Space> method_spaces_;
+  absl::flat_hash_map<uint64_t, Object> objects_;  // those not yet freed
+  std::array<Population, kSpaces.size()> spaces_;
+  uint64_t clock_ = 0;  // bytes allocated
+  uint64_t clock_at_pause_ = 0;
+  uint32_t pauses_ = 0;
+};
+
+const RegisterOperation kOperation({
+    .name = "transformers.lifetimes",
+    .summary = "pairs each allocation with its free",
+    .create =
+        [](Assembly& assembly, const std::vector<Option>&) {
+          return std::make_unique<Lifetimes>(assembly.pipeline().rule);
+        },
+});
+
+}  // namespace
+}  // namespace startrail
