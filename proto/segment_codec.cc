@@ -61,6 +61,7 @@ absl::StatusOr<std::span<const uint32_t>> SegmentDecoder::Decode(const ChunkByte
   if (const size_t most = count * kMaxSegmentWords + rest; words_.size() < most) {
     words_.resize(most);
   }
+  segments_.resize(count);
   uint32_t* end = words_.data();
   std::string_view unread = chunk.segment_words;
   for (size_t i = 0; i < count; ++i) {
@@ -80,6 +81,7 @@ absl::StatusOr<std::span<const uint32_t>> SegmentDecoder::Decode(const ChunkByte
     // A copy of fixed size is faster, and the next one overwrites what is too much.
     std::memcpy(end, known_[index].words.data(), sizeof(Segment::words));
     end += known_[index].length;
+    segments_[i] = {static_cast<uint16_t>(index), static_cast<uint8_t>(known_[index].length)};
   }
   if (!unread.empty()) return malformed();
   chunk.words.copy(reinterpret_cast<char*>(end), chunk.words.size());

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "proto/chunk_codec.h"
+#include "proto/trace.h"
 #include "proto/word_packer.h"
 
 namespace startrail {
@@ -33,7 +34,14 @@ class SegmentDecoder {
   // All words of a chunk that has segments, until the next call.
   absl::StatusOr<std::span<const uint32_t>> Decode(const ChunkBytes& chunk);
   // Chunks were lost, and they may have replaced the segments.
-  void Forget() { known_.clear(); }
+  void Forget() {
+    known_.clear();
+    ++dictionary_;
+  }
+
+  // Of the latest chunk, as Chunk has them.
+  std::span<const FlowSegment> segments() const { return segments_; }
+  uint64_t dictionary() const { return dictionary_; }
 
  private:
   struct Segment {
@@ -43,6 +51,8 @@ class SegmentDecoder {
 
   std::vector<Segment> known_;
   std::vector<uint32_t> words_;
+  std::vector<FlowSegment> segments_;
+  uint64_t dictionary_ = 1;
 };
 
 }  // namespace startrail

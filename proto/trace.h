@@ -57,12 +57,22 @@ struct Entry {
   Record record;
 };
 
+// Some words that a trace stores once, and may repeat.
+struct FlowSegment {
+  uint16_t number = 0;
+  uint8_t length = 0;
+};
+
 // A stretch of what one thread did. Thread kNone has no words, and holds the global records.
 struct Chunk {
   ThreadId thread = ThreadId::kNone;
   uint64_t time = 0;  // a clock reading taken after everything in the chunk
   std::span<const uint32_t> words;
   std::span<const Entry> entries;  // by position
+  // These cover `words` from the start, as far as they go. A number means the same words for as
+  // long as `dictionary` stays the same.
+  std::span<const FlowSegment> segments = {};
+  uint64_t dictionary = 0;
 
   // Calls on_words(std::span<const uint32_t>) and on_record(const Record&) in the thread's order,
   // with injected words in their places.

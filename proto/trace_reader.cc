@@ -133,7 +133,12 @@ class Reader final : public TraceReader {
     if (absl::Status status = decoder_.Decode(bytes->entries, words->size()); !status.ok()) {
       return status;
     }
-    item_ = Chunk{bytes->thread, bytes->time, *words, decoder_.entries()};
+    item_ = Chunk{bytes->thread,
+                  bytes->time,
+                  *words,
+                  decoder_.entries(),
+                  bytes->segments.empty() ? std::span<const FlowSegment>() : segments_.segments(),
+                  segments_.dictionary()};
     return true;
   }
 

@@ -206,7 +206,7 @@ TEST(Metrics, SpacesAddUpAndLibraryMovesClasses) {
   EXPECT_EQ(metrics["complete"], true);
   EXPECT_TRUE(metrics["unavailable"].empty());
   const Json& spaces = metrics["spaces"];
-  EXPECT_EQ(spaces["whole"].size(), 46 + 19);  // those of *J, and ours that need no more;
+  EXPECT_EQ(spaces["whole"].size(), 46 + 19);  // those of *J, and ours that need no more
   EXPECT_EQ(spaces["app"]["base.instructions.value"], 73);
   EXPECT_EQ(spaces["app"]["base.classes.value"], 1);
   EXPECT_EQ(spaces["app"]["base.objects.value"], 3);

@@ -22,7 +22,9 @@ struct Job {
   Job(ThreadReplay& thread, const Chunk& chunk)
       : thread(thread),
         words(chunk.words.begin(), chunk.words.end()),
-        entries(chunk.entries.begin(), chunk.entries.end()) {
+        entries(chunk.entries.begin(), chunk.entries.end()),
+        segments(chunk.segments.begin(), chunk.segments.end()),
+        dictionary(chunk.dictionary) {
     size_t count = 0;
     for (const Entry& entry : entries) count += entry.record.values.size();
     values.reserve(count);
@@ -39,6 +41,8 @@ struct Job {
   ThreadReplay& thread;
   std::vector<uint32_t> words;
   std::vector<Entry> entries;
+  std::vector<FlowSegment> segments;
+  uint64_t dictionary;
   std::vector<Value> values;
   std::deque<std::string> texts;
 };
@@ -105,7 +109,8 @@ class Crew::Worker {
     const std::unique_ptr<Job> job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();
-    player_.Play(job->thread, {job->thread.history.id, 0, job->words, job->entries});
+    player_.Play(job->thread, {job->thread.history.id, 0, job->words, job->entries, job->segments,
+                               job->dictionary});
     lock.lock();
     if (jobs_.empty() || &jobs_.front()->thread != &job->thread) {
       lock.unlock();

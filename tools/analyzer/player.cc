@@ -10,6 +10,10 @@ namespace {
 // About as many words as the decoder takes in the time that it costs to start the WordCounter.
 constexpr size_t kCounterStartCost = 8;
 
+// A summary takes about 1 KB. Most work falls to the conductor's player.
+constexpr size_t kConductorSummaries = size_t{1} << 17;
+constexpr size_t kWorkerSummaries = size_t{1} << 15;
+
 struct Visitor {
   void Enter(const Path& path) {
     if (tally != nullptr) tally->Enter(path, thread.decoder.stack().size());
@@ -85,10 +89,12 @@ Player::Player(const TraceView& trace, const Dispatch& dispatch, Conductor* cond
   if (!dispatch.profile) return;
   tally_.emplace(trace.header.schema, program_,
                  dispatch.spaces != nullptr ? *dispatch.spaces : SpaceRule());
-  counter_.emplace(program_.tables(), *tally_);
+  counter_.emplace(program_.tables(), *tally_,
+                   conductor != nullptr ? kConductorSummaries : kWorkerSummaries);
 }
 
 void Player::Play(ThreadReplay& thread, const Chunk& chunk) {
+  if (counter_) counter_->StartChunk(chunk);
   chunk.Walk([&](std::span<const uint32_t> words) { PlayWords(thread, words); },
              [&](const Record& record) { PlayRecord(thread, record); });
 }
@@ -98,7 +104,9 @@ void Player::Release() {
 }
 
 void Player::Take(Profile& profile, Flaws& flaws) {
-  if (tally_) tally_->Take(profile, flaws);
+  if (!tally_) return;
+  counter_->Flush();
+  tally_->Take(profile, flaws);
 }
 
 void Player::PlayWords(ThreadReplay& thread, std::span<const uint32_t> words) {

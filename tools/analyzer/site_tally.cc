@@ -76,7 +76,7 @@ std::vector<AllocationProfile> SiteTally::TakeAllocations(const Program& program
       if (change->calls != 0) add(*site, change->to, 0, std::exchange(change->calls, 0));
     }
   }
-  for (const auto& [key, objects] : std::exchange(arrays_, {})) {
+  for (const auto& [key, objects] : std::exchange(objects_, {})) {
     add(*key.first, ClassId{key.second >> 32}, static_cast<uint32_t>(key.second), objects);
   }
   std::vector<AllocationProfile> allocations;

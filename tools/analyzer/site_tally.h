@@ -57,23 +57,24 @@ class SiteTally {
     site.change = change != nullptr ? change : Follow(site, class_id);
     ++site.change->changes;
   }
-  void AddArray(const State& site, uint32_t class_id, uint32_t length) {
-    ++arrays_[{&site, uint64_t{class_id} << 32 | length}];
+  // The length of an instance is 0.
+  void AddObjects(const State& site, uint32_t class_id, uint32_t length, uint64_t count) {
+    objects_[{&site, uint64_t{class_id} << 32 | length}] += count;
   }
+  Change* Find(State& site, ClassId from, ClassId to);
 
   // These add all since the last call. The sites must be unloaded.
   void TakeCalls(Profile& profile);
   std::vector<AllocationProfile> TakeAllocations(const Program& program);
 
  private:
-  Change* Find(State& site, ClassId from, ClassId to);
   Change* Follow(State& site, ClassId class_id);
 
   std::deque<State> sites_;
   absl::flat_hash_map<std::tuple<MethodId, uint16_t, bool>, State*> site_index_;
   std::deque<Change> changes_;
   absl::flat_hash_map<std::tuple<const State*, ClassId, ClassId>, Change*> change_index_;
-  absl::flat_hash_map<std::pair<const State*, uint64_t>, uint64_t> arrays_;
+  absl::flat_hash_map<std::pair<const State*, uint64_t>, uint64_t> objects_;
   std::vector<State*> loaded_;
   std::vector<State*> used_calls_;
   std::vector<State*> used_allocations_;

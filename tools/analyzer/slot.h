@@ -13,6 +13,8 @@
 
 namespace startrail {
 
+inline bool IsOperand(uint32_t word) { return (word & kOperandBit) != 0; }
+
 // How 64 branches of one method last went on one thread, a bit for each.
 struct BranchBits {
   uint64_t taken = 0;
@@ -20,6 +22,10 @@ struct BranchBits {
 };
 
 struct BranchGroup : BranchBits {
+  static constexpr uint16_t kBranches = 64;
+  static uint64_t BitOf(uint16_t branch) { return uint64_t{1} << branch % kBranches; }
+
+  uint64_t changed = 0;               // outcomes that no slot has counted
   std::pair<MethodId, uint16_t> key;  // and which 64
   bool loaded = false;                // with the current thread's history
 };
@@ -40,6 +46,9 @@ struct BranchStep {
 
 struct alignas(64) Slot {
   static constexpr uint32_t kAny = UINT32_MAX;
+
+  // Whether the path can come next, where this is the top frame's last token.
+  bool Suits(Token frame) const { return frame - first_frame_token < frame_tokens; }
 
   // WordCounter counts a run by itself if the word after it has these bits. At first none has.
   uint32_t next_mask = 0;

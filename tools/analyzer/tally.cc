@@ -6,10 +6,6 @@
 namespace startrail {
 namespace {
 
-constexpr uint16_t kGroupBranches = 64;
-
-uint64_t BitOf(uint16_t branch) { return uint64_t{1} << branch % kGroupBranches; }
-
 // A branch's first run has no last time, and so does not differ from it.
 void Introduce(BranchGroup& group, uint64_t mask, uint64_t taken) {
   group.taken |= taken & mask & ~group.known;
@@ -31,7 +27,8 @@ void Tally::Follow(ThreadHistory& thread) {
 
 void Tally::Release() {
   if (thread_ == nullptr) return;
-  ThreadProfile own;
+  ++epoch_;
+  ThreadProfile own = std::exchange(own_, {});
   for (Slot* slot : armed_) {
     ExpectNothing(*slot);
     const uint64_t runs = slot->runs + slot->decoded_runs;
@@ -58,6 +55,8 @@ void Tally::Release() {
   for (BranchGroup* group : loaded_groups_) {
     thread_->branches[group->key] = {group->taken, group->known};
     group->loaded = false;
+    if (group->changed != 0)
+      branches_changed_[group->key.first] += std::exchange(group->changed, 0);
   }
   loaded_groups_.clear();
   sites_.Unload(thread_->receivers);
@@ -94,7 +93,7 @@ void Tally::CloseOpenBranch(const Slot& next) {
   if (!taken) return;
   // Arming would take the path's other branches for run, but they have: in full, or as a prefix.
   BranchGroup& group = *Armed(slot).open_group;
-  const uint64_t bit = BitOf(slot.open->number);
+  const uint64_t bit = BranchGroup::BitOf(slot.open->number);
   const BranchStep step{&group.taken, bit, *taken ? bit : 0};
   Introduce(group, step.mask, step.taken);
   slot.totals.branches_changed += step.Apply();
@@ -103,7 +102,7 @@ void Tally::CloseOpenBranch(const Slot& next) {
 }
 
 void Tally::SetOpenBranch(Slot& slot, bool taken) {
-  const uint64_t bit = BitOf(slot.open->number);
+  const uint64_t bit = BranchGroup::BitOf(slot.open->number);
   Introduce(*slot.open_group, bit, taken ? bit : 0);
   slot.open_taken = taken;
   slot.step.mask |= bit;
@@ -115,7 +114,7 @@ void Tally::Operand(Token token, ClassId class_id, uint32_t length) {
   if (site == nullptr || (site->is_call && class_id == ClassId::kNone)) return;
   sites_.Load(*site, thread_->receivers);
   if (program_.tables()[token].operands == Operands::kArray) {
-    return sites_.AddArray(*site, static_cast<uint32_t>(class_id), length);
+    return sites_.AddObjects(*site, static_cast<uint32_t>(class_id), length, 1);
   }
   See(*site, class_id);
   ++site->change->calls;
@@ -163,8 +162,8 @@ Slot& Tally::AddSlot(Token token, uint32_t skip) {
   if (slot.open) step_in(*(slot.open_group = &GroupOf(path.method, slot.open->number)));
   for (const auto& [number, taken] : branches.outcomes) {
     BranchStep& step = step_in(GroupOf(path.method, number));
-    step.mask |= BitOf(number);
-    step.taken |= taken ? BitOf(number) : 0;
+    step.mask |= BranchGroup::BitOf(number);
+    step.taken |= taken ? BranchGroup::BitOf(number) : 0;
     ++slot.branches;
     slot.branches_taken += taken ? 1 : 0;
   }
@@ -174,7 +173,7 @@ Slot& Tally::AddSlot(Token token, uint32_t skip) {
 }
 
 BranchGroup& Tally::GroupOf(MethodId method, uint16_t branch) {
-  const std::pair<MethodId, uint16_t> key(method, branch / kGroupBranches);
+  const std::pair<MethodId, uint16_t> key(method, branch / BranchGroup::kBranches);
   BranchGroup& group = groups_[key];
   group.key = key;
   return group;
@@ -183,19 +182,27 @@ BranchGroup& Tally::GroupOf(MethodId method, uint16_t branch) {
 void Tally::Arm(Slot& slot) {
   slot.armed = true;
   armed_.push_back(&slot);
-  if (!std::exchange(slot.used, true)) used_.push_back(&slot);
+  TotalsOf(slot);
   if (slot.site != nullptr) sites_.Load(*slot.site, thread_->receivers);
-  for (const auto& [group, step] : slot.steps) {
-    if (!group->loaded) Load(*group);
-    Introduce(*group, step.mask, step.taken);
-  }
+  for (const auto& [group, step] : slot.steps) Load(*group, step.mask, step.taken);
 }
 
-void Tally::Load(BranchGroup& group) {
-  const auto last = thread_->branches.find(group.key);
-  static_cast<BranchBits&>(group) = last == thread_->branches.end() ? BranchBits() : last->second;
-  group.loaded = true;
-  loaded_groups_.push_back(&group);
+void Tally::Load(BranchGroup& group, uint64_t mask, uint64_t taken) {
+  if (!std::exchange(group.loaded, true)) {
+    const auto last = thread_->branches.find(group.key);
+    static_cast<BranchBits&>(group) = last == thread_->branches.end() ? BranchBits() : last->second;
+    loaded_groups_.push_back(&group);
+  }
+  Introduce(group, mask, taken);
+}
+
+std::optional<bool> Tally::OpenOutcome(const Slot& slot, uint32_t next) {
+  const Slot* following = FindSlot(next);
+  if (following == nullptr || following->method != slot.method || following->enters != 0 ||
+      slot.leaves != 0) {
+    return std::nullopt;
+  }
+  return slot.open->TakenTo(following->first_instruction);
 }
 
 void Tally::Take(Profile& profile, Flaws& flaws) {
@@ -217,6 +224,8 @@ void Tally::Take(Profile& profile, Flaws& flaws) {
     if (slot->enters != 0) slot->deepest = 0;
   }
   used_.clear();
+  for (const auto& [id, changed] : std::exchange(branches_changed_, {}))
+    own.methods[id].branches_changed += changed;
   own.exits = std::exchange(exits_, 0);
   own.threads = std::exchange(threads_, {});
   sites_.TakeCalls(own);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -57,7 +58,20 @@ class Tally {
   void Take(Profile& profile, Flaws& flaws);
 
  private:
+  friend class SegmentMemo;
   friend class WordCounter;
+
+  // Null unless the word is a kPath with a known token.
+  Slot* FindSlot(uint32_t word) {
+    if (word < by_token_.size() && by_token_[word] != &unseen_) return by_token_[word];
+    return program_.tables().Find(word) == nullptr ? nullptr : &AddWholePath(word);
+  }
+  Slot::Totals& TotalsOf(Slot& slot) {
+    if (!std::exchange(slot.used, true)) used_.push_back(&slot);
+    return slot.totals;
+  }
+  // Whether a slot's open branch is taken, if the word after it shows that in the usual way.
+  std::optional<bool> OpenOutcome(const Slot& slot, uint32_t next);
 
   Slot& SlotOf(Token token) {
     return token < by_token_.size() && by_token_[token] != &unseen_ ? *by_token_[token]
@@ -94,7 +108,8 @@ class Tally {
   Slot& AddSlot(Token token, uint32_t skip);
   BranchGroup& GroupOf(MethodId method, uint16_t branch);
   void Arm(Slot& slot);
-  void Load(BranchGroup& group);
+  // For branches that are about to have these outcomes.
+  void Load(BranchGroup& group, uint64_t mask, uint64_t taken);
   static void SetOpenBranch(Slot& slot, bool taken);
   void CloseOpenBranch(const Slot& next);
   void MultiplyOut(const Slot& slot, MethodProfile& method, Flaws& flaws) const;
@@ -112,12 +127,15 @@ class Tally {
   absl::node_hash_map<std::pair<MethodId, uint16_t>, BranchGroup> groups_;
 
   ThreadHistory* thread_ = nullptr;
+  uint64_t epoch_ = 1;  // one more at each Release
+  ThreadProfile own_;   // since then, and in no armed slot
   std::vector<Slot*> armed_;
   std::vector<BranchGroup*> loaded_groups_;
   uint64_t counted_words_ = 0;  // by WordCounter, since the slots were armed
 
   std::vector<Slot*> used_;
   std::map<ThreadId, ThreadProfile> threads_;
+  std::map<MethodId, uint64_t> branches_changed_;  // from the groups
   uint64_t exits_ = 0;
 };
 

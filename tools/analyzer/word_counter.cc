@@ -12,13 +12,17 @@ constexpr size_t kBlockWords = 4096;
 constexpr uint64_t kMaxCountedWords = uint64_t{1} << 25;
 constexpr size_t kLookAhead = 2;
 
-bool IsOperand(uint32_t word) { return (word & kOperandBit) != 0; }
-
-bool Suits(const Slot& slot, Token frame) {
-  return frame - slot.first_frame_token < slot.frame_tokens;
-}
+// Segments whose summaries are on their way to the cache.
+constexpr ptrdiff_t kNear = 3;
+constexpr ptrdiff_t kFar = 7;
 
 }  // namespace
+
+void WordCounter::StartChunk(const Chunk& chunk) {
+  segments_ = chunk.segments;
+  segment_start_ = chunk.words.data();
+  if (!segments_.empty()) memo_.UseDictionary(chunk.dictionary);
+}
 
 size_t WordCounter::Count(FlowDecoder& decoder, std::span<const uint32_t> words) {
   const std::vector<Frame>& stack = decoder.stack();
@@ -33,7 +37,7 @@ size_t WordCounter::Count(FlowDecoder& decoder, std::span<const uint32_t> words)
 
   tally_.by_token_.resize(tables_.size(), &tally_.unseen_);
   const auto make_room = [&](size_t depth) {
-    frames_.resize(std::max(frames_.size(), depth + kBlockWords + 1));
+    if (frames_.size() <= depth + kBlockWords) frames_.resize(depth + 2 * kBlockWords);
   };
   size_t depth = stack.size();
   make_room(depth);
@@ -43,12 +47,28 @@ size_t WordCounter::Count(FlowDecoder& decoder, std::span<const uint32_t> words)
   const uint32_t* word = words.data();
   const uint32_t* const end = word + words.size() - kLookAhead;
   while (word < end && depth + kBlockWords < FlowDecoder::kMaxDepth) {
-    if ((tally_.counted_words_ += kBlockWords) > kMaxCountedWords) {
+    if (tally_.counted_words_ > kMaxCountedWords) {
       tally_.Release();
       tally_.Follow(thread);
     }
     make_room(depth);
-    const uint32_t* const block_end = word + std::min<size_t>(end - word, kBlockWords);
+    const uint32_t* block_end = word + std::min<size_t>(end - word, kBlockWords);
+    // A segment may start with the operands of the token before it.
+    while (!segments_.empty() && word - segment_start_ > static_cast<ptrdiff_t>(kLookAhead)) {
+      NextSegment();
+    }
+    if (!segments_.empty() && segment_start_ <= word) {
+      const uint32_t* const start = segment_start_;
+      const FlowSegment segment = NextSegment();
+      SegmentMemo::Summary* summary = memo_.Find(segment, start);
+      if (summary != nullptr && word == start + summary->begin && start + summary->end <= end &&
+          memo_.Run(*summary, frames_.data(), depth)) {
+        word = start + summary->end;
+      }
+    }
+    if (!segments_.empty()) block_end = std::min(block_end, segment_start_);
+    if (word >= block_end) continue;
+    tally_.counted_words_ += block_end - word;
     word = CountBlock(word, block_end, depth);
     if (word < block_end) break;
   }
@@ -61,6 +81,17 @@ size_t WordCounter::Count(FlowDecoder& decoder, std::span<const uint32_t> words)
   }
   decoder.Restore(std::move(state));
   return word - words.data();
+}
+
+FlowSegment WordCounter::NextSegment() {
+  const FlowSegment segment = segments_.front();
+  segments_ = segments_.subspan(1);
+  segment_start_ += segment.length;
+  if (std::ssize(segments_) > kFar) {
+    memo_.PrefetchFar(segments_[kFar]);
+    memo_.PrefetchNear(segments_[kNear]);
+  }
+  return segment;
 }
 
 const uint32_t* WordCounter::CountBlock(const uint32_t* word, const uint32_t* end, size_t& depth) {
@@ -77,7 +108,7 @@ const uint32_t* WordCounter::CountBlock(const uint32_t* word, const uint32_t* en
       slot = Prepare(word, frames[top]);
       if (slot == nullptr) break;
       if (slot->operands == Operands::kArray) ++word;
-    } else if (!Suits(*slot, frames[top])) [[unlikely]] {
+    } else if (!slot->Suits(frames[top])) [[unlikely]] {
       break;
     }
     word += 1 + next / kOperandBit;
@@ -98,13 +129,17 @@ const uint32_t* WordCounter::CountBlock(const uint32_t* word, const uint32_t* en
 Slot* WordCounter::Prepare(const uint32_t* word, Token frame) {
   const Token token = word[0];
   const uint32_t next = word[1];
-  if (tally_.by_token_[token] == &tally_.unseen_ && tables_.Find(token) == nullptr) return nullptr;
-  Slot& slot = tally_.SlotOf(token);
-  if (!Suits(slot, frame) || IsOperand(next) != (slot.operands != Operands::kNone)) return nullptr;
+  Slot* const found = tally_.FindSlot(token);
+  if (found == nullptr) return nullptr;
+  Slot& slot = *found;
+  if (!slot.Suits(frame) || IsOperand(next) != (slot.operands != Operands::kNone)) return nullptr;
 
   const uint32_t operand = next & ~kOperandBit;
   if (slot.open) {
-    if (slot.operands != Operands::kNone || !PrepareOpenBranch(slot, next)) return nullptr;
+    const std::optional<bool> taken = tally_.OpenOutcome(slot, next);
+    if (!taken) return nullptr;
+    Tally::Credit(tally_.Armed(slot));
+    Tally::SetOpenBranch(slot, *taken);
     slot.next_mask = Slot::kAny;
   } else if (slot.operands == Operands::kCallReceiver || slot.operands == Operands::kInstance) {
     if (operand == 0) return nullptr;
@@ -114,7 +149,7 @@ Slot* WordCounter::Prepare(const uint32_t* word, Token frame) {
     slot.next_mask = Slot::kAny;
   } else if (slot.operands == Operands::kArray) {
     if (!IsOperand(word[2])) return nullptr;
-    tally_.sites_.AddArray(*tally_.Armed(slot).site, operand, word[2] & ~kOperandBit);
+    tally_.sites_.AddObjects(*tally_.Armed(slot).site, operand, word[2] & ~kOperandBit, 1);
   } else if (slot.operands == Operands::kSwitchKey) {
     return nullptr;
   } else {
@@ -130,20 +165,6 @@ Slot* WordCounter::Prepare(const uint32_t* word, Token frame) {
     slot.next_bits = Slot::kAny;
   }
   return &slot;
-}
-
-bool WordCounter::PrepareOpenBranch(Slot& slot, uint32_t next) {
-  if (next >= tally_.by_token_.size() ||
-      (tally_.by_token_[next] == &tally_.unseen_ && tables_.Find(next) == nullptr)) {
-    return false;
-  }
-  const Slot& following = tally_.SlotOf(next);
-  const std::optional<bool> taken = slot.open->TakenTo(following.first_instruction);
-  if (!taken || following.method != slot.method || following.enters + slot.leaves != 0)
-    return false;
-  Tally::Credit(tally_.Armed(slot));
-  Tally::SetOpenBranch(slot, *taken);
-  return true;
 }
 
 }  // namespace startrail

@@ -10,13 +10,21 @@
 #include <vector>
 
 #include "proto/flow_decoder.h"
+#include "tools/analyzer/segment_memo.h"
 #include "tools/analyzer/tally.h"
 
 namespace startrail {
 
 class WordCounter {
  public:
-  WordCounter(const FlowTables& tables, Tally& tally) : tables_(tables), tally_(tally) {}
+  // It keeps summaries of up to `segments` segments.
+  WordCounter(const FlowTables& tables, Tally& tally, size_t segments = 0)
+      : tables_(tables), tally_(tally), memo_(tally, segments) {}
+
+  // Lets Count use the chunk's segments. It then takes only the chunk's words, in their order.
+  void StartChunk(const Chunk& chunk);
+  // Comes before the tally's Take.
+  void Flush() { memo_.Flush(); }
 
   // Takes words up to the first unusual one, but never the last two, leaves the decoder as if it
   // had been fed them, and returns their number. Each call also takes time in step with the depth
@@ -29,12 +37,15 @@ class WordCounter {
   // For a word whose successor its slot does not expect. Counts what the loop will not, and gives
   // the slot, or null for an unusual word.
   Slot* Prepare(const uint32_t* word, Token frame);
-  bool PrepareOpenBranch(Slot& slot, uint32_t next);
+  FlowSegment NextSegment();
 
   const FlowTables& tables_;
   Tally& tally_;
   // Each frame's last token, by depth from 1. A 0 stands below those that the loop may touch.
   std::vector<Token> frames_;
+  SegmentMemo memo_;
+  std::span<const FlowSegment> segments_;  // those of the chunk that are yet to come
+  const uint32_t* segment_start_ = nullptr;
 };
 
 }  // namespace startrail

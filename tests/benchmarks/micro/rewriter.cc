@@ -31,12 +31,10 @@ void CopyClasses(benchmark::State& state) {
 
 void RewriteClasses(benchmark::State& state, const char* preset) {
   const Spec spec = *LoadSpec(preset);
-  const RewriteContext context{spec,
-                               ProbeSelection::Of(spec),
-                               MethodId{1},
-                               /*privileged=*/false,
-                               /*can_forget_intrinsics=*/true,
-                               [](MethodId /*method*/, uint32_t /*count*/) { return Token{1}; }};
+  const auto reserve = [](MethodId /*method*/, uint32_t /*count*/) { return Token{1}; };
+  const auto no_callee = [](const auto&...) -> const OpaqueCallee* { return nullptr; };
+  const RewriteContext context{
+      spec, ProbeSelection::Of(spec), MethodId{1}, false, true, reserve, no_callee};
   ParseAndWrite(state, [&](ClassFile& file) { RewriteClass(file, context); });
 }
 

@@ -14,8 +14,9 @@ namespace {
 std::string Encode(Compression compression) {
   StringSink sink;
   TraceWriter writer(sink, TheInput().header, compression);
+  WordPacker packer;
   for (const StoredChunk& chunk : TheInput().chunks) {
-    writer.WriteChunk(chunk.thread, chunk.time, chunk.words, chunk.entries);
+    writer.WritePackedChunk(chunk.thread, chunk.time, packer.Pack(chunk.words), chunk.entries);
   }
   writer.Finish({});
   return sink.bytes();

@@ -86,9 +86,11 @@ class BranchingRun : public Sample {
 
   void Loop(ThreadId thread, std::vector<uint32_t>& words) {
     words.push_back(first_);
+    // A few patterns recur, so that the flow has segments that repeat and some that do not.
+    std::minstd_rand pattern(random_() % 4 == 0 ? random_() : 1 + random_() % 3);
     bool after_fresh_nop = false;
     for (uint16_t i = 0; i < kBranches; ++i) {
-      const bool jumps = random_() % 4 == 0;
+      const bool jumps = pattern() % 4 == 0;
       const auto [last, is_first] = last_.try_emplace({thread, i}, jumps);
       ++branches;
       taken += jumps ? 1 : 0;

@@ -102,7 +102,7 @@ Token TraceBuilder::AddTable(MethodId method, std::vector<FlowNode> nodes) {
 }
 
 void TraceBuilder::Flow(ThreadId thread, const std::vector<uint32_t>& words) {
-  writer_.WriteChunk(thread, 0, words, EntryList());
+  writer_.WritePackedChunk(thread, 0, packer_.Pack(words), EntryList());
 }
 
 void TraceBuilder::Emit(ThreadId thread, RecordId id, std::initializer_list<Value> values) {

@@ -81,6 +81,7 @@ class TraceBuilder {
   StringSink sink_;
   TraceWriter writer_;
   RecordEncoder encoder_;
+  WordPacker packer_;
   TraceFooter footer_;
   FlowTables tables_;
   bool ended_ = false;

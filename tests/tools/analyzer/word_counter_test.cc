@@ -64,7 +64,8 @@ class RandomFlow {
   uint32_t Below(size_t bound) { return random_() % bound; }
 
   // A run of main that calls itself, with one word in `rarity` replaced by any word.
-  std::vector<uint32_t> Make(uint32_t rarity) {
+  std::vector<uint32_t> Make(uint32_t rarity, bool repeats) {
+    constexpr size_t kPeriod = 300;
     const MainTokens& app = trace_.app;
     std::vector<uint32_t> words = {app.enter};
     for (int depth = 1; words.size() < 10'000;) {
@@ -81,6 +82,9 @@ class RandomFlow {
         words.insert(words.end(),
                      {app.allocate, OperandWord(trace_.chars), kOperandBit | Below(300)});
       }
+    }
+    if (repeats) {
+      for (size_t i = kPeriod; i < words.size(); ++i) words[i] = words[i - kPeriod];
     }
     for (uint32_t& word : words) {
       if (Below(rarity) != 0) continue;
@@ -100,7 +104,8 @@ TEST(WordCounter, AgreesWithTheDecoder) {
     Sample trace;
     RandomFlow flow(trace, seed);
     for (const ThreadId thread : {Sample::kMain, Sample::kWorker}) {
-      const std::vector<uint32_t> words = flow.Make(/*rarity=*/30U << (seed % 10));
+      const std::vector<uint32_t> words =
+          flow.Make(/*rarity=*/30U << (seed % 10), /*repeats=*/seed % 3 != 0);
       for (auto next = words.begin(); next != words.end();) {
         const auto end = next + std::min<ptrdiff_t>(words.end() - next,
                                                     1 + flow.Below(seed % 2 == 0 ? 300 : 6000));
@@ -115,6 +120,39 @@ TEST(WordCounter, AgreesWithTheDecoder) {
     ASSERT_TRUE(trace.Replay(by_counter).ok());
     ASSERT_EQ(by_counter.text(), by_decoder.text()) << "seed " << seed;
   }
+}
+
+TEST(SegmentMemo, CountsARepeatedSegmentAtOnceAndLosesNothingWhenFull) {
+  const std::vector<FlowNode> nodes = {{.flags = FlowNode::kEnters}, {.flags = FlowNode::kLeaves}};
+  const std::string encoded = EncodeFlowNodes(nodes);
+  Program program;
+  ASSERT_TRUE(
+      program.Apply({&CatalogueEntry(RecordId::kFlowTable), std::array<Value, 3>{1, 1, encoded}})
+          .ok());
+  Tally tally(Schema(), program);
+  ThreadHistory thread;
+  tally.Follow(thread);
+  SegmentMemo memo(tally, /*capacity=*/1);
+  memo.UseDictionary(1);
+  std::array<Token, 100> frames = {0, 1};
+  size_t depth = 1;
+  // Each is summarized at its fourth sighting, without its last word.
+  for (const auto& [number, words] :
+       {std::pair<uint16_t, std::array<uint32_t, 4>>{0, {1, 1, 2, 2}}, {1, {2, 1, 2, 1}}}) {
+    for (int sighting = 1; sighting <= 5; ++sighting) {
+      SegmentMemo::Summary* summary = memo.Find({number, 4}, words.data());
+      ASSERT_EQ(summary != nullptr, sighting >= 4);
+      EXPECT_TRUE(summary == nullptr || memo.Run(*summary, frames.data(), depth));
+    }
+  }
+  EXPECT_EQ(depth, 1);
+  memo.Flush();
+  Profile profile;
+  Flaws flaws;
+  tally.Take(profile, flaws);
+  EXPECT_EQ(profile.methods[MethodId{1}].entries, 6);
+  EXPECT_EQ(profile.methods[MethodId{1}].depth_sum, (2 + 3) + (3 + 4) + 3 + 2);
+  EXPECT_EQ(profile.exits, 6);
 }
 
 TEST(WordCounter, TakesUsualWordsAndStopsAtOthers) {
