@@ -44,7 +44,7 @@ struct Metric {
   std::vector<Need> needs;
   std::function<MetricValue(const SpaceProfile&)> compute;
   std::vector<std::string> uses = {};  // the transformers that fill in its part of the profile
-  std::vector<Option> options = {};    // it is unavailable while one has no value
+  std::vector<OperationOption> options = {};  // it is unavailable while one has no value
   // It takes more than the preset `metrics`. A report of all metrics leaves it out if need be.
   bool optional = false;
 };

@@ -15,14 +15,16 @@ namespace {
 
 constexpr double kMaxNumber = 1e18;
 
-std::optional<double> Scale(Option::Kind kind, const std::string& suffix) {
+std::optional<double> Scale(OperationOption::Kind kind, const std::string& suffix) {
   using Scales = std::map<std::string, double>;
   static const Scales counts = {{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}};
   static const Scales bytes = {{"", 1},         {"b", 1},       {"k", 0x1p10},  {"kb", 0x1p10},
                                {"kib", 0x1p10}, {"m", 0x1p20},  {"mb", 0x1p20}, {"mib", 0x1p20},
                                {"g", 0x1p30},   {"gb", 0x1p30}, {"gib", 0x1p30}};
   static const Scales seconds = {{"", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"min", 60}};
-  const Scales& scales = kind == Option::kCount ? counts : kind == Option::kBytes ? bytes : seconds;
+  const Scales& scales = kind == OperationOption::kCount   ? counts
+                         : kind == OperationOption::kBytes ? bytes
+                                                           : seconds;
   const auto found = scales.find(suffix);
   return found == scales.end() ? std::nullopt : std::optional(found->second);
 }
@@ -39,7 +41,7 @@ std::string WithoutSeparators(std::string_view text) {
   return digits;
 }
 
-std::optional<double> ParseNumber(Option::Kind kind, std::string_view text) {
+std::optional<double> ParseNumber(OperationOption::Kind kind, std::string_view text) {
   const size_t end = text.find_last_of("0123456789") + 1;
   std::string suffix = absl::AsciiStrToLower(std::string(text.substr(end)));
   absl::StripAsciiWhitespace(&suffix);
@@ -48,16 +50,16 @@ std::optional<double> ParseNumber(Option::Kind kind, std::string_view text) {
   if (!scale || !absl::SimpleAtod(WithoutSeparators(text.substr(0, end)), &number)) return {};
   number *= *scale;
   if (!(number > 0 && number <= kMaxNumber)) return {};
-  if (kind == Option::kSeconds) return number;
+  if (kind == OperationOption::kSeconds) return number;
   // 1.1m is a whole number, though its double is not.
   const double whole = std::round(number);
-  if (whole == 0 || (kind == Option::kCount && std::abs(number - whole) > 1e-6)) return {};
+  if (whole == 0 || (kind == OperationOption::kCount && std::abs(number - whole) > 1e-6)) return {};
   return whole;
 }
 
 }  // namespace
 
-absl::Status Option::Set(std::string_view text) {
+absl::Status OperationOption::Set(std::string_view text) {
   std::string given(text);
   std::string expected;
   if (kind == kChoice) {
@@ -75,10 +77,11 @@ absl::Status Option::Set(std::string_view text) {
   return absl::OkStatus();
 }
 
-double Option::number() const { return ParseNumber(kind, value).value_or(0); }
+double OperationOption::number() const { return ParseNumber(kind, value).value_or(0); }
 
-const Option& FindOption(const std::vector<Option>& options, std::string_view name) {
-  return options.at(std::ranges::find(options, name, &Option::name) - options.begin());
+const OperationOption& FindOption(const std::vector<OperationOption>& options,
+                                  std::string_view name) {
+  return options.at(std::ranges::find(options, name, &OperationOption::name) - options.begin());
 }
 
 }  // namespace startrail

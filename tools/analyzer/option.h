@@ -10,7 +10,7 @@
 
 namespace startrail {
 
-struct Option {
+struct OperationOption {
   enum Kind : uint8_t {
     kText,
     kChoice,
@@ -32,6 +32,7 @@ struct Option {
 };
 
 // The option must be there.
-const Option& FindOption(const std::vector<Option>& options, std::string_view name);
+const OperationOption& FindOption(const std::vector<OperationOption>& options,
+                                  std::string_view name);
 
 }  // namespace startrail

@@ -157,7 +157,7 @@ absl::Status Pipeline::Set(std::string_view setting) {
   std::set<std::string_view> others;
   bool found = false;
   for (const OperationType* type : *types) {
-    for (Option& option : Mutable(type).options) {
+    for (OperationOption& option : Mutable(type).options) {
       others.insert(option.name);
       if (!SameIgnoringCase(option.name, name)) continue;
       found = true;

@@ -30,8 +30,8 @@ struct OperationType {
   std::string name;
   std::string summary;
   // Gets the options as the user has set them. Empty for a metric, which a printer computes.
-  std::function<std::unique_ptr<Operation>(Assembly&, const std::vector<Option>&)> create;
-  std::vector<Option> options = {};
+  std::function<std::unique_ptr<Operation>(Assembly&, const std::vector<OperationOption>&)> create;
+  std::vector<OperationOption> options = {};
   // The operations that it needs. They are switched on with it, and run before it.
   std::vector<std::string> uses = {};
   bool on = false;

@@ -62,7 +62,7 @@ struct SpaceProfile : Profile {
   // These are set for a metric's `compute`.
   bool whole_run = true;  // not an interval
   const Hierarchy* hierarchy = nullptr;
-  const std::vector<Option>* options = nullptr;
+  const std::vector<OperationOption>* options = nullptr;
 
   mutable std::map<void (*)(), std::any> shared;
 };

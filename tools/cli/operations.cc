@@ -47,7 +47,7 @@ class OperationsCommand : public Command {
     const auto detail = [](const std::string& text) {
       std::cout << absl::StrFormat("%43s%s\n", "", text);
     };
-    for (const Option& option : type.options) {
+    for (const OperationOption& option : type.options) {
       const std::string choices = absl::StrJoin(option.choices, ", ");
       detail(option.name + "=" + EscapeText(option.value) + "  (" + option.help +
              (choices.empty() ? "" : ": " + choices) + ")");

@@ -28,7 +28,7 @@ absl::StatusOr<Period> ParsePeriod(const std::string& given) {
     }
   }
   if (text.ends_with('b')) return Period{"bytes", text};
-  Option time{"", Option::kSeconds, "", ""};
+  OperationOption time{"", OperationOption::kSeconds, "", ""};
   if ((text.ends_with('s') || text.ends_with("min")) && time.Set(text).ok()) {
     return Period{"ms", absl::StrFormat("%.9g", time.number() * 1000)};
   }

@@ -73,7 +73,8 @@ Metric Rate(const std::string& name, const std::string& what, Need need,
             const double seconds = FindOption(*space.options, "run_time").number();
             return Ratio(static_cast<double>(count(space)) / (seconds * kMicrosPerSecond));
           },
-          .options = {{"run_time", Option::kSeconds, "", "how long the program takes untraced"}},
+          .options = {{"run_time", OperationOption::kSeconds, "",
+                       "how long the program takes untraced"}},
           .optional = true};
 }
 

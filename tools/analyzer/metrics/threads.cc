@@ -50,7 +50,7 @@ const RegisterMetric kMetrics({
      .definition = "each thread's share of the bytecodes executed, the busiest first",
      .needs = {kNeedInstructions},
      .compute = Shares,
-     .options = {{"limit", Option::kCount, "20", "threads with a bin of their own"}}},
+     .options = {{"limit", OperationOption::kCount, "20", "threads with a bin of their own"}}},
 });
 
 }  // namespace

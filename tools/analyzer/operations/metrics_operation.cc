@@ -12,7 +12,7 @@ namespace {
 
 // Empty if every option has a value.
 std::string UnsetOption(const OperationType& type) {
-  for (const Option& option : type.options) {
+  for (const OperationOption& option : type.options) {
     if (option.value.empty()) {
       return "needs the option " + option.name + ": " + option.help;
     }

@@ -73,10 +73,10 @@ const RegisterOperation kOperation({
     .name = "examples.recursion",
     .summary = "the most frames that each recursive method had on one stack",
     .create =
-        [](Assembly& assembly, const std::vector<Option>& options) {
+        [](Assembly& assembly, const std::vector<OperationOption>& options) {
           return std::make_unique<Recursion>(FindOption(options, "least").number(), assembly.out());
         },
-    .options = {{"least", Option::kCount, "2", "leave out methods with fewer frames"}},
+    .options = {{"least", OperationOption::kCount, "2", "leave out methods with fewer frames"}},
 });
 
 }  // namespace

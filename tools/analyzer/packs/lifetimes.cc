@@ -140,7 +140,7 @@ const RegisterOperation kOperation({
     .name = "transformers.lifetimes",
     .summary = "pairs each allocation with its free",
     .create =
-        [](Assembly& assembly, const std::vector<Option>&) {
+        [](Assembly& assembly, const std::vector<OperationOption>&) {
           return std::make_unique<Lifetimes>(assembly.pipeline().rule);
         },
 });

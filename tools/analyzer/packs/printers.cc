@@ -22,7 +22,7 @@ std::vector<const Metric*> EnabledMetrics(const Pipeline& pipeline) {
 
 class MetricsPrinter : public MetricsOperation {
  public:
-  MetricsPrinter(Assembly& assembly, const std::vector<Option>& options)
+  MetricsPrinter(Assembly& assembly, const std::vector<OperationOption>& options)
       : MetricsOperation(EnabledMetrics(assembly.pipeline()), SpacesOf(assembly.pipeline().space),
                          assembly),
         out_(assembly.out()),
@@ -48,10 +48,11 @@ const RegisterOperation kMetrics({
     .name = "printers.metrics",
     .summary = "the metrics that are on, for each interval and for the whole run",
     .create =
-        [](Assembly& assembly, const std::vector<Option>& options) {
+        [](Assembly& assembly, const std::vector<OperationOption>& options) {
           return std::make_unique<MetricsPrinter>(assembly, options);
         },
-    .options = {{"format", Option::kChoice, "text", "how to write them", MetricWriter::Formats()}},
+    .options = {{"format", OperationOption::kChoice, "text", "how to write them",
+                 MetricWriter::Formats()}},
     .on = true,
 });
 
@@ -59,7 +60,7 @@ const RegisterOperation kCounts({
     .name = "printers.counts",
     .summary = "exact counts, as from startrail counts",
     .create =
-        [](Assembly& assembly, const std::vector<Option>& options) {
+        [](Assembly& assembly, const std::vector<OperationOption>& options) {
           using By = CountsOperation::By;
           const std::string& by = FindOption(options, "by").value;
           const Pipeline& pipeline = assembly.pipeline();
@@ -70,7 +71,7 @@ const RegisterOperation kCounts({
                                                    pipeline.rule, assembly.out());
         },
     .options = {{"by",
-                 Option::kChoice,
+                 OperationOption::kChoice,
                  "instruction",
                  "what to count",
                  {"instruction", "method", "allocation"}}},
@@ -80,7 +81,7 @@ const RegisterOperation kInfo({
     .name = "printers.info",
     .summary = "a description of the trace, as from startrail info",
     .create =
-        [](Assembly& assembly, const std::vector<Option>&) {
+        [](Assembly& assembly, const std::vector<OperationOption>&) {
           return std::make_unique<InfoOperation>(/*in_full=*/false, assembly.out());
         },
 });
@@ -89,20 +90,21 @@ const RegisterOperation kRecords({
     .name = "printers.records",
     .summary = "the records, as from startrail print",
     .create =
-        [](Assembly& assembly, const std::vector<Option>& options) {
+        [](Assembly& assembly, const std::vector<OperationOption>& options) {
           PrintFilter filter;
-          const Option& event = FindOption(options, "event");
+          const OperationOption& event = FindOption(options, "event");
           if (!event.value.empty()) filter.events = {event.value};
-          const Option& limit = FindOption(options, "limit");
+          const OperationOption& limit = FindOption(options, "limit");
           if (!limit.value.empty()) filter.limit = static_cast<uint64_t>(limit.number());
           filter.space = assembly.pipeline().space.value_or(Space::kWhole);
           filter.rule = assembly.pipeline().rule;
           const RecordFormat format{.json = FindOption(options, "format").value == "jsonl"};
           return std::make_unique<Printer>(std::move(filter), format, assembly.out());
         },
-    .options = {{"format", Option::kChoice, "text", "how to write each line", {"text", "jsonl"}},
-                {"event", Option::kText, "", "only these record types, as a glob"},
-                {"limit", Option::kCount, "", "stop after this many records"}},
+    .options =
+        {{"format", OperationOption::kChoice, "text", "how to write each line", {"text", "jsonl"}},
+         {"event", OperationOption::kText, "", "only these record types, as a glob"},
+         {"limit", OperationOption::kCount, "", "stop after this many records"}},
 });
 
 }  // namespace

@@ -53,7 +53,7 @@ const RegisterOperation kOperation({
     .name = "transformers.threads",
     .summary = "puts the starts and ends of threads in the order of time",
     .create = [](Assembly&,
-                 const std::vector<Option>&) { return std::make_unique<ThreadCensus>(); },
+                 const std::vector<OperationOption>&) { return std::make_unique<ThreadCensus>(); },
 });
 
 }  // namespace

@@ -112,13 +112,13 @@ class Collections : public Trigger {
 };
 
 template <typename T>
-RegisterOperation Register(const char* unit, const std::string& what, Option::Kind kind,
+RegisterOperation Register(const char* unit, const std::string& what, OperationOption::Kind kind,
                            const char* period) {
   return RegisterOperation({
       .name = std::string("triggers.") + unit,
       .summary = "ends an interval after so many " + what,
       .create =
-          [unit](Assembly& /*assembly*/, const std::vector<Option>& options) {
+          [unit](Assembly& /*assembly*/, const std::vector<OperationOption>& options) {
             return std::make_unique<T>(unit, FindOption(options, "every").number());
           },
       .options = {{"every", kind, period, what + " in an interval"}},
@@ -126,14 +126,15 @@ RegisterOperation Register(const char* unit, const std::string& what, Option::Ki
 }
 
 const RegisterOperation kBytecodes =
-    Register<ShardTrigger<Bytecodes>>("bytecodes", "bytecodes", Option::kCount, "100m");
+    Register<ShardTrigger<Bytecodes>>("bytecodes", "bytecodes", OperationOption::kCount, "100m");
 const RegisterOperation kCalls =
-    Register<ShardTrigger<Calls>>("calls", "method entries", Option::kCount, "10m");
+    Register<ShardTrigger<Calls>>("calls", "method entries", OperationOption::kCount, "10m");
 const RegisterOperation kBytes =
-    Register<ShardTrigger<Bytes>>("bytes", "allocated bytes", Option::kBytes, "64m");
-const RegisterOperation kClock = Register<Clock>("ms", "milliseconds", Option::kCount, "1000");
+    Register<ShardTrigger<Bytes>>("bytes", "allocated bytes", OperationOption::kBytes, "64m");
+const RegisterOperation kClock =
+    Register<Clock>("ms", "milliseconds", OperationOption::kCount, "1000");
 const RegisterOperation kCollections =
-    Register<Collections>("gc", "collector pauses", Option::kCount, "1");
+    Register<Collections>("gc", "collector pauses", OperationOption::kCount, "1");
 
 }  // namespace
 }  // namespace startrail
