@@ -119,6 +119,12 @@ TEST(DbNames, ThoseOfTheProgramStayText) {
   const TracedRun run = TraceJava("AwkwardNames", "spec=bytecode", {flag});
   ASSERT_EQ(Db("add", {run.trace}).exit_code, 0);
   EXPECT_THAT(Sql("SELECT command_line FROM runs"), HasSubstr(flag));
+  const std::string threads = Sql("SELECT name FROM bins WHERE metric = 'threads.share.bin'");
+  for (const char* name : {"\n\U0001d54f\U0001f680", "\nlone\ufffd", "\nnul\ufffdinside",
+                           "\na b,\"c\"\\d\te\nf", "\n%s%n*?#=:(x)"}) {
+    EXPECT_THAT("\n" + threads, HasSubstr(name));
+  }
+  EXPECT_THAT(Db("compare", {"--metric", "threads.share"}).out, HasSubstr(R"(a b,"c"\\d\te\nf)"));
 }
 
 }  // namespace

@@ -84,6 +84,7 @@ def test_metrics_are_those_of_the_command(zoo):
     assert metrics["base.appMethods.value"] == 218
     assert metrics["polymorphism.appReceiverArity.bin"][2][:2] == (3, None)
     assert startrail.Trace(zoo, library="zoo/*").metrics()["base.appMethods"] == 0
+    assert {one.name for one in metrics["threads.appShare.bin"] if one.share} == {"main", "keeper"}
     with pytest.raises(KeyError, match="did you mean 'size.run.value'"):
         metrics["size.rnu.value"]
 

@@ -14,10 +14,6 @@ const RecordType* RecordedType(const Schema& schema, std::string_view event) {
   return IsRecorded(schema, event) ? schema.Find(event) : nullptr;
 }
 
-bool HasFrames(const Schema& schema) {
-  return HasCallStacks(schema) || IsRecorded(schema, "MethodEntry2");
-}
-
 // What the shards of all threads share.
 struct CallContext {
   CallContext(const TraceView& trace, const PrintFilter& filter, bool calls, bool allocations,
@@ -27,7 +23,7 @@ struct CallContext {
         selector(filter, trace),
         targets(trace.program),
         wants_calls(calls),
-        has_stacks(HasFrames(trace.header.schema)),
+        has_stacks(HasCallStacks(trace.header.schema)),
         clock(trace.header.schema.Find("Clock")),
         entry_with_receiver(RecordedType(trace.header.schema, "MethodEntry2")),
         allocation(allocations ? RecordedType(trace.header.schema, "ObjectAlloc") : nullptr) {}
@@ -238,7 +234,8 @@ class CallsOperation : public Operation {
 
 Job CallsJob(PrintFilter filter, bool calls, bool allocations) {
   return [filter = std::move(filter), calls, allocations](TraceReader& reader, Outlet& outlet) {
-    CallsOperation operation(filter, calls, allocations, HasFrames(reader.header().schema), outlet);
+    CallsOperation operation(filter, calls, allocations, HasCallStacks(reader.header().schema),
+                             outlet);
     return ReplayWithEntities(reader, outlet, operation);
   };
 }

@@ -26,6 +26,8 @@ class Bin(NamedTuple):
 Value = int | float | None | list[Bin]
 """None is a ratio over zero."""
 
+_OPTIONAL = "it needs more events, or a setting; `startrail metrics --metric` says which"
+
 
 def metric_definitions() -> dict[str, str]:
     """A line on each metric, by name."""
@@ -56,7 +58,7 @@ class Metrics:
             raise KeyError(f"no metric {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
         metric, space = found
         if metric not in self.spaces[space]:
-            reason = self.unavailable.get(metric, f"it has no value in {space}")
+            reason = self.unavailable.get(metric, _OPTIONAL)
             raise MissingEventsError(f"{name} is unavailable: {reason}")
         return self.spaces[space][metric]
 
