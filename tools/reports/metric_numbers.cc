@@ -4,6 +4,7 @@ namespace startrail {
 namespace {
 
 std::string NameOfBin(const Bin& bin) {
+  if (bin.name) return *bin.name;
   const std::string from = std::to_string(bin.from);
   if (!bin.to) return from + "+";
   return *bin.to == bin.from ? from : from + "-" + std::to_string(*bin.to);

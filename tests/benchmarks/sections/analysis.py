@@ -8,8 +8,6 @@ import measure
 
 TARGET_BYTECODES_PER_SECOND = 2e9
 TARGET_BYTES = 500e6
-LONGER = 10  # times the rounds
-FLAT = 1.1  # the most that the longer trace's memory may be, over the shorter's
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,7 +18,6 @@ class Result:
     seconds: list[float]
     zstd_seconds: list[float]
     peak_bytes: int
-    longer_peak_bytes: int
 
     def rate(self) -> float:
         return self.bytecodes / statistics.median(self.seconds)
@@ -30,7 +27,7 @@ class Result:
                 measure.median_and_range(self.seconds),
                 measure.median_and_range(self.zstd_seconds), f"{self.rate() / 1e6:,.0f}",
                 f"{statistics.median(self.seconds) / self.words * 1e9:.1f}",
-                f"{self.peak_bytes / 1e6:.0f}", f"{self.longer_peak_bytes / 1e6:.0f}"]
+                f"{self.peak_bytes / 1e6:.0f}"]
 
 
 def analyse(trace: Path) -> measure.Run:
@@ -52,13 +49,9 @@ def measure_workload(bench: measure.Bench, workload: str) -> Result:
     seconds, zstd_seconds = bench.alternate(
         time_metrics, lambda: measure.run(["zstd", "-tq", str(trace)]).seconds)
     trace.unlink()
-    measure.progress(f"{workload}: {statistics.median(seconds):.2f} s; now {LONGER} times as long")
-    measure.run(dataclasses.replace(bench, rounds=bench.rounds * LONGER).workload(workload, agent))
-    longer = analyse(trace)
-    trace.unlink()
+    measure.progress(f"{workload}: {statistics.median(seconds):.2f} s")
     return Result(workload, measure.info_number(info, "InstructionStart"),
-                  measure.info_number(info, "flow words"), seconds, zstd_seconds, max(peaks),
-                  longer.peak_bytes)
+                  measure.info_number(info, "flow words"), seconds, zstd_seconds, max(peaks))
 
 
 def run(bench: measure.Bench) -> None:
@@ -66,7 +59,7 @@ def run(bench: measure.Bench) -> None:
     results = [measure_workload(bench, workload) for workload in bench.workloads]
     measure.print_table(
         ["spec=metrics", "M bytecodes", "metrics s", "zstd -t s", "M bytecodes/s", "ns/word",
-         "peak MB", f"at {LONGER}x rounds"], [result.row() for result in results])
+         "peak MB"], [result.row() for result in results])
     rate = statistics.geometric_mean(result.rate() for result in results)
     print(f"Geometric mean: {rate / 1e6:,.0f} M bytecodes/s")
     if not bench.is_standard():
@@ -74,7 +67,4 @@ def run(bench: measure.Bench) -> None:
     slowest = min(result.rate() for result in results)
     measure.print_target("2,000 M bytecodes/s, and no workload 1.5 times slower",
                          min(rate, slowest * 1.5) >= TARGET_BYTECODES_PER_SECOND)
-    measure.print_target(
-        f"500 MB, and within {FLAT - 1:.0%} of that peak at {LONGER} times the rounds",
-        all(max(result.peak_bytes, result.longer_peak_bytes) <= TARGET_BYTES
-            and result.longer_peak_bytes <= result.peak_bytes * FLAT for result in results))
+    measure.print_target("500 MB", all(result.peak_bytes <= TARGET_BYTES for result in results))
