@@ -19,7 +19,7 @@ void AddEngine(Session& session) {
     handler = &session.Add<StepEngine>().tables();
   } else if (NeedsEngine(session.spec())) {
     auto& engine = session.Add<ProbeEngine>();
-    auto& young = session.Add<YoungObjects>();
+    auto& young = session.Add<YoungObjects>(*wrappers);
     session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>(), young);
     handler = &engine;
   }

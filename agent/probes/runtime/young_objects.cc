@@ -18,6 +18,19 @@ bool OftenNamesOldObjects(const RecordType& type) {
          (type.FindField("obj_id") || type.FindField("object"));
 }
 
+YoungObjects* young_objects = nullptr;
+void (*collect)(JNIEnv*, jobject) = nullptr;
+
+// A program that asks for collections may allocate nothing between them.
+void JNICALL Collect(JNIEnv* jni, jobject runtime) {
+  collect(jni, runtime);
+  try {
+    if (jni->ExceptionCheck() == 0) young_objects->CatchUp(jni);
+  } catch (const std::exception& error) {
+    young_objects->Contain(error);
+  }
+}
+
 }  // namespace
 
 absl::Status YoungObjects::Start() {
@@ -32,6 +45,8 @@ absl::Status YoungObjects::Start() {
     session().vm()->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_8);
     Sweep(jni, /*tag_survivors=*/true);
   };
+  young_objects = this;
+  wrappers_.Wrap("Ljava/lang/Runtime;", "gc", "()V", &Collect, &collect);
   jvmtiCapabilities capabilities{};
   capabilities.can_generate_garbage_collection_events = 1;
   jvmtiEventCallbacks callbacks{};

@@ -7,13 +7,15 @@
 #include <mutex>
 
 #include "agent/core/event_source.h"
+#include "agent/loading/native_wrappers.h"
 #include "proto/ids.h"
 
 namespace startrail {
 
 class YoungObjects : public EventSource {
  public:
-  using EventSource::EventSource;
+  YoungObjects(Session& session, NativeWrappers& wrappers)
+      : EventSource(session), wrappers_(wrappers) {}
 
   absl::Status Start() override;
   void OnVmDeath(JNIEnv* jni) override;
@@ -34,6 +36,7 @@ class YoungObjects : public EventSource {
   void OnGcFinish() { collected_ = true; }
   void Sweep(JNIEnv* jni, bool tag_survivors);
 
+  NativeWrappers& wrappers_;
   bool defers_ = false;
   std::atomic<bool> collected_ = false;
   std::mutex sweep_mutex_;
