@@ -70,19 +70,19 @@ void SegmentMemo::UseDictionary(uint64_t dictionary) {
   if (std::exchange(dictionary_, dictionary) != dictionary) by_number_.assign(kNumbers, nullptr);
 }
 
-SegmentMemo::Summary* SegmentMemo::Sight(FlowSegment segment, const uint32_t* first_word) {
+SegmentMemo::Summary* SegmentMemo::Sight(FlowSegment segment, const uint32_t* words) {
   if (by_number_[segment.number] == nullptr) {
     if (summaries_.size() >= capacity_) Clear();
     // Dictionaries come and go, and mostly hold the same segments.
-    const std::span<const uint32_t> words(first_word, segment.length);
+    const std::span<const uint32_t> content(words, segment.length);
     Summary*& same = by_checksum_[ChecksumOf(
-        std::string_view(reinterpret_cast<const char*>(first_word), words.size_bytes()))];
+        std::string_view(reinterpret_cast<const char*>(words), content.size_bytes()))];
     if (same == nullptr ||
-        !std::ranges::equal(words, std::span(words_).subspan(same->first_word, same->length))) {
+        !std::ranges::equal(content, std::span(words_).subspan(same->first_word, same->length))) {
       same = &summaries_.emplace_back();
       same->first_word = words_.size();
       same->length = segment.length;
-      words_.insert(words_.end(), words.begin(), words.end());
+      words_.insert(words_.end(), content.begin(), content.end());
     }
     by_number_[segment.number] = same;
   }

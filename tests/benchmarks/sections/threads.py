@@ -15,10 +15,9 @@ def run(bench: measure.Bench) -> None:
 
     rows, ratios = [], []
     for workload in bench.workloads:
-        alone, alone_traced, pair, pair_traced = map(statistics.median, bench.alternate(
-            *(functools.partial(seconds, workload, threads, options)
-              for threads in (1, 2) for options in (None, agent))
-        ))
+        samples = bench.alternate(*(functools.partial(seconds, workload, threads, options)
+                                    for threads in (1, 2) for options in (None, agent)))
+        alone, alone_traced, pair, pair_traced = (statistics.median(each) for each in samples)
         one, two = alone_traced / alone, pair_traced / pair
         ratios.append(two / one)
         rows.append([workload, f"{one:.2f}x", f"{two:.2f}x", f"{ratios[-1]:.2f}"])

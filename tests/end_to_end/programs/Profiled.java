@@ -61,7 +61,7 @@ public class Profiled {
     return shape.area(); // runs 5
   }
 
-  static int classify(int n) {
+  @SuppressWarnings("fallthrough") static int classify(int n) {
     int kind = 0;
     if (n > 0 && n < 4) { // runs 6 ways 5 1 3 2
       kind = 1; // runs 3

@@ -69,8 +69,9 @@ class CountRows : public Operation {
 
 class CancellableMetrics : public MetricsOperation {
  public:
-  CancellableMetrics(std::vector<const Metric*> metrics, SpaceRule rule, const Outlet& outlet)
-      : MetricsOperation(std::move(metrics), {kSpaces.begin(), kSpaces.end()}, std::move(rule)),
+  CancellableMetrics(const std::vector<const Metric*>& metrics, SpaceRule rule,
+                     const Outlet& outlet)
+      : MetricsOperation(metrics, {kSpaces.begin(), kSpaces.end()}, std::move(rule)),
         outlet_(outlet) {}
 
   bool AfterChunk(const Chunk& chunk) override {
@@ -97,7 +98,7 @@ Job MetricsJob(SpaceRule rule) {
   return [rule = std::move(rule)](TraceReader& reader, Outlet& outlet) {
     std::vector<const Metric*> metrics;
     for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
-    CancellableMetrics operation(std::move(metrics), rule, outlet);
+    CancellableMetrics operation(metrics, rule, outlet);
     absl::StatusOr<Coverage> coverage = Replay(reader, operation);
     for (const auto write : {WriteMetricsJson, WriteMetricsXml}) {
       std::ostringstream text;
