@@ -4,10 +4,14 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <utility>
 
 namespace startrail {
 namespace {
+
+// In edges. A large graph is in no cache, and its edges lead anywhere.
+constexpr size_t kLookAhead = 16;
 
 // Nodes renumbered in depth-first order. Apart from `order`, all is in those numbers.
 struct Search {
@@ -29,6 +33,11 @@ BigVector<Node> NumberNodes(const Digraph& graph, Search& search) {
     search.order.push_back(node);
     search.parent.push_back(parent);
     next_edge.push_back(graph.first_edge[node + 1]);
+    // Those that will be looked at first.
+    const std::span<const Node> targets = graph.Successors(node);
+    for (const Node target : targets.last(std::min<size_t>(targets.size(), kLookAhead))) {
+      __builtin_prefetch(&number[target]);
+    }
     return number[node];
   };
   // The chain of parents serves as the stack.
@@ -45,17 +54,24 @@ BigVector<Node> NumberNodes(const Digraph& graph, Search& search) {
 Search SearchDepthFirst(const Digraph& graph) {
   Search search;
   const BigVector<Node> number = NumberNodes(graph, search);
+  BigVector<uint32_t>& first = search.predecessors.first_edge;
   const auto for_each_edge = [&](auto visit) {
     for (Node node = 0; node < graph.size(); ++node) {
       const Node from = number[node];
       if (from == kNoNode) continue;
-      for (const Node target : graph.Successors(node)) {
-        const Node to = number[target];
+      for (uint32_t edge = graph.first_edge[node]; edge < graph.first_edge[node + 1]; ++edge) {
+        if (edge + 2 * kLookAhead < graph.targets.size()) {
+          __builtin_prefetch(&number[graph.targets[edge + 2 * kLookAhead]]);
+          if (const Node soon = number[graph.targets[edge + kLookAhead]]; soon != kNoNode) {
+            __builtin_prefetch(&search.parent[soon]);
+            __builtin_prefetch(&first[soon]);
+          }
+        }
+        const Node to = number[graph.targets[edge]];
         if (to != kRootNode && to != from && search.parent[to] != from) visit(from, to);
       }
     }
   };
-  BigVector<uint32_t>& first = search.predecessors.first_edge;
   first.resize(search.order.size() + 1);
   for_each_edge([&](Node /*from*/, Node to) { ++first[to]; });
   std::partial_sum(first.begin(), first.end(), first.begin());
@@ -104,12 +120,16 @@ class Solver {
   };
 
   Node Semidominator(Node node) {
-    constexpr uint32_t kLookAhead = 16;
     const BigVector<Node>& from = predecessors_.targets;
     Node semi = links_[node].ancestor;
     for (uint32_t edge = predecessors_.first_edge[node + 1];
          edge-- > predecessors_.first_edge[node];) {
       if (edge >= kLookAhead) __builtin_prefetch(&links_[from[edge - kLookAhead]]);
+      // By now that link has come, and says where Evaluate will go next.
+      if (edge >= kLookAhead / 2) {
+        const Node above = links_[from[edge - kLookAhead / 2]].ancestor;
+        if (above != kNoNode) __builtin_prefetch(&links_[above]);
+      }
       semi = std::min(semi, from[edge] < node ? from[edge] : Evaluate(from[edge], node).semi);
     }
     return semi;
