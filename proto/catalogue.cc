@@ -115,6 +115,7 @@ std::vector<RecordType> BuildCatalogue() {
       {Number("dump"), Number("piece"), Number("section"), Amount("data_len"), Bytes("data")});
   add(kHeapDumpEnd, "HeapDumpEnd", kEvent,
       {time, Number("dump"), Amount("pieces"), Amount("objects"), Amount("bytes")});
+  add(kHeapLayout, "HeapLayout", kEvent, {time});
   return types;
 }
 

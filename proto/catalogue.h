@@ -57,6 +57,7 @@ enum class RecordId : uint32_t {
   kHeapDumpStart,
   kObjectDump,
   kHeapDumpEnd,
+  kHeapLayout,
 };
 
 // In the order of RecordId.
