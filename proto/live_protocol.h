@@ -16,6 +16,9 @@ namespace startrail {
 // Both ends take the token of a TCP address from this variable, which other users cannot read.
 inline constexpr const char* kTokenVariable = "STARTRAIL_TOKEN";
 
+// Without the white space that a paste or a file may add.
+std::string TrimToken(std::string token);
+
 // What the agent does at events of one type.
 struct LayoutFilter {
   static constexpr uint32_t kMaxDelayMillis = 3'600'000;

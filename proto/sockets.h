@@ -17,6 +17,15 @@ bool IsSocketAddress(std::string_view text);
 absl::StatusOr<FileDescriptor> Connect(const std::string& address,
                                        std::chrono::milliseconds patience);
 
+struct Listener {
+  FileDescriptor socket;  // does not block
+  std::string address;    // with the port that port 0 became
+};
+
+// A Unix socket is made for its owner only, in place of one that nothing listens on any more. The
+// caller removes it again.
+absl::StatusOr<Listener> ListenOn(const std::string& address);
+
 // Listens until a connection sends something, and returns that one. A Unix socket is made for its
 // owner only, and removed again. `on_listening` may be empty; it gets the port that port 0 became.
 absl::StatusOr<FileDescriptor> AcceptSender(

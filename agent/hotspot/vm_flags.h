@@ -14,6 +14,8 @@ class VmFlags {
   explicit VmFlags(const VmStructs& structs) : structs_(structs) {}
 
   std::optional<bool> GetBool(std::string_view name) const;
+  // For a flag whose value is a string. Empty if it has none.
+  std::string_view GetText(std::string_view name) const;
   // These work only before the JVM starts, and give false if they changed nothing.
   bool SetBool(std::string_view name, bool value) const;
   // For a flag of 32 or 64 bits whose values are small and not negative.

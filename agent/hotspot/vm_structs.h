@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace startrail {
@@ -21,11 +22,17 @@ class VmStructs {
   // Null if there is no such static field.
   const char* StaticField(std::string_view type, std::string_view field) const;
   std::optional<uint64_t> TypeSize(std::string_view type) const;
+  // An integer constant of either width, such as "HeapRegionType::EdenTag".
+  std::optional<int64_t> Constant(std::string_view name) const;
 
  private:
   // The part of a table's entry that the exported variable `member` gives the offset of.
   const char* Part(const char* entry, const char* member) const;
   const char* FindField(std::string_view type, std::string_view field) const;
+  // The part `member` of the entry of `table` whose part `key` is `name`. The names of the exported
+  // variables that describe an entry start with `entry`.
+  const char* FindNamed(const char* table, const std::string& entry, const char* key,
+                        std::string_view name, const char* member) const;
 
   void* library_ = nullptr;
 };

@@ -32,6 +32,7 @@ struct AgentOptions {
   OutputOptions output;
   Engine engine = Engine::kProbe;
   HeapDumpOptions heap_dump;
+  std::string listen;  // as ParseLiveAddress gives it; empty: nowhere
   bool help = false;
 };
 
