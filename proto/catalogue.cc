@@ -115,7 +115,10 @@ std::vector<RecordType> BuildCatalogue() {
       {Number("dump"), Number("piece"), Number("section"), Amount("data_len"), Bytes("data")});
   add(kHeapDumpEnd, "HeapDumpEnd", kEvent,
       {time, Number("dump"), Amount("pieces"), Amount("objects"), Amount("bytes")});
-  add(kHeapLayout, "HeapLayout", kEvent, {time});
+  // `snapshot` is for proto/layout_codec.h. It has the tiles, and all the other fields once more.
+  add(kHeapLayout, "HeapLayout", kEvent,
+      {time, Text("event"), Number("pause"), Text("collector"), Text("cause"), Amount("used"),
+       Amount("committed"), Amount("compensation"), Text("fallback"), Bytes("snapshot")});
   return types;
 }
 

@@ -1,12 +1,9 @@
 #include "proto/heap_codec.h"
 
-#include <concepts>
 #include <limits>
-#include <optional>
-#include <type_traits>
 #include <utility>
-#include <vector>
 
+#include "proto/member_codec.h"
 #include "proto/varint.h"
 
 namespace startrail {
@@ -25,95 +22,35 @@ uint64_t AddDifference(uint64_t base, uint64_t difference) {
   return base + ((difference >> 1) ^ (0 - (difference & 1)));
 }
 
-// Lists the members of each part of an outline once, for both writing and reading.
-template <typename Codec, typename T>
-void CodeMembers(Codec& code, T& part) {
-  using Part = std::remove_const_t<T>;
-  if constexpr (std::same_as<Part, InstanceField>) {
-    code(part.name, part.type, part.position);
-  } else if constexpr (std::same_as<Part, StaticField>) {
-    code(part.name, part.type, part.value);
-  } else if constexpr (std::same_as<Part, HeapClass>) {
-    code(part.id, part.name, part.super, part.loader, part.size, part.first_slot, part.fields,
-         part.statics);
-  } else if constexpr (std::same_as<Part, HeapFrame>) {
-    code(part.class_id, part.method, part.descriptor, part.source_file, part.line);
-  } else if constexpr (std::same_as<Part, HeapThread>) {
-    code(part.object, part.name, part.frames);
-  } else if constexpr (std::same_as<Part, HeapRoot>) {
-    code(part.object, part.kind, part.thread, part.frame);
-  } else {
-    code(part.classes, part.threads, part.roots);
+struct OutlineMembers {
+  static void Code(auto& code, Is<InstanceField> auto& field) {
+    code(field.name, field.type, field.position);
+    code.Require(IsBasicType(static_cast<uint64_t>(field.type)));
   }
-}
-
-struct OutlineWriter {
-  template <typename... T>
-  void operator()(const T&... members) {
-    (Put(members), ...);
+  static void Code(auto& code, Is<StaticField> auto& field) {
+    code(field.name, field.type, field.value);
+    code.Require(IsBasicType(static_cast<uint64_t>(field.type)));
   }
-  void Put(const std::string& text) {
-    AppendVarint(out, text.size());
-    out += text;
+  static void Code(auto& code, Is<HeapClass> auto& type) {
+    code(type.id, type.name, type.super, type.loader, type.size, type.first_slot, type.fields,
+         type.statics);
   }
-  template <typename T>
-  void Put(const std::vector<T>& parts) {
-    AppendVarint(out, parts.size());
-    for (const T& part : parts) CodeMembers(*this, part);
+  static void Code(auto& code, Is<HeapFrame> auto& frame) {
+    code(frame.class_id, frame.method, frame.descriptor, frame.source_file, frame.line);
   }
-  template <typename T>
-  void Put(T number) {
-    AppendVarint(out, static_cast<uint64_t>(number));
+  static void Code(auto& code, Is<HeapThread> auto& thread) {
+    code(thread.object, thread.name, thread.frames);
   }
-
-  std::string out;
+  static void Code(auto& code, Is<HeapRoot> auto& root) {
+    code(root.object, root.kind, root.thread, root.frame);
+    code.Require(root.kind <= RootKind::kThread);
+  }
+  static void Code(auto& code, Is<HeapOutline> auto& outline) {
+    code(outline.classes, outline.threads, outline.roots);
+  }
 };
 
-// After a failure it yields zeros, so that callers check once.
-struct Reader {
-  template <typename... T>
-  void operator()(T&... members) {
-    (Get(members), ...);
-  }
-  uint64_t Number() {
-    const std::optional<uint64_t> number = TakeVarint(in);
-    Require(number.has_value());
-    return number.value_or(0);
-  }
-  std::string_view Bytes(uint64_t count) {
-    Require(count <= in.size());
-    const std::string_view bytes = in.substr(0, count);
-    in.remove_prefix(bytes.size());
-    return bytes;
-  }
-  void Require(bool condition) {
-    if (condition) return;
-    ok = false;
-    in = {};
-  }
-  void Get(std::string& text) { text = Bytes(Number()); }
-  void Get(BasicType& type) {
-    const uint64_t code = Number();
-    Require(IsBasicType(code));
-    type = static_cast<BasicType>(code);
-  }
-  void Get(RootKind& kind) {
-    const uint64_t code = Number();
-    Require(code <= static_cast<uint64_t>(RootKind::kThread));
-    kind = static_cast<RootKind>(code);
-  }
-  template <typename T>
-  void Get(std::vector<T>& parts) {
-    for (uint64_t left = Number(); left > 0 && ok; --left) CodeMembers(*this, parts.emplace_back());
-  }
-  template <typename T>
-  void Get(T& number) {
-    number = static_cast<T>(Number());
-  }
-
-  std::string_view in;
-  bool ok = true;
-};
+using DumpReader = MemberReader<OutlineMembers>;
 
 }  // namespace
 
@@ -169,11 +106,11 @@ void ObjectEncoder::Flush() {
 
 absl::Status DecodeObjects(std::string_view piece, ObjectVisitor& visitor) {
   constexpr uint64_t kMaxSlot = std::numeric_limits<int32_t>::max();
-  Reader reader{piece};
+  DumpReader reader(piece);
   uint64_t last_object = 0;
   uint64_t last_id = 0;
   uint64_t last_slot = 0;
-  while (!reader.in.empty()) {
+  while (!reader.at_end()) {
     const uint64_t head = reader.Number();
     const uint64_t operand = head >> 2;
     if ((head & 3) == kObject) {
@@ -182,43 +119,43 @@ absl::Status DecodeObjects(std::string_view piece, ObjectVisitor& visitor) {
       const HeapObject object{ObjectId{last_id}, ObjectId{reader.Number()}, reader.Number(),
                               static_cast<uint32_t>(operand)};
       reader.Require(operand <= kMaxSlot);
-      if (reader.ok) visitor.OnObject(object);
+      if (reader.ok()) visitor.OnObject(object);
     } else if ((head & 3) == kReference) {
       last_slot = AddDifference(last_slot, operand);
       last_id = AddDifference(last_id, reader.Number());
       reader.Require(last_slot <= kMaxSlot);
-      if (reader.ok) visitor.OnReference(static_cast<uint32_t>(last_slot), ObjectId{last_id});
+      if (reader.ok()) visitor.OnReference(static_cast<uint32_t>(last_slot), ObjectId{last_id});
     } else if ((head & 3) == kValue) {
       const uint64_t bits = reader.Number();
       reader.Require(operand <= kMaxSlot);
-      if (reader.ok) visitor.OnValue(static_cast<uint32_t>(operand), bits);
+      if (reader.ok()) visitor.OnValue(static_cast<uint32_t>(operand), bits);
     } else {
       const std::string_view bytes = reader.Bytes(operand);
-      if (reader.ok) visitor.OnElements(bytes);
+      if (reader.ok()) visitor.OnElements(bytes);
     }
   }
-  if (!reader.ok) return absl::DataLossError("the objects of the heap dump are malformed");
+  if (!reader.ok()) return absl::DataLossError("the objects of the heap dump are malformed");
   return absl::OkStatus();
 }
 
 std::string EncodeOutline(const HeapOutline& outline) {
-  OutlineWriter writer;
-  CodeMembers(writer, outline);
+  MemberWriter<OutlineMembers> writer;
+  writer(outline);
   return std::move(writer.out);
 }
 
 absl::StatusOr<HeapOutline> DecodeOutline(std::string_view bytes) {
-  Reader reader{bytes};
+  DumpReader reader(bytes);
   HeapOutline outline;
-  CodeMembers(reader, outline);
-  reader.Require(reader.in.empty());
+  reader(outline);
+  reader.Require(reader.at_end());
   for (const HeapRoot& root : outline.roots) {
     reader.Require(root.thread == 0
                        ? root.frame == 0
                        : root.thread <= outline.threads.size() &&
                              root.frame <= outline.threads[root.thread - 1].frames.size());
   }
-  if (!reader.ok) return absl::DataLossError("the outline of the heap dump is malformed");
+  if (!reader.ok()) return absl::DataLossError("the outline of the heap dump is malformed");
   return outline;
 }
 

@@ -191,19 +191,29 @@ absl::StatusOr<FileDescriptor> Connect(const std::string& address,
   }
 }
 
-absl::StatusOr<FileDescriptor> AcceptSender(
-    const std::string& address, const std::function<void(std::string_view)>& on_listening) {
+absl::StatusOr<Listener> ListenOn(const std::string& address) {
   const absl::StatusOr<std::vector<Endpoint>> endpoints = Resolve(address);
   if (!endpoints.ok()) return endpoints.status();
   const Endpoint& endpoint = endpoints->front();
   const bool is_unix = endpoint.family() == AF_UNIX;
-  const std::string path = is_unix ? address.substr(kUnix.size()) : "";
-  if (is_unix) RemoveIfAbandoned(path, endpoint);
-  const FileDescriptor listener = ListenAt(endpoint);
-  if (!listener.valid()) return SystemError("cannot listen on " + address);
-  if (on_listening) on_listening(is_unix ? address : WithBoundPort(address, listener));
-  absl::StatusOr<FileDescriptor> sender = AwaitSender(listener, address);
-  if (is_unix) unlink(path.c_str());
+  if (is_unix) RemoveIfAbandoned(address.substr(kUnix.size()), endpoint);
+  Listener listener{ListenAt(endpoint), address};
+  if (!listener.socket.valid()) {
+    const int error = errno;
+    const absl::Status status = SystemError("cannot listen on " + address, error);
+    return error == EADDRINUSE ? absl::AlreadyExistsError(status.message()) : status;
+  }
+  if (!is_unix) listener.address = WithBoundPort(address, listener.socket);
+  return listener;
+}
+
+absl::StatusOr<FileDescriptor> AcceptSender(
+    const std::string& address, const std::function<void(std::string_view)>& on_listening) {
+  const absl::StatusOr<Listener> listener = ListenOn(address);
+  if (!listener.ok()) return listener.status();
+  if (on_listening) on_listening(listener->address);
+  absl::StatusOr<FileDescriptor> sender = AwaitSender(listener->socket, address);
+  if (address.starts_with(kUnix)) unlink(address.substr(kUnix.size()).c_str());
   return sender;
 }
 
