@@ -11,8 +11,10 @@
 #include "proto/file_descriptor.h"
 #include "tools/cli/command.h"
 #include "tools/cli/progress.h"
+#include "tools/cli/script_arguments.h"
 #include "tools/cli/trace_argument.h"
 #include "tools/heap/output_file.h"
+#include "tools/viewer/heap/heap_service.h"
 #include "tools/viewer/server.h"
 #include "tools/viewer/workspace.h"
 
@@ -24,8 +26,8 @@ constexpr size_t kMaxLayoutBytes = size_t{8} << 20;
 // What both commands take, and their one pass over each trace.
 class ViewerCommand : public Command {
  protected:
-  void DeclareSources(Arguments& arguments) {
-    arguments.Add("TRACE", paths_,
+  void DeclareSources(Arguments& arguments, const char* name = "TRACE") {
+    arguments.Add(name, paths_,
                   "Traces, a Python profiler's results, or files of startrail db, in any mix");
     arguments.Add("--only", only_, "Read just the given parts of split traces");
     arguments.Add("--layout", layout_path_,
@@ -43,6 +45,7 @@ class ViewerCommand : public Command {
           viewer::Source::Open(path, options, limits);
       if (!source.ok()) return source.status();
       has_database_ |= (*source)->database.has_value();
+      if ((*source)->index != nullptr) traces_.push_back(path);
       sources.push_back(*std::move(source));
     }
     workspace_.emplace(std::move(sources), std::move(source_path));
@@ -50,10 +53,15 @@ class ViewerCommand : public Command {
   }
 
   // Gives the exit code that the traces' states call for.
-  int Load() {
+  int Load(viewer::HeapService* heap = nullptr) {
     int code = kExitOk;
+    size_t trace = 0;
     workspace_->Load([&](TraceReader& reader, Operation& operation) {
-      code = std::max(code, ReplayAndWarn(reader, operation));
+      const auto replay = [&](TraceReader& from) {
+        code = std::max(code, ReplayAndWarn(from, operation));
+      };
+      if (heap == nullptr) return replay(reader);
+      heap->ReadTrace(traces_.at(trace++), reader, replay);
     });
     EndProgress();
     return code;
@@ -80,6 +88,7 @@ class ViewerCommand : public Command {
   }
 
   std::vector<std::string> paths_;
+  std::vector<std::string> traces_;  // among the paths
   bool only_ = false;
   bool has_database_ = false;
   std::string layout_path_;
@@ -89,22 +98,38 @@ class ViewerCommand : public Command {
 
 class View : public ViewerCommand {
   void Declare(Arguments& arguments) override {
-    DeclareSources(arguments);
+    DeclareSources(arguments, "[TRACE]");
     arguments.Add("--source-path", source_paths_,
                   "Folders and jars with Java sources, joined by colons; may be repeated");
     arguments.Add("--port", port_, "The port on 127.0.0.1; by default, any free one");
     arguments.Add("--no-open", no_open_, "Only print the URL, and start no browser");
+    arguments.Add("--heap", heap_.wanted, "Open on the heap page, which can connect to a JVM");
+    arguments.Add("--connect", heap_.connect,
+                  "Watch the heap of the JVM with this listen= address");
+    arguments.Add("--pause", heap_.paused, "With --connect, start paused");
+    arguments.Add("--scripts", heap_.script_folder,
+                  "Let the heap page run Python, and keep its scripts in this folder");
+    arguments.Add("--script", heap_.scripts,
+                  "Let the heap page run Python, starting with this script; may be repeated");
+    DeclareScriptSettings(arguments, heap_.script_settings);
   }
 
   int Run() override {
     if (port_ > UINT16_MAX) return FailUsage("--port is at most 65535");
+    if (paths().empty() && !heap_.opens_page()) {
+      return FailUsage("TRACE, --connect or --heap is required; see startrail view --help");
+    }
+    if (heap_.paused && heap_.connect.empty()) return FailUsage("--pause goes with --connect");
     viewer::SourcePath source_path;
     for (const std::string& entries : source_paths_) {
       if (const absl::Status status = source_path.Add(entries); !status.ok()) return Fail(status);
     }
     if (const absl::Status status = Open(source_path); !status.ok()) return FailToOpen(status);
+    const auto heap = viewer::HeapService::Start(heap_);
+    if (!heap.ok()) return Fail(heap.status());
     const absl::StatusOr<std::unique_ptr<viewer::Server>> server =
         viewer::Server::Start(port_, [&](const std::string& question, const std::string& request) {
+          if (question == "heap") return (*heap)->Answer(request);
           if (question != "layout") return workspace().Answer(question, request);
           return absl::StatusOr<std::string>(layout().empty() ? "null" : layout());
         });
@@ -116,7 +141,7 @@ class View : public ViewerCommand {
       return Fail(SystemError("cannot write the URL"));
     }
     if (!no_open_ && isatty(STDOUT_FILENO) != 0) OpenBrowser((*server)->url());
-    Load();
+    Load(heap->get());
     Warn("ready; Ctrl-C ends the viewer");
     while (true) pause();
   }
@@ -134,6 +159,7 @@ class View : public ViewerCommand {
   std::vector<std::string> source_paths_;
   uint64_t port_ = 0;
   bool no_open_ = false;
+  viewer::HeapService::Options heap_;
 };
 
 class Render : public ViewerCommand {

@@ -19,7 +19,8 @@ const script = bundle(`${imports} import { start } from "./main"; start(views);`
   minify: true,
   target: "es2020",
 });
-const style = esbuild.transformSync(fs.readFileSync("src/style.css", "utf8"), {
+const sheets = ["src/style.css", "src/heap/heap.css"].map((file) => fs.readFileSync(file, "utf8"));
+const style = esbuild.transformSync(sheets.join(""), {
   loader: "css",
   minify: true,
 }).code;

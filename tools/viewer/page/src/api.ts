@@ -1,5 +1,6 @@
 // Asks the server. A page that `startrail render` wrote has its answers in it instead.
 import type { Data, Mark } from "./answers";
+import type { Offer } from "./heap/state";
 import type { Layout, Panel, Settings } from "./layout";
 
 export interface Source {
@@ -17,6 +18,8 @@ export interface Description {
   /** For each view that no source can fill, what to record. */
   missing: Record<string, string>;
   overview: Panel[];
+  /** A report has no heap page. */
+  heap?: Offer;
 }
 
 export interface Status {

@@ -4,22 +4,24 @@ import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { ask, embeddedReport, messageOf, type Source, type Status } from "./api";
 import { CodeDrawer } from "./code";
 import { brief } from "./format";
+import { HeapPage } from "./heap/heap_page";
 import { layoutOfUrl, putInUrl, type Layout } from "./layout";
 import type { Session } from "./session";
 import { SitePage } from "./site_page";
 import type { View } from "./view";
 import { ViewsPage } from "./views_page";
 
-/** A page is offered if some source is of a kind that it shows. */
+/** A page is offered if some source is of a kind that it shows. The server says whether the heap page is. */
 const pages: { id: string; title: string; kinds: Source["kind"][]; Page: ComponentType<{ session: Session }> }[] = [
   { id: "views", title: "Views", kinds: ["trace", "profile"], Page: ViewsPage },
   { id: "site", title: "Benchmarks", kinds: ["database"], Page: SitePage },
+  { id: "heap", title: "Heap", kinds: [], Page: HeapPage },
 ];
 
 const pollMilliseconds = 200;
 
 function App(start: Pick<Session, "views" | "description" | "layout" | "fixedAnswers">) {
-  const { description: { sources }, fixedAnswers } = start;
+  const { description: { sources, heap }, fixedAnswers } = start;
   const [layout, setLayout] = useState(start.layout);
   const [code, setCode] = useState<{ source: number; name: string }>();
   const [complaint, complain] = useState("");
@@ -52,8 +54,8 @@ function App(start: Pick<Session, "views" | "description" | "layout" | "fixedAns
     },
   };
   if (failure) return <p class="notice">This layout cannot be shown: {messageOf(failure)}. <a href={location.search}>Start again</a></p>;
-  const offered = pages.filter(({ kinds }) => sources.some(({ kind }) => kinds.includes(kind)));
-  const shown = offered.find(({ id }) => id === layout.page) ?? offered[0];
+  const offered = pages.filter(({ id, kinds }) => (id === "heap" ? heap?.offered : sources.some(({ kind }) => kinds.includes(kind))));
+  const shown = offered.find(({ id }) => id === (layout.page ?? (heap?.first && "heap"))) ?? offered[0];
   return (
     <div class="app">
       <div class="pages">
@@ -92,8 +94,9 @@ async function connect(views: View[], root: HTMLElement): Promise<void> {
     await new Promise((resolve) => setTimeout(resolve, pollMilliseconds));
   }
   const description = await ask<Session["description"]>("describe");
+  description.heap = await ask("heap", { do: "offer" });
   const layout = layoutOfUrl() ?? (await ask<Layout | null>("layout")) ?? { panels: description.overview };
-  document.title = `${description.sources.map(({ name }) => name).join(", ")} – Startrail`;
+  document.title = `${description.sources.map(({ name }) => name).join(", ") || "Heap"} – Startrail`;
   render(<App views={views} description={description} layout={layout} />, root);
 }
 

@@ -1,0 +1,8 @@
+// Runs the heap page's tests in one process, so that they share the browser.
+import { test } from "node:test";
+import { browser } from "../browser/harness.mjs";
+import "./recorded.mjs";
+import "./scripts.mjs";
+import "./live.mjs";
+
+test("the browser closes", () => browser.close());

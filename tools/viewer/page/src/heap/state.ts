@@ -1,0 +1,139 @@
+// What tools/viewer/heap/ answers. Times are nanoseconds.
+
+export const presentations = { plain: 0, plus: 1, maxVar: 2, percent: 3, percentVar: 4, enum: 5 };
+export const controls = { used: 1, background: 2, unused: 4, separator: 8, link: 16 };
+
+export interface Stream {
+  name: string;
+  presentation: number;
+  min: number;
+  max: number;
+  maxStream: number;
+  unit: string;
+  names: string[];
+  values: number[];
+  /** Null where a script has left it to be worked out. */
+  summary: number[] | null;
+  zero?: number;
+  pre?: string;
+  post?: string;
+  colour?: string | null;
+}
+
+export interface Space {
+  id: number;
+  name: string;
+  tileTitle: string;
+  control: number[];
+  streams: Stream[];
+  totals: { name: string; bytes: number }[];
+  tileBytes?: number;
+  firstAddress?: number;
+  addresses?: number[];
+  /** A virtual space has these two. */
+  owner?: string;
+  blockInfo?: string;
+}
+
+export interface Moment {
+  index: number;
+  event: number;
+  time: number;
+  used: number;
+  committed: number;
+}
+
+export interface Frame extends Moment {
+  elapsed: number;
+  compensation: number;
+  totalCompensation: number;
+  counts: number[];
+  collector: string;
+  cause: string;
+  fallback: string;
+  spaces: Space[];
+}
+
+export interface Marks {
+  space: number;
+  tiles: number[];
+  colours: [number, string][];
+  cursor: number;
+}
+
+export interface Filter { enabled: boolean; period: number; delay: number; pause: boolean }
+
+export interface Script {
+  name: string;
+  path: string;
+  comment: string;
+  enabled: boolean;
+  state: "waiting" | "running" | "disabled" | "failed" | "hung";
+  modified: boolean;
+  unreadable: string;
+  fault: string;
+}
+
+export interface Line { number: number; voice: "output" | "error" | "input" | "note"; text: string }
+
+export interface State {
+  /** Sent back with the next request, so that the parts below which it covers come only if new. */
+  known: { version: number; frame: number; scripted: number; lines: number };
+  frame?: Frame | null;
+  scripted?: Space[];
+  commands?: string[];
+  lines: Line[];
+
+  firstLine: number;
+  sources: string[];
+  /** These four are there once there is a source. */
+  source?: number;
+  notices?: string[];
+  extents?: number[];
+  hasDumps?: boolean;
+  facts: [string, string][];
+  link: { address: string; state: "none" | "running" | "pausing" | "paused"; shown: boolean; ended: string; dropped: number };
+  count: number;
+  playing: boolean;
+  busy: boolean;
+  rate: number;
+  holdsJvm: boolean;
+  eventNames: string[];
+  filters: Filter[];
+  marks: Marks[];
+  scripts: Script[];
+}
+
+export interface Offer {
+  offered: boolean;
+  /** It is the page to open on. */
+  first: boolean;
+  scripts: boolean;
+  folder: string;
+}
+
+export interface Picture {
+  space: number;
+  stream: number;
+  from: number;
+  to: number;
+  columns: Moment[];
+  rows: number;
+  tilesPerRow: number;
+  /** Column by column: the index of a name, or hundredths of full, or -1 for no memory. */
+  cells: number[];
+}
+
+export interface Dump { number: number; trigger: string; time: number; complete: boolean }
+export interface Classes { rows: [name: string, count: number, bytes: number, retained: number][] }
+export interface Dominated { rows: [id: string, name: string, bytes: number, retained: number][]; count: number; total: number }
+export interface RootPath { rows: [via: string, id: string, name: string, bytes: number][] }
+
+/** Those of the heap, as scripts may have changed them, and then the virtual ones. */
+export function spacesOf({ frame, scripted = [] }: State): Space[] {
+  const byId = new Map([...(frame?.spaces ?? []), ...scripted].map((space) => [space.id, space]));
+  return frame ? [...byId.values()] : [];
+}
+
+export const marksOf = ({ marks }: State, { id }: Space): Marks =>
+  marks.find(({ space }) => space === id) ?? { space: id, tiles: [], colours: [], cursor: -1 };
