@@ -8,6 +8,8 @@ import { build, jdkTool, open, page, panel, press, scratch, serve, settle, start
 import { facts, hoard, notices, position, until } from "./heap_harness.mjs";
 
 const address = `unix:${scratch}/heap.sock`;
+const agent = `-agentpath:${build}/libstartrail.so=spec=gc,out=/dev/null,listen=`;
+const jvms = [];
 let jvm;
 let output = "";
 const roundsDone = () => Number(output.trim().split("\n").pop() || NaN);
@@ -22,8 +24,8 @@ async function connect(to) {
 }
 
 test("the page connects, and follows each collection", async () => {
-  jvm = spawn(jdkTool("java"), [`-agentpath:${build}/libstartrail.so=spec=gc,out=/dev/null,listen=${address}`, ...hoard], { stdio: ["pipe", "pipe", "inherit"] });
-  process.on("exit", () => jvm.kill());
+  jvm = spawn(jdkTool("java"), [agent + address, ...hoard], { stdio: ["pipe", "pipe", "inherit"] });
+  jvms.push(jvm);
   jvm.stdout.on("data", (text) => (output += text));
   await until(roundsDone, 0);
   await open(await serve("--heap"));
@@ -93,14 +95,25 @@ test("a viewer from the command line takes over, and its death does not leave th
   await until(roundsDone, 7);
 });
 
-test("the history outlasts the JVM", async () => {
-  await open(await serve("--connect", address));
-  collect();
-  await until(position, [2, 0, 2]);
+test("a TCP address needs its token, and the history outlasts the JVM", async () => {
   jvm.stdin.end();
+  const token = "0123456789abcdef";
+  const serial = hoard.map((word) => word.replace("G1", "Serial"));
+  jvm = spawn(jdkTool("java"), [`${agent}tcp:0`, ...serial], { env: { ...process.env, STARTRAIL_TOKEN: token } });
+  jvms.push(jvm);
+  const [[message]] = await Promise.all([once(jvm.stderr, "data"), once(jvm.stdout, "data")]);
+  await open(await serve("--heap"));
+  await page.getByLabel("Address").fill(/tcp:\S+/.exec(message)[0]);
+  await page.getByLabel("Token").fill(token.toUpperCase());
+  await press(page, "Connect");
+  assert.match((await notices()).join(), /token/);
+  await page.getByLabel("Token").fill(token);
+  await press(page, "Connect");
+  jvm.stdin.end("\n");
   await until(async () => (await notices()).join(), /connection has ended/);
+  await until(position, [2, 0, 2]);
   await press(page, "Step back");
-  assert.equal(await eventName(), "GC start (major)");
+  assert.deepEqual([await eventName(), await page.locator("[data-space] h2").allTextContents()], ["GC start (major)", ["Young generation", "Old generation"]]);
 });
 
-test("the JVM is gone", () => void jvm.kill());
+test("no JVM is left", () => void jvms.forEach((each) => each.kill()));

@@ -128,6 +128,6 @@ test("only the folder's files are scripts, and a layout runs nothing", async () 
   }
   assert.match((await request(url, { do: "script.new", name: "good" }))[1], /File exists/);
   const code = read("outside.py");
-  await open(url, { panels: [], scripts: ["outside.py"], pages: { heap: { script: code, command: code, "colour Background": code, "zoom Heap": "1e9" } } });
+  await open(url, { panels: [], page: "heap", scripts: ["outside.py"], pages: { heap: { script: code, command: code, "colour Background": code, "zoom Heap": "1e9" } } });
   assert.deepEqual([await page.locator("[data-script]").count(), fs.existsSync(`${scratch}/ran`)], [3, false]);
 });

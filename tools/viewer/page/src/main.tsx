@@ -55,7 +55,7 @@ function App(start: Pick<Session, "views" | "description" | "layout" | "fixedAns
   };
   if (failure) return <p class="notice">This layout cannot be shown: {messageOf(failure)}. <a href={location.search}>Start again</a></p>;
   const offered = pages.filter(({ id, kinds }) => (id === "heap" ? heap?.offered : sources.some(({ kind }) => kinds.includes(kind))));
-  const shown = offered.find(({ id }) => id === (layout.page ?? (heap?.first && "heap"))) ?? offered[0];
+  const shown = offered.find(({ id }) => id === layout.page) ?? offered[0];
   return (
     <div class="app">
       <div class="pages">
@@ -95,7 +95,8 @@ async function connect(views: View[], root: HTMLElement): Promise<void> {
   }
   const description = await ask<Session["description"]>("describe");
   description.heap = await ask("heap", { do: "offer" });
-  const layout = layoutOfUrl() ?? (await ask<Layout | null>("layout")) ?? { panels: description.overview };
+  const page = description.heap?.first ? "heap" : undefined;
+  const layout = layoutOfUrl() ?? (await ask<Layout | null>("layout")) ?? { panels: description.overview, page };
   document.title = `${description.sources.map(({ name }) => name).join(", ") || "Heap"} – Startrail`;
   render(<App views={views} description={description} layout={layout} />, root);
 }

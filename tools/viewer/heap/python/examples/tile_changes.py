@@ -1,5 +1,4 @@
-"""Virtual space: shows which tiles of the last space have filled or emptied since the event before.
-"""
+"""Virtual space: shows which tiles of the last space have filled up or emptied."""
 from heapscript import gcs
 
 NAMES = ["Same", "Fuller", "Emptier", "Emptied"]

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import importlib.util
 import itertools
 import linecache
@@ -66,6 +67,12 @@ class Context:
     def close(self, name: str) -> None:
         if hasattr(self._instances.get(name), "close"):
             self._instances[name].close()
+
+    def close_all(self) -> None:
+        """For when the viewer has gone, and no fault can be shown."""
+        for name in self._instances:
+            with contextlib.suppress(Exception):
+                self.close(name)
 
     def forget(self, name: str) -> None:
         self._instances.pop(name, None)

@@ -34,7 +34,15 @@ class Host:
         state.ask = self._ask
 
     def serve(self) -> None:
-        self._send({})
+        try:
+            self._send({})
+            self._answer_calls()
+        except ConnectionError:
+            # An orderly end flushes the scripts' files, but no script may keep it waiting.
+            self._watchdog.end_process_after(GRACE_SECONDS)
+            self._context.close_all()
+
+    def _answer_calls(self) -> None:
         while True:
             call = self._receive()
             state.owner = call["name"]
@@ -108,9 +116,4 @@ def serve(reader: BinaryIO, crash_descriptor: int) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
-    watchdog = Watchdog(crash_descriptor)
-    try:
-        Host(reader, watchdog).serve()
-    except ConnectionError:
-        # An orderly end flushes the scripts' files, but their threads must not keep it waiting.
-        watchdog.end_process_after(GRACE_SECONDS)
+    Host(reader, Watchdog(crash_descriptor)).serve()

@@ -67,6 +67,12 @@ export class Look {
     return streams.length > 0 ? streams : space.streams.slice(0, space.owner ? 1 : 2);
   }
 
+  /** The stream whose colours the bars of the others take, if any. */
+  tint(space: Space): Stream | undefined {
+    const streams = this.streams(space);
+    return this.style(space) === "combined" && !streams.every(isEnum) ? streams.find(isEnum) : undefined;
+  }
+
   zoom(space: Space): number {
     return Math.max(-6, Math.min(8, Math.round(Number(this.get(`zoom ${space.name}`))) || 0));
   }

@@ -41,6 +41,7 @@ export function ScriptEditor({ watch, script, canCopy, edit }: Props) {
     addEventListener("beforeunload", warnOfDrafts);
     if (!draft) read();
   }, []);
+  useEffect(() => numbers.current?.scrollIntoView({ block: "nearest" }), [draft === undefined]);
 
   const save = ({ before, text }: Draft) => void watch.call("script.save", { name, before, text })
     .then(() => update({ before: text, text: drafts.get(path)?.text ?? text }), fail);

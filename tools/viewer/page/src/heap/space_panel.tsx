@@ -18,7 +18,8 @@ function StreamSummary({ look, space, stream }: { look: Look; space: Space; stre
   const summary = summaryOf(space, stream);
   const swatches = look.swatches(stream);
   if (!isEnum(stream)) {
-    return <span><i style={{ background: swatches[0].colour }} />{stream.name} <b>{summary.map((value) => amount(stream, value)).join(", ")}</b></span>;
+    const background = look.tint(space) ? "linear-gradient(var(--rule) 50%, var(--faint) 50%)" : swatches[0].colour;
+    return <span><i style={{ background }} />{stream.name} <b>{summary.map((value) => amount(stream, value)).join(", ")}</b></span>;
   }
   return (
     <>

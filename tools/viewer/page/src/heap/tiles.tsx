@@ -6,6 +6,7 @@ import { isEnum, isUsed, shares, valueText, type Look } from "./look";
 import { controls, marksOf, type Marks, type Space } from "./state";
 import type { Watch } from "./use_watch";
 
+export const margin = 3;
 const paleAlpha = 0.2;
 
 /** Gives a function that paints the tiles from `first` on as rows of squares, `pitch` apart. */
@@ -13,8 +14,7 @@ export function tilePainter(space: Space, marks: Marks, look: Look) {
   const layers = look.streams(space).map((stream) =>
     ({ stream, colours: look.swatches(stream).map(({ colour }) => colour), share: shares(space, stream) }));
   const style = look.style(space);
-  const amounts = layers.filter(({ stream }) => !isEnum(stream));
-  const tint = style === "combined" && amounts.length > 0 ? layers.find(({ stream }) => isEnum(stream)) : undefined;
+  const tint = layers.find(({ stream }) => stream === look.tint(space));
   const strips = layers.filter((layer) => layer !== tint);
   const [unused, cursor, marker, separator, link] = (["Unused", "Cursor", "Marker", "Separator", "Link"] as const).map((part) => look.partColour(part));
   const marked = new Set(marks.tiles);
@@ -53,7 +53,6 @@ export function tilePainter(space: Space, marks: Marks, look: Look) {
   };
 }
 
-export const margin = 3;
 const usualHeight = 230;
 const mostHeight = 480;
 const zoomStep = 1.3;
