@@ -1,5 +1,6 @@
 // startrail script, on the trace that write_layout_trace.cc describes.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
