@@ -66,7 +66,13 @@ absl::StatusOr<std::unique_ptr<Source>> Source::Open(const std::string& path,
     if (source->profile->find("\"startrail-profile\"") != std::string::npos) return source;
     return absl::InvalidArgumentError(path + ": this JSON file is not a profiler's results");
   }
-  absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceReader::Open(path, options);
+  ReadOptions watched = options;
+  watched.on_progress = [&source = *source, show = options.on_progress](uint64_t done, uint64_t total) {
+    source.bytes_read = done;
+    source.size = total;
+    if (show) show(done, total);
+  };
+  absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceReader::Open(path, watched);
   if (!reader.ok()) return reader.status();
   source->index = std::make_unique<TraceIndex>(*std::move(reader), limits);
   return source;

@@ -1,6 +1,7 @@
 // One file that the viewer shows: a trace, a Python profiler's results, or a metrics database.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -28,6 +29,10 @@ struct Source {
   std::unique_ptr<TraceIndex> index;
   std::optional<std::string> profile;
   std::optional<db::Database> database;
+
+  // How far the pass over a trace has come, in stored bytes. The size of a stream is 0.
+  std::atomic<uint64_t> bytes_read = 0;
+  std::atomic<uint64_t> size = 0;
 
   std::mutex mutex;  // held during each question
 };

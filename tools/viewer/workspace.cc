@@ -261,7 +261,8 @@ std::string Workspace::Status() const {
     if (source->index == nullptr) continue;
     traces.emplace_back()
         .Add("name", DisplayName(source->name))
-        .Add("steps", source->index->steps_read());
+        .Add("read", source->bytes_read.load())
+        .Add("size", source->size.load());
   }
   return JsonObject().Add("ready", loaded_.load()).Add("traces", traces).Text();
 }

@@ -179,6 +179,13 @@ Key Catalog::Context(Key parent, MethodId method) {
   return children_[{parent, method}] = child;
 }
 
+void Catalog::FindMethodKeys() {
+  for (Key context = method_keys_.size(); context < contexts_.keys(); ++context) {
+    // The two at the top have no method, and no instructions either.
+    method_keys_.push_back(context <= kOverflowContext ? 0 : instructions_.Pair(contexts_.ValueOf(context, 1), 0));
+  }
+}
+
 Lane Catalog::LaneOf(ThreadId thread) {
   if (const auto found = lanes_.find(thread); found != lanes_.end()) return found->second;
   if (lane_threads_.size() == kMaxLanes) return kMaxLanes;

@@ -80,6 +80,11 @@ class Catalog {
 
   // A method that is among the parent's ancestors gives that ancestor, so recursion adds no depth.
   Key Context(Key parent, MethodId method);
+  // The key in instructions() of the context's method.
+  Key MethodKeyOf(Key context) {
+    if (context >= method_keys_.size()) FindMethodKeys();
+    return method_keys_[context];
+  }
   Lane LaneOf(ThreadId thread);
   // Null for a type that views do not show.
   RecordPlan* PlanOf(const RecordType& type);
@@ -96,6 +101,7 @@ class Catalog {
   void AddMethod(Subject& subject, size_t column, const std::string& prefix, bool is_site);
   void AddClass(Subject& subject, size_t column, const std::string& name);
   void AddSite(Subject& subject, size_t column);
+  void FindMethodKeys();
 
   const Program& program_;
   Subject instructions_{"InstructionStart", 2};
@@ -108,6 +114,7 @@ class Catalog {
   std::map<uint32_t, RecordPlan> plans_;  // by record type
   SeriesId series_ = kFlowSeries;
   absl::flat_hash_map<std::pair<Key, MethodId>, Key> children_;
+  std::vector<Key> method_keys_;  // by context
   absl::flat_hash_map<ThreadId, Lane> lanes_;
   std::vector<ThreadId> lane_threads_;
   Groups threads_;

@@ -10,17 +10,18 @@ namespace startrail::viewer {
 namespace {
 
 constexpr int kContextCacheBits = 16;
+// Past this many runs of cells, a segment is worth packing.
+constexpr size_t kLooseDrains = 8;
 
 }  // namespace
 
 inline Scanner::Site& Scanner::SiteOf(Token token) {
-  uint32_t& number = site_of_token_[token];
-  if (number != 0) return sites_[number];
+  Site*& site = site_of_token_[token];
+  if (site != nullptr) return *site;
   const Path& path = tables_[token];
   const bool placed = token > path.first_token + kReturnNode;
-  Site& site = SiteAt(PackSite(path.method, placed ? std::optional(path.offset) : std::nullopt));
-  number = &site - sites_.data();
-  return site;
+  site = &SiteAt(PackSite(path.method, placed ? std::optional(path.offset) : std::nullopt));
+  return *site;
 }
 
 inline Key Scanner::ChildContext(Key parent, MethodId method) {
@@ -37,12 +38,26 @@ inline Key Scanner::ContextAt(size_t depth) {
   return depth == 0 ? Catalog::kRootContext : thread_->contexts.back();
 }
 
+inline void Scanner::Count(SeriesId series, Key key, uint64_t amount) {
+  counters_[series].Add(key, amount);
+  if (memo_.noting()) memo_.NoteCount(series, key, amount);
+}
+
 inline void Scanner::Hit(Subject& subject, SeriesId count, SeriesId misses, const Site& site,
                          Target& target, uint64_t id) {
-  const bool missed = target.id != id && target.id != 0;
-  if (target.id != id || id == 0) target = {id, subject.Pair(site.packed, id)};
-  counters_[count].Add(target.key, 1);
-  if (missed) counters_[misses].Add(target.key, 1);
+  const bool missed = target.id != id && target.key != Target::kNone;
+  if (missed || target.key == Target::kNone) {
+    target.id = id;
+    target.key = subject.Pair(site.packed, id);
+    if (missed && !target.varies) memo_.Vary(target);
+  }
+  Count(count, target.key, 1);
+  // Whether a phrase's first event at a site misses is not the phrase's to say.
+  if (memo_.noting() && memo_.NoteFirstVisit(target, misses)) {
+    if (missed) counters_[misses].Add(target.key, 1);
+  } else if (missed) {
+    Count(misses, target.key, 1);
+  }
   if (watched_ == &subject) on_event_({target.key, lane_, missed, std::nullopt, mark_});
 }
 
@@ -52,7 +67,7 @@ struct Scanner::Visitor {
     const size_t depth = stack.size();
     const Key context = scanner.ChildContext(scanner.ContextAt(depth - 1), path.method);
     scanner.thread_->contexts.push_back(context);
-    scanner.counters_[kContextCalls].Add(context, 1);
+    scanner.Count(kContextCalls, context, 1);
     Site& site = depth > 1 ? scanner.SiteOf(stack[depth - 2].last) : scanner.sites_[0];
     scanner.Hit(scanner.catalog_.calls(), kCallCount, kCallMisses, site, site.call,
                 static_cast<uint64_t>(path.method));
@@ -62,7 +77,7 @@ struct Scanner::Visitor {
   void Run(Token token, uint32_t skip) {
     if (scanner.watched_ != nullptr) scanner.ReportInstructions(token, skip);
     const uint32_t instructions = scanner.tables_[token].instructions - skip;
-    scanner.counters_[kContextBytecodes].Add(scanner.ContextAt(stack.size()), instructions);
+    scanner.Count(kContextBytecodes, scanner.ContextAt(stack.size()), instructions);
     scanner.mark_[kBytecodes] += instructions;
   }
 
@@ -75,7 +90,7 @@ struct Scanner::Visitor {
     } else if ((operands == Operands::kInstance || operands == Operands::kArray) &&
                scanner.allocation_ != nullptr) {
       Site& site = scanner.SiteOf(token);
-      if (site.object.id != static_cast<uint64_t>(id) || site.allocated == nullptr) {
+      if (std::exchange(site.allocated_id, id) != id || site.allocated == nullptr) {
         site.allocated = &scanner.program_.Class(id);
       }
       const std::optional<ObjectLayout>& layout = site.allocated->layout;
@@ -83,7 +98,8 @@ struct Scanner::Visitor {
     }
   }
 
-  void Exit(const Frame& frame, bool /*by_exception*/) {
+  void Exit(const Frame& frame, bool by_exception) {
+    if (by_exception) scanner.memo_.Abandon();
     std::vector<Key>& contexts = scanner.thread_->contexts;
     if (contexts.size() == stack.size()) contexts.pop_back();
     scanner.left_ = frame.method;
@@ -91,7 +107,7 @@ struct Scanner::Visitor {
   }
 
   // Replay reports faults.
-  void Fault(uint32_t /*word*/) {}
+  void Fault(uint32_t /*word*/) { scanner.memo_.Abandon(); }
   void Throw(Token /*token*/, bool /*caught*/) {}
 
   Scanner& scanner;
@@ -99,7 +115,7 @@ struct Scanner::Visitor {
 };
 
 Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog, const Mark& start,
-                 uint64_t first_cut, OnCut on_cut)
+                 uint64_t first_cut, OnCut on_cut, size_t memo_memory)
     : program_(program),
       tables_(program.tables()),
       catalog_(catalog),
@@ -109,15 +125,16 @@ Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog,
       next_cut_(first_cut),
       on_cut_(std::move(on_cut)),
       counters_(catalog.series()),
+      memo_(tables_, counters_, mark_, memo_memory),
       sites_(1),
       context_cache_(size_t{1} << kContextCacheBits) {
   segment_.begin = start;
 }
 
-bool Scanner::Play(const Chunk& chunk) {
-  uint64_t steps = chunk.words.size();
+bool Scanner::Play(const PackedChunk& chunk, std::span<const Entry> entries, const PhraseBook& book) {
+  uint64_t steps = chunk.words;
   bool timed = false;
-  for (const Entry& entry : chunk.entries) {
+  for (const Entry& entry : entries) {
     const RecordType* type = entry.record.type;
     if (type != nullptr && type->kind != RecordKind::kEvent) continue;
     ++steps;
@@ -130,11 +147,64 @@ bool Scanner::Play(const Chunk& chunk) {
   chunk_ = {mark_, mark_};
   chunk_.end[kSteps] += steps;
   // Records that stand alone know their time better than their chunk does.
-  if (!chunk.words.empty() || !timed) chunk_.end[kClock] = std::max(mark_[kClock], chunk.time);
+  if (chunk.words != 0 || !timed) chunk_.end[kClock] = std::max(mark_[kClock], chunk.time);
   Advance(0);
-  chunk.Walk([&](std::span<const uint32_t> words) { PlayWords(words); },
-             [&](const Record& record) { PlayRecord(record); });
+  if (chunk.book != 0) memo_.Use(book);
+  Flow flow{{}, chunk.phrases, chunk.rest, book};
+  size_t done = 0;
+  for (const Entry& entry : entries) {
+    PlayFlow(flow, entry.position - std::exchange(done, entry.position));
+    if (entry.record.type == nullptr) {
+      PlayWords({&entry.word, 1});
+    } else {
+      PlayRecord(entry.record);
+    }
+  }
+  PlayFlow(flow, chunk.words - done);
   return next_cut_.has_value();
+}
+
+void Scanner::PlayFlow(Flow& flow, uint64_t count) {
+  while (count > 0 && next_cut_) {
+    if (flow.words.empty() && watched_ == nullptr && has_stacks_) {
+      count -= PlayPhrases(flow, std::min(count, *next_cut_ - mark_[kSteps] - 1));
+    }
+    if (flow.words.empty() && count > 0) {
+      flow.words = flow.phrases.empty() ? flow.rest : flow.book[flow.phrases.front()];
+      if (!flow.phrases.empty()) flow.phrases = flow.phrases.subspan(1);
+    }
+    const size_t taken = std::min<uint64_t>(count, flow.words.size());
+    PlayWords(flow.words.first(taken));
+    flow.words = flow.words.subspan(taken);
+    count -= taken;
+  }
+}
+
+uint64_t Scanner::PlayPhrases(Flow& flow, uint64_t room) {
+  uint64_t left = room;
+  while (!flow.phrases.empty()) {
+    memo_.Repeat(flow.phrases, left, CaughtUpStack());
+    if (flow.phrases.empty()) break;
+    const std::span<const uint32_t> words = flow.book[flow.phrases.front()];
+    if (words.size() > left) break;
+    FeedWords(words);
+    memo_.EndNote(CaughtUpStack());
+    flow.phrases = flow.phrases.subspan(1);
+    left -= words.size();
+    if (!memo_.full()) continue;
+    Settle();
+    memo_.Clear();
+  }
+  if (left == room) return 0;
+  left_ = MethodId::kNone;
+  Advance(room - left);
+  return room - left;
+}
+
+ThreadStack Scanner::CaughtUpStack() {
+  ContextAt(thread_->decoder.stack().size());
+  // The decoder's Restore would copy the whole stack for each phrase.
+  return {const_cast<FlowDecoder::State&>(thread_->decoder.state()), thread_->contexts, lane_};
 }
 
 [[gnu::flatten]] void Scanner::FeedWords(std::span<const uint32_t> words) {
@@ -163,9 +233,7 @@ void Scanner::PlayRecord(const Record& record) {
         record.type->FindField("method_id")
             ? PackSite(MethodId{record.Get("method_id").number}, record.Get("offset").number)
             : PackSite(stack.empty() ? MethodId::kNone : stack.back().method, std::nullopt);
-    Site& site = SiteAt(packed);
-    site.allocated = nullptr;
-    Allocate(site, ClassId{record.Get("class_id").number}, record.Get("size").number);
+    Allocate(SiteAt(packed), ClassId{record.Get("class_id").number}, record.Get("size").number);
   } else if (RecordPlan* plan = catalog_.PlanOf(*record.type)) {
     if (plan->time_field) {
       mark_[kClock] = std::max(mark_[kClock], record.values[*plan->time_field].number);
@@ -195,8 +263,8 @@ void Scanner::Allocate(Site& site, ClassId id, uint64_t size) {
   Hit(catalog_.objects(), kObjectCount, kObjectMisses, site, site.object,
       static_cast<uint64_t>(id));
   if (size == 0) return;
-  counters_[kObjectBytes].Add(site.object.key, size);
-  if (has_stacks_) counters_[kContextBytes].Add(ContextAt(thread_->decoder.stack().size()), size);
+  Count(kObjectBytes, site.object.key, size);
+  if (has_stacks_) Count(kContextBytes, ContextAt(thread_->decoder.stack().size()), size);
   mark_[kBytes] += size;
 }
 
@@ -214,9 +282,12 @@ void Scanner::Allocate(Site& site, ClassId id, uint64_t size) {
 }
 
 [[gnu::noinline]] Scanner::Site& Scanner::SiteAt(uint64_t packed) {
-  const auto [number, added] = site_numbers_.try_emplace(packed, sites_.size());
-  if (added) sites_.emplace_back().packed = packed;
-  return sites_[number->second];
+  Site*& site = packed_sites_[packed];
+  if (site == nullptr) {
+    site = &sites_.emplace_back();
+    site->packed = packed;
+  }
+  return *site;
 }
 
 [[gnu::noinline]] void Scanner::CatchUp(size_t depth) {
@@ -245,7 +316,10 @@ void Scanner::ForgetStacks() {
 void Scanner::SwitchTo(ThreadId id) {
   if (thread_ != nullptr && id == thread_id_) return;
   const Lane lane = catalog_.LaneOf(id);
-  if (lane != lane_) Flush();
+  if (lane != lane_ && ran_) {
+    SampleStack();
+    Drain(lane_);
+  }
   if (thread_ != nullptr && thread_->decoder.stack().empty() &&
       thread_->decoder.state().awaiting_operands == 0) {
     threads_.erase(thread_id_);
@@ -255,14 +329,9 @@ void Scanner::SwitchTo(ThreadId id) {
   lane_ = lane;
 }
 
-void Scanner::Flush() {
+void Scanner::SampleStack() {
   if (!std::exchange(ran_, false)) return;
   Subject& instructions = catalog_.instructions();
-  const Counter& bytecodes = counters_[kContextBytecodes];
-  for (const Key context : bytecodes.touched()) {
-    counters_[kInstructionCount].Add(instructions.Pair(catalog_.contexts().ValueOf(context, 1), 0),
-                                     bytecodes[context]);
-  }
   const std::vector<Frame>& stack = thread_->decoder.stack();
   const bool returned = left_ != MethodId::kNone && left_at_ == mark_[kSteps];
   if (has_stacks_ && (!stack.empty() || returned)) {
@@ -275,13 +344,30 @@ void Scanner::Flush() {
     // A short method comes and goes within one word, and would never be seen.
     if (returned && stack.size() < kMaxStack) segment_.stack.push_back(left_);
   }
+}
+
+void Scanner::Drain(Lane lane) {
+  const Counter& bytecodes = counters_[kContextBytecodes];
+  for (const Key context : bytecodes.touched()) {
+    counters_[kInstructionCount].Add(catalog_.MethodKeyOf(context), bytecodes[context]);
+  }
   for (SeriesId series = 0; series < counters_.size(); ++series) {
-    if (!counters_[series].empty()) counters_[series].Drain(lane_, segment_.cells[series]);
+    if (!counters_[series].empty()) counters_[series].Drain(lane, segment_.cells[series]);
+  }
+  ++drains_;
+}
+
+void Scanner::Settle() {
+  for (std::optional<Lane> lane = lane_; lane; lane = memo_.AnyUnpaidLane()) {
+    memo_.PayOut(*lane);
+    Drain(*lane);
   }
 }
 
 Segment Scanner::TakeSegment() {
-  Flush();
+  SampleStack();
+  Settle();
+  if (std::exchange(drains_, 0) > kLooseDrains) segment_.Pack(counters_[kContextCalls]);
   segment_.end = mark_;
   for (auto& [series, cells] : segment_.cells) cells.shrink_to_fit();
   Segment next;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "proto/trace.h"
 #include "tools/analyzer/program.h"
 #include "tools/viewer/index/catalog.h"
+#include "tools/viewer/index/phrase_memo.h"
 #include "tools/viewer/index/segment.h"
 
 namespace startrail::viewer {
@@ -33,10 +35,10 @@ class Scanner {
   using OnCut = std::function<std::optional<uint64_t>(Scanner&)>;
 
   Scanner(const Schema& schema, const Program& program, Catalog& catalog, const Mark& start,
-          uint64_t first_cut, OnCut on_cut);
+          uint64_t first_cut, OnCut on_cut, size_t memo_memory);
 
   // False once it was told to stop. Entities and tables must be in the program already.
-  bool Play(const Chunk& chunk);
+  bool Play(const PackedChunk& chunk, std::span<const Entry> entries, const PhraseBook& book);
   const FlowDecoder::State& StateOf(ThreadId thread);
   void Restore(ThreadId thread, FlowDecoder::State state);
   void ForgetStacks();
@@ -55,17 +57,20 @@ class Scanner {
     FlowDecoder decoder;
     std::vector<Key> contexts;  // of the frames, but for those entered before the recording began
   };
-  // The last event of one kind at a site.
-  struct Target {
-    uint64_t id = 0;
-    Key key = 0;
-  };
   struct Site {
     uint64_t packed = 0;
     Target call;
     Target receiver;
     Target object;
+    ClassId allocated_id = ClassId::kNone;
     const ClassInfo* allocated = nullptr;
+  };
+  // What is left of a chunk's flow, in this order.
+  struct Flow {
+    std::span<const uint32_t> words;
+    std::span<const uint16_t> phrases;
+    std::span<const uint32_t> rest;
+    const PhraseBook& book;
   };
   struct CachedContext {
     MethodId method = MethodId::kNone;
@@ -74,7 +79,14 @@ class Scanner {
   };
 
   void SwitchTo(ThreadId id);
-  void Flush();
+  void SampleStack();
+  void Drain(Lane lane);
+  // Puts all that has been counted into the segment.
+  void Settle();
+  void PlayFlow(Flow& flow, uint64_t count);
+  // Takes as many whole phrases as have at most `room` words, and gives the number of those words.
+  uint64_t PlayPhrases(Flow& flow, uint64_t room);
+  ThreadStack CaughtUpStack();
   void PlayWords(std::span<const uint32_t> words);
   void FeedWords(std::span<const uint32_t> words);
   void PlayRecord(const Record& record);
@@ -86,6 +98,7 @@ class Scanner {
   // The context of the frame at this depth, from 1.
   Key ContextAt(size_t depth);
   void CatchUp(size_t depth);
+  void Count(SeriesId series, Key key, uint64_t amount);
   void Hit(Subject& subject, SeriesId count, SeriesId misses, const Site& site, Target& target,
            uint64_t id);
   void Allocate(Site& site, ClassId id, uint64_t size);
@@ -102,20 +115,22 @@ class Scanner {
 
   Segment segment_;
   std::vector<Counter> counters_;  // by series
+  PhraseMemo memo_;
   std::map<ThreadId, Thread> threads_;
   ThreadId thread_id_ = ThreadId::kNone;
   Thread* thread_ = nullptr;
   Lane lane_ = 0;
-  bool ran_ = false;  // since the last Flush
+  bool ran_ = false;  // since the last sample of the stack
+  size_t drains_ = 0;  // into this segment
   // The last method to return, and the step in which it did.
   MethodId left_ = MethodId::kNone;
   uint64_t left_at_ = 0;
   // The clock runs evenly through the steps of a chunk.
   Range chunk_;
 
-  std::vector<uint32_t> site_of_token_;  // 0 until known
-  std::vector<Site> sites_;
-  absl::flat_hash_map<uint64_t, uint32_t> site_numbers_;
+  std::vector<Site*> site_of_token_;  // null until known
+  std::deque<Site> sites_;            // the first is that of a thread's first call
+  absl::flat_hash_map<uint64_t, Site*> packed_sites_;
   std::vector<CachedContext> context_cache_;
   const Subject* watched_ = nullptr;
   std::function<void(const Event&)> on_event_;

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "proto/varint.h"
 
@@ -15,6 +16,7 @@ namespace startrail::viewer {
 namespace {
 
 constexpr size_t kBlockBytes = size_t{2} << 20;
+constexpr uint64_t kBlockSteps = uint64_t{1} << 19;
 
 absl::Status SpoolError(const char* action) {
   return absl::UnavailableError(std::string("cannot ") + action +
@@ -47,11 +49,9 @@ FlowDecoder::State TakeState(std::string_view& in) {
   return state;
 }
 
-size_t Padding(size_t size) { return -size % sizeof(uint32_t); }
-
 }  // namespace
 
-Spool::Spool(const Schema& schema) : schema_(schema) {
+Spool::Spool(const Schema& schema) : schema_(schema), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   const char* folder = std::getenv("TMPDIR");
   std::string path = folder != nullptr && *folder != 0 ? folder : "/tmp";
   path += "/startrail-view-XXXXXX";
@@ -63,65 +63,52 @@ Spool::Spool(const Schema& schema) : schema_(schema) {
   }
 }
 
-void Spool::Add(const Chunk& chunk, Scanner& scanner) {
-  if (!status_.ok()) return;
-  entries_.Clear();
-  for (const Entry& entry : chunk.entries) {
-    const RecordType* type = entry.record.type;
-    if (type == nullptr) entries_.AddWord(entry.position, entry.word);
-    if (type == nullptr || type->kind != RecordKind::kEvent) continue;
-    values_.assign(entry.record.values.begin(), entry.record.values.end());
-    for (size_t i = 0; i < values_.size(); ++i) {
-      if (type->fields[i].type != FieldType::kString) values_[i].bytes = {};
-    }
-    entries_.AddRecord(entry.position, *type, values_);
+const PhraseBook& Spool::Add(PackedChunk chunk, Scanner& scanner) {
+  if (chunk.book != 0 && chunk.book != book_.number()) {
+    EndBook();
+    book_ = PhraseBook(chunk.book);
   }
-  if (entries_.empty() && chunk.words.empty()) return;
-  if (filling_.size() >= kBlockBytes) EndBlock();
+  book_.Add(std::exchange(chunk.spelt, {}));
+  if (!status_.ok()) return book_;
+  const uint64_t steps = scanner.mark()[kSteps] - begin_[kSteps];
+  if (filling_.size() >= kBlockBytes || steps >= kBlockSteps) EndBlock();
   if (filling_.empty()) begin_ = scanner.mark();
+  AppendChunk(filling_, chunk);
   const bool first = threads_in_block_.insert(chunk.thread).second;
-  for (const uint64_t number : {static_cast<uint64_t>(chunk.thread), chunk.time,
-                                entries_.bytes().size(), chunk.words.size(), uint64_t{first}}) {
-    AppendVarint(filling_, number);
-  }
+  AppendVarint(filling_, first ? 1 : 0);
   if (first) AppendState(filling_, scanner.StateOf(chunk.thread));
-  filling_ += entries_.bytes();
-  filling_.append(Padding(filling_.size()), '\0');
-  filling_.append(reinterpret_cast<const char*>(chunk.words.data()), chunk.words.size_bytes());
+  return book_;
 }
 
 void Spool::EndBlock() {
-  AwaitWrite();
-  writing_.swap(filling_);
+  if (!filling_.empty()) blocks_.push_back({begin_, Write(std::as_bytes(std::span(filling_)))});
   filling_.clear();
   threads_in_block_.clear();
-  blocks_.push_back({begin_});
-  written_ = std::async(std::launch::async, [this] { return Write(blocks_.back()); });
 }
 
-void Spool::AwaitWrite() {
-  if (written_.valid()) status_.Update(written_.get());
+void Spool::EndBook() {
+  if (book_.size() != 0) books_[book_.number()] = Write(std::as_bytes(book_.spelt()));
 }
 
-absl::Status Spool::Write(Block& block) {
-  compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(writing_.size())));
-  const size_t size =
-      ZSTD_compress(compressed_.data(), compressed_.size(), writing_.data(), writing_.size(), 1);
-  if (ZSTD_isError(size) != 0) return absl::InternalError(ZSTD_getErrorName(size));
-  block = {block.begin, file_bytes_, size, writing_.size()};
-  for (size_t done = 0; done < size;) {
-    const ssize_t written = write(file_.get(), compressed_.data() + done, size - done);
-    if (written < 0 && errno != EINTR) return SpoolError("write");
+Spool::Extent Spool::Write(std::span<const std::byte> bytes) {
+  if (!status_.ok()) return {};
+  stored_.resize(std::max(stored_.size(), ZSTD_compressBound(bytes.size())));
+  const size_t size = ZSTD_compressCCtx(compressor_.get(), stored_.data(), stored_.size(),
+                                        bytes.data(), bytes.size(), 1);
+  if (ZSTD_isError(size) != 0) status_ = absl::InternalError(ZSTD_getErrorName(size));
+  for (size_t done = 0; status_.ok() && done < size;) {
+    const ssize_t written = write(file_.get(), stored_.data() + done, size - done);
+    if (written < 0 && errno != EINTR) status_ = SpoolError("write");
     done += std::max<ssize_t>(written, 0);
   }
-  file_bytes_ += size;
-  return absl::OkStatus();
+  return {std::exchange(file_bytes_, file_bytes_ + size), size, bytes.size()};
 }
 
 void Spool::Finish() {
-  if (status_.ok() && !filling_.empty()) EndBlock();
-  AwaitWrite();
-  for (std::string* buffer : {&filling_, &writing_, &compressed_}) std::string().swap(*buffer);
+  EndBlock();
+  EndBook();
+  compressor_.reset();
+  for (std::string* buffer : {&filling_, &stored_}) std::string().swap(*buffer);
 }
 
 Mark Spool::StartFor(Axis axis, uint64_t value) const {
@@ -130,40 +117,44 @@ Mark Spool::StartFor(Axis axis, uint64_t value) const {
   return after == blocks_.begin() ? Mark{} : std::prev(after)->begin;
 }
 
-absl::Status Spool::Replay(Scanner& scanner) const {
-  if (!status_.ok()) return status_;
-  const uint64_t start = scanner.mark()[kSteps];
-  std::string stored;
-  std::string raw;
-  for (const Block& block : blocks_) {
-    if (block.begin[kSteps] < start) continue;
-    stored.resize(block.stored_bytes);
-    raw.resize(block.raw_bytes);
-    if (pread(file_.get(), stored.data(), stored.size(), block.offset) != std::ssize(stored) ||
-        ZSTD_decompress(raw.data(), raw.size(), stored.data(), stored.size()) != raw.size()) {
-      return SpoolError("read");
-    }
-    if (!ReplayBlock(raw, scanner)) break;
+absl::Status Spool::Read(const Extent& extent, void* raw) {
+  stored_.resize(extent.stored_bytes);
+  if (pread(file_.get(), stored_.data(), stored_.size(), extent.offset) != std::ssize(stored_) ||
+      ZSTD_decompress(raw, extent.raw_bytes, stored_.data(), stored_.size()) != extent.raw_bytes) {
+    return SpoolError("read");
   }
   return absl::OkStatus();
 }
 
-bool Spool::ReplayBlock(std::string_view bytes, Scanner& scanner) const {
+absl::Status Spool::OpenBook(uint64_t number) {
+  if (number == 0 || number == book_.number()) return absl::OkStatus();
+  const Extent& extent = books_.at(number);
+  std::vector<uint32_t> spelt(extent.raw_bytes / sizeof(uint32_t));
+  if (absl::Status status = Read(extent, spelt.data()); !status.ok()) return status;
+  book_ = PhraseBook(number);
+  book_.Add(spelt);
+  return absl::OkStatus();
+}
+
+absl::Status Spool::Replay(Scanner& scanner) {
+  if (!status_.ok()) return status_;
+  const uint64_t start = scanner.mark()[kSteps];
   EntryDecoder decoder(schema_);
-  for (std::string_view in = bytes; !in.empty();) {
-    const ThreadId thread{Take(in)};
-    const uint64_t time = Take(in);
-    const size_t entry_bytes = Take(in);
-    const size_t words = Take(in);
-    if (Take(in) != 0) scanner.Restore(thread, TakeState(in));
-    if (!decoder.Decode(in.substr(0, entry_bytes), words).ok()) return false;
-    in.remove_prefix(entry_bytes);
-    in.remove_prefix(Padding(bytes.size() - in.size()));
-    const std::span flow(reinterpret_cast<const uint32_t*>(in.data()), words);
-    in.remove_prefix(flow.size_bytes());
-    if (!scanner.Play({thread, time, flow, decoder.entries()})) return false;
+  std::string raw;
+  for (const Block& block : blocks_) {
+    if (block.begin[kSteps] < start) continue;
+    raw.resize(block.extent.raw_bytes);
+    absl::Status status = Read(block.extent, raw.data());
+    for (std::string_view in = raw; status.ok() && !in.empty();) {
+      const PackedChunk chunk = TakePackedChunk(in);
+      if (Take(in) != 0) scanner.Restore(chunk.thread, TakeState(in));
+      status = OpenBook(chunk.book);
+      status.Update(decoder.Decode(chunk.entries, chunk.words));
+      if (status.ok() && !scanner.Play(chunk, decoder.entries(), book_)) return status;
+    }
+    if (!status.ok()) return status;
   }
-  return true;
+  return absl::OkStatus();
 }
 
 }  // namespace startrail::viewer

@@ -1,9 +1,11 @@
 // A copy of a trace's events in a nameless temporary file, in blocks that can each be replayed
-// alone. A trace itself cannot be entered in the middle, and may have come through a pipe.
+// with only their books of phrases. A trace itself cannot be entered in the middle, and may have come through a pipe.
 #pragma once
 
 #include <cstdint>
-#include <future>
+#include <map>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,8 @@
 #include "proto/file_descriptor.h"
 #include "tools/viewer/index/scanner.h"
 
+struct ZSTD_CCtx_s;
+
 namespace startrail::viewer {
 
 class Spool {
@@ -20,8 +24,8 @@ class Spool {
   // The schema must outlive the spool.
   explicit Spool(const Schema& schema);
 
-  // Comes before the scanner plays the chunk.
-  void Add(const Chunk& chunk, Scanner& scanner);
+  // Comes before the scanner plays the chunk, and gives the book with its phrases.
+  const PhraseBook& Add(PackedChunk chunk, Scanner& scanner);
   // Says that the scanner was given stacks that do not follow from the chunks.
   void StacksChanged() { threads_in_block_.clear(); }
   void Finish();
@@ -31,36 +35,37 @@ class Spool {
   // The start of the last block that starts at or before `value`.
   Mark StartFor(Axis axis, uint64_t value) const;
   // Feeds a scanner that stands at the start of a block, until it stops or the trace ends.
-  absl::Status Replay(Scanner& scanner) const;
+  absl::Status Replay(Scanner& scanner);
 
  private:
-  struct Block {
-    Mark begin{};
+  struct Extent {
     uint64_t offset = 0;
     uint64_t stored_bytes = 0;
     uint64_t raw_bytes = 0;
   };
+  struct Block {
+    Mark begin{};
+    Extent extent;
+  };
 
   void EndBlock();
-  void AwaitWrite();
-  absl::Status Write(Block& block);
-  // False once the scanner has stopped.
-  bool ReplayBlock(std::string_view bytes, Scanner& scanner) const;
+  void EndBook();
+  Extent Write(std::span<const std::byte> bytes);
+  absl::Status Read(const Extent& extent, void* raw);
+  absl::Status OpenBook(uint64_t number);
 
   const Schema& schema_;
   FileDescriptor file_;
   absl::Status status_;
   std::vector<Block> blocks_;
+  std::map<uint64_t, Extent> books_;
+  PhraseBook book_;  // the one that is being filled, and later the one that was read last
   Mark begin_{};
   std::string filling_;
   absl::flat_hash_set<ThreadId> threads_in_block_;
-  EntryList entries_;
-  std::vector<Value> values_;
-  // The writing thread's, while there is one.
-  std::string writing_;
-  std::string compressed_;
+  std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> compressor_;
+  std::string stored_;
   uint64_t file_bytes_ = 0;
-  std::future<absl::Status> written_;
 };
 
 }  // namespace startrail::viewer

@@ -1,6 +1,7 @@
 #include "tools/viewer/index/trace_index.h"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 #include <variant>
 
@@ -18,6 +19,8 @@ constexpr uint64_t kStepsPerByte = 8;
 // A range that has fewer segments than the first is cut anew into the second.
 constexpr ptrdiff_t kEnoughSegments = 300;
 constexpr uint64_t kRereadSegments = 600;
+// The chunks that go to the scanner's thread at once.
+constexpr size_t kBatchBytes = size_t{2} << 20;
 constexpr size_t kKeptSlices = 3;
 constexpr size_t kKeptPlaces = 64;
 
@@ -36,7 +39,8 @@ bool IsSound(const FlowDecoder::State& state, const FlowTables& tables) {
 
 }  // namespace
 
-// Sees each item on its way to the replay, which thus keeps its fast path for the metrics.
+// Sees each item on its way to the replay, which thus keeps its fast path for the metrics, and scans
+// a copy on another thread.
 class TraceIndex::FirstPass : public TraceReader {
  public:
   explicit FirstPass(TraceIndex& index)
@@ -44,7 +48,8 @@ class TraceIndex::FirstPass : public TraceReader {
         scanner_(index.ScannerAt({}, index.SegmentSteps(0), [&index](Scanner& scanner) {
           index.Keep(scanner.TakeSegment());
           return scanner.mark()[kSteps] + index.SegmentSteps(scanner.mark()[kSteps]);
-        })) {}
+        })),
+        entries_(index.header().schema) {}
 
   const TraceHeader& header() const override { return index_.reader_->header(); }
   const ReadSummary& summary() const override { return index_.reader_->summary(); }
@@ -53,14 +58,11 @@ class TraceIndex::FirstPass : public TraceReader {
     const TraceItem* item = index_.reader_->Next();
     if (item == nullptr) return nullptr;
     if (const auto* chunk = std::get_if<Chunk>(item)) {
-      for (const Entry& entry : chunk->entries) {
-        if (entry.record.type != nullptr) index_.Note(entry.record);
-      }
-      index_.spool_.Add(*chunk, scanner_);
-      scanner_.Play(*chunk);
-      index_.steps_read_ = scanner_.mark()[kSteps];
+      AppendChunk(filling_, packer_.Pack(*chunk));
+      if (filling_.size() >= kBatchBytes) HandOver();
       return item;
     }
+    CatchUp();
     index_.spool_.StacksChanged();
     if (const auto* checkpoint = std::get_if<Checkpoint>(item)) {
       const bool sound = IsSound(checkpoint->state, index_.program_.tables());
@@ -72,6 +74,7 @@ class TraceIndex::FirstPass : public TraceReader {
   }
 
   void Finish() {
+    CatchUp();
     Segment last = scanner_.TakeSegment();
     index_.end_ = last.end;
     if (last.steps() != 0) index_.Keep(std::move(last));
@@ -79,8 +82,39 @@ class TraceIndex::FirstPass : public TraceReader {
   }
 
  private:
+  void HandOver() {
+    if (scanned_.valid()) scanned_.get();
+    scanning_.swap(filling_);
+    filling_.clear();
+    scanned_ = std::async(std::launch::async, [this] { Scan(scanning_); });
+  }
+
+  void CatchUp() {
+    if (scanned_.valid()) scanned_.get();
+    Scan(filling_);
+    filling_.clear();
+  }
+
+  void Scan(std::string_view batch) {
+    while (!batch.empty()) {
+      const PackedChunk chunk = TakePackedChunk(batch);
+      // The reader has decoded the same entries.
+      entries_.Decode(chunk.entries, chunk.words).IgnoreError();
+      for (const Entry& entry : entries_.entries()) {
+        if (entry.record.type != nullptr) index_.Note(entry.record);
+      }
+      const PhraseBook& book = index_.spool_.Add(chunk, scanner_);
+      scanner_.Play(chunk, entries_.entries(), book);
+    }
+  }
+
   TraceIndex& index_;
   Scanner scanner_;
+  EntryDecoder entries_;
+  ChunkPacker packer_;
+  std::string filling_;
+  std::string scanning_;
+  std::future<void> scanned_;  // last, so that its thread ends first
 };
 
 // Keeps what the replay has worked out.
@@ -93,7 +127,6 @@ class TraceIndex::Finisher : public MetricsOperation {
     MetricsOperation::Finish(trace, profile, coverage);
     index_.metrics_ = report();
     index_.profile_ = profile.methods;
-    std::vector<std::string>& notices = index_.notices_;
     for (const std::string& problem : coverage.problems) {
       notices.push_back("The views show what could be read: " + problem);
     }
@@ -116,6 +149,9 @@ class TraceIndex::Finisher : public MetricsOperation {
     }
   }
 
+  // Not the index's own, to which the scanner's thread may still add.
+  std::vector<std::string> notices;
+
  private:
   TraceIndex& index_;
 };
@@ -131,6 +167,7 @@ void TraceIndex::Build(const Replayer& replay) {
   Finisher finisher(*this);
   replay(pass, finisher);
   pass.Finish();
+  notices_.insert(notices_.begin(), finisher.notices.begin(), finisher.notices.end());
   if (!spool_.status().ok()) {
     notices_.push_back("Zooming stops short of single events: " +
                        std::string(spool_.status().message()));
@@ -187,7 +224,7 @@ void TraceIndex::Keep(Segment segment) {
 }
 
 Scanner TraceIndex::ScannerAt(const Mark& start, uint64_t first_cut, Scanner::OnCut on_cut) {
-  return {header().schema, program_, catalog_, start, first_cut, std::move(on_cut)};
+  return {header().schema, program_, catalog_, start, first_cut, std::move(on_cut), limits_.memo_memory};
 }
 
 absl::StatusOr<Mark> TraceIndex::Locate(Axis axis, uint64_t value) {

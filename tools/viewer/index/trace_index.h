@@ -1,8 +1,7 @@
 // One trace, read once into segments of bounded size, and again in small parts where a question
-// needs more detail. One thread at a time may use it, but any may ask for the progress.
+// needs more detail. One thread at a time may use it.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -37,6 +36,7 @@ struct Slices : Range {
 
 struct IndexLimits {
   size_t memory = size_t{256} << 20;  // of the segments
+  size_t memo_memory = size_t{128} << 20;
   uint64_t first_segment_steps = uint64_t{1} << 16;
   // The most that one question reads again, and the most if it asks for more detail.
   uint64_t reread_steps = 4'000'000;
@@ -55,7 +55,6 @@ class TraceIndex {
 
   // The one pass over the trace. All that follows may be used after it.
   void Build(const Replayer& replay);
-  uint64_t steps_read() const { return steps_read_; }
 
   const TraceHeader& header() const { return reader_->header(); }
   const Program& program() const { return program_; }
@@ -97,7 +96,6 @@ class TraceIndex {
   Program program_;
   Catalog catalog_;
   Spool spool_;
-  std::atomic<uint64_t> steps_read_ = 0;
 
   std::vector<Segment> segments_;
   size_t memory_ = 0;

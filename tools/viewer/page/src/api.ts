@@ -24,7 +24,8 @@ export interface Description {
 
 export interface Status {
   ready: boolean;
-  traces: { name: string; steps: number }[];
+  /** In stored bytes. The size of a stream is 0. */
+  traces: { name: string; read: number; size: number }[];
 }
 
 /** One source's answer for one panel. */

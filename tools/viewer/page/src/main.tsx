@@ -81,8 +81,9 @@ function Loading({ traces }: Status) {
   return (
     <div class="loading">
       <h1>Startrail</h1>
-      {traces.map(({ name, steps }) => (
-        <p>Reading {name}: {brief(steps)} steps<progress /></p>
+      {traces.map(({ name, read, size }) => (size
+        ? <p>Reading {name}: {Math.floor((100 * read) / size)}% of {brief(size)}B<progress value={read} max={size} /></p>
+        : <p>Reading {name}: {brief(read)}B<progress /></p>
       ))}
     </div>
   );
