@@ -204,7 +204,9 @@ TEST(Metrics, SpacesAddUpAndLibraryMovesClasses) {
   const TracedRun run = Trace("MetricCalls");
   const Json metrics = MetricsOf(run, {"--library", "MetricCalls$"});
   EXPECT_EQ(metrics["complete"], true);
-  EXPECT_TRUE(metrics["unavailable"].empty());
+  EXPECT_EQ(metrics["unavailable"].size(), 4 + 5);  // lifetimes, and DaCapo's rates
+  EXPECT_THAT(metrics["unavailable"]["objects.liveSize.value"], testing::HasSubstr("ObjectFree"));
+  EXPECT_THAT(metrics["unavailable"]["dacapo.ARA.value"], testing::HasSubstr("--run-time"));
   const Json& spaces = metrics["spaces"];
   EXPECT_EQ(spaces["whole"].size(), 46 + 19);  // those of *J, and ours that need no more
   EXPECT_EQ(spaces["app"]["base.instructions.value"], 73);

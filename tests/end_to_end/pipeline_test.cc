@@ -59,7 +59,7 @@ TEST(PipelineCommands, SpecForServesItsOperationsAndNoMore) {
   const std::string spec = RunTool({"spec", "--for", "printers.metrics"}).out;
   EXPECT_THAT(spec, Not(HasSubstr("obj_id")));
   nlohmann::json smallest = metrics(TraceAlone("MetricCalls", spec));
-  EXPECT_TRUE(smallest["unavailable"].empty());
+  EXPECT_EQ(smallest["spaces"]["app"].size(), 46 + 19);
   EXPECT_EQ(smallest, metrics(TraceAlone("MetricCalls")));
 }
 

@@ -45,7 +45,7 @@ struct Metric {
   std::function<MetricValue(const SpaceProfile&)> compute;
   std::vector<std::string> uses = {};  // the transformers that fill in its part of the profile
   std::vector<OperationOption> options = {};  // it is unavailable while one has no value
-  // It takes more than the preset `metrics`. A report of all metrics leaves it out if need be.
+  // It takes more than the preset `metrics`, and a printer's smallest spec does not serve it.
   bool optional = false;
 };
 

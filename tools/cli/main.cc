@@ -16,6 +16,7 @@
 #include "tools/cli/command_line.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
+#include "tools/reports/command_operation.h"
 
 namespace startrail {
 namespace {
@@ -77,6 +78,7 @@ int Main(int argc, const char* const* argv) {
   FillClosedStreams();
   CleanUpOnInterruption();
   const StdoutBuffer output;
+  CommandOperation::AddAllToTree();
   const int code = RunCommandLine(argc, argv);
   ForbidProgress();
   std::cout.flush();

@@ -1,6 +1,8 @@
 #include "tools/cli/metrics_arguments.h"
 
 #include <algorithm>
+#include <iostream>
+#include <map>
 #include <string_view>
 #include <utility>
 
@@ -8,6 +10,7 @@
 #include "spec/diagnostics.h"
 #include "tools/analyzer/operations/metric_formats.h"
 #include "tools/cli/trace_argument.h"
+#include "tools/reports/command_operation.h"
 
 namespace startrail {
 namespace {
@@ -82,6 +85,18 @@ class BareValues : public MetricsOperation {
   bool failed_ = false;
 };
 
+// The reports and exports that are on.
+std::map<std::string, CommandOperation*> CommandsOf(Assembly& assembly) {
+  std::map<std::string, CommandOperation*> commands;
+  for (const OperationType& type : assembly.pipeline().operations()) {
+    if (!type.on || !type.create) continue;
+    if (auto* command = dynamic_cast<CommandOperation*>(&assembly.Get(type.name))) {
+      commands[type.name] = command;
+    }
+  }
+  return commands;
+}
+
 }  // namespace
 
 void MetricsArguments::Declare(Arguments& arguments) {
@@ -125,6 +140,11 @@ absl::Status MetricsArguments::Resolve() {
                                         " is both asked for and switched off");
     }
   }
+  Assembly assembly(pipeline_, std::cout);
+  for (const auto& [name, command] : CommandsOf(assembly)) {
+    if (command->usage().ok()) continue;
+    return absl::InvalidArgumentError(absl::StrCat(name, ": ", command->usage().message()));
+  }
   const bool prints = std::ranges::any_of(pipeline_.operations(), [](const OperationType& type) {
     return type.on && type.metric == nullptr && !type.name.starts_with("transformers.") &&
            !type.name.starts_with("triggers.");
@@ -138,7 +158,17 @@ int MetricsArguments::Report(TraceReader& reader, std::ostream& out) const {
   std::vector<Operation*> operations = assembly.Enabled();
   std::optional<BareValues> values;
   if (!names_.empty()) operations.push_back(&values.emplace(names_, choices_, assembly));
-  const int code = ReplayAndWarn(reader, operations, {pipeline_.jobs});
+  const std::map<std::string, CommandOperation*> commands = CommandsOf(assembly);
+  for (const auto& [name, command] : commands) {
+    int code = command->Open(/*trace=*/"");
+    if (code == kExitOk) code = command->Prepare(reader.header().schema);
+    if (code != kExitOk) return code;
+  }
+  int code = ReplayAndWarn(reader, operations, {pipeline_.jobs});
+  if (code == kExitFailed) return code;
+  for (const auto& [name, command] : commands) {
+    if (command->Close() != kExitOk) code = kExitFailed;
+  }
   return code == kExitOk && values && values->failed() ? kExitFailed : code;
 }
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "absl/status/status.h"
-#include "tools/analyzer/pipeline.h"
+#include "tools/analyzer/pipeline_choices.h"
 #include "tools/cli/command.h"
 
 namespace startrail {
@@ -14,17 +13,13 @@ class PipelineArguments {
  public:
   void Declare(Arguments& arguments);
   // These act as if the user had given them.
-  void Enable(const std::string& glob) { on_.push_back(glob); }
-  void Disable(const std::string& glob) { off_.push_back(glob); }
+  void Enable(const std::string& glob) { choices_.on.push_back(glob); }
+  void Disable(const std::string& glob) { choices_.off.push_back(glob); }
 
-  absl::Status Apply(Pipeline& pipeline) const;
+  absl::Status Apply(Pipeline& pipeline) const { return choices_.Apply(pipeline); }
 
  private:
-  std::vector<std::string> on_;
-  std::vector<std::string> off_;
-  std::vector<std::string> settings_;
-  std::string every_;
-  std::string run_time_;
+  PipelineChoices choices_;
 };
 
 }  // namespace startrail

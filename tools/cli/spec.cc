@@ -14,10 +14,13 @@ class SpecCommand : public Command {
     arguments.Add("[SPEC]", words_, "A preset or a spec file; with --for, operations or packs");
     arguments.Add("--for", for_operations_,
                   "Print the smallest spec that serves these operations; see startrail operations");
+    arguments.Add("--set", settings_,
+                  "With --for, set an option of theirs, as GLOB.OPTION=VALUE; may be repeated");
   }
 
   int Run() override {
     if (for_operations_) return PrintSpecForOperations();
+    if (!settings_.empty()) return FailUsage("--set goes with --for");
     if (words_.size() != 1) return FailUsage("give one SPEC; see startrail spec --help");
     const absl::StatusOr<Spec> spec = LoadSpec(words_[0]);
     // Without our name in front, so that editors find the file:line:column. It is escaped already.
@@ -33,7 +36,11 @@ class SpecCommand : public Command {
   int PrintSpecForOperations() const {
     if (words_.empty())
       return FailUsage("--for takes operations or packs; see startrail operations");
-    const Pipeline pipeline;
+    Pipeline pipeline;
+    for (const std::string& setting : settings_) {
+      const absl::Status status = pipeline.Set(setting);
+      if (!status.ok()) return FailUsage(std::string(status.message()));
+    }
     const absl::StatusOr<std::vector<const OperationType*>> types = pipeline.MatchAll(words_);
     if (!types.ok()) return FailUsage(std::string(types.status().message()));
     Assembly assembly(pipeline, std::cout);
@@ -47,6 +54,7 @@ class SpecCommand : public Command {
   }
 
   std::vector<std::string> words_;
+  std::vector<std::string> settings_;
   bool for_operations_ = false;
 };
 

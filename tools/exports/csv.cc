@@ -128,6 +128,10 @@ class CsvExporter : public Exporter {
     return absl::InvalidArgumentError("--report takes only --space and --library as filters");
   }
 
+  std::vector<Need> events() const override {
+    return table_.empty() ? std::vector<Need>() : Reports().at(table_)()->events();
+  }
+
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
     if (!table_.empty()) {
       report_ = Reports().at(table_)();

@@ -56,6 +56,8 @@ class DotExporter : public Exporter {
     return ParsePercentage("--min-share", min_share_text_, min_share_);
   }
 
+  std::vector<Need> events() const override { return by_.events(); }
+
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& /*out*/) override {
     absl::Status status = CheckCallStacks(schema);
     status.Update(by_.Choose(schema));

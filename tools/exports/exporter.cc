@@ -9,35 +9,61 @@
 #include "tools/cli/progress.h"
 #include "tools/cli/trace_argument.h"
 #include "tools/exports/output_argument.h"
+#include "tools/reports/command_operation.h"
 
 namespace startrail {
 namespace {
 
 constexpr uint64_t kMegabyte = 1'000'000;
 
-class ExportCommand : public Command {
+class ExportOperation : public CommandOperation {
  public:
-  explicit ExportCommand(std::unique_ptr<Exporter> exporter) : exporter_(std::move(exporter)) {}
+  explicit ExportOperation(std::unique_ptr<Exporter> exporter) : exporter_(std::move(exporter)) {}
 
   void Declare(Arguments& arguments) override {
-    trace_.Declare(arguments);
     output_.Declare(arguments);
     exporter_->Declare(arguments);
     arguments.Add("--max-mb", max_megabytes_, "Refuse to write more than this; 0 for no limit");
   }
 
-  int Run() override {
-    if (const absl::Status status = exporter_->Resolve(); !status.ok()) {
-      return FailUsage(std::string(status.message()));
-    }
-    const int code =
-        output_.Open(trace_.name(), exporter_->traits().binary, OutputFile::Readers::kByUmask);
-    if (code != kExitOk) return code;
-    if (exporter_->traits().streams && limit() != UINT64_MAX && CanReadTwice()) {
-      if (const absl::Status status = Rehearse(); !status.ok()) return FailToOpen(status);
-    }
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
-    return reader.ok() ? Export(**reader) : FailToOpen(reader.status());
+  absl::Status Resolve() override {
+    absl::Status status = exporter_->Resolve();
+    status.Update(output_.Resolve());
+    return status;
+  }
+
+  std::vector<Need> events() const override { return exporter_->events(); }
+
+  int Open(const std::string& trace) override {
+    return output_.Open(trace, exporter_->traits().binary, OutputFile::Readers::kByUmask);
+  }
+
+  // Whether only a pass of its own can tell its size beforehand.
+  bool needs_rehearsal() const { return exporter_->traits().streams && limit() != UINT64_MAX; }
+
+  absl::Status Rehearse(TraceReader& reader) {
+    ExportOutput out(nullptr, limit());
+    Analysis rehearsal;
+    const absl::Status status = exporter_->Prepare(reader.header().schema, rehearsal, out);
+    if (status.ok()) rehearsal.Rehearse(reader);
+    return out.too_large() ? TooLarge(out) : status;
+  }
+
+  int Prepare(const Schema& schema) override {
+    out_ = ExportOutput(&output_.file(), limit());
+    const absl::Status status = exporter_->Prepare(schema, analysis(), out_);
+    return status.ok() ? kExitOk : Fail(status);
+  }
+
+  void Finish(const TraceView& trace, const Profile& profile,
+              const Coverage& /*coverage*/) override {
+    written_ = Write(trace, profile, out_);
+  }
+
+  int Close() override {
+    if (const absl::Status status = output_.Close(written_); !status.ok()) return Fail(status);
+    for (const std::string& note : out_.notes()) Warn(note);
+    return kExitOk;
   }
 
  private:
@@ -46,43 +72,7 @@ class ExportCommand : public Command {
     return none ? UINT64_MAX : max_megabytes_ * kMegabyte;
   }
 
-  // A name that no file has may stand for the parts of a split trace.
-  bool CanReadTwice() const {
-    std::error_code error;
-    const std::string& name = trace_.name();
-    return name != "-" && !IsSocketAddress(name) && !std::filesystem::is_other(name, error);
-  }
-
-  absl::Status Rehearse() {
-    ReadOptions options = InteractiveReadOptions(trace_.only());
-    options.on_progress = [](uint64_t done, uint64_t total) {
-      ShowProgress("sizing the export", done, total);
-    };
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader =
-        TraceReader::Open(trace_.name(), options);
-    if (!reader.ok()) return reader.status();
-    ExportOutput out(nullptr, limit());
-    Analysis analysis;
-    const absl::Status status = exporter_->Prepare((*reader)->header().schema, analysis, out);
-    if (status.ok()) analysis.Rehearse(**reader);
-    return out.too_large() ? TooLarge(out) : status;
-  }
-
-  int Export(TraceReader& reader) {
-    ExportOutput out(&output_.file(), limit());
-    Analysis analysis;
-    absl::Status status = exporter_->Prepare(reader.header().schema, analysis, out);
-    if (!status.ok()) return Fail(status);
-    const int code = analysis.Run(reader, [&](const TraceView& trace, const Profile& profile) {
-      status = Finish(trace, profile, out);
-    });
-    if (code == kExitFailed) return code;
-    if (status = output_.Close(status); !status.ok()) return Fail(status);
-    for (const std::string& note : out.notes()) Warn(note);
-    return code;
-  }
-
-  absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) {
+  absl::Status Write(const TraceView& trace, const Profile& profile, ExportOutput& out) {
     ShowProgress("writing");
     if (!exporter_->traits().streams) {
       ExportOutput rehearsal(nullptr, limit());
@@ -112,14 +102,69 @@ class ExportCommand : public Command {
   }
 
   std::unique_ptr<Exporter> exporter_;
-  TraceArgument trace_;
   OutputArgument output_;
   uint64_t max_megabytes_ = 500;
+  ExportOutput out_{nullptr, 0};
+  absl::Status written_;
+};
+
+class ExportCommand : public Command {
+ public:
+  explicit ExportCommand(std::unique_ptr<Exporter> exporter) : export_(std::move(exporter)) {}
+
+  void Declare(Arguments& arguments) override {
+    trace_.Declare(arguments);
+    export_.Declare(arguments);
+  }
+
+  int Run() override {
+    if (const absl::Status status = export_.Resolve(); !status.ok()) {
+      return FailUsage(std::string(status.message()));
+    }
+    if (const int code = export_.Open(trace_.name()); code != kExitOk) return code;
+    if (export_.needs_rehearsal() && CanReadTwice()) {
+      if (const absl::Status status = Rehearse(); !status.ok()) return FailToOpen(status);
+    }
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
+    if (!reader.ok()) return FailToOpen(reader.status());
+    if (const int code = export_.Prepare((*reader)->header().schema); code != kExitOk) return code;
+    const int code = ReplayAndWarn(**reader, export_);
+    return code == kExitFailed || export_.Close() != kExitOk ? kExitFailed : code;
+  }
+
+ private:
+  // A name that no file has may stand for the parts of a split trace.
+  bool CanReadTwice() const {
+    std::error_code error;
+    const std::string& name = trace_.name();
+    return name != "-" && !IsSocketAddress(name) && !std::filesystem::is_other(name, error);
+  }
+
+  absl::Status Rehearse() {
+    ReadOptions options = InteractiveReadOptions(trace_.only());
+    options.on_progress = [](uint64_t done, uint64_t total) {
+      ShowProgress("sizing the export", done, total);
+    };
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader =
+        TraceReader::Open(trace_.name(), options);
+    return reader.ok() ? export_.Rehearse(**reader) : reader.status();
+  }
+
+  ExportOperation export_;
+  TraceArgument trace_;
 };
 
 const RegisterCommandGroup kExportGroup("export", "Write a trace in another tool's format");
 
 }  // namespace
+
+void AddExporter(const std::string& format, const char* summary, CreateExporter create,
+                 std::unique_ptr<Command> (*command)()) {
+  Commands()["export " + format] = {summary, command};
+  CommandOperation::Register("exports." + format, summary, [create](std::ostream& /*out*/) {
+    return std::make_unique<ExportOperation>(create());
+  });
+}
 
 std::unique_ptr<Command> NewExportCommand(std::unique_ptr<Exporter> exporter) {
   return std::make_unique<ExportCommand>(std::move(exporter));

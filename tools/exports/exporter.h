@@ -2,12 +2,14 @@
 //
 //   const RegisterExporter<Dot> kDot("dot", "The call graph, for Graphviz");
 //
-// The command takes care of the file, and rehearses the export so that it can refuse an enormous
-// one before writing any of it. So Prepare is called twice if it streams, and Finish if not.
+// That makes the command `startrail export dot`, and the operation exports.dot. The command takes
+// care of the file, and rehearses the export so that it can refuse an enormous one before writing
+// any of it. So Prepare is called twice if it streams, and Finish if not.
 #pragma once
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "tools/cli/command.h"
@@ -30,6 +32,8 @@ class Exporter {
   virtual void Declare(Arguments& arguments) = 0;
   // Reads the options. A failure is wrong usage.
   virtual absl::Status Resolve() { return absl::OkStatus(); }
+  // What to record for it, with these options.
+  virtual std::vector<Need> events() const { return {}; }
   // Asks for operations, or fails because the trace lacks what they need. Only an exporter that
   // streams may keep `out`.
   virtual absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) = 0;
@@ -38,13 +42,18 @@ class Exporter {
                               ExportOutput& out) = 0;
 };
 
+using CreateExporter = std::unique_ptr<Exporter> (*)();
+
+void AddExporter(const std::string& format, const char* summary, CreateExporter create,
+                 std::unique_ptr<Command> (*command)());
 std::unique_ptr<Command> NewExportCommand(std::unique_ptr<Exporter> exporter);
 
 template <typename T>
 struct RegisterExporter {
   RegisterExporter(const char* format, const char* summary) noexcept {
-    Commands()[std::string("export ") + format] = {
-        summary, [] { return NewExportCommand(std::make_unique<T>()); }};
+    AddExporter(
+        format, summary, []() -> std::unique_ptr<Exporter> { return std::make_unique<T>(); },
+        [] { return NewExportCommand(std::make_unique<T>()); });
   }
 };
 

@@ -53,6 +53,8 @@ class LcovExporter : public Exporter {
     return absl::OkStatus();
   }
 
+  std::vector<Need> events() const override { return {kNeedInstructions}; }
+
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& /*out*/) override {
     analysis.UseProfile();
     branches_ = &analysis.Use<BranchCounts>();

@@ -11,7 +11,8 @@
 namespace startrail {
 
 int OutputArgument::Open(const std::string& trace, bool binary, OutputFile::Readers readers) {
-  if (path_.empty()) return FailUsage("export needs -o FILE");
+  if (const absl::Status status = Resolve(); !status.ok())
+    return FailUsage(std::string(status.message()));
   if (path_ == "-" && binary && isatty(STDOUT_FILENO) != 0) {
     return FailUsage("the export is binary, and stdout is a terminal");
   }

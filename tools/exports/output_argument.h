@@ -18,6 +18,11 @@ class OutputArgument {
     arguments.Add("-o,--output", path_, "The file to write, or - for stdout");
   }
 
+  absl::Status Resolve() const {
+    if (!path_.empty()) return absl::OkStatus();
+    return absl::InvalidArgumentError("export needs -o FILE, or as an operation its option output");
+  }
+
   // Gives the exit code. Comes before the trace is opened, so that a wrong path does not cost a
   // trace that can be read only once.
   int Open(const std::string& trace, bool binary, OutputFile::Readers readers);

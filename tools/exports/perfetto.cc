@@ -223,6 +223,15 @@ class PerfettoExporter : public Exporter {
     return status;
   }
 
+  std::vector<Need> events() const override {
+    return {{"MethodEntry", "time"},
+            {"MethodExit", "time"},
+            {"GCStart", "time"},
+            {"GCFinish", "time"},
+            {"MonitorContendedEnter", "time"},
+            {"MonitorContendedEntered", "time"}};
+  }
+
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
     if (HasCallStacks(schema) && !CheckMeasure(schema, kByTime).ok()) {
       out.Note(

@@ -1,7 +1,5 @@
 #include "tools/profiles/costs.h"
 
-#include "tools/analyzer/needs.h"
-
 namespace startrail {
 
 absl::Status RefuseIfUnmet(const std::string& unmet) {
@@ -9,15 +7,24 @@ absl::Status RefuseIfUnmet(const std::string& unmet) {
   return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);
 }
 
+std::vector<Need> EventsOf(const Measure& measure) {
+  if (measure == kByCalls) return {kNeedEntries};
+  if (measure == kByBytecodes) return {kNeedInstructions};
+  if (measure == kByTime) return {{"MethodEntry", "time"}, {"MethodExit", "time"}};
+  return {{"ObjectAlloc", measure == kByAllocation ? "size" : "", Need::kSamples},
+          {"ObjectAlloc", "class_id"},
+          {"ObjectAlloc", "method_id"},
+          kNeedEntries};
+}
+
 absl::Status CheckMeasure(const Schema& schema, const Measure& measure) {
-  const auto check = [&](std::initializer_list<Need> needs) {
-    return RefuseIfUnmet(UnmetNeeds(schema, needs));
-  };
   if (measure == kByCalls) return CheckCallStacks(schema);
-  if (measure == kByBytecodes) return check({kNeedInstructions});
-  if (measure == kByTime) return check({{"MethodEntry", "time"}, {"MethodExit", "time"}});
-  return check({{"ObjectAlloc", measure == kByAllocation ? "size" : "", Need::kSamples},
-                {"ObjectAlloc", HasCallStacks(schema) ? "" : "method_id", Need::kSamples}});
+  std::vector<Need> needs = EventsOf(measure);
+  // Allocations can do with less: without stacks, they are placed by their method.
+  if (measure == kByAllocation || measure == kByObjects) {
+    needs = {needs[0], {"ObjectAlloc", HasCallStacks(schema) ? "" : "method_id", Need::kSamples}};
+  }
+  return RefuseIfUnmet(UnmetNeeds(schema, needs));
 }
 
 absl::Status CheckCallStacks(const Schema& schema) {

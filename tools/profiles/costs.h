@@ -4,9 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "proto/schema.h"
+#include "tools/analyzer/needs.h"
 
 namespace startrail {
 
@@ -48,6 +50,9 @@ inline constexpr Measure kByTime{"time", "nanoseconds", &Costs::nanos};
 // The first of these that a trace has is its default.
 inline constexpr std::array kMeasures = {kByTime, kByBytecodes, kByCalls, kByAllocation,
                                          kByObjects};
+
+// What to record for a profile by the measure, with call stacks.
+std::vector<Need> EventsOf(const Measure& measure);
 
 // These fail with the lines to add to the spec.
 absl::Status CheckMeasure(const Schema& schema, const Measure& measure);

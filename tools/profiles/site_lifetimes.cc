@@ -23,15 +23,6 @@ class SiteLifetimes::RecordShard : public Shard {
   SiteLifetimes& owner_;
 };
 
-std::string SiteLifetimes::Unmet(const Schema& schema) {
-  const std::initializer_list<Need> needs = {{"ObjectAlloc", "obj_id"},
-                                             {"ObjectAlloc", "size"},
-                                             {"ObjectAlloc", "method_id"},
-                                             {"ObjectFree", "obj_id"},
-                                             {"GCStart"}};
-  return UnmetNeeds(schema, needs);
-}
-
 void SiteLifetimes::Start(const TraceView& trace) {
   allocations_.emplace(trace);
   free_ = trace.header.schema.Find("ObjectFree");

@@ -34,9 +34,6 @@ class SiteLifetimes : public Operation {
     AllocationFates fates = {};
   };
 
-  // Empty if the trace can tell lifetimes; else as UnmetNeeds gives it.
-  static std::string Unmet(const Schema& schema);
-
   Needs needs() const override { return {}; }
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;

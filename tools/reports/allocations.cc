@@ -18,16 +18,20 @@ class AllocationSitesReport : public Report {
                         "The column to sort by; survivors needs lifetimes");
   }
 
-  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
+  std::vector<Need> events() const override {
     std::vector<Need> needs;
     for (const std::string_view field : {"class_id", "size", "method_id", "offset"}) {
       needs.push_back({"ObjectAlloc", field, Need::kSamples});
     }
-    const std::string for_lifetimes = SiteLifetimes::Unmet(schema);
-    absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, needs));
-    if (sort_ == "survivors") status.Update(RefuseIfUnmet(for_lifetimes));
+    if (sort_ == "survivors")
+      needs.insert(needs.end(), kLifetimeNeeds.begin(), kLifetimeNeeds.end());
+    return needs;
+  }
+
+  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
+    absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, events()));
     if (!status.ok()) return status;
-    if (for_lifetimes.empty()) {
+    if (UnmetNeeds(schema, kLifetimeNeeds).empty()) {
       lifetimes_ = &analysis.Use<SiteLifetimes>();
     } else {
       analysis.UseProfile();

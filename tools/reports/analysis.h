@@ -26,6 +26,9 @@ class Analysis {
   }
   void UseProfile() { with_profile_ = true; }
 
+  std::vector<Operation*> operations() const;
+  bool with_profile() const { return with_profile_; }
+
   // Calls `conclude` once the operations have finished, says on stderr what the result does not
   // cover, and gives the exit code.
   int Run(TraceReader& reader, Conclude conclude);
@@ -33,8 +36,6 @@ class Analysis {
   void Rehearse(TraceReader& reader);
 
  private:
-  std::vector<Operation*> operations() const;
-
   std::vector<std::unique_ptr<Operation>> owned_;
   bool with_profile_ = false;
 };

@@ -1,6 +1,6 @@
 // startrail report callers
 #include <algorithm>
-#include <iostream>
+#include <ostream>
 #include <span>
 
 #include "absl/strings/str_format.h"
@@ -50,10 +50,10 @@ class CallerProfile : public GraphReport {
   }
 
   // A block for each method, with its callers above it and its callees below.
-  void WriteText(const Sheet& sheet, uint64_t limit) const override {
+  void WriteText(const Sheet& sheet, uint64_t limit, std::ostream& out) const override {
     std::vector<Labels::Id> methods = graph().Ranked(by(), &CallGraph::Node::total);
     std::erase_if(methods, [&](Labels::Id id) { return !chosen_[id]; });
-    std::cout << sheet.title << (methods.empty() ? ": none\n" : "\n\n");
+    out << sheet.title << (methods.empty() ? ": none\n" : "\n\n");
     if (methods.empty()) return;
     std::vector<std::vector<Edge>> callers(chosen_.size());
     std::vector<std::vector<Edge>> callees(chosen_.size());
@@ -61,42 +61,43 @@ class CallerProfile : public GraphReport {
       callers[edge.callee].push_back(edge);
       callees[edge.caller].push_back(edge);
     }
-    WriteLine("share", "total", "self", "calls", "");
+    WriteLine(out, "share", "total", "self", "calls", "");
     const size_t shown = std::min(methods.size(), limit);
-    for (size_t i = 0; i < shown && std::cout; ++i) {
+    for (size_t i = 0; i < shown && out; ++i) {
       const Labels::Id id = methods[i];
       const CallGraph::Node& node = graph().nodes()[id];
       const bool in_full = !globs_.empty() || limit == UINT64_MAX;
-      std::cout << '\n';
-      WriteEdges(callers[id], &Edge::caller, in_full);
-      WriteLine(ReadableShare(Divide(by().Of(node.total), whole())), Amount(node.total),
+      out << '\n';
+      WriteEdges(out, callers[id], &Edge::caller, in_full);
+      WriteLine(out, ReadableShare(Divide(by().Of(node.total), whole())), Amount(node.total),
                 Amount(node.self), WithSeparators(node.self.calls), NameOf(id));
-      WriteEdges(callees[id], &Edge::callee, in_full);
+      WriteEdges(out, callees[id], &Edge::callee, in_full);
     }
     if (shown < methods.size()) {
-      std::cout << "\nand " << WithSeparators(methods.size() - shown) << " more; -n 0 shows all\n";
+      out << "\nand " << WithSeparators(methods.size() - shown) << " more; -n 0 shows all\n";
     }
   }
 
-  void WriteEdges(const std::vector<Edge>& edges, Labels::Id Edge::*other, bool in_full) const {
+  void WriteEdges(std::ostream& out, const std::vector<Edge>& edges, Labels::Id Edge::*other,
+                  bool in_full) const {
     const std::string indent = other == &Edge::caller ? "  from " : "  to   ";
     const size_t shown = in_full ? edges.size() : std::min(edges.size(), kMaxNeighbours);
     for (const Edge& edge : std::span(edges).first(shown)) {
-      WriteLine("", Amount(edge.total), "", WithSeparators(edge.calls),
+      WriteLine(out, "", Amount(edge.total), "", WithSeparators(edge.calls),
                 indent + NameOf(edge.*other));
     }
     if (shown == edges.size()) return;
-    WriteLine("", "", "", "", indent + WithSeparators(edges.size() - shown) + " more");
+    WriteLine(out, "", "", "", "", indent + WithSeparators(edges.size() - shown) + " more");
   }
 
-  void WriteLine(const std::string& share, const std::string& total, const std::string& self,
-                 const std::string& calls, const std::string& name) const {
+  void WriteLine(std::ostream& out, const std::string& share, const std::string& total,
+                 const std::string& self, const std::string& calls, const std::string& name) const {
     const int width = static_cast<int>(std::max<size_t>(Amount(graph().whole()).size(), 9));
     const int calls_width =
         static_cast<int>(std::max<size_t>(WithSeparators(graph().whole().calls).size(), 5));
-    std::cout << absl::StrFormat("%6s  %*s  %*s  %*s", share, width, total, width, self,
-                                 calls_width, calls)
-              << (name.empty() ? "" : "  ") << name << '\n';
+    out << absl::StrFormat("%6s  %*s  %*s  %*s", share, width, total, width, self, calls_width,
+                           calls)
+        << (name.empty() ? "" : "  ") << name << '\n';
   }
 
   std::string Amount(const Costs& costs) const { return ReadableAmount(by(), by().Of(costs)); }

@@ -71,7 +71,7 @@ class DiffCommand : public Command {
     }
     if (specs[0] != specs[1]) Warn("the traces have different specs; this compares what both have");
     const Comparison comparison(runs[0], runs[1], space());
-    output_.is_text() ? WriteText(comparison) : output_.Write(AllChanges(comparison));
+    output_.is_text() ? WriteText(comparison) : output_.Write(AllChanges(comparison), std::cout);
     std::cout.flush();
     for (const Threshold& threshold : thresholds)
       code = std::max(code, Judge(threshold, comparison));
@@ -122,7 +122,7 @@ class DiffCommand : public Command {
                                  Changed(comparison, /*with_methods=*/false));
     AddChange<Change>(metrics, std::identity());
     metrics.Text("metric", NameWithBin);
-    WriteSheetText(metrics.Build(), UINT64_MAX, WriteToStdout);
+    WriteSheetText(metrics.Build(), UINT64_MAX, SinkFor(std::cout));
     const std::span<const Measure> measures = comparison.measures();
     if (measures.empty()) return;
 
@@ -137,7 +137,7 @@ class DiffCommand : public Command {
     }
     methods.Name(merge_.kind(), &MethodChange::label);
     std::cout << '\n';
-    output_.Write(methods.Build());
+    output_.Write(methods.Build(), std::cout);
   }
 
   static int Judge(const Threshold& threshold, const Comparison& comparison) {

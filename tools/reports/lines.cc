@@ -14,6 +14,8 @@ class HotLines : public Report {
     uint64_t executions = 0;  // of its most frequent instruction
   };
 
+  std::vector<Need> events() const override { return {kNeedInstructions}; }
+
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
     absl::Status status = CheckMeasure(schema, kByBytecodes);
     if (status.ok()) analysis.UseProfile();

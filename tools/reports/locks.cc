@@ -91,6 +91,14 @@ class ContendedLocks : public Report {
   using Key = std::pair<SourcePlace, std::string>;  // and the lock's class
   using Row = std::pair<Key, LockUse>;
 
+  std::vector<Need> events() const override {
+    return {{"MonitorContendedEnter", "class_id"},
+            {"MonitorContendedEnter", "method_id"},
+            {"MonitorContendedEnter", "offset"},
+            {"MonitorContendedEnter", "time"},
+            {"MonitorContendedEntered", "time"}};
+  }
+
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
     const auto unmet = [&](std::initializer_list<Need> needs) { return UnmetNeeds(schema, needs); };
     const auto at_sites = [&](std::string_view event) {

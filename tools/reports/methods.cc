@@ -14,6 +14,8 @@ class HotMethods : public Report {
     merge_.Declare(arguments);
   }
 
+  std::vector<Need> events() const override { return by_.events(); }
+
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
     absl::Status status = by_.Choose(schema);
     if (status.ok()) analysis.UseProfile();

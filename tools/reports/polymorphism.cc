@@ -28,8 +28,10 @@ class PolymorphicSites : public Report {
     arguments.AddChoice("--sort", sort_, {"calls", "misses", "receivers"}, "The column to sort by");
   }
 
+  std::vector<Need> events() const override { return {kNeedReceivers}; }
+
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
-    absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, std::array{kNeedReceivers}));
+    absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, events()));
     if (status.ok()) analysis.UseProfile();
     return status;
   }

@@ -21,6 +21,11 @@ void MeasureArgument::Declare(Arguments& arguments) {
   arguments.AddChoice("--by", name_, names, "What to weigh by; default: the first in the trace");
 }
 
+std::vector<Need> MeasureArgument::events() const {
+  const auto named = std::ranges::find(choices_, name_, &Measure::name);
+  return EventsOf(named == choices_.end() ? kByCalls : *named);
+}
+
 absl::Status MeasureArgument::Choose(const Schema& schema) {
   available_.clear();
   for (const Measure& measure : choices_) {
@@ -46,12 +51,12 @@ uint64_t SheetArguments::limit() const {
   return limit_ == 0 ? UINT64_MAX : limit_;
 }
 
-void SheetArguments::Write(const Sheet& sheet) const {
+void SheetArguments::Write(const Sheet& sheet, std::ostream& out) const {
   const auto write = is_text()          ? WriteSheetText
                      : format_ == "tsv" ? WriteSheetTsv
                      : format_ == "csv" ? WriteSheetCsv
                                         : WriteSheetJsonLines;
-  write(sheet, limit(), WriteToStdout);
+  write(sheet, limit(), SinkFor(out));
 }
 
 absl::Status ParsePercentage(const char* option, const std::string& text, double& share) {

@@ -1,6 +1,7 @@
 // Options that several reports and exports take.
 #pragma once
 
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ class MeasureArgument {
       : choices_(std::move(choices)) {}
 
   void Declare(Arguments& arguments);
+  // What a trace needs for the measure that was named, or else for calls.
+  std::vector<Need> events() const;
   // Fails if the trace lacks the measure.
   absl::Status Choose(const Schema& schema);
   const Measure& operator*() const { return chosen_; }
@@ -61,8 +64,7 @@ class SheetArguments {
   void Declare(Arguments& arguments);
   bool is_text() const { return format_ == "text"; }
   uint64_t limit() const;
-  // To stdout.
-  void Write(const Sheet& sheet) const;
+  void Write(const Sheet& sheet, std::ostream& out) const;
 
  private:
   static constexpr uint64_t kUnset = UINT64_MAX;

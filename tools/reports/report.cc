@@ -1,42 +1,68 @@
 // startrail report
 #include "tools/reports/report.h"
 
+#include <iostream>
+
 #include "tools/cli/space_arguments.h"
 #include "tools/cli/trace_argument.h"
+#include "tools/reports/command_operation.h"
 #include "tools/reports/profile_arguments.h"
 
 namespace startrail {
 namespace {
 
-class ReportCommand : public Command {
+class ReportOperation : public CommandOperation {
  public:
-  explicit ReportCommand(std::unique_ptr<Report> report) : report_(std::move(report)) {}
+  ReportOperation(std::unique_ptr<Report> report, std::ostream& out)
+      : report_(std::move(report)), out_(out) {}
 
   void Declare(Arguments& arguments) override {
-    trace_.Declare(arguments);
     report_->Declare(arguments);
     spaces_.Declare(arguments);
     output_.Declare(arguments);
   }
 
-  int Run() override {
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
-    if (!reader.ok()) return FailToOpen(reader.status());
-    Analysis analysis;
+  std::vector<Need> events() const override { return report_->events(); }
+
+  int Prepare(const Schema& schema) override {
     report_->Select(spaces_.space().value_or(Space::kWhole), spaces_.rule());
-    const absl::Status status = report_->Prepare((*reader)->header().schema, analysis);
-    if (!status.ok()) return Fail(status);
-    return analysis.Run(**reader, [&](const TraceView& trace, const Profile& profile) {
-      const Sheet sheet = report_->Tabulate(trace, profile);
-      output_.is_text() ? report_->WriteText(sheet, output_.limit()) : output_.Write(sheet);
-    });
+    const absl::Status status = report_->Prepare(schema, analysis());
+    return status.ok() ? kExitOk : Fail(status);
+  }
+
+  void Finish(const TraceView& trace, const Profile& profile,
+              const Coverage& /*coverage*/) override {
+    const Sheet sheet = report_->Tabulate(trace, profile);
+    output_.is_text() ? report_->WriteText(sheet, output_.limit(), out_)
+                      : output_.Write(sheet, out_);
   }
 
  private:
   std::unique_ptr<Report> report_;
-  TraceArgument trace_;
+  std::ostream& out_;
   SpaceArguments spaces_;
   SheetArguments output_;
+};
+
+class ReportCommand : public Command {
+ public:
+  explicit ReportCommand(std::unique_ptr<Report> report) : report_(std::move(report), std::cout) {}
+
+  void Declare(Arguments& arguments) override {
+    trace_.Declare(arguments);
+    report_.Declare(arguments);
+  }
+
+  int Run() override {
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
+    if (!reader.ok()) return FailToOpen(reader.status());
+    const int code = report_.Prepare((*reader)->header().schema);
+    return code == kExitOk ? ReplayAndWarn(**reader, report_) : code;
+  }
+
+ private:
+  ReportOperation report_;
+  TraceArgument trace_;
 };
 
 const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, allocations or locks");
@@ -46,6 +72,15 @@ const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, alloc
 std::map<std::string, CreateReport>& Reports() {
   static std::map<std::string, CreateReport> reports;
   return reports;
+}
+
+void AddReport(const std::string& name, const char* summary, CreateReport create,
+               std::unique_ptr<Command> (*command)()) {
+  Reports()[name] = create;
+  Commands()["report " + name] = {summary, command};
+  CommandOperation::Register("reports." + name, summary, [create](std::ostream& out) {
+    return std::make_unique<ReportOperation>(create(), out);
+  });
 }
 
 std::unique_ptr<Command> NewReportCommand(std::unique_ptr<Report> report) {

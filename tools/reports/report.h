@@ -2,12 +2,15 @@
 //
 //   const RegisterReport<Locks> kLocks("locks", "Where threads waited for locks");
 //
-// That makes the command `startrail report locks`, and a table in the sqlite and csv exports.
+// That makes the command `startrail report locks`, the operation reports.locks, and a table in the
+// sqlite and csv exports.
 #pragma once
 
 #include <map>
 #include <memory>
+#include <ostream>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "tools/cli/command.h"
@@ -24,11 +27,13 @@ class Report {
 
   // An export does not call this, and so gets the defaults.
   virtual void Declare(Arguments& /*arguments*/) {}
+  // The least that a trace must have, with these options.
+  virtual std::vector<Need> events() const = 0;
   // Asks for operations, or else fails because the trace lacks what they need.
   virtual absl::Status Prepare(const Schema& schema, Analysis& analysis) = 0;
   virtual Sheet Tabulate(const TraceView& trace, const Profile& profile) = 0;
-  virtual void WriteText(const Sheet& sheet, uint64_t limit) const {
-    WriteSheetText(sheet, limit, WriteToStdout);
+  virtual void WriteText(const Sheet& sheet, uint64_t limit, std::ostream& out) const {
+    WriteSheetText(sheet, limit, SinkFor(out));
   }
 
   // Comes before Prepare.
@@ -49,14 +54,16 @@ using CreateReport = std::unique_ptr<Report> (*)();
 // By name.
 std::map<std::string, CreateReport>& Reports();
 
+void AddReport(const std::string& name, const char* summary, CreateReport create,
+               std::unique_ptr<Command> (*command)());
 std::unique_ptr<Command> NewReportCommand(std::unique_ptr<Report> report);
 
 template <typename T>
 struct RegisterReport {
   RegisterReport(const char* name, const char* summary) noexcept {
-    Reports()[name] = []() -> std::unique_ptr<Report> { return std::make_unique<T>(); };
-    Commands()[std::string("report ") + name] = {
-        summary, [] { return NewReportCommand(std::make_unique<T>()); }};
+    AddReport(
+        name, summary, []() -> std::unique_ptr<Report> { return std::make_unique<T>(); },
+        [] { return NewReportCommand(std::make_unique<T>()); });
   }
 };
 

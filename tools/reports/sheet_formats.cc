@@ -4,7 +4,6 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
-#include <iostream>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -77,7 +76,9 @@ void WriteSeparated(const Sheet& sheet, uint64_t limit, const LineSink& out, cha
 
 }  // namespace
 
-bool WriteToStdout(std::string_view line) { return static_cast<bool>(std::cout << line); }
+LineSink SinkFor(std::ostream& out) {
+  return [&out](std::string_view line) { return static_cast<bool>(out << line); };
+}
 
 void WriteSheetText(const Sheet& sheet, uint64_t limit, const LineSink& out) {
   const size_t shown = std::min(sheet.rows, limit);

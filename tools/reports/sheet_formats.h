@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <ostream>
 #include <string>
 #include <string_view>
 
@@ -14,7 +15,7 @@ namespace startrail {
 // Takes one line with its newline. False stops the writer.
 using LineSink = std::function<bool(std::string_view)>;
 
-bool WriteToStdout(std::string_view line);
+LineSink SinkFor(std::ostream& out);
 
 // Each writes at most `limit` rows.
 void WriteSheetText(const Sheet& sheet, uint64_t limit, const LineSink& out);

@@ -75,6 +75,23 @@ std::vector<std::string> StacksOfPprof(const Decoded& profile, const std::string
   return stacks;
 }
 
+// Its stacks take 2,500 * 2,500 / 2 * 19 bytes, which is 59 MB.
+TEST(Exports, FoldTheLightestStacksToFit) {
+  const std::string trace = TraceOnly("DeepRecursion 2500", "DeepRecursion*", "use calls;");
+  const Outcome outcome = Startrail({"export", "collapsed", trace, "-o", "folded"});
+  EXPECT_THAT(outcome.err, HasSubstr("to stay under 50 MB"));
+  const std::string text = ReadFile(ScratchFolder() + "/folded");
+  EXPECT_LT(text.size(), 50'000'000);
+  const std::vector<std::string> stacks = LinesOf(text);
+  EXPECT_EQ(Weight(stacks), 1 + 2500);
+  EXPECT_EQ(stacks.at(1), "DeepRecursion.main;DeepRecursion.down 1");
+  EXPECT_THAT(stacks.back(), HasSubstr(";DeepRecursion.down;[pruned] "));
+  EXPECT_THAT(
+      Startrail({"export", "collapsed", trace, "-o", "all", "--min-share", "0", "--max-mb", "55"})
+          .err,
+      HasSubstr("larger than 55 MB"));
+}
+
 TEST(Exports, CallStacks) {
   const std::string trace = TraceProfiled();
   const auto collapsed = [&](const Argv& options) {

@@ -184,10 +184,9 @@ TEST(Lifetimes, RunOnAClockOfBytesAllocated) {
             "[[0,1,null],[1,2,240],[2,2,40]]");
 }
 
-TEST(Lifetimes, AreLeftOutWithoutTheirEventsUnlessAskedFor) {
+TEST(Lifetimes, AreUnavailableWithoutTheirEvents) {
   Sample trace;
-  EXPECT_THAT(Printed(trace, {}, {}), testing::Not(HasSubstr("objects.liveSize")));
-  EXPECT_THAT(Printed(trace, {"objects"}, {}),
+  EXPECT_THAT(Printed(trace, {}, {}),
               testing::ContainsRegex("unavailable, needs [^\n]*ObjectFree.*objects.liveSize"));
 }
 

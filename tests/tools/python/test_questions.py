@@ -89,6 +89,29 @@ def test_metrics_are_those_of_the_command(zoo):
         metrics["size.rnu.value"]
 
 
+def test_unavailable_metrics_say_what_they_need(zoo):
+    trace = startrail.Trace(zoo)
+    with pytest.raises(startrail.MissingEventsError, match="ObjectFree"):
+        trace.metrics()["objects.liveSize"]
+    metrics = trace.metrics(run_time=0.5)
+    assert metrics["ARA"] == metrics["base.bytes"] / 500_000
+
+
+def test_intervals_add_up(split):
+    trace = startrail.Trace(split)
+    total = trace.metrics()["base.methods"]
+    intervals = list(trace.intervals("50k calls", "base.methods"))
+    assert [(one.number, one.unit, one.start, one["base.methods"]) for one in intervals] == [
+        (1, "calls", 0, 50_000), (2, "calls", 50_000, 50_000),
+        (3, "calls", 100_000, total - 100_000)]
+    assert list(intervals[0].spaces["app"]) == ["base.methods.value"]
+    assert next(trace.intervals("100 calls"))["size.run"] > 0
+    with pytest.raises(ValueError, match="^every takes a number and a unit"):
+        trace.intervals("often")
+    with pytest.raises(ValueError, match="no operation or pack is named"):
+        trace.intervals("gc", "sise.*")
+
+
 def test_names_come_through_exactly(awkward):
     trace = startrail.Trace(awkward)
     entries = [(record.method.name, record.thread.name) for record in trace.records("MethodEntry")]

@@ -74,7 +74,7 @@ Metric Rate(const std::string& name, const std::string& what, Need need,
             return Ratio(static_cast<double>(count(space)) / (seconds * kMicrosPerSecond));
           },
           .options = {{"run_time", OperationOption::kSeconds, "",
-                       "how long the program takes untraced"}},
+                       "how long the program takes untraced, as --run-time sets it"}},
           .optional = true};
 }
 

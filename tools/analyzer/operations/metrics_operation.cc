@@ -36,7 +36,6 @@ MetricsOperation::MetricsOperation(const std::vector<const Metric*>& metrics,
                                    std::vector<Space> spaces, SpaceRule rule)
     : own_(std::make_shared<OwnPipeline>(std::move(rule))), spaces_(std::move(spaces)) {
   Use(metrics, own_->assembly);
-  all_asked_for_ = metrics.size() != Metrics().size();
 }
 
 MetricsOperation::MetricsOperation(const std::vector<const Metric*>& metrics,
@@ -57,14 +56,10 @@ Needs MetricsOperation::needs() const {
   Needs needs{.profile = true, .operations = transformers_, .spaces = &pipeline_->rule};
   for (const OperationType* type : metrics_) {
     const std::vector<Need>& events = type->metric->needs;
-    if (!IsWanted(*type)) continue;
+    if (type->metric->optional && !type->chosen) continue;
     needs.optional_events.insert(needs.optional_events.end(), events.begin(), events.end());
   }
   return needs;
-}
-
-bool MetricsOperation::IsWanted(const OperationType& type) const {
-  return all_asked_for_ || type.chosen || !type.metric->optional;
 }
 
 void MetricsOperation::Finish(const TraceView& trace, const Profile& profile,
@@ -101,11 +96,6 @@ MetricReport MetricsOperation::Compute(const TraceView& trace, const Profile& pr
       } else {
         result.values[spaces_[i]] = std::get<MetricValue>(std::move(outcomes[j]));
       }
-    }
-  }
-  for (size_t j = metrics_.size(); j-- > 0;) {
-    if (report.results[j].values.empty() && !IsWanted(*metrics_[j])) {
-      report.results.erase(report.results.begin() + static_cast<ptrdiff_t>(j));
     }
   }
   return report;

@@ -30,11 +30,10 @@ struct MetricReport {
 
 class MetricsOperation : public Operation {
  public:
-  // The report has a result for each metric, in their order. Only if they are all the metrics
-  // there are does it leave out the optional ones that are unavailable.
+  // The report has a result for each metric, in their order.
   MetricsOperation(const std::vector<const Metric*>& metrics, std::vector<Space> spaces,
                    SpaceRule rule);
-  // As a part of a pipeline, with its options. It leaves out those not switched on by the user.
+  // As a part of a pipeline, with its options.
   MetricsOperation(const std::vector<const Metric*>& metrics, std::vector<Space> spaces,
                    Assembly& assembly);
 
@@ -51,14 +50,12 @@ class MetricsOperation : public Operation {
   using Outcome = std::variant<MetricValue, std::string>;  // or why there is none
 
   void Use(const std::vector<const Metric*>& metrics, Assembly& assembly);
-  bool IsWanted(const OperationType& type) const;
   std::vector<Outcome> ComputeIn(Space space, const TraceView& trace, const Profile& profile,
                                  bool whole_run) const;
 
   std::shared_ptr<OwnPipeline> own_;
   const Pipeline* pipeline_ = nullptr;
   std::vector<const OperationType*> metrics_;
-  bool all_asked_for_ = false;
   std::vector<Operation*> transformers_;
   std::vector<Space> spaces_;
   std::optional<Hierarchy> hierarchy_;

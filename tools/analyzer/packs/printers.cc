@@ -7,18 +7,10 @@
 #include "tools/analyzer/operations/info.h"
 #include "tools/analyzer/operations/metric_formats.h"
 #include "tools/analyzer/operations/printer.h"
-#include "tools/analyzer/pipeline.h"
+#include "tools/analyzer/pipeline_choices.h"
 
 namespace startrail {
 namespace {
-
-std::vector<const Metric*> EnabledMetrics(const Pipeline& pipeline) {
-  std::vector<const Metric*> metrics;
-  for (const OperationType& type : pipeline.operations()) {
-    if (type.on && type.metric != nullptr) metrics.push_back(type.metric);
-  }
-  return metrics;
-}
 
 class MetricsPrinter : public MetricsOperation {
  public:

@@ -7,6 +7,7 @@
 #include "classfile/instruction.h"
 #include "tools/analyzer/operations/counts.h"
 #include "tools/analyzer/operations/record_filter.h"
+#include "tools/analyzer/pipeline.h"
 #include "tools/python/native/pass.h"
 
 namespace startrail::python {
@@ -41,8 +42,9 @@ Job CallsJob(PrintFilter filter, bool calls, bool allocations);
 // counts.py: method, offset, opcode and count; method and entries; or class, objects and bytes.
 Job CountsJob(PrintFilter filter, CountsOperation::By by);
 
-// metrics.py: no rows, and two texts: the JSON and the XML.
-Job MetricsJob(SpaceRule rule);
+// metrics.py: no rows, and two texts: the JSON and the XML. With a trigger, instead a batch for
+// each interval: a row with its number, start and end, and the texts of its unit and its JSON.
+Job MetricsJob(Pipeline pipeline);
 
 // Replays an operation that fills the outlet, with every entity sent ahead of the rows.
 absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, Outlet& outlet,

@@ -2,15 +2,18 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/strip.h"
 #include "proto/trace_input.h"
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline_choices.h"
 #include "tools/db/database.h"
 #include "tools/db/trace_run.h"
 #include "tools/python/native/jobs.h"
@@ -119,7 +122,27 @@ PrintFilter MakeFilter(Texts events, Texts classes, Texts methods, Texts threads
           .rule = {std::move(library)}};
 }
 
+Pipeline MakePipeline(const PrintFilter& filter, const Texts& metrics, std::string every,
+                      std::string run_time) {
+  PipelineChoices choices{
+      .off = {"printers"}, .every = std::move(every), .run_time = std::move(run_time)};
+  Pipeline pipeline;
+  pipeline.rule = filter.rule;
+  absl::StatusOr<std::vector<const OperationType*>> chosen = pipeline.MatchAll(metrics);
+  if (chosen.ok() && !chosen->empty()) {
+    for (const OperationType& type : pipeline.operations()) {
+      const bool wanted = std::ranges::find(*chosen, &type) != chosen->end();
+      if (type.metric != nullptr && !wanted) choices.off.push_back(type.name);
+    }
+  }
+  const absl::Status status = chosen.ok() ? choices.Apply(pipeline) : chosen.status();
+  if (status.ok()) return pipeline;
+  // The arguments have the names of the command's options.
+  throw py::value_error(EscapeText(std::string(absl::StripPrefix(status.message(), "--"))));
+}
+
 void BindPass(py::module_& module) {
+  py::class_<Pipeline>(module, "Pipeline").def(py::init(&MakePipeline));
   py::class_<PrintFilter>(module, "Filter").def(py::init(&MakeFilter));
   py::class_<Pass>(module, "Pass")
       .def(py::init<std::string, bool>())
@@ -136,7 +159,7 @@ void BindPass(py::module_& module) {
              pass.Start(CountsJob(filter, static_cast<CountsOperation::By>(by)));
            })
       .def("start_metrics",
-           [](Pass& pass, const PrintFilter& filter) { pass.Start(MetricsJob(filter.rule)); })
+           [](Pass& pass, const Pipeline& pipeline) { pass.Start(MetricsJob(pipeline)); })
       .def("await_batch", AwaitBatch)
       .def("close", &Pass::Close);
 }

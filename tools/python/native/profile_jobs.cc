@@ -5,6 +5,7 @@
 
 #include "tools/analyzer/operations/metric_formats.h"
 #include "tools/analyzer/operations/metrics_operation.h"
+#include "tools/analyzer/pipeline_choices.h"
 #include "tools/analyzer/replay.h"
 #include "tools/python/native/jobs.h"
 
@@ -67,22 +68,40 @@ class CountRows : public Operation {
   std::unordered_set<ClassId> sent_;
 };
 
-class CancellableMetrics : public MetricsOperation {
+class MetricTexts : public MetricsOperation {
  public:
-  CancellableMetrics(const std::vector<const Metric*>& metrics, SpaceRule rule,
-                     const Outlet& outlet)
-      : MetricsOperation(metrics, {kSpaces.begin(), kSpaces.end()}, std::move(rule)),
+  MetricTexts(Assembly& assembly, Outlet& outlet)
+      : MetricsOperation(EnabledMetrics(assembly.pipeline()), SpacesOf(std::nullopt), assembly),
         outlet_(outlet) {}
 
-  bool AfterChunk(const Chunk& chunk) override {
-    return MetricsOperation::AfterChunk(chunk) && !outlet_.cancelled();
+  bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
+
+  void OnInterval(const TraceView& trace, const Profile& profile,
+                  const Interval& interval) override {
+    has_intervals_ = true;
+    if (outlet_.cancelled()) return;
+    outlet_.AddText(interval.unit);
+    Add(WriteMetricsJson, Compute(trace, profile, /*whole_run=*/false));
+    outlet_.AddRow({interval.number, interval.start, interval.end});
+    outlet_.Flush();
   }
+
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
-    if (!outlet_.cancelled()) MetricsOperation::Finish(trace, profile, coverage);
+    if (has_intervals_ || outlet_.cancelled()) return;
+    MetricsOperation::Finish(trace, profile, coverage);
+    Add(WriteMetricsJson, report());
+    Add(WriteMetricsXml, report());
   }
 
  private:
-  const Outlet& outlet_;
+  void Add(void (*write)(const MetricReport&, std::ostream&), const MetricReport& metrics) {
+    std::ostringstream text;
+    write(metrics, text);
+    outlet_.AddText(text.str());
+  }
+
+  Outlet& outlet_;
+  bool has_intervals_ = false;
 };
 
 }  // namespace
@@ -94,18 +113,15 @@ Job CountsJob(PrintFilter filter, CountsOperation::By by) {
   };
 }
 
-Job MetricsJob(SpaceRule rule) {
-  return [rule = std::move(rule)](TraceReader& reader, Outlet& outlet) {
-    std::vector<const Metric*> metrics;
-    for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
-    CancellableMetrics operation(metrics, rule, outlet);
-    absl::StatusOr<Coverage> coverage = Replay(reader, operation);
-    for (const auto write : {WriteMetricsJson, WriteMetricsXml}) {
-      std::ostringstream text;
-      write(operation.report(), text);
-      outlet.AddText(text.str());
-    }
-    return coverage;
+Job MetricsJob(Pipeline pipeline) {
+  pipeline.jobs = ReplayOptions().Jobs();
+  return [pipeline = std::move(pipeline)](TraceReader& reader, Outlet& outlet) {
+    std::ostringstream unused;
+    Assembly assembly(pipeline, unused);
+    std::vector<Operation*> operations = assembly.Enabled();
+    MetricTexts texts(assembly, outlet);
+    operations.push_back(&texts);
+    return Replay(reader, operations);
   };
 }
 

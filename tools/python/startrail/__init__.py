@@ -19,7 +19,7 @@ from .errors import (
     TraceError,
 )
 from .header import Field, Header, RecordType
-from .metrics import Bin, Metrics, metric_definitions
+from .metrics import Bin, Interval, Metrics, metric_definitions
 from .profiler import Allocation, Call, Profiler
 from .records import OPCODES, Record
 from .results import Results
@@ -28,6 +28,7 @@ from .trace import Trace, View
 __all__ = [
     "OPCODES", "Allocation", "Bin", "Call", "Class", "Cluster", "Coverage", "CoverageWarning",
     "DatabaseError", "Error", "Field", "Header", "IncompleteTraceError", "IncompleteTraceWarning",
-    "Method", "MethodName", "Metrics", "MissingEventsError", "Profiler", "Record", "RecordType",
-    "Results", "Thread", "Trace", "TraceError", "View", "__version__", "metric_definitions",
+    "Interval", "Method", "MethodName", "Metrics", "MissingEventsError", "Profiler", "Record",
+    "RecordType", "Results", "Thread", "Trace", "TraceError", "View", "__version__",
+    "metric_definitions",
 ]

@@ -26,8 +26,6 @@ class Bin(NamedTuple):
 Value = int | float | None | list[Bin]
 """None is a ratio over zero."""
 
-_OPTIONAL = "it needs more events, or a setting; `startrail metrics --metric` says which"
-
 
 def metric_definitions() -> dict[str, str]:
     """A line on each metric, by name."""
@@ -35,20 +33,11 @@ def metric_definitions() -> dict[str, str]:
 
 
 @dataclasses.dataclass(frozen=True)
-class Metrics:
+class MetricValues:
     spaces: dict[str, dict[str, Value]] = dataclasses.field(repr=False)
     """By "whole", "app" or "lib", then by the metric's name."""
     unavailable: dict[str, str] = dataclasses.field(repr=False)
     """What to add to the spec, by the metric's name."""
-    xml: str = dataclasses.field(repr=False)
-    """As `startrail metrics --format xml` writes them."""
-    source: str
-    header: Header = dataclasses.field(repr=False)
-    coverage: Coverage
-
-    @property
-    def complete(self) -> bool:
-        return self.coverage.complete
 
     def __getitem__(self, name: str) -> Value:
         """Takes what `--metric` does, such as "size.run.value" or "size.appRun.value"."""
@@ -58,9 +47,33 @@ class Metrics:
             raise KeyError(f"no metric {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
         metric, space = found
         if metric not in self.spaces[space]:
-            reason = self.unavailable.get(metric, _OPTIONAL)
+            reason = self.unavailable.get(metric, "it is not among the metrics asked for")
             raise MissingEventsError(f"{name} is unavailable: {reason}")
         return self.spaces[space][metric]
+
+
+@dataclasses.dataclass(frozen=True)
+class Interval(MetricValues):
+    """The metrics of one stretch of a trace."""
+
+    number: int
+    """From 1."""
+    unit: str
+    start: int
+    end: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Metrics(MetricValues):
+    xml: str = dataclasses.field(repr=False)
+    """As `startrail metrics --format xml` writes them."""
+    source: str
+    header: Header = dataclasses.field(repr=False)
+    coverage: Coverage
+
+    @property
+    def complete(self) -> bool:
+        return self.coverage.complete
 
     def add_to(self, database: str | os.PathLike[str], *, benchmark: str | None = None,
                jvm: str | None = None, tags: Mapping[str, str] | None = None,
@@ -79,12 +92,21 @@ class Metrics:
 
 
 def make_metrics(batch: _native.Batch, source: str, header: Header, coverage: Coverage) -> Metrics:
-    report = json.loads(batch.text(0))
+    return Metrics(*_parse(batch.text(0)), batch.text(1), source, header, coverage)
+
+
+def make_interval(batch: _native.Batch) -> Interval:
+    number, start, end = memoryview(batch.cells()).cast("Q")
+    return Interval(*_parse(batch.text(1)), number, batch.text(0), start, end)
+
+
+def _parse(text: str) -> tuple[dict[str, dict[str, Value]], dict[str, str]]:
+    report = json.loads(text)
     spaces = {
         space: {name: _value(value) for name, value in values.items()}
         for space, values in report["spaces"].items()
     }
-    return Metrics(spaces, report["unavailable"], batch.text(1), source, header, coverage)
+    return spaces, report["unavailable"]
 
 
 def _value(value: Any) -> Value:

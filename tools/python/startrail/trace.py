@@ -14,7 +14,7 @@ from ._text import encode, escape
 from .coverage import Coverage
 from .entities import Class, Method, Thread
 from .header import Header, RecordType
-from .metrics import Metrics, make_metrics
+from .metrics import Interval, Metrics, make_interval, make_metrics
 from .profiler import Dispatcher, Profiler
 from .records import Record, RecordMaker, Table, table_type, unpack_table
 from .results import Results
@@ -152,9 +152,27 @@ class Trace(View):
         return View(self._source, Selection(self._selection.library, space, _as_tuple(classes),
                                             _as_tuple(methods), _as_tuple(threads)))
 
-    def metrics(self) -> Metrics:
-        """All metrics, in all spaces."""
-        return read_metrics(self)
+    def metrics(self, *, run_time: float | None = None) -> Metrics:
+        """All metrics, in all spaces. DaCapo's rates need the untraced run's seconds."""
+        return read_metrics(self, run_time)
+
+    def intervals(self, every: str, metrics: Names = ()) -> Generator[Interval, None, None]:
+        """The metrics of each interval, such as every "100ms", "10m bytecodes", "64MB" or "gc".
+
+        metrics: globs as for `--enable`, such as "size.hot*"; by default all, which is slower.
+        """
+        if not every.strip():
+            raise ValueError("every takes a number and a unit, such as 100ms")
+        pipeline = _native.Pipeline(self._selection.filter(),
+                                    [encode(glob) for glob in _as_tuple(metrics)],
+                                    encode(every), b"")
+        return self._intervals(pipeline)
+
+    def _intervals(self, pipeline: _native.Pipeline) -> Generator[Interval, None, None]:
+        read = self._source.read(lambda reader: reader.start_metrics(pipeline), False)
+        with closing(read) as batches:
+            for batch in batches:
+                yield make_interval(batch)
 
     def close(self) -> None:
         """Lets go of a stream that has not been read. Files are open only while they are read."""
@@ -188,7 +206,8 @@ def run_hooks(view: View, profiler: Profiler) -> None:
     profiler.results.coverage = view._source.coverage or Coverage()
 
 
-def read_metrics(view: View) -> Metrics:
-    source, wanted = view._source, view._selection.filter()
+def read_metrics(view: View, run_time: float | None = None) -> Metrics:
+    source, seconds = view._source, "" if run_time is None else str(run_time)
+    wanted = _native.Pipeline(view._selection.filter(), [], b"", encode(seconds))
     [batch] = source.read(lambda reader: reader.start_metrics(wanted), lists_entities=False)
     return make_metrics(batch, source.name, source.header, source.coverage or Coverage())

@@ -182,7 +182,8 @@ Key Catalog::Context(Key parent, MethodId method) {
 void Catalog::FindMethodKeys() {
   for (Key context = method_keys_.size(); context < contexts_.keys(); ++context) {
     // The two at the top have no method, and no instructions either.
-    method_keys_.push_back(context <= kOverflowContext ? 0 : instructions_.Pair(contexts_.ValueOf(context, 1), 0));
+    method_keys_.push_back(
+        context <= kOverflowContext ? 0 : instructions_.Pair(contexts_.ValueOf(context, 1), 0));
   }
 }
 

@@ -78,8 +78,8 @@ PackedChunk ChunkPacker::Pack(const Chunk& chunk) {
     }
     position += segment.length;
   }
-  return {chunk.thread,     chunk.time, chunk.words.size(), book,
-          entries_.bytes(), phrases_,   spelt_,             chunk.words.subspan(position)};
+  return {chunk.thread, chunk.time, chunk.words.size(),           book, entries_.bytes(),
+          phrases_,     spelt_,     chunk.words.subspan(position)};
 }
 
 void ChunkPacker::PackEntries(const Chunk& chunk) {

@@ -1,6 +1,7 @@
-// A phrase of the flow does the same each time that it starts on the same frames in the same calling
-// contexts. This notes once what the scanner counts for such a case. Further runs then only move the
-// stack and look at the sites that have had several targets, and the counts are multiplied out.
+// A phrase of the flow does the same each time that it starts on the same frames in the same
+// calling contexts. This notes once what the scanner counts for such a case. Further runs then only
+// move the stack and look at the sites that have had several targets, and the counts are multiplied
+// out.
 #pragma once
 
 #include <array>
@@ -44,8 +45,8 @@ class PhraseMemo {
 
   // The book must last until the next call.
   void Use(const PhraseBook& book);
-  // Runs phrases from the front, of up to `room` words in all, and takes them off both. Stops at one
-  // that the scanner has to feed; if noting() is then true, EndNote must follow that.
+  // Runs phrases from the front, of up to `room` words in all, and takes them off both. Stops at
+  // one that the scanner has to feed; if noting() is then true, EndNote must follow that.
   void Repeat(std::span<const uint16_t>& phrases, uint64_t& room, const ThreadStack& thread);
 
   bool noting() const { return noting_; }

@@ -131,7 +131,8 @@ Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog,
   segment_.begin = start;
 }
 
-bool Scanner::Play(const PackedChunk& chunk, std::span<const Entry> entries, const PhraseBook& book) {
+bool Scanner::Play(const PackedChunk& chunk, std::span<const Entry> entries,
+                   const PhraseBook& book) {
   uint64_t steps = chunk.words;
   bool timed = false;
   for (const Entry& entry : entries) {

@@ -120,7 +120,7 @@ class Scanner {
   ThreadId thread_id_ = ThreadId::kNone;
   Thread* thread_ = nullptr;
   Lane lane_ = 0;
-  bool ran_ = false;  // since the last sample of the stack
+  bool ran_ = false;   // since the last sample of the stack
   size_t drains_ = 0;  // into this segment
   // The last method to return, and the step in which it did.
   MethodId left_ = MethodId::kNone;

@@ -51,7 +51,8 @@ FlowDecoder::State TakeState(std::string_view& in) {
 
 }  // namespace
 
-Spool::Spool(const Schema& schema) : schema_(schema), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+Spool::Spool(const Schema& schema)
+    : schema_(schema), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   const char* folder = std::getenv("TMPDIR");
   std::string path = folder != nullptr && *folder != 0 ? folder : "/tmp";
   path += "/startrail-view-XXXXXX";

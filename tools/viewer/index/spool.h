@@ -1,5 +1,6 @@
 // A copy of a trace's events in a nameless temporary file, in blocks that can each be replayed
-// with only their books of phrases. A trace itself cannot be entered in the middle, and may have come through a pipe.
+// with only their books of phrases. A trace itself cannot be entered in the middle, and may have
+// come through a pipe.
 #pragma once
 
 #include <cstdint>

@@ -39,16 +39,18 @@ bool IsSound(const FlowDecoder::State& state, const FlowTables& tables) {
 
 }  // namespace
 
-// Sees each item on its way to the replay, which thus keeps its fast path for the metrics, and scans
-// a copy on another thread.
+// Sees each item on its way to the replay, which thus keeps its fast path for the metrics, and
+// scans a copy on another thread.
 class TraceIndex::FirstPass : public TraceReader {
  public:
   explicit FirstPass(TraceIndex& index)
       : index_(index),
-        scanner_(index.ScannerAt({}, index.SegmentSteps(0), [&index](Scanner& scanner) {
-          index.Keep(scanner.TakeSegment());
-          return scanner.mark()[kSteps] + index.SegmentSteps(scanner.mark()[kSteps]);
-        })),
+        scanner_(index.ScannerAt({}, index.SegmentSteps(0),
+                                 [&index](Scanner& scanner) {
+                                   index.Keep(scanner.TakeSegment());
+                                   return scanner.mark()[kSteps] +
+                                          index.SegmentSteps(scanner.mark()[kSteps]);
+                                 })),
         entries_(index.header().schema) {}
 
   const TraceHeader& header() const override { return index_.reader_->header(); }
@@ -224,7 +226,8 @@ void TraceIndex::Keep(Segment segment) {
 }
 
 Scanner TraceIndex::ScannerAt(const Mark& start, uint64_t first_cut, Scanner::OnCut on_cut) {
-  return {header().schema, program_, catalog_, start, first_cut, std::move(on_cut), limits_.memo_memory};
+  return {header().schema, program_,          catalog_,           start,
+          first_cut,       std::move(on_cut), limits_.memo_memory};
 }
 
 absl::StatusOr<Mark> TraceIndex::Locate(Axis axis, uint64_t value) {

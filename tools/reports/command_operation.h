@@ -1,0 +1,52 @@
+// The work of a report's or an export's command. It is an operation in the tree too, with the
+// command's options as its own, so that one pass over a trace can give several.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "tools/analyzer/operation.h"
+#include "tools/cli/command.h"
+#include "tools/reports/analysis.h"
+
+namespace startrail {
+
+class CommandOperation : public Operation {
+ public:
+  using Create = std::function<std::unique_ptr<CommandOperation>(std::ostream& out)>;
+
+  virtual void Declare(Arguments& arguments) = 0;
+  // Reads the options. A failure is wrong usage.
+  virtual absl::Status Resolve() { return absl::OkStatus(); }
+  // The least that a trace must have, with these options.
+  virtual std::vector<Need> events() const = 0;
+
+  // These three come in this order, the last after the replay. Each says what went wrong, and gives
+  // the exit code.
+  virtual int Open(const std::string& /*trace*/) { return kExitOk; }
+  virtual int Prepare(const Schema& schema) = 0;
+  virtual int Close() { return kExitOk; }
+
+  Needs needs() const final;
+  bool AfterChunk(const Chunk& /*chunk*/) final { return analysis_.with_profile(); }
+
+  // Whether the options that it got from a pipeline make sense.
+  const absl::Status& usage() const { return usage_; }
+
+  static void Register(std::string name, std::string summary, Create create);
+  // Comes once, after static initialization: one command's choices may be the names of others.
+  static void AddAllToTree();
+
+ protected:
+  Analysis& analysis() { return analysis_; }
+
+ private:
+  Analysis analysis_;
+  absl::Status usage_;
+};
+
+}  // namespace startrail
