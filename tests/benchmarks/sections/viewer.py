@@ -43,7 +43,7 @@ class Viewer:
         """Gives how many different readings of its progress the page would have shown."""
         readings = set()
         while not (status := self.ask("status"))["ready"]:
-            readings.add(status["traces"][0]["steps"])
+            readings.add(status["traces"][0]["read"])
             time.sleep(0.2)
         return len(readings)
 
