@@ -32,12 +32,14 @@ class ViewerCommand : public Command {
     arguments.Add("--only", only_, "Read just the given parts of split traces");
     arguments.Add("--layout", layout_path_,
                   "A layout that the page saved, in place of the overview");
+    arguments.Add("--reread", limits_.reread_steps,
+                  "The most steps of a trace to read again for one zoom; more is finer and slower");
   }
 
   absl::Status Open(viewer::SourcePath source_path) {
     if (absl::Status status = ReadLayout(); !status.ok()) return status;
     const ReadOptions options = InteractiveReadOptions(only_);
-    viewer::IndexLimits limits;
+    viewer::IndexLimits limits = limits_;
     limits.memory /= std::clamp<size_t>(paths_.size(), 1, 8);
     std::vector<std::unique_ptr<viewer::Source>> sources;
     for (const std::string& path : paths_) {
@@ -89,6 +91,7 @@ class ViewerCommand : public Command {
 
   std::vector<std::string> paths_;
   std::vector<std::string> traces_;  // among the paths
+  viewer::IndexLimits limits_;
   bool only_ = false;
   bool has_database_ = false;
   std::string layout_path_;

@@ -13,7 +13,7 @@ import measure
 VIEWS = ("hotspot", "stack-hotspot", "prediction-hotspot", "stack", "dotplot", "events",
          "correlation", "graph")
 # Shares of the run's bytecodes.
-ZOOMS = (0.5, 0.05, 5e-3, 2e-3, 1e-4, 1e-8)
+ZOOMS = (0.5, 0.05, 0.02, 8e-3, 2e-3, 1e-4, 1e-8)
 PATTERNS = ("org\\.h2\\.mvstore", "^java\\.util.*get")
 
 

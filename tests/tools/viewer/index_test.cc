@@ -59,7 +59,7 @@ Range CheckTotals(TraceIndex& index, const std::vector<Sale>& sales, uint64_t fr
 TEST(ViewerIndex, AnswersExactlyForAnyRangeAfterMergingSegments) {
   std::mt19937 random(1);
   const std::vector<Sale> sales = RandomSales(random);
-  const IndexLimits limits{.memory = 40'000, .first_segment_steps = 50, .reread_steps = 50'000};
+  const IndexLimits limits{.memory = 40'000, .first_segment_steps = 50, .reread_steps = 1'000'000};
   const std::unique_ptr<TraceIndex> index = Index(sales, limits);
   size_t memory = 0;
   const std::shared_ptr<const Slices> whole = *index->Slice({{}, index->end()});

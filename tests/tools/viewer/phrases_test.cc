@@ -108,10 +108,11 @@ std::unique_ptr<TraceIndex> Index(const std::string& bytes, size_t memo_memory) 
   return index;
 }
 
+// The whole comes from the first pass. A part is read again, which may lose misses.
 // Keys are numbered as they are first met, so the sums go by what they stand for.
-std::map<std::string, int64_t> Sums(TraceIndex& index, const Range& range, bool with_misses) {
+std::map<std::string, int64_t> Sums(TraceIndex& index, const Range& range, bool whole) {
   Catalog& catalog = index.catalog();
-  const std::shared_ptr<const Slices> slices = *index.Slice(range);
+  const std::shared_ptr<const Slices> slices = *index.Slice(range, /*detail=*/!whole);
   std::map<std::string, int64_t> sums;
   const auto add = [&](Subject& subject, SeriesId series) {
     std::map<std::pair<Key, Lane>, int64_t> by_key;
@@ -133,7 +134,7 @@ std::map<std::string, int64_t> Sums(TraceIndex& index, const Range& range, bool 
   for (Subject* subject :
        {&catalog.instructions(), &catalog.calls(), &catalog.receivers(), &catalog.objects()}) {
     for (const Measure& measure : subject->measures) {
-      if (with_misses || measure.name != "misses") add(*subject, measure.series);
+      if (whole || measure.name != "misses") add(*subject, measure.series);
     }
   }
   for (const SeriesId series : {kContextBytecodes, kContextCalls, kContextBytes}) {

@@ -87,8 +87,8 @@ inline void PhraseMemo::Run(Case& known, const ThreadStack& thread) {
     const auto varies = [](const Visit& visit) { return visit.target->varies; };
     known.varying = std::partition(visits + known.varying, visits + known.visits, varies) - visits;
   }
-  for (const Visit& visit : std::span(visits, known.varying)) {
-    if (visit.target->key != visit.first) counters_[visit.misses].Add(visit.first, 1);
+  for (Visit& visit : std::span(visits, known.varying)) {
+    visit.missed += visit.target->key != visit.first ? 1 : 0;
     visit.target->key = visit.last;
     visit.target->id = visit.last_id;
   }
@@ -224,6 +224,10 @@ void PhraseMemo::PayOut(Lane lane) {
       PrefetchLines(cases[i + kNear / 2]->cell(), 6);
     }
     const uint64_t runs = std::exchange(cases[i]->runs, 0);
+    for (Visit& visit : std::span(cases[i]->visit(), cases[i]->varying)) {
+      if (visit.missed != 0)
+        counters_[visit.misses].Add(visit.first, std::exchange(visit.missed, 0));
+    }
     for (const Cell cell : std::span(cases[i]->cell(), cases[i]->cells)) {
       counters_[cell.counter % (1U << kSeriesBits)].Add(cell.counter >> kSeriesBits,
                                                         cell.amount * runs);

@@ -84,6 +84,7 @@ class PhraseMemo {
     Key first = 0;
     Key last = 0;
     SeriesId misses = 0;
+    uint32_t missed = 0;  // by the first event, in the runs that are unpaid
   };
   struct Cell {
     uint32_t counter = 0;  // the key, and the series in the low bits

@@ -12,6 +12,9 @@ namespace {
 constexpr int kContextCacheBits = 16;
 // Past this many runs of cells, a segment is worth packing.
 constexpr size_t kLooseDrains = 8;
+// What these add to the effort of a step.
+constexpr uint64_t kFedWordEffort = 7;
+constexpr uint64_t kRecordEffort = 19;
 
 }  // namespace
 
@@ -212,6 +215,7 @@ ThreadStack Scanner::CaughtUpStack() {
   FlowDecoder& decoder = thread_->decoder;
   Visitor visitor{*this, decoder.stack()};
   for (const uint32_t word : words) decoder.Feed(word, visitor);
+  effort_ += words.size() * kFedWordEffort;
 }
 
 void Scanner::PlayWords(std::span<const uint32_t> words) {
@@ -248,11 +252,13 @@ void Scanner::PlayRecord(const Record& record) {
     }
     if (watched_ == plan->subject) on_event_({key, lane_, false, std::nullopt, mark_});
   }
+  effort_ += kRecordEffort;
   Advance(1);
 }
 
 void Scanner::Advance(uint64_t steps) {
   ran_ |= steps != 0;
+  effort_ += steps;
   mark_[kSteps] += steps;
   const unsigned __int128 span = chunk_.end[kClock] - chunk_.begin[kClock];
   const uint64_t elapsed = span * (mark_[kSteps] - chunk_.begin[kSteps]) / chunk_.steps();

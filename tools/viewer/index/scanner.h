@@ -44,6 +44,8 @@ class Scanner {
   void ForgetStacks();
 
   const Mark& mark() const { return mark_; }
+  // About how long its steps took, where one in a repeated phrase takes 1.
+  uint64_t effort() const { return effort_; }
   // All since the last one.
   Segment TakeSegment();
   // From now on, hands over each event of the subject.
@@ -110,6 +112,7 @@ class Scanner {
   const RecordType* allocation_;  // null unless each one is recorded
   bool has_stacks_;
   Mark mark_;
+  uint64_t effort_ = 0;
   std::optional<uint64_t> next_cut_;
   OnCut on_cut_;
 

@@ -12,15 +12,18 @@ namespace startrail::viewer {
 namespace {
 
 // A segment is this many times shorter than the trace before it.
-constexpr uint64_t kSegmentsPerTrace = 1024;
+constexpr uint64_t kSegmentsPerTrace = 2048;
 // And it has this many steps for each byte of the one before, or summing up would take longer
-// than scanning.
+// than scanning; but not at the price of having fewer segments than a view needs.
 constexpr uint64_t kStepsPerByte = 8;
+constexpr uint64_t kFewestSegmentsPerTrace = 200;
 // A range that has fewer segments than the first is cut anew into the second.
 constexpr ptrdiff_t kEnoughSegments = 300;
 constexpr uint64_t kRereadSegments = 600;
 // The chunks that go to the scanner's thread at once.
 constexpr size_t kBatchBytes = size_t{2} << 20;
+// A question that asks for detail may read this many times more.
+constexpr uint64_t kDetailFactor = 12;
 constexpr size_t kKeptSlices = 3;
 constexpr size_t kKeptPlaces = 64;
 
@@ -79,6 +82,7 @@ class TraceIndex::FirstPass : public TraceReader {
     CatchUp();
     Segment last = scanner_.TakeSegment();
     index_.end_ = last.end;
+    index_.effort_ = scanner_.effort();
     if (last.steps() != 0) index_.Keep(std::move(last));
     index_.spool_.Finish();
   }
@@ -198,7 +202,7 @@ void TraceIndex::Note(const Record& record) {
 
 uint64_t TraceIndex::SegmentSteps(uint64_t step) const {
   return std::max({limits_.first_segment_steps, step / kSegmentsPerTrace, merged_steps_,
-                   last_segment_bytes_ * kStepsPerByte});
+                   std::min(last_segment_bytes_ * kStepsPerByte, step / kFewestSegmentsPerTrace)});
 }
 
 void TraceIndex::Keep(Segment segment) {
@@ -258,6 +262,24 @@ Mark TraceIndex::SegmentEndAfter(const Mark& place) const {
   return segment == segments_.end() ? end_ : segment->end;
 }
 
+uint64_t TraceIndex::StepsToReread(bool detail) const {
+  if (!spool_.status().ok() || effort_ == 0) return 0;
+  const unsigned __int128 steps = end_[kSteps];
+  const uint64_t effort = std::min(limits_.reread_steps, effort_) * (detail ? kDetailFactor : 1);
+  return steps * effort / effort_;
+}
+
+void TraceIndex::KeepSlices(const Range& range, bool detail, std::shared_ptr<const Slices> slices) {
+  sliced_.emplace_front(std::tuple(range.begin[kSteps], range.end[kSteps], detail),
+                        std::move(slices));
+  size_t kept = 0;
+  for (size_t memory = 0;
+       kept < std::min(sliced_.size(), kKeptSlices) && memory < limits_.memory / 4; ++kept) {
+    for (const Segment& segment : sliced_[kept].second->reread) memory += segment.memory();
+  }
+  sliced_.resize(kept);
+}
+
 absl::Status TraceIndex::Reread(uint64_t from, uint64_t to, uint64_t pieces,
                                 std::vector<Segment>& out) {
   if (from >= to) return absl::OkStatus();
@@ -283,8 +305,8 @@ absl::StatusOr<std::shared_ptr<const Slices>> TraceIndex::Slice(const Range& ran
   auto last = std::ranges::partition_point(
       segments_, [&](const Segment& segment) { return segment.begin[kSteps] < to; });
   const auto slices = std::make_shared<Slices>();
-  const uint64_t most = spool_.status().ok() ? limits_.detail_steps : 0;
-  const uint64_t allowed = detail ? most : std::min(most, limits_.reread_steps);
+  const uint64_t most = StepsToReread(/*detail=*/true);
+  const uint64_t allowed = StepsToReread(detail);
   const bool few = last - first < kEnoughSegments;
   absl::Status status;
   size_t leading = 0;
@@ -314,8 +336,7 @@ absl::StatusOr<std::shared_ptr<const Slices>> TraceIndex::Slice(const Range& ran
   slices->widened = from < to && slices->steps() != to - from;
   slices->coarse =
       allowed < most && (slices->widened || (few && to - from > allowed && to - from <= most));
-  if (sliced_.size() == kKeptSlices) sliced_.pop_front();
-  sliced_.emplace_back(std::tuple(from, to, detail), slices);
+  KeepSlices(range, detail, slices);
   return std::shared_ptr<const Slices>(slices);
 }
 

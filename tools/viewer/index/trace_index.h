@@ -38,9 +38,8 @@ struct IndexLimits {
   size_t memory = size_t{256} << 20;  // of the segments
   size_t memo_memory = size_t{128} << 20;
   uint64_t first_segment_steps = uint64_t{1} << 16;
-  // The most that one question reads again, and the most if it asks for more detail.
-  uint64_t reread_steps = 4'000'000;
-  uint64_t detail_steps = 200'000'000;
+  // The most that one question reads again, if the trace's steps are of the quickest kind.
+  uint64_t reread_steps = 100'000'000;
 };
 
 class TraceIndex {
@@ -48,6 +47,8 @@ class TraceIndex {
   static constexpr size_t kMaxCollections = 100'000;
   // Starting to read again costs about as much as this many steps.
   static constexpr uint64_t kStepsToStart = uint64_t{1} << 17;
+  // The most steps that one question should look through for single events, which is slower.
+  static constexpr uint64_t kEventSteps = 4'000'000;
   // Runs the operation over the reader, as Replay does.
   using Replayer = std::function<void(TraceReader&, Operation&)>;
 
@@ -75,8 +76,6 @@ class TraceIndex {
   // Covers the range exactly, unless that takes more re-reading than the limit: then its ends move
   // out to those of the index's segments.
   absl::StatusOr<std::shared_ptr<const Slices>> Slice(const Range& range, bool detail = false);
-  // The most steps that one question should look through for single events, which is slower.
-  uint64_t event_steps() const { return limits_.reread_steps / 2; }
   // Hands over the subject's events in order while `visit` gives true. Gives where it stopped.
   absl::StatusOr<Mark> ForEachEvent(const Range& range, const Subject& subject,
                                     const std::function<bool(const Event&)>& visit);
@@ -88,6 +87,8 @@ class TraceIndex {
   void Keep(Segment segment);
   uint64_t SegmentSteps(uint64_t step) const;
   void Note(const Record& record);
+  uint64_t StepsToReread(bool detail) const;
+  void KeepSlices(const Range& range, bool detail, std::shared_ptr<const Slices> slices);
   absl::Status Reread(uint64_t from, uint64_t to, uint64_t pieces, std::vector<Segment>& out);
   Scanner ScannerAt(const Mark& start, uint64_t first_cut, Scanner::OnCut on_cut);
 
@@ -102,6 +103,7 @@ class TraceIndex {
   uint64_t merged_steps_ = 0;
   uint64_t last_segment_bytes_ = 0;
   Mark end_{};
+  uint64_t effort_ = 0;
   std::vector<MethodId> methods_;
   std::vector<Collection> collections_;
   std::optional<uint64_t> collection_start_;

@@ -82,7 +82,7 @@ absl::StatusOr<Mark> FirstEvents(const Query& query, size_t limit,
   const Slices& slices = query.scope.slices();
   size_t taken = 0;
   Mark reached = slices.begin;
-  uint64_t budget = query.index.event_steps();
+  uint64_t budget = TraceIndex::kEventSteps;
   for (auto next = slices.segments.begin(); next != slices.segments.end() && taken < limit;) {
     const auto has_events = [&](const Segment* segment) {
       bool found = false;

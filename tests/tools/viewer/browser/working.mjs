@@ -33,6 +33,16 @@ test("a selection filters or colours other views, and the URL holds it", async (
   assert.match(await panel("hotspot").innerText(), /The regular expression is wrong: missing \)/);
 });
 
+test("a time that is too long to read at once says so, and is read on request", async () => {
+  const selection = { time: calls(100_000, 260_000) };
+  await open(await serve(acts, "--reread", "20000"), { panels: [hotspot, callBars], selection });
+  assert.match(await panel("bars").innerText(), /Widened to calls/);
+  assert.notDeepEqual(await bars(panel("bars")), [["Acts.next", "160,000"]]);
+  await press(panel("bars"), "Read this time again in detail");
+  assert.deepEqual(await bars(panel("bars")), [["Acts.next", "160,000"]]);
+  assert.doesNotMatch(await page.locator("main").innerText(), /Widened|again in detail/);
+});
+
 test("phases are found three ways, and carry over to another axis", async () => {
   const detect = async (detector) => {
     await choose(panel("hotspot"), "Detector", detector);

@@ -18,6 +18,7 @@ export function duration(nanos: number, digits = 4): string {
 /** With enough digits to tell it from a value `step` away. */
 export function tick(value: number, step: number, axis: Axis): string {
   const digits = Math.min(15, Math.max(1, Math.floor(Math.log10(value || 1)) - Math.floor(Math.log10(step || 1)) + 1));
+  if (value === 0) return "0";
   if (axis === "clock") return duration(value, digits);
   return digits > 5 ? exact(value) : format(`.${digits}~s`)(value);
 }

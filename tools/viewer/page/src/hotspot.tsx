@@ -7,7 +7,7 @@ import { axisHeight, TimeAxis } from "./time_axis";
 import { choice, number, type Slot, type ViewProps } from "./view";
 
 export interface Painter {
-  colour(paint: number, name: string, data: Series): string;
+  colour(paint: number, name: string, data: Series, value: number): string;
   explain?(paint: number, value: number, data: Series): string;
   /** Cells are not shaded by their value. */
   solid?: boolean;
@@ -53,7 +53,7 @@ export function Hotspot({ props, painter }: { props: ViewProps<Series>; painter:
       const someChosen = data.selected?.includes(0);
       eachCell(data, (column, row, value, cellPaint) => {
         const shade = painter.solid ? 1 : 0.2 + 0.8 * Math.min(1, (3 * rate(column, value)) / most) ** 0.3;
-        const own = layers.length > 1 ? colour : painter.colour(cellPaint, data.rows[row], data);
+        const own = layers.length > 1 ? colour : painter.colour(cellPaint, data.rows[row], data, value);
         const [x, width] = columns[column];
         pen.box(x, place.get(data.rows[row])! * rowHeight, width, rowHeight - (rowHeight > 5 ? 1 : 0),
           someChosen && data.selected![row] ? chosen : own, layers.length > 1 ? 0.65 * shade : shade);

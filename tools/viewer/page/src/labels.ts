@@ -1,5 +1,6 @@
 // Places labels beside points, most important first, and leaves out those that would overlap.
 import { themed } from "./colours";
+import { shortName } from "./format";
 import type { Box, Pen } from "./plot";
 
 export function drawLabels(pen: Pen, labels: { text: string; x: number; y: number; radius: number }[]): void {
@@ -13,6 +14,12 @@ export function drawLabels(pen: Pen, labels: { text: string; x: number; y: numbe
     pen.box(left - 1, y - 6, width + 2, 12, themed("panel"), 0.6);
     pen.text(text, left, y, pen.ink, "left", 180);
   }
+}
+
+/** Names a frame; if the room is short, by its method alone, as its neighbours mostly share its class. */
+export function drawFrameName(pen: Pen, name: string, x: number, y: number, room: number): void {
+  const short = shortName(name);
+  pen.text(pen.measure(short) <= room ? short : short.slice(short.lastIndexOf(".") + 1), x, y, "#14171c", "left", room);
 }
 
 /** The point under the pointer; of several, the nearest. */

@@ -1,11 +1,14 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Flame } from "../answers";
 import { chosen, frameColour } from "../colours";
-import { exact, percent, shortName } from "../format";
+import { exact, percent } from "../format";
+import { drawFrameName } from "../labels";
 import { Legend, Plot, type Handlers, type Pen } from "../plot";
 import { choice, defineView, time } from "../view";
 
 const frameHeight = 17;
+/** That fit the height of .scroll. */
+const shownLevels = 26;
 /** Of the width; a narrower frame is not drawn. */
 const finest = 1 / 2000;
 
@@ -44,7 +47,7 @@ export default defineView<Flame>({
         const [left, pixels] = [x * pen.width, width * pen.width];
         const colour = data.selected?.[nodes[node][1]] ? chosen : data.selected || node === 0 ? "#b9c0cc" : frameColour(nameOf(node));
         pen.box(left, depth * frameHeight, pixels > 2 ? pixels - 1 : pixels, frameHeight - 1, colour);
-        if (pixels > 28) pen.text(shortName(nameOf(node)), left + 4, (depth + 0.5) * frameHeight, "#14171c", "left", pixels - 7);
+        if (pixels > 28) drawFrameName(pen, nameOf(node), left + 4, (depth + 0.5) * frameHeight, pixels - 7);
       }));
       return {
         at: (pointerX, y) => {
@@ -63,7 +66,7 @@ export default defineView<Flame>({
     return (
       <>
         <div class="scroll"><Plot label="Flame graph" height={levels.length * frameHeight} paint={paint} /></div>
-        <Legend note={`Click to zoom, and again to select. Recursion is folded${overflow}`} />
+        <Legend note={`Click to zoom, and again to select. ${levels.length > shownLevels ? `Scroll for all ${levels.length} levels. ` : ""}Recursion is folded${overflow}`} />
       </>
     );
   },

@@ -1,8 +1,11 @@
 import type { Series } from "../answers";
-import { hit, miss } from "../colours";
+import { heat, hit, miss } from "../colours";
 import { exact, percent } from "../format";
 import { Hotspot, rowSlots } from "../hotspot";
 import { choice, defineView, fixed, reference, time } from "../view";
+
+/** In a long column nearly every polymorphic site misses once, so the colour goes by how often. */
+const colourFor = (missed: number) => (missed === 0 ? hit : missed >= 0.5 ? miss : heat(0.35 + 0.65 * Math.sqrt(2 * missed)));
 
 export default defineView<Series>({
   id: "prediction-hotspot",
@@ -15,9 +18,9 @@ export default defineView<Series>({
   wide: true,
   draw: (props) => (
     <Hotspot props={props} painter={{
-      colour: (misses) => (misses ? miss : hit),
+      colour: (misses, _name, _data, count) => colourFor(misses / count),
       explain: (misses, count) => `${exact(misses)} missed (${percent(misses, count)})`,
-      legend: [[hit, "always the site's last target"], [miss, "another target at least once"]],
+      legend: [[hit, "always the site's last target"], [colourFor(0.001), "rarely another"], [miss, "another half of the time, or more"]],
     }} />
   ),
 });

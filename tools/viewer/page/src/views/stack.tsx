@@ -1,6 +1,6 @@
 import type { Stacks } from "../answers";
 import { chosen, frameColour } from "../colours";
-import { shortName } from "../format";
+import { drawFrameName } from "../labels";
 import { Legend, Plot, type Handlers, type Pen } from "../plot";
 import { axisHeight, TimeAxis } from "../time_axis";
 import { defineView, time } from "../view";
@@ -35,7 +35,7 @@ export default defineView<Stacks>({
           const name = rows[stack[depth]];
           const colour = !selected ? frameColour(name) : selected[stack[depth]] ? chosen : "#b9c0cc";
           pen.box(left, depth * frameHeight, width > 5 ? width - 1 : width, frameHeight - (frameHeight > 4 ? 1 : 0), colour);
-          if (frameHeight > 11 && width > 28) pen.text(shortName(name), left + 3, (depth + 0.5) * frameHeight, "#14171c", "left", width - 6);
+          if (frameHeight > 11 && width > 28) drawFrameName(pen, name, left + 3, (depth + 0.5) * frameHeight, width - 6);
         }
       });
       const every = 5 * Math.ceil(5 / frameHeight);

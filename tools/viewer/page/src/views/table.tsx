@@ -4,6 +4,12 @@ import { Legend } from "../plot";
 import { Table } from "../table";
 import { amount, defineView, number, reference } from "../view";
 
+/** A descriptor is faint, as it only tells overloads apart. */
+function Name({ name }: { name: string }) {
+  const [, start, descriptor] = /^(.[^(]*)(.*)$/s.exec(name) ?? [];
+  return <>{start}<small>{descriptor}</small></>;
+}
+
 export default defineView<Totals>({
   id: "table",
   title: "Table",
@@ -26,7 +32,7 @@ export default defineView<Totals>({
           rows={names.map((name) => [name, ...columns.map(({ of }) => of.get(name) ?? 0)])}
           marked={([name]) => selected.has(String(name))}
           show={(cell, column) => (column > 0 ? undefined
-            : <button class="link" title={String(cell)} onClick={(event) => pick(String(cell), event)}>{cell}</button>)}
+            : <button class="link" title={String(cell)} onClick={(event) => pick(String(cell), event)}><Name name={String(cell)} /></button>)}
         />
         <Legend note={`The top ${exact(data.rows.length)} of ${exact(data.groups ?? 0)}`} />
       </>
