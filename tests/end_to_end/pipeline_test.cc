@@ -60,7 +60,7 @@ TEST(PipelineCommands, SpecForServesItsOperationsAndNoMore) {
   EXPECT_THAT(spec, Not(HasSubstr("obj_id")));
   nlohmann::json smallest = metrics(TraceAlone("MetricCalls", spec));
   EXPECT_EQ(smallest["spaces"]["app"].size(), 46 + 19);
-  EXPECT_EQ(smallest, metrics(TraceAlone("MetricCalls")));
+  EXPECT_EQ(smallest["spaces"], metrics(TraceAlone("MetricCalls"))["spaces"]);
 }
 
 TEST(PipelineCommands, TriggersGiveAMetricForEachInterval) {

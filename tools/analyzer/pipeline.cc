@@ -155,19 +155,21 @@ absl::Status Pipeline::Set(std::string_view setting) {
   const absl::StatusOr<std::vector<const OperationType*>> types = Match(glob);
   if (!types.ok()) return types.status();
   std::set<std::string_view> others;
-  bool found = false;
+  bool taken = false;
+  absl::Status refusal;
   for (const OperationType* type : *types) {
     for (OperationOption& option : Mutable(type).options) {
       others.insert(option.name);
       if (!SameIgnoringCase(option.name, name)) continue;
-      found = true;
-      if (const absl::Status status = option.Set(setting.substr(equals + 1)); !status.ok()) {
-        return absl::InvalidArgumentError(type->name + "." + option.name + ": " +
-                                          std::string(status.message()));
-      }
+      const absl::Status status = option.Set(setting.substr(equals + 1));
+      taken |= status.ok();
+      refusal.Update(
+          {status.code(), type->name + "." + option.name + ": " + std::string(status.message())});
     }
   }
-  if (found) return absl::OkStatus();
+  // Options of one name may have different choices, and the value is for those that offer it.
+  if (taken) return absl::OkStatus();
+  if (!refusal.ok()) return refusal;
   if (others.empty()) return absl::NotFoundError(Quote(glob) + " has no options");
   return absl::NotFoundError(Quote(glob) + " has no option " + Quote(name) +
                              SuggestName(name, std::vector(others.begin(), others.end())));

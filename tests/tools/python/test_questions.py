@@ -102,8 +102,8 @@ def test_intervals_add_up(split):
     total = trace.metrics()["base.methods"]
     intervals = list(trace.intervals("50k calls", "base.methods"))
     assert [(one.number, one.unit, one.start, one["base.methods"]) for one in intervals] == [
-        (1, "calls", 0, 50_000), (2, "calls", 50_000, 50_000),
-        (3, "calls", 100_000, total - 100_000)]
+        (1, "calls", 0, 50_000), (2, "calls", 50_000, 50_000), (3, "calls", 100_000, 50_000),
+        (4, "calls", 150_000, total - 150_000)]
     assert list(intervals[0].spaces["app"]) == ["base.methods.value"]
     assert next(trace.intervals("100 calls"))["size.run"] > 0
     with pytest.raises(ValueError, match="^every takes a number and a unit"):
