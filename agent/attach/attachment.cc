@@ -78,7 +78,7 @@ class Attachment {
     if (session_->spec().Wants(RecordId::kObjectAlloc)) {
       Note(std::string(LateAllocations::kBlindSpots));
     }
-    AddJvmtiEvents(*session_);
+    AddJvmtiEvents(*session_).on_note = [this](const std::string& text) { Note(text); };
     session_->Add<LateAllocations>();
     dumps_ = &session_->Add<HeapDumps>();
     absl::Status status = session_->StartLate(jni);

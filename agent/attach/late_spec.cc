@@ -29,7 +29,8 @@ constexpr std::array kLateEvents = {kJvmShutDown,
                                     kMonitorDump,
                                     kHeapDumpStart,
                                     kObjectDump,
-                                    kHeapDumpEnd};
+                                    kHeapDumpEnd,
+                                    kHeapLayout};
 
 }  // namespace
 

@@ -9,10 +9,9 @@ namespace startrail {
 
 absl::Status GcEvents::Start() {
   const Spec& spec = session().spec();
-  if (!spec.Wants(RecordId::kGcStart) && !spec.Wants(RecordId::kGcFinish) &&
-      !spec.Wants(RecordId::kObjectFree)) {
-    return absl::OkStatus();
-  }
+  records_ = spec.Wants(RecordId::kGcStart) || spec.Wants(RecordId::kGcFinish) ||
+             spec.Wants(RecordId::kObjectFree) || spec.Wants(RecordId::kHeapLayout);
+  if (!records_ && session().options().listen.empty()) return absl::OkStatus();
   jvmtiCapabilities capabilities{};
   capabilities.can_generate_garbage_collection_events = 1;
   jvmtiEventCallbacks callbacks{};
@@ -55,18 +54,21 @@ void GcEvents::OnStart() {
   if (labels_) labels_->Begin();
   Recorder& recorder = session().recorder();
   // Every thread is stopped, so the collection and its frees follow all that they have done.
-  recorder.CollectLogs();
+  if (records_) recorder.CollectLogs();
   recorder.Emit(RecordId::kGcStart, {recorder.Now()});
+  layouts_.OnPauseStart();
 }
 
 void GcEvents::OnFinish() {
   if (!seen_start_) return;  // the agent attached during this pause
+  layouts_.OnPauseOver();
   Recorder& recorder = session().recorder();
   const uint64_t time = recorder.Now();
   const HeapUse use = gauge_ ? gauge_() : HeapUse();
   const PauseLabel label = labels_ ? labels_->End() : PauseLabel();
   recorder.Emit(RecordId::kGcFinish,
                 {time, used_before_, use.used, use.committed, label.cause, label.kind});
+  layouts_.OnPauseEnd();
 }
 
 }  // namespace startrail

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "agent/core/event_source.h"
+#include "agent/events/layout_events.h"
 #include "agent/hotspot/heap_gauge.h"
 #include "agent/hotspot/pause_labels.h"
 
@@ -13,7 +14,7 @@ namespace startrail {
 // The JVM runs one pause at a time, so the callbacks need no lock.
 class GcEvents : public EventSource {
  public:
-  using EventSource::EventSource;
+  GcEvents(Session& session, LayoutEvents& layouts) : EventSource(session), layouts_(layouts) {}
   absl::Status Start() override;
 
  private:
@@ -22,6 +23,8 @@ class GcEvents : public EventSource {
   // Waits for the first collection: the heap does not exist at Start, and may never be collected.
   void FindDetails();
 
+  LayoutEvents& layouts_;
+  bool records_ = false;  // the trace needs to know of pauses
   bool seen_start_ = false;
   HeapGauge gauge_;
   std::optional<PauseLabels> labels_;

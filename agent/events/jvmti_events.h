@@ -7,19 +7,24 @@
 #include "agent/events/dump_events.h"
 #include "agent/events/free_events.h"
 #include "agent/events/gc_events.h"
+#include "agent/events/layout_events.h"
 #include "agent/events/monitor_events.h"
 #include "agent/events/thread_events.h"
 
 namespace startrail {
 
-inline void AddJvmtiEvents(Session& session) {
+// Returns the source that serves listen=.
+inline LayoutEvents& AddJvmtiEvents(Session& session) {
+  // First, so that at the end it lets go of a JVM that a viewer holds before the others call it.
+  auto& layouts = session.Add<LayoutEvents>();
   session.Add<ThreadEvents>();
   session.Add<ClassEvents>();
-  session.Add<GcEvents>();
+  session.Add<GcEvents>(layouts);
   session.Add<MonitorEvents>();
   session.Add<FreeEvents>();
   session.Add<CompilationEvents>();
   session.Add<DumpEvents>();
+  return layouts;
 }
 
 }  // namespace startrail

@@ -1,5 +1,6 @@
 #include "agent/hotspot/collector.h"
 
+#include <array>
 #include <utility>
 
 #include "agent/hotspot/vm_flags.h"
@@ -16,6 +17,14 @@ Collector FindCollector(const VmStructs& structs) {
     if (VmFlags(structs).GetBool(flag).value_or(false)) return collector;
   }
   return kOther;
+}
+
+std::string_view CollectorName(const VmStructs& structs, Collector collector) {
+  const auto is_on = [&](const char* flag) { return VmFlags(structs).GetBool(flag) == true; };
+  if (is_on("UseEpsilonGC")) return "Epsilon";
+  if (is_on("UseConcMarkSweepGC")) return "CMS";
+  constexpr std::array kNames = {"unknown", "G1", "Serial", "Parallel", "Shenandoah", "ZGC"};
+  return kNames[static_cast<size_t>(collector)];
 }
 
 }  // namespace startrail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "agent/hotspot/vm_structs.h"
 
@@ -11,5 +12,8 @@ enum class Collector : uint8_t { kOther, kG1, kSerial, kParallel, kShenandoah, k
 
 // Right only once the JVM has made its heap.
 Collector FindCollector(const VmStructs& structs);
+
+// Such as "G1". For kOther, "Epsilon", "CMS" or "unknown".
+std::string_view CollectorName(const VmStructs& structs, Collector collector);
 
 }  // namespace startrail

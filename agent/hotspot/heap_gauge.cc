@@ -1,94 +1,21 @@
 #include "agent/hotspot/heap_gauge.h"
 
 #include <array>
-#include <initializer_list>
 #include <string>
-#include <string_view>
-#include <utility>
 
-#include "agent/hotspot/vm_flags.h"
+#include "agent/hotspot/heap_parts.h"
+#include "agent/hotspot/navigator.h"
 
 namespace startrail {
 namespace {
 
-using Address = const char*;
-// The names that a type has had in different JDKs.
-using TypeNames = std::initializer_list<std::string_view>;
-
-// Walks from one of HotSpot's structures to the next. Once a step has failed it reads no memory,
-// and what it gives means nothing.
-class Navigator {
- public:
-  explicit Navigator(const VmStructs& structs) : structs_(structs) {}
-
-  bool Has(std::string_view type, std::string_view field) const {
-    return structs_.FieldOffset(type, field).has_value();
-  }
-  bool Flag(std::string_view name) const { return VmFlags(structs_).GetBool(name).value_or(false); }
-
-  uint64_t Offset(TypeNames types, std::string_view field) {
-    for (const std::string_view type : types) {
-      if (const auto offset = structs_.FieldOffset(type, field)) return *offset;
-    }
-    Missing(*types.begin(), field);
-    return 0;
-  }
-  Address Member(Address base, TypeNames types, std::string_view field) {
-    const uint64_t offset = Offset(types, field);
-    return failed() ? nullptr : base + offset;
-  }
-  Address Follow(Address base, TypeNames types, std::string_view field) {
-    const Address pointer = Member(base, types, field);
-    return failed() ? nullptr : ReadAt<Address>(pointer);
-  }
-  template <typename T>
-  T Static(std::string_view type, std::string_view field) {
-    const Address address = structs_.StaticField(type, field);
-    if (address == nullptr) Missing(type, field);
-    return failed() ? T{} : ReadAt<T>(address);
-  }
-
-  void Fail(std::string why) {
-    if (!failed()) problem_ = std::move(why);
-  }
-  bool failed() const { return !problem_.empty(); }
-  const std::string& problem() const { return problem_; }
-
- private:
-  void Missing(std::string_view type, std::string_view field) {
-    Fail("this JVM does not describe " + std::string(type) + "::" + std::string(field));
-  }
-
-  const VmStructs& structs_;
-  std::string problem_;
-};
-
-// Where a space or a region keeps its bounds.
-struct SpaceLayout {
-  SpaceLayout(Navigator& in, TypeNames types)
-      : bottom(in.Offset(types, "_bottom")),
-        top(in.Offset(types, "_top")),
-        end(in.Offset(types, "_end")) {}
-
-  uint64_t Used(Address space) const {
-    return ReadAt<uintptr_t>(space, top) - ReadAt<uintptr_t>(space, bottom);
-  }
-  uint64_t Size(Address space) const {
-    return ReadAt<uintptr_t>(space, end) - ReadAt<uintptr_t>(space, bottom);
-  }
-
-  uint64_t bottom;
-  uint64_t top;
-  uint64_t end;
-};
-
 // Takes the addresses of pointers to the spaces, as each collection swaps the survivor spaces.
-HeapGauge OfSpaces(SpaceLayout layout, std::array<Address, 3> pointers) {
+HeapGauge OfSpaces(SpaceBounds bounds, std::array<Address, 3> pointers) {
   return [=] {
     HeapUse use;
     for (const Address pointer : pointers) {
-      use.used += layout.Used(ReadAt<Address>(pointer));
-      use.committed += layout.Size(ReadAt<Address>(pointer));
+      use.used += bounds.Used(ReadAt<Address>(pointer));
+      use.committed += bounds.Size(ReadAt<Address>(pointer));
     }
     return use;
   };
@@ -101,7 +28,7 @@ HeapGauge OfCounters(Address used, Address committed) {
 HeapGauge Serial(Navigator& in, Address heap) {
   const Address young = in.Follow(heap, {"SerialHeap", "GenCollectedHeap"}, "_young_gen");
   const Address old = in.Follow(heap, {"SerialHeap", "GenCollectedHeap"}, "_old_gen");
-  return OfSpaces(SpaceLayout(in, {"ContiguousSpace", "Space"}),
+  return OfSpaces(SpaceBounds(in, {"ContiguousSpace", "Space"}),
                   {in.Member(young, {"DefNewGeneration"}, "_eden_space"),
                    in.Member(young, {"DefNewGeneration"}, "_from_space"),
                    in.Member(old, {"TenuredGeneration"}, "_the_space")});
@@ -110,7 +37,7 @@ HeapGauge Serial(Navigator& in, Address heap) {
 HeapGauge Parallel(Navigator& in) {
   const auto* young = in.Static<Address>("ParallelScavengeHeap", "_young_gen");
   const auto* old = in.Static<Address>("ParallelScavengeHeap", "_old_gen");
-  return OfSpaces(SpaceLayout(in, {"MutableSpace", "ImmutableSpace"}),
+  return OfSpaces(SpaceBounds(in, {"MutableSpace", "ImmutableSpace"}),
                   {in.Member(young, {"PSYoungGen"}, "_eden_space"),
                    in.Member(young, {"PSYoungGen"}, "_from_space"),
                    in.Member(old, {"PSOldGen"}, "_object_space")});
@@ -133,16 +60,11 @@ std::array<Address, 3> G1CommittedSizes(Navigator& in, Address heap) {
 
 // G1's own total leaves out the regions that are being filled, so this adds up all regions.
 HeapGauge G1(Navigator& in, Address heap) {
-  const Address table = in.Member(in.Member(heap, {"G1CollectedHeap"}, "_hrm"),
-                                  {"G1HeapRegionManager", "HeapRegionManager"}, "_regions");
-  const Address regions = in.Follow(table, {"G1HeapRegionTable"}, "_base");
-  const Address length = in.Member(table, {"G1HeapRegionTable"}, "_length");
-  const SpaceLayout layout(in, {"G1HeapRegion", "HeapRegion", "G1ContiguousSpace", "Space"});
+  const G1Regions regions(in, heap);
   return [=, sizes = G1CommittedSizes(in, heap)] {
     HeapUse use;
-    for (size_t i = 0, count = ReadAt<size_t>(length); i < count; ++i) {
-      const auto* region = ReadAt<Address>(regions, i * sizeof(Address));
-      if (region != nullptr) use.used += layout.Used(region);
+    for (size_t i = 0; i < regions.count; ++i) {
+      if (const Address region = regions.At(i)) use.used += regions.bounds.Used(region);
     }
     for (const Address size : sizes) use.committed += ReadAt<size_t>(size);
     return use;
@@ -168,8 +90,7 @@ HeapGauge ZPartition(Navigator& in, Address allocator) {
 }
 
 HeapGauge Z(Navigator& in, Address heap) {
-  // JDK 21 has two ZGCs, and the types of the one without generations start with X.
-  const std::string z = in.Has("XCollectedHeap", "_heap") && !in.Flag("ZGenerational") ? "X" : "Z";
+  const std::string z = ZPrefix(in);
   const Address allocator =
       in.Member(in.Member(heap, {z + "CollectedHeap"}, "_heap"), {z + "Heap"}, "_page_allocator");
   if (in.Has("ZPageAllocator", "_partitions")) return ZPartition(in, allocator);

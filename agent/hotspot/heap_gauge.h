@@ -17,7 +17,7 @@ struct HeapUse {
   uint64_t committed = 0;
 };
 
-// To be called only while the program's threads are stopped.
+// Exact while the program's threads are stopped, and safe at any time.
 using HeapGauge = std::function<HeapUse()>;
 
 // Fails unless the JVM describes every field on the way. The heap must exist.

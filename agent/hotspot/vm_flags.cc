@@ -34,6 +34,12 @@ std::optional<bool> VmFlags::GetBool(std::string_view name) const {
   return ReadAt<bool>(flag->address);
 }
 
+std::string_view VmFlags::GetText(std::string_view name) const {
+  const std::optional<Flag> flag = Find(name);
+  const char* text = flag ? ReadAt<const char*>(flag->address) : nullptr;
+  return text == nullptr ? "" : text;
+}
+
 template <typename T>
 bool VmFlags::Set(std::string_view name, T value) const {
   const std::optional<Flag> flag = Find(name);

@@ -49,16 +49,33 @@ const char* VmStructs::StaticField(std::string_view type, std::string_view field
   return address == nullptr ? nullptr : ReadAt<const char*>(address);
 }
 
-std::optional<uint64_t> VmStructs::TypeSize(std::string_view type) const {
-  const void* table = Symbol("gHotSpotVMTypes");
-  const void* stride = Symbol("gHotSpotVMTypeEntryArrayStride");
-  if (table == nullptr || stride == nullptr) return std::nullopt;
-  const char* names = Part(ReadAt<const char*>(table), "gHotSpotVMTypeEntryTypeNameOffset");
-  const char* sizes = Part(ReadAt<const char*>(table), "gHotSpotVMTypeEntrySizeOffset");
-  if (names == nullptr || sizes == nullptr) return std::nullopt;
+const char* VmStructs::FindNamed(const char* table, const std::string& entry, const char* key,
+                                 std::string_view name, const char* member) const {
+  const void* first = Symbol(table);
+  const void* stride = Symbol((entry + "ArrayStride").c_str());
+  if (first == nullptr || stride == nullptr) return nullptr;
+  const char* names = Part(ReadAt<const char*>(first), (entry + key + "Offset").c_str());
+  const char* members = Part(ReadAt<const char*>(first), (entry + member + "Offset").c_str());
+  if (names == nullptr || members == nullptr) return nullptr;
   for (uint64_t at = 0; ReadAt<const char*>(names, at) != nullptr; at += ReadAt<uint64_t>(stride)) {
-    if (ReadAt<const char*>(names, at) == type) return ReadAt<uint64_t>(sizes, at);
+    if (ReadAt<const char*>(names, at) == name) return members + at;
   }
+  return nullptr;
+}
+
+std::optional<uint64_t> VmStructs::TypeSize(std::string_view type) const {
+  const char* size = FindNamed("gHotSpotVMTypes", "gHotSpotVMTypeEntry", "TypeName", type, "Size");
+  if (size == nullptr) return std::nullopt;
+  return ReadAt<uint64_t>(size);
+}
+
+std::optional<int64_t> VmStructs::Constant(std::string_view name) const {
+  const char* narrow =
+      FindNamed("gHotSpotVMIntConstants", "gHotSpotVMIntConstantEntry", "Name", name, "Value");
+  if (narrow != nullptr) return ReadAt<int32_t>(narrow);
+  const char* wide =
+      FindNamed("gHotSpotVMLongConstants", "gHotSpotVMLongConstantEntry", "Name", name, "Value");
+  if (wide != nullptr) return ReadAt<int64_t>(wide);
   return std::nullopt;
 }
 

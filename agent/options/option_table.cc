@@ -1,8 +1,10 @@
 #include "agent/options/option_table.h"
 
 #include <array>
+#include <string>
 
 #include "agent/options/option_values.h"
+#include "proto/live_address.h"
 
 namespace startrail {
 namespace {
@@ -30,10 +32,14 @@ absl::Status SetGzip(const SpecToken& value, OptionDraft& draft) {
   return status;
 }
 
-absl::Status RefuseListen(const SpecToken& value, OptionDraft& /*draft*/) {
-  return value.location.Error(
-      "listen= is not supported: this version serves no live heap snapshots; to send the trace to "
-      "a socket, use out=tcp:HOST:PORT");
+absl::Status SetListen(const SpecToken& value, OptionDraft& draft) {
+  const absl::StatusOr<std::string> address = ParseLiveAddress(value.text);
+  if (!address.ok()) {
+    return value.location.Error("cannot listen on " + Quote(value.text) + ": " +
+                                std::string(address.status().message()));
+  }
+  draft.options.listen = *address;
+  return absl::OkStatus();
 }
 
 constexpr std::array kOptions{
@@ -71,6 +77,8 @@ constexpr std::array kOptions{
            [](const SpecToken& value, OptionDraft& draft) {
              return ParseSwitch(value, draft.options.heap_dump.with_values);
            }},
+    Option{"listen", "ADDRESS", "show the heap to a live viewer, at unix:PATH or tcp:PORT",
+           SetListen},
     Option{"pipe", kSwitchValue, "make the FIFO that out= names, if it is not there",
            [](const SpecToken& value, OptionDraft& draft) {
              return ParseSwitch(value, draft.options.output.make_fifo);
@@ -78,7 +86,6 @@ constexpr std::array kOptions{
     Option{"file", "PLACE", "the same as out=", SetDestination, "out"},
     Option{"specfile", "FILE", "the same as spec=", SetSpec, "spec"},
     Option{"gzip", kSwitchValue, "the same as compress=gzip or compress=none", SetGzip, "compress"},
-    Option{"listen", "", "", RefuseListen},
     Option{"help", "", "print this text",
            [](const SpecToken& value, OptionDraft& draft) {
              return ParseSwitch(value, draft.options.help);

@@ -34,15 +34,6 @@ absl::Status InUse(const std::string& name) {
   return absl::AlreadyExistsError("another process is using " + name);
 }
 
-std::string ExpandPlaceholders(const std::string& pattern) {
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  std::array<char, 32> time{};
-  std::strftime(time.data(), time.size(), "%Y-%m-%d_%H-%M-%S", localtime_r(&now, &local));
-  return absl::StrReplaceAll(pattern,
-                             {{"%p", std::to_string(getpid())}, {"%t", time.data()}, {"%%", "%"}});
-}
-
 // A path that means something else in every process.
 bool NamesOwnDescriptor(const std::string& path) {
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
@@ -144,6 +135,15 @@ absl::StatusOr<Destination> OpenAsNamed(const std::string& name, const OutputOpt
 }
 
 }  // namespace
+
+std::string ExpandPlaceholders(const std::string& pattern) {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  std::array<char, 32> time{};
+  std::strftime(time.data(), time.size(), "%Y-%m-%d_%H-%M-%S", localtime_r(&now, &local));
+  return absl::StrReplaceAll(pattern,
+                             {{"%p", std::to_string(getpid())}, {"%t", time.data()}, {"%%", "%"}});
+}
 
 absl::StatusOr<Destination> OpenDestination(const OutputOptions& options) {
   const std::string name = ExpandPlaceholders(options.destination);

@@ -16,6 +16,9 @@ struct Destination {
   FileDescriptor mark = {};     // see lineage.h
 };
 
+// Puts the process id for %p, the time for %t, and % for %%.
+std::string ExpandPlaceholders(const std::string& pattern);
+
 // Waits for a FIFO to have a reader. If another process is using the destination, the trace goes
 // to a file with this process's id in its name, and a message says so.
 absl::StatusOr<Destination> OpenDestination(const OutputOptions& options);

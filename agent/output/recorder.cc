@@ -5,11 +5,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <exception>
 #include <iterator>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <unordered_map>
 #include <utility>
@@ -17,6 +15,7 @@
 #include "agent/output/destination.h"
 #include "agent/output/intake.h"
 #include "agent/output/message.h"
+#include "agent/output/quiet_thread.h"
 #include "agent/output/trace_output.h"
 
 namespace startrail {
@@ -44,23 +43,6 @@ TraceHeader MakeHeader(const Schema& schema, const RunDescription& run) {
   header.start_unix_nanos =
       std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   return header;
-}
-
-// The new thread takes none of the JVM's signals, and gets errors instead of SIGPIPE and SIGXFSZ.
-template <typename Function>
-absl::StatusOr<std::thread> StartWithoutSignals(Function function) {
-  sigset_t all;
-  sigset_t old;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &old);
-  absl::StatusOr<std::thread> thread;
-  try {
-    thread = std::thread(std::move(function));
-  } catch (const std::system_error& error) {
-    thread = SystemError("cannot start the writer thread", error.code().value());
-  }
-  pthread_sigmask(SIG_SETMASK, &old, nullptr);
-  return thread;
 }
 
 }  // namespace
@@ -97,7 +79,7 @@ absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Open(const OutputOptions& op
   std::unique_ptr<Recorder> recorder(new Recorder(
       std::make_unique<State>(options, MakeHeader(schema, run), window, *std::move(destination))));
   absl::StatusOr<std::thread> writer =
-      StartWithoutSignals([self = recorder.get()] { self->RunWriter(); });
+      StartWithoutSignals("the writer thread", [self = recorder.get()] { self->RunWriter(); });
   if (!writer.ok()) return writer.status();
   recorder->state_->writer = *std::move(writer);
   return recorder;

@@ -1,4 +1,5 @@
-# What goes with the dumps that heapdump= asks for, and no probes.
+# The heap's layout at each collection, and what goes with heapdump=. It needs no probes.
 use gc;
 
+event HeapLayout { recorded: yes; *: yes; }
 event DataDumpRequest { recorded: yes; *: yes; }

@@ -93,7 +93,10 @@ TEST(AgentOptions, ErrorsGiveTheColumnTheCauseAndTheNearestName) {
            {"keep=2", "1: keep= needs split="},
            {"out=fd:3,split=1m", "10: split= needs out= to be a file"},
            {"out=fd:3,pipe=yes", "10: pipe= needs out= to be a path"},
-           {"listen=9000", "8: listen= is not supported"}}) {
+           {"listen=", "1: 'listen' needs a value, as in listen=ADDRESS"},
+           {"listen=yes", "8: cannot listen on 'yes': expected unix:PATH, or tcp:PORT"},
+           {"listen=tcp:0.0.0.0:9000",
+            "8: cannot listen on 'tcp:0.0.0.0:9000': the host must be"}}) {
     const std::string expected = "options:1:" + std::string(message);
     const std::string actual(ParseAgentOptions(text).status().message());
     EXPECT_EQ(actual.substr(0, expected.size()), expected);

@@ -6,3 +6,6 @@ add_library(allocation_oracle MODULE allocation_oracle.cc)
 target_link_libraries(allocation_oracle PRIVATE jdk_headers)
 
 add_library(freed_memory_check MODULE freed_memory_check.cc)
+
+add_library(hide_field MODULE hide_field.cc)
+target_link_libraries(hide_field PRIVATE jdk_headers ${CMAKE_DL_LIBS})

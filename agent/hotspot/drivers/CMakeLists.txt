@@ -1,0 +1,1 @@
+startrail_library(startrail_agent_drivers startrail_agent_hotspot startrail_proto)

@@ -1,0 +1,42 @@
+// Takes snapshots with the driver that fits the JVM, and tells minor pauses from major ones.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "agent/hotspot/collector.h"
+#include "agent/hotspot/drivers/driver.h"
+#include "agent/hotspot/pause_labels.h"
+#include "proto/heap_layout.h"
+
+namespace startrail {
+
+struct PauseEvents {
+  LayoutEvent start = LayoutEvent::kOtherStart;
+  LayoutEvent end = LayoutEvent::kOtherEnd;
+  std::string cause;
+};
+
+class LayoutCamera {
+ public:
+  // The heap must exist.
+  explicit LayoutCamera(const VmStructs& structs);
+
+  // Sets all but the event, the cause, the times and the number of the pause.
+  HeapLayout Take() const;
+  void BeginPause();
+  PauseEvents EndPause() const;
+
+  // Each is empty if all is well.
+  const std::string& fallback() const { return driver_.fallback; }
+  const std::string& why_no_kinds() const { return why_no_kinds_; }
+
+ private:
+  const Collector collector_;
+  const std::string name_;
+  const ChosenDriver driver_;
+  std::optional<PauseLabels> labels_;
+  std::string why_no_kinds_;
+};
+
+}  // namespace startrail
