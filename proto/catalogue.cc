@@ -117,7 +117,7 @@ std::vector<RecordType> BuildCatalogue() {
       {time, Number("dump"), Amount("pieces"), Amount("objects"), Amount("bytes")});
   // `snapshot` is for proto/layout_codec.h. It has the tiles, and all the other fields once more.
   add(kHeapLayout, "HeapLayout", kEvent,
-      {time, Text("event"), Number("pause"), Text("collector"), Text("cause"), Amount("used"),
+      {time, Text("moment"), Number("pause"), Text("collector"), Text("cause"), Amount("used"),
        Amount("committed"), Amount("compensation"), Text("fallback"), Bytes("snapshot")});
   return types;
 }

@@ -16,7 +16,7 @@ BUILD = Path(__file__).resolve().parents[2] / "build"
 STARTRAIL = str(BUILD / "startrail")
 WORKLOADS = ("javac", "h2", "rhino", "xalan")
 PRESETS = ("bytecode", "jacoco", "metrics", "calls", "alloc", "empty-alloc", "lifetimes",
-           "empty-lifetimes", "gc")
+           "empty-lifetimes", "gc", "heap")
 STANDARD_ROUNDS = 10
 STANDARD_SIZE = 100
 

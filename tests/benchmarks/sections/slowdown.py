@@ -13,7 +13,8 @@ from pathlib import Path
 import measure
 import others
 
-TARGETS = {"bytecode": 2.0, "metrics": 2.5, "calls": 1.6, "alloc": 1.3, "gc": 1.05}
+TARGETS = {"bytecode": 2.0, "metrics": 2.5, "calls": 1.6, "alloc": 1.3, "gc": 1.05,
+           "heap": 1.05}
 TARGET_BITS = 0.05  # for each bytecode, under spec=bytecode
 TARGET_BUFFER_MB = 64
 WORST_OVER_TARGET = 1.5  # for any one workload

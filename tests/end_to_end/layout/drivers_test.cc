@@ -239,7 +239,7 @@ TEST(LayoutSpec, PrintShowsTheTotalsInOrderOfTime) {
   const TracedRun run = RunWithSpec("use heap;");
   const std::vector<Fields> records = Records(run.trace, "HeapLayout");
   ASSERT_EQ(records.size(), 8);
-  EXPECT_EQ(records[0].at("event"), "GC start (major)");
+  EXPECT_EQ(records[0].at("moment"), "GC start (major)");
   EXPECT_EQ(records[7].at("collector") + " " + records[7].at("cause"), "Serial System.gc()");
   EXPECT_EQ(std::stoll(records[7].at("used")) / (8 * kMegabyte), 5);
   const auto times = Matches(run.Tool("print", {"--format", "jsonl"}),
