@@ -9,6 +9,7 @@ constexpr uint32_t kShortJumpSize = 3;
 constexpr uint32_t kWideJumpSize = 5;
 // Pool entries kept back for the class and member constants that have no other spelling.
 constexpr size_t kPoolReserve = 512;
+constexpr size_t kSlack = 32;  // bytes and labels that few methods outgrow
 
 template <typename Narrow>
 bool Fits(int64_t value) {
@@ -40,25 +41,9 @@ int TypeStep(SlotType::Tag type) {
 
 }  // namespace
 
-Label Assembler::NewLabel() {
-  labels_.emplace_back();
-  return static_cast<Label>(labels_.size() - 1);
-}
-
-void Assembler::Bind(Label label) {
-  labels_[static_cast<size_t>(label)] = {static_cast<uint32_t>(bytes_.size()),
-                                         static_cast<uint32_t>(jumps_.size())};
-}
-
-Label Assembler::Here() {
-  const Label label = NewLabel();
-  Bind(label);
-  return label;
-}
-
-void Assembler::Op(Opcode opcode, uint16_t constant) {
-  Op(opcode);
-  PutU2(bytes_, constant);
+Assembler::Assembler(ConstantPool& pool, size_t labels) : pool_(pool), bytes_(2 * labels + kSlack) {
+  labels_.reserve(labels + labels / 4 + kSlack);
+  labels_.resize(labels);
 }
 
 void Assembler::PushInt(int32_t value) {
@@ -66,7 +51,7 @@ void Assembler::PushInt(int32_t value) {
     Op(Opcode::kIconst0 + value);
   } else if (Fits<int8_t>(value)) {
     Op(Opcode::kBipush);
-    PutU1(bytes_, value);
+    Byte(value);
   } else if (Fits<int16_t>(value)) {
     Op(Opcode::kSipush, value);
   } else if (pool_.room() > kPoolReserve) {
@@ -84,7 +69,7 @@ void Assembler::PushInt(int32_t value) {
 void Assembler::LoadConstant(uint16_t constant) {
   if (!Fits<uint8_t>(constant)) return Op(Opcode::kLdcW, constant);
   Op(Opcode::kLdc);
-  PutU1(bytes_, constant);
+  Byte(constant);
 }
 
 void Assembler::Load(SlotType::Tag type, uint32_t local) {
@@ -100,7 +85,7 @@ void Assembler::Local(Opcode first, Opcode first_short, SlotType::Tag type, uint
     Op(first_short + (4 * TypeStep(type) + static_cast<int>(local)));
   } else if (Fits<uint8_t>(local)) {
     Op(first + TypeStep(type));
-    PutU1(bytes_, local);
+    Byte(local);
   } else {
     Op(Opcode::kWide);
     Op(first + TypeStep(type), local);
@@ -110,17 +95,18 @@ void Assembler::Local(Opcode first, Opcode first_short, SlotType::Tag type, uint
 void Assembler::Increment(uint32_t local, int16_t amount) {
   if (Fits<uint8_t>(local) && Fits<int8_t>(amount)) {
     Op(Opcode::kIinc);
-    PutU1(bytes_, local);
-    PutU1(bytes_, amount);
+    Byte(local);
+    Byte(amount);
   } else {
     Op(Opcode::kWide);
     Op(Opcode::kIinc, local);
-    PutU2(bytes_, amount);
+    SetU2At(Grow(2), amount);
   }
 }
 
 void Assembler::Jump(Opcode opcode, Label target) {
-  jumps_.push_back({static_cast<uint32_t>(bytes_.size()), opcode, target});
+  if (jumps_.empty()) jumps_.reserve(labels_.size() / kSlack + 2);
+  jumps_.push_back({size_, opcode, target});
   jumps_.back().wide = opcode == Opcode::kGotoW || opcode == Opcode::kJsrW;
 }
 
@@ -129,11 +115,6 @@ void Assembler::Switch(const Instruction& original, std::vector<Label> targets) 
   targets.erase(targets.begin());
   jumps_.back().cases = std::move(targets);
   jumps_.back().original_table = original.bytes.substr(1 + SwitchPadding(original.offset) + 4);
-}
-
-uint32_t Assembler::OffsetOf(Label label) const {
-  const Position& position = labels_[static_cast<size_t>(label)];
-  return position.bytes + jump_bytes_before_[position.jumps];
 }
 
 bool Assembler::FollowsWidenedBranch(Label label) const {
@@ -169,13 +150,13 @@ bool Assembler::LayOut() {
   return settled;
 }
 
-void Assembler::WriteJump(const PendingJump& jump, std::string& out) const {
+void Assembler::WriteJump(const PendingJump& jump, size_t start, std::string& out) const {
   const auto put = [&](Opcode opcode) { PutU1(out, static_cast<uint8_t>(opcode)); };
   if (jump.wide && IsConditional(jump.opcode)) {
     put(Negated(jump.opcode));
     PutU2(out, kShortJumpSize + kWideJumpSize);
   }
-  const size_t from = out.size();
+  const size_t from = out.size() - start;
   if (jump.wide) {
     put(Describe(jump.opcode).kind == OpcodeKind::kJsr ? Opcode::kJsrW : Opcode::kGotoW);
     return PutU4(out, OffsetOf(jump.target) - from);
@@ -194,19 +175,17 @@ void Assembler::WriteJump(const PendingJump& jump, std::string& out) const {
   }
 }
 
-std::string Assembler::Finish() {
+void Assembler::Finish(std::string& out) {
   while (!LayOut()) {
   }
-  std::string out;
-  out.reserve(bytes_.size() + jump_bytes_before_.back());
+  const size_t start = out.size();
   size_t copied = 0;
   for (const PendingJump& jump : jumps_) {
-    out.append(bytes_, copied, jump.bytes - copied);
+    out.append(bytes_.data() + copied, jump.bytes - copied);
     copied = jump.bytes;
-    WriteJump(jump, out);
+    WriteJump(jump, start, out);
   }
-  out.append(bytes_, copied);
-  return out;
+  out.append(bytes_.data() + copied, size_ - copied);
 }
 
 }  // namespace startrail

@@ -8,6 +8,14 @@
 
 namespace startrail {
 
+inline uint16_t U2At(const char* bytes) {
+  return static_cast<uint8_t>(bytes[0]) << 8 | static_cast<uint8_t>(bytes[1]);
+}
+inline void SetU2At(char* bytes, uint64_t value) {
+  bytes[0] = static_cast<char>(value >> 8);
+  bytes[1] = static_cast<char>(value);
+}
+
 // Reading past the end gives zeros and clears ok(), so a parser checks once, at its end.
 class ByteReader {
  public:
@@ -19,13 +27,22 @@ class ByteReader {
       rest_.remove_prefix(rest_.size());
       return {};
     }
-    const std::string_view taken = rest_.substr(0, count);
+    const std::string_view taken(rest_.data(), count);
     rest_.remove_prefix(count);
     return taken;
   }
-  uint8_t U1() { return Number(1); }
-  uint16_t U2() { return Number(2); }
-  uint32_t U4() { return Number(4); }
+  uint8_t U1() {
+    const std::string_view bytes = Take(1);
+    return bytes.empty() ? 0 : bytes.front();
+  }
+  uint16_t U2() {
+    const std::string_view bytes = Take(2);
+    return bytes.empty() ? 0 : U2At(bytes.data());
+  }
+  uint32_t U4() {
+    const std::string_view bytes = Take(4);
+    return bytes.empty() ? 0 : uint32_t{U2At(bytes.data())} << 16 | U2At(bytes.data() + 2);
+  }
   int32_t S4() { return static_cast<int32_t>(U4()); }
 
   std::string_view rest() const { return rest_; }
@@ -33,12 +50,6 @@ class ByteReader {
   bool AtCleanEnd() const { return ok_ && rest_.empty(); }
 
  private:
-  uint32_t Number(size_t size) {
-    uint32_t value = 0;
-    for (const char byte : Take(size)) value = value << 8 | static_cast<uint8_t>(byte);
-    return value;
-  }
-
   std::string_view rest_;
   bool ok_ = true;
 };

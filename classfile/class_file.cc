@@ -8,6 +8,7 @@ namespace {
 
 constexpr uint32_t kMagic = 0xcafebabe;
 constexpr int kMaxAnnotationNesting = 64;
+constexpr int kUsualAttributes = 8;
 
 std::vector<Member> ReadMembers(ByteReader& in) {
   std::vector<Member> members;
@@ -68,7 +69,9 @@ bool ClassFile::AreSound(const std::vector<Attribute>& among) const {
 
 std::vector<Attribute> ReadAttributes(ByteReader& in) {
   std::vector<Attribute> attributes;
-  for (int left = in.U2(); left > 0 && in.ok(); --left) {
+  int left = in.U2();
+  attributes.reserve(std::min(left, kUsualAttributes));
+  for (; left > 0 && in.ok(); --left) {
     attributes.push_back({in.U2(), in.Take(in.U4())});
   }
   return attributes;

@@ -1,33 +1,29 @@
 #include "classfile/code_editor.h"
 
-#include <deque>
-#include <map>
+#include <algorithm>
 
 namespace startrail {
+namespace {
+
+// For the handler of the whole method, and a few more.
+constexpr size_t kUsualAddedFrames = 2;
+// The size of a new Code attribute, from that of the original bytecode.
+constexpr size_t kUsualGrowth = 5;
+constexpr size_t kUsualTableBytes = 128;
+
+}  // namespace
 
 CodeEditor::CodeEditor(const MethodBody& body, ConstantPool& pool)
-    : Assembler(pool), body_(body), pool_(pool), places_(body.code.instructions.size() + 1) {
-  for (Place& place : places_) {
-    place.begin = NewLabel();
-    place.handler = place.target = NewLabel();
-  }
-}
+    : Assembler(pool, (body.code.instructions.size() + 1) * kPlaces), body_(body), pool_(pool) {}
 
 void CodeEditor::HandlerEntry(size_t index) {
-  places_[index].handler = Here();
+  handler_entries_[index] = Here();
   DeclareFrame(FrameAt(index));
-}
-
-void CodeEditor::Target(size_t index) {
-  Bind(places_[index].target);
-  if (const auto frame = body_.frames.find(index); frame != body_.frames.end()) {
-    DeclareFrame(frame->second);
-  }
 }
 
 void CodeEditor::Copy(size_t index) {
   const Instruction& instruction = body_.code.instructions[index];
-  places_[index].instruction = Here();
+  Bind(LabelOf(index, kInstruction));
   if (instruction.kind() == OpcodeKind::kSwitch) {
     std::vector<Label> targets;
     for (const uint16_t target : instruction.targets) targets.push_back(TargetLabel(target));
@@ -52,38 +48,45 @@ uint32_t CodeEditor::ScratchLocals(uint32_t slots) {
   return body_.code.max_locals + added_locals_.size();
 }
 
-StackFrame CodeEditor::Extended(StackFrame frame, const SlotType& scratch) const {
+void CodeEditor::Extend(StackFrame& frame, const SlotType& scratch) const {
   const bool has_scratch = scratch.tag != SlotType::kTop;
-  if (added_locals_.empty() && !has_scratch) return frame;
+  if (added_locals_.empty() && !has_scratch) return;
+  frame.locals.reserve(body_.code.max_locals + added_locals_.size() + (has_scratch ? 2 : 0));
   frame.locals.resize(body_.code.max_locals);
-  frame.locals.insert(frame.locals.end(), added_locals_.begin(), added_locals_.end());
+  for (const SlotType& added : added_locals_) frame.locals.push_back(added);
   if (has_scratch) PushType(frame.locals, scratch);
-  return frame;
 }
 
-void CodeEditor::DeclareFrame(StackFrame frame, SlotType scratch) {
-  if (body_.uses_frames) frames_.emplace_back(Here(), Extended(std::move(frame), scratch));
+void CodeEditor::DeclareFrame(const StackFrame& frame, const SlotType& scratch) {
+  if (!body_.uses_frames) return;
+  if (frames_.empty()) frames_.reserve(body_.frames.size() * 3 / 2 + kUsualAddedFrames);
+  Extend(frames_.emplace_back(Here(), frame).second, scratch);
 }
 
 StackFrame CodeEditor::FrameAt(size_t index) const {
   if (!body_.uses_frames) return {};
-  if (const auto frame = body_.frames.find(index); frame != body_.frames.end())
-    return frame->second;
+  if (const StackFrame* frame = body_.DeclaredAt(index)) return *frame;
   return index == 0 ? body_.entry : body_.FrameAfter(index - 1);
 }
 
 void CodeEditor::CatchAny(Label start, Label end, Label handler, bool inner) {
-  (inner ? inner_handlers_ : outer_handlers_).push_back({start, end, handler, 0});
+  if (inner) return inner_handlers_.push_back({start, end, handler, 0});
+  outer_handlers_.push_back({start, end, handler, 0});
 }
 
 absl::Status CodeEditor::WriteHandlers(std::string& out) const {
-  std::vector<Handler> handlers = inner_handlers_;
+  absl::InlinedVector<Handler, 16> handlers;
+  const auto add = [&](const Handler& handler) {
+    if (OffsetOf(handler.start) < OffsetOf(handler.end)) handlers.push_back(handler);
+  };
+  std::ranges::for_each(inner_handlers_, add);
   for (const ExceptionHandler& own : body_.code.handlers) {
-    handlers.push_back({places_[own.start].begin, places_[own.end].begin,
-                        places_[own.handler].handler, own.catch_type});
+    const auto entry = handler_entries_.find(own.handler);
+    add({LabelOf(own.start, kBegin), LabelOf(own.end, kBegin),
+         entry == handler_entries_.end() ? TargetLabel(own.handler) : entry->second,
+         own.catch_type});
   }
-  handlers.insert(handlers.end(), outer_handlers_.begin(), outer_handlers_.end());
-  std::erase_if(handlers, [&](const Handler& h) { return OffsetOf(h.start) >= OffsetOf(h.end); });
+  std::ranges::for_each(outer_handlers_, add);
   if (handlers.size() > kMaxU2) return absl::ResourceExhaustedError("it has too many handlers");
   PutU2(out, handlers.size());
   for (const Handler& handler : handlers) {
@@ -97,78 +100,96 @@ absl::Status CodeEditor::WriteHandlers(std::string& out) const {
 
 std::string CodeEditor::WriteFrames() {
   if (!body_.uses_frames) return {};
-  std::map<uint32_t, const StackFrame*> by_offset;
-  for (const auto& [label, frame] : frames_) by_offset[OffsetOf(label)] = &frame;
-  std::deque<StackFrame> computed;
+  // Of two frames at one offset the later counts, and a declared one before one that is computed.
+  const size_t declared = frames_.size();
   for (const auto& [label, branch] : after_branches_) {
-    if (FollowsWidenedBranch(label) && !by_offset.contains(OffsetOf(label))) {
-      by_offset[OffsetOf(label)] = &computed.emplace_back(Extended(body_.FrameAfter(branch), {}));
+    if (FollowsWidenedBranch(label)) {
+      Extend(frames_.emplace_back(label, body_.FrameAfter(branch)).second, {});
     }
   }
-  return by_offset.empty() ? std::string()
-                           : WriteStackMap(by_offset, body_.entry, new_offsets_, pool_);
+  if (frames_.empty()) return {};
+  absl::InlinedVector<PlacedFrame, 32> placed;
+  for (const auto& [label, frame] : frames_) placed.push_back({OffsetOf(label), &frame});
+  if (placed.size() > declared) {
+    std::rotate(placed.begin(), placed.begin() + declared, placed.end());
+    std::ranges::stable_sort(placed, {}, &PlacedFrame::offset);
+  }
+  size_t kept = 0;
+  for (const PlacedFrame& frame : placed) {
+    if (kept > 0 && placed[kept - 1].offset == frame.offset) --kept;
+    placed[kept++] = frame;
+  }
+  return WriteStackMap(std::span(placed).first(kept), body_.entry, new_offsets_, pool_);
 }
 
-uint32_t CodeEditor::Relocate(uint32_t offset) const {
-  // Code added before the first instruction shares its line and its parameters' names.
-  if (offset == 0) return 0;
-  // The JVM lets a line start inside an instruction, which means from the next one.
-  while (offset < body_.code.bytecode.size() && body_.code.PositionAt(offset) < 0) ++offset;
-  const int position = body_.code.PositionAt(offset);
-  return position < 0 ? kMaxU2 : OffsetOf(places_[position].begin);
+void CodeEditor::FindNewOffsets(uint32_t code_length) {
+  const std::vector<Instruction>& instructions = body_.code.instructions;
+  new_offsets_.resize(instructions.size() + 1, code_length);
+  relocated_.resize(body_.code.bytecode.size() + 1);
+  // Code added before the first instruction shares its line and its parameters' names. The JVM lets
+  // a line start inside an instruction, which means from the next one.
+  size_t offset = 1;
+  for (size_t i = 0; i < instructions.size(); ++i) {
+    new_offsets_[i] = OffsetOf(LabelOf(i, kInstruction));
+    const uint32_t next = OffsetOf(LabelOf(i + 1, kBegin));
+    for (size_t left = instructions[i].bytes.size(); left > 0; --left) relocated_[offset++] = next;
+  }
 }
 
-std::string CodeEditor::RelocateDebugTable(std::string_view table, bool has_ranges) const {
-  std::string out;
-  ByteReader in(table);
-  out += in.Take(2);
-  while (!in.rest().empty()) {
-    const uint32_t start = in.U2();
-    PutU2(out, Relocate(start));
-    if (has_ranges) PutU2(out, Relocate(start + in.U2()) - Relocate(start));
-    out += in.Take(has_ranges ? 6 : 2);
+// The table is sound, as AnalyzeMethod has checked.
+void CodeEditor::RelocateDebugTable(std::span<char> table, bool has_ranges) const {
+  for (size_t at = 2; at < table.size(); at += has_ranges ? 10 : 4) {
+    const uint32_t start = U2At(&table[at]);
+    SetU2At(&table[at], Relocate(start));
+    if (!has_ranges) continue;
+    SetU2At(&table[at + 2], Relocate(start + U2At(&table[at + 2])) - Relocate(start));
   }
-  return out;
 }
 
-absl::StatusOr<std::string> CodeEditor::Finish() {
-  const std::string bytecode = Assembler::Finish();
-  const uint32_t max_stack = body_.code.max_stack + extra_stack_;
-  const uint32_t max_locals = ScratchLocals(0) + scratch_slots_;
-  if (bytecode.size() > kMaxU2) {
-    return absl::ResourceExhaustedError("its code would pass 65,535 bytes");
-  }
-  if (max_stack > kMaxU2 || max_locals > kMaxU2) {
-    return absl::ResourceExhaustedError("its locals or its stack would pass 65,535 slots");
-  }
-  for (size_t i = 0; i + 1 < places_.size(); ++i) {
-    new_offsets_.push_back(OffsetOf(places_[i].instruction));
-  }
-  new_offsets_.push_back(bytecode.size());
-
-  std::string out;
-  PutU2(out, max_stack);
-  PutU2(out, max_locals);
-  PutU4(out, bytecode.size());
-  out += bytecode;
-  if (absl::Status status = WriteHandlers(out); !status.ok()) return status;
-
-  // Other attributes may hold offsets that would now be wrong, and the JVM reads none of them.
-  std::vector<Attribute> attributes;
-  std::deque<std::string> tables;
-  std::string_view frames = tables.emplace_back(WriteFrames());
+// Other attributes may hold offsets that would now be wrong, and the JVM reads none of them.
+void CodeEditor::WriteAttributes(std::string& out) {
+  const size_t count_at = out.size();
+  PutU2(out, 0);
+  const auto write = [&](uint16_t name, std::string_view bytes) {
+    SetU2At(&out[count_at], U2At(&out[count_at]) + 1);
+    PutU2(out, name);
+    PutU4(out, bytes.size());
+    out += bytes;
+    return std::span(out).last(bytes.size());
+  };
+  const std::string table = WriteFrames();
+  std::string_view frames = table;
   for (const Attribute& attribute : body_.code.attributes) {
     const std::string_view name = pool_.Utf8(attribute.name_index);
     const bool has_ranges = name == "LocalVariableTable" || name == "LocalVariableTypeTable";
     if (has_ranges || name == "LineNumberTable") {
-      attributes.push_back({attribute.name_index,
-                            tables.emplace_back(RelocateDebugTable(attribute.bytes, has_ranges))});
+      RelocateDebugTable(write(attribute.name_index, attribute.bytes), has_ranges);
     } else if (name == "StackMapTable" && !frames.empty()) {
-      attributes.push_back({attribute.name_index, std::exchange(frames, {})});
+      write(attribute.name_index, std::exchange(frames, {}));
     }
   }
-  if (!frames.empty()) attributes.push_back({pool_.AddUtf8("StackMapTable"), frames});
-  WriteAttributes(attributes, out);
+  if (!frames.empty()) write(pool_.AddUtf8("StackMapTable"), frames);
+}
+
+absl::StatusOr<std::string> CodeEditor::Finish() {
+  const uint32_t max_stack = body_.code.max_stack + extra_stack_;
+  const uint32_t max_locals = ScratchLocals(0) + scratch_slots_;
+  std::string out;
+  out.reserve(kUsualGrowth * body_.code.bytecode.size() + kUsualTableBytes);
+  PutU2(out, max_stack);
+  PutU2(out, max_locals);
+  PutU4(out, 0);
+  const size_t start = out.size();
+  Assembler::Finish(out);
+  const size_t length = out.size() - start;
+  if (length > kMaxU2) return absl::ResourceExhaustedError("its code would pass 65,535 bytes");
+  if (max_stack > kMaxU2 || max_locals > kMaxU2) {
+    return absl::ResourceExhaustedError("its locals or its stack would pass 65,535 slots");
+  }
+  SetU2At(&out[start - 2], length);
+  FindNewOffsets(length);
+  if (absl::Status status = WriteHandlers(out); !status.ok()) return status;
+  WriteAttributes(out);
   if (pool_.overflowed()) return absl::ResourceExhaustedError("its class's constant pool is full");
   return out;
 }

@@ -13,10 +13,13 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "classfile/assembler.h"
 #include "classfile/method_body.h"
@@ -27,12 +30,15 @@ class CodeEditor : public Assembler {
  public:
   CodeEditor(const MethodBody& body, ConstantPool& pool);
 
-  void Begin(size_t index) { Bind(places_[index].begin); }
+  void Begin(size_t index) { Bind(LabelOf(index, kBegin)); }
   // Exceptions for the handlers at this instruction land here, instead of at Target.
   void HandlerEntry(size_t index);
-  void Target(size_t index);
+  void Target(size_t index) {
+    Bind(TargetLabel(index));
+    if (const StackFrame* frame = body_.DeclaredAt(index)) DeclareFrame(*frame);
+  }
   void Copy(size_t index);
-  Label TargetLabel(size_t index) const { return places_[index].target; }
+  static Label TargetLabel(size_t index) { return LabelOf(index, kTarget); }
 
   // Adds a local that every frame from here on has, so it must be stored before the next one.
   uint32_t AddLocal(const SlotType& type);
@@ -42,7 +48,7 @@ class CodeEditor : public Assembler {
   void ReserveStack(uint32_t slots) { extra_stack_ = std::max(extra_stack_, slots); }
 
   // Declares the frame here. `scratch` is what the first scratch local holds.
-  void DeclareFrame(StackFrame frame, SlotType scratch = {});
+  void DeclareFrame(const StackFrame& frame, const SlotType& scratch = {});
   // The original frame before an instruction, or an empty one if the method uses none.
   StackFrame FrameAt(size_t index) const;
   // Adds a handler for any exception. An inner one comes before the method's own, else after.
@@ -55,32 +61,39 @@ class CodeEditor : public Assembler {
   uint32_t code_length() const { return new_offsets_.back(); }
 
  private:
-  struct Place {
-    Label begin, handler, target, instruction;
-  };
+  // Each instruction has a label for each of these, as has the end of the code.
+  enum Place : uint8_t { kBegin, kTarget, kInstruction, kPlaces };
+  static Label LabelOf(size_t index, Place place) {
+    return static_cast<Label>(index * kPlaces + place);
+  }
   struct Handler {
     Label start, end, handler;
     uint16_t catch_type;
   };
 
-  StackFrame Extended(StackFrame frame, const SlotType& scratch) const;
+  void Extend(StackFrame& frame, const SlotType& scratch) const;
   absl::Status WriteHandlers(std::string& out) const;
   std::string WriteFrames();
   // The new offset for a debug table's offset.
-  uint32_t Relocate(uint32_t offset) const;
-  std::string RelocateDebugTable(std::string_view table, bool has_ranges) const;
+  uint32_t Relocate(uint32_t offset) const {
+    return offset < relocated_.size() ? relocated_[offset] : kMaxU2;
+  }
+  void FindNewOffsets(uint32_t code_length);
+  void WriteAttributes(std::string& out);
+  void RelocateDebugTable(std::span<char> table, bool has_ranges) const;
 
   const MethodBody& body_;
   ConstantPool& pool_;
-  std::vector<Place> places_;  // one more than there are instructions
-  std::vector<SlotType> added_locals_;
+  absl::flat_hash_map<size_t, Label> handler_entries_;
+  SlotTypes added_locals_;
   uint32_t scratch_slots_ = 0;
   uint32_t extra_stack_ = 0;
   std::vector<std::pair<Label, StackFrame>> frames_;
-  std::vector<std::pair<Label, size_t>> after_branches_;
-  std::vector<Handler> inner_handlers_;
-  std::vector<Handler> outer_handlers_;
+  absl::InlinedVector<std::pair<Label, uint32_t>, 16> after_branches_;
+  absl::InlinedVector<Handler, 8> inner_handlers_;
+  absl::InlinedVector<Handler, 2> outer_handlers_;
   std::vector<uint32_t> new_offsets_;
+  std::vector<uint16_t> relocated_;  // by original offset
 };
 
 }  // namespace startrail

@@ -19,51 +19,46 @@ bool NamesLocal(Opcode opcode) {
          opcode == Opcode::kRet || opcode == Opcode::kIinc;
 }
 
-std::vector<int32_t> ReadSwitch(ByteReader& in, const Instruction& instruction) {
+// An instruction, and an offset that it goes to.
+using Jumps = absl::InlinedVector<std::pair<uint32_t, int64_t>, 32>;
+
+template <typename AddJump>
+void ReadSwitch(ByteReader& in, const Instruction& instruction, const AddJump& add_jump) {
   in.Take(SwitchPadding(instruction.offset));
-  std::vector<int32_t> jumps = {in.S4()};
+  add_jump(in.S4());
   const bool table = instruction.opcode == Opcode::kTableswitch;
   int64_t cases = in.S4();
   if (table) cases = in.S4() - cases + 1;
   if (cases < (table ? 1 : 0)) in.Take(in.rest().size() + 1);
   for (; cases > 0 && in.ok(); --cases) {
     if (!table) in.S4();
-    jumps.push_back(in.S4());
+    add_jump(in.S4());
   }
-  return jumps;
 }
 
-// Reads what follows the opcode, and gives the instruction's jumps in bytes.
-std::vector<int32_t> ReadOperands(ByteReader& in, Instruction& instruction) {
+// Reads what follows the opcode. `add_jump` gets each of the instruction's jumps, in bytes.
+template <typename AddJump>
+void ReadOperands(ByteReader& in, Instruction& instruction, const AddJump& add_jump) {
   using enum OpcodeKind;
   const OpcodeInfo& info = Describe(instruction.opcode);
-  if (info.kind == kSwitch) return ReadSwitch(in, instruction);
+  if (info.kind == kSwitch) return ReadSwitch(in, instruction, add_jump);
   const size_t size = (info.length - 1U) << (instruction.wide ? 1 : 0);
   ByteReader operands(in.Take(size));
   if (info.kind == kBranch || info.kind == kGoto || info.kind == kJsr) {
-    return {size == 2 ? static_cast<int16_t>(operands.U2()) : operands.S4()};
-  }
-  if (size == 0 && NamesLocal(instruction.opcode)) {
+    add_jump(size == 2 ? static_cast<int16_t>(operands.U2()) : operands.S4());
+  } else if (size == 0 && NamesLocal(instruction.opcode)) {
     const Opcode first = info.kind == kLoad ? Opcode::kIload0 : Opcode::kIstore0;
     instruction.index = (instruction.opcode - first) % 4;
   } else if (size > 0) {
     const bool one_byte = !instruction.wide && (size == 1 || instruction.opcode == Opcode::kIinc);
     instruction.index = one_byte ? operands.U1() : operands.U2();
   }
-  return {};
 }
 
 }  // namespace
 
 std::string Instruction::Mnemonic() const {
   return std::string(Describe(opcode).mnemonic) + (wide ? "_w" : "");
-}
-
-bool Instruction::FallsThrough() const {
-  using enum OpcodeKind;
-  const OpcodeKind own = kind();
-  return own != kGoto && own != kJsr && own != kRet && own != kSwitch && own != kReturn &&
-         own != kThrow;
 }
 
 int IndexAt(const std::vector<Instruction>& instructions, int64_t offset) {
@@ -79,8 +74,8 @@ absl::StatusOr<std::vector<Instruction>> DecodeInstructions(std::string_view byt
     return absl::InvalidArgumentError("the code is empty or longer than 65,535 bytes");
   }
   std::vector<Instruction> instructions;
-  instructions.reserve(bytecode.size() / 2 + 1);
-  std::vector<std::pair<size_t, int64_t>> jumps;  // an instruction, and an offset that it goes to
+  instructions.reserve(bytecode.size() * 2 / 3 + 2);
+  Jumps jumps;
   for (ByteReader in(bytecode); !in.rest().empty();) {
     Instruction& instruction = instructions.emplace_back();
     const size_t offset = instruction.offset = bytecode.size() - in.rest().size();
@@ -92,9 +87,9 @@ absl::StatusOr<std::vector<Instruction>> DecodeInstructions(std::string_view byt
                                                       Describe(instruction.opcode).length == 1))) {
       return Malformed(offset, "has an unknown opcode");
     }
-    for (const int32_t jump : ReadOperands(in, instruction)) {
+    ReadOperands(in, instruction, [&](int32_t jump) {
       jumps.emplace_back(instructions.size() - 1, static_cast<int64_t>(offset) + jump);
-    }
+    });
     if (!in.ok()) return Malformed(offset, "runs past the end of the code");
     instruction.bytes = bytecode.substr(offset, bytecode.size() - in.rest().size() - offset);
   }

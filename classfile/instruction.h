@@ -6,10 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "classfile/opcodes.h"
 
 namespace startrail {
+
+using JumpTargets = absl::InlinedVector<uint16_t, 8>;
 
 struct Instruction {
   uint16_t offset = 0;
@@ -18,13 +21,13 @@ struct Instruction {
   uint16_t index = 0;  // the constant or the local that it names, if any
   std::string_view bytes;
   // Where it can jump, as indexes of instructions. A switch's default comes first.
-  std::vector<uint16_t> targets;
+  JumpTargets targets;
 
   OpcodeKind kind() const { return Describe(opcode).kind; }
   // As javap prints it.
   std::string Mnemonic() const;
   // Whether the next instruction can run straight after it.
-  bool FallsThrough() const;
+  bool FallsThrough() const { return kind() < OpcodeKind::kGoto; }
 };
 
 absl::StatusOr<std::vector<Instruction>> DecodeInstructions(std::string_view bytecode);

@@ -27,7 +27,7 @@ StackFrame EntryFrame(const MethodBody& body) {
 
 bool DeclaresEveryFrame(const MethodBody& body) {
   const std::vector<Instruction>& instructions = body.code.instructions;
-  const auto declared = [&](size_t index) { return body.frames.contains(index); };
+  const auto declared = [&](size_t index) { return body.DeclaredAt(index) != nullptr; };
   for (size_t i = 0; i < instructions.size(); ++i) {
     if (instructions[i].kind() == OpcodeKind::kJsr ||
         !std::ranges::all_of(instructions[i].targets, declared) ||
@@ -61,20 +61,20 @@ bool HasSoundTables(const ClassFile& file, const Code& code) {
 }
 
 int FindUninitializedThis(const StackFrame& frame) {
-  const SlotType wanted{SlotType::kUninitializedThis};
-  if (const auto local = std::ranges::find(frame.locals, wanted); local != frame.locals.end()) {
+  const auto find = [](const SlotTypes& slots) {
+    return std::ranges::find(slots, SlotType::kUninitializedThis, &SlotType::tag);
+  };
+  if (const SlotType* local = find(frame.locals); local != frame.locals.end()) {
     return static_cast<int>(local - frame.locals.begin());
   }
-  return std::ranges::find(frame.stack, wanted) != frame.stack.end()
-             ? InstructionFacts::kInNoLocal
-             : InstructionFacts::kInitialized;
+  return find(frame.stack) != frame.stack.end() ? InstructionFacts::kInNoLocal
+                                                : InstructionFacts::kInitialized;
 }
 
 // Visits each instruction once, with the declared frame or else the first that reaches it.
 class FactFinder {
  public:
   explicit FactFinder(MethodBody& body) : body_(body), seen_(body.code.instructions.size()) {
-    body.facts.resize(seen_.size());
     keeps_this_ = !body.is_static() &&
                   std::ranges::none_of(body.code.instructions, [](const Instruction& instruction) {
                     return instruction.kind() == OpcodeKind::kStore && instruction.index == 0;
@@ -83,13 +83,20 @@ class FactFinder {
 
   absl::Status Run() {
     if (body_.uses_frames) {
-      for (const auto& [index, frame] : body_.frames) Reach(index, frame);
+      for (const DeclaredFrame& declared : body_.frames) seen_[declared.index] = true;
     }
     Reach(0, body_.entry);
+    StackFrame frame;
     while (!pending_.empty()) {
-      auto [index, frame] = std::move(pending_.back());
+      const size_t index = pending_.back().first;
+      frame = std::move(pending_.back().second);
       pending_.pop_back();
       if (absl::Status status = Follow(index, frame); !status.ok()) return status;
+    }
+    if (!body_.uses_frames) return absl::OkStatus();
+    for (const DeclaredFrame& declared : body_.frames) {
+      frame = declared.frame;
+      if (absl::Status status = Follow(declared.index, frame); !status.ok()) return status;
     }
     return absl::OkStatus();
   }
@@ -140,8 +147,8 @@ class FactFinder {
   }
 
   MethodBody& body_;
-  std::vector<bool> seen_;
-  std::vector<std::pair<size_t, StackFrame>> pending_;
+  absl::InlinedVector<bool, 256> seen_;
+  absl::InlinedVector<std::pair<size_t, StackFrame>, 2> pending_;
   size_t copied_slots_ = 0;
   bool keeps_this_ = false;
 };
@@ -149,12 +156,12 @@ class FactFinder {
 }  // namespace
 
 StackFrame MethodBody::FrameAfter(size_t index) const {
-  auto declared = frames.upper_bound(index);
+  auto declared = std::ranges::upper_bound(frames, index, {}, &DeclaredFrame::index);
   const bool from_entry = declared == frames.begin();
   if (!from_entry) --declared;
-  StackFrame frame = from_entry ? entry : declared->second;
+  StackFrame frame = from_entry ? entry : declared->frame;
   InstructionFacts ignored;
-  for (size_t i = from_entry ? 0 : declared->first; i <= index; ++i) {
+  for (size_t i = from_entry ? 0 : declared->index; i <= index; ++i) {
     StepTypes(*this, i, frame, ignored);
   }
   return frame;
@@ -177,11 +184,14 @@ absl::StatusOr<MethodBody> AnalyzeMethod(const ClassFile& file, const Member& me
   if (body.entry.locals.size() > body.code.max_locals) {
     return absl::InvalidArgumentError("the method's parameters do not fit its locals");
   }
+  body.facts.resize(body.code.instructions.size());
   if (file.major_version >= kFirstVersionWithFrames) {
     if (const Attribute* table = file.Find(body.code.attributes, "StackMapTable")) {
       auto frames = ReadStackMap(table->bytes, file.pool, body.code, body.entry);
       if (!frames.ok()) return frames.status();
       body.frames = *std::move(frames);
+      uint16_t place = 0;
+      for (const DeclaredFrame& declared : body.frames) body.facts[declared.index].frame = ++place;
     }
     body.uses_frames = DeclaresEveryFrame(body);
   }

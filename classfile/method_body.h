@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -22,6 +21,7 @@ struct InstructionFacts {
   // False for dead code that no verifier looks at. Its other facts mean nothing.
   bool reached = false;
   uint16_t stack_depth = 0;
+  uint16_t frame = 0;  // its place among the declared frames, from 1; 0 if it has none
   // In a constructor before super() or this(): the first local that holds the receiver.
   int uninitialized_this = kInitialized;
   bool initializes_this = false;  // it is that super() or this() call
@@ -35,7 +35,7 @@ struct MethodBody {
   MethodDescriptor descriptor;
   Code code;
   StackFrame entry;
-  std::map<uint16_t, StackFrame> frames;
+  std::vector<DeclaredFrame> frames;
   // False for code that only the old verifier, which infers types, can accept.
   bool uses_frames = false;
   std::vector<InstructionFacts> facts;
@@ -43,6 +43,10 @@ struct MethodBody {
   std::string_view name() const { return file->NameOf(*method); }
   bool is_static() const { return (method->access_flags & kAccStatic) != 0; }
   bool is_constructor() const { return name() == "<init>"; }
+  // Null unless the instruction has one.
+  const StackFrame* DeclaredAt(size_t index) const {
+    return facts[index].frame == 0 ? nullptr : &frames[facts[index].frame - 1].frame;
+  }
   // The frame just after an instruction. Needs uses_frames.
   StackFrame FrameAfter(size_t index) const;
 };

@@ -1,5 +1,6 @@
 #include "classfile/names.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
@@ -53,12 +54,10 @@ std::optional<MethodDescriptor> ParseMethodDescriptor(std::string_view descripto
   return parsed;
 }
 
-int SlotsOf(std::string_view descriptor) {
-  if (descriptor == "V") return 0;
-  return descriptor == "J" || descriptor == "D" ? 2 : 1;
-}
-
 std::string ToUtf8(std::string_view modified) {
+  if (std::ranges::all_of(modified, [](char c) { return (c & 0x80) == 0; })) {
+    return std::string(modified);
+  }
   std::string out;
   out.reserve(modified.size());
   while (!modified.empty()) {

@@ -4,20 +4,25 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "absl/container/inlined_vector.h"
 
 namespace startrail {
 
 struct MethodDescriptor {
-  std::vector<std::string_view> parameters;  // field descriptors
-  std::string_view result;                   // a field descriptor, or V
+  absl::InlinedVector<std::string_view, 8> parameters;  // field descriptors
+  std::string_view result;                              // a field descriptor, or V
   int parameter_slots = 0;
 };
 
 std::optional<MethodDescriptor> ParseMethodDescriptor(std::string_view descriptor);
 
 // The stack or local slots that a value of this field descriptor, or V, takes.
-int SlotsOf(std::string_view descriptor);
+inline int SlotsOf(std::string_view descriptor) {
+  const char letter = descriptor.size() == 1 ? descriptor.front() : 'L';
+  if (letter == 'V') return 0;
+  return letter == 'J' || letter == 'D' ? 2 : 1;
+}
 
 // Modified UTF-8 as UTF-8. A lone surrogate keeps its three bytes.
 std::string ToUtf8(std::string_view modified);

@@ -1,14 +1,11 @@
 #include "classfile/opcodes.h"
 
-#include <array>
-
 namespace startrail {
-namespace {
 
 using enum OpcodeKind;
 
 // clang-format off
-constexpr std::array<OpcodeInfo, kOpcodeCount> kOpcodes = {{
+const std::array<OpcodeInfo, kOpcodeCount> kOpcodes = {{
     {"nop", 1, 0, '-', kPlain},                    {"aconst_null", 1, 0, '?', kPlain},
     {"iconst_m1", 1, 0, 'I', kPlain},              {"iconst_0", 1, 0, 'I', kPlain},
     {"iconst_1", 1, 0, 'I', kPlain},               {"iconst_2", 1, 0, 'I', kPlain},
@@ -112,9 +109,5 @@ constexpr std::array<OpcodeInfo, kOpcodeCount> kOpcodes = {{
     {"goto_w", 5, 0, '-', kGoto},                  {"jsr_w", 5, 0, '?', kJsr},
 }};
 // clang-format on
-
-}  // namespace
-
-const OpcodeInfo& Describe(Opcode opcode) { return kOpcodes[static_cast<size_t>(opcode)]; }
 
 }  // namespace startrail

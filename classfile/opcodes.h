@@ -1,6 +1,7 @@
 // The JVM's instruction set (JVMS chapter 6).
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -46,7 +47,7 @@ enum class OpcodeKind : uint8_t {
   kInvoke,
   kAllocation,
   kBranch,  // conditional
-  kGoto,
+  kGoto,    // from here on, the next instruction does not follow
   kJsr,
   kRet,
   kSwitch,
@@ -62,7 +63,9 @@ struct OpcodeInfo {
   OpcodeKind kind;
 };
 
-const OpcodeInfo& Describe(Opcode opcode);
+extern const std::array<OpcodeInfo, kOpcodeCount> kOpcodes;
+
+inline const OpcodeInfo& Describe(Opcode opcode) { return kOpcodes[static_cast<size_t>(opcode)]; }
 
 // The opcode `steps` places on, as from iload to lload.
 constexpr Opcode operator+(Opcode opcode, int steps) {

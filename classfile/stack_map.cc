@@ -14,9 +14,10 @@ constexpr int kOneStackItemExtended = 247;
 constexpr int kSameExtended = 251;  // chops lie below it, and appends above
 constexpr int kFull = 255;
 constexpr int kMaxLocalsChange = 3;
+constexpr size_t kUsualFrameBytes = 24;
 
 bool ReadTypes(ByteReader& in, int count, const ConstantPool& pool, const Code& code,
-               std::vector<SlotType>& slots) {
+               SlotTypes& slots) {
   for (; count > 0 && in.ok(); --count) {
     SlotType type{static_cast<SlotType::Tag>(in.U1())};
     if (type.tag > SlotType::kUninitialized) return false;
@@ -34,7 +35,7 @@ bool ReadTypes(ByteReader& in, int count, const ConstantPool& pool, const Code& 
   return in.ok();
 }
 
-bool ChopLocals(int count, std::vector<SlotType>& locals) {
+bool ChopLocals(int count, SlotTypes& locals) {
   for (; count > 0; --count) {
     if (locals.empty()) return false;
     if (locals.back().tag == SlotType::kSecondHalf) locals.pop_back();
@@ -138,26 +139,22 @@ SlotType SlotType::OfDescriptor(std::string_view descriptor) {
 }
 
 bool SlotType::operator==(const SlotType& other) const {
-  return tag == other.tag && dimensions == other.dimensions && name == other.name &&
+  return tag == other.tag && dimensions == other.dimensions &&
+         (tag != kObject || (index != 0 && index == other.index) || name == other.name) &&
          (tag != kUninitialized || index == other.index);
 }
 
-void PushType(std::vector<SlotType>& slots, const SlotType& type) {
-  const bool wide = type.wide();  // `type` may be one of the slots, which can move
-  slots.push_back(type);
-  if (wide) slots.push_back({SlotType::kSecondHalf});
-}
-
-absl::StatusOr<std::map<uint16_t, StackFrame>> ReadStackMap(std::string_view bytes,
-                                                            const ConstantPool& pool,
-                                                            const Code& code,
-                                                            const StackFrame& entry) {
-  std::map<uint16_t, StackFrame> frames;
+absl::StatusOr<std::vector<DeclaredFrame>> ReadStackMap(std::string_view bytes,
+                                                        const ConstantPool& pool, const Code& code,
+                                                        const StackFrame& entry) {
+  std::vector<DeclaredFrame> frames;
   ByteReader in(bytes);
   StackFrame frame = entry;
   for (SlotType& local : frame.locals) local.is_this = false;
   int64_t offset = -1;
-  for (int left = in.U2(); left > 0; --left) {
+  int left = in.U2();
+  frames.reserve(std::min<size_t>(left, code.instructions.size()));
+  for (; left > 0; --left) {
     const int kind = in.U1();
     offset += 1 + (kind < kFirstReserved ? kind % kOneStackItem : in.U2());
     const int index = IndexAt(code.instructions, offset);
@@ -168,16 +165,16 @@ absl::StatusOr<std::map<uint16_t, StackFrame>> ReadStackMap(std::string_view byt
     if (frames.size() * (code.max_locals + frame.stack.size()) > kMaxFrameSlots) {
       return absl::ResourceExhaustedError("its stack map frames hold over 4 million slots");
     }
-    frames.emplace_hint(frames.end(), index, frame);
+    frames.push_back({static_cast<uint16_t>(index), frame});
   }
   if (!in.AtCleanEnd()) return absl::InvalidArgumentError("a stack map has the wrong length");
   return frames;
 }
 
-std::string WriteStackMap(const std::map<uint32_t, const StackFrame*>& frames,
-                          const StackFrame& entry, std::span<const uint32_t> offsets,
-                          ConstantPool& pool) {
+std::string WriteStackMap(std::span<const PlacedFrame> frames, const StackFrame& entry,
+                          std::span<const uint32_t> offsets, ConstantPool& pool) {
   std::string out;
+  out.reserve(kUsualFrameBytes * frames.size());
   PutU2(out, frames.size());
   FrameWriter writer(offsets, pool, out);
   const StackFrame* before = &entry;

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "classfile/code.h"
 #include "classfile/constant_pool.h"
@@ -43,26 +43,40 @@ struct SlotType {
   bool operator==(const SlotType& other) const;
 };
 
+using SlotTypes = absl::InlinedVector<SlotType, 8>;
+
 // Appends one slot, or two.
-void PushType(std::vector<SlotType>& slots, const SlotType& type);
+inline void PushType(SlotTypes& slots, const SlotType& type) {
+  const bool wide = type.wide();  // `type` may be one of the slots, which can move
+  slots.push_back(type);
+  if (wide) slots.push_back({SlotType::kSecondHalf});
+}
 
 struct StackFrame {
-  std::vector<SlotType> locals;
-  std::vector<SlotType> stack;
+  SlotTypes locals;
+  SlotTypes stack;
+};
+
+struct DeclaredFrame {
+  uint16_t index = 0;  // of its instruction
+  StackFrame frame;
 };
 
 // Bounds the memory that the expanded frames of one method can take.
 inline constexpr size_t kMaxFrameSlots = 1 << 22;
 
-// The frames, by the index of their instruction.
-absl::StatusOr<std::map<uint16_t, StackFrame>> ReadStackMap(std::string_view bytes,
-                                                            const ConstantPool& pool,
-                                                            const Code& code,
-                                                            const StackFrame& entry);
+// The frames, in the order of their instructions.
+absl::StatusOr<std::vector<DeclaredFrame>> ReadStackMap(std::string_view bytes,
+                                                        const ConstantPool& pool, const Code& code,
+                                                        const StackFrame& entry);
 
-// `frames` is by offset; `offsets` gives the offset of each instruction that a frame refers to.
-std::string WriteStackMap(const std::map<uint32_t, const StackFrame*>& frames,
-                          const StackFrame& entry, std::span<const uint32_t> offsets,
-                          ConstantPool& pool);
+struct PlacedFrame {
+  uint32_t offset = 0;
+  const StackFrame* frame = nullptr;
+};
+
+// `frames` is by rising offset; `offsets` gives that of each instruction that a frame refers to.
+std::string WriteStackMap(std::span<const PlacedFrame> frames, const StackFrame& entry,
+                          std::span<const uint32_t> offsets, ConstantPool& pool);
 
 }  // namespace startrail

@@ -54,7 +54,7 @@ class Step {
         instruction_.opcode == Opcode::kNew || instruction_.opcode == Opcode::kInstanceof;
     if (names_class && pool_.ClassName(instruction_.index).empty()) return false;
     const SlotType result = info_.result == '?' ? ComputedResult() : FixedResult();
-    stack_.resize(stack_.size() - info_.pops);
+    Pop(info_.pops);
     if (instruction_.opcode == Opcode::kMultianewarray &&
         !Pop(static_cast<uint8_t>(instruction_.bytes.back()))) {
       return false;
@@ -122,7 +122,7 @@ class Step {
 
   bool Pop(size_t slots) {
     if (slots > stack_.size()) return false;
-    stack_.resize(stack_.size() - slots);
+    for (; slots > 0; --slots) stack_.pop_back();
     return true;
   }
 
@@ -149,7 +149,7 @@ class Step {
   }
 
   bool Shuffle() {
-    const auto taken = stack_.end() - info_.pops;
+    auto* const taken = stack_.end() - info_.pops;
     if (instruction_.opcode == Opcode::kSwap) {
       std::iter_swap(taken, taken + 1);
     } else if (instruction_.opcode >= Opcode::kDup2) {
@@ -204,8 +204,8 @@ class Step {
   size_t index_;
   const Instruction& instruction_;
   const OpcodeInfo& info_;
-  std::vector<SlotType>& locals_;
-  std::vector<SlotType>& stack_;
+  SlotTypes& locals_;
+  SlotTypes& stack_;
   InstructionFacts& facts_;
 };
 

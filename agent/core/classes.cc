@@ -7,6 +7,7 @@
 #include "agent/core/jdk_classes.h"
 #include "agent/core/jvm_handles.h"
 #include "classfile/names.h"
+#include "proto/checksum.h"
 
 namespace startrail {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 thread_local std::vector<std::pair<std::string, ClassId>> hidden_in_progress;
 
 size_t SignatureHash(std::string_view name, std::string_view descriptor) {
-  return absl::Hash<std::pair<std::string_view, std::string_view>>()({name, descriptor});
+  return absl::Hash<std::pair<uint64_t, uint64_t>>()({ChecksumOf(name), ChecksumOf(descriptor)});
 }
 
 std::string SignatureOf(std::string_view internal_name) {
@@ -92,7 +93,7 @@ Classes::Declaration Classes::Declare(JNIEnv* jni, jobject loader, const ClassFi
                                       std::string_view bytes, bool hidden) {
   const ClassId id = Intern(jni, loader, SignatureOf(file.name()), hidden, /*always_new=*/hidden);
   if (hidden) hidden_in_progress.emplace_back(SignatureOf(file.name()), id);
-  const size_t bytes_hash = absl::Hash<std::string_view>()(bytes);
+  const size_t bytes_hash = ChecksumOf(bytes);
 
   const std::lock_guard lock(mutex_);
   ClassEntry& entry = *classes_.at(id);

@@ -9,7 +9,7 @@ void CalleeProbes::Before(size_t index) {
   callee_ = find_(file, call.opcode, member);
   if (callee_ == nullptr) return;
   const MethodDescriptor arguments =
-      ParseMethodDescriptor(member.descriptor).value_or(MethodDescriptor());
+      ParseMethodDescriptor(member.descriptor).value();
   const bool is_static = call.opcode == Opcode::kInvokestatic;
   const bool records_entry = !callee_->instant || callee_->slow;
 

@@ -39,7 +39,7 @@ void ExitCover::Finish(absl::FunctionRef<void()> probes) {
       frame.locals.push_back({SlotType::kUninitializedThis});
     }
     out_.Bind(handler);
-    out_.DeclareFrame(std::move(frame));
+    out_.DeclareFrame(frame);
     probes();
     out_.Op(Opcode::kAthrow);
   }

@@ -7,10 +7,11 @@ namespace {
 
 // The most nodes that passing a join may repeat for each way in.
 constexpr int kMaxRepeatedNodes = 32;
+constexpr size_t kUsualInstructions = 256;
 
 bool CanPass(const std::vector<Instruction>& instructions, std::span<const Stop> stops,
              std::span<const Join> joins, size_t join) {
-  std::vector<size_t> pending = {join};
+  absl::InlinedVector<size_t, kMaxRepeatedNodes> pending = {join};
   for (int nodes = 0; !pending.empty(); ++nodes) {
     const size_t last = EndOfRun(instructions, stops, joins, pending.back());
     pending.pop_back();
@@ -19,7 +20,7 @@ bool CanPass(const std::vector<Instruction>& instructions, std::span<const Stop>
       return false;
     }
     if (role == Stop::kRecordsBefore) continue;
-    std::vector<uint16_t> successors = DistinctTargets(instructions[last]);
+    JumpTargets successors = DistinctTargets(instructions[last]);
     if (instructions[last].FallsThrough() && last + 1 < instructions.size()) {
       successors.push_back(last + 1);
     }
@@ -33,8 +34,9 @@ bool CanPass(const std::vector<Instruction>& instructions, std::span<const Stop>
 
 }  // namespace
 
-std::vector<uint16_t> DistinctTargets(const Instruction& instruction) {
-  std::vector<uint16_t> targets = instruction.targets;
+JumpTargets DistinctTargets(const Instruction& instruction) {
+  JumpTargets targets = instruction.targets;
+  if (targets.size() < 2) return targets;
   std::ranges::sort(targets);
   targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
   return targets;
@@ -53,9 +55,9 @@ size_t EndOfRun(const std::vector<Instruction>& instructions, std::span<const St
 
 std::vector<Join> FindJoins(const Code& code, std::span<const Stop> stops) {
   const std::vector<Instruction>& instructions = code.instructions;
-  std::vector<int> ways_in(instructions.size() + 1);
+  absl::InlinedVector<int, kUsualInstructions> ways_in(instructions.size() + 1);
   // Some ways in cannot set the position for one target alone.
-  std::vector<bool> must_record(instructions.size() + 1);
+  absl::InlinedVector<bool, kUsualInstructions> must_record(instructions.size() + 1);
   ways_in[0] = 1;
   for (const ExceptionHandler& handler : code.handlers) {
     if (!must_record[handler.handler]) ++ways_in[handler.handler];

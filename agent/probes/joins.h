@@ -19,6 +19,6 @@ std::vector<Join> FindJoins(const Code& code, std::span<const Stop> stops);
 size_t EndOfRun(const std::vector<Instruction>& instructions, std::span<const Stop> stops,
                 std::span<const Join> joins, size_t first);
 
-std::vector<uint16_t> DistinctTargets(const Instruction& instruction);
+JumpTargets DistinctTargets(const Instruction& instruction);
 
 }  // namespace startrail

@@ -53,7 +53,7 @@ class MethodRewriter {
         if (covered) cover_.AfterCopy(i);
         continue;
       }
-      const Label past_join_probe = out_.NewLabel();
+      const Label past_join_probe = plan_.steps[i].has_join_probe ? out_.NewLabel() : Label();
       Approach(i, past_join_probe);
       out_.Target(i);
       if (covered) cover_.AtTarget(i);
@@ -81,7 +81,8 @@ class MethodRewriter {
       }
       out_.Apply(step.arriving);
       if (step.skips_join_probe || has_stub) {
-        out_.Jump(Opcode::kGoto, step.skips_join_probe ? past_join_probe : out_.TargetLabel(index));
+        out_.Jump(Opcode::kGoto,
+                  step.skips_join_probe ? past_join_probe : ProbeWriter::TargetLabel(index));
       }
     } else {
       out_.known_position() = known_at_[index];
@@ -135,6 +136,7 @@ class MethodRewriter {
 MethodCode DescribeCode(const MethodBody& body, std::span<const Stop> stops, const PathPlan& plan,
                         Token first_token, const ProbeWriter& out) {
   MethodCode code{out.code_length(), {}};
+  code.positions.reserve(stops.size() - std::ranges::count(stops, Stop::kNone, &Stop::role));
   for (size_t i = 0; i < stops.size(); ++i) {
     const Stop::Role role = stops[i].role;
     if (role == Stop::kNone) continue;
@@ -145,7 +147,6 @@ MethodCode DescribeCode(const MethodBody& body, std::span<const Stop> stops, con
                               unrecorded ? first_token + move.value : 0,
                               AllocationKey(*body.file, instruction)});
   }
-  code.positions.shrink_to_fit();
   return code;
 }
 

@@ -23,10 +23,10 @@ struct Way {
 
 class Planner {
  public:
-  Planner(const MethodBody& body, std::span<const Stop> stops, std::vector<Join> joins)
+  Planner(const MethodBody& body, std::span<const Stop> stops, std::span<const Join> joins)
       : instructions_(body.code.instructions),
         stops_(stops),
-        joins_(std::move(joins)),
+        joins_(joins),
         plan_(PlanWithoutPaths(body)),
         continued_(instructions_.size()) {}
 
@@ -39,7 +39,8 @@ class Planner {
       PlannedStep& step = plan_.steps[i];
       step.is_join = joins_[i] != Join::kNone;
       step.has_join_probe = joins_[i] == Join::kRecorded;
-      if (step.has_join_probe || step.is_handler) pending_.emplace_back(i, Way());
+      if (!step.has_join_probe && !step.is_handler) continue;
+      pending_.emplace_back(i, Way());
       Drain(limit);
     }
     if (plan_.nodes.size() > limit) return std::nullopt;
@@ -110,6 +111,10 @@ class Planner {
 
   void Leave(size_t last, Way way) {
     const Instruction& instruction = instructions_[last];
+    if (instruction.targets.empty() && instruction.opcode != Opcode::kRet) {
+      if (instruction.FallsThrough() && last + 1 < instructions_.size()) FallInto(last + 1, way);
+      return;
+    }
     const auto any_target = [&](Join join) {
       return std::ranges::any_of(instruction.targets,
                                  [&](size_t to) { return joins_[to] == join; });
@@ -138,17 +143,18 @@ class Planner {
 
   const std::vector<Instruction>& instructions_;
   std::span<const Stop> stops_;
-  std::vector<Join> joins_;
+  std::span<const Join> joins_;
   PathPlan plan_;
-  std::vector<Pending> pending_;
-  std::vector<size_t> recorded_;  // instructions after which a new tree starts
-  std::vector<bool> continued_;
+  absl::InlinedVector<Pending, 16> pending_;
+  absl::InlinedVector<size_t, 16> recorded_;  // instructions after which a new tree starts
+  absl::InlinedVector<bool, 256> continued_;
 };
 
 }  // namespace
 
 PathPlan PlanWithoutPaths(const MethodBody& body) {
   PathPlan plan;
+  plan.nodes.reserve(body.code.instructions.size() / 2 + kEmptyNode + 3);
   plan.nodes.resize(kEmptyNode + 1);
   plan.nodes[kEntryNode].flags = FlowNode::kEnters;
   plan.nodes[kReturnNode].flags = FlowNode::kLeaves;
@@ -165,7 +171,7 @@ PathPlan PlanPaths(const MethodBody& body, std::span<const Stop> stops, bool ent
     return *std::move(plan);
   // With every join recorded there is at most one node for each instruction.
   std::ranges::replace(joins, Join::kPassed, Join::kRecorded);
-  return Planner(body, stops, std::move(joins)).Run(enters).value_or(PathPlan());
+  return Planner(body, stops, joins).Run(enters).value_or(PathPlan());
 }
 
 }  // namespace startrail

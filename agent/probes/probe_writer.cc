@@ -38,8 +38,8 @@ ProbeWriter::ProbeWriter(const MethodBody& body, ConstantPool& pool, MethodId me
 void ProbeWriter::Call(ProbeCall call) {
   if (changes_thread_ && call == ProbeCall::kPath) call = ProbeCall::kPathApart;
   if (changes_thread_ && call == ProbeCall::kWithReceiver) call = ProbeCall::kWithReceiverApart;
-  uint16_t& constant = constants_[static_cast<size_t>(call)];
-  if (constant == 0) constant = pool_.AddMember(ConstantTag::kMethodRef, MemberOf(call));
+  const uint16_t constant =
+      pool_.AddNumberedMember(static_cast<size_t>(call), ConstantTag::kMethodRef, MemberOf(call));
   const bool small = call == ProbeCall::kPath || call == ProbeCall::kUnwound;
   ReserveStack(small ? kSmallProbeStack : kProbeStack);
   Op(Opcode::kInvokestatic, constant);
@@ -51,8 +51,7 @@ void ProbeWriter::TrackPosition(bool in_local, Token node) {
   Apply({Move::kSet, static_cast<int32_t>(node)});
 }
 
-void ProbeWriter::Apply(Move move) {
-  if (move.kind == Move::kNone) return;
+void ProbeWriter::MovePosition(Move move) {
   const std::optional<int32_t> before = known_;
   known_ = move.kind == Move::kSet ? std::optional(move.value) : std::nullopt;
   if (!position_local_) return;
@@ -146,8 +145,8 @@ void ProbeWriter::GuardHandler(StackFrame frame, const SlotType& scratch,
   CatchAny(start, end, overflow, /*inner=*/true);
   DeclareFrame(frame, scratch);  // overflow
   PushInt(1);
-  Op(Opcode::kPutstatic,
-     pool_.AddMember(ConstantTag::kFieldRef, {kProbesClass, "overflowed", "Z"}));
+  Op(Opcode::kPutstatic, pool_.AddNumberedMember(kProbeCallCount, ConstantTag::kFieldRef,
+                                                 {kProbesClass, "overflowed", "Z"}));
   if (own_handler) {
     const Label noted = Here();
     const Label done = NewLabel();

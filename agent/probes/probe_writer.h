@@ -1,7 +1,6 @@
 // A code editor that knows how to write probes and keep the position local.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -24,7 +23,9 @@ class ProbeWriter : public CodeEditor {
   // From here on, the position is the end of a path. It has a local only if `in_local`; else each
   // use must follow a kSet.
   void TrackPosition(bool in_local, Token node);
-  void Apply(Move move);
+  void Apply(Move move) {
+    if (move.kind != Move::kNone) MovePosition(move);
+  }
   // `otherwise` serves in a method that has no paths.
   void PushPosition(Token otherwise);
   // What the local is known to hold, which lets a move be an increment.
@@ -57,6 +58,8 @@ class ProbeWriter : public CodeEditor {
   void ClearLocal(uint32_t local);
 
  private:
+  void MovePosition(Move move);
+
   const MethodBody& body_;
   ConstantPool& pool_;
   MethodId method_;
@@ -65,7 +68,6 @@ class ProbeWriter : public CodeEditor {
   bool tracks_position_ = false;
   std::optional<uint32_t> position_local_;
   std::optional<int32_t> known_;
-  std::array<uint16_t, kProbeCallCount> constants_{};
 };
 
 }  // namespace startrail

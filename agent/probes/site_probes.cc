@@ -19,6 +19,8 @@ std::vector<Token> SiteProbes::AddNodes(const MethodBody& body, const ProbeSelec
   std::vector<Token> own_nodes(body.code.instructions.size());
   for (size_t i = 0; i < own_nodes.size(); ++i) {
     const Instruction& instruction = body.code.instructions[i];
+    if (instruction.kind() != OpcodeKind::kInvoke && instruction.kind() != OpcodeKind::kAllocation)
+      continue;
     FlowNode node{0, instruction.offset};
     if (MarksSuperCall(body, selection, i)) node.flags = FlowNode::kUnguardedCall;
     if (selection.allocations && !selection.allocation_ids &&
@@ -58,7 +60,11 @@ void SiteProbes::After(size_t index) {
   if (instruction.opcode == Opcode::kMonitorenter && selection_.monitors) {
     out_.ReportObject(Report::kMonitorEnter, instruction.offset, /*at_position=*/false);
   }
-  if (instruction.kind() == OpcodeKind::kInvoke) AfterCall(index);
+  if (instruction.kind() == OpcodeKind::kInvoke) {
+    AfterCall(index);
+  } else if (instruction.kind() != OpcodeKind::kAllocation) {
+    return;
+  }
   if (selection_.allocations) AfterAllocation(index, AllocationAt(*body_.file, instruction));
 }
 
@@ -72,7 +78,7 @@ void SiteProbes::RecordPath(size_t index) {
     case Operands::kCallReceiver: {
       const std::string_view descriptor = body_.file->pool.Member(instruction.index).descriptor;
       return out_.WithCopyUnder(
-          ParseMethodDescriptor(descriptor).value_or(MethodDescriptor()).parameters,
+          ParseMethodDescriptor(descriptor).value().parameters,
           [&] { record(ProbeCall::kWithReceiver); });
     }
     case Operands::kOutcome:

@@ -18,7 +18,8 @@ class AssemblerTest : public testing::Test {
     out.Jump(opcode, end);
     out.Raw(std::string(nops, '\0'));
     out.Bind(end);
-    const std::string code = out.Finish();
+    std::string code;
+    out.Finish(code);
     return code.substr(0, code.size() - nops);
   }
 
@@ -42,7 +43,9 @@ TEST_F(AssemblerTest, ComputesANumberWhenThePoolIsFull) {
   Assembler out(file_.pool);
   out.PushInt(0x0001ffff);
   // (2 << 16) + -1
-  EXPECT_EQ(out.Finish(), Bytecode({0x11, 0, 2, 0x10, 16, 0x78, 0x11, 0xff, 0xff, 0x60}));
+  std::string code;
+  out.Finish(code);
+  EXPECT_EQ(code, Bytecode({0x11, 0, 2, 0x10, 16, 0x78, 0x11, 0xff, 0xff, 0x60}));
   EXPECT_FALSE(file_.pool.overflowed());
 }
 

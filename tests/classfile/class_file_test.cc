@@ -56,9 +56,8 @@ TEST(Names, LeaveModifiedUtf8) {
 }
 
 TEST(Names, DescriptorsAreSplitOrRefused) {
-  const MethodDescriptor parsed =
-      ParseMethodDescriptor("(J[[DLa)b;)V").value_or(MethodDescriptor());
-  EXPECT_EQ(parsed.parameters, (std::vector<std::string_view>{"J", "[[D", "La)b;"}));
+  const MethodDescriptor parsed = ParseMethodDescriptor("(J[[DLa)b;)V").value();
+  EXPECT_EQ(parsed.parameters, (decltype(parsed.parameters){"J", "[[D", "La)b;"}));
   EXPECT_EQ(parsed.parameter_slots, 4);
   for (const char* bad : {"", "(", "()", "(La)V", "(X)V", "([)V", "()II"}) {
     EXPECT_FALSE(ParseMethodDescriptor(bad)) << bad;
