@@ -1,5 +1,6 @@
 #include "proto/segment_codec.h"
 
+#include <algorithm>
 #include <cstring>
 #include <string_view>
 
@@ -9,6 +10,9 @@ namespace {
 // A lower code is the length of a new segment.
 constexpr size_t kFirstKnownCode = kMaxSegmentWords + 1;
 constexpr size_t kCodes = size_t{1} << 16;
+// Segments whose words are on their way to the cache.
+constexpr size_t kLookAhead = 8;
+constexpr size_t kWordsInCacheLine = 16;
 
 template <typename T>
 std::string_view BytesOf(const std::vector<T>& items) {
@@ -64,9 +68,19 @@ absl::StatusOr<std::span<const uint32_t>> SegmentDecoder::Decode(const ChunkByte
   segments_.resize(count);
   uint32_t* end = words_.data();
   std::string_view unread = chunk.segment_words;
-  for (size_t i = 0; i < count; ++i) {
+  const auto code_at = [&](size_t i) {
     uint16_t code = 0;
     std::memcpy(&code, chunk.segments.data() + i * sizeof code, sizeof code);
+    return code;
+  };
+  for (size_t i = 0; i < count; ++i) {
+    if (const size_t soon = code_at(std::min(i + kLookAhead, count - 1)) - kFirstKnownCode;
+        soon < known_.size()) {
+      for (size_t at = 0; at <= kMaxSegmentWords; at += kWordsInCacheLine) {
+        __builtin_prefetch(known_[soon].words.data() + at);
+      }
+    }
+    const uint16_t code = code_at(i);
     size_t index = code - kFirstKnownCode;
     if (code < kFirstKnownCode) {
       const size_t bytes = code * sizeof(uint32_t);

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "proto/flow.h"
+
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define STARTRAIL_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default"), flatten))
 #else
@@ -17,7 +19,7 @@ namespace startrail {
 namespace {
 
 // Shorter segments repeat more often, but it is their number that costs time.
-constexpr uint32_t kMinSegmentWords = 49;
+constexpr uint32_t kMinSegmentWords = 48;
 constexpr int kLengthBits = 6;
 constexpr uint32_t kMaxSegments = 48 << 10;
 constexpr int kSlotBits = 18;
@@ -46,14 +48,16 @@ constexpr auto kHashFactors = [] {
 class Candidate {
  public:
   Candidate() = default;
-  // It ends with the highest word that it can. As that depends on content alone, two passes over
-  // the same stretch soon cut it alike, wherever they started.
+  // It ends before the highest token that it can, and so keeps each token with its operands. As
+  // that depends on content alone, two passes over a stretch soon cut it alike, wherever they
+  // began.
   explicit Candidate(const uint32_t* words) : words_(words) {
     uint32_t highest = 0;
-    for (uint32_t i = kMinSegmentWords - 1; i < kMaxSegmentWords; ++i) {
-      highest = std::max(highest, words[i] << kLengthBits | i);
+    for (uint32_t i = kMinSegmentWords; i < kMaxSegmentWords; ++i) {
+      highest = std::max(highest,
+                         (~words[i] & kOperandBit) | (words[i] << kLengthBits & ~kOperandBit) | i);
     }
-    length_ = highest % kMaxSegmentWords + 1;
+    length_ = highest % kMaxSegmentWords;
     uint32_t sum = 0;
     for (size_t i = 0; i < kMaxSegmentWords; ++i) sum += (*this)[i] * kHashFactors[i];
     slot_ = (sum ^ sum >> 15) * kHashFactors[0] >> (32 - kSlotBits);

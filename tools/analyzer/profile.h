@@ -36,12 +36,12 @@ struct MethodProfile {
   uint64_t exceptions = 0;        // thrown here, and not just passing through
 };
 
-// Calls at one site, on one thread, after the class of the receiver changed from `from` to `to`.
+// How often, at one site and on one thread, the class of the receiver went from `from` to `to`.
 struct ReceiverChange {
   ClassId from = ClassId::kNone;  // kNone for a thread's first call at the site
   ClassId to = ClassId::kNone;
   uint64_t changes = 0;
-  uint64_t calls = 0;  // each change, and the calls that followed it with the same class
+  uint64_t calls = 0;  // all with class `to`, in the row whose `from` is kNone; else 0
 };
 
 // The upper bounds, in bytes, of all size classes but the last.

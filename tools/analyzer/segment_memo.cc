@@ -16,6 +16,10 @@ namespace {
 constexpr uint8_t kSightingsToSummarize = 4;
 constexpr size_t kNumbers = size_t{1} << 16;
 constexpr int kMaxLevels = 64;  // no segment is longer
+// Updates are made anew as more comes to vary, and the old ones stay until all is forgotten.
+constexpr size_t kMaxUpdatesForEachSummary = 32;
+constexpr uint64_t kMaxUnflushedSegments = uint64_t{1} << 31;  // as runs have 32 bits
+constexpr uint64_t kNotLoaded = UINT64_MAX;
 
 size_t OperandWords(Operands operands) {
   if (operands == Operands::kNone) return 0;
@@ -66,8 +70,14 @@ struct SegmentMemo::Effects {
   ThreadProfile instructions;
 };
 
-void SegmentMemo::UseDictionary(uint64_t dictionary) {
-  if (std::exchange(dictionary_, dictionary) != dictionary) by_number_.assign(kNumbers, nullptr);
+void SegmentMemo::StartChunk(const Chunk& chunk) {
+  if (std::exchange(dictionary_, chunk.dictionary) != chunk.dictionary) {
+    by_number_.assign(kNumbers, nullptr);
+  }
+  if (branch_updates_.size() + call_updates_.size() > capacity_ * kMaxUpdatesForEachSummary)
+    Clear();
+  if (unflushed_segments_ > kMaxUnflushedSegments) Flush();
+  unflushed_segments_ += chunk.segments.size();
 }
 
 SegmentMemo::Summary* SegmentMemo::Sight(FlowSegment segment, const uint32_t* words) {
@@ -98,18 +108,30 @@ void SegmentMemo::Summarize(Summary& summary) {
   summary.end = summary.length - 1;
   while (summary.begin < summary.end && IsOperand(words[summary.begin])) ++summary.begin;
   while (summary.begin < summary.end && IsOperand(words[summary.end])) --summary.end;
+  const Slot* const last = tally_.FindSlot(words[summary.end]);
+  if (last != nullptr && !last->open &&
+      summary.end + 1 + OperandWords(last->operands) == summary.length) {
+    summary.end = summary.length;
+  }
   Effects effects;
   if (summary.length > kMaxLevels || summary.begin == summary.end || !Walk(summary, effects))
     return;
 
   summary.app_instructions = effects.instructions.app_instructions;
   summary.lib_instructions = effects.instructions.lib_instructions;
-  summary.first_branch = branches_.size();
-  summary.branches = effects.branches.size();
-  branches_.insert(branches_.end(), effects.branches.begin(), effects.branches.end());
-  summary.first_call = calls_.size();
-  summary.calls = effects.calls.size();
-  calls_.insert(calls_.end(), effects.calls.begin(), effects.calls.end());
+  summary.details = details_.size();
+  details_.push_back(
+      {static_cast<uint32_t>(branches_.size()), static_cast<uint32_t>(effects.branches.size()),
+       static_cast<uint32_t>(calls_.size()), static_cast<uint32_t>(effects.calls.size())});
+  for (const BranchEffect& effect : effects.branches) {
+    branches_.push_back(effect);
+    const uint64_t steady = effect.mask & ~effect.group->varies;
+    if (steady != 0) effect.group->watchers.Add(summary.epoch, steady);
+  }
+  for (const CallEffect& effect : effects.calls) {
+    calls_.push_back(effect);
+    if (!effect.site->varies) effect.site->watchers.Add(summary.epoch);
+  }
 
   const RelativeStack& stack = effects.stack;
   summary.first_frame = frames_.size();
@@ -162,7 +184,7 @@ bool SegmentMemo::Walk(const Summary& summary, Effects& effects) {
     if (!slot->site->is_call) {
       if (runs != 0) tally_.sites_.AddObjects(*slot->site, operands[0], operands[1], runs);
     } else if (operands[0] != 0) {
-      AddCall(*slot->site, ClassId{operands[0]}, runs, effects);
+      AddCall(*slot->site, operands[0], runs, effects);
     }
   }
   return true;
@@ -180,22 +202,14 @@ void SegmentMemo::AddBranches(Slot& slot, BranchGroup& group, uint64_t mask, uin
   effect->mask |= mask;
 }
 
-void SegmentMemo::AddCall(SiteTally::State& site, ClassId class_id, uint64_t runs,
+void SegmentMemo::AddCall(SiteTally::State& site, ClassOperand type, uint64_t runs,
                           Effects& effects) {
   auto* effect = std::ranges::find(effects.calls, &site, &CallEffect::site);
   if (effect == effects.calls.end()) {
-    effect = &effects.calls.emplace_back(CallEffect{&site, nullptr, class_id});
+    effect = &effects.calls.emplace_back(CallEffect{&site, type, type});
   }
-  const ClassId latest = effect->last == nullptr ? effect->first : effect->last->to;
-  if (class_id != latest) {
-    effect->last = tally_.sites_.Find(site, latest, class_id);
-    effect->last->changes += runs;
-  }
-  if (effect->last == nullptr) {
-    ++effect->first_calls;
-  } else {
-    effect->last->calls += runs;
-  }
+  const ClassOperand before = std::exchange(effect->last, type);
+  if (runs != 0) tally_.sites_.AddCalls(site, {before, type, runs}, before != type ? runs : 0);
 }
 
 bool SegmentMemo::Run(Summary& summary, Token* frames, size_t& depth) {
@@ -206,61 +220,104 @@ bool SegmentMemo::Run(Summary& summary, Token* frames, size_t& depth) {
     if (top[-level] - frame[0] >= frame[1]) return false;
   }
   if (summary.epoch != tally_.epoch_) Load(summary);
+  if (!tally_.expected_varying_.empty()) tally_.ExpectNothingThatVaries();
   for (int i = 0; i < summary.frames_written; ++i) top[summary.lowest_written + i] = frame[i];
-  ++summary.runs;
+  const uint32_t run = summary.runs++;
   summary.depth_sum += depth;
   summary.deepest = std::max<uint32_t>(summary.deepest, depth);
   depth += summary.last_level;
   tally_.own_.app_instructions += summary.app_instructions;
   tally_.own_.lib_instructions += summary.lib_instructions;
 
-  for (const BranchEffect& effect :
-       std::span(branches_.data() + summary.first_branch, summary.branches)) {
-    BranchGroup& group = *effect.group;
-    const uint64_t before = group.taken;
-    group.taken = (before & ~effect.mask) | effect.last;
-    group.changed += std::popcount((before ^ effect.first) & effect.mask);
+  for (const BranchUpdate& update :
+       std::span(branch_updates_.data() + summary.first_branch, summary.branches)) {
+    BranchGroup& group = *update.group;
+    const uint64_t before = group.taken >> update.shift;
+    group.taken ^= ((before ^ update.last) & update.mask) << update.shift;
+    group.changed += std::popcount((before ^ update.first) & update.mask);
   }
-  for (const CallEffect& effect : std::span(calls_.data() + summary.first_call, summary.calls)) {
-    SiteTally::State& site = *effect.site;
-    if (site.change == nullptr || site.change->to != effect.first || effect.last != nullptr) {
-      tally_.See(site, effect.first);
-    }
-    site.change->calls += effect.first_calls;
-    if (effect.last != nullptr) site.change = effect.last;
+  for (CallUpdate& update : CallUpdatesOf(summary)) {
+    const ClassOperand before = std::exchange(update.site->latest, update.last);
+    if (before == update.before) continue;
+    Settle(update, run);
+    update.before = before;
   }
   return true;
 }
 
+void SegmentMemo::Settle(CallUpdate& update, uint32_t run) {
+  const uint32_t runs = run - std::exchange(update.since_run, run);
+  if (runs != 0 && update.before != update.first) {
+    tally_.sites_.AddCalls(*update.site, {update.before, update.first}, runs);
+  }
+}
+
+// The summary runs next, so what never varied can take its one value now.
 void SegmentMemo::Load(Summary& summary) {
-  summary.epoch = tally_.epoch_;
   if (summary.runs == 0) unflushed_.push_back(&summary);
-  for (const BranchEffect& effect :
-       std::span(branches_).subspan(summary.first_branch, summary.branches)) {
+  for (const BranchEffect& effect : BranchesOf(summary)) {
     tally_.Load(*effect.group, effect.mask, effect.first);
+    effect.group->Vary(effect.first ^ effect.last);
   }
-  for (const CallEffect& effect : std::span(calls_).subspan(summary.first_call, summary.calls)) {
+  for (const CallEffect& effect : CallsOf(summary)) {
     tally_.sites_.Load(*effect.site, tally_.thread_->receivers);
+    if (effect.site->varies) continue;
+    tally_.See(*effect.site, effect.first);
+    if (effect.last != effect.first) effect.site->Vary();
   }
+  if (summary.epoch == Watchers::kStale) MakeUpdates(summary);
+  summary.epoch = tally_.epoch_;
+}
+
+void SegmentMemo::MakeUpdates(Summary& summary) {
+  for (CallUpdate& update : CallUpdatesOf(summary)) Settle(update, summary.runs);
+  summary.first_call = call_updates_.size();
+  for (const CallEffect& effect : CallsOf(summary)) {
+    if (effect.site->varies) call_updates_.push_back({effect, effect.first, summary.runs});
+  }
+  summary.calls = call_updates_.size() - summary.first_call;
+
+  summary.first_branch = branch_updates_.size();
+  for (const BranchEffect& effect : BranchesOf(summary)) {
+    for (uint64_t left = effect.mask & effect.group->varies; left != 0;) {
+      const uint16_t shift = std::countr_zero(left);
+      const auto cut = [&](uint64_t bits) { return static_cast<uint16_t>(bits >> shift); };
+      branch_updates_.push_back(
+          {effect.group, shift, cut(left), cut(effect.first), cut(effect.last)});
+      left &= ~(uint64_t{UINT16_MAX} << shift);
+    }
+  }
+  summary.branches = branch_updates_.size() - summary.first_branch;
 }
 
 void SegmentMemo::Flush() {
   for (Summary* summary : unflushed_) {
     Effects effects;
     Walk(*summary, effects);
-    summary->epoch = summary->runs = summary->depth_sum = summary->deepest = 0;
+    for (CallUpdate& update : CallUpdatesOf(*summary)) {
+      Settle(update, summary->runs);
+      update.since_run = 0;
+    }
+    summary->depth_sum = summary->deepest = summary->runs = 0;
+    if (summary->epoch != Watchers::kStale) summary->epoch = kNotLoaded;
   }
   unflushed_.clear();
+  unflushed_segments_ = 0;
 }
 
 void SegmentMemo::Clear() {
   Flush();
+  for (const BranchEffect& effect : branches_) effect.group->watchers = {};
+  for (const CallEffect& effect : calls_) effect.site->watchers = {};
   std::ranges::fill(by_number_, nullptr);
   by_checksum_.clear();
   summaries_.clear();
   words_.clear();
   branches_.clear();
   calls_.clear();
+  details_.clear();
+  branch_updates_.clear();
+  call_updates_.clear();
   frames_.clear();
 }
 

@@ -16,17 +16,19 @@ namespace startrail {
 
 class SegmentMemo {
  public:
-  // A segment's summary leaves out its last token, which depends on the words after it.
+  // It leaves out operands at the segment's start, and a last token that depends on what follows.
   struct alignas(64) Summary {
-    uint64_t epoch = 0;  // the tally's, when its sites and branches were last loaded
-    uint64_t runs = 0;
+    // The tally's, when its sites and branches were last loaded. kStale if it lacks some updates.
+    uint64_t epoch = Watchers::kStale;
     uint64_t depth_sum = 0;  // these two are of the stack before each run
     uint32_t deepest = 0;
-    uint32_t first_branch = 0;
+    uint32_t runs = 0;
+    uint32_t first_branch = 0;  // these two are of its updates
     uint32_t first_call = 0;
     uint32_t first_frame = 0;
     uint32_t app_instructions = 0;
     uint32_t lib_instructions = 0;
+    uint32_t details = 0;
     uint16_t branches = 0;
     uint8_t calls = 0;
     uint8_t frames_read = 0;  // from the top down
@@ -44,8 +46,8 @@ class SegmentMemo {
   // Forgets everything each time that it has seen `capacity` distinct segments.
   SegmentMemo(Tally& tally, size_t capacity) : tally_(tally), capacity_(capacity) {}
 
-  // Segment numbers hold within one dictionary.
-  void UseDictionary(uint64_t dictionary);
+  // Comes before the chunk's segments.
+  void StartChunk(const Chunk& chunk);
   // Null until the segment has been seen often enough, and if it has an unusual word.
   Summary* Find(FlowSegment segment, const uint32_t* words) {
     Summary* const known = by_number_[segment.number];
@@ -55,9 +57,9 @@ class SegmentMemo {
   void PrefetchNear(FlowSegment segment) const {
     const Summary* summary = by_number_[segment.number];
     if (summary == nullptr) return;
-    for (const size_t line : {0, 1, 2, 3}) {
-      __builtin_prefetch(branches_.data() + summary->first_branch + 2 * line);
-      __builtin_prefetch(calls_.data() + summary->first_call + 2 * line);
+    for (const size_t line : {0, 1, 2}) {
+      __builtin_prefetch(branch_updates_.data() + summary->first_branch + 4 * line);
+      __builtin_prefetch(call_updates_.data() + summary->first_call + 3 * line);
     }
     __builtin_prefetch(frames_.data() + summary->first_frame);
   }
@@ -77,11 +79,29 @@ class SegmentMemo {
   };
   struct CallEffect {
     SiteTally::State* site = nullptr;
-    SiteTally::Change* last = nullptr;  // null if the class stays the first
-    ClassId first = ClassId::kNone;
-    uint64_t first_calls = 0;  // before any change
+    ClassOperand first = 0;
+    ClassOperand last = 0;
   };
   struct Effects;
+  // Where a summary's effects are. A run needs only the updates: those that can change something.
+  struct Details {
+    uint32_t first_branch = 0;
+    uint32_t branches = 0;
+    uint32_t first_call = 0;
+    uint32_t calls = 0;
+  };
+  struct BranchUpdate {
+    BranchGroup* group = nullptr;
+    uint16_t shift = 0;  // of the three below
+    uint16_t mask = 0;
+    uint16_t first = 0;
+    uint16_t last = 0;
+  };
+  struct CallUpdate : CallEffect {
+    // The site's class before the segment is mostly what it was the last time.
+    ClassOperand before = 0;
+    uint32_t since_run = 0;
+  };
 
   Summary* Sight(FlowSegment segment, const uint32_t* words);
   void Summarize(Summary& summary);
@@ -90,13 +110,29 @@ class SegmentMemo {
   bool Walk(const Summary& summary, Effects& effects);
   void AddBranches(Slot& slot, BranchGroup& group, uint64_t mask, uint64_t taken, uint64_t runs,
                    Effects& effects);
-  void AddCall(SiteTally::State& site, ClassId class_id, uint64_t runs, Effects& effects);
+  void AddCall(SiteTally::State& site, ClassOperand type, uint64_t runs, Effects& effects);
   void Load(Summary& summary);
+  void MakeUpdates(Summary& summary);
+  // Counts the changes of class in the runs up to this one.
+  void Settle(CallUpdate& update, uint32_t run);
   void Clear();
+
+  std::span<const BranchEffect> BranchesOf(const Summary& summary) const {
+    const Details& details = details_[summary.details];
+    return std::span(branches_).subspan(details.first_branch, details.branches);
+  }
+  std::span<const CallEffect> CallsOf(const Summary& summary) const {
+    const Details& details = details_[summary.details];
+    return std::span(calls_).subspan(details.first_call, details.calls);
+  }
+  std::span<CallUpdate> CallUpdatesOf(const Summary& summary) {
+    return {call_updates_.data() + summary.first_call, summary.calls};
+  }
 
   Tally& tally_;
   const size_t capacity_;
   uint64_t dictionary_ = 0;
+  uint64_t unflushed_segments_ = 0;
   std::vector<Summary*> by_number_;
   absl::flat_hash_map<uint64_t, Summary*> by_checksum_;
   std::deque<Summary> summaries_;
@@ -104,6 +140,9 @@ class SegmentMemo {
   std::vector<uint32_t> words_;
   std::vector<BranchEffect> branches_;
   std::vector<CallEffect> calls_;
+  std::vector<Details> details_;
+  std::vector<BranchUpdate> branch_updates_;
+  std::vector<CallUpdate> call_updates_;
   // For each frame read, the first token that suits and their number; then those written.
   std::vector<Token> frames_;
 };

@@ -1,5 +1,6 @@
 #include "tools/analyzer/site_tally.h"
 
+#include <algorithm>
 #include <map>
 
 namespace startrail {
@@ -7,82 +8,72 @@ namespace startrail {
 SiteTally::State& SiteTally::Of(const Path& path) {
   const bool is_call = path.operands == Operands::kCallReceiver;
   State*& site = site_index_[std::tuple(path.method, path.offset, is_call)];
-  if (site == nullptr) site = &sites_.emplace_back(State{path.method, path.offset, is_call});
+  if (site != nullptr) return *site;
+  site = &sites_.emplace_back();
+  site->number = sites_.size() - 1;
+  site->method = path.method;
+  site->offset = path.offset;
+  site->is_call = is_call;
   return *site;
 }
 
 void SiteTally::Load(State& site, const ReceiverHistory& history) {
-  if (!std::exchange(site.used, true)) {
-    (site.is_call ? used_calls_ : used_allocations_).push_back(&site);
-  }
+  if (!std::exchange(site.used, true)) used_.push_back(&site);
   if (!site.is_call || std::exchange(site.loaded, true)) return;
   loaded_.push_back(&site);
   const auto last = history.find(std::pair(site.method, site.offset));
-  if (last == history.end()) {
-    site.change = nullptr;
-  } else if (site.change == nullptr ||
-             std::pair(site.change->from, site.change->to) != last->second) {
-    site.change = Find(site, last->second.first, last->second.second);
-  }
+  site.latest = last == history.end() ? 0 : last->second;
 }
 
 void SiteTally::Unload(ReceiverHistory& history) {
   for (State* site : loaded_) {
     site->loaded = false;
-    if (site->change == nullptr) continue;
-    history[{site->method, site->offset}] = {site->change->from, site->change->to};
+    if (site->latest != 0) history[{site->method, site->offset}] = site->latest;
   }
   loaded_.clear();
 }
 
-SiteTally::Change* SiteTally::Find(State& site, ClassId from, ClassId to) {
-  Change*& change = change_index_[std::tuple(&site, from, to)];
-  if (change == nullptr) {
-    change = site.changes.emplace_back(&changes_.emplace_back(Change{{from, to}}));
+void SiteTally::StartRun(State& site, ClassOperand type) {
+  EndRun(site);
+  if (site.latest != 0 && site.latest != type) site.Vary();
+  site.run = {std::exchange(site.latest, type), type};
+}
+
+void SiteTally::EndRun(State& site) {
+  const Run run = std::exchange(site.run, {});
+  if (!site.is_call) {
+    if (run.count != 0) AddObjects(site, run.to, 0, run.count);
+  } else if (run.to != 0) {
+    AddCalls(site, run, run.from != run.to ? 1 : 0);
   }
-  return change;
 }
 
-SiteTally::Change* SiteTally::Follow(State& site, ClassId class_id) {
-  Change* const last = site.change;
-  if (last == nullptr) return Find(site, ClassId::kNone, class_id);
-  Change* const change = Find(site, last->to, class_id);
-  last->next_classes = {class_id, last->next_classes[0]};
-  last->next = {change, last->next[0]};
-  return change;
-}
-
-void SiteTally::TakeCalls(Profile& profile) {
-  for (State* site : std::exchange(used_calls_, {})) {
+void SiteTally::Take(const Program& program, Profile& profile) {
+  for (State* site : std::exchange(used_, {})) {
     site->used = false;
-    for (Change* change : site->changes) {
-      if (change->calls != 0) profile.call_sites[{site->method, site->offset}].push_back(*change);
-      change->calls = change->changes = 0;
-    }
+    EndRun(*site);
   }
-}
-
-std::vector<AllocationProfile> SiteTally::TakeAllocations(const Program& program) {
-  std::map<std::pair<Site, ClassId>, AllocationProfile> rows;
-  const auto add = [&](const State& state, ClassId class_id, uint32_t length, uint64_t objects) {
+  std::map<Key, ReceiverChange> calls;
+  std::map<std::pair<Site, ClassId>, AllocationProfile> allocations;
+  for (const auto& [key, counts] : std::exchange(counts_, {})) {
+    const State& state = sites_[key.site];
+    if (state.is_call) {
+      if (counts.seen != 0) calls[{key.site, 0, key.type}].calls += counts.seen;
+      if (counts.changes != 0) calls[key].changes += counts.changes;
+      continue;
+    }
     const Site site{state.method, state.offset};
-    const uint64_t size = program.Class(class_id).layout.value_or(ObjectLayout()).SizeOf(length);
-    rows.try_emplace({site, class_id}, AllocationProfile{site, class_id})
-        .first->second.AddObjects(size, objects);
-  };
-  for (State* site : std::exchange(used_allocations_, {})) {
-    site->used = false;
-    for (Change* change : site->changes) {
-      if (change->calls != 0) add(*site, change->to, 0, std::exchange(change->calls, 0));
-    }
+    const ClassId type{key.type};
+    const ObjectLayout layout = program.Class(type).layout.value_or(ObjectLayout());
+    allocations.try_emplace({site, type}, AllocationProfile{site, type})
+        .first->second.AddObjects(layout.SizeOf(key.from_or_length), counts.seen);
   }
-  for (const auto& [key, objects] : std::exchange(objects_, {})) {
-    add(*key.first, ClassId{key.second >> 32}, static_cast<uint32_t>(key.second), objects);
+  for (const auto& [key, row] : calls) {
+    const State& state = sites_[key.site];
+    profile.call_sites[{state.method, state.offset}].push_back(
+        {ClassId{key.from_or_length}, ClassId{key.type}, row.changes, row.calls});
   }
-  std::vector<AllocationProfile> allocations;
-  allocations.reserve(rows.size());
-  for (auto& [key, row] : rows) allocations.push_back(std::move(row));
-  return allocations;
+  for (auto& [key, row] : allocations) profile.allocations.push_back(std::move(row));
 }
 
 }  // namespace startrail

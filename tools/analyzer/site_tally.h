@@ -1,8 +1,7 @@
-// Counts the classes that call sites and allocation sites see. A site keeps pointing at the count
-// of its latest class, so only a change of class costs anything.
+// Counts the classes that call sites and allocation sites see. A site counts its run of one class
+// by itself, so only a change of class costs anything.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <tuple>
@@ -12,31 +11,42 @@
 #include "absl/container/flat_hash_map.h"
 #include "tools/analyzer/profile.h"
 #include "tools/analyzer/program.h"
+#include "tools/analyzer/watchers.h"
 
 namespace startrail {
 
-// A thread's latest change of receiver class, as from and to, by method and offset.
-using ReceiverHistory =
-    absl::flat_hash_map<std::pair<MethodId, uint16_t>, std::pair<ClassId, ClassId>>;
+// A class as an operand names it; 0 for none.
+using ClassOperand = uint32_t;
+
+// A thread's latest receiver class, by method and offset.
+using ReceiverHistory = absl::flat_hash_map<std::pair<MethodId, uint16_t>, ClassOperand>;
 
 struct Slot;
 
 class SiteTally {
  public:
-  struct Change : ReceiverChange {
-    // Those that followed it most recently, and are likely to again.
-    std::array<ClassId, 2> next_classes{};
-    std::array<Change*, 2> next{};
+  struct Run {
+    ClassOperand from = 0;  // the class before it
+    ClassOperand to = 0;
+    uint64_t count = 0;  // calls or objects
   };
   struct State {
+    ClassOperand latest = 0;  // on the current thread
+    uint32_t number = 0;
+    Run run;
+    Slot* expecting = nullptr;  // the tally's: the one slot whose runs count towards `run`
     MethodId method = MethodId::kNone;
     uint16_t offset = 0;
     bool is_call = false;
-    bool loaded = false;        // with the current thread's history
-    bool used = false;          // since the last Take
-    Change* change = nullptr;   // the latest
-    Slot* expecting = nullptr;  // the tally's: the one slot whose runs count towards `change`
-    std::vector<Change*> changes = {};
+    bool loaded = false;  // with the current thread's history
+    bool used = false;    // since the last Take
+    bool varies = false;  // its class has changed on some thread
+    bool listed = false;  // the tally's: among the varying sites that a slot may be expecting
+    Watchers watchers;
+
+    void Vary() {
+      if (!std::exchange(varies, true)) watchers.Alert();
+    }
   };
 
   State& Of(const Path& path);
@@ -45,39 +55,51 @@ class SiteTally {
   void Load(State& site, const ReceiverHistory& history);
   void Unload(ReceiverHistory& history);
 
-  // Makes the class that of the site's latest change. The caller counts the call or the object.
-  void See(State& site, ClassId class_id) {
-    Change* const last = site.change;
-    if (last != nullptr && last->to == class_id) return;
-    Change* change = nullptr;
-    if (last != nullptr) {
-      const size_t way = last->next_classes[1] == class_id ? 1 : 0;
-      if (last->next_classes[way] == class_id) change = last->next[way];
-    }
-    site.change = change != nullptr ? change : Follow(site, class_id);
-    ++site.change->changes;
+  // Makes the class that of the site's run. The caller counts the call or the object there.
+  void See(State& site, ClassOperand type) {
+    if (site.latest != type || site.run.to != type) StartRun(site, type);
   }
-  // The length of an instance is 0.
-  void AddObjects(const State& site, uint32_t class_id, uint32_t length, uint64_t count) {
-    objects_[{&site, uint64_t{class_id} << 32 | length}] += count;
+  // These count apart from the site's run. The length of an instance is 0.
+  void AddObjects(const State& site, ClassOperand type, uint32_t length, uint64_t count) {
+    counts_[{site.number, length, type}].seen += count;
   }
-  Change* Find(State& site, ClassId from, ClassId to);
+  void AddCalls(const State& site, const Run& run, uint64_t changes) {
+    Counts& counts = counts_[{site.number, run.from, run.to}];
+    counts.seen += run.count;
+    counts.changes += changes;
+  }
 
-  // These add all since the last call. The sites must be unloaded.
-  void TakeCalls(Profile& profile);
-  std::vector<AllocationProfile> TakeAllocations(const Program& program);
+  // Adds all since the last call. The sites must be unloaded.
+  void Take(const Program& program, Profile& profile);
 
  private:
-  Change* Follow(State& site, ClassId class_id);
+  struct Key {
+    uint32_t site;
+    uint32_t from_or_length;
+    ClassOperand type;
+
+    auto operator<=>(const Key&) const = default;
+  };
+  struct KeyHash {
+    size_t operator()(const Key& key) const {
+      const uint64_t mixed = ((uint64_t{key.site} << 32 | key.type) * 0x9e3779b97f4a7c15) ^
+                             (key.from_or_length * 0xc2b2ae3d27d4eb4f);
+      return mixed ^ mixed >> 32;
+    }
+  };
+  struct Counts {
+    uint64_t seen = 0;
+    uint64_t changes = 0;
+  };
+
+  void StartRun(State& site, ClassOperand type);
+  void EndRun(State& site);
 
   std::deque<State> sites_;
   absl::flat_hash_map<std::tuple<MethodId, uint16_t, bool>, State*> site_index_;
-  std::deque<Change> changes_;
-  absl::flat_hash_map<std::tuple<const State*, ClassId, ClassId>, Change*> change_index_;
-  absl::flat_hash_map<std::pair<const State*, uint64_t>, uint64_t> objects_;
+  absl::flat_hash_map<Key, Counts, KeyHash> counts_;
   std::vector<State*> loaded_;
-  std::vector<State*> used_calls_;
-  std::vector<State*> used_allocations_;
+  std::vector<State*> used_;
 };
 
 }  // namespace startrail

@@ -10,6 +10,7 @@
 #include "proto/flow.h"
 #include "tools/analyzer/path_branches.h"
 #include "tools/analyzer/site_tally.h"
+#include "tools/analyzer/watchers.h"
 
 namespace startrail {
 
@@ -26,8 +27,14 @@ struct BranchGroup : BranchBits {
   static uint64_t BitOf(uint16_t branch) { return uint64_t{1} << branch % kBranches; }
 
   uint64_t changed = 0;               // outcomes that no slot has counted
+  uint64_t varies = 0;                // the branches that have changed on some thread
   std::pair<MethodId, uint16_t> key;  // and which 64
   bool loaded = false;                // with the current thread's history
+  Watchers watchers;
+
+  void Vary(uint64_t branches) {
+    if ((branches & ~varies) != 0) watchers.Alert(varies |= branches);
+  }
 };
 
 // The outcomes of a path's branches in one group.

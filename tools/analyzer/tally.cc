@@ -10,6 +10,7 @@ namespace {
 void Introduce(BranchGroup& group, uint64_t mask, uint64_t taken) {
   group.taken |= taken & mask & ~group.known;
   group.known |= mask;
+  group.Vary((group.taken ^ taken) & mask);
 }
 
 }  // namespace
@@ -113,11 +114,28 @@ void Tally::Operand(Token token, ClassId class_id, uint32_t length) {
   SiteTally::State* const site = SlotOf(token).site;
   if (site == nullptr || (site->is_call && class_id == ClassId::kNone)) return;
   sites_.Load(*site, thread_->receivers);
+  const auto type = static_cast<ClassOperand>(class_id);
   if (program_.tables()[token].operands == Operands::kArray) {
-    return sites_.AddObjects(*site, static_cast<uint32_t>(class_id), length, 1);
+    return sites_.AddObjects(*site, type, length, 1);
   }
-  See(*site, class_id);
-  ++site->change->calls;
+  See(*site, type);
+  ++site->run.count;
+}
+
+void Tally::Expect(Slot& slot, ClassOperand type) {
+  SiteTally::State& site = *Armed(slot).site;
+  See(site, type);
+  slot.credited_runs = slot.runs;
+  site.expecting = &slot;
+  if (site.varies && !std::exchange(site.listed, true)) expected_varying_.push_back(&site);
+}
+
+void Tally::ExpectNothingThatVaries() {
+  for (SiteTally::State* site : expected_varying_) {
+    site->listed = false;
+    if (site->expecting != nullptr) ExpectNothing(*site->expecting);
+  }
+  expected_varying_.clear();
 }
 
 void Tally::Throw(Token token, bool caught) {
@@ -228,8 +246,7 @@ void Tally::Take(Profile& profile, Flaws& flaws) {
     own.methods[id].branches_changed += changed;
   own.exits = std::exchange(exits_, 0);
   own.threads = std::exchange(threads_, {});
-  sites_.TakeCalls(own);
-  own.allocations = sites_.TakeAllocations(program_);
+  sites_.Take(program_, own);
   if (records_.counts_allocations()) own.allocations.clear();
   for (const AllocationProfile& allocation : own.allocations) {
     const ClassInfo& info = program_.Class(allocation.class_id);

@@ -85,7 +85,7 @@ class Tally {
   static void Credit(Slot& slot) {
     const uint32_t runs = slot.runs - std::exchange(slot.credited_runs, slot.runs);
     if (slot.site != nullptr && slot.site->expecting == &slot) {
-      slot.site->change->calls += runs;
+      slot.site->run.count += runs;
     } else if (slot.open) {
       slot.totals.open_branches += runs;
       slot.totals.open_branches_taken += slot.open_taken ? runs : 0;
@@ -99,10 +99,14 @@ class Tally {
     slot.next_bits = Slot::kAny;
   }
   // Makes the class the site's latest, and leaves no slot that expects the one before.
-  void See(SiteTally::State& site, ClassId class_id) {
+  void See(SiteTally::State& site, ClassOperand type) {
     if (site.expecting != nullptr) ExpectNothing(*site.expecting);
-    sites_.See(site, class_id);
+    sites_.See(site, type);
   }
+  // Lets WordCounter count the slot's runs for as long as its site sees this class.
+  void Expect(Slot& slot, ClassOperand type);
+  // Comes before a summary changes the latest class of varying sites.
+  void ExpectNothingThatVaries();
 
   Slot& AddWholePath(Token token);
   Slot& AddSlot(Token token, uint32_t skip);
@@ -131,6 +135,7 @@ class Tally {
   ThreadProfile own_;   // since then, and in no armed slot
   std::vector<Slot*> armed_;
   std::vector<BranchGroup*> loaded_groups_;
+  std::vector<SiteTally::State*> expected_varying_;
   uint64_t counted_words_ = 0;  // by WordCounter, since the slots were armed
 
   std::vector<Slot*> used_;

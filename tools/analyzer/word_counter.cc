@@ -21,7 +21,7 @@ constexpr ptrdiff_t kFar = 7;
 void WordCounter::StartChunk(const Chunk& chunk) {
   segments_ = chunk.segments;
   segment_start_ = chunk.words.data();
-  if (!segments_.empty()) memo_.UseDictionary(chunk.dictionary);
+  if (!segments_.empty()) memo_.StartChunk(chunk);
 }
 
 size_t WordCounter::Count(FlowDecoder& decoder, std::span<const uint32_t> words) {
@@ -143,9 +143,7 @@ Slot* WordCounter::Prepare(const uint32_t* word, Token frame) {
     slot.next_mask = Slot::kAny;
   } else if (slot.operands == Operands::kCallReceiver || slot.operands == Operands::kInstance) {
     if (operand == 0) return nullptr;
-    tally_.See(*tally_.Armed(slot).site, ClassId{operand});
-    slot.credited_runs = slot.runs;
-    slot.site->expecting = &slot;
+    tally_.Expect(slot, operand);
     slot.next_mask = Slot::kAny;
   } else if (slot.operands == Operands::kArray) {
     if (!IsOperand(word[2])) return nullptr;
