@@ -9,8 +9,9 @@ export const styles = { combined: "coloured bars", bars: "bars side by side", sh
 export const parts = ["Background", "Unused", "Cursor", "Marker", "Separator", "Link"] as const;
 
 const kindColours: [RegExp, string][] = [
-  [/^(free|empty|unused|same)$/i, "#9aa4b2"], [/eden|young/i, "#2aa876"], [/survivor|^from|^to\b/i, "#e0b229"],
-  [/humongous|large/i, "#8d6bd6"], [/archive|pinned/i, "#22a3bd"], [/old|regular/i, "#3d7fe0"], [/collection set|trash/i, "#d1495b"],
+  [/^(free|empty|unused|same)$/i, "#9aa4b2"], [/eden|young/i, "#2aa876"], [/survivor/i, "#e0b229"], [/^to-space|trash/i, "#e8772e"],
+  [/humongous|large/i, "#8d6bd6"], [/archive|pinned/i, "#22a3bd"], [/old|regular|small|occupied/i, "#3d7fe0"],
+  [/collection set/i, "#d1495b"], [/^other$/i, "#d668b1"],
 ];
 const isColour = (text: unknown): text is string => typeof text === "string" && /^#[0-9a-f]{6}$/i.test(text);
 const long = (colour: string): string => colour.trim().replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3");
