@@ -9,6 +9,7 @@ namespace startrail::viewer {
 namespace {
 
 constexpr size_t kMaxNotices = 10;
+constexpr size_t kShortGap = 16;
 
 uint64_t Since(uint64_t& last, uint64_t now) {
   return now - std::min(std::exchange(last, now), now);
@@ -28,12 +29,13 @@ absl::Status History::Add(std::string_view encoded, const EventCounts* counts) {
 
   const std::lock_guard lock(mutex_);
   stored_.push_back({*place, layout->event});
-  extents_.resize(std::max(extents_.size(), layout->spaces.size()));
+  had_memory_.resize(std::max(had_memory_.size(), layout->spaces.size()));
   for (size_t space = 0; space < layout->spaces.size(); ++space) {
     const std::vector<uint8_t>& control = layout->spaces[space].control;
-    size_t extent = control.size();
-    while (extent > 0 && (control[extent - 1] & kTileUnused) != 0) --extent;
-    extents_[space] = std::max(extents_[space], extent);
+    had_memory_[space].resize(std::max(had_memory_[space].size(), control.size()));
+    for (size_t tile = 0; tile < control.size(); ++tile) {
+      if ((control[tile] & kTileUnused) == 0) had_memory_[space][tile] = true;
+    }
   }
   return absl::OkStatus();
 }
@@ -68,9 +70,18 @@ absl::StatusOr<Snapshot> History::Read(size_t index) const {
   return Snapshot{index, meters, *std::move(layout)};
 }
 
-std::vector<size_t> History::extents() const {
+std::vector<std::vector<TileRange>> History::extents() const {
   const std::lock_guard lock(mutex_);
-  return extents_;
+  std::vector<std::vector<TileRange>> extents;
+  for (const std::vector<bool>& tiles : had_memory_) {
+    std::vector<TileRange>& ranges = extents.emplace_back();
+    for (size_t tile = 0; tile < tiles.size(); ++tile) {
+      if (!tiles[tile]) continue;
+      if (ranges.empty() || tile > ranges.back()[1] + kShortGap) ranges.push_back({tile, tile});
+      ranges.back()[1] = tile + 1;
+    }
+  }
+  return extents;
 }
 
 std::vector<std::string> History::notices() const {

@@ -20,6 +20,8 @@ namespace startrail::viewer {
 
 using EventCounts = std::array<uint64_t, kLayoutEventCount>;
 
+using TileRange = std::array<size_t, 2>;  // the first, and one past the last
+
 // GCspy's counters, and its timers in nanoseconds since the snapshot before.
 struct Meters {
   EventCounts counts = {};
@@ -50,8 +52,8 @@ class History {
   // These two take an index below size().
   LayoutEvent EventAt(size_t index) const;
   absl::StatusOr<Snapshot> Read(size_t index) const;
-  // For each space, one past the last tile that ever had memory behind it.
-  std::vector<size_t> extents() const;
+  // For each space, the tiles that ever had memory behind them, and short gaps among those.
+  std::vector<std::vector<TileRange>> extents() const;
   std::vector<std::string> notices() const;
 
  private:
@@ -69,7 +71,7 @@ class History {
 
   mutable std::mutex mutex_;  // for those below
   std::deque<Stored> stored_;
-  std::vector<size_t> extents_;
+  std::vector<std::vector<bool>> had_memory_;  // by space and tile
   std::vector<std::string> notices_;
 };
 

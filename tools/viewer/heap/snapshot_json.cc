@@ -48,8 +48,8 @@ JsonObject SpaceJson(size_t id, const LayoutSpace& space) {
       .Add("totals", totals);
 }
 
-void AppendColumn(const LayoutSpace& space, const LayoutStream& stream, size_t tiles_per_row,
-                  size_t rows, std::vector<int64_t>& cells) {
+void AppendColumn(const LayoutSpace& space, const LayoutStream& stream,
+                  const std::vector<TileRange>& rows, std::vector<int64_t>& cells) {
   const int64_t most = stream.presentation == Presentation::kMaxVar && !stream.values.empty()
                            ? std::ranges::max(stream.values)
                            : stream.max;
@@ -62,13 +62,12 @@ void AppendColumn(const LayoutSpace& space, const LayoutStream& stream, size_t t
     return full <= least ? 0 : std::clamp((value - least) / (full - least), 0.0, 1.0);
   };
   std::map<int64_t, size_t> votes;
-  for (size_t row = 0; row < rows; ++row) {
-    const size_t end = std::min((row + 1) * tiles_per_row, space.tile_count());
+  for (const auto& [first, end] : rows) {
     double sum = 0;
     int used = 0;
     int64_t commonest = -1;
     votes.clear();
-    for (size_t tile = row * tiles_per_row; tile < end; ++tile) {
+    for (size_t tile = first; tile < std::min(end, space.tile_count()); ++tile) {
       if ((space.control[tile] & kTileUsed) == 0) continue;
       ++used;
       if (stream.presentation != Presentation::kEnum) {
@@ -80,6 +79,21 @@ void AppendColumn(const LayoutSpace& space, const LayoutStream& stream, size_t t
     const bool named = used == 0 || stream.presentation == Presentation::kEnum;
     cells.push_back(named ? commonest : std::lround(100 * sum / used));
   }
+}
+
+// About `wanted` of them, and at least one.
+std::vector<TileRange> PictureRows(const std::vector<TileRange>& ranges, size_t wanted) {
+  size_t tiles = 0;
+  for (const auto& [first, end] : ranges) tiles += end - first;
+  if (tiles == 0) return {{0, 1}};
+  const size_t step = (tiles - 1) / std::clamp<size_t>(wanted, 1, PictureRequest::kMaxRows) + 1;
+  std::vector<TileRange> rows;
+  for (const auto& [first, end] : ranges) {
+    for (size_t tile = first; tile < end; tile += step) {
+      rows.push_back({tile, std::min(tile + step, end)});
+    }
+  }
+  return rows;
 }
 
 }  // namespace
@@ -117,18 +131,16 @@ std::vector<std::vector<std::string>> FactsOf(const History& history) {
 
 absl::StatusOr<JsonObject> HistoryPicture(const History& history, const PictureRequest& request) {
   const size_t to = std::min(request.to, history.size());
-  const std::vector<size_t> extents = history.extents();
+  const std::vector<std::vector<TileRange>> extents = history.extents();
   if (request.from >= to || request.space >= extents.size()) {
     return absl::NotFoundError("The history has no such events or space.");
   }
   const size_t events = to - request.from;
   const size_t columns =
       std::clamp<size_t>(request.columns, 1, std::min(events, PictureRequest::kMaxColumns));
-  const size_t tiles = std::max<size_t>(extents[request.space], 1);
-  const size_t tiles_per_row =
-      (tiles - 1) / std::clamp<size_t>(request.rows, 1, PictureRequest::kMaxRows) + 1;
-  const size_t rows = (tiles - 1) / tiles_per_row + 1;
+  const std::vector<TileRange> rows = PictureRows(extents[request.space], request.rows);
   std::vector<int64_t> cells;
+  std::vector<int64_t> fills;
   std::vector<JsonObject> described;
   for (size_t column = 0; column < columns; ++column) {
     size_t index = request.from + column * events / columns;
@@ -149,9 +161,16 @@ absl::StatusOr<JsonObject> HistoryPicture(const History& history, const PictureR
     if (request.space < layout.spaces.size() &&
         request.stream < layout.spaces[request.space].streams.size()) {
       const LayoutSpace& space = layout.spaces[request.space];
-      AppendColumn(space, space.streams[request.stream], tiles_per_row, rows, cells);
+      const LayoutStream& stream = space.streams[request.stream];
+      AppendColumn(space, stream, rows, cells);
+      const auto amounts = std::ranges::find_if(
+          space.streams, [](auto& each) { return each.presentation != Presentation::kEnum; });
+      if (stream.presentation == Presentation::kEnum && amounts != space.streams.end()) {
+        fills.resize(column * rows.size());
+        AppendColumn(space, *amounts, rows, fills);
+      }
     }
-    cells.resize((column + 1) * rows, -1);
+    cells.resize((column + 1) * rows.size(), -1);
   }
   return JsonObject()
       .Add("space", request.space)
@@ -160,7 +179,7 @@ absl::StatusOr<JsonObject> HistoryPicture(const History& history, const PictureR
       .Add("to", to)
       .Add("columns", described)
       .Add("rows", rows)
-      .Add("tilesPerRow", tiles_per_row)
+      .Add("fills", fills)
       .Add("cells", cells);
 }
 

@@ -29,7 +29,8 @@ struct PictureRequest {
 };
 
 // One stream over time. A column is one event, and a row some neighbouring tiles. Its cell is their
-// commonest name, or their mean in hundredths of full, or -1 if none has memory.
+// commonest name, or their mean in hundredths of full, or -1 if none has memory. Names come
+// with the same for the first stream of amounts.
 absl::StatusOr<JsonObject> HistoryPicture(const History& history, const PictureRequest& request);
 
 }  // namespace startrail::viewer

@@ -16,7 +16,7 @@ test("a trace of layouts opens on its tiles, legend, timers and counters, with n
   await seek(4);
   const tiles = await tileTips("Heap");
   assert.deepEqual([tiles.length, tiles[1], tiles[4]], [7, "Region 1 | Kind: Old | Used: 600 B (60%)", "Region 4 | Kind: Eden | Used: 1,000 B (100%)"]);
-  assert.equal(await space("Heap").locator(".legend").textContent(), "Free 3Eden 2Old 2<b>x</b> 0Used 3.516 KiBOld 1.563 KiB");
+  assert.deepEqual(await space("Heap").locator(".legend").allTextContents(), ["Free 3Eden 2Old 2<b>x</b> 0Used 3.516 KiB", "Old 1.563 KiB"]);
   assert.deepEqual(await facts(panel("event")), { Cause: "<i>full</i>", Time: "50 ms", Elapsed: "10 ms", Compensation: "1 ms, 4 ms in all", Difference: "9 ms" });
   assert.deepEqual((await tableRows(panel("filters"))).map((row) => row[1]), ["3", "0", "2", "0", "0", "0", "0"]);
   assert.equal((await facts(panel("facts"))).JVM, "Toy VM");

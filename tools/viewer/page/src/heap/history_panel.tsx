@@ -26,7 +26,7 @@ function useThrottled(value: number): number {
 }
 
 /** One pixel for each cell. */
-function cellImage({ columns, rows, cells }: Picture, colours: string[], named: boolean): HTMLCanvasElement {
+function cellImage({ columns, rows: { length: rows }, cells, fills }: Picture, colours: string[], named: boolean): HTMLCanvasElement {
   const image = new ImageData(columns.length, rows);
   const channels = colours.map((colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16)));
   cells.forEach((cell, index) => {
@@ -34,8 +34,7 @@ function cellImage({ columns, rows, cells }: Picture, colours: string[], named: 
     const colour = channels[named ? cell : 0];
     if (cell < 0 || !colour) return;
     image.data.set(colour, at);
-    // The first name is that of free tiles, which should not draw the eye.
-    image.data[at + 3] = named ? (cell === 0 ? 60 : 255) : 25 + 2.3 * cell;
+    image.data[at + 3] = 55 + 2 * (named ? (fills[index] ?? 100) : cell);
   });
   const canvas = Object.assign(document.createElement("canvas"), { width: columns.length, height: rows });
   canvas.getContext("2d")!.putImageData(image, 0, 0);
@@ -72,15 +71,15 @@ export function HistoryPanel({ watch, look, frame }: { watch: Watch; look: Look;
 
   function paint(pen: Pen) {
     if (!picture || !image) return {};
-    const { columns, rows, tilesPerRow, cells } = picture;
+    const { columns, rows, cells } = picture;
     const area = { x: left, y: 0, width: pen.width - left - 2, height: cellsTop + cellsHeight };
     const x = scaleLinear([picture.from, picture.to], [left, left + area.width]);
     const columnAt = (at: number) => Math.min(columns.length - 1, Math.floor(((at - left) / area.width) * columns.length));
     paintBytes(pen, picture, area);
     pen.context.imageSmoothingEnabled = false;
     pen.context.drawImage(image, left, cellsTop, area.width, cellsHeight);
-    pen.text(`${space.tileTitle} 0`, left - 8, cellsTop + 6, pen.faint, "right", left - 8);
-    pen.text(exact(Math.min(rows * tilesPerRow, state.extents?.[space.id] ?? 1) - 1), left - 8, area.height - 6, pen.faint, "right");
+    pen.text(`${space.tileTitle} ${rows[0][0]}`, left - 8, cellsTop + 6, pen.faint, "right", left - 8);
+    pen.text(exact(rows[rows.length - 1][1] - 1), left - 8, area.height - 6, pen.faint, "right");
     for (const index of x.ticks(area.width / 130).filter((tick) => Number.isInteger(tick) && x(tick) < pen.width - 70)) {
       const { time } = columns[columnAt(x(index + 0.5))];
       pen.box(x(index), area.height, 1, 5, pen.faint);
@@ -100,9 +99,10 @@ export function HistoryPanel({ watch, look, frame }: { watch: Watch; look: Look;
         if (!inside(area, atX, atY)) return undefined;
         const { index, event, time, used, committed } = columns[columnAt(atX)];
         const tip = [`Event ${index}: ${state.eventNames[event]}`, `${duration(time)}: ${bytes(used)} of ${bytes(committed)} in use`];
-        const row = Math.floor(((atY - cellsTop) / cellsHeight) * rows);
-        const cell = row < 0 ? -1 : cells[columnAt(atX) * rows + row];
-        const tiles = tilesPerRow === 1 ? row : `${row * tilesPerRow} to ${(row + 1) * tilesPerRow - 1}`;
+        const row = Math.floor(((atY - cellsTop) / cellsHeight) * rows.length);
+        const cell = row < 0 ? -1 : cells[columnAt(atX) * rows.length + row];
+        const [first, end] = rows[Math.max(0, row)];
+        const tiles = end - first === 1 ? first : `${first} to ${end - 1}`;
         if (cell >= 0) tip.push(`${space.tileTitle} ${tiles}: ${isEnum(stream) ? stream.names[cell] : `${cell}%`}`);
         return { tip, click: () => watch.send("seek", { to: index }) };
       },

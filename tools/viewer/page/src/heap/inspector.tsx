@@ -40,7 +40,7 @@ function TilePanel({ watch, look, space }: { watch: Watch; look: Look; space: Sp
       <Plot label="The tile and its neighbours, enlarged" height={magnifiedPitch + margin} paint={(pen) => {
         const columns = Math.floor((pen.width - margin) / magnifiedPitch);
         const first = Math.max(0, tile - Math.floor(columns / 2));
-        tilePainter(space, marks, look)(pen, first, Math.min(space.control.length, first + columns), columns, magnifiedPitch, margin);
+        tilePainter(space, marks, look)(pen, [...space.control.keys()].slice(first, first + columns), columns, magnifiedPitch, margin);
         return {};
       }} />
       <dl>

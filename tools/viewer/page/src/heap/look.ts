@@ -8,8 +8,10 @@ import { controls, presentations, type Space, type Stream } from "./state";
 export const styles = { combined: "coloured bars", bars: "bars side by side", shades: "colours side by side" };
 export const parts = ["Background", "Unused", "Cursor", "Marker", "Separator", "Link"] as const;
 
+/** For what should not draw the eye. */
+export const neutral = "#9aa4b2";
 const kindColours: [RegExp, string][] = [
-  [/^(free|empty|unused|same)$/i, "#9aa4b2"], [/eden|young/i, "#2aa876"], [/survivor/i, "#e0b229"], [/^to-space|trash/i, "#e8772e"],
+  [/^(free|empty|unused|same)$/i, neutral], [/eden|young/i, "#2aa876"], [/survivor/i, "#e0b229"], [/^to-space|trash/i, "#e8772e"],
   [/humongous|large/i, "#8d6bd6"], [/archive|pinned/i, "#22a3bd"], [/old|regular|small|occupied/i, "#3d7fe0"],
   [/collection set/i, "#d1495b"], [/^other$/i, "#d668b1"],
 ];

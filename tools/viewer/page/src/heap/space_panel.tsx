@@ -3,16 +3,20 @@ import { Menu } from "../controls";
 import { exact } from "../format";
 import { amount, bytes, isEnum, isUsed, styles, summaryOf, type Look } from "./look";
 import { marksOf, type Space, type State, type Stream } from "./state";
-import { Tiles } from "./tiles";
+import { gap, Tiles } from "./tiles";
 import type { Watch } from "./use_watch";
 
-/** Most of a heap's address range may never have had memory. */
-function tilesWorthShowing({ frame, extents = [] }: State, space: Space): number {
-  const model = space.owner ? frame?.spaces.find(({ control }) => control.length === space.control.length) : space;
-  let count = space.control.length;
-  while (count > (extents[model?.id ?? -1] ?? count) && !isUsed(space.control[count - 1])) count--;
-  return count;
+/** Most of a heap's address range may never have had memory. A virtual space goes by the space that it resembles. */
+function tilesWorthShowing(state: State, space: Space): number[] {
+  const model = space.owner ? state.frame?.spaces.find(({ control }) => control.length === space.control.length) : space;
+  const worth = space.control.map((control) => !model || isUsed(control));
+  for (const [first, end] of state.extents?.[model?.id ?? -1] ?? []) worth.fill(true, first, end);
+  const { cursor, tiles } = marksOf(state, space);
+  for (const tile of [cursor, ...tiles]) if (tile in worth) worth[tile] = true;
+  return [...worth.keys()].filter((tile) => worth[tile]);
 }
+
+const withGaps = (tiles: number[]): number[] => tiles.flatMap((tile, index) => (index > 0 && tiles[index - 1] !== tile - 1 ? [gap, tile] : tile));
 
 function StreamSummary({ look, space, stream }: { look: Look; space: Space; stream: Stream }) {
   const summary = summaryOf(space, stream);
@@ -53,8 +57,8 @@ export function SpacePanel({ watch, look, space }: { watch: Watch; look: Look; s
         <div class="actions controls">
           <Menu label="Draw" value={look.style(space)} choices={Object.keys(styles)} titles={styles} change={(style) => look.set(`style ${space.name}`, style)} />
           {marked > 0 && <button onClick={() => watch.send("clearMarkers", { space: space.id })}>Clear {exact(marked)} {marked === 1 ? "marker" : "markers"}</button>}
-          {worth < all && (
-            <button aria-pressed={showsAll} title={`The last ${exact(all - worth)} tiles have never had memory`}
+          {worth.length < all && (
+            <button aria-pressed={showsAll} title={`${exact(all - worth.length)} tiles have never had memory`}
               onClick={() => look.set(`all ${space.name}`, showsAll ? "no" : "yes")}>All tiles</button>
           )}
           <div class="segments">
@@ -63,11 +67,11 @@ export function SpacePanel({ watch, look, space }: { watch: Watch; look: Look; s
           </div>
         </div>
       </header>
-      <Tiles watch={watch} look={look} space={space} count={showsAll ? all : worth} />
+      <Tiles watch={watch} look={look} space={space} places={showsAll ? [...space.control.keys()] : withGaps(worth)} />
       <div class="legend">
         {shown.map((stream) => <StreamSummary look={look} space={space} stream={stream} />)}
-        <span class="note">{space.totals.map(({ name, bytes: count }) => <span>{name} <b>{bytes(count)}</b></span>)}</span>
       </div>
+      <div class="legend totals">{space.totals.map(({ name, bytes: count }) => <span class={count ? "" : "absent"}>{name} <b>{bytes(count)}</b></span>)}</div>
     </section>
   );
 }

@@ -3,6 +3,8 @@
 export const presentations = { plain: 0, plus: 1, maxVar: 2, percent: 3, percentVar: 4, enum: 5 };
 export const controls = { used: 1, background: 2, unused: 4, separator: 8, link: 16 };
 
+export type TileRange = [first: number, end: number];
+
 export interface Stream {
   name: string;
   presentation: number;
@@ -89,7 +91,8 @@ export interface State {
   /** These four are there once there is a source. */
   source?: number;
   notices?: string[];
-  extents?: number[];
+  /** For each space, the tiles that ever had memory. */
+  extents?: TileRange[][];
   hasDumps?: boolean;
   facts: [string, string][];
   link: { address: string; state: "none" | "running" | "pausing" | "paused"; shown: boolean; ended: string; dropped: number };
@@ -118,10 +121,11 @@ export interface Picture {
   from: number;
   to: number;
   columns: Moment[];
-  rows: number;
-  tilesPerRow: number;
+  rows: TileRange[];
   /** Column by column: the index of a name, or hundredths of full, or -1 for no memory. */
   cells: number[];
+  /** Where the cells are names, how full each is. */
+  fills: number[];
 }
 
 export interface Dump { number: number; trigger: string; time: number; complete: boolean }

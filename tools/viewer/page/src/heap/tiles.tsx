@@ -2,14 +2,16 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Pen } from "../plot";
 import { hideTip, showTip } from "../tip";
-import { isEnum, isUsed, shares, valueText, type Look } from "./look";
+import { isEnum, isUsed, neutral, shares, valueText, type Look } from "./look";
 import { controls, marksOf, type Marks, type Space } from "./state";
 import type { Watch } from "./use_watch";
 
 export const margin = 3;
+/** In place of tiles that are left out. */
+export const gap = -1;
 const paleAlpha = 0.2;
 
-/** Gives a function that paints the tiles from `first` on as rows of squares, `pitch` apart. */
+/** Gives a function that paints tiles as rows of squares, `pitch` apart. */
 export function tilePainter(space: Space, marks: Marks, look: Look) {
   const layers = look.streams(space).map((stream) =>
     ({ stream, colours: look.swatches(stream).map(({ colour }) => colour), share: shares(space, stream) }));
@@ -25,7 +27,7 @@ export function tilePainter(space: Space, marks: Marks, look: Look) {
     const width = size / strips.length;
     strips.forEach(({ stream, colours, share }, index) => {
       const left = x + index * width;
-      if (isEnum(stream)) return pen.box(left, y, width, size, colours[stream.values[tile]]);
+      if (isEnum(stream)) return pen.box(left, y, width, size, colours[stream.values[tile]], colours[stream.values[tile]] === neutral ? paleAlpha : 1);
       const colour = tint?.colours[tint.stream.values[tile]] ?? colours[0];
       const full = share(tile);
       pen.box(left, y, width, size, colour, paleAlpha + (style === "shades" ? (1 - paleAlpha) * full : 0));
@@ -34,20 +36,22 @@ export function tilePainter(space: Space, marks: Marks, look: Look) {
     });
   }
 
-  return (pen: Pen, first: number, end: number, columns: number, pitch: number, top: number): void => {
-    const gap = pitch >= 18 ? 4 : pitch >= 9 ? 2 : 1;
-    const size = pitch - gap;
+  return (pen: Pen, tiles: number[], columns: number, pitch: number, top: number): void => {
+    const between = pitch >= 18 ? 4 : pitch >= 9 ? 2 : 1;
+    const size = pitch - between;
     const each = (paint: (tile: number, x: number, y: number) => void) => {
-      for (let tile = first; tile < end; tile++) paint(tile, margin + ((tile - first) % columns) * pitch, top + Math.floor((tile - first) / columns) * pitch);
+      tiles.forEach((tile, place) => tile !== gap && paint(tile, margin + (place % columns) * pitch, top + Math.floor(place / columns) * pitch));
     };
     const outline = (x: number, y: number, out: number, colour: string) =>
-      pen.stroke(colour, gap > 1 ? 2 : 1, 1, (path) => path.rect(x - out, y - out, size + 2 * out, size + 2 * out));
+      pen.stroke(colour, between > 1 ? 2 : 1, 1, (path) => path.rect(x - out, y - out, size + 2 * out, size + 2 * out));
     pen.box(0, 0, pen.width, pen.height, look.partColour("Background"));
     each((tile, x, y) => {
       paintTile(pen, tile, x, y, size);
-      if (space.control[tile] & controls.link) pen.box(x + size, y + size / 2 - gap / 2, gap, gap, link);
-      if (space.control[tile] & controls.separator) pen.box(x - Math.ceil(gap * 0.75), y - 1, Math.ceil(gap / 2), size + 2, separator);
+      if (space.control[tile] & controls.link) pen.box(x + size, y + size / 2 - between / 2, between, between, link);
+      if (space.control[tile] & controls.separator) pen.box(x - Math.ceil(between * 0.75), y - 1, Math.ceil(between / 2), size + 2, separator);
     });
+    tiles.forEach((tile, place) => tile === gap &&
+      pen.text("…", margin + (place % columns) * pitch + size / 2, top + Math.floor(place / columns) * pitch + size / 3, pen.faint, "center"));
     each((tile, x, y) => marked.has(tile) && outline(x, y, -1, markerColours.get(tile) ?? marker));
     each((tile, x, y) => tile === marks.cursor && outline(x, y, 1, cursor));
   };
@@ -57,15 +61,17 @@ const usualHeight = 230;
 const mostHeight = 480;
 const zoomStep = 1.3;
 
-interface Props { watch: Watch; look: Look; space: Space; count: number }
+interface Props { watch: Watch; look: Look; space: Space; places: number[] }
 
-export function Tiles({ watch, look, space, count }: Props) {
+export function Tiles({ watch, look, space, places }: Props) {
+  const count = places.length;
   const frame = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const lastMarked = useRef(0);
   const [width, setWidth] = useState(0);
   const [scrolled, setScrolled] = useState(0);
   const marks = marksOf(watch.state, space);
+  const cursorPlace = marks.cursor < 0 ? -1 : places.indexOf(marks.cursor);
   const fitted = Math.max(7, Math.min(40, Math.sqrt((width * usualHeight) / Math.max(1, count))));
   const pitch = Math.max(3, Math.round(fitted * zoomStep ** look.zoom(space)));
   const columns = Math.max(1, Math.floor((width - margin) / pitch));
@@ -84,17 +90,17 @@ export function Tiles({ watch, look, space, count }: Props) {
     context.scale(devicePixelRatio, devicePixelRatio);
     const row = Math.floor(scrolled / pitch);
     const end = Math.min(count, (row + Math.ceil(height / pitch) + 1) * columns);
-    tilePainter(space, marks, look)(new Pen(context, width, height), row * columns, end, columns, pitch, margin + row * pitch - scrolled);
+    tilePainter(space, marks, look)(new Pen(context, width, height), places.slice(row * columns, end), columns, pitch, margin + row * pitch - scrolled);
   });
   useLayoutEffect(() => {
-    const top = Math.floor(marks.cursor / columns) * pitch;
-    if (marks.cursor >= 0 && (top < scrolled || top + pitch > scrolled + height)) frame.current!.scrollTop = top - height / 2;
+    const top = Math.floor(cursorPlace / columns) * pitch;
+    if (cursorPlace >= 0 && (top < scrolled || top + pitch > scrolled + height)) frame.current!.scrollTop = top - height / 2;
   }, [marks.cursor, pitch]);
 
   const tileAt = ({ offsetX, offsetY }: MouseEvent): number | undefined => {
     const column = Math.floor((offsetX - margin) / pitch);
-    const tile = Math.floor((offsetY + scrolled - margin) / pitch) * columns + column;
-    return column >= 0 && column < columns && tile >= 0 && tile < count ? tile : undefined;
+    const tile = places[Math.floor((offsetY + scrolled - margin) / pitch) * columns + column];
+    return column >= 0 && column < columns && tile !== gap ? tile : undefined;
   };
   const point = (tile?: number) => watch.send("cursor", { space: space.id, tile });
   const mark = (tile: number, stretch: boolean) => {
@@ -104,7 +110,8 @@ export function Tiles({ watch, look, space, count }: Props) {
   };
   const onKey = (event: KeyboardEvent) => {
     const step = new Map([["ArrowLeft", -1], ["ArrowRight", 1], ["ArrowUp", -columns], ["ArrowDown", columns]]).get(event.key);
-    if (step) point(Math.max(0, Math.min(count - 1, marks.cursor + step)));
+    const place = Math.max(0, Math.min(count - 1, cursorPlace + (step ?? 0)));
+    if (step) point(places[places[place] === gap ? place + Math.sign(step) : place]);
     else if (event.key === "Escape") point();
     else if (event.key.toLowerCase() === "m" && marks.cursor >= 0) mark(marks.cursor, event.shiftKey);
     else return;

@@ -71,7 +71,7 @@ export function Transport({ watch, busy }: { watch: Watch; busy: boolean }) {
       <div class="controls">
         <Menu label="Speed" value={String(rate)} choices={rates} titles={rateTitles} change={(value) => watch.send("rate", { rate: Number(value) })} />
         {sources.length > 1 && (
-          <Menu label="Show" value={String(source)} choices={Object.keys(sources)} titles={Object.fromEntries(sources.entries())}
+          <Menu label="Show" value={String(source)} choices={Object.keys(sources)} titles={Object.fromEntries(sources.map((name, each) => [each, `${each + 1}: ${name.replace(/ at .*|^[^ ]*\//g, "")}`]))}
             change={(value) => watch.send("select", { source: Number(value) })} />
         )}
         {live && <label><input type="checkbox" checked={holdsJvm} onChange={() => watch.send("hold", { holds: !holdsJvm })} />Pause holds the JVM</label>}
