@@ -1,4 +1,4 @@
-// One family of events, with a JVMTI environment of its own.
+// One family of events.
 //
 //   absl::Status GcEvents::Start() {
 //     jvmtiEventCallbacks callbacks{};
@@ -12,6 +12,7 @@
 #include <exception>
 
 #include "absl/status/status.h"
+#include "agent/core/environments.h"
 
 namespace startrail {
 
@@ -42,7 +43,8 @@ class EventSource {
   void Contain(const std::exception& error) noexcept;
 
  protected:
-  // Enables every event that has a callback. The second form takes over an environment.
+  // Enables every event that has a callback. Without callbacks, the environment is this source's
+  // alone. The second form adds to a given environment.
   absl::Status Listen(jvmtiCapabilities capabilities, const jvmtiEventCallbacks& callbacks);
   absl::Status Listen(jvmtiEnv* jvmti, const jvmtiEventCallbacks& callbacks);
 
@@ -57,9 +59,9 @@ struct Trampoline;
 template <typename Source, typename... Arguments, void (Source::*kMethod)(Arguments...)>
 struct Trampoline<kMethod> {
   static void JNICALL Call(jvmtiEnv* jvmti, Arguments... arguments) {
-    void* storage = nullptr;
-    if (jvmti->GetEnvironmentLocalStorage(&storage) != JVMTI_ERROR_NONE) return;
-    auto* source = static_cast<Source*>(static_cast<EventSource*>(storage));
+    auto* source =
+        static_cast<Source*>(Environments::SourceOf(jvmti, reinterpret_cast<void*>(&Call)));
+    if (source == nullptr) return;
     try {
       (source->*kMethod)(arguments...);
     } catch (const std::exception& error) {

@@ -11,10 +11,14 @@ absl::StatusOr<jvmtiEnv*> NewEnvironment(JavaVM* vm, const jvmtiCapabilities& ca
   if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_11) != JNI_OK) {
     return absl::FailedPreconditionError("this JVM is too old: Startrail needs JDK 11 or later");
   }
-  const absl::Status status = ToStatus(jvmti, jvmti->AddCapabilities(&capabilities),
-                                       "get the JVMTI capabilities that the spec needs");
+  const absl::Status status = AddCapabilities(jvmti, capabilities);
   if (!status.ok()) return status;
   return jvmti;
+}
+
+absl::Status AddCapabilities(jvmtiEnv* jvmti, const jvmtiCapabilities& capabilities) {
+  return ToStatus(jvmti, jvmti->AddCapabilities(&capabilities),
+                  "get the JVMTI capabilities that the spec needs");
 }
 
 absl::Status ToStatus(jvmtiEnv* jvmti, jvmtiError error, std::string_view action) {

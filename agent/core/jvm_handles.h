@@ -56,6 +56,7 @@ inline void SatisfyJniCheck(JNIEnv* jni) { jni->ExceptionCheck(); }
 
 // An environment has its own capabilities, callbacks and tags.
 absl::StatusOr<jvmtiEnv*> NewEnvironment(JavaVM* vm, const jvmtiCapabilities& capabilities);
+absl::Status AddCapabilities(jvmtiEnv* jvmti, const jvmtiCapabilities& capabilities);
 
 absl::Status ToStatus(jvmtiEnv* jvmti, jvmtiError error, std::string_view action);
 

@@ -28,24 +28,17 @@ absl::StatusOr<Session*> Session::Open(JavaVM* vm, AgentOptions options, bool la
   session->live_ = session->late_ = late;
   const absl::Status status = session->Connect();
   if (status.ok()) return session.release();
-  for (jvmtiEnv* jvmti : session->environments_) jvmti->DisposeEnvironment();
+  session->environments_.Dispose();
   return status;
-}
-
-absl::StatusOr<jvmtiEnv*> Session::NewEnvironment(jvmtiCapabilities capabilities, bool early) {
-  capabilities.can_generate_early_vmstart = early && !live_ ? 1 : 0;
-  absl::StatusOr<jvmtiEnv*> jvmti = startrail::NewEnvironment(vm_, capabilities);
-  if (jvmti.ok()) environments_.push_back(*jvmti);
-  return jvmti;
 }
 
 absl::Status Session::Connect() {
   jvmtiCapabilities tags{};
   tags.can_tag_objects = 1;
   tags.can_generate_object_free_events = 1;
-  const absl::StatusOr<jvmtiEnv*> own = NewEnvironment({});
-  const absl::StatusOr<jvmtiEnv*> class_tags = NewEnvironment(tags);
-  const absl::StatusOr<jvmtiEnv*> object_tags = NewEnvironment(tags);
+  const absl::StatusOr<jvmtiEnv*> own = environments_.Create({}, !late_, /*open=*/false);
+  const absl::StatusOr<jvmtiEnv*> class_tags = environments_.Create(tags, !late_, /*open=*/true);
+  const absl::StatusOr<jvmtiEnv*> object_tags = environments_.Create(tags, !late_, /*open=*/true);
   for (const auto* environment : {&own, &class_tags, &object_tags}) {
     if (!environment->ok()) return environment->status();
   }
@@ -93,7 +86,7 @@ void Session::Detach(JNIEnv* jni) {
     for (const auto& source : sources_) source->OnDetach(jni);
     recorder_->Finish();
     // A callback that is under way finds its environment invalid, but not yet freed.
-    for (jvmtiEnv* jvmti : environments_) jvmti->DisposeEnvironment();
+    environments_.Dispose();
   });
 }
 

@@ -59,6 +59,7 @@ class Session : public EventSource {
   const VmStructs& structs() const { return structs_; }
   const AgentOptions& options() const { return options_; }
   const Spec& spec() const { return options_.spec; }
+  Environments& environments() { return environments_; }
   Recorder& recorder() { return *recorder_; }
   Classes& classes() { return *classes_; }
   Threads& threads() { return *threads_; }
@@ -71,9 +72,6 @@ class Session : public EventSource {
   bool sees_early_classes() const { return java_version_ < 19; }
   // Whether VMInit had passed before the agent came.
   bool late() const { return late_; }
-
-  // Unless it is `early`, it sees nothing until the module system is up.
-  absl::StatusOr<jvmtiEnv*> NewEnvironment(jvmtiCapabilities capabilities, bool early = true);
 
   // The frame `depth` below the top of the current thread's stack.
   Site Locate(JNIEnv* jni, int depth);
@@ -112,7 +110,7 @@ class Session : public EventSource {
   std::vector<std::unique_ptr<EventSource>> sources_;
   std::atomic<bool> live_ = false;
   bool late_ = false;
-  std::vector<jvmtiEnv*> environments_;
+  Environments environments_{vm_};
   std::once_flag ended_;
 };
 
