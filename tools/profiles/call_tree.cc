@@ -56,9 +56,17 @@ void CallTree::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
 }
 
 uint32_t CallTree::Child(uint32_t parent, Labels::Id label) {
-  const auto [child, added] = children_.try_emplace(uint64_t{parent} << 32 | label, nodes_.size());
-  if (added) nodes_.push_back({parent, label});
-  return child->second;
+  constexpr int kLinkedChildren = 8;
+  uint32_t* link = &nodes_[parent].first_child;
+  int seen = 0;
+  for (; *link != 0; link = &nodes_[*link].next_sibling, ++seen) {
+    if (nodes_[*link].label == label) return *link;
+  }
+  if (seen == kLinkedChildren) link = &children_[uint64_t{parent} << 32 | label];
+  if (*link != 0) return *link;
+  *link = nodes_.size();
+  nodes_.push_back({parent, label});
+  return nodes_.size() - 1;
 }
 
 void CallTree::MakeRoom() {
@@ -115,7 +123,7 @@ void CallTree::Fold(std::vector<bool> kept) {
   for (const std::vector<uint32_t>* stack : stacks_) {
     for (const uint32_t node : *stack) kept[node] = true;
   }
-  const std::vector<Node> old = std::exchange(nodes_, {nodes_[0]});
+  const std::vector<Node> old = std::exchange(nodes_, {{.self = nodes_[0].self}});
   children_.clear();
   std::vector<uint32_t> moved_to(old.size());
   for (size_t i = 1; i < old.size(); ++i) {

@@ -42,6 +42,9 @@ class CallTree : public Operation {
   struct Node {
     uint32_t parent = 0;
     Labels::Id label = Labels::kNone;
+    // Its first few children. They mostly lie near it in memory, which a hash table's slots do not.
+    uint32_t first_child = 0;
+    uint32_t next_sibling = 0;
     Costs self = {};  // without its children
   };
 
@@ -78,7 +81,7 @@ class CallTree : public Operation {
   std::optional<Labels> labels_;
   Labels::Id pruned_ = Labels::kNone;
   std::vector<Node> nodes_ = std::vector<Node>(1);
-  absl::flat_hash_map<uint64_t, uint32_t> children_;    // by parent and label
+  absl::flat_hash_map<uint64_t, uint32_t> children_;    // the others, by parent and label
   absl::flat_hash_set<std::vector<uint32_t>*> stacks_;  // of the living threads
   size_t room_ = options_.max_nodes;
   bool overflowed_ = false;

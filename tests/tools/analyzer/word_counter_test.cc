@@ -133,7 +133,7 @@ TEST(SegmentMemo, CountsARepeatedSegmentAtOnceAndLosesNothingWhenFull) {
   ThreadHistory thread;
   tally.Follow(thread);
   SegmentMemo memo(tally, /*capacity=*/1);
-  memo.UseDictionary(1);
+  memo.StartChunk({.words = {}, .entries = {}, .dictionary = 1});
   std::array<Token, 100> frames = {0, 1};
   size_t depth = 1;
   // Each is summarized at its fourth sighting, without its last word.
