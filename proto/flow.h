@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,8 @@ namespace startrail {
 using Token = uint32_t;  // from 1
 inline constexpr int kTokenBits = 29;
 inline constexpr Token kMaxToken = (1U << kTokenBits) - 1;
+// Tables arrive nearly in token order. This bounds the memory that a damaged one can claim.
+inline constexpr Token kMaxTokenGap = 1U << 24;
 // Marks a word whose other 31 bits are an operand of the token before it.
 inline constexpr uint32_t kOperandBit = 1U << 31;
 
@@ -75,11 +78,12 @@ struct Path : FlowNode {
 class FlowTables {
  public:
   absl::Status Add(MethodId method, uint64_t first_token, std::string_view encoded_nodes);
+  // Gives back the memory of the table that starts there. Its tokens are not used again.
+  void Forget(Token first_token);
 
   // Null if no table has the token. Valid until the next Add.
   const Path* Find(Token token) const {
-    return token < paths_.size() && paths_[token].method != MethodId::kNone ? &paths_[token]
-                                                                            : nullptr;
+    return token < size_ && paths_[token].method != MethodId::kNone ? &paths_[token] : nullptr;
   }
   const Path& operator[](Token token) const { return paths_[token]; }
   Token Parent(Token token) const {
@@ -91,10 +95,19 @@ class FlowTables {
     return token == prefix;
   }
   // One more than the highest token.
-  size_t size() const { return paths_.size(); }
+  size_t size() const { return size_; }
 
  private:
-  std::vector<Path> paths_;
+  struct Unmap {
+    size_t bytes;
+    void operator()(Path* paths) const;
+  };
+
+  void Grow(size_t size);
+
+  // Mapped, so that a page without a table takes no memory.
+  std::unique_ptr<Path[], Unmap> paths_{nullptr, Unmap{0}};  // NOLINT(modernize-avoid-c-arrays)
+  size_t size_ = 0;
 };
 
 }  // namespace startrail

@@ -10,6 +10,7 @@
 #include "proto/checksum.h"
 #include "proto/messages.h"
 #include "proto/packet_writer.h"
+#include "proto/repeats.h"
 
 namespace startrail {
 namespace {
@@ -18,40 +19,6 @@ uint64_t NewTraceId() {
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   return ChecksumOf(std::to_string(getpid()) + " " + std::to_string(now));
 }
-
-// The entities and tables so far, as finished frames that each part can copy.
-class Repeats {
- public:
-  Repeats(const Schema& schema, uint64_t trace_id, Compression compression,
-          std::optional<int> zstd_level)
-      : decoder_(schema),
-        packets_(stored_, trace_id, PacketKind::kRepeatedChunks, compression, zstd_level) {}
-
-  void Keep(uint64_t time, const EntryList& entries, size_t word_count) {
-    if (!decoder_.Decode(entries.bytes(), word_count).ok()) return;
-    kept_.Clear();
-    for (const Entry& entry : decoder_.entries()) {
-      const RecordType* type = entry.record.type;
-      if (type == nullptr) continue;
-      if (type->kind == RecordKind::kEntity || type->kind == RecordKind::kTable) {
-        kept_.AddRecord(0, *type, entry.record.values);
-      }
-    }
-    if (!kept_.empty()) packets_.WriteChunk({ThreadId::kNone, time, kept_.bytes(), {}});
-  }
-
-  std::string_view Frames() {
-    packets_.EndFrame();
-    return stored_.bytes();
-  }
-  uint64_t packets() const { return packets_.packets(); }
-
- private:
-  EntryDecoder decoder_;
-  EntryList kept_;
-  StringSink stored_;
-  PacketWriter packets_;
-};
 
 }  // namespace
 
@@ -110,6 +77,10 @@ void TraceWriter::Account(ThreadId thread, uint64_t time, size_t words, const En
 
 void TraceWriter::WriteCheckpoint(const Checkpoint& checkpoint) {
   state_->packets->WritePacket(EncodeCheckpoint(checkpoint));
+}
+
+void TraceWriter::Retire(RecordId entity, uint64_t id) {
+  if (state_->repeats) state_->repeats->Retire(entity, id);
 }
 
 void TraceWriter::Flush() { state_->packets->Flush(); }

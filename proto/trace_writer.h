@@ -37,6 +37,8 @@ class TraceWriter {
   void WritePackedChunk(ThreadId thread, uint64_t time, const PackedWords& words,
                         const EntryList& entries);
   void WriteCheckpoint(const Checkpoint& checkpoint);
+  // Nothing will refer to the entity again, so later parts need not repeat it or what refers to it.
+  void Retire(RecordId entity, uint64_t id);
   // Hands the sink all that a reader needs to decode what was written so far.
   void Flush();
 

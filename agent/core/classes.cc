@@ -39,6 +39,12 @@ bool SameHiddenClass(std::string_view defined, std::string_view declared) {
   return defined == declared || defined.ends_with("/" + std::string(declared.substr(1)));
 }
 
+// A part read alone may have no wide gap between its tables, so a few stay for good.
+bool BridgesGap(Token first_token, uint32_t tokens) {
+  constexpr Token kStride = kMaxTokenGap / 2;
+  return first_token / kStride != (first_token + tokens) / kStride;
+}
+
 ClassSummary Summarize(const ClassFile& file, MethodId first_method) {
   ClassSummary summary;
   summary.source_name = ToUtf8(file.SourceFile());
@@ -256,11 +262,17 @@ ClassId Classes::Unloaded(jlong tag) {
   by_key_.erase(entry.key);
   for (jmethodID method : entry.cached_methods) by_jni_id_.erase(method);
   for (const MethodId method : entry.undeclared_methods) methods_.erase(method);
+  Retired retired{RecordId::kClass, static_cast<uint64_t>(node.key())};
+  bool bridges = false;
   for (const Version& version : entry.versions) {
     for (size_t i = 0; i < version.methods; ++i) {
-      methods_.erase(Declaration{node.key(), version.first_method}.Method(i));
+      const auto method = methods_.extract(Declaration{node.key(), version.first_method}.Method(i));
+      if (method.empty()) continue;
+      retired.methods.push_back({method.key(), method.mapped().first_token});
+      bridges |= BridgesGap(method.mapped().first_token, method.mapped().tokens);
     }
   }
+  if (!bridges) recorder_.Retire(std::move(retired));
   return entry.announced ? node.key() : ClassId::kNone;
 }
 

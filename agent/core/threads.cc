@@ -48,6 +48,7 @@ void Threads::End(JNIEnv* jni) {
   if (state->window_holder != nullptr) jni->DeleteWeakGlobalRef(state->window_holder);
   if (state->exception != nullptr) jni->DeleteWeakGlobalRef(state->exception);
   recorder_.CloseLog(state->log);
+  recorder_.Retire({RecordId::kThread, static_cast<uint64_t>(state->id)});
 }
 
 ThreadId Threads::IdOf(jthread thread) {

@@ -30,6 +30,11 @@ void CodeIndex::AddClassFile(const Record& class_file) {
   }
 }
 
+void CodeIndex::Forget(MethodId method) {
+  offsets_.erase(method);
+  switches_.erase(switches_.lower_bound({method, 0}), switches_.upper_bound({method, UINT16_MAX}));
+}
+
 uint16_t CodeIndex::OffsetOn(const FlowTables& tables, Token token, uint32_t index) const {
   while (tables[token].instructions - tables[token].length > index) token = tables.Parent(token);
   const Path& node = tables[token];

@@ -25,6 +25,7 @@ class CodeIndex {
   };
 
   void AddClassFile(const Record& class_file);
+  void Forget(MethodId method);
 
   // The offset of the path's instruction number `index`, from 0.
   uint16_t OffsetOn(const FlowTables& tables, Token token, uint32_t index) const;

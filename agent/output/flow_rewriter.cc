@@ -151,6 +151,11 @@ void FlowRewriter::Learn(const Record& record) {
       std::max<uint64_t>(record.Get("alignment").number, 1)};
 }
 
+void FlowRewriter::Forget(const Retired& retired) {
+  if (retired.entity == kClass) layouts_.erase(ClassId{retired.id});
+  for (const Retired::Method& method : retired.methods) code_.Forget(method.id);
+}
+
 FlowDecoder::State FlowRewriter::Rewrite(const FlowDecoder::State& state) const {
   if (keeps_words_) return state;
   FlowDecoder::State rewritten;

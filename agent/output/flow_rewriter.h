@@ -11,6 +11,7 @@
 
 #include "agent/output/code_index.h"
 #include "agent/output/event_filter.h"
+#include "agent/output/retired.h"
 #include "proto/entry_codec.h"
 #include "proto/flow_decoder.h"
 #include "proto/trace.h"
@@ -32,6 +33,7 @@ class FlowRewriter {
 
   // Takes note of an entity or table.
   void Learn(const Record& record);
+  void Forget(const Retired& retired);
   // The state of a decoder that has been fed the rewritten flow instead.
   FlowDecoder::State Rewrite(const FlowDecoder::State& state) const;
 

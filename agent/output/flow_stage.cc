@@ -61,6 +61,12 @@ void FlowStage::ReachTime(uint64_t now) {
   if (before == State::kWaiting && gate_.state() == State::kOpen) opening_ = AllStacks();
 }
 
+void FlowStage::Forget(const Retired& retired) {
+  if (retired.entity == RecordId::kThread) threads_.erase(ThreadId{retired.id});
+  for (const Retired::Method& method : retired.methods) tables_.Forget(method.first_token);
+  rewriter_.Forget(retired);
+}
+
 std::vector<Checkpoint> FlowStage::Checkpoints() const {
   return gate_.state() == State::kOpen ? AllStacks() : std::vector<Checkpoint>();
 }

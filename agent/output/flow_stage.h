@@ -13,6 +13,7 @@
 
 #include "agent/output/event_filter.h"
 #include "agent/output/flow_rewriter.h"
+#include "agent/output/retired.h"
 #include "agent/output/window_gate.h"
 #include "proto/entry_codec.h"
 #include "proto/trace.h"
@@ -34,6 +35,7 @@ class FlowStage {
   // What to write of the chunk, until the next call.
   Output Process(ThreadId thread, std::span<const uint32_t> words, const EntryList& entries);
   void ReachTime(uint64_t now);
+  void Forget(const Retired& retired);
   const WindowGate& gate() const { return gate_; }
 
   // Checkpoints are for a reader of what Process returns. If the last call opened the window,

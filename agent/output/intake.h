@@ -12,6 +12,7 @@
 #include "agent/output/buffer_budget.h"
 #include "agent/output/job_queue.h"
 #include "agent/output/memory_meter.h"
+#include "agent/output/retired.h"
 #include "proto/entry_codec.h"
 #include "proto/schema.h"
 #include "proto/word_packer.h"
@@ -37,6 +38,7 @@ class Intake {
   BufferBudget& budget() { return budget_; }
   WordPacker& packer() { return packer_; }
   JobQueue& queue() { return queue_; }
+  Retirements& retirements() { return retirements_; }
 
  private:
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -47,6 +49,7 @@ class Intake {
   BufferBudget budget_{meter_};
   WordPacker packer_;
   JobQueue queue_{meter_};
+  Retirements retirements_;
 };
 
 }  // namespace startrail

@@ -106,6 +106,10 @@ void Recorder::EmitEach(RecordId id, std::span<const uint64_t> values) {
   }));
 }
 
+void Recorder::Retire(Retired retired) {
+  if (active()) state_->intake.retirements().Add(Now(), std::move(retired));
+}
+
 ThreadLog* Recorder::OpenLog(ThreadId thread) {
   std::unique_ptr<ThreadLog> owner(new ThreadLog(state_->intake, thread));
   ThreadLog* log = owner.get();

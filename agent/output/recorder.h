@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "agent/output/output_options.h"
+#include "agent/output/retired.h"
 #include "agent/output/thread_log.h"
 #include "proto/schema.h"
 #include "spec/window.h"
@@ -41,6 +42,8 @@ class Recorder {
   void Emit(RecordId id, std::initializer_list<Value> values);
   // The same for many records of one field each.
   void EmitEach(RecordId id, std::span<const uint64_t> values);
+  // Lets the writer forget a thread or class, after all that was logged about it.
+  void Retire(Retired retired);
 
   ThreadLog* OpenLog(ThreadId thread);
   // Writes out and frees the log. Its window must not be used again.

@@ -63,6 +63,10 @@ void TraceOutput::Tick(uint64_t time) {
     FollowWindowStart(time);
     FollowWindowEnd(time);
   }
+  for (const Retired& retired : intake_.retirements().TakeDue(time)) {
+    if (stage_) stage_->Forget(retired);
+    writer_.Retire(retired.entity, retired.id);
+  }
   writer_.Flush();
   sink_.Flush();
 }

@@ -84,6 +84,7 @@ void VirtualThreads::Left(JNIEnv* jni, jobject continuation) {
   if (jni->GetBooleanField(continuation, done_field) != 0) {
     allocations_.Abandon(thread, 0);
     session_.Record({}, RecordId::kThreadEnd, {session_.recorder().Now()});
+    session_.recorder().Retire({RecordId::kThread, static_cast<uint64_t>(thread.id)});
   }
   Exchange(session_, jni, thread);
   Waiting left = std::exchange(mount.other, {});
