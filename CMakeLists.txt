@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(Startrail VERSION 0.1.0 LANGUAGES C CXX)
+project(Startrail VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Exact traces of Java programs, and tools to analyse them")
+include(GNUInstallDirs)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -12,6 +14,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra)
+# Abseil names some 40 libraries, and each that is loaded delays the traced program.
+add_link_options(-Wl,--as-needed)
 add_compile_definitions(STARTRAIL_VERSION="${PROJECT_VERSION}")
 
 find_program(CCACHE_PROGRAM ccache)
@@ -20,6 +24,7 @@ if(CCACHE_PROGRAM)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE_PROGRAM})
 endif()
 
+include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
 file(GLOB dependencies CONFIGURE_DEPENDS third_party/*.cmake)
 foreach(dependency IN LISTS dependencies)
@@ -31,6 +36,7 @@ add_subdirectory(classfile)
 add_subdirectory(spec)
 add_subdirectory(agent)
 add_subdirectory(tools)
+include(cmake/install.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
 enable_testing()

@@ -4,7 +4,9 @@
 function(startrail_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  target_include_directories(${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}>)
+  target_compile_features(${name} PUBLIC cxx_std_20)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
@@ -20,6 +22,10 @@ endfunction()
 function(startrail_test name)
   startrail_test_executable(${name} ${ARGN})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+  # The buffers and the writer are what many threads share.
+  if(STARTRAIL_SANITIZE STREQUAL address OR (STARTRAIL_SANITIZE AND name STREQUAL output_test))
+    startrail_run_sanitized(${name} --gtest_brief=1)
+  endif()
 endfunction()
 
 # startrail_jvm_test(NAME [DEPENDENCY...] [ONCE PATTERN...]): tests that use the end-to-end harness.

@@ -85,7 +85,7 @@ void ExpectWorksWith(const std::string& jvm_flag) {
                                                       {"HiddenAllocations", "spec=metrics"},
                                                       {"ObjectLifetimes", "spec=all"}};
   for (const ListedProgram& program : ListedPrograms()) {
-    if (!options.contains(program.Title())) continue;
+    if (!options.contains(program.Title()) || JdkRelease() < program.lowest_jdk) continue;
     SCOPED_TRACE(program.name);
     ExpectUndisturbedAndTraced(program, options.at(program.name), {jvm_flag});
   }
@@ -103,6 +103,9 @@ TEST_F(Collector, CompactObjectHeaders) {
   STARTRAIL_NEEDS_JDK(25);
   ExpectWorksWith("-XX:+UseCompactObjectHeaders");
 }
+
+// The JVM prints its warnings on stdout, which must be as expected.
+TEST(JniChecks, FindNothing) { ExpectWorksWith("-Xcheck:jni"); }
 
 void ExpectSameChecksums(const std::string& workload) {
   const std::string program = "Workload " + workload + " 2 2";

@@ -3,6 +3,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(startrail ${sources})
 set_target_properties(startrail PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
+file(RELATIVE_PATH agent_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(agent_arguments.cc PROPERTIES
+  COMPILE_DEFINITIONS STARTRAIL_AGENT_FOLDER="${agent_folder}")
 target_link_libraries(startrail PRIVATE
   startrail_attach
   startrail_db

@@ -30,10 +30,15 @@ std::string AnchorPattern(const std::string& path) {
 
 absl::StatusOr<std::string> FindAgent() {
   std::error_code error;
-  const fs::path agent =
-      fs::read_symlink("/proc/self/exe", error).parent_path() / "libstartrail.so";
-  if (fs::exists(agent, error)) return agent.string();
-  return absl::NotFoundError("the agent is not beside this program, at " + agent.string());
+  const fs::path folder = fs::read_symlink("/proc/self/exe", error).parent_path();
+  const fs::path built = folder / "libstartrail.so";
+  const fs::path installed =
+      (folder / STARTRAIL_AGENT_FOLDER / built.filename()).lexically_normal();
+  for (const fs::path& agent : {built, installed}) {
+    if (fs::exists(agent, error)) return agent.string();
+  }
+  return absl::NotFoundError("the agent is neither at " + installed.string() +
+                             " nor beside this program");
 }
 
 std::string OutOption(const std::string& place) {

@@ -7,6 +7,7 @@
 //   };
 //   const RegisterCommand<Greet> kGreet("greet", "Say hello");
 //
+// It also needs a line in examples.cc.
 // Results go to std::cout, whose failures main() reports. Stop early once it has failed.
 #pragma once
 

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tools/cli/command.h"
+#include "tools/cli/examples.h"
 
 namespace startrail {
 namespace {
@@ -43,7 +44,7 @@ class Cli11Arguments : public Arguments {
   }
   void AddRest(std::vector<std::string>& words, const char* help) override {
     rest_ = &words;
-    app_.footer(std::string("After --: ") + help);
+    app_.footer(absl::StrCat("After --: ", help, "\n\n", app_.get_footer()));
   }
   void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
                  const char* help) override {
@@ -93,6 +94,7 @@ int RunCommandLine(int argc, const char* const* argv) {
   CLI::App app("Records what a Java program does, and analyses the traces.", "startrail");
   app.set_version_flag("--version", "startrail " STARTRAIL_VERSION);
   app.require_subcommand(1);
+  app.footer(ExamplesText(""));
   std::string name;
   if (argc >= 2 && argv[1][0] != '-') {
     name = FindCommand(argc, argv);
@@ -102,7 +104,8 @@ int RunCommandLine(int argc, const char* const* argv) {
   for (const auto& [words, entry] : Commands()) {
     const size_t space = words.find(' ');
     CLI::App* parent = space == words.npos ? &app : app.get_subcommand(words.substr(0, space));
-    Cli11Arguments arguments(*parent->add_subcommand(words.substr(space + 1), entry.summary));
+    CLI::App* command = parent->add_subcommand(words.substr(space + 1), entry.summary);
+    Cli11Arguments arguments(*command->footer(ExamplesText(words)));
     if (words != name || entry.create == nullptr) continue;
     (chosen = entry.create())->Declare(arguments);
     if (arguments.rest() == nullptr) continue;

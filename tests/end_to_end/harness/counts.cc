@@ -4,6 +4,7 @@
 #include <sstream>
 #include <vector>
 
+#include "absl/strings/str_split.h"
 #include "spec/glob.h"
 
 namespace startrail {
@@ -46,6 +47,10 @@ uint64_t Sum(const Counts& counts, const std::string& glob) {
     if (GlobMatches(glob, key, GlobMode::kExact)) total += count;
   }
   return total;
+}
+
+std::vector<std::string> LinesOf(const std::string& text) {
+  return absl::StrSplit(text, '\n', absl::SkipEmpty());
 }
 
 size_t Occurrences(std::string_view text, std::string_view part) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gtest/gtest.h"
 
@@ -19,6 +20,9 @@ Counts ParseCounts(const std::string& tsv, std::string_view class_prefix);
 
 // The total of the rows whose keys match, where * is any text: Sum(counts, "a.B run * idiv").
 uint64_t Sum(const Counts& counts, const std::string& glob);
+
+// Those that are not empty.
+std::vector<std::string> LinesOf(const std::string& text);
 
 // How often `part` is in `text`.
 size_t Occurrences(std::string_view text, std::string_view part);

@@ -56,10 +56,6 @@ std::string Export(const std::string& format, const std::string& trace, const Ar
   return path;
 }
 
-std::vector<std::string> LinesOf(const std::string& text) {
-  return absl::StrSplit(text, '\n', absl::SkipEmpty());
-}
-
 std::vector<std::string> Columns(Argv arguments, const std::vector<std::string>& columns) {
   arguments.insert(arguments.end(), {"--format", "tsv"});
   std::vector<std::string> header;

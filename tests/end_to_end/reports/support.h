@@ -28,7 +28,6 @@ std::string OutputOf(const Argv& command);
 // Gives the path of the export.
 std::string Export(const std::string& format, const std::string& trace, const Argv& options = {});
 
-std::vector<std::string> LinesOf(const std::string& text);
 // The named columns of each row that a startrail command gives as TSV, joined by spaces.
 std::vector<std::string> Columns(Argv arguments, const std::vector<std::string>& columns);
 std::vector<std::string> Query(const std::string& database, const std::string& sql);

@@ -9,6 +9,8 @@ def _require(module: str, what: str) -> None:
     if importlib.util.find_spec(module) is not None:
         return
     note = Path(__file__).with_name("built_for.txt")
+    if not note.exists() and module == "numpy":
+        raise ImportError(f"{sys.executable} has no {what}, which startrail needs")
     if not note.exists():
         raise ImportError("this is startrail's source: run `./dev python`, which builds the package"
                           " in build/python")

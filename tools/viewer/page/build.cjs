@@ -1,4 +1,5 @@
-// Usage: node build.cjs OUT.cc. Written for the oldest Node.js that a supported system has.
+// Usage: node build.cjs OUT.cc, which also writes licences.txt beside it.
+// Written for the oldest Node.js that a supported system has.
 const crypto = require("crypto");
 const esbuild = require("esbuild");
 const fs = require("fs");
@@ -10,9 +11,15 @@ const imports =
   views.map((file, i) => `import view${i} from "./views/${file}";`).join("") +
   `const views = [${views.map((_, i) => `view${i}`)}];`;
 
+const packages = new Set();
+
 function bundle(contents, options) {
   const stdin = { contents, resolveDir: path.resolve("src") };
-  return esbuild.buildSync({ stdin, bundle: true, write: false, ...options }).outputFiles[0].text;
+  const built = esbuild.buildSync({ stdin, bundle: true, write: false, metafile: true, ...options });
+  for (const input of Object.keys(built.metafile.inputs)) {
+    if (input.startsWith("node_modules/")) packages.add(input.split("/")[1]);
+  }
+  return built.outputFiles[0].text;
 }
 
 const script = bundle(`${imports} import { start } from "./main"; start(views);`, {
@@ -41,6 +48,9 @@ const html = `<!doctype html><html lang="en"><meta charset="utf-8">
 <title>Startrail</title><link rel="icon" href="data:,"><style>${style}</style>
 <body><!--report--><div id="app"></div><script>${script}</script></html>
 `;
+
+const licence = (name) => `${name}\n\n${fs.readFileSync(`node_modules/${name}/LICENSE`, "utf8")}\n`;
+fs.writeFileSync(path.join(path.dirname(process.argv[2]), "licences.txt"), [...packages].sort().map(licence).join("\n"));
 
 const literal = (text) => `R"startrail(${text})startrail"sv`;
 fs.writeFileSync(

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { acts, callBars, calls, shortActs, url } from "./acts.mjs";
 import {
-  bars, choose, download, drag, layoutInUrl, open, page, panel, press, run, scratch, serve, settle, startrail, tipAt, tips, write,
+  bars, choose, download, drag, here, layoutInUrl, open, page, panel, press, run, scratch, serve, settle, startrail, tipAt, tips, write,
 } from "./harness.mjs";
 
 const hotspot = { view: "hotspot", settings: { axis: "calls" } };
@@ -100,4 +100,11 @@ test("render writes one page, with traces side by side and overlaid", async () =
   tipAt(await tips(panel("hotspot"), [200, 18]), /^Acts\.next.* 20,000 calls in all in acts\.trail \| 0 calls in all in short\.trail$/);
   assert.throws(() => run(startrail, "render", acts, "--layout", write("bad.json", '{"panels":[{"view":"pie"}]}'), "-o", "bad.html"),
     /bad\.json: not a layout: there is no view "pie"/);
+});
+
+test("a layout and a trace of version 1 show what they did", async () => {
+  const released = `${here}/../../../compatibility/v1`;
+  await open(await serve(`${released}/run.trail`, "--layout", `${released}/layout.json`));
+  assert.deepEqual(await bars(panel("bars")), [["Profiled.leaf", "11"], ["Profiled.down", "6"]]);
+  tipAt(await tips(panel("hotspot"), [40, 12]), /^Profiled \|/);
 });

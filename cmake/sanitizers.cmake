@@ -1,0 +1,20 @@
+# Builds under sanitizers, which need Clang. Their target `sanitized` runs what suits each.
+set(STARTRAIL_SANITIZE "" CACHE STRING "address (with undefined behaviour, and fuzzers) or thread")
+if(STARTRAIL_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS")
+  set(sanitizers -fsanitize=${STARTRAIL_SANITIZE})
+  if(STARTRAIL_SANITIZE STREQUAL address)
+    list(APPEND sanitizers -fsanitize=undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  endif()
+  add_compile_options(${sanitizers})
+  add_link_options(${sanitizers})
+  add_custom_target(sanitized)
+endif()
+
+# startrail_run_sanitized(PROGRAM [ARGUMENT...])
+function(startrail_run_sanitized program)
+  # Sanitizers of this age fail at random under the widest address randomisation.
+  add_custom_target(run_${program} COMMENT "Running ${program}" VERBATIM
+    COMMAND setarch -R $<TARGET_FILE:${program}> ${ARGN})
+  add_dependencies(sanitized run_${program})
+endfunction()

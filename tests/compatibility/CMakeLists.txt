@@ -1,0 +1,1 @@
+startrail_jvm_test(compatibility_test ONCE *)

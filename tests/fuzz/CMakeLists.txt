@@ -1,0 +1,18 @@
+# A libFuzzer program for each parser. Other builds only tell clang-tidy how they compile.
+function(startrail_fuzzer name)
+  if(NOT STARTRAIL_SANITIZE STREQUAL address)
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${name}.cc)
+    target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+    return()
+  endif()
+  add_executable(fuzz_${name} ${name}.cc)
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN} -fsanitize=fuzzer)
+  file(GLOB inputs CONFIGURE_DEPENDS findings/${name}/* seeds/${name}/*)
+  startrail_run_sanitized(fuzz_${name} -timeout=60 ${inputs})
+endfunction()
+
+startrail_fuzzer(class_file startrail_agent_probes)
+startrail_fuzzer(hprof startrail_heap)
+startrail_fuzzer(options startrail_agent_options)
+startrail_fuzzer(spec startrail_spec)
+startrail_fuzzer(trace startrail_heap startrail_metrics startrail_operations)
