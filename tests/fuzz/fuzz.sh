@@ -10,7 +10,7 @@ seeds=("$here/seeds/$3")
 cd "$folder/empty"
 status=0
 # Sanitizers of this age fail at random under the widest address randomisation.
-setarch -R "$build/tests/fuzz/fuzz_$3" -max_total_time="$2" -timeout=60 -print_final_stats=1 \
+setarch -R "$build/tests/fuzz/fuzz_$3" -max_total_time="$2" -timeout=60 -entropic=0 \
   -artifact_prefix="$folder/" "$folder/corpus" "${seeds[@]}" 2>"$folder/log" || status=$?
 if ((status == 0)); then
   echo "$3: $(grep DONE "$folder/log")"

@@ -146,8 +146,8 @@ void SegmentMemo::Summarize(Summary& summary) {
 
 bool SegmentMemo::Walk(const Summary& summary, Effects& effects) {
   const uint64_t runs = summary.runs;
-  const uint32_t* word = &words_[summary.first_word + summary.begin];
-  const uint32_t* const end = &words_[summary.first_word + summary.end];
+  const uint32_t* word = words_.data() + summary.first_word + summary.begin;
+  const uint32_t* const end = words_.data() + summary.first_word + summary.end;
   while (word < end) {
     Slot* const slot = tally_.FindSlot(*word++);
     if (slot == nullptr || !effects.stack.Step(*slot)) return false;

@@ -57,10 +57,8 @@ class SegmentMemo {
   void PrefetchNear(FlowSegment segment) const {
     const Summary* summary = by_number_[segment.number];
     if (summary == nullptr) return;
-    for (const size_t line : {0, 1, 2}) {
-      __builtin_prefetch(branch_updates_.data() + summary->first_branch + 4 * line);
-      __builtin_prefetch(call_updates_.data() + summary->first_call + 3 * line);
-    }
+    PrefetchLines(branch_updates_.data() + summary->first_branch);
+    PrefetchLines(call_updates_.data() + summary->first_call);
     __builtin_prefetch(frames_.data() + summary->first_frame);
   }
   void PrefetchFar(FlowSegment segment) const { __builtin_prefetch(by_number_[segment.number]); }
@@ -71,6 +69,14 @@ class SegmentMemo {
   void Flush();
 
  private:
+  // They may lie past the end of an array, where no pointer may.
+  static void PrefetchLines(const void* start) {
+    for (const uintptr_t offset : {0, 64, 128}) {
+      // NOLINTNEXTLINE(*-no-int-to-ptr)
+      __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(start) + offset));
+    }
+  }
+
   struct BranchEffect {
     BranchGroup* group = nullptr;
     uint64_t mask = 0;

@@ -36,7 +36,7 @@ constexpr auto kExamples = std::to_array<Example>({
     {"export pprof run.trail -o run.pb.gz", "Write a profile"},
     {"export sqlite run.trail -o run.db", "Write the reports and metrics as tables"},
     {"heap run.trail --limit 10", "Show the ten largest classes in the last dump"},
-    {"heap run.trail --growth --by site", "Find the allocation sites of a leak"},
+    {"heap run.trail --growth --by site --sort bytes", "Find the allocation sites of a leak"},
     {"info run.trail --all", "List all that went untraced"},
     {"manual > startrail.1", "Write a page for man -l"},
     {"operations 'triggers.*'", "List the triggers, with their options"},

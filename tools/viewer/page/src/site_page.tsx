@@ -14,6 +14,10 @@ const comparedAtFirst = 4;
 const exampleSql = "SELECT benchmark, value FROM measurements\nWHERE metric = 'size.run.value' AND space = 'whole' ORDER BY value DESC";
 const quote = (text: string) => `'${text.replaceAll("'", "''")}'`;
 
+function change(from: number, to: number): string {
+  return to > 11 * from ? `×${exact(Math.round(to / from))}` : `${to > from ? "+" : ""}${percent(to - from, from)}`;
+}
+
 /** The rows of `results` and of `bins` as one table. */
 const valuesSql = (space: string) => `
   SELECT * FROM (SELECT run, space, metric, metric AS label, value, -1 AS position FROM results UNION ALL
@@ -43,8 +47,8 @@ export function SitePage({ session }: { session: Session }) {
   const source = Number(databases.includes(state.source) ? state.source : databases[0]);
   const useRows = (sql: string) => useAnswer<Rows>("sql", { source, sql });
   const space = state.space ?? "whole";
-  const runs = useRows(`SELECT id, benchmark, jvm, (SELECT group_concat(name || coalesce('=' || nullif(value, ''), ''), ' ') FROM tags WHERE run = id)
-    AS tags, iif(complete, 'whole', 'incomplete') AS trace, added FROM runs ORDER BY benchmark, id`);
+  const runs = useRows(`SELECT id, benchmark, replace(jvm, ' 64-Bit Server VM', '') AS jvm, (SELECT group_concat(name || coalesce('=' || nullif(value, ''), ''), ' ') FROM tags WHERE run = id)
+    AS tags, iif(complete, 'whole', 'incomplete') AS trace, date(added) AS added FROM runs ORDER BY benchmark, id`);
   const runRows = runs.answer?.rows ?? [];
   const nameOf = new Map(runRows.map(([id, benchmark]) => [id, `${benchmark} #${id}`]));
   const compared = (state.runs?.split(",").map(Number) ?? runRows.slice(0, comparedAtFirst).map(([id]) => Number(id))).filter((id) => nameOf.has(id));
@@ -62,7 +66,7 @@ export function SitePage({ session }: { session: Session }) {
   const showValue = (cell: Cell, column: number, row: Cell[]) => {
     if (column === 0) return <button class="link" title={byLabel.get(cell)?.definition} onClick={() => set({ metric: String(cell) })}>{cell}</button>;
     if (column === 1 || typeof cell !== "number" || !row[1] || cell === row[1]) return undefined;
-    return <>{exact(cell)} <small>{cell > Number(row[1]) && "+"}{percent(cell - Number(row[1]), Number(row[1]))}</small></>;
+    return <>{exact(cell)} <small class="change">{change(Number(row[1]), cell)}</small></>;
   };
   return (
     <>

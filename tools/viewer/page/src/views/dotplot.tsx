@@ -25,7 +25,10 @@ export default defineView<Dotplot>({
     const paint = (pen: Pen): Handlers => {
       const side = Math.min(pen.width, height);
       const left = Math.floor((pen.width - side) / 2);
-      const at = (index: number) => Math.round((index * side) / count);
+      // Intervals that the server chose differ in length.
+      const place = (index: number) => (interval ? index : on(edges[index], "steps") - on(edges[0], "steps"));
+      const pixels = Array.from({ length: count + 1 }, (_, index) => Math.round((place(index) * side) / (place(count) || 1)));
+      const at = (index: number) => pixels[index];
       pen.box(left, 0, side, side, pen.rule, 0.35);
       for (let y = 0; y < count; y++) {
         const colour = sequence.length ? colourOf(rows[sequence[y]]) : hit;
@@ -34,7 +37,7 @@ export default defineView<Dotplot>({
           pen.box(left + at(x), at(y), at(x + 1) - at(x), at(y + 1) - at(y), colour, (matchOf(x, y) / 100) ** 2 * 0.8 + 0.2);
         }
       }
-      const indexAt = (pixel: number) => Math.floor((pixel * count) / side);
+      const indexAt = (pixel: number) => pixels.filter((start) => start <= pixel).length - 1;
       const describe = (index: number) => (sequence.length ? `event ${index + 1}: ${rows[sequence[index]]}` : `interval ${index + 1}`);
       return {
         area: { x: left, y: 0, width: side, height: side },
