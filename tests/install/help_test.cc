@@ -47,7 +47,8 @@ TEST(Help, GivesEveryCommandExamplesThatItAccepts) {
       if (!absl::StartsWith(line, "  startrail " + command)) continue;
       ++examples;
       // The files that they name are missing, which is a failure but no wrong usage.
-      const Outcome tried = WithStartrail("cd \"$(mktemp -d -p .)\";" + line);
+      const Outcome tried =
+          WithStartrail("cd \"$(mktemp -d -p .)\"; mkdir -p src/main/java;" + line);
       EXPECT_THAT(tried.exit_code, testing::AnyOf(0, 1)) << line << "\n" << tried.err;
     }
     EXPECT_GT(examples, 0) << command;

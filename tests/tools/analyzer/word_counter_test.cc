@@ -134,9 +134,9 @@ TEST(SegmentMemo, CountsARepeatedSegmentAtOnceAndLosesNothingWhenFull) {
   tally.Follow(thread);
   SegmentMemo memo(tally, /*capacity=*/1);
   memo.StartChunk({.words = {}, .entries = {}, .dictionary = 1});
-  std::array<Token, 100> frames = {0, 1};
-  size_t depth = 1;
-  // Each is summarized at its fourth sighting, without its last word.
+  std::array<Token, 100> frames = {0, 1, 1};
+  size_t depth = 2;
+  // Each is summarized at its fourth sighting, and so runs twice.
   for (const auto& [number, words] :
        {std::pair<uint16_t, std::array<uint32_t, 4>>{0, {1, 1, 2, 2}}, {1, {2, 1, 2, 1}}}) {
     for (int sighting = 1; sighting <= 5; ++sighting) {
@@ -145,14 +145,14 @@ TEST(SegmentMemo, CountsARepeatedSegmentAtOnceAndLosesNothingWhenFull) {
       EXPECT_TRUE(summary == nullptr || memo.Run(*summary, frames.data(), depth));
     }
   }
-  EXPECT_EQ(depth, 1);
+  EXPECT_EQ(depth, 2);
   memo.Flush();
   Profile profile;
   Flaws flaws;
   tally.Take(profile, flaws);
-  EXPECT_EQ(profile.methods[MethodId{1}].entries, 6);
-  EXPECT_EQ(profile.methods[MethodId{1}].depth_sum, (2 + 3) + (3 + 4) + 3 + 2);
-  EXPECT_EQ(profile.exits, 6);
+  EXPECT_EQ(profile.methods[MethodId{1}].entries, 8);
+  EXPECT_EQ(profile.methods[MethodId{1}].depth_sum, 2 * (3 + 4) + 2 * (2 + 2));
+  EXPECT_EQ(profile.exits, 8);
 }
 
 TEST(WordCounter, TakesUsualWordsAndStopsAtOthers) {
