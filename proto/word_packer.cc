@@ -1,9 +1,10 @@
 #include "proto/word_packer.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
 #include <new>
 
 #include "proto/flow.h"
@@ -78,13 +79,16 @@ class Candidate {
 // A hash table that only grows, without locks. Two threads may add the same segment.
 class SegmentTable {
  public:
-  // calloc leaves the pages untouched until they are needed.
-  SegmentTable() : memory_(std::calloc(1, sizeof(Storage) + alignof(Storage)), std::free) {
-    void* start = memory_.get();
-    size_t room = sizeof(Storage) + alignof(Storage);
-    if (start == nullptr) throw std::bad_alloc();
-    storage_ = static_cast<Storage*>(std::align(alignof(Storage), sizeof(Storage), start, room));
+  // Not from malloc, which would keep a dead table's memory in each thread's arena in turn.
+  SegmentTable()
+      : storage_(static_cast<Storage*>(mmap(nullptr, sizeof(Storage), PROT_READ | PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    if (storage_ == MAP_FAILED) throw std::bad_alloc();
+    madvise(storage_, sizeof(Storage), MADV_HUGEPAGE);  // lookups land all over it
   }
+  SegmentTable(const SegmentTable&) = delete;
+  SegmentTable& operator=(const SegmentTable&) = delete;
+  ~SegmentTable() { munmap(storage_, sizeof(Storage)); }
 
   std::span<const uint32_t> Words(uint16_t number) const {
     const auto& padded = storage_->segments[number];
@@ -154,7 +158,6 @@ class SegmentTable {
     return number;
   }
 
-  std::unique_ptr<void, decltype(&std::free)> memory_;
   Storage* storage_;
   std::atomic<uint32_t> next_ = 1;
 };

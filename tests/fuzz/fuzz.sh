@@ -9,6 +9,8 @@ seeds=("$here/seeds/$3")
 [[ ! -d $here/findings/$3 ]] || seeds+=("$here/findings/$3")
 cd "$folder/empty"
 status=0
+# Short stacks of allocations make it much faster; running an input again gives them whole.
+export ASAN_OPTIONS=malloc_context_size=2
 # Sanitizers of this age fail at random under the widest address randomisation.
 setarch -R "$build/tests/fuzz/fuzz_$3" -max_total_time="$2" -timeout=60 -entropic=0 \
   -artifact_prefix="$folder/" "$folder/corpus" "${seeds[@]}" 2>"$folder/log" || status=$?

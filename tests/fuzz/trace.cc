@@ -2,14 +2,15 @@
 // the door, so the input's packets are also given new ones, and then checked and analysed.
 #include <sstream>
 
+#include "proto/checksum.h"
 #include "proto/packet_writer.h"
 #include "proto/trace_reader.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/fuzz/heap_analysis.h"
 #include "tools/analyzer/operations/checker.h"
 #include "tools/analyzer/operations/info.h"
-#include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/analyzer/operations/printer.h"
+#include "tools/analyzer/pipeline.h"
 #include "tools/analyzer/replay.h"
 
 namespace startrail {
@@ -41,36 +42,36 @@ void ReadToEnd(std::string_view bytes) {
           "a trace that is not whole says why");
 }
 
-void Play(const MemoryFile& file, std::initializer_list<Operation*> operations) {
+void Play(const MemoryFile& file, Operation&& operation) {
   const absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceReader::Open(file.path());
-  if (reader.ok()) Replay(**reader, std::span(operations), {.jobs = 1}).IgnoreError();
+  if (reader.ok()) Replay(**reader, operation, {.jobs = 1}).IgnoreError();
 }
 
-void Analyse(std::string_view bytes) {
-  const MemoryFile file(bytes);
+// One use for each input, as all together are too slow to get far.
+void Use(std::string_view bytes) {
+  static const Pipeline pipeline;
+  const std::string mended = bytes.size() > PacketPrefix::kSize ? WithNewPrefixes(bytes) : "";
+  const uint64_t use = ChecksumOf(bytes) % 8;
+  if (use == 0 || mended.empty()) return ReadToEnd(bytes);
+  const MemoryFile file(mended);
   std::ostringstream out;
-  std::vector<const Metric*> all;
-  for (const auto& [name, metric] : Metrics()) all.push_back(&metric);
-  MetricsOperation metrics(all, {Space::kWhole, Space::kApp}, {});
-  InfoOperation info(/*all=*/true, out);
-  Play(file, {&metrics, &info});
-  PrintFilter filter;
-  filter.limit = 300;
-  Printer printer(filter, {}, out);
-  Play(file, {&printer});
-  Checker checker;
-  Play(file, {&checker});
-  AnalyseHeap(file.path());
+  if (use == 1) return Play(file, InfoOperation(/*all=*/true, out));
+  if (use == 2) return AnalyseHeap(file.path());
+  if (use == 3) return Play(file, Checker());
+  if (use == 4) {
+    PrintFilter filter;
+    filter.limit = 300;
+    return Play(file, Printer(filter, {}, out));
+  }
+  const absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceReader::Open(file.path());
+  Assembly metrics(pipeline, out);
+  if (reader.ok()) Replay(**reader, metrics.Enabled(), {.jobs = 1}).IgnoreError();
 }
 
 }  // namespace
 }  // namespace startrail
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace startrail;
-  ReadToEnd(AsText(data, size));
-  if (size <= PacketPrefix::kSize) return 0;
-  const std::string mended = WithNewPrefixes(AsText(data, size));
-  if (!mended.empty()) Analyse(mended);
+  startrail::Use(startrail::AsText(data, size));
   return 0;
 }
