@@ -39,7 +39,8 @@ class LiveClient {
   // exited or taken another viewer, DataLoss if it sent nonsense.
   absl::StatusOr<LiveUpdate> Receive(std::optional<std::chrono::milliseconds> timeout = {});
 
-  // LiveState::commands counts these as they take effect. A connection that has ended shows in Receive.
+  // LiveState::commands counts these as they take effect. A connection that has ended shows in
+  // Receive.
   absl::Status SetFilters(const LayoutFilters& filters);  // fails as CheckFilters does
   void Pause() { Send(LiveMessageKind::kPause); }
   void Resume() { Send(LiveMessageKind::kResume); }

@@ -8,8 +8,7 @@ void CalleeProbes::Before(size_t index) {
   const MemberRef member = file.pool.Member(call.index);
   callee_ = find_(file, call.opcode, member);
   if (callee_ == nullptr) return;
-  const MethodDescriptor arguments =
-      ParseMethodDescriptor(member.descriptor).value();
+  const MethodDescriptor arguments = ParseMethodDescriptor(member.descriptor).value();
   const bool is_static = call.opcode == Opcode::kInvokestatic;
   const bool records_entry = !callee_->instant || callee_->slow;
 

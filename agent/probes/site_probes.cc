@@ -77,9 +77,8 @@ void SiteProbes::RecordPath(size_t index) {
   switch (stops_[index].operands) {
     case Operands::kCallReceiver: {
       const std::string_view descriptor = body_.file->pool.Member(instruction.index).descriptor;
-      return out_.WithCopyUnder(
-          ParseMethodDescriptor(descriptor).value().parameters,
-          [&] { record(ProbeCall::kWithReceiver); });
+      return out_.WithCopyUnder(ParseMethodDescriptor(descriptor).value().parameters,
+                                [&] { record(ProbeCall::kWithReceiver); });
     }
     case Operands::kOutcome:
       return RecordOutcome(instruction.opcode);

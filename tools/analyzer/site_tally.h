@@ -78,7 +78,7 @@ class SiteTally {
     uint32_t from_or_length;
     ClassOperand type;
 
-    auto operator<=>(const Key&) const = default;
+    auto operator<=>(const Key&) const = default;  // NOLINT(modernize-use-nullptr)
   };
   struct KeyHash {
     size_t operator()(const Key& key) const {

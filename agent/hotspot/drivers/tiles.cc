@@ -11,9 +11,10 @@ LayoutSpace NewSpace(std::string name, std::string tile_title, uint64_t tile_byt
   LayoutSpace space{std::move(name), std::move(tile_title), tile_bytes};
   space.control.assign(tiles, kTileUnused);
   kinds.insert(kinds.begin(), "Free");
+  const int64_t last_kind = std::ssize(kinds) - 1;
   space.streams.push_back({.name = "Kind",
                            .presentation = Presentation::kEnum,
-                           .max = static_cast<int64_t>(kinds.size()) - 1,
+                           .max = last_kind,
                            .names = std::move(kinds)});
   space.streams.push_back({.name = "Used",
                            .presentation = Presentation::kPercent,

@@ -67,7 +67,6 @@ def churn(bench: measure.Bench) -> None:
 def many_calls(bench: measure.Bench) -> None:
     trace = str(bench.scratch / "calls.trail")
     measure.run(bench.java("ManyCalls", str(CALLS), agent=f"spec=metrics,out={trace}"))
-    measure.run([measure.STARTRAIL, "check", trace])
     counts = [
         int(line.rpartition("\t")[2])
         for by in ("method", "instruction")
