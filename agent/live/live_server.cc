@@ -43,8 +43,9 @@ absl::Status LiveServer::Start(LiveInfo info, std::function<void()> on_viewer) {
   on_viewer_ = std::move(on_viewer);
   absl::StatusOr<std::thread> thread =
       StartWithoutSignals("the thread for listen=", [this] { Run(); });
-  if (thread.ok()) thread_ = *std::move(thread);
-  return thread.status();
+  if (!thread.ok()) return thread.status();
+  thread_ = *std::move(thread);
+  return absl::OkStatus();
 }
 
 void LiveServer::Stop(const std::string& reason) {

@@ -32,10 +32,8 @@ void Rewrite(std::string_view bytes, const Spec& spec) {
 }
 
 }  // namespace
-}  // namespace startrail
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace startrail;
   static const std::array specs = {*LoadSpec("calls"), *LoadSpec("metrics"), *LoadSpec("all")};
   const std::string_view bytes = AsText(data, size);
   const absl::StatusOr<ClassFile> file = ParseClassFile(bytes);
@@ -44,3 +42,5 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const Spec& spec : specs) Rewrite(bytes, spec);
   return 0;
 }
+
+}  // namespace startrail

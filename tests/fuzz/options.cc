@@ -4,8 +4,9 @@
 #include "absl/strings/match.h"
 #include "tests/fuzz/fuzzer.h"
 
+namespace startrail {
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace startrail;
   const std::string text(AsText(data, size));
   // spec= opens what it names, so paths stay in the working folder.
   if (absl::StrContains(text, "..") || absl::StrContains(text, '~') ||
@@ -20,3 +21,5 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   return 0;
 }
+
+}  // namespace startrail

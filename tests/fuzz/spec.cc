@@ -4,8 +4,9 @@
 #include "absl/strings/match.h"
 #include "tests/fuzz/fuzzer.h"
 
+namespace startrail {
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace startrail;
   const absl::StatusOr<Spec> spec = ParseSpec(AsText(data, size), "input.sj");
   if (!spec.ok()) {
     Require(absl::StartsWith(spec.status().message(), "input.sj:"), "an error names its file");
@@ -18,3 +19,5 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   spec->scope.CoversThread("main");
   return 0;
 }
+
+}  // namespace startrail

@@ -55,7 +55,7 @@ void Use(std::string_view bytes) {
   if (use == 0 || mended.empty()) return ReadToEnd(bytes);
   const MemoryFile file(mended);
   std::ostringstream out;
-  if (use == 1) return Play(file, InfoOperation(/*all=*/true, out));
+  if (use == 1) return Play(file, InfoOperation(/*in_full=*/true, out));
   if (use == 2) return AnalyseHeap(file.path());
   if (use == 3) return Play(file, Checker());
   if (use == 4) {

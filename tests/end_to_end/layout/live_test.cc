@@ -173,7 +173,8 @@ TEST(LiveFilters, LeaveOutEventsAndStillCountThem) {
   Viewer next;
   EXPECT_EQ(viewer.End(), absl::UnavailableError("another viewer has connected to the JVM"));
   EXPECT_EQ(next.NextLayout().event, kConnect);
-  EXPECT_TRUE(next.state.filters == LayoutFilters());
+  const LayoutFilters defaults{};
+  EXPECT_TRUE(next.state.filters == defaults);
   EXPECT_TRUE(java.GoesOn());
   java.ExpectCleanExit();
 }

@@ -4,16 +4,17 @@
 
 #include "proto/trace_writer.h"
 
+namespace st = startrail;
+
 int main() {
-  using namespace startrail;
-  TraceHeader header;
+  st::TraceHeader header;
   header.producer = "a shop";
-  header.schema.types = {{100, "Sale", RecordKind::kEvent, {{"cents"}}}};
-  StringSink sink;
-  TraceWriter writer(sink, header);
-  EntryList entries;
-  entries.AddRecord(/*position=*/0, header.schema.types[0], std::array<Value, 1>{250});
-  writer.WriteChunk(ThreadId::kNone, /*time=*/0, /*words=*/{}, entries);
+  header.schema.types = {{100, "Sale", st::RecordKind::kEvent, {{"cents"}}}};
+  st::StringSink sink;
+  st::TraceWriter writer(sink, header);
+  st::EntryList entries;
+  entries.AddRecord(/*position=*/0, header.schema.types[0], std::array<st::Value, 1>{250});
+  writer.WriteChunk(st::ThreadId::kNone, /*time=*/0, /*words=*/{}, entries);
   writer.Finish({});
   std::cout << sink.bytes();
 }
