@@ -15,6 +15,6 @@ endif()
 function(startrail_run_sanitized program)
   # Sanitizers of this age fail at random under the widest address randomisation.
   add_custom_target(run_${program} COMMENT "Running ${program}" VERBATIM
-    COMMAND setarch -R $<TARGET_FILE:${program}> ${ARGN})
+    COMMAND timeout --verbose 600 setarch -R $<TARGET_FILE:${program}> ${ARGN})
   add_dependencies(sanitized run_${program})
 endfunction()

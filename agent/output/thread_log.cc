@@ -23,7 +23,7 @@ ThreadLog::Window ThreadLog::Append(std::span<const uint32_t> words) {
   };
   for (const uint32_t word : words) {
     make_room();
-    std::atomic_ref(buffer_[frontier_++]).store(word, std::memory_order_relaxed);
+    std::atomic_ref(buffer_[frontier_++]).store(word, std::memory_order_release);
   }
   make_room();
   return {&buffer_[frontier_], &buffer_[buffer_.size() - kMaxProbeWords + 1]};

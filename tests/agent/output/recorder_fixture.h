@@ -15,13 +15,18 @@ namespace startrail {
 using Strings = std::vector<std::string>;
 using Words = std::vector<uint32_t>;
 
+// The writer may be reading the buffer.
+inline void StoreWord(ThreadLog::Window& window, uint32_t word) {
+  std::atomic_ref(*window.cursor++).store(word, std::memory_order_release);
+}
+
 class Probe {
  public:
   explicit Probe(ThreadLog* log) : log_(log) {}
 
   void Store(uint32_t word) {
     if (window_.cursor < window_.limit) {
-      std::atomic_ref(*window_.cursor++).store(word, std::memory_order_relaxed);
+      StoreWord(window_, word);
     } else {
       window_ = log_->Append({&word, 1});
     }

@@ -40,7 +40,7 @@ TEST_F(RecorderTest, WindowHasRoomForTheLongestProbe) {
     for (uint32_t& word : appended) word = ++words;
     ThreadLog::Window window = log->Append(appended);
     while (window.cursor < window.limit) {
-      for (int i = 0; i < ThreadLog::kMaxProbeWords; ++i) *window.cursor++ = ++words;
+      for (int i = 0; i < ThreadLog::kMaxProbeWords; ++i) StoreWord(window, ++words);
     }
   }
   recorder->Finish();
