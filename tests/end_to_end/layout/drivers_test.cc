@@ -149,11 +149,13 @@ TEST(LayoutDriver, Parallel) { ExpectTheLoggedSpaces("Parallel"); }
 void ExpectTheRetainedSet(const Argv& flags, const std::string& collector, const char* big_kind) {
   const LoggedRun run = RunLogged("RetainedSet", flags);
   ExpectStartsAndEndsInTurn(run, collector);
-  ASSERT_FALSE(run.layouts.empty());
-  const HeapLayout& last = run.layouts.back();
+  // The collector may start a cycle of its own between the program's last one and its exit.
+  const auto asked = std::find_if(run.layouts.rbegin(), run.layouts.rend(),
+                                  [](const auto& each) { return each.cause == "System.gc()"; });
+  ASSERT_TRUE(asked != run.layouts.rend());
+  const HeapLayout& last = *asked;
   EXPECT_GE(last.used, 40 * kMegabyte);
   EXPECT_LE(last.used, 46 * kMegabyte);
-  EXPECT_EQ(last.cause, "System.gc()");
   EXPECT_EQ(Total(last, big_kind), 16 * kMegabyte);
   const LayoutSpace& space = last.spaces.at(0);
   EXPECT_EQ(space.tile_count() * space.tile_bytes, 160 * kMegabyte);
@@ -162,7 +164,7 @@ void ExpectTheRetainedSet(const Argv& flags, const std::string& collector, const
   EXPECT_EQ(last.committed, (space.tile_count() - std::ranges::count(space.control, kTileUnused)) *
                                 space.tile_bytes);
   // The gauge of GCFinish reads the collector's own counters, and no page or region.
-  const Fields counters = Records(run.trace, "GCFinish").back();
+  const Fields counters = Records(run.trace, "GCFinish").at(last.pause - 1);
   EXPECT_EQ(last.committed, std::stoull(counters.at("total_object_space")));
   if (collector == "ZGC") {
     EXPECT_EQ(Total(last, "In pages"), std::stoll(counters.at("used_object_space")));
