@@ -86,6 +86,14 @@ bool Program::Knows(std::string_view entity, uint64_t id) const {
   return names != other_entities_.end() && names->second.contains(id);
 }
 
+bool Program::Knows(const FlowDecoder::State& state) const {
+  return (state.awaiting_operands == 0 || tables_.Find(state.awaiting_operands) != nullptr) &&
+         std::ranges::all_of(state.stack, [&](const Frame& frame) {
+           const Path* path = tables_.Find(frame.last);
+           return path != nullptr && path->method == frame.method;
+         });
+}
+
 std::string Program::NameOf(std::string_view entity, uint64_t id) const {
   if (!Knows(entity, id)) return "?";
   if (entity == "Class") return Class(ClassId{id}).name;

@@ -82,6 +82,9 @@ class Program {
   bool Knows(std::string_view entity, uint64_t id) const;
   std::string NameOf(std::string_view entity, uint64_t id) const;
 
+  // Whether each token of a checkpoint is in a flow table of its method.
+  bool Knows(const FlowDecoder::State& state) const;
+
   // The class as it was first loaded. These give null if the bytes are missing or malformed.
   const ClassFile* FileOf(ClassId id) const;
   const MethodCode* CodeOf(MethodId id) const;

@@ -129,16 +129,9 @@ class Replayer final : Conductor {
   }
 
   void Restore(const Checkpoint& checkpoint) {
-    const FlowDecoder::State& state = checkpoint.state;
-    const FlowTables& tables = program_.tables();
-    const bool valid =
-        (state.awaiting_operands == 0 || tables.Find(state.awaiting_operands) != nullptr) &&
-        std::ranges::all_of(state.stack, [&](const Frame& frame) {
-          const Path* path = tables.Find(frame.last);
-          return path != nullptr && path->method == frame.method;
-        });
+    const bool valid = program_.Knows(checkpoint.state);
     if (!valid) problems_.Add("a checkpoint has a token that is in no flow table of its method");
-    Thread(checkpoint.thread).Restart(valid ? &state : nullptr);
+    Thread(checkpoint.thread).Restart(valid ? &checkpoint.state : nullptr);
   }
 
   void Close(ThreadReplay& thread) {

@@ -114,7 +114,7 @@ class DbAdd : public Command {
       notes.push_back(note);
     }
     std::ostringstream xml;
-    WriteMetricsXml(operation.report(), xml);
+    WriteMetrics("xml", operation.report(), xml);
     absl::StatusOr<db::Run> run = db::RunOfTrace(xml.str(), input, (*reader)->header().jvm, notes);
     if (!run.ok()) return run.status();
     runs.push_back(*std::move(run));

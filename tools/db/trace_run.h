@@ -10,7 +10,7 @@
 
 namespace startrail::db {
 
-// `xml` is the metrics as WriteMetricsXml gives them, so that a trace and its XML cannot come to
+// `xml` is the metrics as WriteMetrics gives them, so that a trace and its XML cannot come to
 // be stored differently. `notes` are its problems, and what else it leaves out.
 absl::StatusOr<Run> RunOfTrace(std::string_view xml, const std::string& source,
                                const std::string& jvm, const std::vector<std::string>& notes);

@@ -60,8 +60,4 @@ std::optional<BasicType> ElementType(std::string_view class_name) {
   return BasicType::kObject;
 }
 
-std::string_view PrimitiveName(BasicType type) {
-  return kPrimitiveNames[static_cast<int>(type) - kFirstPrimitive];
-}
-
 }  // namespace startrail

@@ -38,7 +38,5 @@ class ClassTable {
 
 // Empty unless the name is that of an array class.
 std::optional<BasicType> ElementType(std::string_view class_name);
-// "int" for kInt. `type` is not kObject.
-std::string_view PrimitiveName(BasicType type);
 
 }  // namespace startrail

@@ -133,6 +133,4 @@ absl::StatusOr<SqlStatement> SqlDatabase::Prepare(std::string_view sql) {
   return statement;
 }
 
-int64_t SqlDatabase::last_row_id() const { return sqlite3_last_insert_rowid(handle()); }
-
 }  // namespace startrail

@@ -79,7 +79,6 @@ class SqlDatabase {
   absl::Status Execute(const std::string& script);
   // Takes exactly one statement.
   absl::StatusOr<SqlStatement> Prepare(std::string_view sql);
-  int64_t last_row_id() const;
 
   sqlite3* handle() const { return handle_.get(); }
 

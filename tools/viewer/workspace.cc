@@ -5,10 +5,10 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "tools/viewer/fitting.h"
 #include "tools/viewer/index/names.h"
 #include "tools/viewer/page/bundle.h"
 #include "tools/viewer/queries/code.h"
+#include "tools/viewer/request.h"
 
 namespace startrail::viewer {
 namespace {
@@ -16,94 +16,6 @@ namespace {
 using nlohmann::json;
 using Names = std::vector<std::string>;
 using Sources = std::vector<std::unique_ptr<Source>>;
-
-constexpr int kMaxJsonDepth = 16;
-
-// This and the readers below throw on JSON of the wrong shape.
-json Parse(const std::string& text) {
-  return json::parse(text, [](int depth, json::parse_event_t, json&) {
-    if (depth > kMaxJsonDepth) throw std::invalid_argument("it is nested too deeply");
-    return true;
-  });
-}
-
-const json& Declared() {
-  static const json declared = json::parse(ViewDeclarations());
-  return declared;
-}
-
-Declaration ReadDeclaration(const json& id) {
-  for (const json& view : Declared()["views"]) {
-    if (view["id"] != id) continue;
-    Declaration out{
-        view["query"], view.value("subjects", Names()), view.value("prefer", Names()), {}};
-    const json declared = view.value("settings", json::array());
-    for (const json& slot : declared) {
-      out.slots.push_back({slot["key"], slot["property"], slot.value("prefer", Names()),
-                           slot.value("only", Names()), slot.value("value", 0U),
-                           slot.value("min", 0U), slot.value("max", 0U)});
-    }
-    return out;
-  }
-  throw std::invalid_argument("there is no view " + id.dump());
-}
-
-uint64_t ReadCount(const json& number) {
-  return number.is_number_unsigned()
-             ? number.get<uint64_t>()
-             : static_cast<uint64_t>(std::clamp(number.get<double>(), 0.0, 1e19));
-}
-
-Settings ReadSettings(const json& panel) {
-  Settings settings;
-  const json given = panel.value("settings", json::object());
-  for (const auto& [key, value] : given.get_ref<const json::object_t&>()) {
-    if (value.is_string()) settings.texts[key] = value;
-    if (value.is_number()) settings.numbers[key] = ReadCount(value);
-  }
-  return settings;
-}
-
-Selection ReadSelection(const json& request) {
-  const json given = request.value("selection", json::object());
-  Selection selection;
-  if (given.contains("time")) {
-    const json& time = given["time"];
-    const std::optional<Axis> axis = FindAxis(time.at("axis"));
-    if (!axis) throw std::invalid_argument("there is no axis " + time["axis"].dump());
-    selection.time = {*axis, ReadCount(time.at("from")), ReadCount(time.at("to")),
-                      time.value("detail", false)};
-  }
-  if (given.contains("entities")) {
-    const json& entities = given["entities"];
-    selection.entities = {entities.at("entity"), entities.value("dimension", ""),
-                          entities.value("names", Names()), entities.value("pattern", ""),
-                          entities.value("exclude", false)};
-  }
-  return selection;
-}
-
-// One panel's question to one source.
-struct Question {
-  Declaration view;
-  Settings wanted;
-  Selection filter;
-  std::optional<Selection> highlight;
-  const Names* rows = nullptr;
-};
-
-Question ReadQuestion(const json& panel, const Selection& selection) {
-  Question question{ReadDeclaration(panel.at("view")), ReadSettings(panel), {}, {}};
-  const std::string follow = panel.value("follow", "filter");
-  if (follow == "filter") question.filter = selection;
-  // "zoom" follows the time, and colours the entities.
-  if (follow == "zoom") question.filter.time = selection.time;
-  if ((follow == "colour" && selection.time) ||
-      ((follow == "colour" || follow == "zoom") && selection.entities)) {
-    question.highlight = selection;
-  }
-  return question;
-}
 
 absl::Status AskTrace(TraceIndex& index, const Question& question, JsonObject& out,
                       std::set<std::string>& rows) {
@@ -272,7 +184,7 @@ absl::StatusOr<std::string> Workspace::Answer(const std::string& question,
   if (question == "status") return Status();
   if (!loaded_) return absl::UnavailableError("The traces are still being read.");
   return Guarded("The request is wrong: ", [&]() -> absl::StatusOr<std::string> {
-    const json asked = Parse(request);
+    const json asked = ParseRequest(request);
     if (question == "describe") return Describe(sources_);
     if (question == "phases") return AskForPhases(sources_, asked);
     if (question == "panel") {
@@ -294,7 +206,7 @@ absl::StatusOr<std::string> Workspace::Answer(const std::string& question,
 absl::Status Workspace::CheckLayout(const std::string& layout) {
   return Guarded("not a layout: ",
                  [&] {
-                   const json parsed = Parse(layout);
+                   const json parsed = ParseRequest(layout);
                    const auto& panels = parsed.at("panels").get_ref<const json::array_t&>();
                    if (panels.size() > kMaxPanels)
                      throw std::length_error("it has over 100 panels");
@@ -306,7 +218,7 @@ absl::Status Workspace::CheckLayout(const std::string& layout) {
 
 absl::StatusOr<std::string> Workspace::Render(const std::string& layout) {
   return Guarded("not a layout: ", [&] {
-    const json shown = layout.empty() ? json{{"panels", Overview(sources_)}} : Parse(layout);
+    const json shown = layout.empty() ? json{{"panels", Overview(sources_)}} : ParseRequest(layout);
     std::vector<RawJson> answers;
     for (const json& panel : shown.at("panels")) {
       answers.push_back({AskPanel(sources_, panel, ReadQuestion(panel, ReadSelection(shown)))});

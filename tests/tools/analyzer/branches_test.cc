@@ -183,7 +183,7 @@ TEST(Branches, HaveTheOutcomesThatRan) {
 TEST(ParallelReplay, GivesTheSameMetricsOnAnyNumberOfCoresAndFromParts) {
   const auto json = [](bool in_parts, size_t jobs) {
     std::ostringstream out;
-    WriteMetricsJson(BranchingRun(in_parts).Report({}, {jobs}), out);
+    WriteMetrics("json", BranchingRun(in_parts).Report({}, {jobs}), out);
     return out.str();
   };
   const std::string expected = json(false, 1);

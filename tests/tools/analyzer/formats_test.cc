@@ -17,19 +17,19 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 
 // Has 25 instructions, two receivers at one site, and no allocation or contention events.
-std::string Written(void (*write)(const MetricReport&, std::ostream&)) {
+std::string Written(const std::string& format) {
   TraceHeader header =
       Sample::HeaderFor("use bytecode; event InstructionStart { receiver_class: yes; }");
   header.command_line = {"java", "<a href=\"x\">&\0\x1b\xff"s};
   Sample trace(header);
   trace.Flow(Sample::kMain, trace.RunOfMain({trace.circle, trace.square}));
   std::ostringstream out;
-  write(trace.Report(), out);
+  WriteMetrics(format, trace.Report(), out);
   return out.str();
 }
 
 TEST(MetricFormats, Json) {
-  const Json json = Json::parse(Written(WriteMetricsJson));
+  const Json json = Json::parse(Written("json"));
   EXPECT_EQ(json["complete"], true);
   const Json& app = json["spaces"]["app"];
   EXPECT_TRUE(app["base.instructions.value"].is_number_integer());
@@ -44,7 +44,7 @@ TEST(MetricFormats, Json) {
 
 TEST(MetricFormats, Xml) {
   pugi::xml_document document;
-  ASSERT_TRUE(document.load_string(Written(WriteMetricsXml).c_str()));
+  ASSERT_TRUE(document.load_string(Written("xml").c_str()));
   const auto text = [&](const std::string& path) {
     return pugi::xpath_query(("string(" + path + ")").c_str()).evaluate_string(document);
   };
@@ -68,7 +68,7 @@ TEST(MetricFormats, Xml) {
 }
 
 TEST(MetricFormats, Csv) {
-  const std::string csv = Written(WriteMetricsCsv);
+  const std::string csv = Written("csv");
   EXPECT_THAT(csv, testing::StartsWith("space,metric,from,to,value,unavailable,complete\n"));
   EXPECT_THAT(csv, HasSubstr("\napp,base.instructions.value,,,19,,true\n"));
   EXPECT_THAT(csv, HasSubstr("\napp,polymorphism.receiverArity.bin,3,,0,,true\n"));
@@ -77,7 +77,7 @@ TEST(MetricFormats, Csv) {
 }
 
 TEST(MetricFormats, Text) {
-  const std::string text = Written(WriteMetricsText);
+  const std::string text = Written("text");
   EXPECT_THAT(text, ContainsRegex("\nbase.instructions.value +25 +19 +6\n"));
   EXPECT_THAT(text, ContainsRegex("\n  2 +100.00% +100.00% +null\n"));
   EXPECT_THAT(text,

@@ -11,11 +11,6 @@
 
 namespace startrail {
 
-void WriteMetricsText(const MetricReport& report, std::ostream& out);
-void WriteMetricsJson(const MetricReport& report, std::ostream& out);
-void WriteMetricsCsv(const MetricReport& report, std::ostream& out);
-void WriteMetricsXml(const MetricReport& report, std::ostream& out);
-
 // Writes each interval as it ends, and then the whole run.
 class MetricWriter {
  public:
@@ -26,6 +21,10 @@ class MetricWriter {
   virtual void WriteInterval(const MetricReport& report, const Interval& interval) = 0;
   virtual void Finish(const MetricReport& report) = 0;
 };
+
+inline void WriteMetrics(const std::string& format, const MetricReport& report, std::ostream& out) {
+  MetricWriter::Create(format, out)->Finish(report);
+}
 
 // The XSL sheet that turns the XML into a page.
 std::string_view MetricsStylesheet();

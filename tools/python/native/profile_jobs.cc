@@ -81,7 +81,7 @@ class MetricTexts : public MetricsOperation {
     has_intervals_ = true;
     if (outlet_.cancelled()) return;
     outlet_.AddText(interval.unit);
-    Add(WriteMetricsJson, Compute(trace, profile, /*whole_run=*/false));
+    Add("json", Compute(trace, profile, /*whole_run=*/false));
     outlet_.AddRow({interval.number, interval.start, interval.end});
     outlet_.Flush();
   }
@@ -89,14 +89,14 @@ class MetricTexts : public MetricsOperation {
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
     if (has_intervals_ || outlet_.cancelled()) return;
     MetricsOperation::Finish(trace, profile, coverage);
-    Add(WriteMetricsJson, report());
-    Add(WriteMetricsXml, report());
+    Add("json", report());
+    Add("xml", report());
   }
 
  private:
-  void Add(void (*write)(const MetricReport&, std::ostream&), const MetricReport& metrics) {
+  void Add(const std::string& format, const MetricReport& metrics) {
     std::ostringstream text;
-    write(metrics, text);
+    WriteMetrics(format, metrics, text);
     outlet_.AddText(text.str());
   }
 

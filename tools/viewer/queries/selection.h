@@ -47,7 +47,6 @@ class Scope {
   static absl::StatusOr<Scope> Open(TraceIndex& index, const Selection& selection);
 
   const Slices& slices() const { return *slices_; }
-  bool has_entities() const { return entities_.has_value(); }
   Mask MaskOf(Subject& subject) const;
   // The sum of a series for each group.
   std::vector<int64_t> Totals(Subject& subject, SeriesId series, const Groups& groups) const;
