@@ -76,6 +76,8 @@ public class HeapHolder {
             busy.start();
         }
         OnStack onStack = new OnStack();
+        // As JDK 11 starts, its threads race to hash an object. Runs meet again at such a hash.
+        while (new Object().hashCode() % 256 != 0) { }
         System.out.println("ready");
         while (System.in.read() >= 0) { }
         int[] hashes = {new Object().hashCode(), pile[0].hashCode()};
