@@ -14,6 +14,10 @@ Field Bytes(const char* name) { return {name, FieldType::kBytes, FieldRole::kLab
 Field Numbers(const char* name) { return {name, FieldType::kList, FieldRole::kLabel}; }
 Field Amount(const char* name) { return {name, FieldType::kUnsigned, FieldRole::kAmount}; }
 Field Coordinate(const char* name) { return {name, FieldType::kUnsigned, FieldRole::kCoordinate}; }
+Field Relative(Field field) {
+  field.relative = true;
+  return field;
+}
 Field Reference(const char* name, const char* entity, FieldType type = FieldType::kUnsigned) {
   return {name, type, FieldRole::kReference, entity};
 }
@@ -28,12 +32,12 @@ std::vector<RecordType> BuildCatalogue() {
     types[number - 1] = {number, name, kind, std::move(fields)};
   };
   // Nanoseconds since the agent started.
-  const Field time{"time", FieldType::kUnsigned, FieldRole::kTime};
+  const Field time = Relative({"time", FieldType::kUnsigned, FieldRole::kTime});
   const Field class_id = Reference("class_id", "Class");
   const Field method_id = Reference("method_id", "Method");
   const Field offset = Coordinate("offset");
-  const Field obj_id = Coordinate("obj_id");
-  const Field object = Coordinate("object");
+  const Field obj_id = Relative(Coordinate("obj_id"));
+  const Field object = Relative(Coordinate("object"));
 
   add(kThread, "Thread", kEntity, {Number("id"), Text("name"), Flag("virtual")});
   add(kClass, "Class", kEntity,

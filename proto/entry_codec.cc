@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "proto/varint.h"
 
@@ -17,46 +18,75 @@ bool HoldsBytes(FieldType type) {
 uint64_t ZigZag(uint64_t number) { return (number << 1) ^ (0 - (number >> 63)); }
 uint64_t UnZigZag(uint64_t number) { return (number >> 1) ^ (0 - (number & 1)); }
 
+// Gathers a record's numbers, as one append costs about as much as each byte would by itself.
+class Appender {
+ public:
+  explicit Appender(std::string& out) : out_(out) {}
+
+  void Number(uint64_t number) {
+    if (size_ + kMaxVarintBytes > gathered_.size()) Flush();
+    for (; number >= 0x80; number >>= 7) gathered_[size_++] = static_cast<char>(number | 0x80);
+    gathered_[size_++] = static_cast<char>(number);
+  }
+  void Bytes(std::string_view bytes) {
+    Number(bytes.size());
+    Flush();
+    out_.append(bytes);
+  }
+  void Flush() { out_.append(gathered_.data(), std::exchange(size_, 0)); }
+
+ private:
+  static constexpr size_t kMaxVarintBytes = 10;
+
+  std::string& out_;
+  std::array<char, 48> gathered_{};
+  size_t size_ = 0;
+};
+
 }  // namespace
 
+template <typename ValueAt>
+void EntryList::Add(size_t position, uint32_t type_id, std::span<const Field> fields,
+                    ValueAt value_at) {
+  Appender out(bytes_);
+  out.Number(position - std::exchange(position_, position));
+  out.Number(type_id);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const Field& field = fields[i];
+    const Value value = value_at(i);
+    if (HoldsBytes(field.type)) {
+      out.Bytes(value.bytes);
+    } else if (field.relative) {
+      uint64_t& base = bases_[static_cast<size_t>(field.role)];
+      out.Number(ZigZag(value.number - std::exchange(base, value.number)));
+    } else {
+      out.Number(field.type == FieldType::kSigned ? ZigZag(value.number) : value.number);
+    }
+  }
+  out.Flush();
+  ++count_;
+}
+
 void EntryList::AddWord(size_t position, uint32_t word) {
-  Start(position, kInjectedWord);
+  Add(position, kInjectedWord, {}, [](size_t /*field*/) { return Value(); });
   AppendVarint(bytes_, word);
 }
 
 void EntryList::AddRecord(size_t position, const RecordType& type, std::span<const Value> values) {
-  Start(position, type.id);
-  for (size_t i = 0; i < type.fields.size(); ++i) AddValue(type.fields[i].type, values[i]);
+  Add(position, type.id, type.fields, [&](size_t field) { return values[field]; });
 }
 
 void EntryList::AddRecord(size_t position, const RecordType& type, std::span<const Value> values,
                           std::span<const size_t> picks) {
-  Start(position, type.id);
-  for (size_t i = 0; i < type.fields.size(); ++i) {
-    AddValue(type.fields[i].type, picks[i] < values.size() ? values[picks[i]] : Value());
-  }
+  Add(position, type.id, type.fields,
+      [&](size_t field) { return picks[field] < values.size() ? values[picks[field]] : Value(); });
 }
 
 void EntryList::Clear() {
   bytes_.clear();
+  bases_ = {};
   position_ = 0;
   count_ = 0;
-}
-
-void EntryList::Start(size_t position, uint32_t type_id) {
-  AppendVarint(bytes_, position - position_);
-  AppendVarint(bytes_, type_id);
-  position_ = position;
-  ++count_;
-}
-
-void EntryList::AddValue(FieldType type, const Value& value) {
-  if (HoldsBytes(type)) {
-    AppendVarint(bytes_, value.bytes.size());
-    bytes_.append(value.bytes);
-  } else {
-    AppendVarint(bytes_, type == FieldType::kSigned ? ZigZag(value.number) : value.number);
-  }
 }
 
 RecordEncoder::RecordEncoder(const Schema& schema) : selections_(Catalogue().size() + 1) {
@@ -89,6 +119,7 @@ absl::Status EntryDecoder::Decode(std::string_view bytes, size_t word_count) {
   entries_.clear();
   values_.clear();
   size_t position = 0;
+  RelativeBases bases{};
   while (!bytes.empty()) {
     const std::optional<uint64_t> step = TakeVarint(bytes);
     const std::optional<uint64_t> type_id = TakeVarint(bytes);
@@ -112,7 +143,9 @@ absl::Status EntryDecoder::Decode(std::string_view bytes, size_t word_count) {
     if (entry.record.type == nullptr) {
       return absl::DataLossError("a record has a type that the header lacks");
     }
-    if (!TakeValues(*entry.record.type, bytes)) return absl::DataLossError("a record is cut short");
+    if (!TakeValues(*entry.record.type, bytes, bases)) {
+      return absl::DataLossError("a record is cut short");
+    }
   }
   // Only now have the values stopped moving.
   const Value* next = values_.data();
@@ -124,17 +157,20 @@ absl::Status EntryDecoder::Decode(std::string_view bytes, size_t word_count) {
   return absl::OkStatus();
 }
 
-bool EntryDecoder::TakeValues(const RecordType& type, std::string_view& bytes) {
+bool EntryDecoder::TakeValues(const RecordType& type, std::string_view& bytes,
+                              RelativeBases& bases) {
   for (const Field& field : type.fields) {
     const std::optional<uint64_t> number = TakeVarint(bytes);
     if (!number) return false;
-    if (!HoldsBytes(field.type)) {
+    if (HoldsBytes(field.type)) {
+      if (*number > bytes.size()) return false;
+      values_.emplace_back(bytes.substr(0, *number));
+      bytes.remove_prefix(*number);
+    } else if (field.relative) {
+      values_.emplace_back(bases[static_cast<size_t>(field.role)] += UnZigZag(*number));
+    } else {
       values_.emplace_back(field.type == FieldType::kSigned ? UnZigZag(*number) : *number);
-      continue;
     }
-    if (*number > bytes.size()) return false;
-    values_.emplace_back(bytes.substr(0, *number));
-    bytes.remove_prefix(*number);
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // The bytes of a chunk's entries: its records and injected words, with their positions.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -16,6 +17,9 @@
 #include "proto/value.h"
 
 namespace startrail {
+
+// By role, the value of a chunk's latest relative field.
+using RelativeBases = std::array<uint64_t, static_cast<size_t>(FieldRole::kReference) + 1>;
 
 // Entries on their way into a chunk. Positions must not decrease.
 class EntryList {
@@ -36,10 +40,11 @@ class EntryList {
   size_t memory() const { return bytes_.capacity() - std::string().capacity(); }
 
  private:
-  void Start(size_t position, uint32_t type_id);
-  void AddValue(FieldType type, const Value& value);
+  template <typename ValueAt>
+  void Add(size_t position, uint32_t type_id, std::span<const Field> fields, ValueAt value_at);
 
   std::string bytes_;
+  RelativeBases bases_{};
   size_t position_ = 0;
   size_t count_ = 0;
 };
@@ -84,7 +89,7 @@ class EntryDecoder {
   std::span<const Entry> entries() const { return entries_; }
 
  private:
-  bool TakeValues(const RecordType& type, std::string_view& bytes);
+  bool TakeValues(const RecordType& type, std::string_view& bytes, RelativeBases& bases);
 
   std::vector<const RecordType*> types_;  // by id
   std::vector<Entry> entries_;

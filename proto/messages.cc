@@ -30,6 +30,7 @@ void EncodeType(const RecordType& type, Packet::RecordType& out) {
     message.set_type(static_cast<Packet::Field::Type>(field.type));
     message.set_role(static_cast<Packet::Field::Role>(field.role));
     if (!field.entity.empty()) message.set_entity(field.entity);
+    if (field.relative) message.set_relative(true);
   }
 }
 
@@ -53,7 +54,8 @@ absl::StatusOr<Schema> DecodeSchema(const Packet::Header& header) {
     type.period = message.period();
     for (const Packet::Field& field : message.field()) {
       type.fields.push_back({field.name(), static_cast<FieldType>(field.type()),
-                             static_cast<FieldRole>(field.role()), field.entity()});
+                             static_cast<FieldRole>(field.role()), field.entity(),
+                             field.relative()});
     }
     if (type.kind == RecordKind::kEntity && type.fields.empty()) {
       return absl::DataLossError("an entity type has no id field");

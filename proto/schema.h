@@ -28,6 +28,9 @@ struct Field {
   FieldType type = FieldType::kUnsigned;
   FieldRole role = FieldRole::kLabel;
   std::string entity = {};  // the record type that a reference points to; id 0 is "none"
+  // A number that is stored as its difference from the last such one of its role. Readers see no
+  // change, and one that grows steadily compresses far better.
+  bool relative = false;
 };
 
 enum class RecordKind : uint8_t {

@@ -146,6 +146,43 @@ TEST_F(FormatTest, SoundPacketsWithNonsenseInsideAreDamage) {
   EXPECT_GT(damaged, 180);
 }
 
+TEST(EntryDecoderTest, RelativeFieldsCountFromTheLastOfTheirRole) {
+  const Field time{"time", FieldType::kUnsigned, FieldRole::kTime, {}, true};
+  const Field place{"place", FieldType::kUnsigned, FieldRole::kCoordinate, {}, true};
+  const Schema schema{{{1, "Visit", RecordKind::kEvent, {time, place}},
+                       {2, "Tick", RecordKind::kEvent, {time, {"plain"}}}}};
+  const std::vector<std::array<Value, 2>> records = {{10, 3}, {12, 9}, {11, UINT64_MAX}};
+  EntryList entries;
+  entries.AddRecord(0, schema.types[0], std::array<Value, 2>{500, 500});
+  entries.Clear();
+  for (size_t i = 0; i < records.size(); ++i) entries.AddRecord(0, schema.types[i % 2], records[i]);
+  // Zigzag doubles a difference, and takes one off a negative one's.
+  EXPECT_EQ(entries.bytes(), (std::string{0, 1, 20, 6, 0, 2, 4, 9, 0, 1, 1, 7}));
+
+  EntryDecoder decoder(schema);
+  for (int chunk = 0; chunk < 2; ++chunk) {
+    ASSERT_TRUE(decoder.Decode(entries.bytes(), 0).ok());
+    ASSERT_EQ(decoder.entries().size(), records.size());
+    for (size_t i = 0; i < records.size(); ++i) {
+      EXPECT_EQ(decoder.entries()[i].record.values[0].number, records[i][0].number);
+      EXPECT_EQ(decoder.entries()[i].record.values[1].number, records[i][1].number);
+    }
+  }
+}
+
+TEST(EntryDecoderTest, RecordOfManyLongNumbersComesBack) {
+  Schema schema{{{1, "Wide", RecordKind::kEvent, std::vector<Field>(40)}}};
+  std::vector<Value> values;
+  for (uint64_t i = 0; i < 40; ++i) values.emplace_back(UINT64_MAX >> i);
+  EntryList entries;
+  entries.AddRecord(0, schema.types[0], values);
+  EntryDecoder decoder(schema);
+  ASSERT_TRUE(decoder.Decode(entries.bytes(), 0).ok());
+  for (uint64_t i = 0; i < 40; ++i) {
+    EXPECT_EQ(decoder.entries()[0].record.values[i].number, UINT64_MAX >> i);
+  }
+}
+
 TEST(EntryDecoderTest, RefusesAChunkOverTheLimit) {
   EntryList entries;
   for (size_t i = 0; i <= EntryDecoder::kMaxItems; ++i) entries.AddWord(0, 1);
