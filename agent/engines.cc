@@ -19,8 +19,8 @@ void AddEngine(Session& session) {
     handler = &session.Add<StepEngine>().tables();
   } else if (NeedsEngine(session.spec())) {
     auto& engine = session.Add<ProbeEngine>();
-    auto& young = session.Add<YoungObjects>(*wrappers);
-    session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>(), young);
+    auto& watched = session.Add<WatchedObjects>(*wrappers);
+    session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>(), watched);
     handler = &engine;
   }
   session.Add<ClassHook>(*wrappers, handler);

@@ -62,5 +62,31 @@ TEST(Lifetimes, EachDeadObjectIsFreedOnce) {
   EXPECT_EQ(deaths["$Phoenix size="], 1);
 }
 
+TEST(Lifetimes, SurvivorsAreFreedWhenTheyDieOnEveryCollector) {
+  const std::string spec =
+      WriteScratchFile("own.sj", "use lifetimes; scope { include class Generations*; }");
+  for (const char* collector :
+       {"-XX:+UseG1GC", "-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseZGC"}) {
+    if (JdkRelease() < 17 && std::string_view(collector) == "-XX:+UseZGC") continue;
+    const TracedRun run = TraceJava("Generations", "spec=" + spec, {collector});
+    std::istringstream lines(
+        run.Tool("print", {"--event", "ObjectAlloc", "--event", "ObjectFree"}));
+    std::map<std::string, char> initials;  // of each object's class, by its id
+    std::string deaths;
+    for (std::string line; std::getline(lines, line);) {
+      const size_t start = line.find(" obj_id=");
+      const std::string id = line.substr(start, line.find(' ', start + 1) - start);
+      const size_t nested = line.find("Generations$");
+      if (nested != std::string::npos) {
+        initials[id] = line[line.find('$', nested) + 1];
+      } else if (initials.contains(id)) {
+        deaths += initials[id];
+      }
+    }
+    EXPECT_EQ(initials.size(), 3000) << collector;
+    EXPECT_EQ(deaths, std::string(1000, 'F') + std::string(1000, 'S')) << collector;
+  }
+}
+
 }  // namespace
 }  // namespace startrail

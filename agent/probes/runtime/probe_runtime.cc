@@ -38,14 +38,14 @@ struct ProbeRuntime::Native<kMethod> {
 };
 
 ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
-                           Contention& contention, YoungObjects& young)
+                           Contention& contention, WatchedObjects& watched)
     : EventSource(session),
       wrappers_(wrappers),
       checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
       selection_(ProbeSelection::Of(session.spec())),
       metadata_(MethodMetadata::Find(session.structs(), session.java_version())),
       facts_(session, metadata_),
-      allocations_(session, facts_, young, selection_.allocation_ids),
+      allocations_(session, facts_, watched, selection_.allocation_ids),
       slow_probes_(session, allocations_, contention, engine.foreign_frames()),
       native_calls_(session, engine.foreign_frames(), engine.opaque_callees(), slow_probes_),
       virtual_threads_(session, allocations_) {}

@@ -20,7 +20,7 @@ namespace startrail {
 class ProbeRuntime : public EventSource {
  public:
   ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
-               Contention& contention, YoungObjects& young);
+               Contention& contention, WatchedObjects& watched);
 
   absl::Status Start() override;
   void OnVmStart(JNIEnv* jni) override;

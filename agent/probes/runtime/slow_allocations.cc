@@ -27,7 +27,7 @@ void SlowAllocations::Constructing(JNIEnv* jni, ThreadState& thread, jobject obj
   auto& waiting = thread.unconstructed;
   for (size_t i = waiting.size(); i-- > 0;) {
     if (waiting[i].first != class_id) continue;
-    young_.Adopt(jni, object, waiting[i].second);
+    watched_.Adopt(jni, object, waiting[i].second);
     Abandon(thread, i + 1);
     return waiting.pop_back();
   }
@@ -41,28 +41,23 @@ void SlowAllocations::Abandon(ThreadState& thread, size_t kept) {
 
 void SlowAllocations::RecordInstance(JNIEnv* jni, ThreadState& thread, jclass type,
                                      ClassId class_id, ObjectId id, const Site& site) {
-  young_.CatchUp(jni);
-  std::unique_lock lock(mutex_);
-  uint64_t size = instance_sizes_[class_id];
-  if (size == 0) {
-    lock.unlock();
-    size = facts_.InstanceSize(jni, type);
-    lock.lock();
-    instance_sizes_[class_id] = size;
-  }
-  lock.unlock();
+  watched_.CatchUp(jni);
+  const uint64_t size =
+      instance_sizes_.Get(class_id, [&] { return facts_.InstanceSize(jni, type); });
   thread.log->Emit(RecordId::kObjectAlloc,
                    {id, class_id, size, false, site.method, site.position.offset});
 }
 
 void SlowAllocations::RecordObject(JNIEnv* jni, ThreadState& thread, jobject object,
                                    ClassId class_id, const Site& site) {
-  young_.CatchUp(jni);
+  watched_.CatchUp(jni);
   jlong size = 0;
   session_.object_ids().jvmti()->GetObjectSize(object, &size);
+  const bool is_array =
+      array_flags_.Get(class_id, [&] { return session_.classes().IsArray(class_id); }) != 0;
   thread.log->Emit(RecordId::kObjectAlloc,
-                   {with_ids_ ? young_.Adopt(jni, object) : ObjectId::kNone, class_id, size,
-                    session_.classes().IsArray(class_id), site.method, site.position.offset});
+                   {with_ids_ ? watched_.Adopt(jni, object) : ObjectId::kNone, class_id, size,
+                    is_array, site.method, site.position.offset});
 }
 
 void SlowAllocations::RecordArrays(JNIEnv* jni, ThreadState& thread, jobject array,

@@ -3,19 +3,17 @@
 
 #include <jvmti.h>
 
-#include <mutex>
-
-#include "absl/container/flat_hash_map.h"
 #include "agent/core/session.h"
 #include "agent/probes/runtime/class_facts.h"
-#include "agent/probes/runtime/young_objects.h"
+#include "agent/probes/runtime/class_memo.h"
+#include "agent/probes/runtime/watched_objects.h"
 
 namespace startrail {
 
 class SlowAllocations {
  public:
-  SlowAllocations(Session& session, ClassFacts& facts, YoungObjects& young, bool with_ids)
-      : session_(session), facts_(facts), young_(young), with_ids_(with_ids) {}
+  SlowAllocations(Session& session, ClassFacts& facts, WatchedObjects& watched, bool with_ids)
+      : session_(session), facts_(facts), watched_(watched), with_ids_(with_ids) {}
 
   // An object that cannot be touched yet. It gets its tag when it reaches Object's constructor.
   ObjectId Expect(ThreadState& thread, ClassId class_id);
@@ -32,10 +30,10 @@ class SlowAllocations {
  private:
   Session& session_;
   ClassFacts& facts_;
-  YoungObjects& young_;
+  WatchedObjects& watched_;
   bool with_ids_;
-  std::mutex mutex_;
-  absl::flat_hash_map<ClassId, uint64_t> instance_sizes_;
+  ClassMemo instance_sizes_;
+  ClassMemo array_flags_;
 };
 
 }  // namespace startrail

@@ -1,6 +1,7 @@
-#include "agent/probes/runtime/young_objects.h"
+#include "agent/probes/runtime/watched_objects.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -18,22 +19,22 @@ bool OftenNamesOldObjects(const RecordType& type) {
          (type.FindField("obj_id") || type.FindField("object"));
 }
 
-YoungObjects* young_objects = nullptr;
+WatchedObjects* watched_objects = nullptr;
 void (*collect)(JNIEnv*, jobject) = nullptr;
 
 // A program that asks for collections may allocate nothing between them.
 void JNICALL Collect(JNIEnv* jni, jobject runtime) {
   collect(jni, runtime);
   try {
-    if (jni->ExceptionCheck() == 0) young_objects->CatchUp(jni);
+    if (jni->ExceptionCheck() == 0) watched_objects->CatchUp(jni);
   } catch (const std::exception& error) {
-    young_objects->Contain(error);
+    watched_objects->Contain(error);
   }
 }
 
 }  // namespace
 
-absl::Status YoungObjects::Start() {
+absl::Status WatchedObjects::Start() {
   const Spec& spec = session().spec();
   // A dump must find every id in a tag, while other threads go on allocating.
   defers_ = spec.Wants(RecordId::kObjectFree) && !session().options().heap_dump.HasTrigger() &&
@@ -45,48 +46,57 @@ absl::Status YoungObjects::Start() {
     session().vm()->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_8);
     Sweep(jni, /*tag_survivors=*/true);
   };
-  young_objects = this;
+  watched_objects = this;
   wrappers_.Wrap("Ljava/lang/Runtime;", "gc", "()V", &Collect, &collect);
   jvmtiCapabilities capabilities{};
   capabilities.can_generate_garbage_collection_events = 1;
   jvmtiEventCallbacks callbacks{};
-  callbacks.GarbageCollectionFinish = Callback<&YoungObjects::OnGcFinish>;
+  callbacks.GarbageCollectionFinish = Callback<&WatchedObjects::OnGcFinish>;
   return Listen(capabilities, callbacks);
 }
 
-void YoungObjects::OnVmDeath(JNIEnv* jni) {
-  if (collected_.exchange(false)) Sweep(jni, /*tag_survivors=*/false);
-  const std::lock_guard wait_for_other_threads(sweep_mutex_);
+void WatchedObjects::OnVmDeath(JNIEnv* jni) {
+  if (defers_) Sweep(jni, /*tag_survivors=*/false);
 }
 
-ObjectId YoungObjects::Adopt(JNIEnv* jni, jobject object, ObjectId id) {
+ObjectId WatchedObjects::Adopt(JNIEnv* jni, jobject object, ObjectId id) {
   ObjectIds& ids = session().object_ids();
   if (!defers_) return ids.Adopt(object, id);
-  const Young young{jni->NewWeakGlobalRef(object), id == ObjectId::kNone ? ids.Next() : id};
+  const Watched watched{jni->NewWeakGlobalRef(object), id == ObjectId::kNone ? ids.Next() : id};
   const std::lock_guard lock(mutex_);
-  objects_.push_back(young);
-  return young.id;
+  newest_.push_back(watched);
+  return watched.id;
 }
 
-void YoungObjects::Sweep(JNIEnv* jni, bool tag_survivors) {
+void WatchedObjects::Sweep(JNIEnv* jni, bool tag_survivors) {
   const std::lock_guard sweeping(sweep_mutex_);
+  // The JVM chooses its collector after the agent has started.
+  if (!references_) references_.emplace(session().structs(), session().java_version());
   std::unique_lock lock(mutex_);
-  const std::deque<Young> objects = std::exchange(objects_, {});
+  const std::deque<Watched> newest = std::exchange(newest_, {});
   lock.unlock();
+
   std::vector<uint64_t> dead;
   const auto record = [&] {
     session().recorder().EmitEach(RecordId::kObjectFree, dead);
     dead.clear();
   };
-  for (const Young& young : objects) {
-    // A concurrent collector can clear the reference between these two.
-    if (jni->IsSameObject(young.object, nullptr) != 0 ||
-        (tag_survivors && !session().object_ids().Tag(young.object, young.id))) {
-      dead.push_back(static_cast<uint64_t>(young.id));
+  const auto let_go = [&](const Watched& watched) {
+    const bool cleared = references_->IsCleared(jni, watched.object);
+    if (!cleared && !tag_survivors) return false;
+    // A collection can clear the reference between these two.
+    if (cleared || !session().object_ids().Tag(watched.object, watched.id)) {
+      dead.push_back(static_cast<uint64_t>(watched.id));
     }
-    jni->DeleteWeakGlobalRef(young.object);
+    jni->DeleteWeakGlobalRef(watched.object);
     if (dead.size() == kFreesAtOnce) record();
-  }
+    return true;
+  };
+  // If memory runs out on the way, no deleted reference stays on the list.
+  std::deque<Watched> survivors = std::exchange(survivors_, {});
+  std::erase_if(survivors, let_go);
+  std::ranges::remove_copy_if(newest, std::back_inserter(survivors), let_go);
+  survivors_ = std::move(survivors);
   record();
 }
 

@@ -1,20 +1,22 @@
-// Tags an object only once it has survived a collection. Most never do, and a weak reference, which
-// tells of their death as well, costs a fraction of a tag.
+// Watches new objects through weak references, which tell of their death at a fraction of a tag's
+// cost. They are tagged only once some event needs to find an object's id.
 #pragma once
 
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <optional>
 
 #include "agent/core/event_source.h"
+#include "agent/hotspot/weak_references.h"
 #include "agent/loading/native_wrappers.h"
 #include "proto/ids.h"
 
 namespace startrail {
 
-class YoungObjects : public EventSource {
+class WatchedObjects : public EventSource {
  public:
-  YoungObjects(Session& session, NativeWrappers& wrappers)
+  WatchedObjects(Session& session, NativeWrappers& wrappers)
       : EventSource(session), wrappers_(wrappers) {}
 
   absl::Status Start() override;
@@ -22,13 +24,13 @@ class YoungObjects : public EventSource {
 
   // Records the frees of a collection that has just ended. Call it before recording an allocation.
   void CatchUp(JNIEnv* jni) {
-    if (collected_.load(std::memory_order_relaxed) && collected_.exchange(false)) Sweep(jni, true);
+    if (collected_.load(std::memory_order_relaxed) && collected_.exchange(false)) Sweep(jni, false);
   }
   // Like ObjectIds::Adopt.
   ObjectId Adopt(JNIEnv* jni, jobject object, ObjectId id = ObjectId::kNone);
 
  private:
-  struct Young {
+  struct Watched {
     jweak object;
     ObjectId id;
   };
@@ -40,8 +42,10 @@ class YoungObjects : public EventSource {
   bool defers_ = false;
   std::atomic<bool> collected_ = false;
   std::mutex sweep_mutex_;
+  std::optional<WeakReferences> references_;
+  std::deque<Watched> survivors_;
   std::mutex mutex_;
-  std::deque<Young> objects_;
+  std::deque<Watched> newest_;  // since the last sweep
 };
 
 }  // namespace startrail
