@@ -1,5 +1,7 @@
 #include "agent/hotspot/method_metadata.h"
 
+#include <atomic>
+
 namespace startrail {
 namespace {
 
@@ -7,6 +9,9 @@ namespace {
 constexpr int kLastVersionWithPointerIds = 25;
 // The low bits of an instance class's layout helper are flags; the rest is the size.
 constexpr int32_t kLayoutFlags = 7;
+// From this version on, 32 bits of status come just before the intrinsic's id.
+constexpr int kFirstVersionWithStatus = 21;
+constexpr uint32_t kNotCompilableByC1 = 1 << 9;
 
 }  // namespace
 
@@ -18,6 +23,7 @@ std::optional<MethodMetadata> MethodMetadata::Find(const VmStructs& structs, int
     return found.value_or(0);
   };
   MethodMetadata metadata;
+  metadata.has_status_ = java_version >= kFirstVersionWithStatus;
   metadata.intrinsic_id_ = offset("Method", "_intrinsic_id");
   metadata.const_method_ = offset("Method", "_constMethod");
   metadata.constants_ = offset("ConstMethod", "_constants");
@@ -30,6 +36,12 @@ std::optional<MethodMetadata> MethodMetadata::Find(const VmStructs& structs, int
 void MethodMetadata::ForgetIntrinsic(jmethodID method) const {
   const uint16_t none = 0;
   std::memcpy(ReadAt<char*>(method) + intrinsic_id_, &none, sizeof(none));
+}
+
+void MethodMetadata::KeepFromC1(jmethodID method) const {
+  if (!has_status_) return;
+  auto* const status = reinterpret_cast<uint32_t*>(ReadAt<char*>(method) + intrinsic_id_) - 1;
+  std::atomic_ref(*status).fetch_or(kNotCompilableByC1);
 }
 
 uint64_t MethodMetadata::InstanceSize(jmethodID method) const {

@@ -111,6 +111,22 @@ bool IsInstant(std::string_view owner, std::string_view name) {
                        "java/lang/Double", "java/lang/Thread", "java/lang/VirtualThread"});
 }
 
+bool WaitsWithVirtualThread(const ClassFile& file, const Member& method) {
+  const std::string_view owner = file.name();
+  const std::string_view name = file.NameOf(method);
+  if (owner.starts_with("java/lang/VirtualThread")) {
+    return name.starts_with("park") || IsAny(name, {"run", "sleepNanos", "yieldContinuation"});
+  }
+  if (owner == "jdk/internal/vm/Continuation") {
+    return IsAny(name, {"enter", "enter0", "yield", "yield0"});
+  }
+  if (owner == "java/util/concurrent/locks/LockSupport") return name.starts_with("park");
+  // The `acquire` that takes a node is the one that queues.
+  return owner.starts_with("java/util/concurrent/locks/AbstractQueued") &&
+         (name.starts_with("await") ||
+          (name == "acquire" && file.DescriptorOf(method).starts_with("(L")));
+}
+
 ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection) {
   const std::string_view owner = file.name();
   const std::string_view name = file.NameOf(method);

@@ -27,6 +27,10 @@ bool HasOpaqueCallees(std::string_view owner);
 // Whether such a method neither throws, waits nor calls back.
 bool IsInstant(std::string_view owner, std::string_view name);
 
+// Whether it is one of the JDK's methods that start or park a virtual thread, whose frames wait
+// with it in the heap.
+bool WaitsWithVirtualThread(const ClassFile& file, const Member& method);
+
 // All but `mutes`, `dumps_heap` and `watched`.
 ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection);
 

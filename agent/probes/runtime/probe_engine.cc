@@ -3,6 +3,7 @@
 #include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
 #include "agent/probes/class_rewriter.h"
+#include "agent/probes/special_methods.h"
 
 namespace startrail {
 
@@ -59,14 +60,18 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
       session().recorder().Emit(RecordId::kFlowTable,
                                 {id, rewritten.first_token, EncodeFlowNodes(rewritten.nodes)});
     }
-    if (rewritten.code.loaded_length != 0) classes.SetCode(id, std::move(rewritten.code));
+    const bool has_probes = rewritten.code.loaded_length != 0;
+    if (has_probes) classes.SetCode(id, std::move(rewritten.code));
     if (!outcome.reason.empty()) {
       session().Untraced(declaration.id, id, outcome.reason, outcome.detail);
     }
-    if (outcome.forget_intrinsic) {
-      const Member& method = file.methods[outcome.index];
+    const Member& method = file.methods[outcome.index];
+    const JitAdvice advice{outcome.forget_intrinsic, has_probes && incoming.privileged &&
+                                                         WaitsWithVirtualThread(file, method)};
+    if (advice.forget_intrinsic || advice.keep_from_c1) {
       const std::lock_guard lock(mutex_);
-      intrinsics_[declaration.id].emplace(file.NameOf(method), file.DescriptorOf(method));
+      advice_[declaration.id].emplace(
+          NameAndDescriptor(file.NameOf(method), file.DescriptorOf(method)), advice);
     }
   }
   return result.changed;
@@ -87,17 +92,18 @@ void ProbeEngine::OnVmInit(JNIEnv* jni) {
 void ProbeEngine::OnPrepare(JNIEnv* jni, jthread /*thread*/, jclass type) {
   const ClassId id = session().classes().IdOf(jni, type);
   std::unique_lock lock(mutex_);
-  const auto intrinsics = intrinsics_.extract(id);
+  const auto advised = advice_.extract(id);
   lock.unlock();
-  if (intrinsics.empty() && session().live()) return;
+  if (advised.empty() && session().live()) return;
   // This also makes the methods' JNI ids, which a stack walk needs while the JVM starts.
   JvmtiMemory<jmethodID> methods(jvmti());
   jvmti()->GetClassMethods(type, methods.count_out(), methods.out());
-  if (intrinsics.empty() || !metadata_) return;
+  if (advised.empty() || !metadata_) return;
   for (jmethodID method : methods.items()) {
-    if (intrinsics.mapped().contains(MethodNameAndDescriptor(jvmti(), method))) {
-      metadata_->ForgetIntrinsic(method);
-    }
+    const auto advice = advised.mapped().find(MethodNameAndDescriptor(jvmti(), method));
+    if (advice == advised.mapped().end()) continue;
+    if (advice->second.forget_intrinsic) metadata_->ForgetIntrinsic(method);
+    if (advice->second.keep_from_c1) metadata_->KeepFromC1(method);
   }
 }
 

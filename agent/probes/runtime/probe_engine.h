@@ -1,9 +1,9 @@
 // The probe engine: rewrites each class as it loads, and keeps the JIT from losing its probes.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 
@@ -30,6 +30,10 @@ class ProbeEngine : public EventSource, public ClassHandler {
 
  private:
   using NameAndDescriptor = std::pair<std::string, std::string>;
+  struct JitAdvice {
+    bool forget_intrinsic = false;
+    bool keep_from_c1 = false;  // as probes double the size of its frames
+  };
 
   void AdjustFlags();
   void OnPrepare(JNIEnv* jni, jthread thread, jclass type);
@@ -39,8 +43,8 @@ class ProbeEngine : public EventSource, public ClassHandler {
   ForeignFrames foreign_frames_;
   OpaqueCallees opaque_callees_;
   std::mutex mutex_;
-  // The intrinsics that have probes, by class, until the class is prepared and they are forgotten.
-  absl::flat_hash_map<ClassId, std::set<NameAndDescriptor>> intrinsics_;
+  // By class, until it is prepared and HotSpot has records of its methods.
+  absl::flat_hash_map<ClassId, std::map<NameAndDescriptor, JitAdvice>> advice_;
 };
 
 }  // namespace startrail

@@ -68,6 +68,22 @@ TEST(Compilations, AreThoseThatTheJvmLists) {
   }
 }
 
+// With probes, C1's frames would double the memory of a parked virtual thread.
+TEST(Compilations, ParkingGoesStraightToC2) {
+  STARTRAIL_NEEDS_JDK(21);
+  const auto tiers = [](const std::string& preset) {
+    const TracedRun run =
+        TraceJava("ParkOften", "spec=" + preset, {"-Xbatch", "-XX:+PrintCompilation"});
+    std::set<std::string> found;
+    for (const auto& match : Matches(run.out, R"( (\d) +\S+LockSupport::parkNanos )")) {
+      found.insert(match[1]);
+    }
+    return found;
+  };
+  EXPECT_TRUE(tiers("gc").contains("3"));
+  EXPECT_EQ(tiers("metrics"), std::set<std::string>{"4"});
+}
+
 TEST(Compilations, AnAttachGetsTheCodeThatIsThere) {
   Process java(JavaCommand("HotLoop", {"-Xbatch"}));
   ASSERT_TRUE(java.WaitForOutput("ready"));
