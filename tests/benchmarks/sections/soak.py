@@ -1,10 +1,11 @@
 """Ten minutes of threads and class loaders coming and going, and more than 2^32 calls.
 
-The JVM's heap has a fixed size, so its resident memory grows only if the agent's or its own does.
-A round is a minute.
+The JVM's heap has a fixed size, so its resident memory grows only if the agent's or HotSpot's does.
+Native memory tracking tells the two apart. A round is a minute.
 """
 
 import contextlib
+import re
 import statistics
 import subprocess
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 import measure
 
 SECONDS_PER_ROUND = 60
+SECONDS_PER_SAMPLE = 2
 SPANS = 5
 FLAT = 1.1  # the most that the last span may have, over the second; the first is warm-up
 CALLS = 2**32 + 12345
@@ -24,6 +26,14 @@ def resident_mb(pid: int) -> float:
         if line.startswith("VmRSS:"):
             return int(line.split()[1]) * 1024 / MB
     return 0  # it is ending
+
+
+def hotspot_mb(bench: measure.Bench, pid: int) -> float:
+    summary = measure.run([bench.jdk_tool("jcmd"), str(pid), "VM.native_memory", "scale=KB"]).stdout
+    sizes = re.findall(r"\((?:malloc|tracking overhead)=(\d+)KB", summary)
+    if not sizes:
+        raise measure.BenchError(f"jcmd gave no native memory: {summary}")
+    return sum(map(int, sizes)) * 1024 / MB
 
 
 def stored_mb(folder: Path) -> float:
@@ -38,15 +48,21 @@ def churn(bench: measure.Bench) -> None:
     folder = bench.scratch / "soak"
     folder.mkdir()
     trace = str(folder / "soak.trail")
-    command = bench.java("-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "Churn",
-                         str(bench.rounds * SECONDS_PER_ROUND),
+    seconds = bench.rounds * SECONDS_PER_ROUND
+    command = bench.java("-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch",
+                         "-XX:NativeMemoryTracking=summary", "Churn",
+                         str(seconds + SECONDS_PER_SAMPLE),
                          agent=f"spec=metrics,split=8m,keep=3,out={trace}")
-    resident, stored = [], []
+    resident, rest, stored = [], [], []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as jvm:
-        while jvm.poll() is None:
+        start = time.monotonic()
+        for due in range(SECONDS_PER_SAMPLE, seconds + 1, SECONDS_PER_SAMPLE):
+            time.sleep(max(0, start + due - time.monotonic()))
+            if jvm.poll() is not None:
+                break
             resident.append(resident_mb(jvm.pid))
+            rest.append(resident[-1] - hotspot_mb(bench, jvm.pid))
             stored.append(stored_mb(folder))
-            time.sleep(1)
         guests = jvm.communicate()[0].strip()
     if jvm.returncode != 0:
         raise measure.BenchError(f"Churn gave {jvm.returncode}")
@@ -57,8 +73,9 @@ def churn(bench: measure.Bench) -> None:
     length = len(resident) // SPANS
     spans = [slice(span * length, (span + 1) * length) for span in range(SPANS)]
     figures = {"resident MB, median": [statistics.median(resident[span]) for span in spans],
+               "without HotSpot's C heap": [statistics.median(rest[span]) for span in spans],
                "MB on disk, most": [max(stored[span]) for span in spans]}
-    measure.print_table(["until second", *(str(span.stop) for span in spans)],
+    measure.print_table(["until second", *(str(span.stop * SECONDS_PER_SAMPLE) for span in spans)],
                         [[name, *(f"{each:.1f}" for each in row)] for name, row in figures.items()])
     for name, row in figures.items():
         measure.print_target(f"{name}: flat within {FLAT - 1:.0%}", row[-1] <= FLAT * row[1])
