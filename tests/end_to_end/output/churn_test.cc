@@ -1,7 +1,7 @@
 // Parts stop repeating the threads that have ended and the classes that are unloaded.
-#include <algorithm>
 #include <filesystem>
 #include <set>
+#include <sstream>
 #include <string>
 
 #include "gmock/gmock.h"
@@ -13,8 +13,9 @@ namespace {
 TEST(Churn, LatePartsAreSoundAloneAndForgetWhatIsGone) {
   const std::string spec =
       WriteScratchFile("churn.sj", "use metrics; scope { include class Churn*; }");
-  const Outcome run =
-      RunProcess(JavaCommand("Churn 8", {AgentFlag("spec=" + spec + ",split=64k,out=t.trail")}));
+  // A part still has those of the last second, and up to some 2,000 that wait to be forgotten.
+  const Outcome run = RunProcess(
+      JavaCommand("Churn 8 6000", {AgentFlag("spec=" + spec + ",split=64k,out=t.trail")}));
   ASSERT_EQ(run.exit_code, 0) << run.err;
   const uint64_t guests = std::stoull(run.out);
   const TracedRun whole{run, "t.trail"};
@@ -27,12 +28,19 @@ TEST(Churn, LatePartsAreSoundAloneAndForgetWhatIsGone) {
   }
   const TracedRun last{run, *parts.rbegin()};
   last.Tool("check", {"--only"});
-  const auto lines = [&](const Argv& arguments) {
-    return static_cast<uint64_t>(std::ranges::count(last.Tool("print", arguments), '\n'));
+  // A thread can have several records, so this counts the ids, which come first.
+  const auto distinct = [&](const Argv& arguments) {
+    std::istringstream lines(last.Tool("print", arguments));
+    std::set<std::string> ids;
+    for (std::string line; std::getline(lines, line);) {
+      ids.insert(line.substr(0, line.find(' ', line.find('='))));
+    }
+    return ids.size();
   };
-  EXPECT_LT(lines({"--only", "--all", "--event", "Thread"}), guests * 3 / 4);
-  EXPECT_LT(lines({"--only", "--all", "--event", "ClassFile", "--class", "Churn$Guest"}),
-            guests * 3 / 4);
+  const auto some_but_not_most = testing::AllOf(testing::Gt(8), testing::Lt(guests * 3 / 4));
+  EXPECT_THAT(distinct({"--only", "--all", "--event", "Thread"}), some_but_not_most);
+  EXPECT_THAT(distinct({"--only", "--all", "--event", "ClassFile", "--class", "Churn$Guest"}),
+              some_but_not_most);
 }
 
 }  // namespace

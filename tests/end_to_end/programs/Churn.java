@@ -3,7 +3,8 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
-// Usage: Churn SECONDS. Threads come and go, each with a class loader and a class of its own.
+// Usage: Churn SECONDS [THREADS]. Threads come and go until both are reached, each with a class
+// loader and a class of its own.
 public class Churn {
   public static class Guest implements Runnable {
     static final List<Object> KEPT = new ArrayList<>();
@@ -45,8 +46,9 @@ public class Churn {
     }
     long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000_000L;
     Thread[] threads = new Thread[8];
+    int fewest = args.length > 1 ? Integer.parseInt(args[1]) : 0;
     int rounds = 0;
-    while (System.nanoTime() - end < 0) {
+    while (System.nanoTime() - end < 0 || rounds * threads.length < fewest) {
       for (int i = 0; i < threads.length; i++) {
         threads[i] = new Thread(() -> visit(bytes));
         threads[i].start();
