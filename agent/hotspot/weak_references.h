@@ -12,7 +12,7 @@ class WeakReferences {
   WeakReferences(const VmStructs& structs, int java_version);
 
   bool IsCleared(JNIEnv* jni, jweak reference) const {
-    if (!plain_) return jni->IsSameObject(reference, nullptr) != 0;
+    if (!plain_ || reference == nullptr) return jni->IsSameObject(reference, nullptr) != 0;
     // The reference is one more than the address of a pointer to the object.
     const auto* pointer = reinterpret_cast<void* const*>(reinterpret_cast<char*>(reference) - 1);
     return __atomic_load_n(pointer, __ATOMIC_RELAXED) == nullptr;

@@ -15,7 +15,7 @@ class SlowAllocations {
   SlowAllocations(Session& session, ClassFacts& facts, WatchedObjects& watched, bool with_ids)
       : session_(session), facts_(facts), watched_(watched), with_ids_(with_ids) {}
 
-  // An object that cannot be touched yet. It gets its tag when it reaches Object's constructor.
+  // An object that cannot be touched yet. It is adopted when it reaches Object's constructor.
   ObjectId Expect(ThreadState& thread, ClassId class_id);
   void Constructing(JNIEnv* jni, ThreadState& thread, jobject object, ClassId class_id);
   // Gives up on the expected objects from the `kept`th on: their constructors will never run.
