@@ -31,6 +31,8 @@ class EventSource {
   virtual void OnVmStart(JNIEnv* /*jni*/) {}
   // All of JVMTI works, and the program is about to start.
   virtual void OnVmInit(JNIEnv* /*jni*/) {}
+  // Every source has had OnVmInit.
+  virtual void OnReady() {}
   // The last chance to record.
   virtual void OnVmDeath(JNIEnv* /*jni*/) {}
   // The same, for a session that ends before the JVM does.

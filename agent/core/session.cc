@@ -78,6 +78,7 @@ absl::Status Session::Start() {
 absl::Status Session::StartLate(JNIEnv* jni) {
   if (absl::Status status = Start(); !status.ok()) return status;
   for (const auto& source : sources_) source->OnVmInit(jni);
+  for (const auto& source : sources_) source->OnReady();
   return absl::OkStatus();
 }
 
@@ -99,6 +100,7 @@ void Session::VmInit(JNIEnv* jni, jthread /*thread*/) {
   live_ = true;
   for (const auto& source : sources_) source->OnVmInit(jni);
   threads_->Current().log->Emit(RecordId::kJvmInitDone, {recorder_->Now()});
+  for (const auto& source : sources_) source->OnReady();
 }
 
 void Session::VmDeath(JNIEnv* jni) {

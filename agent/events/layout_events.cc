@@ -69,7 +69,8 @@ absl::Status LayoutEvents::Start() {
   return Listen(jvmtiCapabilities{}, {});
 }
 
-void LayoutEvents::OnVmInit(JNIEnv* /*jni*/) {
+// Any sooner, a viewer's pause could stop the thread that must notice the end of an attach.
+void LayoutEvents::OnReady() {
   if (server_ == nullptr) return;
   const absl::Status status = server_->Start(DescribeJvm(session(), jvmti()), [this] {
     const std::lock_guard lock(mutex_);

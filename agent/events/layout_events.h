@@ -21,7 +21,7 @@ class LayoutEvents : public EventSource {
  public:
   using EventSource::EventSource;
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
+  void OnReady() override;
   void OnVmDeath(JNIEnv* jni) override;
   void OnDetach(JNIEnv* jni) override;
 
