@@ -23,13 +23,8 @@ ObjectId ObjectIds::Adopt(jobject object, ObjectId id) {
     jvmti_->GetTag(object, &tag);
     id = tag == 0 ? Next() : OfTag(tag);
   }
-  Tag(object, id);
+  jvmti_->SetTag(object, static_cast<jlong>(id) | kAllocationSeen);
   return id;
-}
-
-bool ObjectIds::Tag(jobject object, ObjectId id) {
-  return jvmti_->SetTag(object, static_cast<jlong>(id) | kAllocationSeen) !=
-         JVMTI_ERROR_INVALID_OBJECT;
 }
 
 }  // namespace startrail

@@ -14,7 +14,7 @@ namespace startrail {
 
 class ObjectIds {
  public:
-  // Set in the tag of an object whose allocation was seen. Only those get an ObjectFree.
+  // Set in the tag of an adopted object, whose ObjectFree the JVM is to report.
   static constexpr jlong kAllocationSeen = jlong{1} << 62;
 
   // The environment's tags are used for nothing else.
@@ -29,8 +29,8 @@ class ObjectIds {
   ObjectId Of(jobject object);
   // For an object that no other thread can see yet. It keeps an id that it has.
   ObjectId Adopt(jobject object, ObjectId id = ObjectId::kNone);
-  // For an object whose allocation was seen. Gives false if it has died.
-  bool Tag(jobject object, ObjectId id);
+  // For an object whose death the caller records itself. It may have died already.
+  void Tag(jweak object, ObjectId id) { jvmti_->SetTag(object, static_cast<jlong>(id)); }
 
   // Whoever gives objects ids without tagging them at once sets this, to tag them all.
   std::function<void()> tag_deferred;

@@ -1,7 +1,6 @@
 #include "agent/probes/runtime/watched_objects.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -44,7 +43,7 @@ absl::Status WatchedObjects::Start() {
   session().object_ids().tag_deferred = [this] {
     JNIEnv* jni = nullptr;
     session().vm()->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_8);
-    Sweep(jni, /*tag_survivors=*/true);
+    TagSurvivors(jni);
   };
   watched_objects = this;
   wrappers_.Wrap("Ljava/lang/Runtime;", "gc", "()V", &Collect, &collect);
@@ -56,7 +55,7 @@ absl::Status WatchedObjects::Start() {
 }
 
 void WatchedObjects::OnVmDeath(JNIEnv* jni) {
-  if (defers_) Sweep(jni, /*tag_survivors=*/false);
+  if (defers_) Sweep(jni);
 }
 
 ObjectId WatchedObjects::Adopt(JNIEnv* jni, jobject object, ObjectId id) {
@@ -68,35 +67,48 @@ ObjectId WatchedObjects::Adopt(JNIEnv* jni, jobject object, ObjectId id) {
   return watched.id;
 }
 
-void WatchedObjects::Sweep(JNIEnv* jni, bool tag_survivors) {
+void WatchedObjects::Sweep(JNIEnv* jni) {
   const std::lock_guard sweeping(sweep_mutex_);
+  RemoveDead(jni, tagged_);
+  SweepUntagged(jni);
+}
+
+void WatchedObjects::TagSurvivors(JNIEnv* jni) {
+  const std::lock_guard sweeping(sweep_mutex_);
+  SweepUntagged(jni);
+  for (; !survivors_.empty(); survivors_.pop_front()) {
+    session().object_ids().Tag(survivors_.front().object, survivors_.front().id);
+    tagged_.push_back(survivors_.front());
+  }
+}
+
+void WatchedObjects::SweepUntagged(JNIEnv* jni) {
+  std::unique_lock lock(mutex_);
+  std::deque<Watched> newest = std::exchange(newest_, {});
+  lock.unlock();
+  RemoveDead(jni, survivors_);
+  RemoveDead(jni, newest);
+  survivors_.insert(survivors_.end(), newest.begin(), newest.end());
+}
+
+void WatchedObjects::RemoveDead(JNIEnv* jni, std::deque<Watched>& objects) {
   // The JVM chooses its collector after the agent has started.
   if (!references_) references_.emplace(session().structs(), session().java_version());
-  std::unique_lock lock(mutex_);
-  const std::deque<Watched> newest = std::exchange(newest_, {});
-  lock.unlock();
-
   std::vector<uint64_t> dead;
   const auto record = [&] {
     session().recorder().EmitEach(RecordId::kObjectFree, dead);
     dead.clear();
   };
-  const auto let_go = [&](const Watched& watched) {
-    const bool cleared = references_->IsCleared(jni, watched.object);
-    if (!cleared && !tag_survivors) return false;
-    // A collection can clear the reference between these two.
-    if (cleared || !session().object_ids().Tag(watched.object, watched.id)) {
-      dead.push_back(static_cast<uint64_t>(watched.id));
-    }
+  // If memory runs out on the way, no deleted reference stays on the list.
+  std::deque<Watched> alive = std::exchange(objects, {});
+  std::erase_if(alive, [&](const Watched& watched) {
+    if (!references_->IsCleared(jni, watched.object)) return false;
+    dead.push_back(static_cast<uint64_t>(watched.id));
     jni->DeleteWeakGlobalRef(watched.object);
     if (dead.size() == kFreesAtOnce) record();
     return true;
-  };
-  // If memory runs out on the way, no deleted reference stays on the list.
-  std::deque<Watched> survivors = std::exchange(survivors_, {});
-  std::erase_if(survivors, let_go);
-  std::ranges::remove_copy_if(newest, std::back_inserter(survivors), let_go);
-  survivors_ = std::move(survivors);
+  });
+  objects = std::move(alive);
   record();
 }
 

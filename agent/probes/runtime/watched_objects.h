@@ -1,5 +1,6 @@
 // Watches new objects through weak references, which tell of their death at a fraction of a tag's
-// cost. They are tagged only once some event needs to find an object's id.
+// cost, and without waiting for a thread of the JVM's. They are tagged only once some event needs
+// to find an object's id.
 #pragma once
 
 #include <atomic>
@@ -24,7 +25,7 @@ class WatchedObjects : public EventSource {
 
   // Records the frees of a collection that has just ended. Call it before recording an allocation.
   void CatchUp(JNIEnv* jni) {
-    if (collected_.load(std::memory_order_relaxed) && collected_.exchange(false)) Sweep(jni, false);
+    if (collected_.load(std::memory_order_relaxed) && collected_.exchange(false)) Sweep(jni);
   }
   // Like ObjectIds::Adopt.
   ObjectId Adopt(JNIEnv* jni, jobject object, ObjectId id = ObjectId::kNone);
@@ -36,14 +37,19 @@ class WatchedObjects : public EventSource {
   };
 
   void OnGcFinish() { collected_ = true; }
-  void Sweep(JNIEnv* jni, bool tag_survivors);
+  void Sweep(JNIEnv* jni);
+  void TagSurvivors(JNIEnv* jni);
+  // These two need sweep_mutex_.
+  void SweepUntagged(JNIEnv* jni);
+  void RemoveDead(JNIEnv* jni, std::deque<Watched>& objects);
 
   NativeWrappers& wrappers_;
   bool defers_ = false;
   std::atomic<bool> collected_ = false;
   std::mutex sweep_mutex_;
   std::optional<WeakReferences> references_;
-  std::deque<Watched> survivors_;
+  std::deque<Watched> tagged_;
+  std::deque<Watched> survivors_;  // not yet tagged
   std::mutex mutex_;
   std::deque<Watched> newest_;  // since the last sweep
 };

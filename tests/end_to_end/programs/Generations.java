@@ -1,13 +1,15 @@
 import java.lang.ref.WeakReference;
 
 // Three batches of 1,000 objects outlive a collection. The first dies next, the second after a new
-// thread's id has been looked up, and the third never.
+// thread's id has been looked up, and the third never. A Mark is made after each death.
 public class Generations {
   static class First {}
 
   static class Second {}
 
   static class Third {}
+
+  static class Mark {}
 
   static final Object[][] BATCHES = new Object[3][1000];
 
@@ -17,6 +19,7 @@ public class Generations {
     do {
       System.gc();
     } while (witness.get() != null);
+    BATCHES[batch] = new Object[] {new Mark()};
   }
 
   public static void main(String[] args) throws InterruptedException {
