@@ -30,7 +30,7 @@ void LateAllocations::OnDetach(JNIEnv* /*jni*/) {
 void LateAllocations::OnAllocation(JNIEnv* jni, jthread /*thread*/, jobject object, jclass type,
                                    jlong size) {
   if (!session().threads().Current().recording()) return;
-  const Site site = session().Locate(jni, 0);
+  const Site site = session().sites().At(jni, 0);
   jboolean is_array = JNI_FALSE;
   jvmti()->IsArrayClass(type, &is_array);
   const ObjectId id = with_ids_ ? session().object_ids().Adopt(object) : ObjectId::kNone;

@@ -105,6 +105,7 @@ Classes::Declaration Classes::Declare(JNIEnv* jni, jobject loader, const ClassFi
   ClassEntry& entry = *classes_.at(id);
   // A redefinition points the JNI ids at the new methods.
   for (jmethodID method : std::exchange(entry.cached_methods, {})) by_jni_id_.erase(method);
+  entry.running_methods.clear();
   const auto same = std::ranges::find(entry.versions, bytes_hash, &Version::bytes_hash);
   if (same != entry.versions.end()) {
     std::rotate(same, same + 1, entry.versions.end());
@@ -208,6 +209,18 @@ MethodId Classes::FindMethod(const ClassEntry& entry, size_t signature_hash,
   return MethodId::kNone;
 }
 
+MethodId Classes::FindOrAddMethod(ClassId class_id, ClassEntry& entry, const RunningMethod& method,
+                                  int64_t loaded_length) {
+  const size_t signature_hash = SignatureHash(method.name, method.descriptor);
+  MethodId id = FindMethod(entry, signature_hash, loaded_length);
+  if (id != MethodId::kNone) return id;
+  id = entry.undeclared_methods.emplace_back(static_cast<MethodId>(++last_method_));
+  methods_[id].signature_hash = signature_hash;
+  recorder_.Emit(RecordId::kMethod, {id, class_id, ToUtf8(method.name), ToUtf8(method.descriptor),
+                                     method.access_flags});
+  return id;
+}
+
 KnownMethod Classes::MethodOf(JNIEnv* jni, jmethodID method) {
   {
     const std::lock_guard lock(mutex_);
@@ -229,15 +242,43 @@ KnownMethod Classes::MethodOf(JNIEnv* jni, jmethodID method) {
   const std::lock_guard lock(mutex_);
   const auto entry = classes_.find(class_id);
   if (entry == classes_.end()) return {};
-  MethodId id = FindMethod(*entry->second, SignatureHash(name, descriptor), last + 1);
-  if (id == MethodId::kNone) {
-    id = entry->second->undeclared_methods.emplace_back(static_cast<MethodId>(++last_method_));
-    methods_[id].signature_hash = SignatureHash(name, descriptor);
-    recorder_.Emit(RecordId::kMethod,
-                   {id, class_id, ToUtf8(name), ToUtf8(descriptor), access_flags});
-  }
+  const MethodId id =
+      FindOrAddMethod(class_id, *entry->second,
+                      {name, descriptor, static_cast<uint16_t>(access_flags), {}}, last + 1);
   if (by_jni_id_.emplace(method, id).second) entry->second->cached_methods.push_back(method);
   return {id, methods_[id].code};
+}
+
+KnownMethod Classes::MethodOf(JNIEnv* jni, const OwnFrame& frame) {
+  const ClassId class_id = IdOf(jni, frame.type);
+  const int64_t length = std::ssize(frame.method.code);
+  const size_t signature_hash = SignatureHash(frame.method.name, frame.method.descriptor);
+  const std::lock_guard lock(mutex_);
+  const auto entry = classes_.find(class_id);
+  if (entry == classes_.end()) return {};
+  MethodId& id = entry->second->running_methods[std::pair(signature_hash, length)];
+  if (id == MethodId::kNone) id = FindOrAddMethod(class_id, *entry->second, frame.method, length);
+  return {id, methods_[id].code};
+}
+
+std::optional<uint64_t> Classes::MethodsInClassFile(ClassId id) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = classes_.find(id);
+  if (entry == classes_.end() || entry->second->versions.size() != 1) return std::nullopt;
+  return entry->second->versions.back().methods;
+}
+
+bool Classes::ClassFileDeclares(ClassId id, std::string_view name, std::string_view descriptor) {
+  const size_t signature_hash = SignatureHash(name, descriptor);
+  const std::lock_guard lock(mutex_);
+  const auto entry = classes_.find(id);
+  if (entry == classes_.end() || entry->second->versions.empty()) return false;
+  const Version& version = entry->second->versions.back();
+  for (size_t i = 0; i < version.methods; ++i) {
+    const MethodId method = Declaration{id, version.first_method}.Method(i);
+    if (methods_[method].signature_hash == signature_hash) return true;
+  }
+  return false;
 }
 
 std::optional<LoadedClass> Classes::TakeNewlyLoaded(JNIEnv* jni, jclass type) {

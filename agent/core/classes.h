@@ -14,6 +14,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/method_code.h"
+#include "agent/hotspot/own_stack.h"
 #include "agent/output/recorder.h"
 #include "classfile/class_file.h"
 
@@ -77,6 +78,10 @@ class Classes {
   ClassId IdOfInstance(JNIEnv* jni, jobject object);
   bool IsArray(ClassId id);
   KnownMethod MethodOf(JNIEnv* jni, jmethodID method);
+  KnownMethod MethodOf(JNIEnv* jni, const OwnFrame& frame);
+  // Empty unless just one class file was declared for the class.
+  std::optional<uint64_t> MethodsInClassFile(ClassId id);
+  bool ClassFileDeclares(ClassId id, std::string_view name, std::string_view descriptor);
 
   // Gives each class once, and never an array or a primitive.
   std::optional<LoadedClass> TakeNewlyLoaded(JNIEnv* jni, jclass type);
@@ -105,11 +110,15 @@ class Classes {
     std::vector<Version> versions;  // the newest last
     std::vector<MethodId> undeclared_methods;
     std::vector<jmethodID> cached_methods;
+    // By the hash of the signature, and the length of the loaded code.
+    absl::flat_hash_map<std::pair<size_t, int64_t>, MethodId> running_methods;
   };
 
   jlong LoaderTag(jobject loader);
   ClassId Intern(JNIEnv* jni, jobject loader, std::string signature, bool hidden, bool always_new);
   MethodId FindMethod(const ClassEntry& entry, size_t signature_hash, int64_t loaded_length);
+  MethodId FindOrAddMethod(ClassId class_id, ClassEntry& entry, const RunningMethod& method,
+                           int64_t loaded_length);
 
   jvmtiEnv* jvmti_;
   Recorder& recorder_;

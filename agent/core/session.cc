@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "agent/core/jvm_handles.h"
-#include "agent/hotspot/early_stack.h"
 #include "agent/hotspot/vm_flags.h"
 
 namespace startrail {
@@ -60,6 +59,7 @@ absl::Status Session::Connect() {
   recorder_ = *std::move(recorder);
   classes_.emplace(*class_tags, *recorder_);
   threads_.emplace(own_jvmti_, *recorder_, spec().scope);
+  sites_.emplace(own_jvmti_, structs_, *classes_, *threads_);
   object_ids_.emplace(*object_tags);
   return absl::OkStatus();
 }
@@ -76,6 +76,7 @@ absl::Status Session::Start() {
 }
 
 absl::Status Session::StartLate(JNIEnv* jni) {
+  sites_->GoLive(jni, java_version_);
   if (absl::Status status = Start(); !status.ok()) return status;
   for (const auto& source : sources_) source->OnVmInit(jni);
   for (const auto& source : sources_) source->OnReady();
@@ -97,6 +98,7 @@ void Session::VmStart(JNIEnv* jni) {
 }
 
 void Session::VmInit(JNIEnv* jni, jthread /*thread*/) {
+  sites_->GoLive(jni, java_version_);
   live_ = true;
   for (const auto& source : sources_) source->OnVmInit(jni);
   threads_->Current().log->Emit(RecordId::kJvmInitDone, {recorder_->Now()});
@@ -110,32 +112,6 @@ void Session::VmDeath(JNIEnv* jni) {
     threads_->Current().log->Emit(RecordId::kJvmShutDown, {recorder_->Now()});
     recorder_->Finish();
   });
-}
-
-Site Session::Locate(JNIEnv* jni, int depth) {
-  jvmtiFrameInfo frame{};
-  if (own_jvmti_->GetFrameLocation(nullptr, depth, &frame.method, &frame.location) !=
-      JVMTI_ERROR_NONE) {
-    const std::optional<jvmtiFrameInfo> early =
-        live_ ? std::nullopt : EarlyFrame(structs_, jni, depth);
-    if (!early) return {};
-    frame = *early;
-  }
-  return SiteOf(jni, frame);
-}
-
-Site Session::SiteOf(JNIEnv* jni, const jvmtiFrameInfo& frame) {
-  const KnownMethod method = classes_->MethodOf(jni, frame.method);
-  Site site{method.id, {}, frame.method, frame.location < 0, method.code != nullptr};
-  if (method.code == nullptr) {
-    site.position.offset = site.native ? 0 : frame.location;
-  } else if (const Position* position = method.code->Find(frame.location)) {
-    site.position = *position;
-    if (position->token != 0 && threads_->ProbesAreOff(jni, threads_->Current())) {
-      site.position.token = 0;
-    }
-  }
-  return site;
 }
 
 void Session::CatchUp(ThreadState& thread, Token token) {

@@ -18,21 +18,13 @@
 #include "agent/core/classes.h"
 #include "agent/core/event_source.h"
 #include "agent/core/object_ids.h"
+#include "agent/core/sites.h"
 #include "agent/core/threads.h"
 #include "agent/hotspot/vm_structs.h"
 #include "agent/options/options.h"
 #include "agent/output/recorder.h"
 
 namespace startrail {
-
-// Where a frame of the current thread stands.
-struct Site {
-  MethodId method = MethodId::kNone;
-  Position position;
-  jmethodID jni_method = nullptr;
-  bool native = false;
-  bool described = false;  // by an engine, as the methods in scope are
-};
 
 class Session : public EventSource {
  public:
@@ -63,6 +55,7 @@ class Session : public EventSource {
   Recorder& recorder() { return *recorder_; }
   Classes& classes() { return *classes_; }
   Threads& threads() { return *threads_; }
+  Sites& sites() { return *sites_; }
   ObjectIds& object_ids() { return *object_ids_; }
   // Whether VMInit has passed.
   bool live() const { return live_; }
@@ -73,9 +66,6 @@ class Session : public EventSource {
   // Whether VMInit had passed before the agent came.
   bool late() const { return late_; }
 
-  // The frame `depth` below the top of the current thread's stack.
-  Site Locate(JNIEnv* jni, int depth);
-  Site SiteOf(JNIEnv* jni, const jvmtiFrameInfo& frame);
   // Records the part of its path that a frame has run, so that what comes next follows it.
   static void CatchUp(ThreadState& thread, Token token);
   // Records an event of the current thread, which stands at `site`, unless that is left out.
@@ -105,6 +95,7 @@ class Session : public EventSource {
   std::unique_ptr<Recorder> recorder_;
   std::optional<Classes> classes_;
   std::optional<Threads> threads_;
+  std::optional<Sites> sites_;
   std::optional<ObjectIds> object_ids_;
   jvmtiEnv* own_jvmti_ = nullptr;
   std::vector<std::unique_ptr<EventSource>> sources_;

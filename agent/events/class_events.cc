@@ -49,7 +49,7 @@ void ClassEvents::Announce(JNIEnv* jni, jclass type) {
   for (uint64_t i = 0; i < summary.methods; ++i) {
     AppendVarint(methods, static_cast<uint64_t>(summary.first_method) + i);
   }
-  session().Record(needs_class_files_ ? session().Locate(jni, 0) : Site(), RecordId::kClassLoad,
+  session().Record(needs_class_files_ ? session().sites().At(jni, 0) : Site(), RecordId::kClassLoad,
                    {session().recorder().Now(), loaded->id, loaded->name, summary.source_name,
                     summary.interfaces, summary.methods, methods, summary.static_fields,
                     summary.statics, summary.instance_fields, summary.instances});

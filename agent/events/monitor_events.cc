@@ -1,8 +1,5 @@
 #include "agent/events/monitor_events.h"
 
-#include "agent/core/jvm_handles.h"
-#include "classfile/opcodes.h"
-
 namespace startrail {
 
 absl::Status MonitorEvents::Start() {
@@ -46,24 +43,9 @@ ObjectId MonitorEvents::IdFor(RecordId event, jobject monitor) {
   return with_object_ids_.contains(event) ? session().object_ids().Of(monitor) : ObjectId::kNone;
 }
 
-// The interpreter moves past a monitorenter before it waits for the lock; compiled code does not.
-Site MonitorEvents::LockingSite(JNIEnv* jni) {
-  jvmtiFrameInfo frame{};
-  if (jvmti()->GetFrameLocation(nullptr, 0, &frame.method, &frame.location) != JVMTI_ERROR_NONE) {
-    return {};
-  }
-  JvmtiMemory<unsigned char> code(jvmti());
-  if (frame.location > 0) jvmti()->GetBytecodes(frame.method, code.count_out(), code.out());
-  const auto locks_at = [&](size_t offset) {
-    return offset < code.items().size() && Opcode{code.items()[offset]} == Opcode::kMonitorenter;
-  };
-  if (!locks_at(frame.location) && locks_at(frame.location - 1)) --frame.location;
-  return session().SiteOf(jni, frame);
-}
-
 void MonitorEvents::RecordContention(JNIEnv* jni, RecordId event, jobject monitor) {
   const uint64_t time = session().recorder().Now();
-  const Site site = LockingSite(jni);
+  const Site site = session().sites().AtLock(jni, jvmti());
   session().Record({}, event,
                    {time, IdFor(event, monitor), session().classes().IdOfInstance(jni, monitor),
                     site.method, site.position.offset});

@@ -22,7 +22,6 @@ class MonitorEvents : public EventSource {
   void OnWaited(JNIEnv* jni, jthread thread, jobject monitor, jboolean timed_out);
   void RecordContention(JNIEnv* jni, RecordId event, jobject monitor);
   void RecordWait(JNIEnv* jni, RecordId event, jobject monitor, int64_t timeout);
-  Site LockingSite(JNIEnv* jni);
   ObjectId IdFor(RecordId event, jobject monitor);
 
   std::set<RecordId> with_object_ids_;

@@ -41,13 +41,13 @@ void SampledAllocations::OnVmInit(JNIEnv* jni) {
 }
 
 bool SampledAllocations::IsProgramsOwn(JNIEnv* jni, Site& site, const std::string& signature) {
-  if (!site.native) {
+  if (site.native_method == nullptr) {
     const uint32_t expected = site.position.allocates;
     return expected == kAllocatesAnyClass || expected == AllocationKey(signature);
   }
-  const Site caller = session().Locate(jni, 1);
+  const Site caller = session().sites().At(jni, 1);
   const bool constructs =
-      MethodNameAndDescriptor(jvmti(), site.jni_method).first == "newInstance0" &&
+      MethodNameAndDescriptor(jvmti(), site.native_method).first == "newInstance0" &&
       signature != "Ljava/lang/reflect/InvocationTargetException;";
   if (!constructs && caller.position.allocates != kAllocatesAnyClass) return false;
   site = caller;
@@ -59,12 +59,14 @@ void SampledAllocations::OnAllocation(JNIEnv* jni, jthread /*thread*/, jobject o
   ThreadState& thread = session().threads().Current();
   if (thread.muted > 0) sampling_ = true;
   if (!thread.recording() || !session().live()) return;
-  Site site = session().Locate(jni, 0);
+  Site site = session().sites().At(jni, 0);
   const std::string signature = ClassSignature(jvmti(), type);
   const bool by_program = IsProgramsOwn(jni, site, signature);
   const Wanted& wanted = by_program ? by_program_ : by_jvm_;
   // In code outside the scope, nothing tells the two kinds apart.
-  if (!wanted.event || (!site.described && !site.native && site.jni_method != nullptr)) return;
+  const bool outside =
+      !site.described && site.native_method == nullptr && site.method != MethodId::kNone;
+  if (!wanted.event || outside) return;
   session().Record(site, by_program ? RecordId::kObjectAlloc : RecordId::kVmObjectAlloc,
                    {wanted.ids ? session().object_ids().Adopt(object) : ObjectId::kNone,
                     session().classes().IdOf(jni, type), size, signature.starts_with('['),

@@ -1,4 +1,4 @@
-// Reaches HotSpot's own records of a method and its class, through the method's JNI id.
+// Reaches HotSpot's own record of a method, through the method's JNI id.
 #pragma once
 
 #include <jni.h>
@@ -19,16 +19,10 @@ class MethodMetadata {
   void ForgetIntrinsic(jmethodID method) const;
   // Leaves the method in the interpreter until C2 compiles it. Does nothing before JDK 21.
   void KeepFromC1(jmethodID method) const;
-  // The bytes in an instance of the method's class.
-  uint64_t InstanceSize(jmethodID method) const;
 
  private:
   bool has_status_ = false;
   uint64_t intrinsic_id_ = 0;
-  uint64_t const_method_ = 0;
-  uint64_t constants_ = 0;
-  uint64_t pool_holder_ = 0;
-  uint64_t layout_helper_ = 0;
 };
 
 }  // namespace startrail

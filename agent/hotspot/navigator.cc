@@ -25,6 +25,12 @@ Address Navigator::Member(Address base, TypeNames types, std::string_view field)
   return failed() ? nullptr : base + offset;
 }
 
+uint64_t Navigator::Size(const std::string& type) {
+  const std::optional<uint64_t> size = structs_.TypeSize(type);
+  if (!size) Missing(type);
+  return size.value_or(0);
+}
+
 int64_t Navigator::Constant(const std::string& name) {
   const std::optional<int64_t> value = structs_.Constant(name);
   if (!value) Missing(name);

@@ -41,6 +41,7 @@ class Navigator {
     if (address == nullptr) Missing(std::string(type) + "::" + std::string(field));
     return failed() ? T{} : ReadAt<T>(address);
   }
+  uint64_t Size(const std::string& type);
   int64_t Constant(const std::string& name);
   // For a type such as an enumeration, which is to be read as an integer of that size.
   void RequireSize(const std::string& type, uint64_t bytes);

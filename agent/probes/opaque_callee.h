@@ -2,6 +2,7 @@
 // callers record its entries and exits.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -24,10 +25,23 @@ enum Trait : uint8_t {
   kInheritsGet = 16,  // from Reference
 };
 
+struct MethodWithTrait {
+  std::string_view name;
+  std::string_view descriptor;
+  Trait trait;
+};
+
+inline constexpr std::array<MethodWithTrait, 3> kMethodsWithTraits = {{
+    {"clone", "()Ljava/lang/Object;", kInheritsClone},
+    {"hashCode", "()I", kInheritsHashCode},
+    {"get", "()Ljava/lang/Object;", kInheritsGet},
+}};
+
 inline Trait TraitToReach(std::string_view name, std::string_view descriptor) {
-  if (descriptor == "()I") return name == "hashCode" ? kInheritsHashCode : kNoTrait;
-  if (descriptor != "()Ljava/lang/Object;") return kNoTrait;
-  return name == "clone" ? kInheritsClone : name == "get" ? kInheritsGet : kNoTrait;
+  for (const MethodWithTrait& method : kMethodsWithTraits) {
+    if (method.name == name && method.descriptor == descriptor) return method.trait;
+  }
+  return kNoTrait;
 }
 
 // The nodes of a native or opaque method, after the standard ones.

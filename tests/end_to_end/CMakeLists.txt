@@ -25,5 +25,5 @@ startrail_jvm_test(end_to_end_test startrail_classfile ONCE
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond
   Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm)
 add_dependencies(end_to_end_test
-  agent_jars allocation_oracle freed_memory_check generators native_calls oracle programs
-  programs17 workload)
+  agent_jars allocation_oracle frame_oracle freed_memory_check generators method_id_census
+  native_calls oracle programs programs17 workload)

@@ -1,6 +1,7 @@
 #include "agent/probes/runtime/class_facts.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "agent/core/jvm_handles.h"
 #include "agent/probes/opaque_callee.h"
@@ -38,10 +39,10 @@ jfieldID FieldOfClass(JNIEnv* jni, jclass type, const char* name, const char* de
 
 }  // namespace
 
-ClassFacts::ClassFacts(Session& session, const std::optional<MethodMetadata>& metadata)
+ClassFacts::ClassFacts(Session& session)
     : session_(session),
       jvmti_(session.classes().jvmti()),
-      metadata_(metadata),
+      metadata_(session.structs(), session.java_version(), jvmti_),
       writes_layouts_(session.spec().Has(RecordId::kObjectAlloc, "size")) {}
 
 uint64_t ClassFacts::SizeOf(jobject object) {
@@ -73,9 +74,7 @@ void ClassFacts::MeasureArrays(JNIEnv* jni) {
 }
 
 uint64_t ClassFacts::InstanceSize(JNIEnv* jni, jclass type) {
-  JvmtiMemory<jmethodID> methods(jvmti_);
-  if (metadata_) jvmti_->GetClassMethods(type, methods.count_out(), methods.out());
-  if (!methods.items().empty()) return metadata_->InstanceSize(methods.items().front());
+  if (const std::optional<uint64_t> size = metadata_.InstanceSize(jni, type)) return *size;
   // No constructor runs, so the program cannot see this object, not even through a finalizer.
   const LocalFrame frame(jni);
   const MutedScope own_work(session_.threads(), jni);
@@ -103,7 +102,28 @@ jint ClassFacts::Identify(JNIEnv* jni, jclass type, jobject instance_or_null) {
   return static_cast<jint>(id);
 }
 
-// GetMethodID would wait for the class to be initialised, which the program's own call does not.
+jint ClassFacts::DeclaredMethods(JNIEnv* jni, jclass type) {
+  Classes& classes = session_.classes();
+  const ClassId id = classes.IdOf(jni, type);
+  jint declared = 0;
+  // The class file tells, unless another agent has added methods since.
+  const std::optional<uint64_t> loaded = metadata_.MethodCount(jni, type);
+  if (loaded && loaded == classes.MethodsInClassFile(id)) {
+    for (const auto& [name, descriptor, trait] : kMethodsWithTraits) {
+      if (classes.ClassFileDeclares(id, name, descriptor)) declared |= trait;
+    }
+    return declared;
+  }
+  // GetMethodID would wait for the class to be initialised, which the program's own call does not.
+  JvmtiMemory<jmethodID> methods(jvmti_);
+  jvmti_->GetClassMethods(type, methods.count_out(), methods.out());
+  for (jmethodID method : methods.items()) {
+    const auto [name, descriptor] = MethodNameAndDescriptor(jvmti_, method);
+    declared |= TraitToReach(name, descriptor);
+  }
+  return declared;
+}
+
 jint ClassFacts::InheritedMethods(JNIEnv* jni, jclass type) {
   const LocalFrame frame(jni, 1024);
   jint overridden = 0;
@@ -111,13 +131,7 @@ jint ClassFacts::InheritedMethods(JNIEnv* jni, jclass type) {
   for (jclass parent = nullptr; (parent = jni->GetSuperclass(type)) != nullptr; type = parent) {
     const bool is_reference = ClassSignature(jvmti_, type) == "Ljava/lang/ref/Reference;";
     if (is_reference) declared |= kInheritsGet;
-    JvmtiMemory<jmethodID> methods(jvmti_);
-    jvmti_->GetClassMethods(type, methods.count_out(), methods.out());
-    for (jmethodID method : methods.items()) {
-      const auto [name, descriptor] = MethodNameAndDescriptor(jvmti_, method);
-      const Trait trait = TraitToReach(name, descriptor);
-      if (!is_reference || trait != kInheritsGet) overridden |= trait;
-    }
+    overridden |= DeclaredMethods(jni, type) & ~(is_reference ? kInheritsGet : kNoTrait);
   }
   return declared & ~overridden;
 }

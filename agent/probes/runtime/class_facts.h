@@ -6,16 +6,15 @@
 #include <array>
 #include <cstdint>
 #include <mutex>
-#include <optional>
 
 #include "agent/core/session.h"
-#include "agent/hotspot/method_metadata.h"
+#include "agent/hotspot/class_metadata.h"
 
 namespace startrail {
 
 class ClassFacts {
  public:
-  ClassFacts(Session& session, const std::optional<MethodMetadata>& metadata);
+  explicit ClassFacts(Session& session);
 
   // Also writes the class's layout, if the trace has sizes.
   jint Identify(JNIEnv* jni, jclass type, jobject instance_or_null);
@@ -36,11 +35,13 @@ class ClassFacts {
 
   uint64_t SizeOf(jobject object);
   Layout MeasureArray(JNIEnv* jni, char kind);
+  // As traits.
+  jint DeclaredMethods(JNIEnv* jni, jclass type);
   jint InheritedMethods(JNIEnv* jni, jclass type);
 
   Session& session_;
   jvmtiEnv* jvmti_;
-  const std::optional<MethodMetadata>& metadata_;
+  ClassMetadata metadata_;
   bool writes_layouts_;
   std::once_flag arrays_measured_;
   std::array<Layout, kElementKinds.size()> array_layouts_;

@@ -43,8 +43,7 @@ ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers
       wrappers_(wrappers),
       checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
       selection_(ProbeSelection::Of(session.spec())),
-      metadata_(MethodMetadata::Find(session.structs(), session.java_version())),
-      facts_(session, metadata_),
+      facts_(session),
       allocations_(session, facts_, watched, selection_.allocation_ids),
       slow_probes_(session, allocations_, contention, engine.foreign_frames()),
       native_calls_(session, engine.foreign_frames(), engine.opaque_callees(), slow_probes_),
@@ -144,7 +143,7 @@ void ProbeRuntime::CatchUp(JNIEnv* jni) {
   constexpr int kCallerOfCaller = 2;
   ThreadState& thread = session().threads().Current();
   if (thread.recording()) {
-    Session::CatchUp(thread, session().Locate(jni, kCallerOfCaller).position.token);
+    Session::CatchUp(thread, session().sites().At(jni, kCallerOfCaller).position.token);
   }
 }
 

@@ -1,10 +1,7 @@
 // Defines StartrailProbes in the JVM, and implements its native methods. A process has one.
 #pragma once
 
-#include <optional>
-
 #include "agent/core/event_source.h"
-#include "agent/hotspot/method_metadata.h"
 #include "agent/loading/native_wrappers.h"
 #include "agent/probes/runtime/class_facts.h"
 #include "agent/probes/runtime/contention.h"
@@ -48,7 +45,6 @@ class ProbeRuntime : public EventSource {
   NativeWrappers& wrappers_;
   bool checks_jni_;
   ProbeSelection selection_;
-  std::optional<MethodMetadata> metadata_;
   ClassFacts facts_;
   SlowAllocations allocations_;
   SlowProbes slow_probes_;

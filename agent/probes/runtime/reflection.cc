@@ -71,7 +71,7 @@ jobject Construct(NewInstanceFunction* original, JNIEnv* jni, jclass self, jobje
   bool called = false;
   try {
     ThreadState& thread = session->threads().Current();
-    const Site site = session->Locate(jni, 1);
+    const Site site = session->sites().At(jni, 1);
     if (thread.recording() && !session->threads().ProbesAreOff(jni, thread)) {
       auto* type = static_cast<jclass>(jni->GetObjectField(
           constructor,

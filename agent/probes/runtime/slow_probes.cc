@@ -128,12 +128,12 @@ void SlowProbes::RecordException(JNIEnv* jni, ThreadState& thread, const ProbeRe
 void SlowProbes::RecordMonitor(JNIEnv* jni, ThreadState& thread, ProbeReport report) {
   if (report.object == nullptr) {
     // A static synchronized method locks its class. One probe has a frame more than the other.
-    jvmtiEnv* jvmti = session_.classes().jvmti();
-    Site caller = session_.Locate(jni, kProbedFrame);
-    if (caller.method != report.site.method) caller = session_.Locate(jni, kProbedFrame + 1);
-    jclass type = nullptr;
-    if (caller.method != report.site.method) return;
-    jvmti->GetMethodDeclaringClass(caller.jni_method, &type);
+    const auto is_probed = [&](int depth) {
+      return session_.sites().At(jni, depth).method == report.site.method;
+    };
+    int depth = kProbedFrame;
+    if (!is_probed(depth) && !is_probed(++depth)) return;
+    jclass type = session_.sites().ClassAt(jni, depth);
     report.object = type;
     report.class_id = session_.classes().IdOfInstance(jni, type);
   }

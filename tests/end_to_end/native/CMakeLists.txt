@@ -9,3 +9,9 @@ add_library(freed_memory_check MODULE freed_memory_check.cc)
 
 add_library(hide_field MODULE hide_field.cc)
 target_link_libraries(hide_field PRIVATE jdk_headers ${CMAKE_DL_LIBS})
+
+add_library(frame_oracle MODULE frame_oracle.cc)
+target_link_libraries(frame_oracle PRIVATE startrail_agent_hotspot)
+
+add_library(method_id_census MODULE method_id_census.cc)
+target_link_libraries(method_id_census PRIVATE startrail_agent_hotspot)
