@@ -1,14 +1,8 @@
 #include "proto/flow.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <limits>
-#include <new>
-#include <tuple>
 
 #include "proto/varint.h"
 
@@ -35,7 +29,7 @@ std::string EncodeFlowNodes(std::span<const FlowNode> nodes) {
 
 absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
                              std::string_view encoded_nodes) {
-  if (method == MethodId::kNone || first_token == 0 || first_token > size_ + kMaxTokenGap) {
+  if (method == MethodId::kNone || first_token == 0 || first_token > size() + kMaxTokenGap) {
     return absl::DataLossError("a flow table has an impossible method or first token");
   }
   std::vector<Path> table;
@@ -66,7 +60,7 @@ absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
   if (table.size() <= kReturnNode || first_token + table.size() > kMaxToken + 1) {
     return absl::DataLossError("a flow table has an impossible size");
   }
-  if (size_ < first_token + table.size()) Grow(first_token + table.size());
+  paths_.GrowTo(first_token + table.size());
   for (size_t i = 0; i < table.size(); ++i) {
     // The parts of a split trace repeat tables, and frames keep tokens, so none may change.
     const Path& old = paths_[first_token + i];
@@ -81,33 +75,13 @@ absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
 }
 
 void FlowTables::Forget(Token first_token) {
-  if (Find(first_token) == nullptr) return;
-  size_t end = first_token;
-  for (; end < size_ && paths_[end].first_token == first_token; ++end) paths_[end] = Path();
-  static_assert(std::has_single_bit(sizeof(Path)));
-  const size_t per_page = getpagesize() / sizeof(Path);
-  for (size_t page = first_token / per_page; page * per_page < end; ++page) {
-    const std::span<Path> paths(&paths_[page * per_page], per_page);
-    if (std::ranges::all_of(paths, [](const Path& path) { return path.first_token == 0; })) {
-      madvise(paths.data(), paths.size_bytes(), MADV_DONTNEED);
-    }
-  }
+  if (Find(first_token) != nullptr) paths_.Clear(first_token, EndOf(first_token));
 }
 
-void FlowTables::Grow(size_t size) {
-  const size_t old_bytes = paths_.get_deleter().bytes;
-  const size_t bytes = std::max<size_t>(std::bit_ceil(size * sizeof(Path)), getpagesize());
-  if (bytes > old_bytes) {
-    void* mapped = old_bytes == 0 ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
-                                  : mremap(paths_.get(), old_bytes, bytes, MREMAP_MAYMOVE);
-    if (mapped == MAP_FAILED) throw std::bad_alloc();
-    std::ignore = paths_.release();
-    paths_ = {static_cast<Path*>(mapped), Unmap{bytes}};
-  }
-  size_ = size;
+Token FlowTables::EndOf(Token first_token) const {
+  Token end = first_token;
+  while (end < size() && paths_[end].first_token == first_token) ++end;
+  return end;
 }
-
-void FlowTables::Unmap::operator()(Path* paths) const { munmap(paths, bytes); }
 
 }  // namespace startrail

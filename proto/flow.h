@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "proto/ids.h"
+#include "proto/sparse_array.h"
 
 namespace startrail {
 
@@ -83,31 +83,24 @@ class FlowTables {
 
   // Null if no table has the token. Valid until the next Add.
   const Path* Find(Token token) const {
-    return token < size_ && paths_[token].method != MethodId::kNone ? &paths_[token] : nullptr;
+    return token < size() && paths_[token].method != MethodId::kNone ? &paths_[token] : nullptr;
   }
   const Path& operator[](Token token) const { return paths_[token]; }
   Token Parent(Token token) const {
     return paths_[token].parent == 0 ? 0 : token - paths_[token].parent;
   }
+  // One more than the last token of the table that starts there.
+  Token EndOf(Token first_token) const;
   // Whether `prefix` is `token` or one of its ancestors.
   bool StartsWith(Token token, Token prefix) const {
     while (token > prefix) token = Parent(token);
     return token == prefix;
   }
   // One more than the highest token.
-  size_t size() const { return size_; }
+  size_t size() const { return paths_.size(); }
 
  private:
-  struct Unmap {
-    size_t bytes;
-    void operator()(Path* paths) const;
-  };
-
-  void Grow(size_t size);
-
-  // Mapped, so that a page without a table takes no memory.
-  std::unique_ptr<Path[], Unmap> paths_{nullptr, Unmap{0}};  // NOLINT(modernize-avoid-c-arrays)
-  size_t size_ = 0;
+  SparseArray<Path> paths_;
 };
 
 }  // namespace startrail

@@ -39,16 +39,14 @@ void CallWatch::Learn(const Record& record) {
   } else if (id == RecordId::kFlowTable &&
              methods_.contains(MethodId{record.Get("method_id").number})) {
     const auto first = static_cast<Token>(record.Get("first_token").number);
-    watched_.resize(tables_.size());
-    for (Token token = first; token < tables_.size() && tables_[token].first_token == first;
-         ++token) {
-      watched_[token] = 1;
-    }
+    const Token end = tables_.EndOf(first);
+    watched_.GrowTo(end);
+    for (Token token = first; token < end; ++token) watched_[token] = 1;
   }
 }
 
 std::optional<size_t> CallWatch::Find(ThreadId thread, std::span<const uint32_t> words) {
-  const std::span<const uint8_t> watched(watched_);
+  const std::span<const uint8_t> watched(watched_.data(), watched_.size());
   for (size_t i = 0; i < words.size(); ++i) {
     // An operand keeps its top bit, which puts it past all tokens.
     const uint32_t token = words[i] & (kOperandBit | kMaxToken);

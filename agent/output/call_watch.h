@@ -9,9 +9,9 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
-#include <vector>
 
 #include "proto/flow_decoder.h"
+#include "proto/sparse_array.h"
 #include "proto/trace.h"
 #include "spec/window.h"
 
@@ -36,7 +36,7 @@ class CallWatch {
   const FlowTables& tables_;
   std::unordered_map<ClassId, std::string> class_names_;  // of those that may match
   std::unordered_set<MethodId> methods_;
-  std::vector<uint8_t> watched_;  // by token
+  SparseArray<uint8_t> watched_;  // by token
   // These see only the words of the methods, since the rest of the flow may have no frames.
   std::unordered_map<ThreadId, FlowDecoder> decoders_;
   uint64_t calls_ = 0;

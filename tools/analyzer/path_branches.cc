@@ -47,8 +47,8 @@ const BranchReader::Table& BranchReader::TableOf(const Path& path) {
     if (table.code->instructions[i].kind() == OpcodeKind::kBranch) table.branches.push_back(i);
   }
   const FlowTables& tables = program_.tables();
-  for (Token node = path.first_token;
-       node < tables.size() && tables[node].first_token == path.first_token; ++node) {
+  const Token end = tables.EndOf(path.first_token);
+  for (Token node = path.first_token; node < end; ++node) {
     table.only_child.push_back(0);
     if (tables.Parent(node) == 0) continue;
     Token& child = table.only_child[tables.Parent(node) - path.first_token];

@@ -22,9 +22,7 @@ absl::Status Program::Apply(const Record& record) {
   if (type.kind != RecordKind::kTable) return absl::OkStatus();
   if (type.name == "ClassFile") ApplyClassFile(record);
   if (type.name == "ClassLayout") return ApplyLayout(record);
-  if (type.name != "FlowTable") return absl::OkStatus();
-  return tables_.Add(MethodId{record.Get("method_id").number}, record.Get("first_token").number,
-                     record.Get("nodes").bytes);
+  return type.name == "FlowTable" ? ApplyFlowTable(record) : absl::OkStatus();
 }
 
 void Program::ApplyEntity(const Record& record) {
@@ -63,10 +61,28 @@ absl::Status Program::ApplyLayout(const Record& record) {
 void Program::ApplyClassFile(const Record& record) {
   const ClassId class_id{record.Get("class_id").number};
   const MethodId first_method{record.Get("first_method_id").number};
-  const auto [stored, added] = files_.try_emplace({first_method, class_id});
-  if (added) stored->second.bytes = record.Get("bytes").bytes;
+  StoredClassFile*& stored = files_[{first_method, class_id}];
+  if (stored == nullptr) stored = &Store(record.Get("bytes").bytes);
   ClassInfo& info = classes_[class_id];
   if (!std::exchange(info.has_class_file, true)) info.first_method = first_method;
+}
+
+absl::Status Program::ApplyFlowTable(const Record& record) {
+  const uint64_t first_token = record.Get("first_token").number;
+  const bool repeated = tables_.Find(first_token) != nullptr;
+  absl::Status status =
+      tables_.Add(MethodId{record.Get("method_id").number}, first_token, record.Get("nodes").bytes);
+  if (status.ok() && !repeated) first_tokens_.push_back(first_token);
+  return status;
+}
+
+Program::StoredClassFile& Program::Store(std::string_view bytes) {
+  const auto found = files_by_bytes_.find(bytes);
+  if (found != files_by_bytes_.end()) return *found->second;
+  auto stored = std::make_unique<StoredClassFile>();
+  stored->bytes = bytes;
+  const std::string_view key = stored->bytes;
+  return *(files_by_bytes_[key] = std::move(stored));
 }
 
 const ThreadInfo& Program::Thread(ThreadId id) const { return FindOrUnknown(threads_, id); }
@@ -113,14 +129,14 @@ const ClassFile* Program::Parse(StoredClassFile& stored) {
 const ClassFile* Program::FileOf(ClassId id) const {
   const std::lock_guard lock(*parsing_);
   const auto stored = files_.find({Class(id).first_method, id});
-  return stored == files_.end() ? nullptr : Parse(stored->second);
+  return stored == files_.end() ? nullptr : Parse(*stored->second);
 }
 
 uint64_t Program::InstructionsIn(ClassId id) const {
   const ClassFile* file = FileOf(id);
   if (file == nullptr) return 0;
   std::unique_lock lock(*parsing_);
-  std::optional<uint64_t>& known = files_.at({Class(id).first_method, id}).instructions;
+  std::optional<uint64_t>& known = files_.at({Class(id).first_method, id})->instructions;
   if (known) return *known;
   lock.unlock();
   uint64_t instructions = 0;
@@ -138,25 +154,29 @@ uint64_t Program::InstructionsIn(ClassId id) const {
 
 const MethodCode* Program::CodeOf(MethodId id) const {
   const std::lock_guard lock(*parsing_);
-  std::unique_ptr<MethodCode>& code = code_[id];
+  const MethodCode*& code = code_[id];
   if (code == nullptr) code = ParseMethod(id);
-  return code.get();
+  return code;
 }
 
-std::unique_ptr<MethodCode> Program::ParseMethod(MethodId id) const {
+const MethodCode* Program::ParseMethod(MethodId id) const {
   const ClassId class_id = Method(id).class_id;
   auto stored = files_.upper_bound({id, ClassId{UINT64_MAX}});
   if (stored == files_.begin()) return nullptr;
   const MethodId first = std::prev(stored)->first.first;
   stored = files_.find({first, class_id});
-  const ClassFile* file = stored == files_.end() ? nullptr : Parse(stored->second);
+  const ClassFile* file = stored == files_.end() ? nullptr : Parse(*stored->second);
   const uint64_t index = static_cast<uint64_t>(id) - static_cast<uint64_t>(first);
   if (file == nullptr || index >= file->methods.size()) return nullptr;
+  stored->second->code.resize(file->methods.size());
+  std::unique_ptr<MethodCode>& shared = stored->second->code[index];
+  if (shared != nullptr) return shared.get();
   const Attribute* attribute = file->Find(file->methods[index].attributes, "Code");
   if (attribute == nullptr) return nullptr;
   absl::StatusOr<Code> code = ParseCode(attribute->bytes);
   if (!code.ok()) return nullptr;
-  return std::make_unique<MethodCode>(MethodCode{*std::move(code), file});
+  shared = std::make_unique<MethodCode>(MethodCode{*std::move(code), file});
+  return shared.get();
 }
 
 std::span<const Instruction> Program::RunOf(Token node) const {

@@ -60,8 +60,8 @@ struct MethodCode : Code {
   const ClassFile* file = nullptr;
 };
 
-// References and pointers stay valid. Class files are parsed on first use. Several threads may
-// call the const members at once.
+// References and pointers stay valid. Class files are parsed on first use, and classes with equal
+// bytes share theirs. Several threads may call the const members at once.
 class Program {
  public:
   // Takes in an entity or a table, and ignores other records.
@@ -75,6 +75,8 @@ class Program {
   // Changes whenever a class is described.
   uint64_t class_version() const { return class_version_; }
   const FlowTables& tables() const { return tables_; }
+  // One for each table.
+  const std::vector<Token>& first_tokens() const { return first_tokens_; }
 
   // a.b.C.name(I)V
   std::string FullName(MethodId id) const;
@@ -102,24 +104,29 @@ class Program {
     bool parsed = false;
     std::optional<ClassFile> file;
     std::optional<uint64_t> instructions;
+    std::vector<std::unique_ptr<MethodCode>> code;  // by method, once asked for
   };
 
   void ApplyEntity(const Record& record);
   absl::Status ApplyLayout(const Record& record);
   void ApplyClassFile(const Record& record);
+  absl::Status ApplyFlowTable(const Record& record);
+  StoredClassFile& Store(std::string_view bytes);
   static const ClassFile* Parse(StoredClassFile& stored);
-  std::unique_ptr<MethodCode> ParseMethod(MethodId id) const;
+  const MethodCode* ParseMethod(MethodId id) const;
 
   std::unordered_map<ThreadId, ThreadInfo> threads_;
   std::unordered_map<ClassId, ClassInfo> classes_;
   std::unordered_map<MethodId, MethodInfo> methods_;
   std::map<std::string, std::unordered_map<uint64_t, std::string>, std::less<>> other_entities_;
   FlowTables tables_;
+  std::vector<Token> first_tokens_;
   uint64_t class_version_ = 0;
   std::unique_ptr<std::mutex> parsing_ = std::make_unique<std::mutex>();  // guards what follows
+  std::unordered_map<std::string_view, std::unique_ptr<StoredClassFile>> files_by_bytes_;
   // By first method. A class without methods may share that with the next class.
-  mutable std::map<std::pair<MethodId, ClassId>, StoredClassFile> files_;
-  mutable std::unordered_map<MethodId, std::unique_ptr<MethodCode>> code_;
+  std::map<std::pair<MethodId, ClassId>, StoredClassFile*> files_;
+  mutable std::unordered_map<MethodId, const MethodCode*> code_;
 };
 
 }  // namespace startrail

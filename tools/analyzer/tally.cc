@@ -144,7 +144,7 @@ void Tally::Throw(Token token, bool caught) {
 }
 
 Slot& Tally::AddWholePath(Token token) {
-  by_token_.resize(program_.tables().size(), &unseen_);
+  by_token_.GrowTo(program_.tables().size());
   return *(by_token_[token] = &AddSlot(token, 0));
 }
 

@@ -13,6 +13,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
+#include "proto/sparse_array.h"
 #include "tools/analyzer/path_branches.h"
 #include "tools/analyzer/profile.h"
 #include "tools/analyzer/program.h"
@@ -63,7 +64,7 @@ class Tally {
 
   // Null unless the word is a kPath with a known token.
   Slot* FindSlot(uint32_t word) {
-    if (word < by_token_.size() && by_token_[word] != &unseen_) return by_token_[word];
+    if (word < by_token_.size() && by_token_[word] != nullptr) return by_token_[word];
     return program_.tables().Find(word) == nullptr ? nullptr : &AddWholePath(word);
   }
   Slot::Totals& TotalsOf(Slot& slot) {
@@ -74,8 +75,8 @@ class Tally {
   std::optional<bool> OpenOutcome(const Slot& slot, uint32_t next);
 
   Slot& SlotOf(Token token) {
-    return token < by_token_.size() && by_token_[token] != &unseen_ ? *by_token_[token]
-                                                                    : AddWholePath(token);
+    return token < by_token_.size() && by_token_[token] != nullptr ? *by_token_[token]
+                                                                   : AddWholePath(token);
   }
   Slot& Armed(Slot& slot) {
     if (!slot.armed) Arm(slot);
@@ -125,8 +126,7 @@ class Tally {
   BranchReader branch_reader_;
 
   std::deque<Slot> slots_;
-  Slot unseen_;  // for tokens without a slot; no frame suits it
-  std::vector<Slot*> by_token_;
+  SparseArray<Slot*> by_token_;
   absl::flat_hash_map<std::pair<Token, uint32_t>, Slot*> by_token_and_skip_;
   absl::node_hash_map<std::pair<MethodId, uint16_t>, BranchGroup> groups_;
 

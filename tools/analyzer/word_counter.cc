@@ -35,7 +35,7 @@ size_t WordCounter::Count(FlowDecoder& decoder, std::span<const uint32_t> words)
     return 0;
   }
 
-  tally_.by_token_.resize(tables_.size(), &tally_.unseen_);
+  tally_.by_token_.GrowTo(tables_.size());
   const auto make_room = [&](size_t depth) {
     if (frames_.size() <= depth + kBlockWords) frames_.resize(depth + 2 * kBlockWords);
   };
@@ -104,7 +104,7 @@ const uint32_t* WordCounter::CountBlock(const uint32_t* word, const uint32_t* en
     const uint32_t next = word[1];
     if (token >= tokens) break;  // so is every word that is not a kPath
     Slot* slot = slots[token];
-    if ((next & slot->next_mask) != slot->next_bits) [[unlikely]] {
+    if (slot == nullptr || (next & slot->next_mask) != slot->next_bits) [[unlikely]] {
       slot = Prepare(word, frames[top]);
       if (slot == nullptr) break;
       if (slot->operands == Operands::kArray) ++word;

@@ -62,14 +62,14 @@ std::unique_ptr<Shard> BranchCounts::OpenShard(ThreadId /*thread*/, const FlowDe
 }
 
 void BranchCounts::Count(Token token, uint32_t skip) {
-  if (token >= tokens_.size()) tokens_.resize(program_->tables().size());
+  tokens_.GrowTo(token + 1);
   TokenFacts& facts = tokens_[token];
   if (facts.runs == 0) {
     std::vector<const Instruction*> path;
     facts.ends_with_choice = program_->Expand(token, path) && IsChoice(*path.back());
   }
   if (skip == 0) {
-    ++facts.runs;
+    if (++facts.runs == 1) whole_paths_.push_back(token);
   } else {
     AddSteps(token, skip, 1);
   }
@@ -77,9 +77,7 @@ void BranchCounts::Count(Token token, uint32_t skip) {
 
 void BranchCounts::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                           const Coverage& /*coverage*/) {
-  for (Token token = 0; token < tokens_.size(); ++token) {
-    if (tokens_[token].runs != 0) AddSteps(token, 0, tokens_[token].runs);
-  }
+  for (const Token token : whole_paths_) AddSteps(token, 0, tokens_[token].runs);
   std::vector<const Instruction*> first;
   std::vector<const Instruction*> second;
   for (const auto& [tokens, count] : sequels_) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "proto/sparse_array.h"
 #include "tools/analyzer/operation.h"
 
 namespace startrail {
@@ -40,7 +41,8 @@ class BranchCounts : public Operation {
   void AddStep(MethodId method, const Instruction& from, const Instruction& to, uint64_t count);
 
   const Program* program_ = nullptr;
-  std::vector<TokenFacts> tokens_;
+  SparseArray<TokenFacts> tokens_;
+  std::vector<Token> whole_paths_;  // those that have runs
   // Each path that ended with a choice, and the next path of its frame.
   absl::flat_hash_map<std::pair<Token, Token>, uint64_t> sequels_;
   std::map<std::tuple<MethodId, size_t, size_t>, uint64_t> taken_;

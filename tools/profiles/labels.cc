@@ -77,8 +77,9 @@ Labels::Id Labels::OfClass(ClassId id) {
 Labels::Id Labels::Cache(const Frame& frame) {
   const Id id = Of(frame.method);
   if (frame.last == 0) return id;
-  by_token_.resize(program_->tables().size(), kUnknown);
-  return by_token_[frame.last] = id;
+  by_token_.GrowTo(frame.last + 1);
+  by_token_[frame.last] = {id, true};
+  return id;
 }
 
 Labels::Id Labels::Intern(Label label) {

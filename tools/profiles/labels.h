@@ -6,10 +6,10 @@
 #include <deque>
 #include <string>
 #include <tuple>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/flow_decoder.h"
+#include "proto/sparse_array.h"
 #include "tools/analyzer/program.h"
 #include "tools/analyzer/space.h"
 
@@ -62,8 +62,8 @@ class Labels {
 
   Id Of(MethodId method);
   Id Of(const Frame& frame) {
-    const bool cached = frame.last < by_token_.size() && by_token_[frame.last] != kUnknown;
-    return cached ? by_token_[frame.last] : Cache(frame);
+    const bool cached = frame.last < by_token_.size() && by_token_[frame.last].known;
+    return cached ? by_token_[frame.last].id : Cache(frame);
   }
   Id OfThread(ThreadId thread);
   Id OfClass(ClassId id);
@@ -75,7 +75,10 @@ class Labels {
   size_t size() const { return labels_.size(); }
 
  private:
-  static constexpr Id kUnknown = UINT32_MAX;
+  struct Cached {
+    Id id = kNone;
+    bool known = false;
+  };
 
   Id Cache(const Frame& frame);
   Id Intern(Label label);
@@ -87,7 +90,7 @@ class Labels {
   absl::flat_hash_map<std::string, Id> by_key_;
   absl::flat_hash_map<MethodId, Id> by_method_;
   absl::flat_hash_map<ClassId, Id> by_class_;
-  std::vector<Id> by_token_;
+  SparseArray<Cached> by_token_;
 };
 
 // The label that such a method gets, even if it was never loaded.

@@ -10,10 +10,14 @@ namespace startrail {
 // Those that have a flow table, or one with instructions.
 inline std::set<MethodId> TracedMethods(const Program& program, bool with_instructions = false) {
   std::set<MethodId> methods;
-  for (Token token = 1; token < program.tables().size(); ++token) {
-    const Path* path = program.tables().Find(token);
-    if (path == nullptr || (with_instructions && path->length == 0)) continue;
-    methods.insert(methods.end(), path->method);
+  const FlowTables& tables = program.tables();
+  for (const Token first : program.first_tokens()) {
+    const Token end = tables.EndOf(first);
+    for (Token token = first; token < end; ++token) {
+      if (with_instructions && tables[token].length == 0) continue;
+      methods.insert(methods.end(), tables[token].method);
+      break;
+    }
   }
   return methods;
 }

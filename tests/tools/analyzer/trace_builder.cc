@@ -82,15 +82,18 @@ SketchIds TraceBuilder::AddClass(const ClassSketch& sketch) {
   Emit(ThreadId::kNone, RecordId::kClass,
        {ids.class_id, sketch.name, sketch.loader, sketch.library, sketch.hidden});
   Emit(ThreadId::kNone, RecordId::kClassLayout, {ids.class_id, array ? 16 : 20, array ? 2 : 0, 8});
-  if (array || sketch.hidden) return ids;
+  if (!array && !sketch.hidden) AddClassFile(ids.class_id, sketch);
+  return ids;
+}
+
+MethodId TraceBuilder::AddClassFile(ClassId class_id, const ClassSketch& sketch) {
+  const MethodId first = sketch.methods.empty() ? MethodId::kNone : MethodId{methods_ + 1};
   for (const MethodSketch& method : sketch.methods) {
     Emit(ThreadId::kNone, RecordId::kMethod,
-         {++methods_, ids.class_id, method.name, "()V", method.access_flags});
+         {++methods_, class_id, method.name, "()V", method.access_flags});
   }
-  Emit(ThreadId::kNone, RecordId::kClassFile,
-       {ids.class_id, sketch.methods.empty() ? MethodId::kNone : ids.first_method,
-        ClassBytes(sketch)});
-  return ids;
+  Emit(ThreadId::kNone, RecordId::kClassFile, {class_id, first, ClassBytes(sketch)});
+  return first;
 }
 
 Token TraceBuilder::AddTable(MethodId method, std::vector<FlowNode> nodes) {

@@ -55,8 +55,12 @@ class TraceBuilder {
   explicit TraceBuilder(TraceHeader header);
 
   SketchIds AddClass(const ClassSketch& sketch);
+  // As a redefinition does. Gives the first of the new methods.
+  MethodId AddClassFile(ClassId class_id, const ClassSketch& sketch);
   // Puts the entry and return nodes before `nodes`, and gives the token of the entry node.
   Token AddTable(MethodId method, std::vector<FlowNode> nodes);
+  // Leaves tokens unused, as a late part does for the classes that are gone.
+  void SkipTokens(Token count) { next_token_ += count; }
 
   // Each of these writes one chunk.
   void Flow(ThreadId thread, const std::vector<uint32_t>& words);

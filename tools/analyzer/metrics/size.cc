@@ -57,12 +57,11 @@ LoadAndRun Coverage(const SpaceProfile& space) {
   for (const ClassId id : space.class_loads) {
     const ClassFile* file = space.program.FileOf(id);
     if (file == nullptr) continue;
-    for (auto method = space.methods.lower_bound(space.program.Class(id).first_method);
-         method != space.methods.end() && space.program.Method(method->first).class_id == id;
-         ++method) {
-      const std::vector<uint64_t>& counts = method->second.counts;
-      if (counts.empty() || space.program.CodeOf(method->first)->file != file) continue;
-      for (const uint64_t count : counts) coverage.run += count != 0 ? 1 : 0;
+    const MethodId first = space.program.Class(id).first_method;
+    const MethodId end{static_cast<uint64_t>(first) + file->methods.size()};
+    for (auto method = space.methods.lower_bound(first);
+         method != space.methods.end() && method->first < end; ++method) {
+      for (const uint64_t count : method->second.counts) coverage.run += count != 0 ? 1 : 0;
     }
   }
   return coverage;

@@ -133,7 +133,7 @@ void FlowChecker::ExpectNoOperand() {
 }
 
 const PathShape& FlowChecker::Shape(Token token) {
-  if (token >= rules_.shapes.size()) rules_.shapes.resize(program_.tables().size());
+  rules_.shapes.GrowTo(token + 1);
   PathShape& shape = rules_.shapes[token];
   if (shape.code != nullptr || shape.fault != nullptr) return shape;
   shape = ShapeOf(program_, token);

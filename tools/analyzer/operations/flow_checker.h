@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "proto/sparse_array.h"
 #include "tools/analyzer/operation.h"
 #include "tools/analyzer/operations/control_flow.h"
 #include "tools/analyzer/problems.h"
@@ -22,7 +23,7 @@ struct FlowRules {
   bool stepped;  // SingleStep hides all instructions of some frames
   uint64_t frames_without_steps = 0;
   std::unordered_set<MethodId> untraced;  // these may have just entries and exits
-  std::vector<PathShape> shapes;          // by token, once seen
+  SparseArray<PathShape> shapes;          // by token, once seen
 };
 
 class FlowChecker : public Shard {

@@ -147,7 +147,7 @@ bool Scanner::Play(const PackedChunk& chunk, std::span<const Entry> entries,
   }
   if (steps == 0) return next_cut_.has_value();
   SwitchTo(chunk.thread);
-  site_of_token_.resize(tables_.size());
+  site_of_token_.GrowTo(tables_.size());
   chunk_ = {mark_, mark_};
   chunk_.end[kSteps] += steps;
   // Records that stand alone know their time better than their chunk does.

@@ -12,6 +12,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/flow_decoder.h"
+#include "proto/sparse_array.h"
 #include "proto/trace.h"
 #include "tools/analyzer/program.h"
 #include "tools/viewer/index/catalog.h"
@@ -131,7 +132,7 @@ class Scanner {
   // The clock runs evenly through the steps of a chunk.
   Range chunk_;
 
-  std::vector<Site*> site_of_token_;  // null until known
+  SparseArray<Site*> site_of_token_;  // null until known
   std::deque<Site> sites_;            // the first is that of a thread's first call
   absl::flat_hash_map<uint64_t, Site*> packed_sites_;
   std::vector<CachedContext> context_cache_;

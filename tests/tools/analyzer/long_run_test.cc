@@ -1,0 +1,85 @@
+// What the trace of a long run has: tokens near the limit, and one class loaded again and again.
+#include <sys/resource.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "gmock/gmock.h"
+#include "tests/tools/analyzer/sample.h"
+#include "tools/analyzer/operations/checker.h"
+#include "tools/profiles/branch_counts.h"
+#include "tools/profiles/labels.h"
+
+namespace startrail {
+namespace {
+
+constexpr ThreadId kMain = Sample::kMain;
+
+int64_t PeakMegabytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss / 1024;
+}
+
+class FrameNames : public Operation {
+ public:
+  Needs needs() const override { return {}; }
+  void Finish(const TraceView& trace, const Profile& /*profile*/,
+              const Coverage& /*coverage*/) override {
+    Labels labels(trace.program, {});
+    for (const Frame& frame : frames) names.push_back(labels[labels.Of(frame)].name);
+  }
+
+  std::vector<Frame> frames;
+  std::vector<std::string> names;
+};
+
+TEST(LongRun, UnusedTokensTakeNoMemory) {
+  const int64_t peak_before = PeakMegabytes();
+  Sample trace;
+  while (trace.app.enter < kMaxToken - kMaxTokenGap) {
+    trace.SkipTokens(kMaxTokenGap / 2);
+    trace.app = trace.AddApp("Late");
+  }
+  trace.Flow(kMain, trace.RunOfMain({trace.circle, trace.circle}));
+
+  EXPECT_EQ(trace.Counts(CountsOperation::By::kMethod),
+            "class\tmethod\tdescriptor\tcount\nLate\tmain\t()V\t1\nlib.Shape\tdraw\t()V\t2\n");
+  Checker checker;
+  BranchCounts branches;
+  FrameNames labels;
+  labels.frames.assign(2, {trace.app.method, trace.app.leave, false});
+  ASSERT_TRUE(trace.Replay(std::array<Operation*, 3>{&checker, &branches, &labels}).ok());
+  EXPECT_THAT(checker.verdict().faults, testing::IsEmpty());
+  EXPECT_EQ(branches.Taken(trace.app.method, 1, 2), 2);
+  EXPECT_THAT(labels.names, testing::ElementsAre("Late.main()", "Late.main()"));
+  // Even four bytes for each token would be 2,000.
+  EXPECT_LT(PeakMegabytes() - peak_before, 1000);
+}
+
+TEST(LongRun, ClassesWithEqualBytesAreCountedApart) {
+  Sample trace;
+  const MainTokens first = trace.app;
+  trace.app = trace.AddApp("App", /*loader=*/2);
+  trace.Flow(kMain, {first.enter, first.leave});
+  trace.Flow(kMain, trace.RunOfMain({trace.circle}));
+  // Three instructions of the first, nine of the second and three of draw.
+  EXPECT_EQ(trace.Metric("size.run.value"), "15");
+}
+
+TEST(LongRun, ARedefinitionToEqualBytesCoversNothingThatWasLoaded) {
+  using enum Opcode;
+  Sample trace;
+  const ClassSketch sketch{.name = "Twice", .methods = {{"run", kAccStatic, {kNop, kReturn}}}};
+  const ClassId id = trace.AddClass(sketch).class_id;
+  const Token whole = 2 + trace.AddTable(trace.AddClassFile(id, sketch),
+                                         {{0, 1, 2, FlowNode::kEnters | FlowNode::kLeaves}});
+  trace.Emit(kMain, RecordId::kClassLoad, {0, id});
+  trace.Flow(kMain, {whole});
+  EXPECT_EQ(trace.Metric("size.run.value"), "2");
+  EXPECT_EQ(trace.Metric("size.deadCode.value"), "2");
+}
+
+}  // namespace
+}  // namespace startrail
