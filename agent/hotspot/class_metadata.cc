@@ -1,5 +1,7 @@
 #include "agent/hotspot/class_metadata.h"
 
+#include <bit>
+
 namespace startrail {
 namespace {
 
@@ -32,8 +34,8 @@ Address ClassMetadata::RecordOf(JNIEnv* jni, jclass type) const {
   if (!checks_jni_ && record_field_ != nullptr) {
     const uintptr_t offset = ReadAt<int32_t>(record_field_);
     const uintptr_t id = offset << kFieldIdShift | kInstanceFieldBit;
-    const jlong record = jni->GetLongField(type, ReadAt<jfieldID>(&id));
-    return ReadAt<Address>(&record);
+    const jlong record = jni->GetLongField(type, std::bit_cast<jfieldID>(id));
+    return std::bit_cast<Address>(record);
   }
   jint count = 0;
   jmethodID* methods = nullptr;
