@@ -1,4 +1,4 @@
-"""Expected values are worked out from java/Zoo.java and Rounds.java."""
+"""Expected values are worked out from the programs in java/, and from Rounds.java."""
 
 from collections import Counter
 
@@ -144,6 +144,16 @@ def test_calls_go_on_across_parts(split):
     with pytest.warns(startrail.CoverageWarning, match="covers only parts"):
         startrail.Trace(last, only=True).where(methods="main").profile(log := Log())
     assert log.entries == [] and [call.entered for call in log.unfinished] == [False]
+
+
+def test_a_call_that_is_blocked_all_through_a_window_is_unfinished(tmp_path):
+    spec = "use calls; scope { include class Sleeper; } window { during: call 1 of Sleeper.work; }"
+    path = record(tmp_path / "t.trail", spec, "Sleeper")
+    with pytest.warns(startrail.CoverageWarning):
+        log = run(Log(), path, methods=["run", "doze"])
+    assert log.entries == log.exits == []
+    assert [(short(call.method), call.entered) for call in log.unfinished] == [
+        ("doze", False), ("run", False)]
 
 
 def test_refuses_what_is_no_profiler(zoo):

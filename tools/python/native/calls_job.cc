@@ -98,6 +98,7 @@ class CallShard : public Shard {
 
   // The frames that a checkpoint confirms go on, so the parts of a trace read as one.
   void OnRestart(const FlowDecoder::State* checkpoint) override {
+    CatchUp(decoder_.stack().size());  // a blocked thread may have run nothing since the last one
     size_t kept = 0;
     while (checkpoint != nullptr && kept < stack_.size() && kept < checkpoint->stack.size() &&
            stack_[kept].method == checkpoint->stack[kept].method) {
