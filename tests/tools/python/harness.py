@@ -24,7 +24,7 @@ def record(path, spec, *program, options=""):
         path.with_suffix(".sj").write_text(spec)
         spec = path.with_suffix(".sj")
     done = subprocess.run(java_command(f"spec={spec},out={path}{options}", *program),
-                          capture_output=True)
+                          stdin=subprocess.DEVNULL, capture_output=True)
     assert done.returncode in (0, 7), done.stderr
     return path
 

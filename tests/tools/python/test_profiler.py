@@ -1,4 +1,4 @@
-"""Expected values are worked out from the programs in java/, and from Rounds.java."""
+"""Expected values are worked out from java/Zoo.java, Rounds.java and StuckThreads.java."""
 
 from collections import Counter
 
@@ -147,13 +147,16 @@ def test_calls_go_on_across_parts(split):
 
 
 def test_a_call_that_is_blocked_all_through_a_window_is_unfinished(tmp_path):
-    spec = "use calls; scope { include class Sleeper; } window { during: call 1 of Sleeper.work; }"
-    path = record(tmp_path / "t.trail", spec, "Sleeper")
+    spec = """use calls; scope { include class StuckThreads; }
+              window { during: call 3 of StuckThreads.start; }"""
+    path = record(tmp_path / "t.trail", spec, "StuckThreads")
     with pytest.warns(startrail.CoverageWarning):
-        log = run(Log(), path, methods=["run", "doze"])
+        log = run(Log(), path, methods=["block", "await"])
     assert log.entries == log.exits == []
-    assert [(short(call.method), call.entered) for call in log.unfinished] == [
-        ("doze", False), ("run", False)]
+    assert Counter((short(call.method), call.entered) for call in log.unfinished) == {
+        ("block", False): 1, ("await", False): 1501}
+    depths = [call.depth for call in log.unfinished if call.method.name == "await"]
+    assert depths == list(reversed(range(1501)))
 
 
 def test_refuses_what_is_no_profiler(zoo):
