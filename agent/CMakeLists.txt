@@ -1,3 +1,5 @@
+# A call into the JVM can always fail, so its result must be looked at.
+add_compile_options(-Werror=unused-result)
 startrail_subdirectories()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)

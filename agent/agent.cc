@@ -1,17 +1,16 @@
 // The JVM's way into libstartrail.so.
-#include <jvmti.h>
-
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <utility>
 
 #include "agent/attach/attachment.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
 #include "agent/engines.h"
 #include "agent/events/jvmti_events.h"
 #include "agent/heap/heap_dumps.h"
+#include "agent/jvm/jvmti.h"
+#include "agent/output/message.h"
 
 namespace startrail {
 namespace {
@@ -27,7 +26,7 @@ absl::Status Load(JavaVM* vm, const char* option_text) {
   const absl::StatusOr<Session*> opened = Session::Open(vm, *std::move(options));
   if (!opened.ok()) return opened.status();
   Session& session = **opened;
-  if (!session.spec().warning.empty()) Tell(session.spec().warning);
+  if (!session.spec().warning.empty()) PrintMessage(session.spec().warning);
 
   AddEngine(session);
   AddJvmtiEvents(session);
@@ -42,9 +41,9 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* 
   try {
     const absl::Status status = startrail::Load(vm, options);
     if (status.ok()) return JNI_OK;
-    startrail::Tell(std::string(status.message()));
+    startrail::PrintMessage(std::string(status.message()));
   } catch (const std::exception& error) {
-    startrail::Tell(error.what());
+    startrail::PrintMessage(error.what());
   }
   // Returning an error would make the JVM add lines of its own, on the program's stdout.
   std::_Exit(EXIT_FAILURE);
@@ -54,9 +53,9 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* 
 extern "C" JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* socket, void* /*reserved*/) {
   try {
     if (startrail::ServeAttachCommand(vm, socket == nullptr ? "" : socket).ok()) return JNI_OK;
-    startrail::Tell("to load the agent into a running JVM, use `startrail attach PID`");
+    startrail::PrintMessage("to load the agent into a running JVM, use `startrail attach PID`");
   } catch (const std::exception& error) {
-    startrail::Tell(error.what());
+    startrail::PrintMessage(error.what());
   }
   return JNI_ERR;
 }

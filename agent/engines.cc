@@ -19,8 +19,8 @@ void AddEngine(Session& session) {
     handler = &session.Add<StepEngine>().tables();
   } else if (NeedsEngine(session.spec())) {
     auto& engine = session.Add<ProbeEngine>();
-    auto& watched = session.Add<WatchedObjects>(*wrappers);
-    session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>(), watched);
+
+    session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>());
     handler = &engine;
   }
   session.Add<ClassHook>(*wrappers, handler);

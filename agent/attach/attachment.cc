@@ -12,10 +12,10 @@
 #include "agent/attach/late_allocations.h"
 #include "agent/attach/late_spec.h"
 #include "agent/core/agent_thread.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
 #include "agent/events/jvmti_events.h"
 #include "agent/heap/heap_dumps.h"
+#include "agent/jvm/jvmti.h"
 #include "proto/attach_channel.h"
 
 namespace startrail {
@@ -25,7 +25,7 @@ class Attachment {
  public:
   Attachment(JavaVM* vm, AttachChannel channel) : vm_(vm), channel_(std::move(channel)) {}
 
-  void Serve(JNIEnv* jni) noexcept {
+  void Serve(Jni jni) noexcept {
     try {
       while (std::optional<AttachMessage> request = channel_.Receive()) {
         const absl::Status status = Handle(jni, *request);
@@ -46,7 +46,7 @@ class Attachment {
   }
 
  private:
-  absl::Status Handle(JNIEnv* jni, AttachMessage& request) {
+  absl::Status Handle(Jni jni, AttachMessage& request) {
     if (request.kind == AttachMessageKind::kStop) return Stop(jni);
     if (request.kind == AttachMessageKind::kDump && session_ != nullptr) {
       return dumps_->Dump("attach");
@@ -57,7 +57,7 @@ class Attachment {
     return absl::InvalidArgumentError("the JVM has loaded another version of the agent");
   }
 
-  absl::Status Start(JNIEnv* jni, const std::string& option_text, FileDescriptor output) {
+  absl::Status Start(Jni jni, const std::string& option_text, FileDescriptor output) {
     absl::StatusOr<AgentOptions> options = ParseAgentOptions(option_text, /*attached=*/true);
     if (!options.ok()) return options.status();
     const bool to_descriptor = output.valid();
@@ -87,7 +87,7 @@ class Attachment {
     return status;
   }
 
-  absl::Status Stop(JNIEnv* jni) {
+  absl::Status Stop(Jni jni) {
     Session* session = std::exchange(session_, nullptr);
     if (session == nullptr) return absl::OkStatus();
     session->Detach(jni);
@@ -104,15 +104,15 @@ class Attachment {
 
 // A thread needs the environment that started it for as long as it runs, so all attaches share one.
 // Only the JVM's attach listener calls this.
-absl::StatusOr<jvmtiEnv*> ThreadEnvironment(JavaVM* vm) {
-  static jvmtiEnv* shared = nullptr;
+absl::StatusOr<Jvmti> ThreadEnvironment(JavaVM* vm) {
+  static Jvmti shared;
   // The JVM takes an attach a moment before it has started, but gives no environment until then.
   constexpr int kTries = 1000;
-  for (int i = 0; shared == nullptr && i < kTries; ++i) {
+  for (int i = 0; !shared && i < kTries; ++i) {
     if (i > 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    shared = NewEnvironment(vm, {}).value_or(nullptr);
+    shared = Jvmti::Create(vm, {}).value_or(Jvmti());
   }
-  if (shared != nullptr) return shared;
+  if (shared) return shared;
   return absl::UnavailableError("the JVM is still starting, or is older than JDK 11");
 }
 
@@ -121,11 +121,10 @@ absl::StatusOr<jvmtiEnv*> ThreadEnvironment(JavaVM* vm) {
 absl::Status ServeAttachCommand(JavaVM* vm, const std::string& socket_path) {
   absl::StatusOr<AttachChannel> channel = AttachChannel::Connect(socket_path);
   if (!channel.ok()) return channel.status();
-  JNIEnv* jni = nullptr;
-  vm->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_8);
-  const absl::StatusOr<jvmtiEnv*> jvmti = ThreadEnvironment(vm);
+  const Jni jni = CurrentJni(vm);
+  const absl::StatusOr<Jvmti> jvmti = ThreadEnvironment(vm);
   const auto attachment = std::make_shared<Attachment>(vm, *std::move(channel));
-  const auto serve = [attachment](JNIEnv* own) { attachment->Serve(own); };
+  const auto serve = [attachment](Jni own) { attachment->Serve(own); };
   const absl::Status status =
       jvmti.ok() ? StartAgentThread(*jvmti, jni, "attach", serve) : jvmti.status();
   if (!status.ok()) attachment->Refuse(status);

@@ -1,11 +1,10 @@
 // The agent's side of `startrail attach`: a trace that starts and stops in a running JVM.
 #pragma once
 
-#include <jvmti.h>
-
 #include <string>
 
 #include "absl/status/status.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 

@@ -1,7 +1,7 @@
 #include "agent/attach/late_allocations.h"
 
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -19,24 +19,25 @@ absl::Status LateAllocations::Start() {
         "another agent is already sampling this JVM's allocations");
   }
   session().Untraced(ClassId::kNone, MethodId::kNone, "attached", kBlindSpots);
-  return ToStatus(jvmti(), jvmti()->SetHeapSamplingInterval(0), "sample every allocation");
+  return jvmti().SetSamplingInterval(0);
 }
 
-void LateAllocations::OnDetach(JNIEnv* /*jni*/) {
+void LateAllocations::OnDetach(Jni /*jni*/) {
   constexpr jint kDefaultInterval = 512 << 10;
-  if (jvmti() != nullptr) jvmti()->SetHeapSamplingInterval(kDefaultInterval);
+  if (jvmti()) jvmti().SetSamplingInterval(kDefaultInterval).IgnoreError();
 }
 
-void LateAllocations::OnAllocation(JNIEnv* jni, jthread /*thread*/, jobject object, jclass type,
+void LateAllocations::OnAllocation(Jni jni, jthread /*thread*/, jobject object, jclass type,
                                    jlong size) {
-  if (!session().threads().Current().recording()) return;
+  ThreadState& thread = session().threads().Current();
+  const MountedScope mounted(session().threads(), thread);
+  if (!thread.recording()) return;
+  session().watched_objects().CatchUp(jni);
   const Site site = session().sites().At(jni, 0);
-  jboolean is_array = JNI_FALSE;
-  jvmti()->IsArrayClass(type, &is_array);
-  const ObjectId id = with_ids_ ? session().object_ids().Adopt(object) : ObjectId::kNone;
-  session().Record(
-      site, RecordId::kObjectAlloc,
-      {id, session().classes().IdOf(jni, type), size, is_array, site.method, site.position.offset});
+  const bool is_array = (jvmti().ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_ARRAY) != 0;
+  const ObjectId id = with_ids_ ? session().object_ids().Adopt(jni, object) : ObjectId::kNone;
+  thread.log->Emit(RecordId::kObjectAlloc, {id, session().classes().IdOf(jni, type), size, is_array,
+                                            site.method, site.position.offset});
 }
 
 }  // namespace startrail

@@ -15,10 +15,10 @@ class LateAllocations : public EventSource {
 
   using EventSource::EventSource;
   absl::Status Start() override;
-  void OnDetach(JNIEnv* jni) override;
+  void OnDetach(Jni jni) override;
 
  private:
-  void OnAllocation(JNIEnv* jni, jthread thread, jobject object, jclass type, jlong size);
+  void OnAllocation(Jni jni, jthread thread, jobject object, jclass type, jlong size);
 
   bool with_ids_ = false;
 };

@@ -1,48 +1,45 @@
 #include "agent/core/agent_thread.h"
 
+#include <array>
 #include <memory>
 #include <utility>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
 
-using Body = std::function<void(JNIEnv*)>;
+using Body = std::function<void(Jni)>;
 
 constexpr std::string_view kNamePrefix = "Startrail agent: ";
 
-void JNICALL Run(jvmtiEnv* /*jvmti*/, JNIEnv* jni, void* body) {
+void JNICALL Run(Jvmti::Pointer /*jvmti*/, Jni::Pointer jni, void* body) {
   (*std::unique_ptr<Body>(static_cast<Body*>(body)))(jni);
 }
 
-// Null, with an exception pending, on failure.
-jthread NewThread(JNIEnv* jni, jthreadGroup group, const std::string& name) {
-  jclass type = jni->FindClass("java/lang/Thread");
-  if (type == nullptr) return nullptr;
-  jmethodID constructor =
-      jni->GetMethodID(type, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
-  if (constructor == nullptr) return nullptr;
-  jstring text = jni->NewStringUTF(name.c_str());
-  return text == nullptr ? nullptr : jni->NewObject(type, constructor, group, text);
+jthread NewThread(Jni jni, jthreadGroup group, const std::string& name) {
+  jclass type = kThreadClass.Get(jni);
+  jstring text = jni.NewString(name);
+  if (text == nullptr) return nullptr;
+  return jni.NewObject(type,
+                       jni.MethodId(type, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"),
+                       std::array{jvalue{.l = group}, jvalue{.l = text}});
 }
 
 }  // namespace
 
-absl::Status StartAgentThread(jvmtiEnv* jvmti, JNIEnv* jni, const std::string& purpose, Body body) {
+absl::Status StartAgentThread(Jvmti jvmti, Jni jni, const std::string& purpose, Body body) {
   const LocalFrame frame(jni);
-  JvmtiMemory<jthreadGroup> groups(jvmti);
-  jvmtiError error = jvmti->GetTopThreadGroups(groups.count_out(), groups.out());
-  if (error != JVMTI_ERROR_NONE) return ToStatus(jvmti, error, "find the system thread group");
-  jthread thread = NewThread(jni, groups.items().front(), std::string(kNamePrefix) + purpose);
-  if (jni->ExceptionCheck() != JNI_FALSE) {
-    jni->ExceptionClear();
+  const std::vector<jthreadGroup> groups = OrEmpty(jvmti.TopThreadGroups());
+  if (groups.empty()) return absl::UnavailableError("cannot make a thread: the JVM has ended");
+  jthread thread = NewThread(jni, groups.front(), std::string(kNamePrefix) + purpose);
+  if (thread == nullptr)
     return absl::ResourceExhaustedError("cannot make a thread: the Java heap is full");
-  }
   auto* handed_over = new Body(std::move(body));
-  error = jvmti->RunAgentThread(thread, Run, handed_over, JVMTI_THREAD_NORM_PRIORITY);
-  if (error != JVMTI_ERROR_NONE) delete handed_over;
-  return ToStatus(jvmti, error, "start a thread");
+  absl::Status status = jvmti.RunAgentThread(thread, Run, handed_over);
+  if (!status.ok()) delete handed_over;
+  return status;
 }
 
 bool IsAgentThreadName(std::string_view name) { return name.starts_with(kNamePrefix); }

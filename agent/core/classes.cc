@@ -5,7 +5,7 @@
 #include "absl/hash/hash.h"
 #include "absl/strings/str_cat.h"
 #include "agent/core/jdk_classes.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 #include "proto/checksum.h"
 
@@ -64,16 +64,15 @@ ClassSummary Summarize(const ClassFile& file, MethodId first_method) {
 }  // namespace
 
 jlong Classes::LoaderTag(jobject loader) {
-  jlong tag = 0;
-  if (loader == nullptr || jvmti_->GetTag(loader, &tag) != JVMTI_ERROR_NONE || tag != 0) return tag;
+  if (loader == nullptr) return 0;
+  if (const jlong tag = jvmti_.Tag(loader).value_or(0); tag != 0) return tag;
   const std::lock_guard lock(loader_mutex_);
-  jvmti_->GetTag(loader, &tag);
+  if (const jlong tag = jvmti_.Tag(loader).value_or(0); tag != 0) return tag;
   // Negative, to keep clear of the classes' tags.
-  if (tag == 0) jvmti_->SetTag(loader, tag = -++last_loader_);
-  return tag;
+  return jvmti_.SetTag(loader, -++last_loader_) ? -last_loader_ : 0;
 }
 
-ClassId Classes::Intern(JNIEnv* jni, jobject loader, std::string signature, bool hidden,
+ClassId Classes::Intern(Jni jni, jobject loader, std::string signature, bool hidden,
                         bool always_new) {
   Key key(LoaderTag(loader), std::move(signature));
   const bool library = hidden || IsJdkClass(jvmti_, jni, loader, key.second);
@@ -91,11 +90,11 @@ ClassId Classes::Intern(JNIEnv* jni, jobject loader, std::string signature, bool
   return id;
 }
 
-ClassId Classes::DeclareName(JNIEnv* jni, jobject loader, std::string_view internal_name) {
+ClassId Classes::DeclareName(Jni jni, jobject loader, std::string_view internal_name) {
   return Intern(jni, loader, SignatureOf(internal_name), /*hidden=*/false, /*always_new=*/false);
 }
 
-Classes::Declaration Classes::Declare(JNIEnv* jni, jobject loader, const ClassFile& file,
+Classes::Declaration Classes::Declare(Jni jni, jobject loader, const ClassFile& file,
                                       std::string_view bytes, bool hidden) {
   const ClassId id = Intern(jni, loader, SignatureOf(file.name()), hidden, /*always_new=*/hidden);
   if (hidden) hidden_in_progress.emplace_back(SignatureOf(file.name()), id);
@@ -128,7 +127,7 @@ Classes::Declaration Classes::Declare(JNIEnv* jni, jobject loader, const ClassFi
   return declaration;
 }
 
-void Classes::EndHidden(JNIEnv* jni, jclass defined_or_null) {
+void Classes::EndHidden(Jni jni, jclass defined_or_null) {
   if (defined_or_null != nullptr) IdOf(jni, defined_or_null);
   hidden_in_progress.pop_back();
 }
@@ -151,13 +150,13 @@ void Classes::SetCode(MethodId method, MethodCode code) {
   methods_[method].code = std::move(shared);
 }
 
-ClassId Classes::IdOf(JNIEnv* jni, jclass type) {
-  jlong tag = 0;
-  if (type == nullptr || jvmti_->GetTag(type, &tag) != JVMTI_ERROR_NONE || tag != 0) {
-    return static_cast<ClassId>(tag);
-  }
+ClassId Classes::IdOf(Jni jni, jclass type) {
+  const std::optional<jlong> tag = jvmti_.Tag(type);
+  if (tag != 0) return static_cast<ClassId>(tag.value_or(0));
   const LocalFrame frame(jni);
-  std::string signature = ClassSignature(jvmti_, type);
+  std::string signature = OrEmpty(jvmti_.ClassSignature(type));
+  const std::optional<jobject> loader = jvmti_.ClassLoader(type);
+  if (signature.empty() || !loader) return ClassId::kNone;
   const std::optional<std::string> hidden = WithoutAddress(signature);
   ClassId id = ClassId::kNone;
   if (hidden && !hidden_in_progress.empty() &&
@@ -165,18 +164,15 @@ ClassId Classes::IdOf(JNIEnv* jni, jclass type) {
     id = std::exchange(hidden_in_progress.back().second, ClassId::kNone);
   }
   if (id == ClassId::kNone) {
-    jobject loader = nullptr;
-    jvmti_->GetClassLoader(type, &loader);
-    id = Intern(jni, loader, std::move(signature), hidden.has_value(), /*always_new=*/false);
+    id = Intern(jni, *loader, std::move(signature), hidden.has_value(), /*always_new=*/false);
   }
-  jvmti_->SetTag(type, static_cast<jlong>(id));
-  return id;
+  return jvmti_.SetTag(type, static_cast<jlong>(id)) ? id : ClassId::kNone;
 }
 
-ClassId Classes::IdOfInstance(JNIEnv* jni, jobject object) {
+ClassId Classes::IdOfInstance(Jni jni, jobject object) {
   if (object == nullptr) return ClassId::kNone;
   const LocalFrame frame(jni);
-  return IdOf(jni, jni->GetObjectClass(object));
+  return IdOf(jni, jni.ClassOf(object));
 }
 
 bool Classes::IsArray(ClassId id) {
@@ -221,7 +217,7 @@ MethodId Classes::FindOrAddMethod(ClassId class_id, ClassEntry& entry, const Run
   return id;
 }
 
-KnownMethod Classes::MethodOf(JNIEnv* jni, jmethodID method) {
+KnownMethod Classes::MethodOf(Jni jni, jmethodID method) {
   {
     const std::lock_guard lock(mutex_);
     if (const auto known = by_jni_id_.find(method); known != by_jni_id_.end()) {
@@ -229,27 +225,21 @@ KnownMethod Classes::MethodOf(JNIEnv* jni, jmethodID method) {
     }
   }
   const LocalFrame frame(jni);
-  jclass type = nullptr;
-  if (jvmti_->GetMethodDeclaringClass(method, &type) != JVMTI_ERROR_NONE) return {};
-  const ClassId class_id = IdOf(jni, type);
-  const auto [name, descriptor] = MethodNameAndDescriptor(jvmti_, method);
-  jint access_flags = 0;
-  jlocation first = 0;
-  jlocation last = -1;
-  jvmti_->GetMethodModifiers(method, &access_flags);
-  jvmti_->GetMethodLocation(method, &first, &last);
+  const ClassId class_id = IdOf(jni, jvmti_.DeclaringClass(method));
+  const std::optional<MemberInfo> info = jvmti_.DescribeMethod(method);
+  if (!info) return {};
+  const jlocation length = jvmti_.CodeLength(method).value_or(0);
 
   const std::lock_guard lock(mutex_);
   const auto entry = classes_.find(class_id);
   if (entry == classes_.end()) return {};
-  const MethodId id =
-      FindOrAddMethod(class_id, *entry->second,
-                      {name, descriptor, static_cast<uint16_t>(access_flags), {}}, last + 1);
+  const MethodId id = FindOrAddMethod(
+      class_id, *entry->second, {info->name, info->descriptor, info->access_flags, {}}, length);
   if (by_jni_id_.emplace(method, id).second) entry->second->cached_methods.push_back(method);
   return {id, methods_[id].code};
 }
 
-KnownMethod Classes::MethodOf(JNIEnv* jni, const OwnFrame& frame) {
+KnownMethod Classes::MethodOf(Jni jni, const OwnFrame& frame) {
   const ClassId class_id = IdOf(jni, frame.type);
   const int64_t length = std::ssize(frame.method.code);
   const size_t signature_hash = SignatureHash(frame.method.name, frame.method.descriptor);
@@ -259,6 +249,13 @@ KnownMethod Classes::MethodOf(JNIEnv* jni, const OwnFrame& frame) {
   MethodId& id = entry->second->running_methods[std::pair(signature_hash, length)];
   if (id == MethodId::kNone) id = FindOrAddMethod(class_id, *entry->second, frame.method, length);
   return {id, methods_[id].code};
+}
+
+bool Classes::HasSignature(MethodId id, std::string_view name, std::string_view descriptor) {
+  const std::lock_guard lock(mutex_);
+  const auto method = methods_.find(id);
+  return method != methods_.end() &&
+         method->second.signature_hash == SignatureHash(name, descriptor);
 }
 
 std::optional<uint64_t> Classes::MethodsInClassFile(ClassId id) {
@@ -281,10 +278,9 @@ bool Classes::ClassFileDeclares(ClassId id, std::string_view name, std::string_v
   return false;
 }
 
-std::optional<LoadedClass> Classes::TakeNewlyLoaded(JNIEnv* jni, jclass type) {
-  jint status = 0;
-  jvmti_->GetClassStatus(type, &status);
-  if ((status & (JVMTI_CLASS_STATUS_ARRAY | JVMTI_CLASS_STATUS_PRIMITIVE)) != 0)
+std::optional<LoadedClass> Classes::TakeNewlyLoaded(Jni jni, jclass type) {
+  const std::optional<jint> status = jvmti_.ClassStatus(type);
+  if (!status || (*status & (JVMTI_CLASS_STATUS_ARRAY | JVMTI_CLASS_STATUS_PRIMITIVE)) != 0)
     return std::nullopt;
   const ClassId id = IdOf(jni, type);
   const std::lock_guard lock(mutex_);

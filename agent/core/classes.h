@@ -1,8 +1,6 @@
 // Gives classes and methods their ids, and writes their entities.
 #pragma once
 
-#include <jvmti.h>
-
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -15,6 +13,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/method_code.h"
 #include "agent/hotspot/own_stack.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/output/recorder.h"
 #include "classfile/class_file.h"
 
@@ -59,32 +58,33 @@ class Classes {
   };
 
   // The environment's tags are used for nothing else.
-  Classes(jvmtiEnv* jvmti, Recorder& recorder) : jvmti_(jvmti), recorder_(recorder) {}
+  Classes(Jvmti jvmti, Recorder& recorder) : jvmti_(jvmti), recorder_(recorder) {}
 
-  jvmtiEnv* jvmti() const { return jvmti_; }
+  Jvmti jvmti() const { return jvmti_; }
 
   // The same bytes for the same class give the same ids, as the JVM may go on with either copy.
   // A hidden class must be defined next on this thread, and then be passed to EndHidden.
-  Declaration Declare(JNIEnv* jni, jobject loader, const ClassFile& file, std::string_view bytes,
+  Declaration Declare(Jni jni, jobject loader, const ClassFile& file, std::string_view bytes,
                       bool hidden);
-  void EndHidden(JNIEnv* jni, jclass defined_or_null);
+  void EndHidden(Jni jni, jclass defined_or_null);
   // For a class file that cannot be parsed.
-  ClassId DeclareName(JNIEnv* jni, jobject loader, std::string_view internal_name);
+  ClassId DeclareName(Jni jni, jobject loader, std::string_view internal_name);
   // The first of `count` tokens for a declared method, the same each time; 0 if none are left.
   Token ReserveTokens(MethodId method, uint32_t count);
   void SetCode(MethodId method, MethodCode code);
 
-  ClassId IdOf(JNIEnv* jni, jclass type);
-  ClassId IdOfInstance(JNIEnv* jni, jobject object);
+  ClassId IdOf(Jni jni, jclass type);
+  ClassId IdOfInstance(Jni jni, jobject object);
   bool IsArray(ClassId id);
-  KnownMethod MethodOf(JNIEnv* jni, jmethodID method);
-  KnownMethod MethodOf(JNIEnv* jni, const OwnFrame& frame);
+  KnownMethod MethodOf(Jni jni, jmethodID method);
+  KnownMethod MethodOf(Jni jni, const OwnFrame& frame);
+  bool HasSignature(MethodId id, std::string_view name, std::string_view descriptor);
   // Empty unless just one class file was declared for the class.
   std::optional<uint64_t> MethodsInClassFile(ClassId id);
   bool ClassFileDeclares(ClassId id, std::string_view name, std::string_view descriptor);
 
   // Gives each class once, and never an array or a primitive.
-  std::optional<LoadedClass> TakeNewlyLoaded(JNIEnv* jni, jclass type);
+  std::optional<LoadedClass> TakeNewlyLoaded(Jni jni, jclass type);
   // Takes a freed tag, and gives the class if TakeNewlyLoaded gave it. Safe during a collection.
   ClassId Unloaded(jlong tag);
 
@@ -115,12 +115,12 @@ class Classes {
   };
 
   jlong LoaderTag(jobject loader);
-  ClassId Intern(JNIEnv* jni, jobject loader, std::string signature, bool hidden, bool always_new);
+  ClassId Intern(Jni jni, jobject loader, std::string signature, bool hidden, bool always_new);
   MethodId FindMethod(const ClassEntry& entry, size_t signature_hash, int64_t loaded_length);
   MethodId FindOrAddMethod(ClassId class_id, ClassEntry& entry, const RunningMethod& method,
                            int64_t loaded_length);
 
-  jvmtiEnv* jvmti_;
+  Jvmti jvmti_;
   Recorder& recorder_;
 
   std::mutex loader_mutex_;

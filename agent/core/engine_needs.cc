@@ -16,6 +16,16 @@ bool NeedsEngine(const Spec& spec) {
          std::ranges::any_of(kFromCode, [&](RecordId event) { return spec.Wants(event); });
 }
 
+bool CanDeferTags(const Spec& spec) {
+  const auto names_old_objects = [](const RecordType& type) {
+    const RecordId id{type.id};
+    return id != RecordId::kObjectAlloc && id != RecordId::kObjectFree &&
+           (type.FindField("obj_id") || type.FindField("object"));
+  };
+  return spec.Wants(RecordId::kObjectFree) && spec.heap_dump_methods.empty() &&
+         std::ranges::none_of(spec.schema.types, names_old_objects);
+}
+
 bool NeedsClassFiles(const Spec& spec) {
   return NeedsEngine(spec) || std::ranges::any_of(kClassFileFields, [&](const char* field) {
            return spec.Has(RecordId::kClassLoad, field);

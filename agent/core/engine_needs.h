@@ -21,5 +21,7 @@ inline constexpr std::array kClassFileFields = {"source_name", "num_interfaces",
 bool NeedsEngine(const Spec& spec);
 // Whether the agent must see class files, which turns class-data sharing off.
 bool NeedsClassFiles(const Spec& spec);
+// Whether events look up the ids of objects so seldom that new objects need no tag until then.
+bool CanDeferTags(const Spec& spec);
 
 }  // namespace startrail

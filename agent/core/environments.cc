@@ -3,37 +3,36 @@
 #include <algorithm>
 #include <bit>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
-absl::StatusOr<jvmtiEnv*> Environments::Create(jvmtiCapabilities capabilities, bool early,
-                                               bool open) {
+absl::StatusOr<Jvmti> Environments::Create(jvmtiCapabilities capabilities, bool early, bool open) {
   capabilities.can_generate_early_vmstart = early ? 1 : 0;
-  absl::StatusOr<jvmtiEnv*> jvmti = NewEnvironment(vm_, capabilities);
+  absl::StatusOr<Jvmti> jvmti = Jvmti::Create(vm_, capabilities);
   if (!jvmti.ok()) return jvmti;
   entries_.push_back({.jvmti = *jvmti, .early = early, .open = open});
-  (*jvmti)->SetEnvironmentLocalStorage(&entries_.back());
+  if (absl::Status status = jvmti->SetStorage(&entries_.back()); !status.ok()) return status;
   return jvmti;
 }
 
-absl::StatusOr<jvmtiEnv*> Environments::Share(const jvmtiCapabilities& capabilities, bool early,
-                                              const jvmtiEventCallbacks& callbacks) {
+absl::StatusOr<Jvmti> Environments::Share(const jvmtiCapabilities& capabilities, bool early,
+                                          const jvmtiEventCallbacks& callbacks) {
   const auto wanted = std::bit_cast<Slots>(callbacks);
-  jvmtiEnv* shared = nullptr;
+  Jvmti shared;
   for (const Entry& entry : entries_) {
-    if (shared == nullptr && entry.open && entry.early == early) shared = entry.jvmti;
+    if (!shared && entry.open && entry.early == early) shared = entry.jvmti;
     for (size_t event = 0; event < kEvents; ++event) {
-      if (wanted[event] != nullptr && entry.callbacks[event] != nullptr) shared = nullptr;
+      if (wanted[event] != nullptr && entry.callbacks[event] != nullptr) shared = {};
     }
   }
-  if (shared == nullptr) return Create(capabilities, early, /*open=*/true);
-  const absl::Status status = AddCapabilities(shared, capabilities);
+  if (!shared) return Create(capabilities, early, /*open=*/true);
+  const absl::Status status = shared.AddCapabilities(capabilities);
   if (!status.ok()) return status;
   return shared;
 }
 
-absl::Status Environments::Enable(jvmtiEnv* jvmti, const jvmtiEventCallbacks& callbacks,
+absl::Status Environments::Enable(Jvmti jvmti, const jvmtiEventCallbacks& callbacks,
                                   EventSource& source) {
   Entry& entry = *std::ranges::find(entries_, jvmti, &Entry::jvmti);
   const auto added = std::bit_cast<Slots>(callbacks);
@@ -43,22 +42,22 @@ absl::Status Environments::Enable(jvmtiEnv* jvmti, const jvmtiEventCallbacks& ca
     entry.callbacks[event] = added[event];
   }
   const auto all = std::bit_cast<jvmtiEventCallbacks>(entry.callbacks);
-  jvmtiError error = jvmti->SetEventCallbacks(&all, sizeof(all));
-  for (size_t event = 0; event < kEvents && error == JVMTI_ERROR_NONE; ++event) {
+  absl::Status status = jvmti.SetCallbacks(all);
+  for (size_t event = 0; event < kEvents && status.ok(); ++event) {
     if (added[event] == nullptr) continue;
-    error = jvmti->SetEventNotificationMode(
-        JVMTI_ENABLE, static_cast<jvmtiEvent>(JVMTI_MIN_EVENT_TYPE_VAL + event), nullptr);
+    status = jvmti.SetEnabled(static_cast<jvmtiEvent>(JVMTI_MIN_EVENT_TYPE_VAL + event), true);
   }
-  return ToStatus(jvmti, error, "enable the JVMTI events that the spec needs");
+  return status;
 }
 
 void Environments::Dispose() {
-  for (const Entry& entry : entries_) entry.jvmti->DisposeEnvironment();
+  // It fails only in a JVM that has ended.
+  for (const Entry& entry : entries_) entry.jvmti.Dispose().IgnoreError();
 }
 
-EventSource* Environments::SourceOf(jvmtiEnv* jvmti, const void* callback) {
-  void* storage = nullptr;
-  if (jvmti->GetEnvironmentLocalStorage(&storage) != JVMTI_ERROR_NONE) return nullptr;
+EventSource* Environments::SourceOf(Jvmti jvmti, const void* callback) {
+  const void* storage = jvmti.Storage();
+  if (storage == nullptr) return nullptr;
   const Entry& entry = *static_cast<const Entry*>(storage);
   return entry.sources[std::ranges::find(entry.callbacks, callback) - entry.callbacks.begin()];
 }

@@ -2,12 +2,11 @@
 // thread, virtual threads too, so sources whose events differ share one.
 #pragma once
 
-#include <jvmti.h>
-
 #include <array>
 #include <deque>
 
 #include "absl/status/statusor.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -18,17 +17,17 @@ class Environments {
   explicit Environments(JavaVM* vm) : vm_(vm) {}
 
   // Unless it is `early`, an environment sees nothing until the module system is up. Sharers of
-  // an `open` one leave its tags alone, but may use its thread-local storage.
-  absl::StatusOr<jvmtiEnv*> Create(jvmtiCapabilities capabilities, bool early, bool open);
+  // an `open` one leave its tags alone.
+  absl::StatusOr<Jvmti> Create(jvmtiCapabilities capabilities, bool early, bool open);
   // One that has none of these events yet, and gets them after those that have.
-  absl::StatusOr<jvmtiEnv*> Share(const jvmtiCapabilities& capabilities, bool early,
-                                  const jvmtiEventCallbacks& callbacks);
+  absl::StatusOr<Jvmti> Share(const jvmtiCapabilities& capabilities, bool early,
+                              const jvmtiEventCallbacks& callbacks);
   // Enables every event that has a callback.
-  absl::Status Enable(jvmtiEnv* jvmti, const jvmtiEventCallbacks& callbacks, EventSource& source);
+  absl::Status Enable(Jvmti jvmti, const jvmtiEventCallbacks& callbacks, EventSource& source);
   void Dispose();
 
   // Null if the environment is disposed of.
-  static EventSource* SourceOf(jvmtiEnv* jvmti, const void* callback);
+  static EventSource* SourceOf(Jvmti jvmti, const void* callback);
 
  private:
   // The structure is one pointer for each event, in the order of their numbers.
@@ -36,7 +35,7 @@ class Environments {
   using Slots = std::array<void*, kEvents>;
 
   struct Entry {
-    jvmtiEnv* jvmti = nullptr;
+    Jvmti jvmti;
     bool early = false;
     bool open = false;
     Slots callbacks = {};

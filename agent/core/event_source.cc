@@ -11,16 +11,16 @@ absl::Status EventSource::Listen(jvmtiCapabilities capabilities,
                                  const jvmtiEventCallbacks& callbacks) {
   const bool per_thread = callbacks.ClassLoad != nullptr || callbacks.ClassPrepare != nullptr ||
                           callbacks.ThreadEnd != nullptr;
-  const bool early = !session_.live() && (!per_thread || session_.sees_early_classes());
+  const bool early = session_.early() && (!per_thread || session_.sees_early_classes());
   const jvmtiEventCallbacks none{};
-  const absl::StatusOr<jvmtiEnv*> jvmti =
+  const absl::StatusOr<Jvmti> jvmti =
       std::memcmp(&callbacks, &none, sizeof(none)) == 0
           ? session_.environments().Create(capabilities, early, /*open=*/false)
           : session_.environments().Share(capabilities, early, callbacks);
   return jvmti.ok() ? Listen(*jvmti, callbacks) : jvmti.status();
 }
 
-absl::Status EventSource::Listen(jvmtiEnv* jvmti, const jvmtiEventCallbacks& callbacks) {
+absl::Status EventSource::Listen(Jvmti jvmti, const jvmtiEventCallbacks& callbacks) {
   jvmti_ = jvmti;
   return session_.environments().Enable(jvmti, callbacks, *this);
 }

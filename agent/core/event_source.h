@@ -7,12 +7,12 @@
 //   }
 #pragma once
 
-#include <jvmti.h>
-
 #include <exception>
+#include <type_traits>
 
 #include "absl/status/status.h"
 #include "agent/core/environments.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -28,39 +28,52 @@ class EventSource {
   // Asks for what the spec needs, and for nothing if it needs nothing from this source.
   virtual absl::Status Start() = 0;
   // JNI works, and no bytecode has run.
-  virtual void OnVmStart(JNIEnv* /*jni*/) {}
+  virtual void OnVmStart(Jni /*jni*/) {}
   // All of JVMTI works, and the program is about to start.
-  virtual void OnVmInit(JNIEnv* /*jni*/) {}
+  virtual void OnVmInit(Jni /*jni*/) {}
   // Every source has had OnVmInit.
   virtual void OnReady() {}
   // The last chance to record.
-  virtual void OnVmDeath(JNIEnv* /*jni*/) {}
+  virtual void OnVmDeath(Jni /*jni*/) {}
   // The same, for a session that ends before the JVM does.
-  virtual void OnDetach(JNIEnv* jni) { OnVmDeath(jni); }
+  virtual void OnDetach(Jni jni) { OnVmDeath(jni); }
 
   Session& session() const { return session_; }
   // Null until Listen.
-  jvmtiEnv* jvmti() const { return jvmti_; }
+  Jvmti jvmti() const { return jvmti_; }
   // Notes in the trace that an event was lost to an exception, which must not reach the JVM.
   void Contain(const std::exception& error) noexcept;
+  // For code that the JVM calls other than through Callback.
+  template <typename Action>
+  void Contained(Action action) noexcept {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      Contain(error);
+    }
+  }
 
  protected:
   // Enables every event that has a callback. Without callbacks, the environment is this source's
   // alone. The second form adds to a given environment.
   absl::Status Listen(jvmtiCapabilities capabilities, const jvmtiEventCallbacks& callbacks);
-  absl::Status Listen(jvmtiEnv* jvmti, const jvmtiEventCallbacks& callbacks);
+  absl::Status Listen(Jvmti jvmti, const jvmtiEventCallbacks& callbacks);
 
  private:
   Session& session_;
-  jvmtiEnv* jvmti_ = nullptr;
+  Jvmti jvmti_;
 };
+
+// What the JVM passes for a callback's parameter.
+template <typename Parameter>
+using Passed = std::conditional_t<std::is_same_v<Parameter, Jni>, Jni::Pointer, Parameter>;
 
 template <auto kMethod>
 struct Trampoline;
 
 template <typename Source, typename... Arguments, void (Source::*kMethod)(Arguments...)>
 struct Trampoline<kMethod> {
-  static void JNICALL Call(jvmtiEnv* jvmti, Arguments... arguments) {
+  static void JNICALL Call(Jvmti::Pointer jvmti, Passed<Arguments>... arguments) {
     auto* source =
         static_cast<Source*>(Environments::SourceOf(jvmti, reinterpret_cast<void*>(&Call)));
     if (source == nullptr) return;

@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
-bool IsJdkClass(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader, std::string_view signature) {
+bool IsJdkClass(Jvmti jvmti, Jni jni, jobject loader, std::string_view signature) {
   while (signature.starts_with('[')) signature.remove_prefix(1);
   if (!signature.starts_with('L')) return true;
   signature.remove_prefix(1);
@@ -15,25 +16,24 @@ bool IsJdkClass(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader, std::string_view s
     if (signature.starts_with(prefix)) return true;
   }
   if (loader == nullptr && signature.starts_with("jdk/internal/")) return true;
-  jvmtiPhase phase = JVMTI_PHASE_LIVE;
-  jvmti->GetPhase(&phase);
   // Modules cannot be asked for until the JVM has started.
-  if (phase != JVMTI_PHASE_LIVE) return loader == nullptr;
+  if (!jvmti.IsLive()) return loader == nullptr;
 
   const size_t slash = signature.rfind('/');
   if (slash == std::string_view::npos) return false;
   const LocalFrame frame(jni);
-  jobject module = nullptr;
-  jvmti->GetNamedModule(loader, std::string(signature.substr(0, slash)).c_str(), &module);
+  static constinit const BootClass kModuleClass("java/lang/Module");
+  static constinit const BootField kModuleName(kModuleClass, "name", "Ljava/lang/String;");
+  jobject module = jvmti.NamedModule(loader, std::string(signature.substr(0, slash)));
   if (module == nullptr) return false;
   return IsPrivilegedLoader(jvmti, jni, loader) ||
-         StringField(jni, module, jni->GetObjectClass(module), "name").starts_with("jdk.");
+         OrEmpty(jni.Text(jni.ObjectField(module, kModuleName.Get(jni)))).starts_with("jdk.");
 }
 
-bool IsPrivilegedLoader(jvmtiEnv* jvmti, JNIEnv* jni, jobject loader) {
+bool IsPrivilegedLoader(Jvmti jvmti, Jni jni, jobject loader) {
   if (loader == nullptr) return true;
   const LocalFrame frame(jni);
-  return ClassSignature(jvmti, jni->GetObjectClass(loader)) ==
+  return OrEmpty(jvmti.ClassSignature(jni.ClassOf(loader))) ==
          "Ljdk/internal/loader/ClassLoaders$PlatformClassLoader;";
 }
 

@@ -3,27 +3,21 @@
 namespace startrail {
 
 ObjectId ObjectIds::Of(jobject object) {
-  jlong tag = 0;
-  if (object == nullptr || jvmti_->GetTag(object, &tag) != JVMTI_ERROR_NONE || tag != 0) {
-    return OfTag(tag);
-  }
-  if (tag_deferred) tag_deferred();
+  if (const std::optional<jlong> tag = jvmti_.Tag(object); tag != 0) return OfTag(tag.value_or(0));
+  if (defers_tags_) watched_->TagAll(CurrentJni(vm_), jvmti_);
   const std::lock_guard lock(first_sight_);
-  jvmti_->GetTag(object, &tag);
-  if (tag == 0) {
-    tag = static_cast<jlong>(Next());
-    jvmti_->SetTag(object, tag);
-  }
-  return OfTag(tag);
+  if (const std::optional<jlong> tag = jvmti_.Tag(object); tag != 0) return OfTag(tag.value_or(0));
+  const ObjectId id = Next();
+  return jvmti_.SetTag(object, static_cast<jlong>(id)) ? id : ObjectId::kNone;
 }
 
-ObjectId ObjectIds::Adopt(jobject object, ObjectId id) {
-  if (id == ObjectId::kNone) {
-    jlong tag = 0;
-    jvmti_->GetTag(object, &tag);
-    id = tag == 0 ? Next() : OfTag(tag);
-  }
-  jvmti_->SetTag(object, static_cast<jlong>(id) | kAllocationSeen);
+ObjectId ObjectIds::Adopt(Jni jni, jobject object, ObjectId id) {
+  const jlong tag = defers_tags_ || id != ObjectId::kNone ? 0 : jvmti_.Tag(object).value_or(0);
+  if ((tag & kAllocationSeen) != 0) return OfTag(tag);
+  if (id == ObjectId::kNone) id = tag == 0 ? Next() : OfTag(tag);
+  const bool tagged =
+      !defers_tags_ && jvmti_.SetTag(object, static_cast<jlong>(id) | kAllocationSeen);
+  if (watched_ != nullptr) watched_->Watch(jni, object, id, tagged);
   return id;
 }
 

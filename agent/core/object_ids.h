@@ -1,42 +1,41 @@
 // Gives objects ids. An id is a JVMTI tag, so it keeps nothing alive and survives moves.
 #pragma once
 
-#include <jvmti.h>
-
 #include <atomic>
-#include <cstdint>
-#include <functional>
 #include <mutex>
 
+#include "agent/core/watched_objects.h"
+#include "agent/jvm/jvmti.h"
 #include "proto/ids.h"
 
 namespace startrail {
 
 class ObjectIds {
  public:
-  // Set in the tag of an adopted object, whose ObjectFree the JVM is to report.
+  // Set in the tag of an adopted object.
   static constexpr jlong kAllocationSeen = jlong{1} << 62;
 
-  // The environment's tags are used for nothing else.
-  explicit ObjectIds(jvmtiEnv* jvmti) : jvmti_(jvmti) {}
+  // The environment's tags are used for nothing else. If `watched` is given, it is told of adopted
+  // objects. With `defers_tags`, those are tagged only once some event needs to find an object's
+  // id, as a tag costs several times as much as watching.
+  ObjectIds(JavaVM* vm, Jvmti jvmti, WatchedObjects* watched, bool defers_tags)
+      : vm_(vm), jvmti_(jvmti), watched_(watched), defers_tags_(defers_tags) {}
 
   static ObjectId OfTag(jlong tag) { return static_cast<ObjectId>(tag & ~kAllocationSeen); }
+  Jvmti jvmti() const { return jvmti_; }
 
-  jvmtiEnv* jvmti() const { return jvmti_; }
   // An id for an object that cannot be tagged yet.
   ObjectId Next() { return static_cast<ObjectId>(++last_); }
-  // Assigns an id on first sight. Null has none.
+  // Assigns an id on first sight. Null has none, and nothing has once the JVM has ended.
   ObjectId Of(jobject object);
-  // For an object that no other thread can see yet. It keeps an id that it has.
-  ObjectId Adopt(jobject object, ObjectId id = ObjectId::kNone);
-  // For an object whose death the caller records itself. It may have died already.
-  void Tag(jweak object, ObjectId id) { jvmti_->SetTag(object, static_cast<jlong>(id)); }
-
-  // Whoever gives objects ids without tagging them at once sets this, to tag them all.
-  std::function<void()> tag_deferred;
+  // For a new object that no other thread can see yet. It keeps an id that it has.
+  ObjectId Adopt(Jni jni, jobject object, ObjectId id = ObjectId::kNone);
 
  private:
-  jvmtiEnv* jvmti_;
+  JavaVM* vm_;
+  Jvmti jvmti_;
+  WatchedObjects* watched_;
+  bool defers_tags_;
   std::atomic<uint64_t> last_ = 0;
   std::mutex first_sight_;
 };

@@ -4,8 +4,9 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/core/engine_needs.h"
 #include "agent/hotspot/vm_flags.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
@@ -31,23 +32,23 @@ absl::StatusOr<Session*> Session::Open(JavaVM* vm, AgentOptions options, bool la
   return status;
 }
 
+bool Session::early() const { return !live_ && NeedsClassFiles(spec()); }
+
 absl::Status Session::Connect() {
   jvmtiCapabilities tags{};
   tags.can_tag_objects = 1;
   tags.can_generate_object_free_events = 1;
-  const absl::StatusOr<jvmtiEnv*> own = environments_.Create({}, !late_, /*open=*/false);
-  const absl::StatusOr<jvmtiEnv*> class_tags = environments_.Create(tags, !late_, /*open=*/true);
-  const absl::StatusOr<jvmtiEnv*> object_tags = environments_.Create(tags, !late_, /*open=*/true);
+  const absl::StatusOr<Jvmti> own = environments_.Create(tags, early(), /*open=*/false);
+  const absl::StatusOr<Jvmti> class_tags = environments_.Create(tags, early(), /*open=*/true);
+  const absl::StatusOr<Jvmti> object_tags = environments_.Create(tags, early(), /*open=*/true);
   for (const auto* environment : {&own, &class_tags, &object_tags}) {
     if (!environment->ok()) return environment->status();
   }
   own_jvmti_ = *own;
-  jint version = 0;
-  own_jvmti_->GetVersionNumber(&version);
-  java_version_ = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+  java_version_ = own_jvmti_.JavaVersion().value_or(0);
 
-  const RunDescription run{absl::StrCat(SystemProperty(own_jvmti_, "java.vm.name"), " ",
-                                        SystemProperty(own_jvmti_, "java.vm.version")),
+  const RunDescription run{absl::StrCat(OrEmpty(own_jvmti_.SystemProperty("java.vm.name")), " ",
+                                        OrEmpty(own_jvmti_.SystemProperty("java.vm.version"))),
                            CommandLine(), options_.engine == Engine::kStep ? "step" : "probe",
                            spec().Expand()};
   if (structs_.Symbol("gHotSpotVMStructs") == nullptr) {
@@ -58,9 +59,15 @@ absl::Status Session::Connect() {
   if (!recorder.ok()) return recorder.status();
   recorder_ = *std::move(recorder);
   classes_.emplace(*class_tags, *recorder_);
-  threads_.emplace(own_jvmti_, *recorder_, spec().scope);
-  sites_.emplace(own_jvmti_, structs_, *classes_, *threads_);
-  object_ids_.emplace(*object_tags);
+  const bool has_probes = NeedsEngine(spec()) && !late_ && options_.engine != Engine::kStep;
+  threads_.emplace(vm_, own_jvmti_, *recorder_, spec().scope,
+                   /*asks_for_mounts=*/java_version_ >= 19 && (late_ || !NeedsEngine(spec())));
+  sites_.emplace(own_jvmti_, structs_, java_version_, *classes_, *threads_);
+  watched_objects_.emplace(structs_, java_version_, *recorder_);
+  // A dump must find every id in a tag, while other threads go on allocating.
+  object_ids_.emplace(vm_, *object_tags,
+                      spec().Wants(RecordId::kObjectFree) ? &*watched_objects_ : nullptr,
+                      has_probes && CanDeferTags(spec()) && !options_.heap_dump.HasTrigger());
   return absl::OkStatus();
 }
 
@@ -72,18 +79,19 @@ absl::Status Session::Start() {
   callbacks.VMStart = Callback<&Session::VmStart>;
   callbacks.VMInit = Callback<&Session::VmInit>;
   callbacks.VMDeath = Callback<&Session::VmDeath>;
+  callbacks.ObjectFree = Callback<&Session::OnThreadFree>;
   return Listen(own_jvmti_, callbacks);
 }
 
-absl::Status Session::StartLate(JNIEnv* jni) {
-  sites_->GoLive(jni, java_version_);
+absl::Status Session::StartLate(Jni jni) {
+  sites_->GoLive(jni);
   if (absl::Status status = Start(); !status.ok()) return status;
   for (const auto& source : sources_) source->OnVmInit(jni);
   for (const auto& source : sources_) source->OnReady();
   return absl::OkStatus();
 }
 
-void Session::Detach(JNIEnv* jni) {
+void Session::Detach(Jni jni) {
   std::call_once(ended_, [&] {
     for (const auto& source : sources_) source->OnDetach(jni);
     recorder_->Finish();
@@ -92,20 +100,20 @@ void Session::Detach(JNIEnv* jni) {
   });
 }
 
-void Session::VmStart(JNIEnv* jni) {
+void Session::VmStart(Jni jni) {
   threads_->Current();  // the main thread is thread 1
   for (const auto& source : sources_) source->OnVmStart(jni);
 }
 
-void Session::VmInit(JNIEnv* jni, jthread /*thread*/) {
-  sites_->GoLive(jni, java_version_);
+void Session::VmInit(Jni jni, jthread /*thread*/) {
+  sites_->GoLive(jni);
   live_ = true;
   for (const auto& source : sources_) source->OnVmInit(jni);
   threads_->Current().log->Emit(RecordId::kJvmInitDone, {recorder_->Now()});
   for (const auto& source : sources_) source->OnReady();
 }
 
-void Session::VmDeath(JNIEnv* jni) {
+void Session::VmDeath(Jni jni) {
   std::call_once(ended_, [&] {
     for (const auto& source : sources_) source->OnVmDeath(jni);
     recorder_->CollectLogs();
@@ -120,6 +128,7 @@ void Session::CatchUp(ThreadState& thread, Token token) {
 
 void Session::Record(const Site& site, RecordId id, std::initializer_list<Value> values) {
   ThreadState& thread = threads_->Current();
+  const MountedScope mounted(*threads_, thread);
   if (!thread.recording()) return;
   CatchUp(thread, site.position.token);
   thread.log->Emit(id, values);

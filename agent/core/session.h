@@ -2,8 +2,6 @@
 // and callbacks until the process is gone.
 #pragma once
 
-#include <jvmti.h>
-
 #include <atomic>
 #include <functional>
 #include <initializer_list>
@@ -21,6 +19,7 @@
 #include "agent/core/sites.h"
 #include "agent/core/threads.h"
 #include "agent/hotspot/vm_structs.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/options/options.h"
 #include "agent/output/recorder.h"
 
@@ -41,9 +40,9 @@ class Session : public EventSource {
   void Add(std::unique_ptr<EventSource> source) { sources_.push_back(std::move(source)); }
   absl::Status Start() override;
   // Takes the place of Start in a JVM that is already running.
-  absl::Status StartLate(JNIEnv* jni);
+  absl::Status StartLate(Jni jni);
   // Ends the trace, and gives the JVM back every callback, capability and tag.
-  void Detach(JNIEnv* jni);
+  void Detach(Jni jni);
 
   JavaVM* vm() const { return vm_; }
   // 17 for JDK 17.0.2.
@@ -57,8 +56,12 @@ class Session : public EventSource {
   Threads& threads() { return *threads_; }
   Sites& sites() { return *sites_; }
   ObjectIds& object_ids() { return *object_ids_; }
+  WatchedObjects& watched_objects() { return *watched_objects_; }
   // Whether VMInit has passed.
   bool live() const { return live_; }
+  // Whether to ask for events from before the module system is up. The JVM then refuses an AOT
+  // cache.
+  bool early() const;
   // Whether events about classes and threads, and with them stack walks, start before the module
   // system. From JDK 19, HotSpot would then keep two records of the main thread, and at exit
   // write through the stale one to freed memory.
@@ -78,15 +81,16 @@ class Session : public EventSource {
   void SetFlag(std::string_view name, int32_t value);
 
   // The engines call this on entry to a method of Spec::heap_dump_methods.
-  std::function<void(JNIEnv*, MethodId)> on_dump_method;
+  std::function<void(Jni, MethodId)> on_dump_method;
 
  private:
   Session(JavaVM* vm, AgentOptions options);
   absl::Status Connect();
 
-  void VmStart(JNIEnv* jni);
-  void VmInit(JNIEnv* jni, jthread thread);
-  void VmDeath(JNIEnv* jni);
+  void VmStart(Jni jni);
+  void VmInit(Jni jni, jthread thread);
+  void VmDeath(Jni jni);
+  void OnThreadFree(jlong tag) { threads_->Freed(tag); }
 
   JavaVM* vm_;
   int java_version_ = 0;
@@ -96,8 +100,9 @@ class Session : public EventSource {
   std::optional<Classes> classes_;
   std::optional<Threads> threads_;
   std::optional<Sites> sites_;
+  std::optional<WatchedObjects> watched_objects_;
   std::optional<ObjectIds> object_ids_;
-  jvmtiEnv* own_jvmti_ = nullptr;
+  Jvmti own_jvmti_;
   std::vector<std::unique_ptr<EventSource>> sources_;
   std::atomic<bool> live_ = false;
   bool late_ = false;

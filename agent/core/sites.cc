@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "agent/core/jvm_handles.h"
-#include "agent/hotspot/early_stack.h"
+#include "agent/hotspot/profiler_stack.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/opcodes.h"
 
 namespace startrail {
@@ -19,26 +19,22 @@ jlocation LockingLocation(std::string_view code, jlocation location) {
 
 }  // namespace
 
-void Sites::GoLive(JNIEnv* jni, int java_version) {
+void Sites::GoLive(Jni jni) {
   const LocalFrame frame(jni);
-  own_stack_ = OwnStack::Find(structs_, java_version, jvmti_, jni);
+  own_stack_ = OwnStack::Find(structs_, java_version_, jvmti_, jni);
   live_ = true;
 }
 
-std::optional<OwnFrame> Sites::Read(JNIEnv* jni, int depth) const {
+std::optional<OwnFrame> Sites::Read(Jni jni, int depth) const {
   return live_ && own_stack_ ? own_stack_->At(jni, depth) : std::nullopt;
 }
 
-std::optional<jvmtiFrameInfo> Sites::Ask(JNIEnv* jni, int depth) const {
-  jvmtiFrameInfo frame{};
-  if (jvmti_->GetFrameLocation(nullptr, depth, &frame.method, &frame.location) ==
-      JVMTI_ERROR_NONE) {
-    return frame;
-  }
-  return live_ ? std::nullopt : EarlyFrame(structs_, jni, depth);
+std::optional<jvmtiFrameInfo> Sites::Ask(Jni jni, int depth) const {
+  return live_ && !JvmtiMayWait() ? jvmti_.FrameAt(nullptr, depth)
+                                  : ProfilerFrame(structs_, jni, depth);
 }
 
-Site Sites::At(JNIEnv* jni, int depth) {
+Site Sites::At(Jni jni, int depth) {
   if (const std::optional<OwnFrame> frame = Read(jni, depth)) {
     return SiteOf(jni, classes_.MethodOf(jni, *frame), frame->location);
   }
@@ -46,37 +42,33 @@ Site Sites::At(JNIEnv* jni, int depth) {
   return frame ? SiteOf(jni, *frame) : Site();
 }
 
-Site Sites::AtLock(JNIEnv* jni, jvmtiEnv* jvmti) {
+Site Sites::AtLock(Jni jni, Jvmti jvmti) {
   if (const std::optional<OwnFrame> frame = Read(jni, 0)) {
     return SiteOf(jni, classes_.MethodOf(jni, *frame),
                   LockingLocation(frame->method.code, frame->location));
   }
   std::optional<jvmtiFrameInfo> frame = Ask(jni, 0);
   if (!frame) return {};
-  JvmtiMemory<unsigned char> code(jvmti);
-  if (frame->location > 0) jvmti->GetBytecodes(frame->method, code.count_out(), code.out());
-  frame->location = LockingLocation(
-      {reinterpret_cast<const char*>(code.get()), code.items().size()}, frame->location);
+  const std::vector<unsigned char> code = OrEmpty(jvmti.Bytecodes(frame->method));
+  frame->location =
+      LockingLocation({reinterpret_cast<const char*>(code.data()), code.size()}, frame->location);
   return SiteOf(jni, *frame);
 }
 
-jclass Sites::ClassAt(JNIEnv* jni, int depth) {
+jclass Sites::ClassAt(Jni jni, int depth) {
   if (const std::optional<OwnFrame> frame = Read(jni, depth)) {
-    return static_cast<jclass>(jni->NewLocalRef(frame->type));
+    return static_cast<jclass>(jni.NewLocal(frame->type));
   }
-  jclass type = nullptr;
-  if (const auto frame = Ask(jni, depth)) jvmti_->GetMethodDeclaringClass(frame->method, &type);
-  return type;
+  const std::optional<jvmtiFrameInfo> frame = Ask(jni, depth);
+  return frame ? jvmti_.DeclaringClass(frame->method) : nullptr;
 }
 
-Site Sites::SiteOf(JNIEnv* jni, const jvmtiFrameInfo& frame) {
-  Site site = SiteOf(jni, classes_.MethodOf(jni, frame.method), frame.location);
-  if (frame.location < 0) site.native_method = frame.method;
-  return site;
+Site Sites::SiteOf(Jni jni, const jvmtiFrameInfo& frame) {
+  return SiteOf(jni, classes_.MethodOf(jni, frame.method), frame.location);
 }
 
-Site Sites::SiteOf(JNIEnv* jni, const KnownMethod& method, jlocation location) {
-  Site site{method.id, {}, nullptr, method.code != nullptr};
+Site Sites::SiteOf(Jni jni, const KnownMethod& method, jlocation location) {
+  Site site{method.id, {}, location < 0, method.code != nullptr};
   if (method.code == nullptr) {
     site.position.offset = location < 0 ? 0 : location;
   } else if (const Position* position = method.code->Find(location)) {

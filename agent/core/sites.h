@@ -1,8 +1,6 @@
 // Finds where the frames of the current thread stand.
 #pragma once
 
-#include <jvmti.h>
-
 #include <atomic>
 #include <optional>
 
@@ -10,39 +8,49 @@
 #include "agent/core/threads.h"
 #include "agent/hotspot/own_stack.h"
 #include "agent/hotspot/vm_structs.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
 struct Site {
   MethodId method = MethodId::kNone;
   Position position;
-  jmethodID native_method = nullptr;  // null unless it is one
-  bool described = false;             // by an engine, as the methods in scope are
+  bool native = false;
+  bool described = false;  // by an engine, as the methods in scope are
 };
 
 class Sites {
  public:
-  Sites(jvmtiEnv* jvmti, const VmStructs& structs, Classes& classes, Threads& threads)
-      : jvmti_(jvmti), structs_(structs), classes_(classes), threads_(threads) {}
+  Sites(Jvmti jvmti, const VmStructs& structs, int java_version, Classes& classes, Threads& threads)
+      : jvmti_(jvmti),
+        structs_(structs),
+        java_version_(java_version),
+        classes_(classes),
+        threads_(threads) {}
 
   // Call it once, when VMInit has come or passed.
-  void GoLive(JNIEnv* jni, int java_version);
+  void GoLive(Jni jni);
+  // Whether a frame can be found only if its method has a JNI id already.
+  bool needs_method_ids() const { return !live_ || (!own_stack_ && JvmtiMayWait()); }
 
   // The frame `depth` below the top.
-  Site At(JNIEnv* jni, int depth);
+  Site At(Jni jni, int depth);
   // The top frame, which waits for a lock. The environment must be able to get bytecodes.
-  Site AtLock(JNIEnv* jni, jvmtiEnv* jvmti);
+  Site AtLock(Jni jni, Jvmti jvmti);
   // A local reference to the class of that frame's method.
-  jclass ClassAt(JNIEnv* jni, int depth);
+  jclass ClassAt(Jni jni, int depth);
 
  private:
-  std::optional<OwnFrame> Read(JNIEnv* jni, int depth) const;
-  std::optional<jvmtiFrameInfo> Ask(JNIEnv* jni, int depth) const;
-  Site SiteOf(JNIEnv* jni, const jvmtiFrameInfo& frame);
-  Site SiteOf(JNIEnv* jni, const KnownMethod& method, jlocation location);
+  // Walks happen under class-loading locks, where waiting for virtual threads would deadlock.
+  bool JvmtiMayWait() const { return java_version_ >= 19; }
+  std::optional<OwnFrame> Read(Jni jni, int depth) const;
+  std::optional<jvmtiFrameInfo> Ask(Jni jni, int depth) const;
+  Site SiteOf(Jni jni, const jvmtiFrameInfo& frame);
+  Site SiteOf(Jni jni, const KnownMethod& method, jlocation location);
 
-  jvmtiEnv* jvmti_;
+  Jvmti jvmti_;
   const VmStructs& structs_;
+  int java_version_;
   Classes& classes_;
   Threads& threads_;
   std::optional<OwnStack> own_stack_;

@@ -1,8 +1,10 @@
 #include "agent/core/threads.h"
 
 #include <memory>
+#include <tuple>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -10,13 +12,17 @@ namespace {
 
 thread_local ThreadState* states = nullptr;
 
+// In the tag of a Thread object, beside its id.
+constexpr jlong kVirtualBit = jlong{1} << 62;
+
+constinit const BootClass kVirtualThreadClass("java/lang/VirtualThread");
+constinit const BootField kCarrier(kVirtualThreadClass, "carrierThread", "Ljava/lang/Thread;");
+
 // Empty while the JVM starts, and while a native thread attaches.
-std::string NameOf(jvmtiEnv* jvmti, jthread thread) {
-  jvmtiThreadInfo info{};
-  if (jvmti->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return {};
-  JvmtiMemory<char> name(jvmti);
-  *name.out() = info.name;
-  return ToUtf8(name.text());
+std::string NameOf(Jni jni, jthread thread) {
+  if (thread == nullptr) return {};
+  const LocalFrame frame(jni);
+  return ToUtf8(OrEmpty(jni.Text(jni.ObjectField(thread, kThreadName.Get(jni)))));
 }
 
 }  // namespace
@@ -28,56 +34,97 @@ ThreadState& Threads::Current() {
   auto state = std::make_unique<ThreadState>();
   state->owner = this;
   state->next = states;
-  state->id = IdOf(nullptr);
+  const Jni jni = CurrentJni(vm_);
+  const LocalFrame frame(jni);
+  jthread mounted = UnseenMount(jni);
+  jthread thread =
+      mounted != nullptr ? jni.ObjectField(mounted, kCarrier.Get(jni)) : jvmti_.CurrentThread();
+  state->id = IdOf(thread);
   state->log = recorder_.OpenLog(state->id);
-  if (!scope_.CoversAllThreads()) {
-    // The first thread runs long before it has a name.
-    state->covered =
-        scope_.CoversThread(state->id == ThreadId{1} ? "main" : NameOf(jvmti_, nullptr));
-  }
+  // The first thread runs long before it has a name.
+  state->covered = state->id == ThreadId{1} ? scope_.CoversThread("main") : Covers(thread);
   states = state.release();
   return *states;
 }
 
-void Threads::End(JNIEnv* jni) {
+void Threads::End(Jni jni) {
   ThreadState** link = &states;
   while (*link != nullptr && (*link)->owner != this) link = &(*link)->next;
   if (*link == nullptr) return;
   const std::unique_ptr<ThreadState> state(std::exchange(*link, (*link)->next));
   CloseWindow(jni, *state);
-  if (state->window_holder != nullptr) jni->DeleteWeakGlobalRef(state->window_holder);
-  if (state->exception != nullptr) jni->DeleteWeakGlobalRef(state->exception);
+  if (state->window_holder != nullptr) jni.DeleteWeak(state->window_holder);
+  if (state->exception != nullptr) jni.DeleteWeak(state->exception);
   recorder_.CloseLog(state->log);
   recorder_.Retire({RecordId::kThread, static_cast<uint64_t>(state->id)});
 }
 
 ThreadId Threads::IdOf(jthread thread) {
+  const auto known = [&] {
+    return static_cast<ThreadId>(jvmti_.Tag(thread).value_or(0) & ~kVirtualBit);
+  };
+  if (const ThreadId id = known(); id != ThreadId::kNone) return id;
+  const Jni jni = CurrentJni(vm_);
+  const std::string name = NameOf(jni, thread);
+  const bool is_virtual = asks_for_mounts_ && jni.IsInstance(thread, kVirtualThreadClass.Get(jni));
   const std::lock_guard lock(first_sight_);
-  void* stored = nullptr;
-  jvmti_->GetThreadLocalStorage(thread, &stored);
-  if (stored != nullptr) return static_cast<ThreadId>(reinterpret_cast<uintptr_t>(stored));
+  if (const ThreadId id = known(); id != ThreadId::kNone) return id;
   const ThreadId id = NewId();
-  // NOLINTNEXTLINE(*-no-int-to-ptr)
-  if (id != ThreadId{1}) jvmti_->SetThreadLocalStorage(thread, reinterpret_cast<void*>(id));
-  recorder_.Emit(RecordId::kThread, {id, NameOf(jvmti_, thread), false});
+  recorder_.Emit(RecordId::kThread, {id, name, is_virtual});
+  // Without an object, only the thread's own state has the id.
+  std::ignore = jvmti_.SetTag(thread, static_cast<jlong>(id) | (is_virtual ? kVirtualBit : 0));
   return id;
 }
 
+bool Threads::Covers(jthread thread) {
+  return scope_.CoversAllThreads() || scope_.CoversThread(NameOf(CurrentJni(vm_), thread));
+}
+
 void Threads::KeepId(const ThreadState& current) {
-  // NOLINTNEXTLINE(*-no-int-to-ptr)
-  jvmti_->SetThreadLocalStorage(nullptr, reinterpret_cast<void*>(current.id));
+  std::ignore = jvmti_.SetTag(jvmti_.CurrentThread(), static_cast<jlong>(current.id));
 }
 
-void Threads::CloseWindow(JNIEnv* jni, const ThreadState& state) const {
+void Threads::Freed(jlong tag) {
+  if ((tag & kVirtualBit) != 0)
+    recorder_.Retire({RecordId::kThread, static_cast<uint64_t>(tag & ~kVirtualBit)});
+}
+
+jthread Threads::UnseenMount(Jni jni) const {
+  if (!asks_for_mounts_) return nullptr;
+  jthread thread = jvmti_.CurrentThread();
+  return thread != nullptr && jni.IsInstance(thread, kVirtualThreadClass.Get(jni)) ? thread
+                                                                                   : nullptr;
+}
+
+void Threads::CloseWindow(Jni jni, const ThreadState& state) const {
   if (state.window_holder == nullptr) return;
-  SatisfyJniCheck(jni);
-  jni->SetLongField(state.window_holder, limit_field_, 0);
+  jni.SatisfyJniCheck();
+  jni.SetField(state.window_holder, limit_field_, jlong{0});
 }
 
-bool Threads::ProbesAreOff(JNIEnv* jni, const ThreadState& state) const {
+bool Threads::ProbesAreOff(Jni jni, const ThreadState& state) const {
   if (state.window_holder == nullptr) return false;
-  SatisfyJniCheck(jni);
-  return jni->GetLongField(state.window_holder, limit_field_) < 0;
+  jni.SatisfyJniCheck();
+  return jni.LongField(state.window_holder, limit_field_).value_or(0) < 0;
+}
+
+MountedScope::MountedScope(Threads& threads, ThreadState& state)
+    : state_(state), carrier_(state.id), carrier_covered_(state.covered) {
+  if (!threads.asks_for_mounts_) return;
+  const Jni jni = CurrentJni(threads.vm_);
+  const LocalFrame frame(jni);
+  jthread mounted = threads.UnseenMount(jni);
+  if (mounted == nullptr) return;
+  state.id = threads.IdOf(mounted);
+  state.covered = threads.Covers(mounted);
+  state.log->SwitchTo(state.id);
+}
+
+// This queues the virtual thread's records, ahead of those that it makes on its next carrier.
+MountedScope::~MountedScope() {
+  state_.id = carrier_;
+  state_.covered = carrier_covered_;
+  state_.log->SwitchTo(carrier_);
 }
 
 }  // namespace startrail

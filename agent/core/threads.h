@@ -1,14 +1,13 @@
 // Gives threads their ids and their logs.
 #pragma once
 
-#include <jvmti.h>
-
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <utility>
 #include <vector>
 
+#include "agent/jvm/jvmti.h"
 #include "agent/output/recorder.h"
 #include "spec/scope.h"
 
@@ -24,6 +23,7 @@ struct ThreadState {
   ThreadId id = ThreadId::kNone;  // of the virtual thread, while one is mounted
   bool covered = true;            // by the spec's scope
   int muted = 0;
+
   // The Thread object through which probes reach the log, once they have asked for a window.
   jweak window_holder = nullptr;
   jweak exception = nullptr;  // the one that is unwinding the stack
@@ -35,40 +35,71 @@ struct ThreadState {
 
 class Threads {
  public:
-  Threads(jvmtiEnv* jvmti, Recorder& recorder, const Scope& scope)
-      : jvmti_(jvmti), recorder_(recorder), scope_(scope) {}
+  // The environment's tags are used for nothing else. `asks_for_mounts`: there may be virtual
+  // threads,
+  // and no engine says when they mount.
+  Threads(JavaVM* vm, Jvmti jvmti, Recorder& recorder, const Scope& scope, bool asks_for_mounts)
+      : vm_(vm),
+        jvmti_(jvmti),
+        recorder_(recorder),
+        scope_(scope),
+        asks_for_mounts_(asks_for_mounts) {}
 
   ThreadState& Current();
   // Frees the current thread's state.
-  void End(JNIEnv* jni);
+  void End(Jni jni);
 
-  // For a platform thread that is alive; null means the current one.
+  // These wait for no other thread, and work on one that is still attaching.
   ThreadId IdOf(jthread thread);
-  // Lets IdOf find the first thread. JVMTI must store nothing for it before it has a Thread
-  // object, for the reason in Session::sees_early_classes.
+  // Whether the scope covers the thread.
+  bool Covers(jthread thread);
+  // Lets IdOf find the first thread, which runs before it has a Thread object.
   void KeepId(const ThreadState& current);
+  // Takes the tag of a Thread object that has died. Safe during a collection.
+  void Freed(jlong tag);
   ThreadId NewId() { return static_cast<ThreadId>(++last_id_); }
 
   // Tells the registry which field of Thread holds the end of the probes' window.
   void set_limit_field(jfieldID field) { limit_field_ = field; }
   // Makes the thread's next probe ask for a window, and so notice a change in recording().
-  void CloseWindow(JNIEnv* jni, const ThreadState& state) const;
+  void CloseWindow(Jni jni, const ThreadState& state) const;
   // Whether the thread's probes are off, as they are inside an opaque method.
-  bool ProbesAreOff(JNIEnv* jni, const ThreadState& state) const;
+  bool ProbesAreOff(Jni jni, const ThreadState& state) const;
 
  private:
-  jvmtiEnv* jvmti_;
+  friend class MountedScope;
+
+  // The virtual thread on the current carrier, unless an engine follows those.
+  jthread UnseenMount(Jni jni) const;
+
+  JavaVM* vm_;
+  Jvmti jvmti_;
   Recorder& recorder_;
   const Scope& scope_;
+  const bool asks_for_mounts_;
   std::atomic<uint64_t> last_id_ = 0;
   std::atomic<jfieldID> limit_field_ = nullptr;
   std::mutex first_sight_;
 };
 
+// Lends a carrier's state to the virtual thread that runs on it, where no probes do that.
+class MountedScope {
+ public:
+  MountedScope(Threads& threads, ThreadState& state);
+  MountedScope(const MountedScope&) = delete;
+  MountedScope& operator=(const MountedScope&) = delete;
+  ~MountedScope();
+
+ private:
+  ThreadState& state_;
+  const ThreadId carrier_;
+  const bool carrier_covered_;
+};
+
 // Keeps what the current thread does out of the trace, while the agent calls Java for its own ends.
 class MutedScope {
  public:
-  MutedScope(Threads& threads, JNIEnv* jni) : state_(threads.Current()) {
+  MutedScope(Threads& threads, Jni jni) : state_(threads.Current()) {
     ++state_.muted;
     threads.CloseWindow(jni, state_);
   }

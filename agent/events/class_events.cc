@@ -1,10 +1,11 @@
 #include "agent/events/class_events.h"
 
 #include <string>
+#include <tuple>
 
 #include "agent/core/engine_needs.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
+#include "agent/jvm/jvmti.h"
 #include "proto/varint.h"
 
 namespace startrail {
@@ -14,6 +15,7 @@ absl::Status ClassEvents::Start() {
   // Needed under any spec, to tie classes to their class files and to forget them in the end.
   jvmtiEventCallbacks loads{};
   loads.ClassLoad = Callback<&ClassEvents::OnLoad>;
+  loads.ClassPrepare = Callback<&ClassEvents::OnPrepare>;
   if (absl::Status status = Listen(jvmtiCapabilities{}, loads); !status.ok()) return status;
   jvmtiEventCallbacks frees{};
   frees.ObjectFree = Callback<&ClassEvents::OnFree>;
@@ -21,23 +23,35 @@ absl::Status ClassEvents::Start() {
 }
 
 // The first classes are loaded before there can be events.
-void ClassEvents::OnVmInit(JNIEnv* jni) {
+void ClassEvents::OnVmInit(Jni jni) { AnnounceAll(jni); }
+
+void ClassEvents::OnVmDeath(Jni jni) {
+  if (!jvmti()) return;
+  // Whatever kept the JVM from sending a class's events, the trace says that the class was there.
+  if (jni) AnnounceAll(jni);
+  // The JVM holds frees back until it has time for them, or until the event is disabled.
+  jvmti().SetEnabled(JVMTI_EVENT_OBJECT_FREE, false).IgnoreError();
+}
+
+void ClassEvents::AnnounceAll(Jni jni) {
   const LocalFrame frame(jni, 1 << 15);
-  JvmtiMemory<jclass> loaded(jvmti());
-  jvmti()->GetLoadedClasses(loaded.count_out(), loaded.out());
-  for (jclass type : loaded.items()) Announce(jni, type);
+  const std::vector<jclass> loaded = OrEmpty(jvmti().LoadedClasses());
+  jni.AnnounceLocals(loaded.size());
+  for (jclass type : loaded) {
+    Announce(jni, type);
+    OnPrepare(jni, nullptr, type);
+  }
 }
 
-// The JVM holds frees back until it has time for them, or until the event is disabled.
-void ClassEvents::OnVmDeath(JNIEnv* /*jni*/) {
-  if (jvmti() == nullptr) return;
-  jvmti()->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_OBJECT_FREE, nullptr);
+void ClassEvents::OnPrepare(Jni /*jni*/, jthread /*thread*/, jclass type) {
+  // Listing them makes the ids. It fails for a class that has not been prepared, which cannot run.
+  if (session().sites().needs_method_ids()) std::ignore = jvmti().ClassMethods(type);
 }
 
-void ClassEvents::OnLoad(JNIEnv* jni, jthread /*thread*/, jclass type) { Announce(jni, type); }
+void ClassEvents::OnLoad(Jni jni, jthread /*thread*/, jclass type) { Announce(jni, type); }
 
-void ClassEvents::Announce(JNIEnv* jni, jclass type) {
-  if (ClassSignature(jvmti(), type) == kProbesClassSignature) return;
+void ClassEvents::Announce(Jni jni, jclass type) {
+  if (OrEmpty(jvmti().ClassSignature(type)) == kProbesClassSignature) return;
   const std::optional<LoadedClass> loaded = session().classes().TakeNewlyLoaded(jni, type);
   if (!loaded || !session().spec().scope.MayCoverClass(loaded->name)) return;
   if (needs_class_files_ && !loaded->has_class_file) {

@@ -9,13 +9,15 @@ class ClassEvents : public EventSource {
  public:
   using EventSource::EventSource;
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
-  void OnVmDeath(JNIEnv* jni) override;
+  void OnVmInit(Jni jni) override;
+  void OnVmDeath(Jni jni) override;
 
  private:
-  void OnLoad(JNIEnv* jni, jthread thread, jclass type);
+  void OnLoad(Jni jni, jthread thread, jclass type);
+  void OnPrepare(Jni jni, jthread thread, jclass type);
   void OnFree(jlong tag);
-  void Announce(JNIEnv* jni, jclass type);
+  void AnnounceAll(Jni jni);
+  void Announce(Jni jni, jclass type);
 
   bool needs_class_files_ = false;
 };

@@ -49,17 +49,19 @@ absl::Status CompilationEvents::Start() {
 }
 
 // After an attach, the trace begins with the code that the JVM already has.
-void CompilationEvents::OnVmInit(JNIEnv* /*jni*/) {
-  if (jvmti() == nullptr || !session().late()) return;
-  jvmti()->GenerateEvents(JVMTI_EVENT_COMPILED_METHOD_LOAD);
+void CompilationEvents::OnVmInit(Jni /*jni*/) {
+  if (!jvmti() || !session().late()) return;
+  if (const absl::Status status = jvmti().GenerateEvents(JVMTI_EVENT_COMPILED_METHOD_LOAD);
+      !status.ok()) {
+    session().recorder().Emit(RecordId::kLost, {"compilation", std::string(status.message()), 0});
+  }
 }
 
 void CompilationEvents::OnLoad(jmethodID method, jint code_size, const void* code, jint map_length,
                                const jvmtiAddrLocationMap* map, const void* /*compile_info*/) {
   Recorder& recorder = session().recorder();
   const uint64_t time = recorder.Now();
-  JNIEnv* jni = nullptr;
-  if (session().vm()->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_10) != JNI_OK) return;
+  const Jni jni = CurrentJni(session().vm());
   const std::optional<MethodName> name = NameOfMethod(jvmti(), jni, method);
   if (!name) {
     return recorder.Emit(RecordId::kLost,

@@ -9,7 +9,7 @@ class CompilationEvents : public EventSource {
  public:
   using EventSource::EventSource;
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
+  void OnVmInit(Jni jni) override;
 
  private:
   void OnLoad(jmethodID method, jint code_size, const void* code, jint map_length,

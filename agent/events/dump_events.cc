@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
 #include "agent/events/lock_table.h"
 #include "agent/events/thread_stacks.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
@@ -32,6 +32,7 @@ absl::Status DumpEvents::Start() {
     if (session().java_version() >= kFirstVersionThatHidesWaits) {
       capabilities.can_generate_monitor_events = 1;
       callbacks.MonitorWait = Callback<&DumpEvents::OnWait>;
+      callbacks.MonitorWaited = Callback<&DumpEvents::OnWaited>;
     }
   }
   if (with_locks_ && session().late()) {
@@ -42,8 +43,18 @@ absl::Status DumpEvents::Start() {
   return Listen(capabilities, callbacks);
 }
 
-void DumpEvents::OnWait(JNIEnv* /*jni*/, jthread /*thread*/, jobject monitor, jlong /*timeout*/) {
-  LockTable::NoteWait(session(), jvmti(), monitor);
+void DumpEvents::OnWait(Jni /*jni*/, jthread /*thread*/, jobject monitor, jlong /*timeout*/) {
+  const ThreadId thread = session().threads().Current().id;
+  const ObjectId id = session().object_ids().Of(monitor);
+  const std::lock_guard lock(mutex_);
+  waits_[thread] = id;
+}
+
+void DumpEvents::OnWaited(Jni /*jni*/, jthread /*thread*/, jobject /*monitor*/,
+                          jboolean /*timed_out*/) {
+  const ThreadId thread = session().threads().Current().id;
+  const std::lock_guard lock(mutex_);
+  waits_.erase(thread);
 }
 
 void DumpEvents::OnRequest() {
@@ -51,20 +62,19 @@ void DumpEvents::OnRequest() {
   // What the threads did to get where they are comes before the dump.
   recorder.CollectLogs();
   recorder.Emit(RecordId::kDataDumpRequest, {recorder.Now()});
-  JNIEnv* jni = nullptr;
-  if (session().spec().Wants(RecordId::kMonitorDump) &&
-      session().vm()->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_10) == JNI_OK) {
-    Dump(jni);
-  }
+  if (session().spec().Wants(RecordId::kMonitorDump)) Dump(CurrentJni(session().vm()));
 }
 
-void DumpEvents::Dump(JNIEnv* jni) {
+void DumpEvents::Dump(Jni jni) {
   const LocalFrame frame(jni);
   const uint64_t time = session().recorder().Now();
   const std::vector<ThreadStack> stacks = TakeThreadStacks(session(), jvmti(), jni);
+  std::unique_lock lock(mutex_);
+  const LockTable::Waits waits = waits_;
+  lock.unlock();
   // The threads are running again, so their locks are read before anything else.
   const std::string locks =
-      with_locks_ ? LockTable(session(), jvmti(), jni, stacks).Describe() : "";
+      with_locks_ ? LockTable(session(), jvmti(), jni, stacks, waits).Describe() : "";
   uint64_t count = 0;
   std::string traces;
   for (const ThreadStack& stack : stacks) {

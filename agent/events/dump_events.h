@@ -1,7 +1,10 @@
 // Records each SIGQUIT, and with it a dump of the threads and their locks.
 #pragma once
 
+#include <mutex>
+
 #include "agent/core/event_source.h"
+#include "agent/events/lock_table.h"
 
 namespace startrail {
 
@@ -12,10 +15,13 @@ class DumpEvents : public EventSource {
 
  private:
   void OnRequest();
-  void OnWait(JNIEnv* jni, jthread thread, jobject monitor, jlong timeout);
-  void Dump(JNIEnv* jni);
+  void OnWait(Jni jni, jthread thread, jobject monitor, jlong timeout);
+  void OnWaited(Jni jni, jthread thread, jobject monitor, jboolean timed_out);
+  void Dump(Jni jni);
 
   bool with_locks_ = false;
+  std::mutex mutex_;
+  LockTable::Waits waits_;
 };
 
 }  // namespace startrail

@@ -6,22 +6,17 @@ namespace startrail {
 
 absl::Status FreeEvents::Start() {
   if (!session().spec().Wants(RecordId::kObjectFree)) return absl::OkStatus();
+  jvmtiCapabilities capabilities{};
+  capabilities.can_generate_garbage_collection_events = 1;
   jvmtiEventCallbacks callbacks{};
-  callbacks.ObjectFree = Callback<&FreeEvents::OnFree>;
-  return Listen(session().object_ids().jvmti(), callbacks);
+  callbacks.GarbageCollectionFinish = Callback<&FreeEvents::OnGcFinish>;
+  return Listen(capabilities, callbacks);
 }
 
-// The JVM holds frees back until it has time for them, or until the event is disabled.
-void FreeEvents::OnVmDeath(JNIEnv* /*jni*/) {
-  if (jvmti() != nullptr) {
-    jvmti()->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_OBJECT_FREE, nullptr);
-  }
-}
+void FreeEvents::OnVmDeath(Jni jni) { session().watched_objects().Sweep(jni); }
 
-void FreeEvents::OnFree(jlong tag) {
-  if ((tag & ObjectIds::kAllocationSeen) != 0) {
-    session().recorder().Emit(RecordId::kObjectFree, {ObjectIds::OfTag(tag)});
-  }
-}
+void FreeEvents::OnDetach(Jni jni) { session().watched_objects().Release(jni); }
+
+void FreeEvents::OnGcFinish() { session().watched_objects().OnPauseEnd(); }
 
 }  // namespace startrail

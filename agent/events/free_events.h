@@ -9,10 +9,11 @@ class FreeEvents : public EventSource {
  public:
   using EventSource::EventSource;
   absl::Status Start() override;
-  void OnVmDeath(JNIEnv* jni) override;
+  void OnVmDeath(Jni jni) override;
+  void OnDetach(Jni jni) override;
 
  private:
-  void OnFree(jlong tag);
+  void OnGcFinish();
 };
 
 }  // namespace startrail

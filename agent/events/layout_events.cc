@@ -15,9 +15,10 @@
 namespace startrail {
 namespace {
 
-LiveInfo DescribeJvm(Session& session, jvmtiEnv* jvmti) {
+LiveInfo DescribeJvm(Session& session, Jvmti jvmti) {
   LiveInfo info;
-  info.jvm = SystemProperty(jvmti, "java.vm.name") + " " + SystemProperty(jvmti, "java.vm.version");
+  info.jvm = OrEmpty(jvmti.SystemProperty("java.vm.name")) + " " +
+             OrEmpty(jvmti.SystemProperty("java.vm.version"));
   std::ifstream words("/proc/self/cmdline");
   for (std::string word; std::getline(words, word, '\0');) {
     info.command_line.append(info.command_line.empty() ? "" : " ").append(word);
@@ -81,11 +82,11 @@ void LayoutEvents::OnReady() {
   server_->Stop("");
 }
 
-void LayoutEvents::OnVmDeath(JNIEnv* /*jni*/) {
+void LayoutEvents::OnVmDeath(Jni /*jni*/) {
   if (server_ != nullptr) server_->Stop("the JVM has exited");
 }
 
-void LayoutEvents::OnDetach(JNIEnv* /*jni*/) {
+void LayoutEvents::OnDetach(Jni /*jni*/) {
   if (server_ != nullptr) server_->Stop("the agent has detached from the JVM");
 }
 

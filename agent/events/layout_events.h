@@ -11,9 +11,10 @@
 #include <string_view>
 
 #include "agent/core/event_source.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/hotspot/drivers/layout_camera.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/live/live_server.h"
+#include "agent/output/message.h"
 
 namespace startrail {
 
@@ -22,8 +23,8 @@ class LayoutEvents : public EventSource {
   using EventSource::EventSource;
   absl::Status Start() override;
   void OnReady() override;
-  void OnVmDeath(JNIEnv* jni) override;
-  void OnDetach(JNIEnv* jni) override;
+  void OnVmDeath(Jni jni) override;
+  void OnDetach(Jni jni) override;
 
   // GcEvents calls these in turn for each pause: after GCStart, before GCFinish, and after it. Some
   // collectors settle a pause's kind only inside it, so the first snapshot waits for the second
@@ -33,7 +34,7 @@ class LayoutEvents : public EventSource {
   void OnPauseEnd();
 
   // Tells the user where to connect.
-  std::function<void(const std::string&)> on_note = Tell;
+  std::function<void(const std::string&)> on_note = PrintMessage;
 
  private:
   struct Snapshot {

@@ -3,15 +3,16 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
 
-LockTable::LockTable(Session& session, jvmtiEnv* jvmti, JNIEnv* jni,
-                     const std::vector<ThreadStack>& threads)
-    : session_(session), jvmti_(jvmti), jni_(jni) {
+LockTable::LockTable(Session& session, Jvmti jvmti, Jni jni,
+                     const std::vector<ThreadStack>& threads, const Waits& waits)
+    : session_(session), jvmti_(jvmti), jni_(jni), waits_(waits) {
   for (const ThreadStack& thread : threads) {
     const LocalFrame frame(jni, 64);
     AddOwned(thread);
@@ -20,38 +21,29 @@ LockTable::LockTable(Session& session, jvmtiEnv* jvmti, JNIEnv* jni,
   }
 }
 
-void LockTable::NoteWait(Session& session, jvmtiEnv* jvmti, jobject monitor) {
-  const ObjectId id = session.object_ids().Of(monitor);
-  jvmti->SetThreadLocalStorage(nullptr, reinterpret_cast<void*>(id));  // NOLINT(*-no-int-to-ptr)
-}
-
 jobject LockTable::NotedWait(jthread thread) {
-  void* stored = nullptr;
-  jvmti_->GetThreadLocalStorage(thread, &stored);
-  if (stored == nullptr) return nullptr;
-  const auto id = reinterpret_cast<jlong>(stored);
+  const auto noted = waits_.find(session_.threads().IdOf(thread));
+  if (noted == waits_.end()) return nullptr;
+  const auto id = static_cast<jlong>(noted->second);
   const std::array tags = {id, id | ObjectIds::kAllocationSeen};
-  jvmtiEnv* tagger = session_.object_ids().jvmti();
-  JvmtiMemory<jobject> found(tagger);
-  tagger->GetObjectsWithTags(tags.size(), tags.data(), found.count_out(), found.out(), nullptr);
-  return found.items().empty() ? nullptr : found.items().front();
+  const std::vector<jobject> found = OrEmpty(session_.object_ids().jvmti().ObjectsWithTags(tags));
+  return found.empty() ? nullptr : found.front();
 }
 
 LockTable::Lock& LockTable::Involve(jobject object, const ThreadStack& thread) {
   Lock& lock = locks_[session_.object_ids().Of(object)];
   if (lock.class_name.empty()) {
     const LocalFrame frame(jni_);
-    lock.class_name = JavaNameOfDescriptor(ClassSignature(jvmti_, jni_->GetObjectClass(object)));
+    lock.class_name = JavaNameOfDescriptor(OrEmpty(jvmti_.ClassSignature(jni_.ClassOf(object))));
   }
   lock.covered = lock.covered || thread.covered;
   return lock;
 }
 
 void LockTable::AddOwned(const ThreadStack& thread) {
-  JvmtiMemory<jobject> owned(jvmti_);
-  jvmti_->GetOwnedMonitorInfo(thread.thread, owned.count_out(), owned.out());
-  jni_->EnsureLocalCapacity(*owned.count_out());
-  for (jobject monitor : owned.items()) {
+  const std::vector<jobject> owned = OrEmpty(jvmti_.OwnedMonitors(thread.thread));
+  jni_.AnnounceLocals(owned.size());
+  for (jobject monitor : owned) {
     absl::StrAppend(&Involve(monitor, thread).owners, "  owner ", thread.label, "\n");
   }
 }
@@ -59,8 +51,7 @@ void LockTable::AddOwned(const ThreadStack& thread) {
 void LockTable::AddAwaited(const ThreadStack& thread) {
   const bool entering = (thread.state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0;
   if (!entering && (thread.state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) == 0) return;
-  jobject monitor = nullptr;
-  jvmti_->GetCurrentContendedMonitor(thread.thread, &monitor);
+  jobject monitor = jvmti_.ContendedMonitor(thread.thread);
   if (monitor == nullptr && !entering) monitor = NotedWait(thread.thread);
   if (monitor == nullptr) return;
   absl::StrAppend(&Involve(monitor, thread).waiters, entering ? "  blocked " : "  waiting ",
@@ -68,33 +59,22 @@ void LockTable::AddAwaited(const ThreadStack& thread) {
 }
 
 void LockTable::AddParked(const ThreadStack& thread, const std::vector<ThreadStack>& threads) {
-  jobject blocker =
-      InheritedField(thread.thread, "Ljava/lang/Thread;", "parkBlocker", "Ljava/lang/Object;");
+  jobject blocker = jni_.ObjectField(thread.thread, kParkBlocker.Get(jni_));
   if (blocker == nullptr) return;
   Lock& lock = Involve(blocker, thread);
   absl::StrAppend(&lock.waiters, "  parked ", thread.label, "\n");
   if (!lock.owners.empty()) return;
-  jobject owner =
-      InheritedField(blocker, "Ljava/util/concurrent/locks/AbstractOwnableSynchronizer;",
-                     "exclusiveOwnerThread", "Ljava/lang/Thread;");
-  if (owner == nullptr) return;
+  // Every JVM has loaded it, for the sake of its own thread dumps.
+  static constinit const BootClass kSynchronizer(
+      "java/util/concurrent/locks/AbstractOwnableSynchronizer");
+  static constinit const BootField kOwner(kSynchronizer, "exclusiveOwnerThread",
+                                          "Ljava/lang/Thread;");
+  if (!jni_.IsInstance(blocker, kSynchronizer.Get(jni_))) return;
+  jobject owner = jni_.ObjectField(blocker, kOwner.Get(jni_));
   for (const ThreadStack& other : threads) {
-    if (jni_->IsSameObject(owner, other.thread) == JNI_FALSE) continue;
+    if (!jni_.IsSame(owner, other.thread)) continue;
     absl::StrAppend(&Involve(blocker, other).owners, "  owner ", other.label, "\n");
   }
-}
-
-// FindClass could load the class, which the program would notice.
-jobject LockTable::InheritedField(jobject object, std::string_view declaring_signature,
-                                  const char* name, const char* descriptor) {
-  for (jclass type = jni_->GetObjectClass(object); type != nullptr;
-       type = jni_->GetSuperclass(type)) {
-    if (ClassSignature(jvmti_, type) != declaring_signature) continue;
-    jfieldID field = jni_->GetFieldID(type, name, descriptor);
-    if (field != nullptr) return jni_->GetObjectField(object, field);
-    jni_->ExceptionClear();
-  }
-  return nullptr;
 }
 
 std::string LockTable::Describe() const {

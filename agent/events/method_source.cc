@@ -4,27 +4,22 @@
 #include <iterator>
 
 #include "agent/core/engine_needs.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
 
-std::optional<MethodName> NameOfMethod(jvmtiEnv* jvmti, JNIEnv* jni, jmethodID method) {
+std::optional<MethodName> NameOfMethod(Jvmti jvmti, Jni jni, jmethodID method) {
   const LocalFrame frame(jni);
-  jclass owner = nullptr;
-  if (jvmti->GetMethodDeclaringClass(method, &owner) != JVMTI_ERROR_NONE) return std::nullopt;
-  const std::string signature = ClassSignature(jvmti, owner);
-  JvmtiMemory<char> source_file(jvmti);
-  jvmti->GetSourceFileName(owner, source_file.out());
-  return MethodName{JavaNameOfDescriptor(signature),
-                    ToUtf8(MethodNameAndDescriptor(jvmti, method).first),
-                    ToUtf8(source_file.text()), signature == kProbesClassSignature};
+  jclass owner = jvmti.DeclaringClass(method);
+  const std::optional<std::string> signature = jvmti.ClassSignature(owner);
+  const std::optional<MemberInfo> info = jvmti.DescribeMethod(method);
+  if (!signature || !info) return std::nullopt;
+  return MethodName{JavaNameOfDescriptor(*signature), ToUtf8(info->name),
+                    ToUtf8(OrEmpty(jvmti.SourceFile(owner))), signature == kProbesClassSignature};
 }
 
-LineTable::LineTable(jvmtiEnv* jvmti, jmethodID method) {
-  JvmtiMemory<jvmtiLineNumberEntry> table(jvmti);
-  if (jvmti->GetLineNumberTable(method, table.count_out(), table.out()) != JVMTI_ERROR_NONE) return;
-  entries_.assign(table.items().begin(), table.items().end());
+LineTable::LineTable(Jvmti jvmti, jmethodID method) : entries_(OrEmpty(jvmti.LineNumbers(method))) {
   std::ranges::stable_sort(entries_, {}, &jvmtiLineNumberEntry::start_location);
 }
 

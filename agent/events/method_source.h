@@ -1,11 +1,11 @@
 // Where a method comes from in the program's source.
 #pragma once
 
-#include <jvmti.h>
-
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -17,13 +17,13 @@ struct MethodName {
 };
 
 // Empty if the method's class has been unloaded.
-std::optional<MethodName> NameOfMethod(jvmtiEnv* jvmti, JNIEnv* jni, jmethodID method);
+std::optional<MethodName> NameOfMethod(Jvmti jvmti, Jni jni, jmethodID method);
 
 // Probes keep every instruction's line, so these are the original lines. Needs the capability
 // can_get_line_numbers.
 class LineTable {
  public:
-  LineTable(jvmtiEnv* jvmti, jmethodID method);
+  LineTable(Jvmti jvmti, jmethodID method);
 
   // `location` is an offset in the code that the JVM has.
   std::optional<jint> LineAt(jlocation location) const;

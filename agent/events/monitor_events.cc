@@ -23,19 +23,19 @@ absl::Status MonitorEvents::Start() {
   return Listen(capabilities, callbacks);
 }
 
-void MonitorEvents::OnContendedEnter(JNIEnv* jni, jthread /*thread*/, jobject monitor) {
+void MonitorEvents::OnContendedEnter(Jni jni, jthread /*thread*/, jobject monitor) {
   RecordContention(jni, RecordId::kMonitorContendedEnter, monitor);
 }
 
-void MonitorEvents::OnContendedEntered(JNIEnv* jni, jthread /*thread*/, jobject monitor) {
+void MonitorEvents::OnContendedEntered(Jni jni, jthread /*thread*/, jobject monitor) {
   RecordContention(jni, RecordId::kMonitorContendedEntered, monitor);
 }
 
-void MonitorEvents::OnWait(JNIEnv* jni, jthread /*thread*/, jobject monitor, jlong timeout) {
+void MonitorEvents::OnWait(Jni jni, jthread /*thread*/, jobject monitor, jlong timeout) {
   RecordWait(jni, RecordId::kMonitorWait, monitor, timeout);
 }
 
-void MonitorEvents::OnWaited(JNIEnv* jni, jthread /*thread*/, jobject monitor, jboolean timed_out) {
+void MonitorEvents::OnWaited(Jni jni, jthread /*thread*/, jobject monitor, jboolean timed_out) {
   RecordWait(jni, RecordId::kMonitorWaited, monitor, timed_out);
 }
 
@@ -43,7 +43,7 @@ ObjectId MonitorEvents::IdFor(RecordId event, jobject monitor) {
   return with_object_ids_.contains(event) ? session().object_ids().Of(monitor) : ObjectId::kNone;
 }
 
-void MonitorEvents::RecordContention(JNIEnv* jni, RecordId event, jobject monitor) {
+void MonitorEvents::RecordContention(Jni jni, RecordId event, jobject monitor) {
   const uint64_t time = session().recorder().Now();
   const Site site = session().sites().AtLock(jni, jvmti());
   session().Record({}, event,
@@ -51,7 +51,7 @@ void MonitorEvents::RecordContention(JNIEnv* jni, RecordId event, jobject monito
                     site.method, site.position.offset});
 }
 
-void MonitorEvents::RecordWait(JNIEnv* jni, RecordId event, jobject monitor, int64_t timeout) {
+void MonitorEvents::RecordWait(Jni jni, RecordId event, jobject monitor, int64_t timeout) {
   session().Record({}, event,
                    {session().recorder().Now(), IdFor(event, monitor),
                     session().classes().IdOfInstance(jni, monitor), timeout});

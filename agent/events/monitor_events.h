@@ -16,12 +16,12 @@ class MonitorEvents : public EventSource {
   absl::Status Start() override;
 
  private:
-  void OnContendedEnter(JNIEnv* jni, jthread thread, jobject monitor);
-  void OnContendedEntered(JNIEnv* jni, jthread thread, jobject monitor);
-  void OnWait(JNIEnv* jni, jthread thread, jobject monitor, jlong timeout);
-  void OnWaited(JNIEnv* jni, jthread thread, jobject monitor, jboolean timed_out);
-  void RecordContention(JNIEnv* jni, RecordId event, jobject monitor);
-  void RecordWait(JNIEnv* jni, RecordId event, jobject monitor, int64_t timeout);
+  void OnContendedEnter(Jni jni, jthread thread, jobject monitor);
+  void OnContendedEntered(Jni jni, jthread thread, jobject monitor);
+  void OnWait(Jni jni, jthread thread, jobject monitor, jlong timeout);
+  void OnWaited(Jni jni, jthread thread, jobject monitor, jboolean timed_out);
+  void RecordContention(Jni jni, RecordId event, jobject monitor);
+  void RecordWait(Jni jni, RecordId event, jobject monitor, int64_t timeout);
   ObjectId IdFor(RecordId event, jobject monitor);
 
   std::set<RecordId> with_object_ids_;

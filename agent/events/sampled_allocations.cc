@@ -1,7 +1,7 @@
 #include "agent/events/sampled_allocations.h"
 
 #include "agent/core/allocation_sites.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
@@ -27,48 +27,50 @@ absl::Status SampledAllocations::Start() {
   jvmtiEventCallbacks callbacks{};
   callbacks.SampledObjectAlloc = Callback<&SampledAllocations::OnAllocation>;
   if (absl::Status status = Listen(capabilities, callbacks); !status.ok()) return status;
-  return ToStatus(jvmti(), jvmti()->SetHeapSamplingInterval(0), "sample every allocation");
+  return jvmti().SetSamplingInterval(0);
 }
 
 // Sampling starts with a thread's next allocation buffer, so this uses up the main thread's first.
-void SampledAllocations::OnVmInit(JNIEnv* jni) {
-  if (jvmti() == nullptr) return;
+void SampledAllocations::OnVmInit(Jni jni) {
+  if (!jvmti()) return;
   const MutedScope own_work(session().threads(), jni);
   for (int i = 0; i < kMaxFillers && !sampling_; ++i) {
     const LocalFrame frame(jni);
-    if (jni->NewByteArray(kFillerBytes) == nullptr) return jni->ExceptionClear();
+    if (jni.NewPrimitiveArray(1, kFillerBytes) == nullptr) return;
   }
 }
 
-bool SampledAllocations::IsProgramsOwn(JNIEnv* jni, Site& site, const std::string& signature) {
-  if (site.native_method == nullptr) {
+bool SampledAllocations::IsProgramsOwn(Jni jni, Site& site, const std::string& signature) {
+  if (!site.native) {
     const uint32_t expected = site.position.allocates;
     return expected == kAllocatesAnyClass || expected == AllocationKey(signature);
   }
   const Site caller = session().sites().At(jni, 1);
   const bool constructs =
-      MethodNameAndDescriptor(jvmti(), site.native_method).first == "newInstance0" &&
+      session().classes().HasSignature(
+          site.method, "newInstance0",
+          "(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;") &&
       signature != "Ljava/lang/reflect/InvocationTargetException;";
   if (!constructs && caller.position.allocates != kAllocatesAnyClass) return false;
   site = caller;
   return true;
 }
 
-void SampledAllocations::OnAllocation(JNIEnv* jni, jthread /*thread*/, jobject object, jclass type,
+void SampledAllocations::OnAllocation(Jni jni, jthread /*thread*/, jobject object, jclass type,
                                       jlong size) {
   ThreadState& thread = session().threads().Current();
   if (thread.muted > 0) sampling_ = true;
   if (!thread.recording() || !session().live()) return;
   Site site = session().sites().At(jni, 0);
-  const std::string signature = ClassSignature(jvmti(), type);
+  const std::string signature = OrEmpty(jvmti().ClassSignature(type));
   const bool by_program = IsProgramsOwn(jni, site, signature);
   const Wanted& wanted = by_program ? by_program_ : by_jvm_;
   // In code outside the scope, nothing tells the two kinds apart.
-  const bool outside =
-      !site.described && site.native_method == nullptr && site.method != MethodId::kNone;
+  const bool outside = !site.described && !site.native && site.method != MethodId::kNone;
   if (!wanted.event || outside) return;
+  session().watched_objects().CatchUp(jni);
   session().Record(site, by_program ? RecordId::kObjectAlloc : RecordId::kVmObjectAlloc,
-                   {wanted.ids ? session().object_ids().Adopt(object) : ObjectId::kNone,
+                   {wanted.ids ? session().object_ids().Adopt(jni, object) : ObjectId::kNone,
                     session().classes().IdOf(jni, type), size, signature.starts_with('['),
                     site.method, site.position.offset});
 }

@@ -14,7 +14,7 @@ class SampledAllocations : public EventSource {
  public:
   using EventSource::EventSource;
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
+  void OnVmInit(Jni jni) override;
 
  private:
   struct Wanted {
@@ -22,9 +22,9 @@ class SampledAllocations : public EventSource {
     bool ids = false;
   };
 
-  void OnAllocation(JNIEnv* jni, jthread thread, jobject object, jclass type, jlong size);
+  void OnAllocation(Jni jni, jthread thread, jobject object, jclass type, jlong size);
   // Also moves `site` from a native method that allocates for the program to its caller.
-  bool IsProgramsOwn(JNIEnv* jni, Site& site, const std::string& signature);
+  bool IsProgramsOwn(Jni jni, Site& site, const std::string& signature);
 
   Wanted by_program_;
   Wanted by_jvm_;

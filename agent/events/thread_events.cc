@@ -3,21 +3,18 @@
 #include <string>
 
 #include "agent/core/agent_thread.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
 namespace {
 
 // Gives the group's name, and replaces it with its parent.
-std::string StepUp(jvmtiEnv* jvmti, jthreadGroup& group) {
-  jvmtiThreadGroupInfo info{};
-  if (group == nullptr || jvmti->GetThreadGroupInfo(group, &info) != JVMTI_ERROR_NONE) return {};
-  JvmtiMemory<char> name(jvmti);
-  *name.out() = info.name;
+std::string StepUp(Jvmti jvmti, jthreadGroup& group) {
+  const GroupInfo info = OrEmpty(jvmti.DescribeGroup(group));
   group = info.parent;
-  return ToUtf8(name.text());
+  return ToUtf8(info.name);
 }
 
 }  // namespace
@@ -31,13 +28,11 @@ absl::Status ThreadEvents::Start() {
   return Listen(jvmtiCapabilities{}, callbacks);
 }
 
-void ThreadEvents::OnVmInit(JNIEnv* jni) {
+void ThreadEvents::OnVmInit(Jni jni) {
   const LocalFrame frame(jni, 4096);
   ThreadState& own = session().threads().Current();
   session().threads().KeepId(own);
-  JvmtiMemory<jthread> threads(jvmti());
-  jvmti()->GetAllThreads(threads.count_out(), threads.out());
-  for (jthread thread : threads.items()) {
+  for (jthread thread : OrEmpty(jvmti().AllThreads())) {
     const ThreadId id = session().threads().IdOf(thread);
     if (const std::lock_guard lock(mutex_); !early_.insert(id).second) continue;
     Announce(jni, thread, id == own.id ? &own : nullptr);
@@ -46,7 +41,7 @@ void ThreadEvents::OnVmInit(JNIEnv* jni) {
   early_.insert(ThreadId::kNone);
 }
 
-void ThreadEvents::OnStart(JNIEnv* jni, jthread thread) {
+void ThreadEvents::OnStart(Jni jni, jthread thread) {
   if (!session().live()) return;
   Threads& threads = session().threads();
   // A native thread that attaches again may have kept a state from after its last ThreadEnd.
@@ -60,13 +55,11 @@ void ThreadEvents::OnStart(JNIEnv* jni, jthread thread) {
   Announce(jni, thread, &own);
 }
 
-void ThreadEvents::Announce(JNIEnv* jni, jthread thread, ThreadState* own) {
+void ThreadEvents::Announce(Jni jni, jthread thread, ThreadState* own) {
   const LocalFrame frame(jni);
-  jvmtiThreadInfo info{};
-  if (jvmti()->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return;
-  JvmtiMemory<char> owned_name(jvmti());
-  *owned_name.out() = info.name;
-  const std::string name = ToUtf8(owned_name.text());
+  std::optional<GroupInfo> info = jvmti().DescribeThread(thread);
+  if (!info) return;
+  const std::string name = ToUtf8(info->name);
   const ThreadId id = session().threads().IdOf(thread);
   Recorder& recorder = session().recorder();
   recorder.Emit(RecordId::kThread, {id, name, false});
@@ -77,8 +70,8 @@ void ThreadEvents::Announce(JNIEnv* jni, jthread thread, ThreadState* own) {
     session().threads().CloseWindow(jni, *own);
   }
   if (!covered) return;
-  const std::string group = StepUp(jvmti(), info.thread_group);
-  const std::string parent = StepUp(jvmti(), info.thread_group);
+  const std::string group = StepUp(jvmti(), info->parent);
+  const std::string parent = StepUp(jvmti(), info->parent);
   const ObjectId object = with_object_ids_ ? session().object_ids().Of(thread) : ObjectId::kNone;
   const std::initializer_list<Value> values = {recorder.Now(), name, group, parent, object, id};
   if (own != nullptr) {
@@ -88,7 +81,7 @@ void ThreadEvents::Announce(JNIEnv* jni, jthread thread, ThreadState* own) {
   }
 }
 
-void ThreadEvents::OnEnd(JNIEnv* jni, jthread /*thread*/) {
+void ThreadEvents::OnEnd(Jni jni, jthread /*thread*/) {
   session().Record({}, RecordId::kThreadEnd, {session().recorder().Now()});
   session().threads().End(jni);
 }

@@ -13,13 +13,13 @@ class ThreadEvents : public EventSource {
  public:
   using EventSource::EventSource;
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
+  void OnVmInit(Jni jni) override;
 
  private:
-  void OnStart(JNIEnv* jni, jthread thread);
-  void OnEnd(JNIEnv* jni, jthread thread);
+  void OnStart(Jni jni, jthread thread);
+  void OnEnd(Jni jni, jthread thread);
   // `own` is the state of the thread, if that is the current one.
-  void Announce(JNIEnv* jni, jthread thread, ThreadState* own);
+  void Announce(Jni jni, jthread thread, ThreadState* own);
 
   std::mutex mutex_;
   // The threads that were announced at VMInit, and may yet get their own event.

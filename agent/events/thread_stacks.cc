@@ -6,30 +6,13 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "agent/core/agent_thread.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
 #include "agent/events/method_source.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
 namespace {
-
-// The JVM sets this much aside for every thread, so the few deeper stacks are taken one by one.
-constexpr jint kUsualDepth = 1024;
-
-std::vector<jvmtiFrameInfo> WholeStack(jvmtiEnv* jvmti, const jvmtiStackInfo& info) {
-  std::vector<jvmtiFrameInfo> frames(info.frame_buffer, info.frame_buffer + info.frame_count);
-  for (jint room = kUsualDepth; std::cmp_equal(frames.size(), room);) {
-    room *= 2;
-    std::vector<jvmtiFrameInfo> deeper(room);
-    jint count = 0;
-    if (jvmti->GetStackTrace(info.thread, 0, room, deeper.data(), &count) != JVMTI_ERROR_NONE)
-      break;
-    deeper.resize(count);
-    frames = std::move(deeper);
-  }
-  return frames;
-}
 
 const char* StateName(jint state) {
   if ((state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0) return "blocked";
@@ -50,7 +33,7 @@ std::optional<int64_t> OriginalOffset(const MethodCode* code, jlocation location
   return std::nullopt;
 }
 
-std::string DescribeFrame(Session& session, jvmtiEnv* jvmti, JNIEnv* jni, const MethodName& name,
+std::string DescribeFrame(Session& session, Jvmti jvmti, Jni jni, const MethodName& name,
                           const jvmtiFrameInfo& frame, bool blocked) {
   std::string text = "  at " + DumpText(name.class_name + "." + name.name);
   if (frame.location < 0) return text + "(Native Method)\n";
@@ -72,21 +55,17 @@ std::string DumpText(std::string_view name) {
   return absl::Utf8SafeCEscape({name.data(), name.size()});
 }
 
-std::vector<ThreadStack> TakeThreadStacks(Session& session, jvmtiEnv* jvmti, JNIEnv* jni) {
-  JvmtiMemory<jvmtiStackInfo> all(jvmti);
-  jvmti->GetAllStackTraces(kUsualDepth, all.out(), all.count_out());
-  // -Xcheck:jni would warn on stdout of more references than were announced.
-  jni->EnsureLocalCapacity(*all.count_out());
+std::vector<ThreadStack> TakeThreadStacks(Session& session, Jvmti jvmti, Jni jni) {
+  const std::vector<StackInfo> all = OrEmpty(jvmti.AllStacks());
+  jni.AnnounceLocals(all.size());
   std::vector<ThreadStack> stacks;
-  for (const jvmtiStackInfo& stack : all.items()) {
+  for (const StackInfo& stack : all) {
     const LocalFrame frame(jni);
-    jvmtiThreadInfo info{};
-    if (jvmti->GetThreadInfo(stack.thread, &info) != JVMTI_ERROR_NONE) continue;
-    JvmtiMemory<char> owned_name(jvmti);
-    *owned_name.out() = info.name;
-    const std::string name = ToUtf8(owned_name.text());
+    const std::optional<GroupInfo> info = jvmti.DescribeThread(stack.thread);
+    if (!info) continue;
+    const std::string name = ToUtf8(info->name);
     if (IsAgentThreadName(name)) continue;
-    stacks.push_back({stack.thread, stack.state, WholeStack(jvmti, stack),
+    stacks.push_back({stack.thread, stack.state, stack.frames,
                       absl::StrCat("\"", DumpText(name), "\" #",
                                    static_cast<uint64_t>(session.threads().IdOf(stack.thread))),
                       session.spec().scope.CoversThread(name)});
@@ -94,8 +73,7 @@ std::vector<ThreadStack> TakeThreadStacks(Session& session, jvmtiEnv* jvmti, JNI
   return stacks;
 }
 
-std::string DescribeStack(Session& session, jvmtiEnv* jvmti, JNIEnv* jni,
-                          const ThreadStack& stack) {
+std::string DescribeStack(Session& session, Jvmti jvmti, Jni jni, const ThreadStack& stack) {
   std::string frames;
   bool blocked = (stack.state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0;
   for (const jvmtiFrameInfo& frame : stack.frames) {

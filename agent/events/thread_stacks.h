@@ -2,11 +2,11 @@
 // untraced.
 #pragma once
 
-#include <jvmti.h>
-
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -21,10 +21,10 @@ struct ThreadStack {
 };
 
 // Leaves out the agent's own threads.
-std::vector<ThreadStack> TakeThreadStacks(Session& session, jvmtiEnv* jvmti, JNIEnv* jni);
+std::vector<ThreadStack> TakeThreadStacks(Session& session, Jvmti jvmti, Jni jni);
 
 // A line for the thread, and one for each of its frames.
-std::string DescribeStack(Session& session, jvmtiEnv* jvmti, JNIEnv* jni, const ThreadStack& stack);
+std::string DescribeStack(Session& session, Jvmti jvmti, Jni jni, const ThreadStack& stack);
 
 // Escapes what would let a name from the program pass for more of the dump.
 std::string DumpText(std::string_view name);

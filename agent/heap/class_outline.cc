@@ -1,12 +1,14 @@
 #include "agent/heap/class_outline.h"
 
+#include <array>
 #include <string>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/heap/declared_fields.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -23,14 +25,13 @@ struct Numbering {
 
 class ClassOutliner {
  public:
-  ClassOutliner(JNIEnv* jni, ObjectIds& ids, const Survey& survey, const WalkResult& walk)
+  ClassOutliner(Jni jni, ObjectIds& ids, const Survey& survey, const WalkResult& walk)
       : jni_(jni), ids_(ids), jvmti_(ids.jvmti()), survey_(survey), walk_(walk) {}
 
   std::vector<HeapObject> Outline(HeapOutline& outline) {
     const LocalFrame frame(jni_, kManyLocals);
-    JvmtiMemory<jclass> loaded(jvmti_);
-    jvmti_->GetLoadedClasses(loaded.count_out(), loaded.out());
-    for (jclass type : loaded.items()) {
+    const std::vector<jclass> loaded = OrEmpty(jvmti_.LoadedClasses());
+    for (jclass type : loaded) {
       const auto walked = walk_.classes.find(ids_.Of(type));
       if (walked != walk_.classes.end() && walked->second.has_instances) Link(type);
     }
@@ -39,7 +40,7 @@ class ClassOutliner {
     }
 
     absl::flat_hash_set<ObjectId> described;
-    for (jclass type : loaded.items()) {
+    for (jclass type : loaded) {
       const ObjectId id = ids_.Of(type);
       const auto surveyed = survey_.classes().find(id);
       const bool reached = walk_.classes.contains(id);
@@ -79,16 +80,12 @@ class ClassOutliner {
   // much.
   void Link(jclass type) {
     constexpr jint kHasFields = JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY;
-    jint status = 0;
-    jvmti_->GetClassStatus(type, &status);
-    if ((status & kHasFields) != 0 || !can_link_) return;
+    if ((jvmti_.ClassStatus(type).value_or(kHasFields) & kHasFields) != 0 || !can_link_) return;
     const LocalFrame frame(jni_);
-    jmethodID list = jni_->GetMethodID(jni_->GetObjectClass(type), "getDeclaredFields0",
-                                       "(Z)[Ljava/lang/reflect/Field;");
-    if (list != nullptr) jni_->CallObjectMethod(type, list, JNI_TRUE);
+    jmethodID list =
+        jni_.MethodId(kClassClass.Get(jni_), "getDeclaredFields0", "(Z)[Ljava/lang/reflect/Field;");
     // On a full heap each further try would cost several collections.
-    can_link_ = jni_->ExceptionCheck() == JNI_FALSE;
-    jni_->ExceptionClear();
+    can_link_ = jni_.CallForObject(type, list, std::array{jvalue{.z = JNI_TRUE}}) != nullptr;
   }
 
   const Numbering& NumberingOf(
@@ -98,15 +95,13 @@ class ClassOutliner {
     if (!is_new) return numbering;
     const LocalFrame frame(jni_, kManyLocals);
     numbering.fields = DeclaredFields(jvmti_, type);
-    if (jclass super = jni_->GetSuperclass(type)) {
+    if (jclass super = jni_.Superclass(type)) {
       const Numbering& above = NumberingOf(super);
       numbering.super = ids_.Of(super);
       numbering.inherited_fields = above.inherited_fields + above.fields.size();
       numbering.interface_fields = above.interface_fields;
     }
-    JvmtiMemory<jclass> interfaces(jvmti_);
-    jvmti_->GetImplementedInterfaces(type, interfaces.count_out(), interfaces.out());
-    for (jclass interface : interfaces.items()) {
+    for (jclass interface : OrEmpty(jvmti_.Interfaces(type))) {
       const Numbering& above = NumberingOf(interface);
       numbering.interface_fields.insert(above.interface_fields.begin(),
                                         above.interface_fields.end());
@@ -120,14 +115,13 @@ class ClassOutliner {
     const auto found = walk_.classes.find(id);
     const WalkedClass& walked = found == walk_.classes.end() ? *not_reached : found->second;
     const Numbering& numbering = NumberingOf(handle);
-    HeapClass type{id, JavaNameOfDescriptor(ClassSignature(jvmti_, handle)), numbering.super};
+    HeapClass type{id, JavaNameOfDescriptor(OrEmpty(jvmti_.ClassSignature(handle))),
+                   numbering.super};
     // Interfaces have no superclass in JNI, but do in the JVM's own dumps.
     if (type.super == ObjectId::kNone && type.name != "java.lang.Object") {
-      type.super = NumberingOf(jni_->GetObjectClass(handle)).super;
+      type.super = NumberingOf(jni_.ClassOf(handle)).super;
     }
-    jlong size = 0;
-    jvmti_->GetObjectSize(handle, &size);
-    type.size = size;
+    type.size = jvmti_.ObjectSize(handle).value_or(0);
     for (const auto& [interface, count] : numbering.interface_fields) type.first_slot += count;
 
     uint32_t next_position = numbering.inherited_fields;
@@ -176,9 +170,9 @@ class ClassOutliner {
     return "<constant " + std::to_string(index) + ">";
   }
 
-  JNIEnv* jni_;
+  Jni jni_;
   ObjectIds& ids_;
-  jvmtiEnv* jvmti_;
+  Jvmti jvmti_;
   const Survey& survey_;
   const WalkResult& walk_;
   absl::flat_hash_set<ObjectId> system_classes_;
@@ -188,7 +182,7 @@ class ClassOutliner {
 
 }  // namespace
 
-std::vector<HeapObject> OutlineClasses(JNIEnv* jni, ObjectIds& ids, const Survey& survey,
+std::vector<HeapObject> OutlineClasses(Jni jni, ObjectIds& ids, const Survey& survey,
                                        const WalkResult& walk, HeapOutline& outline) {
   return ClassOutliner(jni, ids, survey, walk).Outline(outline);
 }

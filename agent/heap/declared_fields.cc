@@ -3,7 +3,8 @@
 #include <string_view>
 
 #include "agent/core/engine_needs.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
+#include "classfile/class_file.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -17,21 +18,15 @@ BasicType TypeOf(std::string_view descriptor) {
 
 }  // namespace
 
-std::vector<DeclaredField> DeclaredFields(jvmtiEnv* jvmti, jclass type) {
-  constexpr jint kStatic = 0x0008;
-  JvmtiMemory<jfieldID> ids(jvmti);
-  jvmti->GetClassFields(type, ids.count_out(), ids.out());
+std::vector<DeclaredField> DeclaredFields(Jvmti jvmti, jclass type) {
   std::vector<DeclaredField> fields;
-  for (jfieldID id : ids.items()) {
-    JvmtiMemory<char> name(jvmti);
-    JvmtiMemory<char> descriptor(jvmti);
-    jint modifiers = 0;
-    jvmti->GetFieldName(type, id, name.out(), descriptor.out(), nullptr);
-    jvmti->GetFieldModifiers(type, id, &modifiers);
-    const bool is_agents = name.text().starts_with(kAddedFieldPrefix) &&
-                           ClassSignature(jvmti, type).starts_with("Ljava/lang/");
-    fields.push_back({id, ToUtf8(name.text()), TypeOf(descriptor.text()),
-                      (modifiers & kStatic) != 0, is_agents});
+  for (jfieldID id : OrEmpty(jvmti.ClassFields(type))) {
+    const std::optional<MemberInfo> info = jvmti.DescribeField(type, id);
+    if (!info) return {};
+    const bool is_agents = info->name.starts_with(kAddedFieldPrefix) &&
+                           OrEmpty(jvmti.ClassSignature(type)).starts_with("Ljava/lang/");
+    fields.push_back({id, ToUtf8(info->name), TypeOf(info->descriptor),
+                      (info->access_flags & kAccStatic) != 0, is_agents});
   }
   return fields;
 }

@@ -1,11 +1,10 @@
 // The fields that a loaded class declares.
 #pragma once
 
-#include <jvmti.h>
-
 #include <string>
 #include <vector>
 
+#include "agent/jvm/jvmti.h"
 #include "proto/heap_dump.h"
 
 namespace startrail {
@@ -19,6 +18,6 @@ struct DeclaredField {
 };
 
 // In the order of their slots. Empty if the class is not yet linked.
-std::vector<DeclaredField> DeclaredFields(jvmtiEnv* jvmti, jclass type);
+std::vector<DeclaredField> DeclaredFields(Jvmti jvmti, jclass type);
 
 }  // namespace startrail

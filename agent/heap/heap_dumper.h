@@ -1,14 +1,13 @@
 // Writes heap dumps into the trace.
 #pragma once
 
-#include <jvmti.h>
-
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "agent/core/session.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -16,7 +15,7 @@ namespace startrail {
 class HeapDumper {
  public:
   // `jvmti` can get line numbers and source file names.
-  HeapDumper(Session& session, jvmtiEnv* jvmti, JNIEnv* jni)
+  HeapDumper(Session& session, Jvmti jvmti, Jni jni)
       : session_(session), jvmti_(jvmti), jni_(jni) {}
 
   // Needs no room in the Java heap. Returns the bytes that the dumped objects take there.
@@ -26,8 +25,8 @@ class HeapDumper {
   bool UseAddresses();
 
   Session& session_;
-  jvmtiEnv* jvmti_;
-  JNIEnv* jni_;
+  Jvmti jvmti_;
+  Jni jni_;
   uint64_t dumps_ = 0;
   std::optional<bool> use_addresses_;
 };

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "agent/core/agent_thread.h"
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
 #include "agent/heap/heap_dumper.h"
 #include "agent/hotspot/vm_log.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
@@ -18,7 +18,7 @@ thread_local bool on_dumping_thread = false;
 
 // A native method gets no pointer of its own, so only one session can wrap Runtime.gc.
 std::atomic<HeapDumps*> gc_waiter = nullptr;
-std::atomic<void(JNICALL*)(JNIEnv*, jobject)> real_gc = nullptr;
+std::atomic<void(JNICALL*)(Jni, jobject)> real_gc = nullptr;
 
 }  // namespace
 
@@ -43,27 +43,27 @@ absl::Status HeapDumps::Start() {
     capabilities.can_generate_native_method_bind_events = 1;
     callbacks.NativeMethodBind = Callback<&HeapDumps::OnNativeBind>;
   }
-  session().on_dump_method = [this](JNIEnv* /*jni*/, MethodId /*method*/) {
+  session().on_dump_method = [this](Jni /*jni*/, MethodId /*method*/) {
     Dump("method").IgnoreError();
   };
   return Listen(capabilities, callbacks);
 }
 
-void HeapDumps::OnVmInit(JNIEnv* jni) {
-  if (jvmti() == nullptr) return;
+void HeapDumps::OnVmInit(Jni jni) {
+  if (!jvmti()) return;
   const MutedScope muted(session().threads(), jni);
   if (session().options().heap_dump.on_oom &&
       KeepJvmtiLogOffStdout(session().vm(), jni,
-                            SystemProperty(jvmti(), "sun.boot.library.path"))) {
+                            OrEmpty(jvmti().SystemProperty("sun.boot.library.path")))) {
     session().recorder().Emit(RecordId::kFlagChanged, {"-Xlog", "jvmti=off:stdout"});
   }
   const absl::Status status =
-      StartAgentThread(jvmti(), jni, "heap dumps", [this](JNIEnv* own) { Serve(own); });
+      StartAgentThread(jvmti(), jni, "heap dumps", [this](Jni own) { Serve(own); });
   serving_ = status.ok();
   if (!status.ok()) Report(status);
 }
 
-void HeapDumps::OnVmDeath(JNIEnv* /*jni*/) {
+void HeapDumps::OnVmDeath(Jni /*jni*/) {
   if (session().options().heap_dump.at_exit) Dump("exit").IgnoreError();
   queue_.Close();
 }
@@ -76,7 +76,7 @@ absl::Status HeapDumps::Dump(const char* trigger) {
   return last_status_;
 }
 
-void HeapDumps::Serve(JNIEnv* jni) {
+void HeapDumps::Serve(Jni jni) {
   on_dumping_thread = true;
   HeapDumper dumper(session(), jvmti(), jni);
   queue_.Serve([&](const char* trigger) {
@@ -110,13 +110,11 @@ void HeapDumps::OnGcFinish() {
 }
 
 // A program that calls System.gc() marks the very point that it wants dumped, so that call waits.
-void HeapDumps::OnNativeBind(JNIEnv* jni, jthread /*thread*/, jmethodID method, void* address,
+void HeapDumps::OnNativeBind(Jni jni, jthread /*thread*/, jmethodID method, void* address,
                              void** new_address) {
-  if (!session().live() || MethodNameAndDescriptor(jvmti(), method).first != "gc") return;
+  if (!session().live() || OrEmpty(jvmti().DescribeMethod(method)).name != "gc") return;
   const LocalFrame frame(jni);
-  jclass owner = nullptr;
-  jvmti()->GetMethodDeclaringClass(method, &owner);
-  if (ClassSignature(jvmti(), owner) != "Ljava/lang/Runtime;") return;
+  if (jvmti().ClassSignature(jvmti().DeclaringClass(method)) != "Ljava/lang/Runtime;") return;
   // Two threads may bind the method at once.
   HeapDumps* waiter = nullptr;
   if (!gc_waiter.compare_exchange_strong(waiter, this) && waiter != this) return;
@@ -124,12 +122,12 @@ void HeapDumps::OnNativeBind(JNIEnv* jni, jthread /*thread*/, jmethodID method, 
   *new_address = reinterpret_cast<void*>(&CollectAndWait);
 }
 
-void JNICALL HeapDumps::CollectAndWait(JNIEnv* jni, jobject runtime) {
+void JNICALL HeapDumps::CollectAndWait(Jni jni, jobject runtime) {
   real_gc.load()(jni, runtime);
   gc_waiter.load()->queue_.Drain();
 }
 
-void HeapDumps::OnExhausted(JNIEnv* /*jni*/, jint flags, const void* /*reserved*/,
+void HeapDumps::OnExhausted(Jni /*jni*/, jint flags, const void* /*reserved*/,
                             const char* /*description*/) {
   if ((flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR) == 0 || on_dumping_thread) return;
   // Other threads that run out wait here too, and so keep what they hold until it is dumped.

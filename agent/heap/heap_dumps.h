@@ -1,14 +1,13 @@
 // Takes a heap dump whenever the options or the spec ask for one.
 #pragma once
 
-#include <jvmti.h>
-
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 
 #include "agent/core/event_source.h"
 #include "agent/heap/dump_queue.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -19,23 +18,22 @@ class HeapDumps : public EventSource {
   using EventSource::EventSource;
 
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
-  void OnVmDeath(JNIEnv* jni) override;
-  void OnDetach(JNIEnv* /*jni*/) override { queue_.Close(); }
+  void OnVmInit(Jni jni) override;
+  void OnVmDeath(Jni jni) override;
+  void OnDetach(Jni /*jni*/) override { queue_.Close(); }
 
   // Returns once the dump is taken. Does nothing before VMInit, or on the thread that dumps.
   absl::Status Dump(const char* trigger);
 
  private:
-  void Serve(JNIEnv* jni);
+  void Serve(Jni jni);
   void Report(const absl::Status& status);
   void OnGcFinish();
   void OnSignal();
-  void OnExhausted(JNIEnv* jni, jint flags, const void* reserved, const char* description);
+  void OnExhausted(Jni jni, jint flags, const void* reserved, const char* description);
   bool HeapIsNewlyFull() const;
-  void OnNativeBind(JNIEnv* jni, jthread thread, jmethodID method, void* address,
-                    void** new_address);
-  static void JNICALL CollectAndWait(JNIEnv* jni, jobject runtime);
+  void OnNativeBind(Jni jni, jthread thread, jmethodID method, void* address, void** new_address);
+  static void JNICALL CollectAndWait(Jni jni, jobject runtime);
 
   DumpQueue queue_;
   std::atomic<bool> serving_ = false;

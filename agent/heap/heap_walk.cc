@@ -6,8 +6,8 @@
 #include <exception>
 #include <utility>
 
-#include "agent/core/jvm_handles.h"
 #include "agent/hotspot/walk_addresses.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
@@ -54,8 +54,10 @@ class Walker {
             return Call<&Walker::OnValue>(self, kind, info->field.index, tag, value, type);
           };
     }
-    const jvmtiError error = ids_.jvmti()->FollowReferences(0, nullptr, nullptr, &callbacks, this);
-    if (error != JVMTI_ERROR_NONE) return ToStatus(ids_.jvmti(), error, "walk the heap");
+    if (absl::Status status = ids_.jvmti().FollowReferences(nullptr, nullptr, callbacks, this);
+        !status.ok()) {
+      return status;
+    }
     if (out_of_memory_) return absl::ResourceExhaustedError("the agent ran out of memory");
     return std::move(result_);
   }

@@ -1,8 +1,6 @@
 // One pass over all that is reachable, with the program stopped.
 #pragma once
 
-#include <jvmti.h>
-
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -11,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "agent/core/object_ids.h"
 #include "agent/heap/survey.h"
+#include "agent/jvm/jvmti.h"
 #include "proto/heap_codec.h"
 
 namespace startrail {

@@ -6,7 +6,8 @@
 #include "absl/strings/ascii.h"
 #include "agent/core/agent_thread.h"
 #include "agent/core/engine_needs.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -41,21 +42,17 @@ jint JNICALL NoteLiveClass(jvmtiHeapReferenceKind kind, const jvmtiHeapReference
 
 }  // namespace
 
-Survey::Survey(JNIEnv* jni, ObjectIds& ids) : jni_(jni), ids_(ids), jvmti_(ids.jvmti()) {
+Survey::Survey(Jni jni, ObjectIds& ids) : jni_(jni), ids_(ids), jvmti_(ids.jvmti()) {
   const LocalFrame frame(jni, kManyLocals);
-  JvmtiMemory<jclass> loaded(jvmti_);
-  jvmti_->GetLoadedClasses(loaded.count_out(), loaded.out());
-  if (loaded.items().empty()) return;
-  jclass class_class = jni->GetObjectClass(loaded.items().front());
+  const std::vector<jclass> loaded = OrEmpty(jvmti_.LoadedClasses());
+  jclass class_class = kClassClass.Get(jni);
   class_class_ = ids.Of(class_class);
   bool has_custom_loader = false;
-  for (jclass type : loaded.items()) has_custom_loader |= !AddClass(type);
+  for (jclass type : loaded) has_custom_loader |= !AddClass(type);
 
   {
     const LocalFrame thread_frame(jni, kManyLocals);
-    JvmtiMemory<jthread> threads(jvmti_);
-    jvmti_->GetAllThreads(threads.count_out(), threads.out());
-    for (jthread thread : threads.items()) AddThread(thread);
+    for (jthread thread : OrEmpty(jvmti_.AllThreads())) AddThread(thread);
   }
 
   // Following the fields of a class that is dead but not yet unloaded would bring its loader back
@@ -63,7 +60,7 @@ Survey::Survey(JNIEnv* jni, ObjectIds& ids) : jni_(jni), ids_(ids), jvmti_(ids.j
   absl::flat_hash_set<ObjectId> live;
   if (has_custom_loader) live = FindLiveClasses(class_class);
   const std::vector<DeclaredField> fields = DeclaredFields(jvmti_, class_class);
-  for (jclass type : loaded.items()) {
+  for (jclass type : loaded) {
     const auto found = classes_.find(ids.Of(type));
     if (found != classes_.end() && (found->second.permanent || live.contains(found->first))) {
       AddOwnFields(type, fields, found->second);
@@ -72,22 +69,21 @@ Survey::Survey(JNIEnv* jni, ObjectIds& ids) : jni_(jni), ids_(ids), jvmti_(ids.j
 }
 
 Survey::~Survey() {
-  for (const auto& [id, global] : pinned_) jni_->DeleteGlobalRef(global);
+  for (const auto& [id, global] : pinned_) jni_.DeleteGlobal(global);
 }
 
 // Returns whether its loader is one of the JDK's own three, which never die.
 bool Survey::AddClass(jclass type) {
   const LocalFrame frame(jni_);
   const ObjectId id = ids_.Of(type);
-  const std::string signature = ClassSignature(jvmti_, type);
+  const std::string signature = OrEmpty(jvmti_.ClassSignature(type));
   if (signature == kProbesClassSignature) {
     agents_.insert(id);
     return true;
   }
   if (signature.size() == 2) primitive_arrays_.insert(id);
-  jobject loader = nullptr;
-  jvmti_->GetClassLoader(type, &loader);
-  const bool built_in = loader == nullptr || ClassSignature(jvmti_, jni_->GetObjectClass(loader))
+  jobject loader = jvmti_.ClassLoader(type).value_or(nullptr);
+  const bool built_in = loader == nullptr || OrEmpty(jvmti_.ClassSignature(jni_.ClassOf(loader)))
                                                  .starts_with("Ljdk/internal/loader/ClassLoaders$");
   classes_[id] = {JavaNameOfDescriptor(signature), built_in && !IsHidden(signature)};
   return built_in;
@@ -95,32 +91,20 @@ bool Survey::AddClass(jclass type) {
 
 void Survey::AddThread(jthread thread) {
   const LocalFrame frame(jni_);
-  jvmtiThreadInfo info{};
-  if (jvmti_->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return;
-  JvmtiMemory<char> name(jvmti_);
-  *name.out() = info.name;
-  if (IsAgentThreadName(name.text())) {
+  const std::optional<GroupInfo> info = jvmti_.DescribeThread(thread);
+  if (!info) return;
+  if (IsAgentThreadName(info->name)) {
     agents_.insert(ids_.Of(thread));
     return;
   }
-  SurveyedThread surveyed{ids_.Of(thread), ToUtf8(name.text())};
-  constexpr jint kRoomToGrow = 64;
-  jint depth = 0;
-  jvmti_->GetFrameCount(thread, &depth);
-  surveyed.frames.resize(depth + kRoomToGrow);
-  if (jvmti_->GetStackTrace(thread, 0, depth + kRoomToGrow, surveyed.frames.data(), &depth) !=
-      JVMTI_ERROR_NONE) {
-    depth = 0;
-  }
-  surveyed.frames.resize(depth);
+  SurveyedThread surveyed{ids_.Of(thread), ToUtf8(info->name), OrEmpty(jvmti_.Stack(thread))};
   for (uint32_t at = 0; at < surveyed.frames.size(); ++at) {
-    jclass owner = nullptr;
-    jvmti_->GetMethodDeclaringClass(surveyed.frames[at].method, &owner);
+    jclass owner = jvmti_.DeclaringClass(surveyed.frames[at].method);
     const auto found = classes_.find(ids_.Of(owner));
     if (found != classes_.end() && !found->second.permanent) {
       surveyed.depth_of_class.try_emplace(Pin(owner), at);
     }
-    jni_->DeleteLocalRef(owner);
+    jni_.DeleteLocal(owner);
   }
   threads_.push_back(std::move(surveyed));
 }
@@ -130,7 +114,8 @@ absl::flat_hash_set<ObjectId> Survey::FindLiveClasses(jclass class_class) {
   search.live.reserve(classes_.size());
   jvmtiHeapCallbacks callbacks{};
   callbacks.heap_reference_callback = NoteLiveClass;
-  jvmti_->FollowReferences(0, class_class, nullptr, &callbacks, &search);
+  // The walk of the dump itself fails for the same reasons, and is reported.
+  jvmti_.FollowReferences(class_class, nullptr, callbacks, &search).IgnoreError();
   return std::move(search.live);
 }
 
@@ -138,10 +123,10 @@ void Survey::AddOwnFields(jclass type, const std::vector<DeclaredField>& fields,
                           SurveyedClass& surveyed) {
   for (const DeclaredField& field : fields) {
     if (field.is_static || field.is_agents || field.type != BasicType::kObject) continue;
-    jobject value = jni_->GetObjectField(type, field.id);
+    jobject value = jni_.ObjectField(type, field.id);
     if (value == nullptr) continue;
     const ObjectId id = Pin(value);
-    jni_->DeleteLocalRef(value);
+    jni_.DeleteLocal(value);
     if (field.name == "classLoader") {
       surveyed.loader = id;
     } else {
@@ -154,7 +139,7 @@ void Survey::AddOwnFields(jclass type, const std::vector<DeclaredField>& fields,
 ObjectId Survey::Pin(jobject object) {
   const ObjectId id = ids_.Of(object);
   jobject& global = pinned_[id];
-  if (global == nullptr) global = jni_->NewGlobalRef(object);
+  if (global == nullptr) global = jni_.NewGlobal(object);
   return id;
 }
 

@@ -1,8 +1,6 @@
 // What a dump finds out before it walks the heap, as no JVMTI function can be called during a walk.
 #pragma once
 
-#include <jvmti.h>
-
 #include <string>
 #include <vector>
 
@@ -10,6 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "agent/core/object_ids.h"
 #include "agent/heap/declared_fields.h"
+#include "agent/jvm/jvmti.h"
 #include "proto/heap_dump.h"
 
 namespace startrail {
@@ -36,7 +35,7 @@ struct SurveyedThread {
 // Gives every class and thread an id. Lives on the thread that walks, until the walk is over.
 class Survey {
  public:
-  Survey(JNIEnv* jni, ObjectIds& ids);
+  Survey(Jni jni, ObjectIds& ids);
   Survey(const Survey&) = delete;
   Survey& operator=(const Survey&) = delete;
   ~Survey();
@@ -57,9 +56,9 @@ class Survey {
   void AddOwnFields(jclass type, const std::vector<DeclaredField>& fields, SurveyedClass& surveyed);
   ObjectId Pin(jobject object);
 
-  JNIEnv* jni_;
+  Jni jni_;
   ObjectIds& ids_;
-  jvmtiEnv* jvmti_;
+  Jvmti jvmti_;
   ObjectId class_class_ = ObjectId::kNone;
   absl::flat_hash_map<ObjectId, SurveyedClass> classes_;
   std::vector<SurveyedThread> threads_;

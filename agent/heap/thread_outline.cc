@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
+#include "classfile/class_file.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -22,7 +23,7 @@ bool StackHeldStill(const SurveyedThread& surveyed, const WalkedThread& walked) 
 
 class ThreadOutliner {
  public:
-  ThreadOutliner(JNIEnv* jni, jvmtiEnv* jvmti, ObjectIds& ids, HeapOutline& outline)
+  ThreadOutliner(Jni jni, Jvmti jvmti, ObjectIds& ids, HeapOutline& outline)
       : jni_(jni), jvmti_(jvmti), ids_(ids), outline_(outline) {}
 
   // Returns the thread's number. `surveyed` is null for a virtual thread, or a very new one.
@@ -55,23 +56,17 @@ class ThreadOutliner {
     const auto [entry, is_new] = described_.try_emplace({frame.method, frame.location});
     if (!is_new) return entry->second;
     const LocalFrame locals(jni_);
-    jclass owner = nullptr;
-    jvmti_->GetMethodDeclaringClass(frame.method, &owner);
-    JvmtiMemory<char> source_file(jvmti_);
-    jvmti_->GetSourceFileName(owner, source_file.out());
-    const auto [name, descriptor] = MethodNameAndDescriptor(jvmti_, frame.method);
-    return entry->second = {ids_.Of(owner), ToUtf8(name), ToUtf8(descriptor),
-                            ToUtf8(source_file.text()), LineOf(frame)};
+    jclass owner = jvmti_.DeclaringClass(frame.method);
+    const MemberInfo method = OrEmpty(jvmti_.DescribeMethod(frame.method));
+    const int32_t line =
+        (method.access_flags & kAccNative) != 0 ? HeapFrame::kNativeLine : LineOf(frame);
+    return entry->second = {ids_.Of(owner), ToUtf8(method.name), ToUtf8(method.descriptor),
+                            ToUtf8(OrEmpty(jvmti_.SourceFile(owner))), line};
   }
 
   int32_t LineOf(const jvmtiFrameInfo& frame) const {
-    JvmtiMemory<jvmtiLineNumberEntry> lines(jvmti_);
-    if (jvmti_->GetLineNumberTable(frame.method, lines.count_out(), lines.out()) ==
-        JVMTI_ERROR_NATIVE_METHOD) {
-      return HeapFrame::kNativeLine;
-    }
     jvmtiLineNumberEntry nearest{-1, HeapFrame::kUnknownLine};
-    for (const jvmtiLineNumberEntry& line : lines.items()) {
+    for (const jvmtiLineNumberEntry& line : OrEmpty(jvmti_.LineNumbers(frame.method))) {
       if (line.start_location <= frame.location && line.start_location > nearest.start_location) {
         nearest = line;
       }
@@ -79,8 +74,8 @@ class ThreadOutliner {
     return nearest.line_number;
   }
 
-  JNIEnv* jni_;
-  jvmtiEnv* jvmti_;
+  Jni jni_;
+  Jvmti jvmti_;
   ObjectIds& ids_;
   HeapOutline& outline_;
   absl::flat_hash_map<std::pair<jmethodID, jlocation>, HeapFrame> described_;
@@ -88,7 +83,7 @@ class ThreadOutliner {
 
 }  // namespace
 
-void OutlineThreads(JNIEnv* jni, jvmtiEnv* jvmti, ObjectIds& ids, const Survey& survey,
+void OutlineThreads(Jni jni, Jvmti jvmti, ObjectIds& ids, const Survey& survey,
                     const WalkResult& walk, HeapOutline& outline) {
   absl::flat_hash_map<ObjectId, const SurveyedThread*> surveyed;
   for (const SurveyedThread& thread : survey.threads()) surveyed[thread.object] = &thread;

@@ -1,2 +1,2 @@
-startrail_library(startrail_agent_hotspot jdk_headers absl::statusor ${CMAKE_DL_LIBS})
+startrail_library(startrail_agent_hotspot startrail_agent_jvm ${CMAKE_DL_LIBS})
 startrail_subdirectories()

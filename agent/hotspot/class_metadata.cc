@@ -15,7 +15,7 @@ constexpr int32_t kLayoutFlags = 7;
 
 }  // namespace
 
-ClassMetadata::ClassMetadata(const VmStructs& structs, int java_version, jvmtiEnv* jvmti)
+ClassMetadata::ClassMetadata(const VmStructs& structs, int java_version, Jvmti jvmti)
     : jvmti_(jvmti), record_field_(structs.StaticField("java_lang_Class", "_klass_offset")) {
   Navigator navigator(structs);
   checks_jni_ = navigator.Flag("CheckJNICalls");
@@ -28,20 +28,16 @@ ClassMetadata::ClassMetadata(const VmStructs& structs, int java_version, jvmtiEn
   known_ = java_version <= kLastKnownVersion && !navigator.failed();
 }
 
-Address ClassMetadata::RecordOf(JNIEnv* jni, jclass type) const {
+Address ClassMetadata::RecordOf(Jni jni, jclass type) const {
   if (!known_) return nullptr;
   // JNI cannot name the field, which the JVM adds to Class, and -Xcheck:jni would refuse its id.
   if (!checks_jni_ && record_field_ != nullptr) {
     const uintptr_t offset = ReadAt<int32_t>(record_field_);
     const uintptr_t id = offset << kFieldIdShift | kInstanceFieldBit;
-    const jlong record = jni->GetLongField(type, std::bit_cast<jfieldID>(id));
-    return std::bit_cast<Address>(record);
+    return std::bit_cast<Address>(jni.LongField(type, std::bit_cast<jfieldID>(id)).value_or(0));
   }
-  jint count = 0;
-  jmethodID* methods = nullptr;
-  if (jvmti_->GetClassMethods(type, &count, &methods) != JVMTI_ERROR_NONE) return nullptr;
-  Address record = count == 0 ? nullptr : ReadAt<Address>(methods[0]);
-  jvmti_->Deallocate(reinterpret_cast<unsigned char*>(methods));
+  const std::vector<jmethodID> methods = OrEmpty(jvmti_.ClassMethods(type));
+  Address record = methods.empty() ? nullptr : ReadAt<Address>(methods[0]);
   if (record == nullptr) return nullptr;
   for (const uint64_t link : {const_method_, constants_, pool_holder_}) {
     record = ReadAt<Address>(record, link);
@@ -50,18 +46,18 @@ Address ClassMetadata::RecordOf(JNIEnv* jni, jclass type) const {
 }
 
 // An array's layout helper is negative, and its record lacks the fields of an instance class.
-Address ClassMetadata::InstanceRecordOf(JNIEnv* jni, jclass type) const {
+Address ClassMetadata::InstanceRecordOf(Jni jni, jclass type) const {
   const Address record = RecordOf(jni, type);
   return record != nullptr && ReadAt<int32_t>(record, layout_helper_) > 0 ? record : nullptr;
 }
 
-std::optional<uint64_t> ClassMetadata::InstanceSize(JNIEnv* jni, jclass type) const {
+std::optional<uint64_t> ClassMetadata::InstanceSize(Jni jni, jclass type) const {
   const Address record = InstanceRecordOf(jni, type);
   if (record == nullptr) return std::nullopt;
   return ReadAt<int32_t>(record, layout_helper_) & ~kLayoutFlags;
 }
 
-std::optional<uint64_t> ClassMetadata::MethodCount(JNIEnv* jni, jclass type) const {
+std::optional<uint64_t> ClassMetadata::MethodCount(Jni jni, jclass type) const {
   const Address record = InstanceRecordOf(jni, type);
   if (record == nullptr) return std::nullopt;
   return ReadAt<int32_t>(ReadAt<Address>(record, methods_), array_length_);

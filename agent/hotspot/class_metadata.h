@@ -2,29 +2,28 @@
 // which HotSpot never frees.
 #pragma once
 
-#include <jvmti.h>
-
 #include <cstdint>
 #include <optional>
 
 #include "agent/hotspot/navigator.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
 // Each answer is empty for arrays and primitives, and unless this JVM's layout is known.
 class ClassMetadata {
  public:
-  ClassMetadata(const VmStructs& structs, int java_version, jvmtiEnv* jvmti);
+  ClassMetadata(const VmStructs& structs, int java_version, Jvmti jvmti);
 
-  std::optional<uint64_t> InstanceSize(JNIEnv* jni, jclass type) const;
+  std::optional<uint64_t> InstanceSize(Jni jni, jclass type) const;
   // Those that the JVM has added count too.
-  std::optional<uint64_t> MethodCount(JNIEnv* jni, jclass type) const;
+  std::optional<uint64_t> MethodCount(Jni jni, jclass type) const;
 
  private:
-  Address RecordOf(JNIEnv* jni, jclass type) const;
-  Address InstanceRecordOf(JNIEnv* jni, jclass type) const;
+  Address RecordOf(Jni jni, jclass type) const;
+  Address InstanceRecordOf(Jni jni, jclass type) const;
 
-  jvmtiEnv* jvmti_;
+  Jvmti jvmti_;
   bool known_ = false;
   bool checks_jni_ = false;
   Address record_field_ = nullptr;  // holds an offset in Class objects, once the JVM has started

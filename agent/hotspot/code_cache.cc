@@ -23,24 +23,35 @@ CodeCache::Kind KindOf(std::string_view name) {
 }  // namespace
 
 CodeCache::CodeCache(Navigator& navigator, int java_version)
-    : tables_apart_(navigator.Has("CodeBlob", "_mutable_data")),
+    : tables_apart_(navigator.Has("nmethod", "_immutable_data")),
+      methods_apart_(navigator.Has("CodeBlob", "_mutable_data")),
       lowest_digit_(java_version >= kFirstVersionWithoutZeroDigits ? 1 : 0) {
   FindHeaps(navigator);
   block_header_ = navigator.Size("HeapBlock");
   name_ = navigator.Offset({"CodeBlob"}, "_name");
   frame_size_ = navigator.Offset({"CodeBlob"}, "_frame_size");
   first_pc_ = navigator.Offset({"nmethod"}, "_scopes_pcs_offset");
+  method_ = navigator.Offset({"nmethod", "CompiledMethod"}, "_method");
+  saved_pc_ = navigator.Offset({"nmethod"}, "_orig_pc_offset");
+  if (methods_apart_) {
+    mutable_data_ = navigator.Offset({"CodeBlob"}, "_mutable_data");
+    methods_ = navigator.Offset({"CodeBlob"}, "_relocation_size");
+  } else {
+    data_ = navigator.Offset({"CodeBlob"}, "_data_offset");
+    methods_ = navigator.Offset({"nmethod"}, "_metadata_offset");
+  }
   if (tables_apart_) {
     code_ = navigator.Offset({"CodeBlob"}, "_code_offset");
     immutable_data_ = navigator.Offset({"nmethod"}, "_immutable_data");
-    mutable_data_ = navigator.Offset({"CodeBlob"}, "_mutable_data");
     end_of_pcs_ = scopes_ = navigator.Offset({"nmethod"}, "_scopes_data_offset");
-    methods_ = navigator.Offset({"CodeBlob"}, "_relocation_size");
+    deoptimization_handlers_ = {navigator.Offset({"nmethod"}, "_deopt_handler_offset"),
+                                navigator.Offset({"nmethod"}, "_deopt_mh_handler_offset")};
   } else {
     code_ = navigator.Offset({"CodeBlob"}, "_code_begin");
     end_of_pcs_ = navigator.Offset({"nmethod"}, "_dependencies_offset");
     scopes_ = navigator.Offset({"CompiledMethod"}, "_scopes_data_begin");
-    methods_ = navigator.Offset({"nmethod"}, "_metadata_offset");
+    deoptimization_handlers_ = {navigator.Offset({"CompiledMethod"}, "_deopt_handler_begin"),
+                                navigator.Offset({"CompiledMethod"}, "_deopt_mh_handler_begin")};
   }
   pc_entry_size_ = navigator.Size("PcDesc");
   pc_offset_ = navigator.Offset({"PcDesc"}, "_pc_offset");
@@ -83,16 +94,29 @@ CodeCache::Tables CodeCache::TablesOf(const Blob& compiled) const {
   const auto distance = [&](uint64_t field) { return ReadAt<int32_t>(compiled.address, field); };
   if (tables_apart_) {
     const Address data = pointer(immutable_data_);
+    const Address methods = methods_apart_ ? pointer(mutable_data_) + distance(methods_)
+                                           : compiled.address + distance(data_) +
+                                                 ReadAt<uint16_t>(compiled.address, methods_);
     return {compiled.address + distance(code_), data + distance(first_pc_),
-            data + distance(end_of_pcs_), data + distance(scopes_),
-            pointer(mutable_data_) + distance(methods_)};
+            data + distance(end_of_pcs_), data + distance(scopes_), methods};
   }
   return {pointer(code_), compiled.address + distance(first_pc_),
           compiled.address + distance(end_of_pcs_), pointer(scopes_),
           compiled.address + distance(methods_)};
 }
 
-std::optional<CodeCache::Scope> CodeCache::InnermostScope(const Blob& compiled, Address pc) const {
+bool CodeCache::IsDeoptimizationHandler(const Blob& compiled, Address pc) const {
+  return std::ranges::any_of(deoptimization_handlers_, [&](uint64_t field) {
+    return pc == (tables_apart_ ? compiled.address + ReadAt<int32_t>(compiled.address, field)
+                                : ReadAt<Address>(compiled.address, field));
+  });
+}
+
+std::optional<CodeCache::Scope> CodeCache::InnermostScope(const Blob& compiled, Address pc,
+                                                          const void* sp) const {
+  // A frame that is to be deoptimised returns to a handler, and keeps where it stood in a slot.
+  if (IsDeoptimizationHandler(compiled, pc))
+    pc = ReadAt<Address>(sp, ReadAt<int32_t>(compiled.address, saved_pc_));
   const Tables tables = TablesOf(compiled);
   const int64_t wanted = pc - tables.code;
   // The entries are in the order of their instructions.

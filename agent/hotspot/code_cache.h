@@ -2,6 +2,7 @@
 // Nothing is locked, so ask only about code that has a frame on the current thread's stack.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -29,8 +30,10 @@ class CodeCache {
   CodeCache(Navigator& navigator, int java_version);
 
   Blob Find(Address pc) const;
-  // Empty unless the compiler described `pc`, which it has not in a deoptimised frame.
-  std::optional<Scope> InnermostScope(const Blob& compiled, Address pc) const;
+  // For the frame with that stack pointer. Empty unless the compiler described `pc`.
+  std::optional<Scope> InnermostScope(const Blob& compiled, Address pc, const void* sp) const;
+  // Of compiled code or a native wrapper.
+  Address MethodOf(const Blob& blob) const { return ReadAt<Address>(blob.address, method_); }
   Scope ScopeAt(const Blob& compiled, uint32_t index) const;
 
  private:
@@ -50,10 +53,12 @@ class CodeCache {
 
   void FindHeaps(Navigator& navigator);
   Tables TablesOf(const Blob& compiled) const;
+  bool IsDeoptimizationHandler(const Blob& compiled, Address pc) const;
   uint32_t ReadNumber(Address& next) const;
 
   std::vector<Heap> heaps_;
   bool tables_apart_;      // from the code, in memory of their own
+  bool methods_apart_;     // likewise
   uint32_t lowest_digit_;  // of the numbers in a scope
   uint64_t block_header_ = 0;
   uint64_t name_ = 0;
@@ -61,6 +66,10 @@ class CodeCache {
   uint64_t code_ = 0;
   uint64_t immutable_data_ = 0;
   uint64_t mutable_data_ = 0;
+  uint64_t data_ = 0;
+  uint64_t method_ = 0;
+  std::array<uint64_t, 2> deoptimization_handlers_{};
+  uint64_t saved_pc_ = 0;
   uint64_t first_pc_ = 0;
   uint64_t end_of_pcs_ = 0;
   uint64_t scopes_ = 0;

@@ -1,12 +1,11 @@
 // Reaches HotSpot's own record of a method, through the method's JNI id.
 #pragma once
 
-#include <jni.h>
-
 #include <cstdint>
 #include <optional>
 
 #include "agent/hotspot/vm_structs.h"
+#include "agent/jvm/jni.h"
 
 namespace startrail {
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "agent/hotspot/boot_class.h"
+
 namespace startrail {
 namespace {
 
 // The JVM's tables do not describe frames, so only the releases that are tested are read.
-constexpr std::array kKnownVersions = {11, 17, 21, 25};
+constexpr std::array kKnownVersions = {11, 17, 20, 21, 22, 23, 24, 25};
 #if defined(__x86_64__)
 constexpr bool kKnownProcessor = true;
 #else
@@ -42,8 +44,8 @@ OwnStack::OwnStack(Navigator& navigator, int java_version)
       anchor_fp_(navigator.Offset({"JavaFrameAnchor"}, "_last_Java_fp")),
       anchor_pc_(navigator.Offset({"JavaFrameAnchor"}, "_last_Java_pc")) {}
 
-std::optional<OwnStack> OwnStack::Find(const VmStructs& structs, int java_version, jvmtiEnv* jvmti,
-                                       JNIEnv* jni) {
+std::optional<OwnStack> OwnStack::Find(const VmStructs& structs, int java_version, Jvmti jvmti,
+                                       Jni jni) {
   if (!kKnownProcessor || std::ranges::count(kKnownVersions, java_version) == 0) {
     return std::nullopt;
   }
@@ -52,20 +54,15 @@ std::optional<OwnStack> OwnStack::Find(const VmStructs& structs, int java_versio
   // has tables of its own kind.
   if (navigator.Flag("CheckJNICalls") || navigator.Flag("UseAOT")) return std::nullopt;
   OwnStack stack(navigator, java_version);
-  jthread thread = nullptr;
-  if (navigator.failed() || jvmti->GetCurrentThread(&thread) != JVMTI_ERROR_NONE) {
-    return std::nullopt;
-  }
-  jfieldID hotspot_thread = jni->GetFieldID(jni->GetObjectClass(thread), "eetop", "J");
-  if (hotspot_thread == nullptr) {
-    jni->ExceptionClear();
-    return std::nullopt;
-  }
-  stack.jni_in_thread_ = reinterpret_cast<jlong>(jni) - jni->GetLongField(thread, hotspot_thread);
-  jobject global = jni->NewGlobalRef(thread);
+  static constinit const BootField kHotSpotThread(kThreadClass, "eetop", "J");
+  jthread thread = jvmti.CurrentThread();
+  const std::optional<jlong> record = jni.LongField(thread, kHotSpotThread.Get(jni));
+  if (navigator.failed() || !record) return std::nullopt;
+  stack.jni_in_thread_ = reinterpret_cast<jlong>(jni.address()) - *record;
+  jobject global = jni.NewGlobal(thread);
   if (global == nullptr) return std::nullopt;
   stack.global_reference_tag_ = reinterpret_cast<uintptr_t>(global) & kReferenceTagBits;
-  jni->DeleteGlobalRef(global);
+  jni.DeleteGlobal(global);
   return stack;
 }
 
@@ -76,9 +73,9 @@ OwnStack::Registers OwnStack::LastJavaFrame(Address anchor) const {
   return frame;
 }
 
-std::optional<OwnFrame> OwnStack::At(JNIEnv* jni, int depth) const {
+std::optional<OwnFrame> OwnStack::At(Jni jni, int depth) const {
   using enum CodeCache::Kind;
-  const Address thread = reinterpret_cast<Address>(jni) - jni_in_thread_;
+  const Address thread = static_cast<Address>(jni.address()) - jni_in_thread_;
   Registers frame = LastJavaFrame(thread + thread_anchor_);
   for (int passed = 0; frame.sp != nullptr;) {
     if (frame.pc == call_stub_return_) {
@@ -97,15 +94,19 @@ std::optional<OwnFrame> OwnStack::At(JNIEnv* jni, int depth) const {
       continue;
     }
     if (blob.kind == kCompiled) {
-      std::optional<CodeCache::Scope> scope = code_.InnermostScope(blob, frame.pc);
+      std::optional<CodeCache::Scope> scope = code_.InnermostScope(blob, frame.pc, frame.sp);
       if (!scope) break;
       for (;; scope = code_.ScopeAt(blob, scope->caller)) {
         if (passed++ == depth) return Describe(scope->method, scope->offset);
         if (scope->caller == 0) break;
       }
     }
-    // One further down could be the start of a virtual thread, whose frame is not like the others.
-    if (blob.kind == kNativeWrapper && (depth == 0 || passed++ != 0)) break;
+    if (blob.kind == kNativeWrapper) {
+      if (passed == depth) return Describe(code_.MethodOf(blob), 0);
+      // Any but the top one could be the start of a virtual thread, whose frame is not like the
+      // others.
+      if (passed++ != 0) break;
+    }
     if (blob.frame_words <= 0) break;
     const Address* sp = frame.sp + blob.frame_words;
     frame = {sp, AsWords(sp[kPushedFp]), sp[kPushedPc]};
@@ -116,7 +117,11 @@ std::optional<OwnFrame> OwnStack::At(JNIEnv* jni, int depth) const {
 std::optional<OwnFrame> OwnStack::Describe(Address method, int64_t offset) const {
   if (method == nullptr) return std::nullopt;
   const RunningMethod running = methods_.Read(method);
-  if (offset < 0 || offset >= std::ssize(running.code)) return std::nullopt;
+  if (running.code.empty()) {
+    offset = -1;
+  } else if (offset < 0 || offset >= std::ssize(running.code)) {
+    return std::nullopt;
+  }
   // The JVM reads that slot as it reads a global reference's, with the collector's barriers.
   const Address reference = methods_.ClassSlotOf(method) + global_reference_tag_;
   return OwnFrame{reinterpret_cast<jclass>(const_cast<char*>(reference)), running, offset};

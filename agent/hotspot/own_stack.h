@@ -4,14 +4,13 @@
 // with each class loader that is unloaded, which adds up in a program that keeps making loaders.
 #pragma once
 
-#include <jvmti.h>
-
 #include <cstdint>
 #include <optional>
 
 #include "agent/hotspot/code_cache.h"
 #include "agent/hotspot/method_reader.h"
 #include "agent/hotspot/vm_structs.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -19,18 +18,18 @@ namespace startrail {
 struct OwnFrame {
   jclass type = nullptr;  // the JVM's own reference, which must not be deleted
   RunningMethod method;
-  jlocation location = 0;
+  jlocation location = 0;  // -1 in a native method
 };
 
 class OwnStack {
  public:
   // Empty unless this JVM's frames are known. Call it on a platform thread, from VMInit on.
-  static std::optional<OwnStack> Find(const VmStructs& structs, int java_version, jvmtiEnv* jvmti,
-                                      JNIEnv* jni);
+  static std::optional<OwnStack> Find(const VmStructs& structs, int java_version, Jvmti jvmti,
+                                      Jni jni);
 
-  // The frame `depth` below the top. Empty for a native method, perhaps below one that is not the
-  // top, and wherever the walk meets something unusual. JVMTI then has the answer.
-  std::optional<OwnFrame> At(JNIEnv* jni, int depth) const;
+  // The frame `depth` below the top. Perhaps empty below a native method that is not the top, and
+  // wherever the walk meets something unusual.
+  std::optional<OwnFrame> At(Jni jni, int depth) const;
 
  private:
   // The registers of a machine frame, which may hold several inlined methods or none.

@@ -8,7 +8,7 @@
 namespace startrail {
 namespace {
 
-using Execute = jstring(JNICALL*)(JNIEnv*, jobject, jstring);
+using Execute = jstring(JNICALL*)(Jni, jobject, jstring);
 
 // The native half of DiagnosticCommandMBean. Going through its Java half would load hundreds of
 // classes into the program.
@@ -22,21 +22,16 @@ Execute FindExecute(JavaVM* vm, const std::string& library_path) {
       library, "Java_com_sun_management_internal_DiagnosticCommandImpl_executeDiagnosticCommand"));
 }
 
-std::optional<std::string> Run(JNIEnv* jni, Execute execute, const std::string& command) {
-  jstring request = jni->NewStringUTF(command.c_str());
-  jstring reply = request == nullptr ? nullptr : execute(jni, nullptr, request);
-  jni->ExceptionClear();
-  jni->DeleteLocalRef(request);
-  if (reply == nullptr) return std::nullopt;
-  std::string text(jni->GetStringUTFLength(reply), '\0');
-  jni->GetStringUTFRegion(reply, 0, jni->GetStringLength(reply), text.data());
-  jni->DeleteLocalRef(reply);
-  return text;
+std::optional<std::string> Run(Jni jni, Execute execute, const std::string& command) {
+  const LocalFrame frame(jni);
+  jstring request = jni.NewString(command);
+  if (request == nullptr) return std::nullopt;
+  return jni.Text(jni.Checked(execute(jni, nullptr, request)));
 }
 
 }  // namespace
 
-bool KeepJvmtiLogOffStdout(JavaVM* vm, JNIEnv* jni, const std::string& library_path) {
+bool KeepJvmtiLogOffStdout(JavaVM* vm, Jni jni, const std::string& library_path) {
   const Execute execute = FindExecute(vm, library_path);
   if (execute == nullptr) return false;
   // The command resets the decorators unless it is given them. They are on a line such as

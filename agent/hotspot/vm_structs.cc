@@ -6,8 +6,9 @@ namespace startrail {
 
 VmStructs::VmStructs(JavaVM* vm) {
   // A program that embeds the JVM may have loaded it without making its symbols global.
+  // This is one of the functions that the agent never replaces.
   Dl_info info{};
-  if (dladdr(reinterpret_cast<void*>(vm->functions->GetEnv), &info) != 0) {
+  if (dladdr(reinterpret_cast<void*>(vm->functions->DetachCurrentThread), &info) != 0) {
     library_ = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }
 }

@@ -2,13 +2,13 @@
 // fail, on another JVM or a later one, so each user has a fallback.
 #pragma once
 
-#include <jni.h>
-
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "agent/jvm/jni.h"
 
 namespace startrail {
 

@@ -1,5 +1,7 @@
 #include "agent/hotspot/walk_addresses.h"
 
+#include "agent/hotspot/boot_class.h"
+
 namespace startrail {
 namespace {
 
@@ -24,20 +26,14 @@ jint JNICALL Compare(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo* 
 
 }  // namespace
 
-bool WalkShowsAddresses(jvmtiEnv* jvmti, JNIEnv* jni) {
-  // Every JVM has initialised these by the time it runs a program.
-  Trial trial{jni->FindClass("java/lang/Error"), nullptr};
-  if (trial.subclass == nullptr) {
-    jni->ExceptionClear();
-    return false;
-  }
-  trial.superclass = jni->GetSuperclass(trial.subclass);
+bool WalkShowsAddresses(Jvmti jvmti, Jni jni) {
+  const LocalFrame frame(jni);
+  auto* subclass = static_cast<jclass>(jni.NewLocal(kThreadClass.Get(jni)));
+  Trial trial{subclass, jni.Superclass(subclass)};
   jvmtiHeapCallbacks callbacks{};
   callbacks.heap_reference_callback = Compare;
-  jvmti->FollowReferences(0, nullptr, trial.subclass, &callbacks, &trial);
-  jni->DeleteLocalRef(trial.subclass);
-  jni->DeleteLocalRef(trial.superclass);
-  return trial.passed;
+  return trial.superclass != nullptr &&
+         jvmti.FollowReferences(nullptr, subclass, callbacks, &trial).ok() && trial.passed;
 }
 
 }  // namespace startrail

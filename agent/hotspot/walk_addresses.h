@@ -5,14 +5,14 @@
 // callback is handed, and no object moves during a walk.
 #pragma once
 
-#include <jvmti.h>
-
 #include <cstdint>
+
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
 // Tries the two functions below on objects whose addresses are known. If it fails, use tags.
-bool WalkShowsAddresses(jvmtiEnv* jvmti, JNIEnv* jni);
+bool WalkShowsAddresses(Jvmti jvmti, Jni jni);
 
 inline uint64_t WalkedAddress(const jlong* tag) { return tag[-2]; }
 

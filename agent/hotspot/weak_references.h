@@ -1,9 +1,8 @@
 // Tells whether the object of a JNI weak reference has died, if possible without entering the JVM.
 #pragma once
 
-#include <jni.h>
-
 #include "agent/hotspot/vm_structs.h"
+#include "agent/jvm/jni.h"
 
 namespace startrail {
 
@@ -11,8 +10,11 @@ class WeakReferences {
  public:
   WeakReferences(const VmStructs& structs, int java_version);
 
-  bool IsCleared(JNIEnv* jni, jweak reference) const {
-    if (!plain_ || reference == nullptr) return jni->IsSameObject(reference, nullptr) != 0;
+  // If so, IsCleared needs no JNI, and has the answer by the end of the pause.
+  bool plain() const { return plain_; }
+
+  bool IsCleared(Jni jni, jweak reference) const {
+    if (!plain_) return jni.IsSame(reference, nullptr);
     // The reference is one more than the address of a pointer to the object.
     const auto* pointer = reinterpret_cast<void* const*>(reinterpret_cast<char*>(reference) - 1);
     return __atomic_load_n(pointer, __ATOMIC_RELAXED) == nullptr;

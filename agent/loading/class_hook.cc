@@ -1,7 +1,6 @@
 #include "agent/loading/class_hook.h"
 
 #include <atomic>
-#include <cstring>
 
 #include "agent/core/engine_needs.h"
 #include "agent/core/jdk_classes.h"
@@ -42,7 +41,7 @@ absl::Status ClassHook::Start() {
   return Listen(capabilities, callbacks);
 }
 
-ClassHook::Result ClassHook::Process(JNIEnv* jni, jobject loader, const char* name,
+ClassHook::Result ClassHook::Process(Jni jni, jobject loader, const char* name,
                                      std::string_view bytes, bool hidden, bool redefined) {
   absl::StatusOr<ClassFile> file = ParseClassFile(bytes);
   if (!file.ok()) {
@@ -61,19 +60,19 @@ ClassHook::Result ClassHook::Process(JNIEnv* jni, jobject loader, const char* na
   return result;
 }
 
-void ClassHook::OnLoad(JNIEnv* jni, jclass redefined, jobject loader, const char* name,
+void ClassHook::OnLoad(Jni jni, jclass redefined, jobject loader, const char* name,
                        jobject /*domain*/, jint length, const unsigned char* bytes,
                        jint* new_length, unsigned char** new_bytes) {
   const Result result = Process(jni, loader, name,
                                 {reinterpret_cast<const char*>(bytes), static_cast<size_t>(length)},
                                 /*hidden=*/false, redefined != nullptr);
   if (!result.new_bytes) return;
-  const std::string& replacement = *result.new_bytes;
-  if (jvmti()->Allocate(static_cast<jlong>(replacement.size()), new_bytes) != JVMTI_ERROR_NONE) {
+  unsigned char* replacement = jvmti().Copy(*result.new_bytes);
+  if (replacement == nullptr) {
     return session().Untraced(result.id, MethodId::kNone, "no-memory", "it is loaded unchanged");
   }
-  std::memcpy(*new_bytes, replacement.data(), replacement.size());
-  *new_length = static_cast<jint>(replacement.size());
+  *new_bytes = replacement;
+  *new_length = static_cast<jint>(result.new_bytes->size());
 }
 
 }  // namespace startrail

@@ -38,11 +38,11 @@ class ClassHook : public EventSource {
     ClassId id = ClassId::kNone;
     std::optional<std::string> new_bytes;
   };
-  Result Process(JNIEnv* jni, jobject loader, const char* name, std::string_view bytes, bool hidden,
+  Result Process(Jni jni, jobject loader, const char* name, std::string_view bytes, bool hidden,
                  bool redefined);
 
  private:
-  void OnLoad(JNIEnv* jni, jclass redefined, jobject loader, const char* name, jobject domain,
+  void OnLoad(Jni jni, jclass redefined, jobject loader, const char* name, jobject domain,
               jint length, const unsigned char* bytes, jint* new_length, unsigned char** new_bytes);
 
   NativeWrappers& wrappers_;

@@ -14,13 +14,8 @@ ClassHook* hook = nullptr;
 // Shows a hidden class to the hook, and holds the bytes to define instead.
 class HiddenDefinition {
  public:
-  HiddenDefinition(JNIEnv* jni, jobject loader, jbyteArray bytes, jint offset, jint length) noexcept
+  HiddenDefinition(Jni jni, jobject loader, jbyteArray bytes, jint offset, jint length) noexcept
       : jni_(jni), bytes_(bytes), offset_(offset), length_(length) {
-    // The JVM has its own errors for bad arguments.
-    if (bytes == nullptr || offset < 0 || length < 0 ||
-        length > jni->GetArrayLength(bytes) - offset) {
-      return;
-    }
     try {
       Replace(loader);
     } catch (const std::exception& error) {
@@ -43,28 +38,26 @@ class HiddenDefinition {
 
  private:
   void Replace(jobject loader) {
-    std::string original(length_, '\0');
-    jni_->GetByteArrayRegion(bytes_, offset_, length_, reinterpret_cast<jbyte*>(original.data()));
+    const std::optional<std::string> original = jni_.Bytes(bytes_, offset_, length_);
+    if (!original) return;  // the JVM has its own errors for bad arguments
     const ClassHook::Result result =
-        hook->Process(jni_, loader, nullptr, original, /*hidden=*/true, /*redefined=*/false);
+        hook->Process(jni_, loader, nullptr, *original, /*hidden=*/true, /*redefined=*/false);
     declared_ = result.declared;
     if (!result.new_bytes) return;
     const auto length = static_cast<jint>(result.new_bytes->size());
     const MutedScope own_work(hook->session().threads(), jni_);
-    jbyteArray copy = jni_->NewByteArray(length);
+    jbyteArray copy = jni_.NewBytes(*result.new_bytes);
     if (copy == nullptr) {
-      jni_->ExceptionClear();
       return hook->session().Untraced(result.id, MethodId::kNone, "no-memory",
                                       "it is defined unchanged");
     }
-    jni_->SetByteArrayRegion(copy, 0, length,
-                             reinterpret_cast<const jbyte*>(result.new_bytes->data()));
+
     bytes_ = copy;
     offset_ = 0;
     length_ = length;
   }
 
-  JNIEnv* jni_;
+  Jni jni_;
   jbyteArray bytes_;
   jint offset_;
   jint length_;
@@ -72,10 +65,10 @@ class HiddenDefinition {
 };
 
 // From JDK 15.
-jclass (*define_class)(JNIEnv*, jclass, jobject, jclass, jstring, jbyteArray, jint, jint, jobject,
+jclass (*define_class)(Jni, jclass, jobject, jclass, jstring, jbyteArray, jint, jint, jobject,
                        jboolean, jint, jobject) = nullptr;
 
-jclass JNICALL DefineClass(JNIEnv* jni, jclass self, jobject loader, jclass lookup, jstring name,
+jclass JNICALL DefineClass(Jni jni, jclass self, jobject loader, jclass lookup, jstring name,
                            jbyteArray bytes, jint offset, jint length, jobject domain,
                            jboolean initialize, jint flags, jobject data) {
   const bool hidden = (flags & kHiddenClassFlag) != 0;
@@ -86,14 +79,12 @@ jclass JNICALL DefineClass(JNIEnv* jni, jclass self, jobject loader, jclass look
 }
 
 // Up to JDK 16. The patches name constants by their indexes, which rewriting keeps.
-jclass (*define_anonymous_class)(JNIEnv*, jobject, jclass, jbyteArray, jobjectArray) = nullptr;
+jclass (*define_anonymous_class)(Jni, jobject, jclass, jbyteArray, jobjectArray) = nullptr;
 
-jclass JNICALL DefineAnonymousClass(JNIEnv* jni, jobject self, jclass host, jbyteArray bytes,
+jclass JNICALL DefineAnonymousClass(Jni jni, jobject self, jclass host, jbyteArray bytes,
                                     jobjectArray patches) {
-  jobject loader = nullptr;
-  hook->jvmti()->GetClassLoader(host, &loader);
-  const HiddenDefinition definition(jni, loader, bytes, 0,
-                                    bytes == nullptr ? 0 : jni->GetArrayLength(bytes));
+  const std::optional<jobject> loader = hook->jvmti().ClassLoader(host);
+  const HiddenDefinition definition(jni, loader.value_or(nullptr), bytes, 0, jni.Length(bytes));
   return definition.Finish(define_anonymous_class(jni, self, host, definition.bytes(), patches));
 }
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -15,17 +15,17 @@ absl::Status NativeWrappers::Start() {
   return Listen(capabilities, callbacks);
 }
 
-void NativeWrappers::OnBind(JNIEnv* jni, jthread /*thread*/, jmethodID method, void* address,
+void NativeWrappers::OnBind(Jni jni, jthread /*thread*/, jmethodID method, void* address,
                             void** new_address) {
-  if (jni == nullptr) return;  // before the JVM starts, not even the method's name can be had
+  if (!jni) return;  // before the JVM starts, not even the method's name can be had
   // Only the main thread exists at the first link.
   if (on_first_link_) std::exchange(on_first_link_, nullptr)(jni);
-  const auto [name, descriptor] = MethodNameAndDescriptor(jvmti(), method);
+  const std::optional<MemberInfo> info = jvmti().DescribeMethod(method);
+  if (!info) return;
+  const LocalFrame frame(jni);
   for (const Wrapper& wrapper : wrappers_) {
-    if (name != wrapper.name || descriptor != wrapper.descriptor) continue;
-    jclass type = nullptr;
-    jvmti()->GetMethodDeclaringClass(method, &type);
-    if (ClassSignature(jvmti(), type) == wrapper.class_signature) {
+    if (info->name != wrapper.name || info->descriptor != wrapper.descriptor) continue;
+    if (jvmti().ClassSignature(jvmti().DeclaringClass(method)) == wrapper.class_signature) {
       *wrapper.original = address;
       address = wrapper.function;
     }

@@ -21,9 +21,9 @@ class NativeWrappers : public EventSource {
                          reinterpret_cast<void**>(original)});
   }
   // Runs once, inside the first link that Java code causes.
-  void OnFirstLink(std::function<void(JNIEnv*)> action) { on_first_link_ = std::move(action); }
+  void OnFirstLink(std::function<void(Jni)> action) { on_first_link_ = std::move(action); }
   // Lets `link` choose the function of every native method, after the wrappers above.
-  using Linker = std::function<void*(JNIEnv*, jmethodID method, void* function)>;
+  using Linker = std::function<void*(Jni, jmethodID method, void* function)>;
   void OnEveryLink(Linker link) { link_ = std::move(link); }
 
   absl::Status Start() override;
@@ -35,10 +35,10 @@ class NativeWrappers : public EventSource {
     void** original;
   };
 
-  void OnBind(JNIEnv* jni, jthread thread, jmethodID method, void* address, void** new_address);
+  void OnBind(Jni jni, jthread thread, jmethodID method, void* address, void** new_address);
 
   std::vector<Wrapper> wrappers_;
-  std::function<void(JNIEnv*)> on_first_link_;
+  std::function<void(Jni)> on_first_link_;
   Linker link_;
 };
 

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
+#include "agent/output/message.h"
 
 namespace startrail {
 
@@ -60,7 +61,7 @@ absl::Status StepEngine::Start() {
 }
 
 // HotSpot never starts stepping if that was asked for while it was starting.
-void StepEngine::OnVmInit(JNIEnv* /*jni*/) {
+void StepEngine::OnVmInit(Jni /*jni*/) {
   if (const absl::Status status = Listen(jvmti(), callbacks_); !status.ok()) {
     session().Untraced(ClassId::kNone, MethodId::kNone, "step-engine",
                        std::string(status.message()));
@@ -84,7 +85,7 @@ void StepEngine::ReportBlindSpots() {
   if (lacking.empty()) return;
   const std::string detail = "engine=step cannot record " + absl::StrJoin(lacking, ", ");
   report(detail);
-  Tell(detail);
+  PrintMessage(detail);
 }
 
 void StepEngine::Append(std::initializer_list<uint32_t> words) {
@@ -92,13 +93,13 @@ void StepEngine::Append(std::initializer_list<uint32_t> words) {
   if (thread.recording()) thread.log->Append(words);
 }
 
-StepEngine::Activation StepEngine::NewActivation(JNIEnv* jni, jmethodID method) {
+StepEngine::Activation StepEngine::NewActivation(Jni jni, jmethodID method) {
   const MethodId id = session().classes().MethodOf(jni, method).id;
   return {method, id, tables_.Find(id)};
 }
 
 // A frame can be older than the events, or have been left without one.
-StepEngine::Activation& StepEngine::Top(JNIEnv* jni, jmethodID method) {
+StepEngine::Activation& StepEngine::Top(Jni jni, jmethodID method) {
   std::vector<Activation>& stack = Activation::stack;
   const auto found = std::find_if(stack.rbegin(), stack.rend(), [&](const Activation& frame) {
     return frame.jni_method == method;
@@ -108,7 +109,7 @@ StepEngine::Activation& StepEngine::Top(JNIEnv* jni, jmethodID method) {
   return stack.back();
 }
 
-void StepEngine::OnStep(JNIEnv* jni, jthread /*thread*/, jmethodID method, jlocation location) {
+void StepEngine::OnStep(Jni jni, jthread /*thread*/, jmethodID method, jlocation location) {
   Activation& top = Top(jni, method);
   if (top.table == nullptr) return;
   const size_t index =
@@ -122,13 +123,13 @@ void StepEngine::OnStep(JNIEnv* jni, jthread /*thread*/, jmethodID method, jloca
   Append({top.callee == 0 ? token : MakeWord(WordKind::kReached, token)});
 }
 
-void StepEngine::OnEntry(JNIEnv* jni, jthread /*thread*/, jmethodID method) {
+void StepEngine::OnEntry(Jni jni, jthread /*thread*/, jmethodID method) {
   std::vector<Activation>& stack = Activation::stack;
   const bool awaited = !stack.empty() && stack.back().awaiting_receiver != 0;
   jobject receiver = nullptr;
   if (awaited || entry_receivers_ || entry_objects_) {
-    const std::string name = MethodNameAndDescriptor(jvmti(), method).first;
-    if (name != "<init>") jvmti()->GetLocalInstance(nullptr, 0, &receiver);
+    const std::string name = OrEmpty(jvmti().DescribeMethod(method)).name;
+    if (name != "<init>") receiver = jvmti().Receiver();
     if (awaited && receiver != nullptr && NameHash(name) == stack.back().callee) {
       Append(
           {std::exchange(stack.back().awaiting_receiver, 0),
@@ -139,7 +140,7 @@ void StepEngine::OnEntry(JNIEnv* jni, jthread /*thread*/, jmethodID method) {
   if (stack.back().table != nullptr) RecordEntry(jni, Activation(stack.back()), receiver);
 }
 
-void StepEngine::RecordEntry(JNIEnv* jni, const Activation& entered, jobject receiver) {
+void StepEngine::RecordEntry(Jni jni, const Activation& entered, jobject receiver) {
   const StepTable& table = *entered.table;
   if (clock_) session().Record({}, RecordId::kClock, {session().recorder().Now()});
   const ClassId receiver_class = session().classes().IdOfInstance(jni, receiver);
@@ -161,7 +162,7 @@ void StepEngine::AtEdge(const StepTable& table) {
   if (table.watched) session().recorder().SynchronizeWatchedCall(session().threads().Current().log);
 }
 
-void StepEngine::OnExit(JNIEnv* jni, jthread /*thread*/, jmethodID method, jboolean by_exception,
+void StepEngine::OnExit(Jni jni, jthread /*thread*/, jmethodID method, jboolean by_exception,
                         jvalue /*result*/) {
   std::vector<Activation>& stack = Activation::stack;
   Activation left = std::move(Top(jni, method));
@@ -181,7 +182,7 @@ void StepEngine::OnExit(JNIEnv* jni, jthread /*thread*/, jmethodID method, jbool
   AtEdge(*table);
 }
 
-void StepEngine::RecordException(JNIEnv* jni, RecordId event, jmethodID method, jlocation location,
+void StepEngine::RecordException(Jni jni, RecordId event, jmethodID method, jlocation location,
                                  jobject exception) {
   const Activation frame = NewActivation(jni, method);
   if (frame.table == nullptr || !session().spec().Wants(event)) return;
@@ -192,13 +193,13 @@ void StepEngine::RecordException(JNIEnv* jni, RecordId event, jmethodID method, 
                     session().classes().IdOfInstance(jni, exception), frame.method, location});
 }
 
-void StepEngine::OnThrow(JNIEnv* jni, jthread /*thread*/, jmethodID method, jlocation location,
+void StepEngine::OnThrow(Jni jni, jthread /*thread*/, jmethodID method, jlocation location,
                          jobject exception, jmethodID /*catch_method*/,
                          jlocation /*catch_location*/) {
   RecordException(jni, RecordId::kExceptionThrow, method, location, exception);
 }
 
-void StepEngine::OnCatch(JNIEnv* jni, jthread /*thread*/, jmethodID method, jlocation location,
+void StepEngine::OnCatch(Jni jni, jthread /*thread*/, jmethodID method, jlocation location,
                          jobject exception) {
   RecordException(jni, RecordId::kExceptionCatch, method, location, exception);
   if (Activation::stack.empty()) return;

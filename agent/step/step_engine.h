@@ -2,12 +2,11 @@
 // is very slow, which makes it a check on the probes.
 #pragma once
 
-#include <jvmti.h>
-
 #include <cstdint>
 #include <initializer_list>
 
 #include "agent/core/event_source.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/step/step_tables.h"
 
 namespace startrail {
@@ -18,24 +17,23 @@ class StepEngine : public EventSource {
 
   ClassHandler& tables() { return tables_; }
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
+  void OnVmInit(Jni jni) override;
 
  private:
   struct Activation;
 
   void ReportBlindSpots();
-  void OnStep(JNIEnv* jni, jthread thread, jmethodID method, jlocation location);
-  void OnEntry(JNIEnv* jni, jthread thread, jmethodID method);
-  void OnExit(JNIEnv* jni, jthread thread, jmethodID method, jboolean by_exception, jvalue result);
-  void OnThrow(JNIEnv* jni, jthread thread, jmethodID method, jlocation location, jobject exception,
+  void OnStep(Jni jni, jthread thread, jmethodID method, jlocation location);
+  void OnEntry(Jni jni, jthread thread, jmethodID method);
+  void OnExit(Jni jni, jthread thread, jmethodID method, jboolean by_exception, jvalue result);
+  void OnThrow(Jni jni, jthread thread, jmethodID method, jlocation location, jobject exception,
                jmethodID catch_method, jlocation catch_location);
-  void OnCatch(JNIEnv* jni, jthread thread, jmethodID method, jlocation location,
-               jobject exception);
+  void OnCatch(Jni jni, jthread thread, jmethodID method, jlocation location, jobject exception);
 
-  Activation NewActivation(JNIEnv* jni, jmethodID method);
-  Activation& Top(JNIEnv* jni, jmethodID method);
-  void RecordEntry(JNIEnv* jni, const Activation& entered, jobject receiver);
-  void RecordException(JNIEnv* jni, RecordId event, jmethodID method, jlocation location,
+  Activation NewActivation(Jni jni, jmethodID method);
+  Activation& Top(Jni jni, jmethodID method);
+  void RecordEntry(Jni jni, const Activation& entered, jobject receiver);
+  void RecordException(Jni jni, RecordId event, jmethodID method, jlocation location,
                        jobject exception);
   void Append(std::initializer_list<uint32_t> words);
   void AtEdge(const StepTable& table);

@@ -1,8 +1,6 @@
 // The step engine's tokens: one for each instruction.
 #pragma once
 
-#include <jvmti.h>
-
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -11,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/session.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/loading/class_hook.h"
 
 namespace startrail {

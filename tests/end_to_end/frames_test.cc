@@ -19,7 +19,7 @@ class OwnFrames : public testing::Test {
     GTEST_SKIP() << "frames are read on x86-64 only";
 #endif
     const int release = JdkRelease();
-    if (release != 11 && release != 17 && release != 21 && release != 25) {
+    if (release != 11 && release != 17 && (release < 20 || release > 25)) {
       GTEST_SKIP() << "frames are not read on this JDK";
     }
   }

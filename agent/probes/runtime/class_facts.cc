@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/probes/opaque_callee.h"
 
 namespace startrail {
@@ -12,29 +13,14 @@ namespace {
 // A multiple of any object alignment that the JVM accepts.
 constexpr jsize kLongArray = 256;
 
-jobject NewArray(JNIEnv* jni, char kind, jsize length) {
-  switch (kind) {
-    case 'Z':
-    case 'B':
-      return jni->NewByteArray(length);
-    case 'C':
-    case 'S':
-      return jni->NewShortArray(length);
-    case 'I':
-    case 'F':
-      return jni->NewIntArray(length);
-    case 'J':
-    case 'D':
-      return jni->NewLongArray(length);
-    default:
-      // An array's superclass is Object, which is initialised before any probe runs.
-      return jni->NewObjectArray(
-          length, jni->GetSuperclass(jni->GetObjectClass(jni->NewByteArray(0))), nullptr);
-  }
-}
+constinit const BootField kIdField(kClassClass, "startrailId", "I");
+constinit const BootField kTraitsField(kClassClass, "startrailTraits", "I");
+constinit const BootField kElementField(kClassClass, "startrailElement", "Ljava/lang/Class;");
+constinit const BootField kComponentType(kClassClass, "componentType", "Ljava/lang/Class;");
 
-jfieldID FieldOfClass(JNIEnv* jni, jclass type, const char* name, const char* descriptor) {
-  return jni->GetFieldID(jni->GetObjectClass(type), name, descriptor);
+jobject NewArray(Jni jni, char kind, jsize length) {
+  if (kind == 'L') return jni.NewObjectArray(kObjectClass.Get(jni), length);
+  return jni.NewPrimitiveArray(1 << std::string_view("ZBCSIFJD").find(kind) / 2, length);
 }
 
 }  // namespace
@@ -45,14 +31,10 @@ ClassFacts::ClassFacts(Session& session)
       metadata_(session.structs(), session.java_version(), jvmti_),
       writes_layouts_(session.spec().Has(RecordId::kObjectAlloc, "size")) {}
 
-uint64_t ClassFacts::SizeOf(jobject object) {
-  jlong size = 0;
-  jvmti_->GetObjectSize(object, &size);
-  return size;
-}
+uint64_t ClassFacts::SizeOf(jobject object) { return jvmti_.ObjectSize(object).value_or(0); }
 
 // Measuring holds for any header size, pointer width and alignment.
-ClassFacts::Layout ClassFacts::MeasureArray(JNIEnv* jni, char kind) {
+ClassFacts::Layout ClassFacts::MeasureArray(Jni jni, char kind) {
   const auto size_at = [&](jsize length) {
     const LocalFrame frame(jni);
     return SizeOf(NewArray(jni, kind, length));
@@ -64,7 +46,7 @@ ClassFacts::Layout ClassFacts::MeasureArray(JNIEnv* jni, char kind) {
   return {empty - fitting * element, element, size_at(fitting + 1) - empty};
 }
 
-void ClassFacts::MeasureArrays(JNIEnv* jni) {
+void ClassFacts::MeasureArrays(Jni jni) {
   if (!writes_layouts_) return;
   std::call_once(arrays_measured_, [&] {
     const MutedScope own_work(session_.threads(), jni);
@@ -73,20 +55,18 @@ void ClassFacts::MeasureArrays(JNIEnv* jni) {
   });
 }
 
-uint64_t ClassFacts::InstanceSize(JNIEnv* jni, jclass type) {
+uint64_t ClassFacts::InstanceSize(Jni jni, jclass type) {
   if (const std::optional<uint64_t> size = metadata_.InstanceSize(jni, type)) return *size;
   // No constructor runs, so the program cannot see this object, not even through a finalizer.
   const LocalFrame frame(jni);
   const MutedScope own_work(session_.threads(), jni);
-  jobject sample = jni->AllocObject(type);
-  jni->ExceptionClear();
-  return SizeOf(sample);
+  return SizeOf(jni.AllocateObject(type));
 }
 
-jint ClassFacts::Identify(JNIEnv* jni, jclass type, jobject instance_or_null) {
+jint ClassFacts::Identify(Jni jni, jclass type, jobject instance_or_null) {
   const ClassId id = session_.classes().IdOf(jni, type);
-  if (writes_layouts_) {
-    const std::string signature = ClassSignature(jvmti_, type);
+  if (const std::string signature = writes_layouts_ ? OrEmpty(jvmti_.ClassSignature(type)) : "";
+      !signature.empty()) {
     Layout layout;
     if (signature.starts_with('[')) {
       MeasureArrays(jni);
@@ -98,11 +78,11 @@ jint ClassFacts::Identify(JNIEnv* jni, jclass type, jobject instance_or_null) {
     session_.recorder().Emit(RecordId::kClassLayout,
                              {id, layout.base_size, layout.element_size, layout.alignment});
   }
-  jni->SetIntField(type, FieldOfClass(jni, type, "startrailId", "I"), static_cast<jint>(id));
+  jni.SetField(type, kIdField.Get(jni), static_cast<jint>(id));
   return static_cast<jint>(id);
 }
 
-jint ClassFacts::DeclaredMethods(JNIEnv* jni, jclass type) {
+jint ClassFacts::DeclaredMethods(Jni jni, jclass type) {
   Classes& classes = session_.classes();
   const ClassId id = classes.IdOf(jni, type);
   jint declared = 0;
@@ -115,41 +95,35 @@ jint ClassFacts::DeclaredMethods(JNIEnv* jni, jclass type) {
     return declared;
   }
   // GetMethodID would wait for the class to be initialised, which the program's own call does not.
-  JvmtiMemory<jmethodID> methods(jvmti_);
-  jvmti_->GetClassMethods(type, methods.count_out(), methods.out());
-  for (jmethodID method : methods.items()) {
-    const auto [name, descriptor] = MethodNameAndDescriptor(jvmti_, method);
-    declared |= TraitToReach(name, descriptor);
+  for (jmethodID method : OrEmpty(jvmti_.ClassMethods(type))) {
+    const MemberInfo info = OrEmpty(jvmti_.DescribeMethod(method));
+    declared |= TraitToReach(info.name, info.descriptor);
   }
   return declared;
 }
 
-jint ClassFacts::InheritedMethods(JNIEnv* jni, jclass type) {
+jint ClassFacts::InheritedMethods(Jni jni, jclass type) {
   const LocalFrame frame(jni, 1024);
   jint overridden = 0;
   jint declared = kInheritsClone | kInheritsHashCode;
-  for (jclass parent = nullptr; (parent = jni->GetSuperclass(type)) != nullptr; type = parent) {
-    const bool is_reference = ClassSignature(jvmti_, type) == "Ljava/lang/ref/Reference;";
+  for (jclass parent = nullptr; (parent = jni.Superclass(type)) != nullptr; type = parent) {
+    const bool is_reference = OrEmpty(jvmti_.ClassSignature(type)) == "Ljava/lang/ref/Reference;";
     if (is_reference) declared |= kInheritsGet;
     overridden |= DeclaredMethods(jni, type) & ~(is_reference ? kInheritsGet : kNoTrait);
   }
   return declared & ~overridden;
 }
 
-jint ClassFacts::FindTraits(JNIEnv* jni, jclass type) {
-  jboolean is_array = JNI_FALSE;
-  jvmti_->IsArrayClass(type, &is_array);
+jint ClassFacts::FindTraits(Jni jni, jclass type) {
+  const jint is_array = jvmti_.ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_ARRAY;
   const jint traits = kTraitsKnown | (is_array != 0 ? kIsArray : 0) | InheritedMethods(jni, type);
-  jni->SetIntField(type, FieldOfClass(jni, type, "startrailTraits", "I"), traits);
+  jni.SetField(type, kTraitsField.Get(jni), traits);
   return traits;
 }
 
-jobject ClassFacts::FindElementClass(JNIEnv* jni, jclass array_type) {
-  const auto field = [&](const char* name) {
-    return FieldOfClass(jni, array_type, name, "Ljava/lang/Class;");
-  };
-  jobject element = jni->GetObjectField(array_type, field("componentType"));
-  jni->SetObjectField(array_type, field("startrailElement"), element);
+jobject ClassFacts::FindElementClass(Jni jni, jclass array_type) {
+  jobject element = jni.ObjectField(array_type, kComponentType.Get(jni));
+  jni.SetField(array_type, kElementField.Get(jni), element);
   return element;
 }
 

@@ -1,14 +1,13 @@
 // Finds out what the probes need to know of a class, and leaves it in the Class object for them.
 #pragma once
 
-#include <jvmti.h>
-
 #include <array>
 #include <cstdint>
 #include <mutex>
 
 #include "agent/core/session.h"
 #include "agent/hotspot/class_metadata.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 
@@ -17,13 +16,13 @@ class ClassFacts {
   explicit ClassFacts(Session& session);
 
   // Also writes the class's layout, if the trace has sizes.
-  jint Identify(JNIEnv* jni, jclass type, jobject instance_or_null);
-  jint FindTraits(JNIEnv* jni, jclass type);
-  static jobject FindElementClass(JNIEnv* jni, jclass array_type);
+  jint Identify(Jni jni, jclass type, jobject instance_or_null);
+  jint FindTraits(Jni jni, jclass type);
+  static jobject FindElementClass(Jni jni, jclass array_type);
 
-  uint64_t InstanceSize(JNIEnv* jni, jclass type);
+  uint64_t InstanceSize(Jni jni, jclass type);
   // Allocates the first time, so call it before the program can fill the heap.
-  void MeasureArrays(JNIEnv* jni);
+  void MeasureArrays(Jni jni);
 
  private:
   struct Layout {
@@ -34,13 +33,13 @@ class ClassFacts {
   static constexpr std::string_view kElementKinds = "ZBCSIFJDL";
 
   uint64_t SizeOf(jobject object);
-  Layout MeasureArray(JNIEnv* jni, char kind);
+  Layout MeasureArray(Jni jni, char kind);
   // As traits.
-  jint DeclaredMethods(JNIEnv* jni, jclass type);
-  jint InheritedMethods(JNIEnv* jni, jclass type);
+  jint DeclaredMethods(Jni jni, jclass type);
+  jint InheritedMethods(Jni jni, jclass type);
 
   Session& session_;
-  jvmtiEnv* jvmti_;
+  Jvmti jvmti_;
   ClassMetadata metadata_;
   bool writes_layouts_;
   std::once_flag arrays_measured_;

@@ -1,7 +1,7 @@
 #include "agent/probes/runtime/contention.h"
 
 #include "agent/core/session.h"
-#include "agent/probes/probe_calls.h"
+#include "agent/probes/runtime/probes_class.h"
 
 namespace startrail {
 
@@ -15,29 +15,27 @@ absl::Status Contention::Start() {
   return Listen(capabilities, callbacks);
 }
 
-void Contention::OnVmInit(JNIEnv* jni) {
-  auto* probes = static_cast<jclass>(jni->NewGlobalRef(jni->FindClass(kProbesClass.data())));
-  jfieldID field = jni->GetStaticFieldID(probes, "contenders", "I");
+void Contention::OnVmInit(Jni jni) {
+  jclass probes = kProbesBootClass.Get(jni);
+  jfieldID field = jni.StaticFieldId(probes, "contenders", "I");
   const std::lock_guard lock(mutex_);
   probes_ = probes;
   contenders_field_ = field;
 }
 
-void Contention::OnEnter(JNIEnv* jni, jthread /*thread*/, jobject monitor) {
-  Count(jni, monitor, 1);
-}
+void Contention::OnEnter(Jni jni, jthread /*thread*/, jobject monitor) { Count(jni, monitor, 1); }
 
-void Contention::OnEntered(JNIEnv* jni, jthread /*thread*/, jobject monitor) {
+void Contention::OnEntered(Jni jni, jthread /*thread*/, jobject monitor) {
   Count(jni, monitor, -1);
 }
 
-void Contention::Count(JNIEnv* jni, jobject monitor, int change) {
+void Contention::Count(Jni jni, jobject monitor, int change) {
   const ObjectId id = session().object_ids().Of(monitor);
   const std::lock_guard lock(mutex_);
   if ((waiting_[id] += change) <= 0) waiting_.erase(id);
   // While this is zero, the probes at exits stay out of native code.
   if (probes_ != nullptr) {
-    jni->SetStaticIntField(probes_, contenders_field_, static_cast<jint>(waiting_.size()));
+    jni.SetStaticField(probes_, contenders_field_, static_cast<jint>(waiting_.size()));
   }
 }
 

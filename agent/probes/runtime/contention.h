@@ -13,14 +13,14 @@ class Contention : public EventSource {
  public:
   using EventSource::EventSource;
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
+  void OnVmInit(Jni jni) override;
 
   bool IsContended(ObjectId monitor);
 
  private:
-  void OnEnter(JNIEnv* jni, jthread thread, jobject monitor);
-  void OnEntered(JNIEnv* jni, jthread thread, jobject monitor);
-  void Count(JNIEnv* jni, jobject monitor, int change);
+  void OnEnter(Jni jni, jthread thread, jobject monitor);
+  void OnEntered(Jni jni, jthread thread, jobject monitor);
+  void Count(Jni jni, jobject monitor, int change);
 
   jclass probes_ = nullptr;
   jfieldID contenders_field_ = nullptr;

@@ -39,7 +39,7 @@ std::optional<ForeignMethod> ForeignFrames::Find(Token first_token) {
   return found->second;
 }
 
-void ForeignFrames::Enter(JNIEnv* jni, ThreadState& thread, const ForeignMethod& method,
+void ForeignFrames::Enter(Jni jni, ThreadState& thread, const ForeignMethod& method,
                           jobject receiver) {
   const ClassId receiver_class = selection_.entry_receivers || selection_.entry_objects
                                      ? session_.classes().IdOfInstance(jni, receiver)

@@ -1,14 +1,13 @@
 // Records the entries and exits of methods without probes: native and opaque ones.
 #pragma once
 
-#include <jvmti.h>
-
 #include <mutex>
 #include <optional>
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/session.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/probes/selection.h"
 
 namespace startrail {
@@ -30,7 +29,7 @@ class ForeignFrames {
   ForeignMethod Describe(MethodId id, std::string_view class_name, std::string_view name);
   std::optional<ForeignMethod> Find(Token first_token);
 
-  void Enter(JNIEnv* jni, ThreadState& thread, const ForeignMethod& method, jobject receiver);
+  void Enter(Jni jni, ThreadState& thread, const ForeignMethod& method, jobject receiver);
   // Makes no JNI call, so an exception may be pending.
   void Exit(ThreadState& thread, const ForeignMethod& method, bool by_exception);
 

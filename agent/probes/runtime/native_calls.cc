@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "agent/core/engine_needs.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -67,7 +67,7 @@ class NativeCalls::Interceptor {
  private:
   static void Call(ffi_cif* interface, void* result, void** arguments, void* context) {
     auto& self = *static_cast<Interceptor*>(context);
-    JNIEnv* jni = *static_cast<JNIEnv**>(arguments[0]);
+    Jni jni = *static_cast<Jni*>(arguments[0]);
     ProbeReport lock{Report::kMonitorEnter, *static_cast<jobject*>(arguments[1]), ClassId::kNone, 0,
                      Site{self.method_.id, {}}};
     bool entered = false;
@@ -88,7 +88,7 @@ class NativeCalls::Interceptor {
     errno = saved_errno;
   }
 
-  bool Enter(JNIEnv* jni, ProbeReport& lock) {
+  bool Enter(Jni jni, ProbeReport& lock) {
     Threads& threads = owner_.session_.threads();
     ThreadState& thread = threads.Current();
     if (!thread.recording() || threads.ProbesAreOff(jni, thread)) return false;
@@ -104,11 +104,11 @@ class NativeCalls::Interceptor {
     return true;
   }
 
-  void Exit(JNIEnv* jni, ProbeReport& lock) {
+  void Exit(Jni jni, ProbeReport& lock) {
     lock.kind = Report::kMonitorExit;
     if (locks_) owner_.slow_probes_.Record(jni, lock);
     if (method_.first_token != 0) {
-      owner_.frames_.Exit(owner_.session_.threads().Current(), method_, jni->ExceptionCheck() != 0);
+      owner_.frames_.Exit(owner_.session_.threads().Current(), method_, jni.HasException());
     }
   }
 
@@ -129,19 +129,16 @@ NativeCalls::NativeCalls(Session& session, ForeignFrames& frames, OpaqueCallees&
 
 NativeCalls::~NativeCalls() = default;
 
-void* NativeCalls::Link(JNIEnv* jni, jmethodID method, void* function) {
-  jvmtiEnv* jvmti = session_.classes().jvmti();
+void* NativeCalls::Link(Jni jni, jmethodID method, void* function) {
+  Jvmti jvmti = session_.classes().jvmti();
   const LocalFrame frame(jni);
-  jclass type = nullptr;
-  jvmti->GetMethodDeclaringClass(method, &type);
-  const std::string signature = ClassSignature(jvmti, type);
-  if (signature.empty() || signature == kProbesClassSignature) return function;
-  const auto [name, descriptor] = MethodNameAndDescriptor(jvmti, method);
+  const std::string signature = OrEmpty(jvmti.ClassSignature(jvmti.DeclaringClass(method)));
+  const std::optional<MemberInfo> info = jvmti.DescribeMethod(method);
+  if (!info || signature.empty() || signature == kProbesClassSignature) return function;
+  const auto& [name, descriptor, flags] = *info;
   const std::string_view owner = std::string_view(signature).substr(1, signature.size() - 2);
   if (opaque_.Includes({owner, name, descriptor})) return function;
 
-  jint flags = 0;
-  jvmti->GetMethodModifiers(method, &flags);
   const std::string class_name = JavaName(owner);
   const ProbeSelection selection = ProbeSelection::Of(session_.spec());
   const bool locks = (flags & kAccSynchronized) != 0 &&

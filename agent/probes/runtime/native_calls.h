@@ -1,12 +1,11 @@
 // Puts a function in front of each native method as the JVM links it, to record its calls.
 #pragma once
 
-#include <jvmti.h>
-
 #include <memory>
 #include <mutex>
 
 #include "absl/container/flat_hash_map.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/probes/runtime/foreign_frames.h"
 #include "agent/probes/runtime/opaque_callees.h"
 #include "agent/probes/runtime/slow_probes.h"
@@ -20,7 +19,7 @@ class NativeCalls {
   ~NativeCalls();
 
   // Gives the function that the JVM should call instead of `function`, or else that one.
-  void* Link(JNIEnv* jni, jmethodID method, void* function);
+  void* Link(Jni jni, jmethodID method, void* function);
 
  private:
   class Interceptor;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/probes/special_methods.h"
 #include "classfile/names.h"
 
@@ -47,7 +47,7 @@ std::string_view LikelyOwner(const ClassFile& caller, Opcode opcode, const Membe
 OpaqueCallees::OpaqueCallees(Session& session, ForeignFrames& frames)
     : session_(session),
       frames_(frames),
-      image_(JdkImage::Open(SystemProperty(session.classes().jvmti(), "java.home"),
+      image_(JdkImage::Open(OrEmpty(session.classes().jvmti().SystemProperty("java.home")),
                             session.java_version())) {
   if (!image_ && ProbeSelection::Of(session.spec()).calls) {
     session.Untraced(ClassId::kNone, MethodId::kNone, "native",
@@ -85,7 +85,7 @@ const OpaqueCallee* OpaqueCallees::Find(const ClassFile& caller, Opcode opcode,
     // The JVM will show the same bytes, and so get the same ids.
     if (!owner.declaration) {
       owner.declaration =
-          session_.classes().Declare(nullptr, nullptr, *owner.file, owner.bytes, /*hidden=*/false);
+          session_.classes().Declare(Jni(), nullptr, *owner.file, owner.bytes, /*hidden=*/false);
     }
     const ForeignMethod method = frames_.Describe(owner.declaration->Method(found->second.index),
                                                   JavaName(owner_name), callee.name);

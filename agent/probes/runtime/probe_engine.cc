@@ -1,7 +1,7 @@
 #include "agent/probes/runtime/probe_engine.h"
 
-#include "agent/core/jvm_handles.h"
 #include "agent/core/session.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/probes/class_rewriter.h"
 #include "agent/probes/special_methods.h"
 
@@ -18,7 +18,7 @@ absl::Status ProbeEngine::Start() {
   AdjustFlags();
   if (selection_.instructions && !session().sees_early_classes() &&
       session().spec().scope.MayCoverClass("java.lang.Object")) {
-    session().Untraced(session().classes().DeclareName(nullptr, nullptr, "java/lang/Object"),
+    session().Untraced(session().classes().DeclareName(Jni(), nullptr, "java/lang/Object"),
                        MethodId::kNone, "start-up",
                        "until the module system is up, a class initialiser may come before the "
                        "instructions that set it off; no count is affected");
@@ -78,29 +78,23 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
 }
 
 // The first classes are prepared before there can be events.
-void ProbeEngine::OnVmInit(JNIEnv* jni) {
+void ProbeEngine::OnVmInit(Jni jni) {
   const LocalFrame frame(jni, 1 << 15);
-  JvmtiMemory<jclass> loaded(jvmti());
-  jvmti()->GetLoadedClasses(loaded.count_out(), loaded.out());
-  for (jclass type : loaded.items()) {
-    jint status = 0;
-    jvmti()->GetClassStatus(type, &status);
-    if ((status & JVMTI_CLASS_STATUS_PREPARED) != 0) OnPrepare(jni, nullptr, type);
+  for (jclass type : OrEmpty(jvmti().LoadedClasses())) {
+    if ((jvmti().ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_PREPARED) != 0)
+      OnPrepare(jni, nullptr, type);
   }
 }
 
-void ProbeEngine::OnPrepare(JNIEnv* jni, jthread /*thread*/, jclass type) {
+void ProbeEngine::OnPrepare(Jni jni, jthread /*thread*/, jclass type) {
   const ClassId id = session().classes().IdOf(jni, type);
   std::unique_lock lock(mutex_);
   const auto advised = advice_.extract(id);
   lock.unlock();
-  if (advised.empty() && session().live()) return;
-  // This also makes the methods' JNI ids, which a stack walk needs while the JVM starts.
-  JvmtiMemory<jmethodID> methods(jvmti());
-  jvmti()->GetClassMethods(type, methods.count_out(), methods.out());
   if (advised.empty() || !metadata_) return;
-  for (jmethodID method : methods.items()) {
-    const auto advice = advised.mapped().find(MethodNameAndDescriptor(jvmti(), method));
+  for (jmethodID method : OrEmpty(jvmti().ClassMethods(type))) {
+    const MemberInfo info = OrEmpty(jvmti().DescribeMethod(method));
+    const auto advice = advised.mapped().find({info.name, info.descriptor});
     if (advice == advised.mapped().end()) continue;
     if (advice->second.forget_intrinsic) metadata_->ForgetIntrinsic(method);
     if (advice->second.keep_from_c1) metadata_->KeepFromC1(method);

@@ -22,7 +22,7 @@ class ProbeEngine : public EventSource, public ClassHandler {
   explicit ProbeEngine(Session& session);
 
   absl::Status Start() override;
-  void OnVmInit(JNIEnv* jni) override;
+  void OnVmInit(Jni jni) override;
   bool Handle(ClassFile& file, const IncomingClass& incoming) override;
 
   ForeignFrames& foreign_frames() { return foreign_frames_; }
@@ -36,7 +36,7 @@ class ProbeEngine : public EventSource, public ClassHandler {
   };
 
   void AdjustFlags();
-  void OnPrepare(JNIEnv* jni, jthread thread, jclass type);
+  void OnPrepare(Jni jni, jthread thread, jclass type);
 
   ProbeSelection selection_;
   std::optional<MethodMetadata> metadata_;

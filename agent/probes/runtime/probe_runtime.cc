@@ -6,24 +6,37 @@
 #include <string>
 #include <string_view>
 
-#include "agent/core/jvm_handles.h"
 #include "agent/hotspot/vm_flags.h"
+#include "agent/jvm/jvmti.h"
+#include "agent/output/message.h"
 #include "agent/probes/probe_calls.h"
 #include "agent/probes/runtime/probes_class.h"
 #include "agent/probes/runtime/reflection.h"
+#include "agent/probes/runtime/requested_collections.h"
 
 namespace startrail {
 namespace {
 
 ProbeRuntime* runtime = nullptr;
 
+constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
+constinit const BootField kCursorField(kThreadClass, "startrailCursor", "J");
+constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
+
+// The JDK's first classes have their probes already, so nothing could run.
+[[noreturn]] void RefuseThisJvm() {
+  PrintMessage(
+      "this JVM refuses the probes' class; try engine=step, or a spec without code events");
+  std::_Exit(EXIT_FAILURE);
+}
+
 }  // namespace
 
 template <typename Result, typename... Arguments,
-          Result (ProbeRuntime::*kMethod)(JNIEnv*, Arguments...)>
+          Result (ProbeRuntime::*kMethod)(Jni, Arguments...)>
 struct ProbeRuntime::Native<kMethod> {
-  static Result JNICALL Call(JNIEnv* jni, jclass /*probes*/, Arguments... arguments) {
-    if (runtime->checks_jni_) SatisfyJniCheck(jni);
+  static Result JNICALL Call(Jni jni, jclass /*probes*/, Arguments... arguments) {
+    if (runtime->checks_jni_) jni.SatisfyJniCheck();
     try {
       return (runtime->*kMethod)(jni, arguments...);
     } catch (const std::exception& error) {
@@ -38,40 +51,35 @@ struct ProbeRuntime::Native<kMethod> {
 };
 
 ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
-                           Contention& contention, WatchedObjects& watched)
+                           Contention& contention)
     : EventSource(session),
       wrappers_(wrappers),
       checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
       selection_(ProbeSelection::Of(session.spec())),
       facts_(session),
-      allocations_(session, facts_, watched, selection_.allocation_ids),
+      allocations_(session, facts_, selection_.allocation_ids),
       slow_probes_(session, allocations_, contention, engine.foreign_frames()),
       native_calls_(session, engine.foreign_frames(), engine.opaque_callees(), slow_probes_),
       virtual_threads_(session, allocations_) {}
 
 absl::Status ProbeRuntime::Start() {
   runtime = this;
-  wrappers_.OnFirstLink([this](JNIEnv* jni) { RegisterNatives(jni); });
+  wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
   wrappers_.OnEveryLink(std::bind_front(&NativeCalls::Link, &native_calls_));
   HideAddedFields(session(), wrappers_);
+  if (session().spec().Wants(RecordId::kObjectFree))
+    CatchUpAfterRequestedCollections(session(), wrappers_);
   if (selection_.allocations) WatchReflectiveConstruction(session(), wrappers_, allocations_);
   return absl::OkStatus();
 }
 
-void ProbeRuntime::OnVmStart(JNIEnv* jni) {
-  const std::string bytes = ProbesClassFile(session().java_version());
-  jclass probes =
-      jni->DefineClass(kProbesClass.data(), nullptr, reinterpret_cast<const jbyte*>(bytes.data()),
-                       static_cast<jsize>(bytes.size()));
-  if (probes == nullptr) {
-    // The JDK's first classes have their probes already, so nothing could run.
-    Tell("this JVM refuses the probes' class; try engine=step, or a spec without code events");
-    std::_Exit(EXIT_FAILURE);
-  }
-  probes_ = static_cast<jclass>(jni->NewGlobalRef(probes));
+void ProbeRuntime::OnVmStart(Jni jni) {
+  probes_ = static_cast<jclass>(jni.NewGlobal(
+      jni.DefineBootClass(kProbesClass.data(), ProbesClassFile(session().java_version()))));
+  if (probes_ == nullptr) RefuseThisJvm();
 }
 
-void ProbeRuntime::RegisterNatives(JNIEnv* jni) {
+void ProbeRuntime::RegisterNatives(Jni jni) {
   using Self = ProbeRuntime;
   const std::array natives = {
       Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
@@ -86,25 +94,25 @@ void ProbeRuntime::RegisterNatives(JNIEnv* jni) {
       Native<&Self::EnteringContinuation>::As("enteringContinuation", "()V"),
       Native<&Self::LeftContinuation>::As("leftContinuation", "(Ljava/lang/Object;)V"),
   };
-  jni->RegisterNatives(probes_, natives.data(), natives.size());
+  if (!jni.RegisterNatives(probes_, natives)) RefuseThisJvm();
 }
 
-void ProbeRuntime::OnVmInit(JNIEnv* jni) {
+void ProbeRuntime::OnVmInit(Jni jni) {
   const LocalFrame frame(jni);
   facts_.MeasureArrays(jni);
-  jclass thread = jni->FindClass("java/lang/Thread");
-  cursor_field_ = jni->GetFieldID(thread, "startrailCursor", "J");
-  limit_field_ = jni->GetFieldID(thread, "startrailLimit", "J");
+  cursor_field_ = kCursorField.Get(jni);
+  limit_field_ = kLimitField.Get(jni);
+  if (cursor_field_ == nullptr || limit_field_ == nullptr) RefuseThisJvm();
   session().threads().set_limit_field(limit_field_);
-  jclass unsafe = jni->FindClass("jdk/internal/misc/Unsafe");
+  jclass unsafe = kUnsafeClass.Get(jni);
   const char* descriptor = "Ljdk/internal/misc/Unsafe;";
-  jni->SetStaticObjectField(
-      probes_, jni->GetStaticFieldID(probes_, "unsafe", descriptor),
-      jni->GetStaticObjectField(unsafe, jni->GetStaticFieldID(unsafe, "theUnsafe", descriptor)));
+  jni.SetStaticField(
+      probes_, jni.StaticFieldId(probes_, "unsafe", descriptor),
+      jni.StaticObjectField(unsafe, jni.StaticFieldId(unsafe, "theUnsafe", descriptor)));
 }
 
-void ProbeRuntime::OnVmDeath(JNIEnv* jni) {
-  if (jni->GetStaticBooleanField(probes_, jni->GetStaticFieldID(probes_, "overflowed", "Z")) != 0) {
+void ProbeRuntime::OnVmDeath(Jni jni) {
+  if (jni.StaticBooleanField(probes_, jni.StaticFieldId(probes_, "overflowed", "Z")) == JNI_TRUE) {
     session().recorder().Emit(
         RecordId::kLost,
         {"stack-overflow", "a stack ran out, and the frames at its very end may lack events", 0});
@@ -112,14 +120,14 @@ void ProbeRuntime::OnVmDeath(JNIEnv* jni) {
 }
 
 // `holder` is the Thread object that keeps the window, or null while the JVM starts.
-void ProbeRuntime::Append(JNIEnv* jni, jobject holder, jint word, jint first, jint second) {
+void ProbeRuntime::Append(Jni jni, jobject holder, jint word, jint first, jint second) {
   ThreadState& thread = session().threads().Current();
   if (holder != nullptr && thread.window_holder == nullptr) {
-    thread.window_holder = jni->NewWeakGlobalRef(holder);
+    thread.window_holder = jni.NewWeak(holder);
   }
   if (!thread.recording()) {
     // From now on, probes turn back before native code.
-    if (holder != nullptr && thread.muted == 0) jni->SetLongField(holder, limit_field_, -1);
+    if (holder != nullptr && thread.muted == 0) jni.SetField(holder, limit_field_, jlong{-1});
     return;
   }
   const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
@@ -128,18 +136,18 @@ void ProbeRuntime::Append(JNIEnv* jni, jobject holder, jint word, jint first, ji
                                                                              : second == 0 ? 2
                                                                                            : 3));
   if (holder == nullptr) return;
-  jni->SetLongField(holder, cursor_field_, reinterpret_cast<jlong>(window.cursor));
-  jni->SetLongField(holder, limit_field_, reinterpret_cast<jlong>(window.limit));
+  jni.SetField(holder, cursor_field_, reinterpret_cast<jlong>(window.cursor));
+  jni.SetField(holder, limit_field_, reinterpret_cast<jlong>(window.limit));
 }
 
-void ProbeRuntime::Record(JNIEnv* jni, jobject object, jint class_id, jint value, jint token,
+void ProbeRuntime::Record(Jni jni, jobject object, jint class_id, jint value, jint token,
                           jint method, jint site) {
   const Position position{0, OffsetOf(site), static_cast<Token>(token)};
   slow_probes_.Record(jni, {ReportOf(site), object, static_cast<ClassId>(class_id), value,
                             Site{static_cast<MethodId>(method), position}});
 }
 
-void ProbeRuntime::CatchUp(JNIEnv* jni) {
+void ProbeRuntime::CatchUp(Jni jni) {
   constexpr int kCallerOfCaller = 2;
   ThreadState& thread = session().threads().Current();
   if (thread.recording()) {
@@ -147,31 +155,27 @@ void ProbeRuntime::CatchUp(JNIEnv* jni) {
   }
 }
 
-jint ProbeRuntime::Identify(JNIEnv* jni, jclass type, jobject instance) {
+jint ProbeRuntime::Identify(Jni jni, jclass type, jobject instance) {
   return facts_.Identify(jni, type, instance);
 }
 
-jint ProbeRuntime::FindTraits(JNIEnv* jni, jclass type) { return facts_.FindTraits(jni, type); }
+jint ProbeRuntime::FindTraits(Jni jni, jclass type) { return facts_.FindTraits(jni, type); }
 
-jobject ProbeRuntime::FindElementClass(JNIEnv* jni, jclass array_type) {
+jobject ProbeRuntime::FindElementClass(Jni jni, jclass array_type) {
   return ClassFacts::FindElementClass(jni, array_type);
 }
 
-jboolean ProbeRuntime::IsOwnName(JNIEnv* jni, jstring name) {
-  constexpr std::u16string_view kOwnName = u"java.lang.StartrailProbes";
-  if (jni->GetStringLength(name) != std::ssize(kOwnName)) return JNI_FALSE;
-  std::array<jchar, kOwnName.size()> given{};
-  jni->GetStringRegion(name, 0, given.size(), given.data());
-  return std::ranges::equal(given, kOwnName) ? JNI_TRUE : JNI_FALSE;
+jboolean ProbeRuntime::IsOwnName(Jni jni, jstring name) {
+  return jni.Text(name) == "java.lang.StartrailProbes" ? JNI_TRUE : JNI_FALSE;
 }
 
-void ProbeRuntime::Mounting(JNIEnv* jni, jobject virtual_thread) {
+void ProbeRuntime::Mounting(Jni jni, jobject virtual_thread) {
   virtual_threads_.Mounting(jni, virtual_thread);
 }
 
-void ProbeRuntime::EnteringContinuation(JNIEnv* jni) { virtual_threads_.Entering(jni); }
+void ProbeRuntime::EnteringContinuation(Jni jni) { virtual_threads_.Entering(jni); }
 
-void ProbeRuntime::LeftContinuation(JNIEnv* jni, jobject continuation) {
+void ProbeRuntime::LeftContinuation(Jni jni, jobject continuation) {
   virtual_threads_.Left(jni, continuation);
 }
 

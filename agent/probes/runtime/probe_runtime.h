@@ -17,30 +17,30 @@ namespace startrail {
 class ProbeRuntime : public EventSource {
  public:
   ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
-               Contention& contention, WatchedObjects& watched);
+               Contention& contention);
 
   absl::Status Start() override;
-  void OnVmStart(JNIEnv* jni) override;
-  void OnVmInit(JNIEnv* jni) override;
-  void OnVmDeath(JNIEnv* jni) override;
+  void OnVmStart(Jni jni) override;
+  void OnVmInit(Jni jni) override;
+  void OnVmDeath(Jni jni) override;
 
  private:
   template <auto kMethod>
   struct Native;
 
-  void RegisterNatives(JNIEnv* jni);
+  void RegisterNatives(Jni jni);
 
-  void Append(JNIEnv* jni, jobject holder, jint word, jint first, jint second);
-  void Record(JNIEnv* jni, jobject object, jint class_id, jint value, jint token, jint method,
+  void Append(Jni jni, jobject holder, jint word, jint first, jint second);
+  void Record(Jni jni, jobject object, jint class_id, jint value, jint token, jint method,
               jint site);
-  void CatchUp(JNIEnv* jni);
-  jint Identify(JNIEnv* jni, jclass type, jobject instance);
-  jint FindTraits(JNIEnv* jni, jclass type);
-  jobject FindElementClass(JNIEnv* jni, jclass array_type);
-  jboolean IsOwnName(JNIEnv* jni, jstring name);
-  void Mounting(JNIEnv* jni, jobject virtual_thread);
-  void EnteringContinuation(JNIEnv* jni);
-  void LeftContinuation(JNIEnv* jni, jobject continuation);
+  void CatchUp(Jni jni);
+  jint Identify(Jni jni, jclass type, jobject instance);
+  jint FindTraits(Jni jni, jclass type);
+  jobject FindElementClass(Jni jni, jclass array_type);
+  jboolean IsOwnName(Jni jni, jstring name);
+  void Mounting(Jni jni, jobject virtual_thread);
+  void EnteringContinuation(Jni jni);
+  void LeftContinuation(Jni jni, jobject continuation);
 
   NativeWrappers& wrappers_;
   bool checks_jni_;

@@ -3,7 +3,13 @@
 
 #include <string>
 
+#include "agent/hotspot/boot_class.h"
+#include "agent/probes/probe_calls.h"
+
 namespace startrail {
+
+// Once it has been defined.
+inline constinit const BootClass kProbesBootClass(kProbesClass.data());
 
 // With the JDK's internal names as they are in that version.
 std::string ProbesClassFile(int java_version);

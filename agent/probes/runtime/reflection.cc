@@ -3,7 +3,8 @@
 #include <string>
 
 #include "agent/core/engine_needs.h"
-#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
@@ -11,49 +12,36 @@ namespace {
 Session* session = nullptr;
 SlowAllocations* allocations = nullptr;
 
-// Sets a pending exception aside, so that JNI can be used, and then raises it again.
-class PendingException {
- public:
-  explicit PendingException(JNIEnv* jni) : jni_(jni), exception_(jni->ExceptionOccurred()) {
-    jni->ExceptionClear();
-  }
-  PendingException(const PendingException&) = delete;
-  PendingException& operator=(const PendingException&) = delete;
-  ~PendingException() {
-    if (exception_ != nullptr) jni_->Throw(exception_);
-  }
-  std::string Signature() const {
-    return ClassSignature(session->jvmti(), jni_->GetObjectClass(exception_));
-  }
+constinit const BootClass kFieldClass("java/lang/reflect/Field");
+constinit const BootField kFieldName(kFieldClass, "name", "Ljava/lang/String;");
+constinit const BootClass kConstructorClass("java/lang/reflect/Constructor");
+constinit const BootField kConstructorOwner(kConstructorClass, "clazz", "Ljava/lang/Class;");
 
- private:
-  JNIEnv* jni_;
-  jthrowable exception_;
-};
-
-jobjectArray WithoutAddedFields(JNIEnv* jni, jclass type, jobjectArray fields) {
-  const std::string signature = ClassSignature(session->jvmti(), type);
-  if (signature != "Ljava/lang/Thread;" && signature != "Ljava/lang/Class;") return fields;
-  jsize kept = jni->GetArrayLength(fields);
-  if (kept == 0) return fields;
-  jclass field_class = jni->GetObjectClass(jni->GetObjectArrayElement(fields, 0));
-  // They come last.
-  while (kept > 0 &&
-         StringField(jni, jni->GetObjectArrayElement(fields, kept - 1), field_class, "name")
-             .starts_with(kAddedFieldPrefix)) {
-    --kept;
-  }
-  jobjectArray shorter = jni->NewObjectArray(kept, field_class, nullptr);
-  for (jsize i = 0; shorter != nullptr && i < kept; ++i) {
-    const LocalFrame frame(jni);
-    jni->SetObjectArrayElement(shorter, i, jni->GetObjectArrayElement(fields, i));
-  }
-  return shorter;
+// Any other failure of reflection comes before the call.
+bool CalleeThrew(Jni jni, const PendingException& failure) {
+  return session->jvmti().ClassSignature(jni.ClassOf(failure.get())) ==
+         "Ljava/lang/reflect/InvocationTargetException;";
 }
 
-jobjectArray (*get_declared_fields)(JNIEnv*, jclass, jboolean) = nullptr;
+jobjectArray WithoutAddedFields(Jni jni, jclass type, jobjectArray fields) {
+  if (!OrEmpty(session->jvmti().ClassSignature(type)).starts_with("Ljava/lang/")) return fields;
+  const auto is_added = [&](jsize index) {
+    const LocalFrame frame(jni);
+    return OrEmpty(jni.Text(jni.ObjectField(jni.Element(fields, index), kFieldName.Get(jni))))
+        .starts_with(kAddedFieldPrefix);
+  };
+  jsize kept = jni.Length(fields);
+  // They come last.
+  while (kept > 0 && is_added(kept - 1)) --kept;
+  if (kept == jni.Length(fields)) return fields;
+  const MutedScope own_work(session->threads(), jni);
+  jobjectArray shorter = jni.Slice(fields, kFieldClass.Get(jni), 0, kept);
+  return shorter != nullptr ? shorter : fields;
+}
 
-jobjectArray JNICALL GetDeclaredFields(JNIEnv* jni, jclass type, jboolean public_only) {
+jobjectArray (*get_declared_fields)(Jni, jclass, jboolean) = nullptr;
+
+jobjectArray JNICALL GetDeclaredFields(Jni jni, jclass type, jboolean public_only) {
   jobjectArray fields = get_declared_fields(jni, type, public_only);
   try {
     if (fields != nullptr) return WithoutAddedFields(jni, type, fields);
@@ -63,9 +51,9 @@ jobjectArray JNICALL GetDeclaredFields(JNIEnv* jni, jclass type, jboolean public
   return fields;
 }
 
-using NewInstanceFunction = jobject(JNIEnv*, jclass, jobject, jobjectArray);
+using NewInstanceFunction = jobject(Jni, jclass, jobject, jobjectArray);
 
-jobject Construct(NewInstanceFunction* original, JNIEnv* jni, jclass self, jobject constructor,
+jobject Construct(NewInstanceFunction* original, Jni jni, jclass self, jobject constructor,
                   jobjectArray arguments) {
   jobject result = nullptr;
   bool called = false;
@@ -73,18 +61,14 @@ jobject Construct(NewInstanceFunction* original, JNIEnv* jni, jclass self, jobje
     ThreadState& thread = session->threads().Current();
     const Site site = session->sites().At(jni, 1);
     if (thread.recording() && !session->threads().ProbesAreOff(jni, thread)) {
-      auto* type = static_cast<jclass>(jni->GetObjectField(
-          constructor,
-          jni->GetFieldID(jni->GetObjectClass(constructor), "clazz", "Ljava/lang/Class;")));
+      auto* type = static_cast<jclass>(jni.ObjectField(constructor, kConstructorOwner.Get(jni)));
       const size_t waiting = thread.unconstructed.size();
       const ClassId class_id = session->classes().IdOf(jni, type);
       const ObjectId id = allocations->Expect(thread, class_id);
       called = true;
       result = original(jni, self, constructor, arguments);
       const PendingException failure(jni);
-      // Any other failure comes before the constructor is called.
-      if (result != nullptr ||
-          failure.Signature() == "Ljava/lang/reflect/InvocationTargetException;") {
+      if (result != nullptr || CalleeThrew(jni, failure)) {
         allocations->RecordInstance(jni, thread, type, class_id, id, site);
         allocations->Abandon(thread, waiting);
       } else if (thread.unconstructed.size() > waiting) {
@@ -102,7 +86,7 @@ template <int kAccessor>
 void WrapAccessor(NativeWrappers& wrappers, std::string_view signature, std::string_view name) {
   if (!session->spec().scope.CoversMethod(name, "newInstance")) return;
   static NewInstanceFunction* original = nullptr;
-  NewInstanceFunction* wrapper = [](JNIEnv* jni, jclass self, jobject constructor,
+  NewInstanceFunction* wrapper = [](Jni jni, jclass self, jobject constructor,
                                     jobjectArray arguments) {
     return Construct(original, jni, self, constructor, arguments);
   };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
@@ -22,12 +22,11 @@ ObjectId SlowAllocations::Expect(ThreadState& thread, ClassId class_id) {
   return waiting.emplace_back(class_id, session_.object_ids().Next()).second;
 }
 
-void SlowAllocations::Constructing(JNIEnv* jni, ThreadState& thread, jobject object,
-                                   ClassId class_id) {
+void SlowAllocations::Constructing(Jni jni, ThreadState& thread, jobject object, ClassId class_id) {
   auto& waiting = thread.unconstructed;
   for (size_t i = waiting.size(); i-- > 0;) {
     if (waiting[i].first != class_id) continue;
-    watched_.Adopt(jni, object, waiting[i].second);
+    session_.object_ids().Adopt(jni, object, waiting[i].second);
     Abandon(thread, i + 1);
     return waiting.pop_back();
   }
@@ -39,37 +38,34 @@ void SlowAllocations::Abandon(ThreadState& thread, size_t kept) {
   }
 }
 
-void SlowAllocations::RecordInstance(JNIEnv* jni, ThreadState& thread, jclass type,
-                                     ClassId class_id, ObjectId id, const Site& site) {
-  watched_.CatchUp(jni);
+void SlowAllocations::RecordInstance(Jni jni, ThreadState& thread, jclass type, ClassId class_id,
+                                     ObjectId id, const Site& site) {
+  session_.watched_objects().CatchUp(jni);
   const uint64_t size =
       instance_sizes_.Get(class_id, [&] { return facts_.InstanceSize(jni, type); });
   thread.log->Emit(RecordId::kObjectAlloc,
                    {id, class_id, size, false, site.method, site.position.offset});
 }
 
-void SlowAllocations::RecordObject(JNIEnv* jni, ThreadState& thread, jobject object,
-                                   ClassId class_id, const Site& site) {
-  watched_.CatchUp(jni);
-  jlong size = 0;
-  session_.object_ids().jvmti()->GetObjectSize(object, &size);
+void SlowAllocations::RecordObject(Jni jni, ThreadState& thread, jobject object, ClassId class_id,
+                                   const Site& site) {
+  session_.watched_objects().CatchUp(jni);
+  const jlong size = session_.jvmti().ObjectSize(object).value_or(0);
   const bool is_array =
       array_flags_.Get(class_id, [&] { return session_.classes().IsArray(class_id); }) != 0;
   thread.log->Emit(RecordId::kObjectAlloc,
-                   {with_ids_ ? watched_.Adopt(jni, object) : ObjectId::kNone, class_id, size,
-                    is_array, site.method, site.position.offset});
+                   {with_ids_ ? session_.object_ids().Adopt(jni, object) : ObjectId::kNone,
+                    class_id, size, is_array, site.method, site.position.offset});
 }
 
-void SlowAllocations::RecordArrays(JNIEnv* jni, ThreadState& thread, jobject array,
-                                   const Site& site) {
+void SlowAllocations::RecordArrays(Jni jni, ThreadState& thread, jobject array, const Site& site) {
   const LocalFrame frame(jni);
-  jclass type = jni->GetObjectClass(array);
+  jclass type = jni.ClassOf(array);
   RecordObject(jni, thread, array, session_.classes().IdOf(jni, type), site);
-  if (!ClassSignature(session_.classes().jvmti(), type).starts_with("[[")) return;
-  auto* outer = static_cast<jobjectArray>(array);
-  for (jsize i = 0, length = jni->GetArrayLength(outer); i < length; ++i) {
+  if (!OrEmpty(session_.classes().jvmti().ClassSignature(type)).starts_with("[[")) return;
+  for (jsize i = 0, length = jni.Length(array); i < length; ++i) {
     const LocalFrame element_frame(jni);
-    jobject inner = jni->GetObjectArrayElement(outer, i);
+    jobject inner = jni.Element(array, i);
     if (inner == nullptr) break;  // this dimension was left unmade
     RecordArrays(jni, thread, inner, site);
   }

@@ -1,6 +1,7 @@
 #include "agent/probes/runtime/slow_probes.h"
 
-#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {
@@ -23,7 +24,7 @@ ObjectId SlowProbes::IdFor(RecordId event, jobject object) {
                                                    : ObjectId::kNone;
 }
 
-void SlowProbes::Record(JNIEnv* jni, const ProbeReport& report) {
+void SlowProbes::Record(Jni jni, const ProbeReport& report) {
   ThreadState& thread = session_.threads().Current();
   if (!thread.recording()) return;
   Session::CatchUp(thread, report.site.position.token);
@@ -66,7 +67,7 @@ void SlowProbes::Record(JNIEnv* jni, const ProbeReport& report) {
   }
 }
 
-void SlowProbes::RecordCallee(JNIEnv* jni, ThreadState& thread, const ProbeReport& report) {
+void SlowProbes::RecordCallee(Jni jni, ThreadState& thread, const ProbeReport& report) {
   const std::optional<ForeignMethod> callee = frames_.Find(report.value);
   if (!callee) return;
   if (report.kind == Report::kCalleeExit)
@@ -74,7 +75,7 @@ void SlowProbes::RecordCallee(JNIEnv* jni, ThreadState& thread, const ProbeRepor
   frames_.Enter(jni, thread, *callee, report.object);
 }
 
-void SlowProbes::RecordAllocation(JNIEnv* jni, ThreadState& thread, const ProbeReport& report) {
+void SlowProbes::RecordAllocation(Jni jni, ThreadState& thread, const ProbeReport& report) {
   if (report.object == nullptr) return;
   if (report.kind == Report::kNewInstance) {
     allocations_.RecordInstance(jni, thread, static_cast<jclass>(report.object), report.class_id,
@@ -89,7 +90,7 @@ void SlowProbes::RecordAllocation(JNIEnv* jni, ThreadState& thread, const ProbeR
 }
 
 // The probe runs before the instruction, so it leaves out the accesses that are about to fail.
-void SlowProbes::RecordAccess(JNIEnv* jni, ThreadState& thread, const ProbeReport& report) {
+void SlowProbes::RecordAccess(Jni jni, ThreadState& thread, const ProbeReport& report) {
   const Site& site = report.site;
   if (report.kind == Report::kFieldRead || report.kind == Report::kFieldWrite) {
     if (report.object == nullptr && report.value == 0) return;
@@ -97,7 +98,7 @@ void SlowProbes::RecordAccess(JNIEnv* jni, ThreadState& thread, const ProbeRepor
                      {IdFor(RecordId::kFieldAccess, report.object), report.class_id,
                       report.kind == Report::kFieldWrite, site.method, site.position.offset});
   } else if (report.object != nullptr && report.value >= 0 &&
-             report.value < jni->GetArrayLength(static_cast<jarray>(report.object))) {
+             report.value < jni.Length(report.object)) {
     thread.log->Emit(RecordId::kArrayAccess,
                      {IdFor(RecordId::kArrayAccess, report.object), report.class_id, report.value,
                       report.kind == Report::kArrayWrite, site.method, site.position.offset});
@@ -105,19 +106,17 @@ void SlowProbes::RecordAccess(JNIEnv* jni, ThreadState& thread, const ProbeRepor
 }
 
 // An exception is thrown where it first reaches a probe. In the frames further out it is in flight.
-void SlowProbes::RecordException(JNIEnv* jni, ThreadState& thread, const ProbeReport& report) {
+void SlowProbes::RecordException(Jni jni, ThreadState& thread, const ProbeReport& report) {
   const uint64_t time = session_.recorder().Now();
-  const bool in_flight =
-      thread.exception != nullptr && jni->IsSameObject(thread.exception, report.object) != 0;
+  const bool in_flight = thread.exception != nullptr && jni.IsSame(thread.exception, report.object);
   if (!in_flight) {
     thread.log->Emit(RecordId::kExceptionThrow,
                      {time, IdFor(RecordId::kExceptionThrow, report.object), report.class_id,
                       report.site.method, static_cast<uint16_t>(report.value)});
   }
   if (in_flight && report.kind == Report::kUnwound) return;
-  if (thread.exception != nullptr) jni->DeleteWeakGlobalRef(thread.exception);
-  thread.exception =
-      report.kind == Report::kUnwound ? jni->NewWeakGlobalRef(report.object) : nullptr;
+  if (thread.exception != nullptr) jni.DeleteWeak(thread.exception);
+  thread.exception = report.kind == Report::kUnwound ? jni.NewWeak(report.object) : nullptr;
   if (report.kind == Report::kCaught) {
     thread.log->Emit(RecordId::kExceptionCatch,
                      {time, IdFor(RecordId::kExceptionCatch, report.object), report.class_id,
@@ -125,7 +124,7 @@ void SlowProbes::RecordException(JNIEnv* jni, ThreadState& thread, const ProbeRe
   }
 }
 
-void SlowProbes::RecordMonitor(JNIEnv* jni, ThreadState& thread, ProbeReport report) {
+void SlowProbes::RecordMonitor(Jni jni, ThreadState& thread, ProbeReport report) {
   if (report.object == nullptr) {
     // A static synchronized method locks its class. One probe has a frame more than the other.
     const auto is_probed = [&](int depth) {
@@ -148,19 +147,14 @@ void SlowProbes::RecordMonitor(JNIEnv* jni, ThreadState& thread, ProbeReport rep
                             {time, IdFor(RecordId::kMonitorNotify, report.object), report.class_id,
                              report.site.method, report.site.position.offset, report.value});
   }
-  if (contention_.jvmti() != nullptr &&
-      contention_.IsContended(session_.object_ids().Of(report.object))) {
+  if (contention_.jvmti() && contention_.IsContended(session_.object_ids().Of(report.object))) {
     emit(RecordId::kMonitorContendedExit);
   }
   emit(RecordId::kMonitorExit);
 }
 
-void SlowProbes::RecordPark(JNIEnv* jni, ThreadState& thread, RecordId event) {
-  jthread current = nullptr;
-  session_.classes().jvmti()->GetCurrentThread(&current);
-  jobject blocker = jni->GetObjectField(
-      current,
-      jni->GetFieldID(jni->FindClass("java/lang/Thread"), "parkBlocker", "Ljava/lang/Object;"));
+void SlowProbes::RecordPark(Jni jni, ThreadState& thread, RecordId event) {
+  jobject blocker = jni.ObjectField(session_.jvmti().CurrentThread(), kParkBlocker.Get(jni));
   thread.log->Emit(event, {session_.recorder().Now(), IdFor(event, blocker),
                            session_.classes().IdOfInstance(jni, blocker)});
 }

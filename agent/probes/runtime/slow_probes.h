@@ -1,11 +1,10 @@
 // Turns what a slow probe reports into records.
 #pragma once
 
-#include <jvmti.h>
-
 #include <bitset>
 
 #include "agent/core/session.h"
+#include "agent/jvm/jvmti.h"
 #include "agent/probes/probe_calls.h"
 #include "agent/probes/runtime/contention.h"
 #include "agent/probes/runtime/foreign_frames.h"
@@ -26,17 +25,17 @@ class SlowProbes {
   SlowProbes(Session& session, SlowAllocations& allocations, Contention& contention,
              ForeignFrames& frames);
 
-  void Record(JNIEnv* jni, const ProbeReport& report);
+  void Record(Jni jni, const ProbeReport& report);
 
  private:
   // No object is tagged for an event that has no field for its id.
   ObjectId IdFor(RecordId event, jobject object);
-  void RecordCallee(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
-  void RecordAllocation(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
-  void RecordAccess(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
-  void RecordException(JNIEnv* jni, ThreadState& thread, const ProbeReport& report);
-  void RecordMonitor(JNIEnv* jni, ThreadState& thread, ProbeReport report);
-  void RecordPark(JNIEnv* jni, ThreadState& thread, RecordId event);
+  void RecordCallee(Jni jni, ThreadState& thread, const ProbeReport& report);
+  void RecordAllocation(Jni jni, ThreadState& thread, const ProbeReport& report);
+  void RecordAccess(Jni jni, ThreadState& thread, const ProbeReport& report);
+  void RecordException(Jni jni, ThreadState& thread, const ProbeReport& report);
+  void RecordMonitor(Jni jni, ThreadState& thread, ProbeReport report);
+  void RecordPark(Jni jni, ThreadState& thread, RecordId event);
 
   Session& session_;
   SlowAllocations& allocations_;

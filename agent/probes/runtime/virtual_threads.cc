@@ -3,7 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "agent/core/jvm_handles.h"
+#include "agent/hotspot/boot_class.h"
+#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -26,7 +27,11 @@ struct Mount {
 
 thread_local Mount mount;
 
-void Exchange(Session& session, JNIEnv* jni, ThreadState& thread) {
+constinit const BootField kIdField(kThreadClass, "startrailId", "J");
+constinit const BootClass kContinuationClass("jdk/internal/vm/Continuation");
+constinit const BootField kDone(kContinuationClass, "done", "Z");
+
+void Exchange(Session& session, Jni jni, ThreadState& thread) {
   std::swap(thread.id, mount.other.id);
   std::swap(thread.covered, mount.other.covered);
   std::swap(thread.unconstructed, mount.other.unconstructed);
@@ -41,26 +46,24 @@ VirtualThreads::VirtualThreads(Session& session, SlowAllocations& allocations)
       allocations_(allocations),
       with_object_ids_(session.spec().Has(RecordId::kThreadStart, "thread_id")) {}
 
-void VirtualThreads::Mounting(JNIEnv* jni, jobject virtual_thread) {
-  static auto* const thread_class =
-      static_cast<jclass>(jni->NewGlobalRef(jni->FindClass("java/lang/Thread")));
-  static auto* const id_field = jni->GetFieldID(thread_class, "startrailId", "J");
+void VirtualThreads::Mounting(Jni jni, jobject virtual_thread) {
+  jfieldID id_field = kIdField.Get(jni);
   // The sign says whether the scope covers the thread.
-  jlong id = jni->GetLongField(virtual_thread, id_field);
+  jlong id = jni.LongField(virtual_thread, id_field).value_or(0);
   mount.starts = id == 0;
   if (mount.starts) {
-    mount.name = ToUtf8(StringField(jni, virtual_thread, thread_class, "name"));
+    mount.name = ToUtf8(OrEmpty(jni.Text(jni.ObjectField(virtual_thread, kThreadName.Get(jni)))));
     mount.object = with_object_ids_ ? session_.object_ids().Of(virtual_thread) : ObjectId::kNone;
     id = static_cast<jlong>(session_.threads().NewId());
     session_.recorder().Emit(RecordId::kThread, {id, mount.name, true});
     if (!session_.spec().scope.CoversThread(mount.name)) id = -id;
-    jni->SetLongField(virtual_thread, id_field, id);
+    jni.SetField(virtual_thread, id_field, id);
   }
   mount.other.id = static_cast<ThreadId>(std::abs(id));
   mount.other.covered = id > 0;
 }
 
-void VirtualThreads::Entering(JNIEnv* jni) {
+void VirtualThreads::Entering(Jni jni) {
   if (mount.other.id == ThreadId::kNone || mount.depth++ > 0) return;
   {
     const std::lock_guard lock(mutex_);
@@ -77,11 +80,11 @@ void VirtualThreads::Entering(JNIEnv* jni) {
   }
 }
 
-void VirtualThreads::Left(JNIEnv* jni, jobject continuation) {
+void VirtualThreads::Left(Jni jni, jobject continuation) {
   if (mount.depth == 0 || --mount.depth > 0) return;
-  static auto* const done_field = jni->GetFieldID(jni->GetObjectClass(continuation), "done", "Z");
+
   ThreadState& thread = session_.threads().Current();
-  if (jni->GetBooleanField(continuation, done_field) != 0) {
+  if (jni.BooleanField(continuation, kDone.Get(jni)) == JNI_TRUE) {
     allocations_.Abandon(thread, 0);
     session_.Record({}, RecordId::kThreadEnd, {session_.recorder().Now()});
     session_.recorder().Retire({RecordId::kThread, static_cast<uint64_t>(thread.id)});

@@ -2,12 +2,11 @@
 // the stack does, so each thread's entries and exits pair up, and no virtual thread needs a buffer.
 #pragma once
 
-#include <jni.h>
-
 #include <mutex>
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/session.h"
+#include "agent/jvm/jni.h"
 #include "agent/probes/runtime/slow_allocations.h"
 
 namespace startrail {
@@ -17,9 +16,9 @@ class VirtualThreads {
   VirtualThreads(Session& session, SlowAllocations& allocations);
 
   // The current carrier is about to run this thread.
-  void Mounting(JNIEnv* jni, jobject virtual_thread);
-  void Entering(JNIEnv* jni);
-  void Left(JNIEnv* jni, jobject continuation);
+  void Mounting(Jni jni, jobject virtual_thread);
+  void Entering(Jni jni);
+  void Left(Jni jni, jobject continuation);
 
  private:
   Session& session_;

@@ -51,10 +51,10 @@ void Compare(jvmtiEnv* jvmti, JNIEnv* jni, const startrail::OwnFrame& read,
   char* descriptor = nullptr;
   jint flags = 0;
   jlocation first = 0;
-  jlocation last = 0;
+  jlocation last = -1;
   jvmti->GetMethodName(asked.method, &name, &descriptor, nullptr);
   jvmti->GetMethodModifiers(asked.method, &flags);
-  jvmti->GetMethodLocation(asked.method, &first, &last);
+  if (asked.location >= 0) jvmti->GetMethodLocation(asked.method, &first, &last);
   // Last, as the others fail too once the JVM has died.
   if (jvmti->GetMethodDeclaringClass(asked.method, &type) != JVMTI_ERROR_NONE) return;
   const std::string expected = Describe(
@@ -81,12 +81,12 @@ void CompareStacks(jvmtiEnv* jvmti, JNIEnv* jni) {
   bool readable = true;  // until the walk meets a native method below the top
   for (int depth = 0; depth < count; ++depth) {
     const bool native = asked[depth].location < 0;
-    if (native && depth > 0) readable = false;
     if (const auto read = findings.stack->At(jni, depth)) {
       Compare(jvmti, jni, *read, asked[depth]);
-    } else if (readable && !native) {
+    } else if (readable) {
       ++findings.unread;
     }
+    if (native && depth > 0) readable = false;
   }
   // A walk past the end must come to no harm.
   findings.stack->At(jni, 1 << 20);

@@ -1,0 +1,63 @@
+// Records the death of objects, through weak references. JVMTI's own event costs more, and comes
+// whenever a thread of the JVM's has time for it, which can be a collection later.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "agent/hotspot/weak_references.h"
+#include "agent/jvm/jvmti.h"
+#include "agent/output/recorder.h"
+
+namespace startrail {
+
+class WatchedObjects {
+ public:
+  WatchedObjects(const VmStructs& structs, int java_version, Recorder& recorder)
+      : structs_(structs), java_version_(java_version), recorder_(recorder) {}
+
+  void Watch(Jni jni, jobject object, ObjectId id, bool tagged);
+  // Gives those without a tag their ids as tags.
+  void TagAll(Jni jni, Jvmti jvmti);
+
+  // Call it in each pause, at its end. It records the frees, unless the collector is a concurrent
+  // one.
+  void OnPauseEnd();
+  // Does what the pauses have left. Call it before recording an allocation.
+  void CatchUp(Jni jni) {
+    if (collected_.load(std::memory_order_relaxed) && collected_.exchange(false)) Sweep(jni);
+  }
+  void Sweep(Jni jni);
+  // Gives the JVM back every reference.
+  void Release(Jni jni);
+
+ private:
+  struct Watched {
+    jweak object;
+    ObjectId id;
+  };
+
+  const WeakReferences& references();
+  void RecordFrees(Jni jni);
+
+  const VmStructs& structs_;
+  const int java_version_;
+  Recorder& recorder_;
+  std::atomic<bool> collected_ = false;
+  std::once_flag found_references_;
+  std::optional<WeakReferences> references_;
+
+  // Whoever uses or deletes a reference outside `mutex_` holds this.
+  std::mutex use_mutex_;
+  // A pause takes this if the references are plain, and nobody then holds it across a call to the
+  // JVM.
+  std::mutex mutex_;
+  std::deque<Watched> tagged_;
+  std::deque<Watched> untagged_;
+  std::deque<jweak> cleared_;  // their frees are recorded
+};
+
+}  // namespace startrail

@@ -1,0 +1,47 @@
+// The JDK's classes and fields that the agent uses, each looked up once.
+//
+// JNI's FindClass would ask the system class loader, which may be the program's own.
+#pragma once
+
+#include <atomic>
+
+#include "agent/jvm/jni.h"
+
+namespace startrail {
+
+class BootClass {
+ public:
+  explicit constexpr BootClass(const char* internal_name) : name_(internal_name) {}
+
+  // A global reference. It loads the class, and does not initialise it.
+  [[nodiscard]] jclass Get(Jni jni) const;
+
+ private:
+  const char* name_;
+  mutable std::atomic<jclass> type_ = nullptr;
+};
+
+// An instance field. Looking for one that this JDK lacks runs Java code, to make the error.
+class BootField {
+ public:
+  constexpr BootField(const BootClass& owner, const char* name, const char* descriptor)
+      : owner_(owner), name_(name), descriptor_(descriptor) {}
+
+  // It initialises the class, so have an instance at hand.
+  [[nodiscard]] jfieldID Get(Jni jni) const;
+
+ private:
+  const BootClass& owner_;
+  const char* name_;
+  const char* descriptor_;
+  mutable std::atomic<jfieldID> id_ = nullptr;
+};
+
+inline constinit const BootClass kObjectClass("java/lang/Object");
+inline constinit const BootClass kClassClass("java/lang/Class");
+inline constinit const BootClass kThreadClass("java/lang/Thread");
+inline constinit const BootClass kMemberNameClass("java/lang/invoke/MemberName");
+inline constinit const BootField kThreadName(kThreadClass, "name", "Ljava/lang/String;");
+inline constinit const BootField kParkBlocker(kThreadClass, "parkBlocker", "Ljava/lang/Object;");
+
+}  // namespace startrail

@@ -1,0 +1,126 @@
+#include "agent/jvm/other_agents.h"
+
+#include <algorithm>
+
+namespace startrail {
+namespace {
+
+using Functions = jvmtiInterface_1_;
+
+JavaVM* java_vm = nullptr;
+AgentObserver* observer = nullptr;
+const Functions* original = nullptr;
+
+bool IsHidden(jclass type) {
+  jclass hidden = observer->HiddenClass();
+  return hidden != nullptr && CurrentJni(java_vm).IsSame(type, hidden);
+}
+
+jvmtiError WithoutHidden(jvmtiError error, jint* count, jclass* const* classes) {
+  if (error != JVMTI_ERROR_NONE) return error;
+  // -Xcheck:jni would count the JVM's references as ours.
+  CurrentJni(java_vm).AnnounceLocals(*count);
+  *count = static_cast<jint>(std::remove_if(*classes, *classes + *count, IsHidden) - *classes);
+  return error;
+}
+
+jvmtiError JNICALL GetLoadedClasses(jvmtiEnv* env, jint* count, jclass** classes) {
+  return WithoutHidden(original->GetLoadedClasses(env, count, classes), count, classes);
+}
+
+jvmtiError JNICALL GetClassLoaderClasses(jvmtiEnv* env, jobject loader, jint* count,
+                                         jclass** classes) {
+  return WithoutHidden(original->GetClassLoaderClasses(env, loader, count, classes), count,
+                       classes);
+}
+
+jvmtiError JNICALL IsModifiableClass(jvmtiEnv* env, jclass type, jboolean* modifiable) {
+  const jvmtiError error = original->IsModifiableClass(env, type, modifiable);
+  if (error == JVMTI_ERROR_NONE && IsHidden(type)) *modifiable = JNI_FALSE;
+  return error;
+}
+
+jclass ClassIn(jclass type) { return type; }
+jclass ClassIn(const jvmtiClassDefinition& definition) { return definition.klass; }
+
+template <auto kFunction, typename Item>
+jvmtiError JNICALL Redefine(jvmtiEnv* env, jint count, const Item* items) {
+  const std::span all(items, items == nullptr ? 0 : std::max(count, 0));
+  if (std::ranges::any_of(all, [](const Item& item) { return IsHidden(ClassIn(item)); })) {
+    return JVMTI_ERROR_UNMODIFIABLE_CLASS;
+  }
+  const jvmtiError error = (original->*kFunction)(env, count, items);
+  if (error != JVMTI_ERROR_NONE) return error;
+  for (const Item& item : all) observer->OnRedefined(CurrentJni(java_vm), ClassIn(item));
+  return error;
+}
+
+jvmtiError JNICALL AddCapabilities(jvmtiEnv* env, const jvmtiCapabilities* wanted) {
+  jvmtiCapabilities before{};
+  const bool known = original->GetCapabilities(env, &before) == JVMTI_ERROR_NONE;
+  const jvmtiError error = original->AddCapabilities(env, wanted);
+  if (known && error == JVMTI_ERROR_NONE &&
+      wanted->can_retransform_classes > before.can_retransform_classes) {
+    observer->OnNewTransformer();
+  }
+  return error;
+}
+
+jvmtiError JNICALL GetObjectSize(jvmtiEnv* env, jobject object, jlong* size) {
+  const jvmtiError error = original->GetObjectSize(env, object, size);
+  if (error == JVMTI_ERROR_NONE) *size = observer->ShownSize(CurrentJni(java_vm), object, *size);
+  return error;
+}
+
+template <auto kFunction, typename... Result>
+jvmtiError JNICALL DropFrame(jvmtiEnv* env, jthread thread, Result... result) {
+  jvmtiFrameInfo frame{};
+  const bool found = original->GetFrameLocation(env, thread, 0, &frame.method, &frame.location) ==
+                     JVMTI_ERROR_NONE;
+  const jvmtiError error = (original->*kFunction)(env, thread, result...);
+  if (found && error == JVMTI_ERROR_NONE)
+    observer->OnFrameDropped(CurrentJni(java_vm), thread, frame);
+  return error;
+}
+
+jvmtiError JNICALL StopThread(jvmtiEnv* env, jthread thread, jobject exception) {
+  observer->OnStopping(CurrentJni(java_vm), thread, exception);
+  return original->StopThread(env, thread, exception);
+}
+
+}  // namespace
+
+absl::Status InterceptOtherAgents(JavaVM* vm, AgentObserver& new_observer) {
+  jvmtiEnv* env = nullptr;
+  if (vm->GetEnv(reinterpret_cast<void**>(&env), JVMTI_VERSION_11) != JNI_OK) {
+    return absl::FailedPreconditionError("cannot get a JVMTI environment");
+  }
+  auto& shared = const_cast<Functions&>(*env->functions);
+  ExemptFromInterception(env);
+  env->DisposeEnvironment();
+  java_vm = vm;
+  observer = &new_observer;
+  shared.GetLoadedClasses = GetLoadedClasses;
+  shared.GetClassLoaderClasses = GetClassLoaderClasses;
+  shared.IsModifiableClass = IsModifiableClass;
+  shared.RetransformClasses = Redefine<&Functions::RetransformClasses>;
+  shared.RedefineClasses = Redefine<&Functions::RedefineClasses>;
+  shared.AddCapabilities = AddCapabilities;
+  shared.GetObjectSize = GetObjectSize;
+  shared.PopFrame = DropFrame<&Functions::PopFrame>;
+  shared.ForceEarlyReturnObject = DropFrame<&Functions::ForceEarlyReturnObject>;
+  shared.ForceEarlyReturnInt = DropFrame<&Functions::ForceEarlyReturnInt>;
+  shared.ForceEarlyReturnLong = DropFrame<&Functions::ForceEarlyReturnLong>;
+  shared.ForceEarlyReturnFloat = DropFrame<&Functions::ForceEarlyReturnFloat>;
+  shared.ForceEarlyReturnDouble = DropFrame<&Functions::ForceEarlyReturnDouble>;
+  shared.ForceEarlyReturnVoid = DropFrame<&Functions::ForceEarlyReturnVoid>;
+  shared.StopThread = StopThread;
+  return absl::OkStatus();
+}
+
+void ExemptFromInterception(jvmtiEnv* env) {
+  static const Functions* const first_seen = original = new Functions(*env->functions);
+  env->functions = first_seen;
+}
+
+}  // namespace startrail
