@@ -65,6 +65,23 @@ ClassId Hierarchy::Target(Site site, ClassId receiver) const {
   return inherited ? inherited->owner : chain.front();
 }
 
+ClassId Hierarchy::OnlyTarget(ClassId caller, Opcode opcode, const MemberRef& method) const {
+  const ClassId owner = Find(method.owner, caller);
+  const ClassFile* file = program_.FileOf(owner);
+  const std::optional<Declaration> resolved = Resolve(owner, method);
+  if (file == nullptr || !resolved || (resolved->access_flags & kAbstractFlag) != 0)
+    return ClassId::kNone;
+  if (opcode == Opcode::kInvokespecial && method.name != "<init>" && owner != caller) {
+    // It starts from the caller's superclass, whichever class it names.
+    const std::vector<ClassId> chain = Chain(caller);
+    if (chain.size() < 2 || chain[1] != owner) return ClassId::kNone;
+  }
+  const bool fixed = opcode == Opcode::kInvokestatic || opcode == Opcode::kInvokespecial ||
+                     (resolved->access_flags & (kAccPrivate | kAccFinal)) != 0 ||
+                     (file->access_flags & kAccFinal) != 0;
+  return fixed ? resolved->owner : ClassId::kNone;
+}
+
 ClassId Hierarchy::Find(std::string_view internal_name, ClassId user) const {
   const auto found = by_name_.find(JavaName(internal_name));
   if (found == by_name_.end()) return ClassId::kNone;

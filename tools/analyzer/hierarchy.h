@@ -21,6 +21,8 @@ class Hierarchy {
   // receiver whose class file is not in the trace is taken to have a method of its own, unless it
   // is a hidden class, such as a lambda's, and the method named by the call has a body.
   ClassId Target(Site site, ClassId receiver) const;
+  // The same for a call that has one target whatever its receiver; else none.
+  ClassId OnlyTarget(ClassId caller, Opcode opcode, const MemberRef& method) const;
 
  private:
   struct Declaration {

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/entry_codec.h"
+#include "tools/analyzer/operations/missed_entries.h"
 
 namespace startrail {
 
@@ -93,7 +94,7 @@ void Checker::CheckFooter(const TraceFooter& footer) {
   compare("entries", footer.entries, verdict_.entries);
 }
 
-void Checker::Finish(const TraceView& trace, const Profile& /*profile*/, const Coverage& coverage) {
+void Checker::Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) {
   const ReadSummary& summary = trace.summary;
   if (summary.footer && summary.integrity == Integrity::kWhole && !summary.partial) {
     CheckFooter(*summary.footer);
@@ -104,6 +105,13 @@ void Checker::Finish(const TraceView& trace, const Profile& /*profile*/, const C
                 [&] { return ended_with_frames_[i]; });
   }
   (global_loss_ ? explained_breaks_ : faults_).Merge(breaks_);
+  // The edge of a window or a part can fall between a call and its entry.
+  const bool whole = coverage.lost.empty() && coverage.window.empty() && !summary.partial;
+  for (const MissedEntries& missed : FindMissedEntries(trace, profile, rules_->untraced)) {
+    (whole ? faults_ : explained_breaks_)
+        .Add("calls of " + program_->FullName(missed.callee) + " have no entry",
+             [&] { return missed.Describe(*program_); });
+  }
 
   verdict_.faults = coverage.problems;
   for (std::string& line : faults_.Lines()) verdict_.faults.push_back(std::move(line));

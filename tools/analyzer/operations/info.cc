@@ -4,11 +4,13 @@
 #include <array>
 #include <ctime>
 #include <sstream>
+#include <unordered_set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "tools/analyzer/escape.h"
+#include "tools/analyzer/operations/missed_entries.h"
 #include "tools/analyzer/operations/readable.h"
 #include "tools/analyzer/replay.h"
 #include "tools/analyzer/space_profile.h"
@@ -69,6 +71,14 @@ void InfoOperation::Finish(const TraceView& trace, const Profile& profile,
   WriteTotals(trace, profile);
   out_ << "\nJVM flags changed" << (flags_.empty() ? ": none\n" : "\n");
   for (const auto& [name, value] : flags_) Row("  " + name, value);
+  std::unordered_set<MethodId> declared;
+  for (const auto& [reason, omissions] : untraced_) {
+    for (const Omission& omission : omissions) declared.insert(omission.method);
+  }
+  for (const MissedEntries& missed : FindMissedEntries(trace, profile, declared)) {
+    lost_["no-entry"].push_back({trace.program.Method(missed.callee).class_id, missed.callee,
+                                 missed.Describe(trace.program), 0});
+  }
   WriteOmissions("untraced", untraced_, trace.program);
   WriteOmissions("lost", lost_, trace.program);
   if (!in_full_) return;
