@@ -5,7 +5,8 @@ startrail_subdirectories()
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(startrail_agent SHARED ${sources})
 target_link_libraries(startrail_agent PRIVATE startrail_agent_attach startrail_agent_events
-                      startrail_agent_heap startrail_agent_probe_runtime startrail_agent_step)
+                      startrail_agent_heap startrail_agent_limits startrail_agent_probe_runtime
+                      startrail_agent_step)
 target_link_options(startrail_agent PRIVATE -Wl,--no-undefined
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(startrail_agent PROPERTIES OUTPUT_NAME startrail

@@ -7,6 +7,7 @@
 #include "agent/attach/attachment.h"
 #include "agent/core/session.h"
 #include "agent/engines.h"
+#include "agent/events/abrupt_exits.h"
 #include "agent/events/jvmti_events.h"
 #include "agent/heap/heap_dumps.h"
 #include "agent/jvm/jvmti.h"
@@ -31,6 +32,7 @@ absl::Status Load(JavaVM* vm, const char* option_text) {
   AddEngine(session);
   AddJvmtiEvents(session);
   session.Add<HeapDumps>();
+  session.Add<AbruptExits>();
   return session.Start();
 }
 

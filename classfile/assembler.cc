@@ -67,7 +67,7 @@ void Assembler::PushInt(int32_t value) {
 }
 
 void Assembler::LoadConstant(uint16_t constant) {
-  if (!Fits<uint8_t>(constant)) return Op(Opcode::kLdcW, constant);
+  if (wide_constants_ || !Fits<uint8_t>(constant)) return Op(Opcode::kLdcW, constant);
   Op(Opcode::kLdc);
   Byte(constant);
 }

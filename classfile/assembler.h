@@ -45,6 +45,9 @@ class Assembler {
   // Needs two stack slots, as it computes the value if the pool has no room for it.
   void PushInt(int32_t value);
   void LoadConstant(uint16_t constant);
+  // From here on, no constant is loaded by a one-byte index.
+  void UseWideConstants() { wide_constants_ = true; }
+  bool wide_constants() const { return wide_constants_; }
   void Load(SlotType::Tag type, uint32_t local);
   void Store(SlotType::Tag type, uint32_t local);
   void Increment(uint32_t local, int16_t amount);
@@ -86,6 +89,7 @@ class Assembler {
   void WriteJump(const PendingJump& jump, size_t start, std::string& out) const;
 
   ConstantPool& pool_;
+  bool wide_constants_ = false;
   std::vector<char> bytes_;  // all but the jumps
   uint32_t size_ = 0;        // of those in use
   std::vector<PendingJump> jumps_;

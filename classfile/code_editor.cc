@@ -31,6 +31,8 @@ void CodeEditor::Copy(size_t index) {
   } else if (!instruction.targets.empty()) {
     Jump(instruction.opcode, TargetLabel(instruction.targets.front()));
     if (instruction.kind() == OpcodeKind::kBranch) after_branches_.emplace_back(Here(), index);
+  } else if (instruction.opcode == Opcode::kLdc && wide_constants()) {
+    LoadConstant(instruction.index);
   } else {
     Raw(instruction.bytes);
   }

@@ -38,6 +38,11 @@ class CodeEditor : public Assembler {
     if (const StackFrame* frame = body_.DeclaredAt(index)) DeclareFrame(*frame);
   }
   void Copy(size_t index);
+  // In place of Copy, for an instruction that does not jump and is not the last.
+  void Replace(size_t index, Opcode opcode) {
+    Bind(LabelOf(index, kInstruction));
+    Op(opcode);
+  }
   static Label TargetLabel(size_t index) { return LabelOf(index, kTarget); }
 
   // Adds a local that every frame from here on has, so it must be stored before the next one.

@@ -13,6 +13,7 @@
 #include "agent/attach/late_spec.h"
 #include "agent/core/agent_thread.h"
 #include "agent/core/session.h"
+#include "agent/events/abrupt_exits.h"
 #include "agent/events/jvmti_events.h"
 #include "agent/heap/heap_dumps.h"
 #include "agent/jvm/jvmti.h"
@@ -81,6 +82,7 @@ class Attachment {
     AddJvmtiEvents(*session_).on_note = [this](const std::string& text) { Note(text); };
     session_->Add<LateAllocations>();
     dumps_ = &session_->Add<HeapDumps>();
+    session_->Add<AbruptExits>();
     absl::Status status = session_->StartLate(jni);
     if (!status.ok()) Stop(jni).IgnoreError();
     if (status.ok() && !to_descriptor) Note("the trace goes to " + session_->recorder().name());

@@ -1,5 +1,6 @@
 #include "agent/attach/late_allocations.h"
 
+#include "agent/core/added_fields.h"
 #include "agent/core/session.h"
 #include "agent/jvm/jvmti.h"
 
@@ -36,8 +37,9 @@ void LateAllocations::OnAllocation(Jni jni, jthread /*thread*/, jobject object, 
   const Site site = session().sites().At(jni, 0);
   const bool is_array = (jvmti().ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_ARRAY) != 0;
   const ObjectId id = with_ids_ ? session().object_ids().Adopt(jni, object) : ObjectId::kNone;
-  thread.log->Emit(RecordId::kObjectAlloc, {id, session().classes().IdOf(jni, type), size, is_array,
-                                            site.method, site.position.offset});
+  thread.log->Emit(RecordId::kObjectAlloc,
+                   {id, session().classes().IdOf(jni, type), size - AddedBytes(jni, type), is_array,
+                    site.method, site.position.offset});
 }
 
 }  // namespace startrail

@@ -16,6 +16,10 @@ Allocation AllocationByCall(const ClassFile& file, Opcode opcode, const MemberRe
     if (opcode != Opcode::kInvokespecial || callee.owner == file.name()) return kNone;
     return file.pool.ClassName(file.super_class) == "java/lang/Object" ? kResult : kSuperClone;
   }
+  if (IsLinkCall(callee) && callee.name != "linkToStatic" &&
+      callee.descriptor == "(Ljava/lang/Object;Ljava/lang/invoke/MemberName;)Ljava/lang/Object;") {
+    return kLinkedClone;
+  }
   if (callee.owner == "java/lang/reflect/Array") {
     if (callee.name == "newArray") return kResult;
     if (callee.name == "multiNewArray") return kArrays;
@@ -35,6 +39,12 @@ uint32_t KeyOf(std::string_view element, bool is_array) {
 
 }  // namespace
 
+bool IsLinkCall(const MemberRef& callee) {
+  return callee.name.starts_with("linkTo") && callee.name != "linkToNative" &&
+         callee.owner == "java/lang/invoke/MethodHandle" &&
+         callee.descriptor.find("Ljava/lang/invoke/MemberName;)") != std::string_view::npos;
+}
+
 Allocation AllocationAt(const ClassFile& file, const Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::kNew:
@@ -52,7 +62,9 @@ Allocation AllocationAt(const ClassFile& file, const Instruction& instruction) {
 }
 
 uint32_t AllocationKey(const ClassFile& file, const Instruction& instruction) {
-  if (AllocationAt(file, instruction) == Allocation::kNone) return 0;
+  const Allocation allocation = AllocationAt(file, instruction);
+  if (allocation == Allocation::kNone) return 0;
+  if (allocation == Allocation::kLinkedClone) return kAllocatesIfClone;
   if (instruction.kind() == OpcodeKind::kInvoke) return kAllocatesAnyClass;
   if (instruction.opcode == Opcode::kNewarray) {
     constexpr std::string_view kByTypeCode = "????ZCFDBSIJ";

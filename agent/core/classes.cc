@@ -108,11 +108,13 @@ Classes::Declaration Classes::Declare(Jni jni, jobject loader, const ClassFile& 
   const auto same = std::ranges::find(entry.versions, bytes_hash, &Version::bytes_hash);
   if (same != entry.versions.end()) {
     std::rotate(same, same + 1, entry.versions.end());
-    return {id, entry.versions.back().first_method};
+    return {id, entry.versions.back().first_method, entry.versions.back().number};
   }
-  const Declaration declaration{id, static_cast<MethodId>(last_method_ + 1)};
+  const Declaration declaration{id, static_cast<MethodId>(last_method_ + 1),
+                                static_cast<uint32_t>(entry.versions.size())};
   last_method_ += file.methods.size();
-  entry.versions.push_back({bytes_hash, declaration.first_method, file.methods.size()});
+  entry.versions.push_back(
+      {bytes_hash, declaration.first_method, file.methods.size(), declaration.version});
   if (!entry.announced) entry.summary = Summarize(file, declaration.first_method);
   for (size_t i = 0; i < file.methods.size(); ++i) {
     const Member& method = file.methods[i];
@@ -148,6 +150,14 @@ void Classes::SetCode(MethodId method, MethodCode code) {
   auto shared = std::make_shared<const MethodCode>(std::move(code));
   const std::lock_guard lock(mutex_);
   methods_[method].code = std::move(shared);
+}
+
+std::shared_ptr<const MethodCode> Classes::CodeWithToken(Token token) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, method] : methods_) {
+    if (token - method.first_token < method.tokens) return method.code;
+  }
+  return nullptr;
 }
 
 ClassId Classes::IdOf(Jni jni, jclass type) {

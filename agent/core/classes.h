@@ -51,7 +51,7 @@ class Classes {
   struct Declaration {
     ClassId id = ClassId::kNone;
     MethodId first_method = MethodId::kNone;
-
+    uint32_t version = 0;  // how many other class files of the class came before
     MethodId Method(size_t index) const {
       return static_cast<MethodId>(static_cast<uint64_t>(first_method) + index);
     }
@@ -72,6 +72,8 @@ class Classes {
   // The first of `count` tokens for a declared method, the same each time; 0 if none are left.
   Token ReserveTokens(MethodId method, uint32_t count);
   void SetCode(MethodId method, MethodCode code);
+  // Of the method that has the token. It searches them all.
+  std::shared_ptr<const MethodCode> CodeWithToken(Token token);
 
   ClassId IdOf(Jni jni, jclass type);
   ClassId IdOfInstance(Jni jni, jobject object);
@@ -100,6 +102,7 @@ class Classes {
     size_t bytes_hash = 0;
     MethodId first_method = MethodId::kNone;
     size_t methods = 0;
+    uint32_t number = 0;
   };
   struct ClassEntry {
     Key key;

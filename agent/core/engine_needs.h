@@ -10,8 +10,7 @@ namespace startrail {
 
 // The class that probes call. It is no part of the program, so no trace or dump shows it.
 inline constexpr std::string_view kProbesClassSignature = "Ljava/lang/StartrailProbes;";
-// Starts the name of each field that the probe engine adds to Thread and Class.
-inline constexpr std::string_view kAddedFieldPrefix = "startrail";
+
 // The fields of ClassLoad that come from the class file.
 inline constexpr std::array kClassFileFields = {"source_name", "num_interfaces",     "num_methods",
                                                 "methods",     "num_static_fields",  "statics",

@@ -33,7 +33,7 @@ class EventSource {
   virtual void OnVmInit(Jni /*jni*/) {}
   // Every source has had OnVmInit.
   virtual void OnReady() {}
-  // The last chance to record.
+  // The last chance to record. `jni` is empty if the heap was too full for the thread to attach.
   virtual void OnVmDeath(Jni /*jni*/) {}
   // The same, for a session that ends before the JVM does.
   virtual void OnDetach(Jni jni) { OnVmDeath(jni); }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "proto/flow.h"
@@ -16,11 +17,17 @@ struct Position {
   Token token = 0;
   // Identifies the class that the instruction allocates; see AllocationKey.
   uint32_t allocates = 0;
+  bool returns = false;  // a frame that stands here has recorded its exit
 };
 
 struct MethodCode {
   uint32_t loaded_length = 0;
   std::vector<Position> positions;  // by offset; at least where a frame can call or throw
+  // These three are for a frame that is ended from outside.
+  Token first_token = 0;
+  std::optional<uint32_t> entered_at =
+      std::nullopt;  // the loaded offset after an entry's own token
+  std::vector<bool> leaving_nodes = {};
 
   const Position* Find(int64_t loaded_offset) const {
     const auto found =

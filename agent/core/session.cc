@@ -5,7 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "agent/core/engine_needs.h"
+#include "agent/hotspot/class_sharing.h"
 #include "agent/hotspot/vm_flags.h"
+#include "agent/hotspot/vm_log.h"
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {
@@ -32,7 +34,9 @@ absl::StatusOr<Session*> Session::Open(JavaVM* vm, AgentOptions options, bool la
   return status;
 }
 
-bool Session::early() const { return !live_ && NeedsClassFiles(spec()); }
+bool Session::early() const {  // The JVM refuses an AOT cache to an agent that does.
+  return !live_ && (NeedsClassFiles(spec()) || !UsesAotCache(structs_));
+}
 
 absl::Status Session::Connect() {
   jvmtiCapabilities tags{};
@@ -53,6 +57,11 @@ absl::Status Session::Connect() {
                            spec().Expand()};
   if (structs_.Symbol("gHotSpotVMStructs") == nullptr) {
     return absl::FailedPreconditionError(absl::StrCat("Startrail needs HotSpot, not ", run.jvm));
+  }
+  if (!late_) {
+    if (absl::Status status = CheckClassSharing(structs_, NeedsClassFiles(spec())); !status.ok()) {
+      return status;
+    }
   }
   absl::StatusOr<std::unique_ptr<Recorder>> recorder =
       Recorder::Open(options_.output, spec().schema, run, spec().window);
@@ -78,7 +87,7 @@ absl::Status Session::Start() {
   jvmtiEventCallbacks callbacks{};
   callbacks.VMStart = Callback<&Session::VmStart>;
   callbacks.VMInit = Callback<&Session::VmInit>;
-  callbacks.VMDeath = Callback<&Session::VmDeath>;
+  callbacks.VMDeath = Callback<&Session::End>;
   callbacks.ObjectFree = Callback<&Session::OnThreadFree>;
   return Listen(own_jvmti_, callbacks);
 }
@@ -113,13 +122,20 @@ void Session::VmInit(Jni jni, jthread /*thread*/) {
   for (const auto& source : sources_) source->OnReady();
 }
 
-void Session::VmDeath(Jni jni) {
+void Session::End(Jni jni) {
   std::call_once(ended_, [&] {
-    for (const auto& source : sources_) source->OnVmDeath(jni);
+    for (const auto& source : sources_) Contained([&] { source->OnVmDeath(jni); });
+    if (!jni) return FinishTrace();
     recorder_->CollectLogs();
     threads_->Current().log->Emit(RecordId::kJvmShutDown, {recorder_->Now()});
     recorder_->Finish();
   });
+}
+
+void Session::FinishTrace() {
+  recorder_->CollectLogs();
+  recorder_->Emit(RecordId::kJvmShutDown, {recorder_->Now()});
+  recorder_->Finish();
 }
 
 void Session::CatchUp(ThreadState& thread, Token token) {
@@ -145,10 +161,16 @@ void Session::SetFlag(std::string_view name, bool value) {
   }
 }
 
-void Session::SetFlag(std::string_view name, int32_t value) {
-  if (VmFlags(structs_).SetNumber(name, value)) {
-    recorder_->Emit(RecordId::kFlagChanged, {name, std::to_string(value)});
+bool Session::QuietExhaustionLog(Jni jni) {
+  if (!exhaustion_log_quiet_) {
+    const MutedScope own_work(*threads_, jni);
+    const JvmtiLog log = KeepJvmtiLogOffStdout(
+        vm_, jni, OrEmpty(own_jvmti_.SystemProperty("sun.boot.library.path")));
+    if (log == JvmtiLog::kTurnedOff)
+      recorder_->Emit(RecordId::kFlagChanged, {"-Xlog", "jvmti=off:stdout"});
+    exhaustion_log_quiet_ = log != JvmtiLog::kOn;
   }
+  return *exhaustion_log_quiet_;
 }
 
 }  // namespace startrail

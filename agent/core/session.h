@@ -44,6 +44,11 @@ class Session : public EventSource {
   // Ends the trace, and gives the JVM back every callback, capability and tag.
   void Detach(Jni jni);
 
+  // Ends the trace of a JVM that is about to exit. The thread need not be attached.
+  void End(Jni jni);
+  // The same where the JVM can no longer be called. Only what has been logged is written.
+  void FinishTrace();
+
   JavaVM* vm() const { return vm_; }
   // 17 for JDK 17.0.2.
   int java_version() const { return java_version_; }
@@ -59,8 +64,7 @@ class Session : public EventSource {
   WatchedObjects& watched_objects() { return *watched_objects_; }
   // Whether VMInit has passed.
   bool live() const { return live_; }
-  // Whether to ask for events from before the module system is up. The JVM then refuses an AOT
-  // cache.
+  // Whether to ask for events from before the module system is up.
   bool early() const;
   // Whether events about classes and threads, and with them stack walks, start before the module
   // system. From JDK 19, HotSpot would then keep two records of the main thread, and at exit
@@ -76,12 +80,15 @@ class Session : public EventSource {
 
   void Untraced(ClassId class_id, MethodId method, std::string_view reason,
                 std::string_view detail);
-  // These leave alone a flag that the user set, and record a change in the trace.
+  // Leaves alone a flag that the user set, and records a change in the trace.
   void SetFlag(std::string_view name, bool value);
-  void SetFlag(std::string_view name, int32_t value);
+  // Keeps HotSpot from logging each ResourceExhausted on stdout. Gives false if it cannot.
+  bool QuietExhaustionLog(Jni jni);
 
   // The engines call this on entry to a method of Spec::heap_dump_methods.
   std::function<void(Jni, MethodId)> on_dump_method;
+  // Each platform thread calls this as it ends.
+  std::function<void(Jni)> on_thread_end;
 
  private:
   Session(JavaVM* vm, AgentOptions options);
@@ -89,7 +96,7 @@ class Session : public EventSource {
 
   void VmStart(Jni jni);
   void VmInit(Jni jni, jthread thread);
-  void VmDeath(Jni jni);
+
   void OnThreadFree(jlong tag) { threads_->Freed(tag); }
 
   JavaVM* vm_;
@@ -108,6 +115,7 @@ class Session : public EventSource {
   bool late_ = false;
   Environments environments_{vm_};
   std::once_flag ended_;
+  std::optional<bool> exhaustion_log_quiet_;
 };
 
 }  // namespace startrail

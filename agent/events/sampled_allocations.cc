@@ -1,5 +1,6 @@
 #include "agent/events/sampled_allocations.h"
 
+#include "agent/core/added_fields.h"
 #include "agent/core/allocation_sites.h"
 #include "agent/jvm/jvmti.h"
 
@@ -43,15 +44,21 @@ void SampledAllocations::OnVmInit(Jni jni) {
 bool SampledAllocations::IsProgramsOwn(Jni jni, Site& site, const std::string& signature) {
   if (!site.native) {
     const uint32_t expected = site.position.allocates;
-    return expected == kAllocatesAnyClass || expected == AllocationKey(signature);
+    return expected == kAllocatesAnyClass || expected == kAllocatesIfClone ||
+           expected == AllocationKey(signature);
   }
   const Site caller = session().sites().At(jni, 1);
+  Classes& classes = session().classes();
+  const bool reflected =
+      caller.native && classes.HasSignature(caller.method, "invoke0", kReflectiveInvocation);
+  const bool clones = (reflected || caller.position.allocates == kAllocatesIfClone) &&
+                      classes.HasSignature(site.method, "clone", "()Ljava/lang/Object;");
   const bool constructs =
-      session().classes().HasSignature(
+      classes.HasSignature(
           site.method, "newInstance0",
           "(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;") &&
       signature != "Ljava/lang/reflect/InvocationTargetException;";
-  if (!constructs && caller.position.allocates != kAllocatesAnyClass) return false;
+  if (!constructs && !clones && caller.position.allocates != kAllocatesAnyClass) return false;
   site = caller;
   return true;
 }
@@ -71,8 +78,8 @@ void SampledAllocations::OnAllocation(Jni jni, jthread /*thread*/, jobject objec
   session().watched_objects().CatchUp(jni);
   session().Record(site, by_program ? RecordId::kObjectAlloc : RecordId::kVmObjectAlloc,
                    {wanted.ids ? session().object_ids().Adopt(jni, object) : ObjectId::kNone,
-                    session().classes().IdOf(jni, type), size, signature.starts_with('['),
-                    site.method, site.position.offset});
+                    session().classes().IdOf(jni, type), size - AddedBytes(jni, type),
+                    signature.starts_with('['), site.method, site.position.offset});
 }
 
 }  // namespace startrail

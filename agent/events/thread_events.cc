@@ -82,6 +82,7 @@ void ThreadEvents::Announce(Jni jni, jthread thread, ThreadState* own) {
 }
 
 void ThreadEvents::OnEnd(Jni jni, jthread /*thread*/) {
+  if (session().on_thread_end) session().on_thread_end(jni);
   session().Record({}, RecordId::kThreadEnd, {session().recorder().Now()});
   session().threads().End(jni);
 }

@@ -121,7 +121,8 @@ class ClassOutliner {
     if (type.super == ObjectId::kNone && type.name != "java.lang.Object") {
       type.super = NumberingOf(jni_.ClassOf(handle)).super;
     }
-    type.size = jvmti_.ObjectSize(handle).value_or(0);
+    if (const std::optional<jlong> size = jvmti_.ObjectSize(handle))
+      type.size = *size - survey_.AddedBytes(survey_.class_class());
     for (const auto& [interface, count] : numbering.interface_fields) type.first_slot += count;
 
     uint32_t next_position = numbering.inherited_fields;

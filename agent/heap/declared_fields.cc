@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "agent/core/engine_needs.h"
+#include "agent/core/added_fields.h"
 #include "agent/jvm/jvmti.h"
 #include "classfile/class_file.h"
 #include "classfile/names.h"

@@ -6,7 +6,6 @@
 #include "agent/core/agent_thread.h"
 #include "agent/core/session.h"
 #include "agent/heap/heap_dumper.h"
-#include "agent/hotspot/vm_log.h"
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {
@@ -52,11 +51,7 @@ absl::Status HeapDumps::Start() {
 void HeapDumps::OnVmInit(Jni jni) {
   if (!jvmti()) return;
   const MutedScope muted(session().threads(), jni);
-  if (session().options().heap_dump.on_oom &&
-      KeepJvmtiLogOffStdout(session().vm(), jni,
-                            OrEmpty(jvmti().SystemProperty("sun.boot.library.path")))) {
-    session().recorder().Emit(RecordId::kFlagChanged, {"-Xlog", "jvmti=off:stdout"});
-  }
+  if (session().options().heap_dump.on_oom) session().QuietExhaustionLog(jni);
   const absl::Status status =
       StartAgentThread(jvmti(), jni, "heap dumps", [this](Jni own) { Serve(own); });
   serving_ = status.ok();

@@ -39,7 +39,9 @@ class Walker {
                                            const jvmtiHeapReferenceInfo* info, jlong class_tag,
                                            jlong /*referrer_class_tag*/, jlong size, jlong* tag,
                                            jlong* referrer_tag, jint length, void* self) {
-      const Target target{tag, ObjectIds::OfTag(class_tag), {static_cast<uint64_t>(size), length}};
+      const ObjectId type = ObjectIds::OfTag(class_tag);
+      const uint64_t added = static_cast<Walker*>(self)->survey_.AddedBytes(type);
+      const Target target{tag, type, {size - added, length}};
       return Call<&Walker::OnReference>(self, kind, info, target, referrer_tag);
     };
     callbacks.array_primitive_value_callback =

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "agent/core/added_fields.h"
 #include "agent/core/agent_thread.h"
 #include "agent/core/engine_needs.h"
 #include "agent/hotspot/boot_class.h"
@@ -82,6 +83,8 @@ bool Survey::AddClass(jclass type) {
     return true;
   }
   if (signature.size() == 2) primitive_arrays_.insert(id);
+  if (const uint64_t added = startrail::AddedBytes(jni_, type); added != 0)
+    added_bytes_[id] = added;
   jobject loader = jvmti_.ClassLoader(type).value_or(nullptr);
   const bool built_in = loader == nullptr || OrEmpty(jvmti_.ClassSignature(jni_.ClassOf(loader)))
                                                  .starts_with("Ljdk/internal/loader/ClassLoaders$");

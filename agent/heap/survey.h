@@ -44,6 +44,11 @@ class Survey {
   const absl::flat_hash_map<ObjectId, SurveyedClass>& classes() const { return classes_; }
   const std::vector<SurveyedThread>& threads() const { return threads_; }
   bool IsPrimitiveArray(ObjectId type) const { return primitive_arrays_.contains(type); }
+  // Of an instance of the class.
+  uint64_t AddedBytes(ObjectId type) const {
+    const auto found = added_bytes_.find(type);
+    return found == added_bytes_.end() ? 0 : found->second;
+  }
   // The agent's own threads and classes, which a dump leaves out.
   bool IsAgents(ObjectId id) const { return agents_.contains(id); }
   // Objects that a walk might miss. The survey holds one JNI global reference to each.
@@ -63,6 +68,7 @@ class Survey {
   absl::flat_hash_map<ObjectId, SurveyedClass> classes_;
   std::vector<SurveyedThread> threads_;
   absl::flat_hash_set<ObjectId> primitive_arrays_;
+  absl::flat_hash_map<ObjectId, uint64_t> added_bytes_;
   absl::flat_hash_set<ObjectId> agents_;
   absl::flat_hash_map<ObjectId, jobject> pinned_;
 };

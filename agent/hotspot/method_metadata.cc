@@ -22,14 +22,14 @@ std::optional<MethodMetadata> MethodMetadata::Find(const VmStructs& structs, int
   return metadata;
 }
 
-void MethodMetadata::ForgetIntrinsic(jmethodID method) const {
+void MethodMetadata::ForgetIntrinsic(Address method) const {
   const uint16_t none = 0;
-  std::memcpy(ReadAt<char*>(method) + intrinsic_id_, &none, sizeof(none));
+  std::memcpy(const_cast<char*>(method) + intrinsic_id_, &none, sizeof(none));
 }
 
-void MethodMetadata::KeepFromC1(jmethodID method) const {
+void MethodMetadata::KeepFromC1(Address method) const {
   if (!has_status_) return;
-  auto* const status = reinterpret_cast<uint32_t*>(ReadAt<char*>(method) + intrinsic_id_) - 1;
+  auto* const status = reinterpret_cast<uint32_t*>(const_cast<char*>(method) + intrinsic_id_) - 1;
   std::atomic_ref(*status).fetch_or(kNotCompilableByC1);
 }
 

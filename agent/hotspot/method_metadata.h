@@ -1,9 +1,10 @@
-// Reaches HotSpot's own record of a method, through the method's JNI id.
+// Changes HotSpot's own record of a method.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
+#include "agent/hotspot/navigator.h"
 #include "agent/hotspot/vm_structs.h"
 #include "agent/jvm/jni.h"
 
@@ -14,10 +15,12 @@ class MethodMetadata {
   // Empty unless this JVM's layout is known.
   static std::optional<MethodMetadata> Find(const VmStructs& structs, int java_version);
 
+  static Address RecordOf(jmethodID method) { return ReadAt<Address>(method); }
+
   // Makes the JIT compile the method's bytecode, not replace it with an intrinsic.
-  void ForgetIntrinsic(jmethodID method) const;
+  void ForgetIntrinsic(Address method) const;
   // Leaves the method in the interpreter until C2 compiles it. Does nothing before JDK 21.
-  void KeepFromC1(jmethodID method) const;
+  void KeepFromC1(Address method) const;
 
  private:
   bool has_status_ = false;

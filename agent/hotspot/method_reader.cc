@@ -26,9 +26,7 @@ RunningMethod MethodReader::Read(Address method) const {
   const auto record = ReadAt<Address>(method, const_method_);
   const Address constants = ReadAt<Address>(record, constants_) + first_constant_;
   const auto text = [&](uint64_t field) {
-    const auto symbol =
-        ReadAt<Address>(constants, ReadAt<uint16_t>(record, field) * sizeof(Address));
-    return std::string_view(symbol + symbol_body_, ReadAt<uint16_t>(symbol, symbol_length_));
+    return TextOf(ReadAt<Address>(constants, ReadAt<uint16_t>(record, field) * sizeof(Address)));
   };
   return {text(name_index_), text(signature_index_),
           static_cast<uint16_t>(ReadAt<uint16_t>(method, access_flags_) & kMethodFlags),

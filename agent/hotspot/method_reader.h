@@ -1,5 +1,5 @@
-// Reads HotSpot's record of a method. The method must be running on the current thread, as only
-// that keeps the record from being freed.
+// Reads HotSpot's record of a method. Something must keep the record from being freed, as a
+// frame on the current thread does.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +24,9 @@ class MethodReader {
 
   RunningMethod Read(Address method) const;
   std::string_view CodeOf(Address method) const;
+  std::string_view TextOf(Address symbol) const {
+    return {symbol + symbol_body_, ReadAt<uint16_t>(symbol, symbol_length_)};
+  }
   // Where the JVM keeps its pointer to the Class object of the method's class.
   Address ClassSlotOf(Address method) const;
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "agent/hotspot/boot_class.h"
+#include "agent/hotspot/java_thread.h"
 
 namespace startrail {
 namespace {
@@ -54,12 +54,10 @@ std::optional<OwnStack> OwnStack::Find(const VmStructs& structs, int java_versio
   // has tables of its own kind.
   if (navigator.Flag("CheckJNICalls") || navigator.Flag("UseAOT")) return std::nullopt;
   OwnStack stack(navigator, java_version);
-  static constinit const BootField kHotSpotThread(kThreadClass, "eetop", "J");
-  jthread thread = jvmti.CurrentThread();
-  const std::optional<jlong> record = jni.LongField(thread, kHotSpotThread.Get(jni));
-  if (navigator.failed() || !record) return std::nullopt;
-  stack.jni_in_thread_ = reinterpret_cast<jlong>(jni.address()) - *record;
-  jobject global = jni.NewGlobal(thread);
+  const std::optional<int64_t> jni_in_thread = JniOffsetInThread(jvmti, jni);
+  if (navigator.failed() || !jni_in_thread) return std::nullopt;
+  stack.jni_in_thread_ = *jni_in_thread;
+  jobject global = jni.NewGlobal(jvmti.CurrentThread());
   if (global == nullptr) return std::nullopt;
   stack.global_reference_tag_ = reinterpret_cast<uintptr_t>(global) & kReferenceTagBits;
   jni.DeleteGlobal(global);

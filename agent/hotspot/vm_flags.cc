@@ -28,10 +28,22 @@ std::optional<VmFlags::Flag> VmFlags::Find(std::string_view name) const {
   return std::nullopt;
 }
 
-std::optional<bool> VmFlags::GetBool(std::string_view name) const {
+template <typename T>
+std::optional<T> VmFlags::Get(std::string_view name) const {
   const std::optional<Flag> flag = Find(name);
   if (!flag) return std::nullopt;
-  return ReadAt<bool>(flag->address);
+  return ReadAt<T>(flag->address);
+}
+
+std::optional<bool> VmFlags::GetBool(std::string_view name) const { return Get<bool>(name); }
+
+std::optional<uint64_t> VmFlags::GetSize(std::string_view name) const {
+  return Get<uint64_t>(name);
+}
+
+std::optional<int32_t> VmFlags::GetSmallNumber(std::string_view name) const {
+  static_assert(std::endian::native == std::endian::little);
+  return Get<int32_t>(name);
 }
 
 std::string_view VmFlags::GetText(std::string_view name) const {
@@ -40,19 +52,35 @@ std::string_view VmFlags::GetText(std::string_view name) const {
   return text == nullptr ? "" : text;
 }
 
-template <typename T>
-bool VmFlags::Set(std::string_view name, T value) const {
+bool VmFlags::IsSet(std::string_view name) const {
   const std::optional<Flag> flag = Find(name);
-  if (!flag || flag->set_by_user || ReadAt<T>(flag->address) == value) return false;
-  std::memcpy(flag->address, &value, sizeof(value));
+  return flag && flag->set_by_user;
+}
+
+std::optional<std::string_view> VmFlags::LastArgument(std::string_view prefix) const {
+  const char* list = structs_.StaticField("Arguments", "_jvm_args_array");
+  const char* count = structs_.StaticField("Arguments", "_num_jvm_args");
+  for (int i = list == nullptr || count == nullptr ? 0 : ReadAt<int32_t>(count); i-- > 0;) {
+    const std::string_view argument = ReadAt<const char* const*>(list)[i];
+    if (argument.starts_with(prefix)) return argument.substr(prefix.size());
+  }
+  return std::nullopt;
+}
+
+template <typename T>
+void VmFlags::Override(std::string_view name, T value) const {
+  if (const std::optional<Flag> flag = Find(name))
+    std::memcpy(flag->address, &value, sizeof(value));
+}
+
+bool VmFlags::SetBool(std::string_view name, bool value) const {
+  if (IsSet(name) || GetBool(name).value_or(value) == value) return false;
+  Override(name, value);
   return true;
 }
 
-bool VmFlags::SetBool(std::string_view name, bool value) const { return Set(name, value); }
+void VmFlags::OverrideBool(std::string_view name, bool value) const { Override(name, value); }
 
-bool VmFlags::SetNumber(std::string_view name, int32_t value) const {
-  // Only there are the low 32 bits in the same place at either width.
-  return std::endian::native == std::endian::little && Set(name, value);
-}
+void VmFlags::OverrideSize(std::string_view name, uint64_t value) const { Override(name, value); }
 
 }  // namespace startrail

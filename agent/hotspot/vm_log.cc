@@ -31,20 +31,23 @@ std::optional<std::string> Run(Jni jni, Execute execute, const std::string& comm
 
 }  // namespace
 
-bool KeepJvmtiLogOffStdout(JavaVM* vm, Jni jni, const std::string& library_path) {
+JvmtiLog KeepJvmtiLogOffStdout(JavaVM* vm, Jni jni, const std::string& library_path) {
   const Execute execute = FindExecute(vm, library_path);
-  if (execute == nullptr) return false;
+  if (execute == nullptr) return JvmtiLog::kOn;
   // The command resets the decorators unless it is given them. They are on a line such as
   // "#0: stdout all=warning,gc=info uptime,level,tags".
   const std::string list = Run(jni, execute, "VM.log list").value_or("");
   const size_t line = list.find("#0: stdout ");
-  if (line == std::string::npos) return false;
+  if (line == std::string::npos) return JvmtiLog::kOn;
   std::string skipped;
   std::string levels;
   std::string decorators;
   std::istringstream(list.substr(line)) >> skipped >> skipped >> levels >> decorators;
-  if (levels == "all=off" || levels.find("jvmti") != std::string::npos) return false;
-  return Run(jni, execute, "VM.log output=#0 what=jvmti=off decorators=" + decorators) == "";
+  if (levels == "all=off" || levels.find("jvmti") != std::string::npos)
+    return JvmtiLog::kAsConfigured;
+  return Run(jni, execute, "VM.log output=#0 what=jvmti=off decorators=" + decorators) == ""
+             ? JvmtiLog::kTurnedOff
+             : JvmtiLog::kOn;
 }
 
 }  // namespace startrail

@@ -1,15 +1,18 @@
 // Changes what HotSpot logs, through the diagnostic command VM.log.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "agent/jvm/jni.h"
 
 namespace startrail {
 
+enum class JvmtiLog : uint8_t { kTurnedOff, kAsConfigured, kOn };
+
 // Once an agent listens for ResourceExhausted, HotSpot logs each OutOfMemoryError as an error with
-// the tag jvmti, and errors go to the program's stdout. Returns false, and leaves that as it is, if
-// the user has configured the tag or the JDK lacks the module jdk.management.
-bool KeepJvmtiLogOffStdout(JavaVM* vm, Jni jni, const std::string& library_path);
+// the tag jvmti, and errors go to the program's stdout. This leaves a tag that is configured as it
+// is. It needs the module jdk.management.
+JvmtiLog KeepJvmtiLogOffStdout(JavaVM* vm, Jni jni, const std::string& library_path);
 
 }  // namespace startrail

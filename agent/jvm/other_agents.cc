@@ -1,6 +1,7 @@
 #include "agent/jvm/other_agents.h"
 
 #include <algorithm>
+#include <span>
 
 namespace startrail {
 namespace {

@@ -4,8 +4,6 @@
 // entries reaches them all. The JVM has no event for any of this.
 #pragma once
 
-#include <span>
-
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {
@@ -16,16 +14,16 @@ class AgentObserver {
   virtual ~AgentObserver() = default;
 
   // A class that they are not told of, and cannot change. May be null.
-  virtual jclass HiddenClass() = 0;
+  virtual jclass HiddenClass() { return nullptr; }
   // What they are told of an object that takes `size` bytes.
-  virtual jlong ShownSize(Jni jni, jobject object, jlong size) = 0;
-  // An agent has got the capability, and has yet to use it.
+  virtual jlong ShownSize(Jni /*jni*/, jobject /*object*/, jlong size) { return size; }
+  // An agent has become able to retransform classes.
   virtual void OnNewTransformer() = 0;
-  virtual void OnRedefined(Jni jni, jclass type) = 0;
+  virtual void OnRedefined(Jni /*jni*/, jclass /*type*/) {}
   // The thread is suspended, and will leave its top frame without running any more of it.
-  virtual void OnFrameDropped(Jni jni, jthread thread, const jvmtiFrameInfo& frame) = 0;
+  virtual void OnFrameDropped(Jni /*jni*/, jthread /*thread*/, const jvmtiFrameInfo& /*frame*/) {}
   // The exception is about to be thrown into the thread.
-  virtual void OnStopping(Jni jni, jthread thread, jobject exception) = 0;
+  virtual void OnStopping(Jni /*jni*/, jthread /*thread*/, jobject /*exception*/) {}
 };
 
 // For good, and at most once in a process.

@@ -1,16 +1,27 @@
 #include "agent/loading/class_hook.h"
 
 #include <atomic>
+#include <utility>
 
 #include "agent/core/engine_needs.h"
 #include "agent/core/jdk_classes.h"
 #include "agent/core/session.h"
+#include "agent/hotspot/class_sharing.h"
 #include "agent/loading/hidden_classes.h"
 
 namespace startrail {
 namespace {
 
 std::atomic<bool> hook_taken = false;
+
+jvmtiCapabilities HookCapabilities() {
+  jvmtiCapabilities capabilities{};
+  capabilities.can_generate_all_class_hook_events = 1;
+  capabilities.can_generate_early_class_hook_events = 1;
+  // This puts the hook after those of all agents that lack it.
+  capabilities.can_retransform_classes = 1;
+  return capabilities;
+}
 
 // True of the probes' own class, and of our output when another tool sends it round again.
 bool KnowsProbes(const ClassFile& file) {
@@ -23,6 +34,12 @@ bool KnowsProbes(const ClassFile& file) {
 
 }  // namespace
 
+jvmtiEventCallbacks ClassHook::Callbacks() {
+  jvmtiEventCallbacks callbacks{};
+  callbacks.ClassFileLoadHook = Callback<&ClassHook::OnLoad>;
+  return callbacks;
+}
+
 absl::Status ClassHook::Start() {
   if (!NeedsClassFiles(session().spec())) return absl::OkStatus();
   if (hook_taken.exchange(true)) {
@@ -31,18 +48,35 @@ absl::Status ClassHook::Start() {
         "the program's code");
   }
   WrapHiddenClassDefinition(*this, wrappers_);
-  jvmtiCapabilities capabilities{};
-  capabilities.can_generate_all_class_hook_events = 1;
-  capabilities.can_generate_early_class_hook_events = 1;
-  // This puts the hook after those of most other agents, so they get the bytes that they expect.
-  capabilities.can_retransform_classes = 1;
-  jvmtiEventCallbacks callbacks{};
-  callbacks.ClassFileLoadHook = Callback<&ClassHook::OnLoad>;
-  return Listen(capabilities, callbacks);
+  if (TurnClassSharingOff(session().structs()))
+    session().recorder().Emit(RecordId::kFlagChanged, {"UseSharedSpaces", "false"});
+  absl::Status status = Listen(HookCapabilities(), Callbacks());
+  listening_ = jvmti();
+  return status;
+}
+
+// The JVM calls environments in the order in which they were made. A class that is loading
+// meanwhile may come to both, and is left alone the second time.
+void ClassHook::MoveLast() {
+  const std::lock_guard lock(move_mutex_);
+  Environments& environments = session().environments();
+  const absl::StatusOr<Jvmti> last =
+      environments.Create(HookCapabilities(), /*early=*/true, /*open=*/false);
+  absl::Status status = last.status();
+  if (last.ok()) status = environments.Enable(*last, Callbacks(), *this);
+  if (status.ok()) {
+    const Jvmti old = std::exchange(listening_, *last);
+    status =
+        old == jvmti() ? old.SetEnabled(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false) : old.Dispose();
+  }
+  if (!status.ok() && jvmti().IsLive())
+    session().recorder().Emit(
+        RecordId::kLost,
+        {"other-agent", "its code may go untraced: " + std::string(status.message()), 0});
 }
 
 ClassHook::Result ClassHook::Process(Jni jni, jobject loader, const char* name,
-                                     std::string_view bytes, bool hidden, bool redefined) {
+                                     std::string_view bytes, bool hidden) {
   absl::StatusOr<ClassFile> file = ParseClassFile(bytes);
   if (!file.ok()) {
     const ClassId id =
@@ -52,7 +86,7 @@ ClassHook::Result ClassHook::Process(Jni jni, jobject loader, const char* name,
   }
   if (KnowsProbes(*file)) return {};
   const IncomingClass incoming{session().classes().Declare(jni, loader, *file, bytes, hidden),
-                               IsPrivilegedLoader(jvmti(), jni, loader), redefined};
+                               IsPrivilegedLoader(jvmti(), jni, loader)};
   Result result{true, incoming.declaration.id, std::nullopt};
   if (handler_ != nullptr && handler_->Handle(*file, incoming)) {
     result.new_bytes = WriteClassFile(*file);
@@ -60,12 +94,12 @@ ClassHook::Result ClassHook::Process(Jni jni, jobject loader, const char* name,
   return result;
 }
 
-void ClassHook::OnLoad(Jni jni, jclass redefined, jobject loader, const char* name,
+void ClassHook::OnLoad(Jni jni, jclass /*redefined*/, jobject loader, const char* name,
                        jobject /*domain*/, jint length, const unsigned char* bytes,
                        jint* new_length, unsigned char** new_bytes) {
   const Result result = Process(jni, loader, name,
                                 {reinterpret_cast<const char*>(bytes), static_cast<size_t>(length)},
-                                /*hidden=*/false, redefined != nullptr);
+                                /*hidden=*/false);
   if (!result.new_bytes) return;
   unsigned char* replacement = jvmti().Copy(*result.new_bytes);
   if (replacement == nullptr) {

@@ -1,6 +1,7 @@
 // Shows every class file to the trace and to an engine, before the JVM defines it.
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,7 +15,6 @@ namespace startrail {
 struct IncomingClass {
   Classes::Declaration declaration;
   bool privileged = false;  // defined by the boot or the platform loader
-  bool redefined = false;
 };
 
 class ClassHandler {
@@ -33,20 +33,26 @@ class ClassHook : public EventSource {
 
   absl::Status Start() override;
 
+  // Puts the hook after that of every agent so far. They then get the class file as it is untraced,
+  // and the probes go into the code that will really run.
+  void MoveLast();
+
   struct Result {
     bool declared = false;
     ClassId id = ClassId::kNone;
     std::optional<std::string> new_bytes;
   };
-  Result Process(Jni jni, jobject loader, const char* name, std::string_view bytes, bool hidden,
-                 bool redefined);
+  Result Process(Jni jni, jobject loader, const char* name, std::string_view bytes, bool hidden);
 
  private:
+  static jvmtiEventCallbacks Callbacks();
   void OnLoad(Jni jni, jclass redefined, jobject loader, const char* name, jobject domain,
               jint length, const unsigned char* bytes, jint* new_length, unsigned char** new_bytes);
 
   NativeWrappers& wrappers_;
   ClassHandler* handler_;
+  std::mutex move_mutex_;
+  Jvmti listening_;  // the one environment that has the hook
 };
 
 }  // namespace startrail

@@ -41,7 +41,7 @@ class HiddenDefinition {
     const std::optional<std::string> original = jni_.Bytes(bytes_, offset_, length_);
     if (!original) return;  // the JVM has its own errors for bad arguments
     const ClassHook::Result result =
-        hook->Process(jni_, loader, nullptr, *original, /*hidden=*/true, /*redefined=*/false);
+        hook->Process(jni_, loader, nullptr, *original, /*hidden=*/true);
     declared_ = result.declared;
     if (!result.new_bytes) return;
     const auto length = static_cast<jint>(result.new_bytes->size());

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "agent/output/intake.h"
+#include "proto/flow.h"
 
 namespace startrail {
 namespace {
@@ -55,6 +56,13 @@ void ThreadLog::Emit(RecordId id, std::initializer_list<Value> values) {
   AddEntry([&](size_t position) { intake_.encoder().Add(entries_, position, id, values); });
 }
 
+uint32_t ThreadLog::LastToken() {
+  for (size_t i = Frontier(); i-- > 0;) {
+    if ((buffer_[i] & kOperandBit) == 0) return buffer_[i];
+  }
+  return last_token_;
+}
+
 void ThreadLog::SwitchTo(ThreadId thread) {
   if (thread == thread_) return;
   uint64_t place = 0;
@@ -100,6 +108,7 @@ size_t ThreadLog::Frontier() {
 }
 
 void ThreadLog::EmptyBuffer() {
+  last_token_ = LastToken();
   const size_t old_words = buffer_.size();
   const Clock::time_point now = Clock::now();
   const Clock::duration fill_time = now - std::exchange(buffer_time_, now);

@@ -36,6 +36,9 @@ class ThreadLog {
   void Inject(uint32_t word);
   // Places a record there. `values` has every field of the catalogue entry, in its order.
   void Emit(RecordId id, std::initializer_list<Value> values);
+  // The last word that a probe or Append stored, other than an operand; 0 if there is none.
+  uint32_t LastToken();
+
   // What follows belongs to another thread, as when a virtual thread mounts on this one.
   void SwitchTo(ThreadId thread);
 
@@ -60,7 +63,8 @@ class ThreadLog {
   uint64_t Queue(PackedWords words);
 
   Intake& intake_;
-  size_t frontier_ = 0;  // as last seen
+  size_t frontier_ = 0;      // as last seen
+  uint32_t last_token_ = 0;  // when the buffer was last emptied
   Clock::time_point buffer_time_;
 
   // Only the owner changes the buffer and the thread. Nobody waits for the writer while holding it.

@@ -1,47 +1,89 @@
 #include "agent/probes/callee_probes.h"
 
+#include <span>
+
+#include "agent/core/allocation_sites.h"
+
 namespace startrail {
 
 void CalleeProbes::Before(size_t index) {
   const Instruction& call = body_.code.instructions[index];
   const ClassFile& file = *body_.file;
   const MemberRef member = file.pool.Member(call.index);
-  callee_ = find_(file, call.opcode, member);
+  const bool links = IsLinkCall(member);
+  if (links && !selection_.calls &&
+      (!selection_.allocations || AllocationAt(file, call) != Allocation::kLinkedClone))
+    return;
+  callee_ = links ? &linked_ : selection_.calls ? find_(file, call.opcode, member) : nullptr;
   if (callee_ == nullptr) return;
   const MethodDescriptor arguments = ParseMethodDescriptor(member.descriptor).value();
-  const bool is_static = call.opcode == Opcode::kInvokestatic;
-  const bool records_entry = !callee_->instant || callee_->slow;
-
+  const bool is_static =
+      links ? member.name == "linkToStatic" : call.opcode == Opcode::kInvokestatic;
+  const bool records_entry = selection_.calls && (!callee_->instant || callee_->slow);
   token_local_.reset();
-  if (callee_->needs != kNoTrait || (records_entry && !is_static)) {
-    token_local_ = out_.ScratchLocals(arguments.parameter_slots + 1) + arguments.parameter_slots;
-    const auto choose = [&](ProbeCall test) {
-      out_.PushInt(callee_->needs);
-      out_.PushInt(static_cast<int32_t>(callee_->first_token));
-      out_.Call(test);
-      out_.Store(SlotType::kInt, *token_local_);
-    };
-    if (call.opcode == Opcode::kInvokespecial && callee_->needs != kNoTrait) {
-      out_.PushClass(file.super_class);
-      choose(ProbeCall::kIfInherits);
-    } else {
-      out_.WithCopyUnder(arguments.parameters, [&] { choose(ProbeCall::kIfReaches); });
-    }
+  if (links) {
+    ChooseLinked(member, arguments);
+  } else if (callee_->needs != kNoTrait || (records_entry && !is_static)) {
+    Choose(call.opcode, arguments);
   }
   if (!records_entry) return;
   // Else the loader, when it is first asked for the class, would seem to be called by the callee.
-  if (is_static) out_.ResolveClass(file.pool.OwnerIndex(call.index));
+  if (is_static && !links) out_.ResolveClass(file.pool.OwnerIndex(call.index));
   if (!callee_->slow) return Record(kEntryNode);
   const auto report = [&] {
     PushToken();
     out_.Report(Report::kCalleeEntry, call.offset, /*at_position=*/false);
   };
-  if (!is_static) return out_.WithCopyUnder(arguments.parameters, report);
+  // A link call is static, and has the receiver as its first argument.
+  if (!is_static)
+    return out_.WithCopyUnder(std::span(arguments.parameters).subspan(links ? 1 : 0), report);
   out_.Op(Opcode::kAconstNull);
   report();
 }
 
+void CalleeProbes::Choose(Opcode opcode, const MethodDescriptor& arguments) {
+  const uint32_t local =
+      out_.ScratchLocals(arguments.parameter_slots + 1) + arguments.parameter_slots;
+  token_local_ = local;
+  const auto choose = [&](ProbeCall test) {
+    out_.PushInt(callee_->needs);
+    out_.PushInt(static_cast<int32_t>(callee_->first_token));
+    out_.Call(test);
+    out_.Store(SlotType::kInt, local);
+  };
+  if (opcode == Opcode::kInvokespecial && callee_->needs != kNoTrait) {
+    out_.PushClass(body_.file->super_class);
+    choose(ProbeCall::kIfInherits);
+  } else {
+    out_.WithCopyUnder(arguments.parameters, [&] { choose(ProbeCall::kIfReaches); });
+  }
+}
+
+void CalleeProbes::ChooseLinked(const MemberRef& link, const MethodDescriptor& arguments) {
+  const uint32_t local =
+      out_.ScratchLocals(arguments.parameter_slots + 1) + arguments.parameter_slots;
+  token_local_ = local;
+  out_.Op(Opcode::kDup);
+  out_.Op(Opcode::kDup);  // member, member, member
+  out_.GetField(kLinkedCalleeField);
+  out_.Call(ProbeCall::kLinked);  // member, callee
+  out_.Store(SlotType::kInt, local);
+  if (link.name == "linkToStatic") return;
+  out_.WithCopyUnder(std::span(arguments.parameters).subspan(1), [&] {
+    out_.Load(SlotType::kInt, local);
+    out_.PushInt(link.name == "linkToSpecial" ? 0 : 1);  // receiver, callee, dispatches
+    out_.Call(ProbeCall::kIfLinkedOn);
+    out_.Store(SlotType::kInt, local);
+  });
+}
+
+void CalleeProbes::IfLinkedClone() {
+  PushToken();
+  out_.Call(ProbeCall::kIfLinkedClone);
+}
+
 void CalleeProbes::After() {
+  if (!selection_.calls) callee_ = nullptr;
   if (callee_ == nullptr) return;
   if (callee_->slow) {
     out_.Op(Opcode::kAconstNull);

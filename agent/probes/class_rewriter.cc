@@ -5,20 +5,13 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "agent/probes/lock_balance.h"
+#include "agent/probes/probe_calls.h"
 #include "agent/probes/special_methods.h"
+#include "classfile/bytes.h"
 
 namespace startrail {
 namespace {
-
-// The fields that StartrailProbes.java uses, as declared in the stand-ins beside it.
-constexpr std::array<MemberRef, 6> kAddedFields = {{
-    {"java/lang/Thread", "startrailCursor", "J"},
-    {"java/lang/Thread", "startrailLimit", "J"},
-    {"java/lang/Thread", "startrailId", "J"},
-    {"java/lang/Class", "startrailId", "I"},
-    {"java/lang/Class", "startrailTraits", "I"},
-    {"java/lang/Class", "startrailElement", "Ljava/lang/Class;"},
-}};
 
 constexpr std::string_view kMalformed = "malformed";
 
@@ -52,13 +45,8 @@ class ClassRewriter {
       : file_(file), context_(context), class_name_(JavaName(file.name())) {}
 
   RewrittenClass Run() {
-    for (const MemberRef& field : kAddedFields) {
-      if (field.owner != file_.name()) continue;
-      file_.fields.push_back({kAccTransient | kAccSynthetic,
-                              file_.pool.AddUtf8(field.name),
-                              file_.pool.AddUtf8(field.descriptor),
-                              {}});
-      result_.changed = true;
+    for (const MemberRef& field : context_.added_fields) {
+      if (field.owner == file_.name()) AddField(field);
     }
     for (size_t i = 0; i < file_.methods.size(); ++i) {
       if (file_.Find(file_.methods[i].attributes, "Code") != nullptr) {
@@ -74,6 +62,22 @@ class ClassRewriter {
   }
 
  private:
+  void AddField(const MemberRef& field) {
+    Member& added = file_.fields.emplace_back(Member{kAccTransient | kAccSynthetic,
+                                                     file_.pool.AddUtf8(field.name),
+                                                     file_.pool.AddUtf8(field.descriptor),
+                                                     {}});
+    result_.changed = true;
+    if (field.name != kLinkedCalleeField.name) return;
+    // The JIT then folds the field of a constant method handle, and with it the probes.
+    std::string annotations;
+    for (const uint16_t number :
+         {uint16_t{1}, file_.pool.AddUtf8("Ljdk/internal/vm/annotation/Stable;"), uint16_t{0}})
+      PutU2(annotations, number);
+    added.attributes.push_back({file_.pool.AddUtf8("RuntimeVisibleAnnotations"),
+                                file_.kept.emplace_back(std::move(annotations))});
+  }
+
   // The JVM will most likely refuse it, and constants added for its other methods could change
   // that.
   void LeaveMalformedClassAlone() {
@@ -95,7 +99,10 @@ class ClassRewriter {
     duties.dumps_heap = context_.spec.heap_dump_methods.Matches(class_name_, name);
     duties.watched = context_.spec.WindowWatches(class_name_, name);
     selection.calls |= duties.watched;
+    duties.shows_transitions &= !context_.has_debugger;
     if (selection == ProbeSelection() && duties == ProbeDuties()) return;
+    duties.version = context_.version;
+    duties.can_be_popped = context_.has_debugger;
 
     MethodOutcome& outcome = result_.methods.emplace_back();
     outcome.index = index;
@@ -114,6 +121,7 @@ class ClassRewriter {
       selection = {};
       duties.mutes = MakesCalls(*body);
     }
+    duties.counts_locks = selection.calls && MayReturnWithLocks(*body);
     Fit(*body, selection, duties, outcome);
     outcome.forget_intrinsic =
         treatment == Treatment::kIntrinsic && !opaque && Needs(*body, selection, outcome);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ struct RewriteContext {
   bool can_forget_intrinsics;  // else every intrinsic is opaque
   ReserveTokens reserve;
   FindOpaqueCallee find_callee;
+  std::span<const MemberRef> added_fields = {};  // of any class
+  // How many other class files of this class came before.
+  uint32_t version = 0;
+  bool has_debugger = false;
 };
 
 struct MethodOutcome {

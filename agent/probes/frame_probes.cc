@@ -8,7 +8,7 @@ namespace {
 // Whatever is reported at the entry must find the frame on the replay's stack.
 bool ReportsAtEntry(const ProbeSelection& selection, const ProbeDuties& duties) {
   return selection.entry_receivers || selection.entry_objects || selection.monitors ||
-         selection.clock || duties.dumps_heap || duties.watched;
+         selection.clock || duties.dumps_heap || duties.watched || duties.can_be_popped;
 }
 
 bool HasLoop(const Code& code) {
@@ -50,7 +50,19 @@ bool FrameProbes::WatchesLock() const {
          (body_.method->access_flags & kAccSynchronized) != 0 && !body_.name().starts_with('<');
 }
 
+// Frames of a class's older versions go on running, and the length of a frame's code tells which it
+// is. The JVM would change that if it had to widen an ldc, as it gives a redefined class's
+// constants new places.
+void FrameProbes::MarkVersion() {
+  constexpr uint32_t kDistinctVersions = 64;
+  constexpr uint32_t kSwitchAlignment = 4;
+  out_.UseWideConstants();
+  for (uint32_t i = 0; i < duties_.version % kDistinctVersions * kSwitchAlignment; ++i)
+    out_.Op(Opcode::kNop);
+}
+
 void FrameProbes::Enter() {
+  if (duties_.version != 0) MarkVersion();
   if (duties_.answers_for_probes || duties_.admits_probes) AnswerForProbes();
   if (duties_.catches_up) out_.Call(ProbeCall::kCatchUp);
   if (selection_.clock) out_.ReportNothing(Report::kClock, 0, /*at_position=*/false);
@@ -58,6 +70,7 @@ void FrameProbes::Enter() {
     if (selection_.entry_receivers) PushReceiverOrNull();
     out_.PushToken(*nodes_.entry);
     out_.Call(selection_.entry_receivers ? ProbeCall::kWithReceiver : ProbeCall::kPath);
+    entered_ = out_.Here();
   }
   AfterWatchedEdge();
   if (selection_.entry_objects) {
@@ -86,6 +99,12 @@ void FrameProbes::Enter() {
     limit_local_ = out_.AddLocal({SlotType::kLong});
     out_.Call(ProbeCall::kMute);
     out_.Store(SlotType::kLong, limit_local_);
+  }
+  if (duties_.counts_locks) {
+    locks_local_ = out_.AddLocal({SlotType::kInt});
+    out_.ReserveStack(1);
+    out_.PushInt(0);
+    out_.Store(SlotType::kInt, locks_local_);
   }
   if (selection_.exceptions) {
     offset_local_ = out_.AddLocal({SlotType::kInt});
@@ -141,7 +160,21 @@ void FrameProbes::Before(size_t index) {
   if (EntersContinuation(index)) out_.Call(ProbeCall::kEnteringContinuation);
 }
 
+// On JDK 20 to 23, a virtual thread has the JVM hide all events while it works as its carrier, so
+// that a debugger does not stop it there. The classes that load meanwhile would get no probes.
+void FrameProbes::Copy(size_t index) {
+  const Instruction& instruction = body_.code.instructions[index];
+  if (!duties_.shows_transitions || instruction.kind() != OpcodeKind::kInvoke ||
+      body_.file->pool.Member(instruction.index).name != "notifyJvmtiHideFrames")
+    return out_.Copy(index);
+  out_.Replace(index, instruction.opcode == Opcode::kInvokestatic ? Opcode::kPop : Opcode::kPop2);
+}
+
 void FrameProbes::After(size_t index) {
+  const Opcode opcode = body_.code.instructions[index].opcode;
+  if (duties_.counts_locks && (opcode == Opcode::kMonitorenter || opcode == Opcode::kMonitorexit)) {
+    out_.Increment(locks_local_, opcode == Opcode::kMonitorenter ? 1 : -1);
+  }
   if (!EntersContinuation(index)) return;
   out_.Load(SlotType::kObject, 0);
   out_.Call(ProbeCall::kLeftContinuation);
@@ -192,8 +225,10 @@ void FrameProbes::Return(size_t index) {
   const Label start = out_.Here();
   Leave(instruction.offset, /*at_position=*/true);
   if (selection_.calls) {
+    // With a lock left over the return throws, and a handler records that.
+    if (duties_.counts_locks) out_.Load(SlotType::kInt, locks_local_);
     out_.PushPosition(nodes_.exit);
-    out_.Call(ProbeCall::kPath);
+    out_.Call(duties_.counts_locks ? ProbeCall::kPathUnless : ProbeCall::kPath);
   }
   AfterWatchedEdge();
   if (guarded) {

@@ -40,11 +40,15 @@ class FrameProbes {
   }
 
   void Enter();
+  // Where the entry is in the flow, if it has a token of its own.
+  std::optional<Label> entered() const { return entered_; }
   // Before an instruction that can throw.
   void NoteOffset(size_t index);
   // Around any instruction but a return.
   void Before(size_t index);
   void After(size_t index);
+  // The instruction itself.
+  void Copy(size_t index);
   // Leads from the exception table to the handler at this instruction.
   void Catch(size_t index);
   void Return(size_t index);
@@ -56,6 +60,7 @@ class FrameProbes {
  private:
   bool WatchesLock() const;
   bool EntersContinuation(size_t index) const;
+  void MarkVersion();
   void AnswerForProbes();
   void PushReceiverOrNull();
   void AfterWatchedEdge();
@@ -72,6 +77,8 @@ class FrameProbes {
   uint32_t offset_local_ = 0;
   uint32_t lock_local_ = 0;
   uint32_t limit_local_ = 0;
+  uint32_t locks_local_ = 0;
+  std::optional<Label> entered_;
   std::optional<Label> return_guard_;
   Opcode return_opcode_ = Opcode::kReturn;
 };

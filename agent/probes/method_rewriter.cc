@@ -60,7 +60,7 @@ class MethodRewriter {
       if (plan_.steps[i].has_join_probe) JoinProbe(i, past_join_probe);
       Probe(i);
       if (covered) cover_.BeforeCopy(i);
-      out_.Copy(i);
+      frame_.Copy(i);
       if (covered) cover_.AfterCopy(i);
     }
     cover_.Finish([&] { frame_.Unwind(); });
@@ -134,18 +134,26 @@ class MethodRewriter {
 };
 
 MethodCode DescribeCode(const MethodBody& body, std::span<const Stop> stops, const PathPlan& plan,
-                        Token first_token, const ProbeWriter& out) {
-  MethodCode code{out.code_length(), {}};
+                        Token first_token, const ProbeDuties& duties, const FrameProbes& frame,
+                        const ProbeWriter& out) {
+  MethodCode code{out.code_length(), {}, first_token};
+  if (const std::optional<Label> entered = frame.entered())
+    code.entered_at = out.OffsetOf(*entered);
+  code.leaving_nodes.resize(plan.nodes.size());
+  for (size_t i = 0; i < plan.nodes.size(); ++i)
+    code.leaving_nodes[i] = (plan.nodes[i].flags & FlowNode::kLeaves) != 0;
   code.positions.reserve(stops.size() - std::ranges::count(stops, Stop::kNone, &Stop::role));
   for (size_t i = 0; i < stops.size(); ++i) {
     const Stop::Role role = stops[i].role;
     if (role == Stop::kNone) continue;
     const Instruction& instruction = body.code.instructions[i];
     const Move& move = plan.steps[i].before;
-    const bool unrecorded = role != Stop::kRecordsBefore && move.kind == Move::kSet;
+    const bool returns = instruction.kind() == OpcodeKind::kReturn;
+    const bool unrecorded = (role != Stop::kRecordsBefore || (returns && duties.counts_locks)) &&
+                            move.kind == Move::kSet;
     code.positions.push_back({static_cast<uint16_t>(out.NewOffset(i)), instruction.offset,
                               unrecorded ? first_token + move.value : 0,
-                              AllocationKey(*body.file, instruction)});
+                              AllocationKey(*body.file, instruction), returns});
   }
   return code;
 }
@@ -181,7 +189,7 @@ absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPo
   if (!attribute.ok()) return attribute.status();
 
   if (out.code_length() != body.code.bytecode.size()) result.code_attribute = *std::move(attribute);
-  result.code = DescribeCode(body, stops, plan, result.first_token, out);
+  result.code = DescribeCode(body, stops, plan, result.first_token, duties, frame, out);
   if (records_tokens) result.nodes = std::move(plan.nodes);
   return result;
 }

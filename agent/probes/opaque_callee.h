@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -62,6 +63,14 @@ struct OpaqueCallee {
   bool instant = false;    // it neither throws, waits nor calls back, so one token serves
   bool slow = false;       // the spec wants more than tokens
 };
+
+// What a MemberName keeps of its method, as StartrailProbes.java reads it: the first token, and
+// above that the place in kMethodsWithTraits, from 1. Negative if the method is not opaque.
+inline int32_t PackLinkedCallee(const OpaqueCallee* callee, Trait needs) {
+  const uint32_t place = needs == kNoTrait ? 0 : std::countr_zero<uint32_t>(needs) - 1;
+  const uint32_t packed = place << kTokenBits | (callee == nullptr ? 0 : callee->first_token);
+  return packed == 0 ? -1 : static_cast<int32_t>(packed);
+}
 
 // Null unless the call can reach such a method, and the scope covers that.
 using FindOpaqueCallee = absl::FunctionRef<const OpaqueCallee*(

@@ -10,6 +10,10 @@ namespace startrail {
 
 inline constexpr std::string_view kProbesClass = "java/lang/StartrailProbes";
 
+// What `linked` in that class reads.
+inline constexpr MemberRef kLinkedCalleeField = {"java/lang/invoke/MemberName", "startrailCallee",
+                                                 "I"};
+
 // Its methods, which are described there.
 enum class ProbeCall : uint8_t {
   kPath,
@@ -24,6 +28,10 @@ enum class ProbeCall : uint8_t {
   kIfReaches,
   kIfInherits,
   kPathIf,
+  kPathUnless,
+  kLinked,
+  kIfLinkedOn,
+  kIfLinkedClone,
   kElementClass,
   kCompareInts,
   kCompareReferences,

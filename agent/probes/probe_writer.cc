@@ -45,6 +45,11 @@ void ProbeWriter::Call(ProbeCall call) {
   Op(Opcode::kInvokestatic, constant);
 }
 
+void ProbeWriter::GetField(const MemberRef& field) {
+  Op(Opcode::kGetfield,
+     pool_.AddNumberedMember(kProbeCallCount + 1, ConstantTag::kFieldRef, field));
+}
+
 void ProbeWriter::TrackPosition(bool in_local, Token node) {
   tracks_position_ = true;
   if (in_local) position_local_ = AddLocal({SlotType::kInt});

@@ -18,6 +18,7 @@ class ProbeWriter : public CodeEditor {
   ProbeWriter(const MethodBody& body, ConstantPool& pool, MethodId method, Token first_token);
 
   void Call(ProbeCall call);
+  void GetField(const MemberRef& field);
   void PushToken(Token node) { PushInt(static_cast<int32_t>(first_token_ + node)); }
 
   // From here on, the position is the end of a path. It has a local only if `in_local`; else each

@@ -1,6 +1,8 @@
 // The probes that one method gets.
 #pragma once
 
+#include <cstdint>
+
 #include "spec/spec.h"
 
 namespace startrail {
@@ -26,6 +28,8 @@ struct ProbeSelection {
   bool parks = false;
 
   static ProbeSelection Of(const Spec& spec);
+  // Whether an entry is more than a token.
+  bool DetailsCalls() const { return clock || entry_receivers || entry_objects; }
   bool operator==(const ProbeSelection&) const = default;
 };
 
@@ -38,6 +42,10 @@ struct ProbeDuties {
   bool mounts = false;              // runs a virtual thread
   bool switches_stacks = false;     // enters a continuation
   bool mutes = false;               // is opaque, as is all that it calls
+  bool shows_transitions = false;   // would hide the classes that it loads from every agent
+  bool counts_locks = false;        // its return may throw
+  bool can_be_popped = false;       // by a debugger, which must find the frame's entry in the flow
+  uint32_t version = 0;             // of its class
   bool dumps_heap = false;
   bool watched = false;  // its calls open or close the spec's window
 

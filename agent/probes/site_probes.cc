@@ -131,7 +131,7 @@ void SiteProbes::BeforeCall(size_t index) {
        AllocationAt(*body_.file, instruction) == Allocation::kVirtualClone)) {
     out_.Op(Opcode::kDup);  // the receiver waits for the call to return
   }
-  if (selection_.calls) callees_.Before(index);
+  callees_.Before(index);
 }
 
 void SiteProbes::AfterCall(size_t index) {
@@ -161,6 +161,7 @@ void SiteProbes::AfterAllocation(size_t index, Allocation allocation) {
   } else {
     out_.Op(Opcode::kDup);  // result, result
   }
+  if (allocation == Allocation::kLinkedClone) callees_.IfLinkedClone();
   if (allocation == Allocation::kSuperClone) {
     out_.PushClass(body_.file->super_class);
     out_.Call(ProbeCall::kIfSuperCloned);  // result, result or null

@@ -25,7 +25,7 @@ class SiteProbes {
         selection_(selection),
         stops_(stops),
         own_nodes_(own_nodes),
-        callees_(body, find_callee, out),
+        callees_(body, selection, find_callee, out),
         out_(out) {}
 
   // The position is at the instruction. Returns are not handled here.

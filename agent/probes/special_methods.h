@@ -31,7 +31,7 @@ bool IsInstant(std::string_view owner, std::string_view name);
 // with it in the heap.
 bool WaitsWithVirtualThread(const ClassFile& file, const Member& method);
 
-// All but `mutes`, `dumps_heap` and `watched`.
+// Those that follow from the method's name.
 ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection);
 
 }  // namespace startrail

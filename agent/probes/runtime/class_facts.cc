@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "agent/core/added_fields.h"
 #include "agent/hotspot/boot_class.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/probes/opaque_callee.h"
@@ -56,11 +57,13 @@ void ClassFacts::MeasureArrays(Jni jni) {
 }
 
 uint64_t ClassFacts::InstanceSize(Jni jni, jclass type) {
-  if (const std::optional<uint64_t> size = metadata_.InstanceSize(jni, type)) return *size;
+  if (const std::optional<uint64_t> size = metadata_.InstanceSize(jni, type))
+    return *size - AddedBytes(jni, type);
   // No constructor runs, so the program cannot see this object, not even through a finalizer.
   const LocalFrame frame(jni);
   const MutedScope own_work(session_.threads(), jni);
-  return SizeOf(jni.AllocateObject(type));
+  jobject sample = jni.AllocateObject(type);
+  return sample == nullptr ? 0 : SizeOf(sample) - AddedBytes(jni, type);
 }
 
 jint ClassFacts::Identify(Jni jni, jclass type, jobject instance_or_null) {
@@ -72,8 +75,9 @@ jint ClassFacts::Identify(Jni jni, jclass type, jobject instance_or_null) {
       MeasureArrays(jni);
       layout = array_layouts_[std::min(kElementKinds.find(signature[1]), kElementKinds.size() - 1)];
     } else {
-      layout.base_size =
-          instance_or_null == nullptr ? InstanceSize(jni, type) : SizeOf(instance_or_null);
+      layout.base_size = instance_or_null == nullptr
+                             ? InstanceSize(jni, type)
+                             : SizeOf(instance_or_null) - AddedBytes(jni, type);
     }
     session_.recorder().Emit(RecordId::kClassLayout,
                              {id, layout.base_size, layout.element_size, layout.alignment});
@@ -114,7 +118,9 @@ jint ClassFacts::InheritedMethods(Jni jni, jclass type) {
   return declared & ~overridden;
 }
 
-jint ClassFacts::FindTraits(Jni jni, jclass type) {
+jint ClassFacts::TraitsOf(Jni jni, jclass type) {
+  if (const jint known = jni.IntField(type, kTraitsField.Get(jni)).value_or(0); known != 0)
+    return known;
   const jint is_array = jvmti_.ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_ARRAY;
   const jint traits = kTraitsKnown | (is_array != 0 ? kIsArray : 0) | InheritedMethods(jni, type);
   jni.SetField(type, kTraitsField.Get(jni), traits);

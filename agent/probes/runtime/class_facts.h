@@ -17,7 +17,7 @@ class ClassFacts {
 
   // Also writes the class's layout, if the trace has sizes.
   jint Identify(Jni jni, jclass type, jobject instance_or_null);
-  jint FindTraits(Jni jni, jclass type);
+  jint TraitsOf(Jni jni, jclass type);
   static jobject FindElementClass(Jni jni, jclass array_type);
 
   uint64_t InstanceSize(Jni jni, jclass type);

@@ -12,8 +12,7 @@ ForeignMethod ForeignFrames::Describe(MethodId id, std::string_view class_name,
   ForeignMethod method{.id = id,
                        .watched = spec.WindowWatches(class_name, name),
                        .dumps_heap = spec.heap_dump_methods.Matches(class_name, name)};
-  method.slow = method.watched || method.dumps_heap || selection_.clock ||
-                selection_.entry_receivers || selection_.entry_objects;
+  method.slow = method.watched || method.dumps_heap || selection_.DetailsCalls();
   if (!method.watched && !method.dumps_heap &&
       !(selection_.calls && spec.scope.CoversMethod(class_name, name))) {
     return method;

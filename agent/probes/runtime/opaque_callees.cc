@@ -74,7 +74,11 @@ OpaqueCallees::Owner& OpaqueCallees::Read(std::string_view name) {
 
 const OpaqueCallee* OpaqueCallees::Find(const ClassFile& caller, Opcode opcode,
                                         const MemberRef& callee) {
-  const std::string_view owner_name = LikelyOwner(caller, opcode, callee);
+  return Find({LikelyOwner(caller, opcode, callee), callee.name, callee.descriptor});
+}
+
+const OpaqueCallee* OpaqueCallees::Find(const MemberRef& callee) {
+  const std::string_view owner_name = callee.owner;
   if (!HasOpaqueCallees(owner_name)) return nullptr;
   const std::lock_guard lock(mutex_);
   Owner& owner = Read(owner_name);

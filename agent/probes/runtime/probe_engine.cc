@@ -1,5 +1,6 @@
 #include "agent/probes/runtime/probe_engine.h"
 
+#include "agent/core/added_fields.h"
 #include "agent/core/session.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/probes/class_rewriter.h"
@@ -10,12 +11,14 @@ namespace startrail {
 ProbeEngine::ProbeEngine(Session& session)
     : EventSource(session),
       selection_(ProbeSelection::Of(session.spec())),
-      metadata_(MethodMetadata::Find(session.structs(), session.java_version())),
+      debugger_flag_(session.structs().StaticField("JvmtiExport", "_can_access_local_variables")),
+      jit_advice_(session),
       foreign_frames_(session),
       opaque_callees_(session, foreign_frames_) {}
 
 absl::Status ProbeEngine::Start() {
   AdjustFlags();
+  added_fields_ = PlanAddedFields(session().structs());
   if (selection_.instructions && !session().sees_early_classes() &&
       session().spec().scope.MayCoverClass("java.lang.Object")) {
     session().Untraced(session().classes().DeclareName(Jni(), nullptr, "java/lang/Object"),
@@ -36,7 +39,7 @@ void ProbeEngine::AdjustFlags() {
     session().SetFlag("OmitStackTraceInFastThrow", false);
   }
   // Else the JIT removes whole chains of StringBuilder calls.
-  if (!metadata_) session().SetFlag("OptimizeStringConcat", false);
+  if (!jit_advice_.can_forget_intrinsics()) session().SetFlag("OptimizeStringConcat", false);
 }
 
 bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
@@ -48,11 +51,12 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
   const auto find_callee = [&](const ClassFile& caller, Opcode opcode, const MemberRef& callee) {
     return opaque_callees_.Find(caller, opcode, callee);
   };
-  // No event follows a redefinition, at which the new methods' intrinsics could be forgotten.
-  const bool can_forget = metadata_ && !incoming.redefined;
+  const bool has_debugger = debugger_flag_ != nullptr && ReadAt<bool>(debugger_flag_);
   RewrittenClass result =
       RewriteClass(file, {session().spec(), selection_, declaration.first_method,
-                          incoming.privileged, can_forget, reserve, find_callee});
+                          incoming.privileged, jit_advice_.can_forget_intrinsics(), reserve,
+                          find_callee, added_fields_, declaration.version, has_debugger});
+  JitAdvice::ForClass advised;
   for (MethodOutcome& outcome : result.methods) {
     const MethodId id = declaration.Method(outcome.index);
     RewrittenMethod& rewritten = outcome.rewritten;
@@ -66,39 +70,25 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
       session().Untraced(declaration.id, id, outcome.reason, outcome.detail);
     }
     const Member& method = file.methods[outcome.index];
-    const JitAdvice advice{outcome.forget_intrinsic, has_probes && incoming.privileged &&
-                                                         WaitsWithVirtualThread(file, method)};
+    const JitAdvice::ForMethod advice{
+        outcome.forget_intrinsic,
+        has_probes && incoming.privileged && WaitsWithVirtualThread(file, method)};
     if (advice.forget_intrinsic || advice.keep_from_c1) {
-      const std::lock_guard lock(mutex_);
-      advice_[declaration.id].emplace(
-          NameAndDescriptor(file.NameOf(method), file.DescriptorOf(method)), advice);
+      advised.emplace(std::pair(file.NameOf(method), file.DescriptorOf(method)), advice);
     }
   }
+  jit_advice_.Add(declaration.id, file.name(), std::move(advised));
   return result.changed;
 }
 
 // The first classes are prepared before there can be events.
 void ProbeEngine::OnVmInit(Jni jni) {
   const LocalFrame frame(jni, 1 << 15);
-  for (jclass type : OrEmpty(jvmti().LoadedClasses())) {
-    if ((jvmti().ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_PREPARED) != 0)
-      OnPrepare(jni, nullptr, type);
-  }
+  for (jclass type : OrEmpty(jvmti().LoadedClasses())) jit_advice_.Apply(jni, type);
 }
 
 void ProbeEngine::OnPrepare(Jni jni, jthread /*thread*/, jclass type) {
-  const ClassId id = session().classes().IdOf(jni, type);
-  std::unique_lock lock(mutex_);
-  const auto advised = advice_.extract(id);
-  lock.unlock();
-  if (advised.empty() || !metadata_) return;
-  for (jmethodID method : OrEmpty(jvmti().ClassMethods(type))) {
-    const MemberInfo info = OrEmpty(jvmti().DescribeMethod(method));
-    const auto advice = advised.mapped().find({info.name, info.descriptor});
-    if (advice == advised.mapped().end()) continue;
-    if (advice->second.forget_intrinsic) metadata_->ForgetIntrinsic(method);
-    if (advice->second.keep_from_c1) metadata_->KeepFromC1(method);
-  }
+  jit_advice_.Apply(jni, type);
 }
 
 }  // namespace startrail

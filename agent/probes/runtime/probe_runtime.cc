@@ -12,7 +12,9 @@
 #include "agent/probes/probe_calls.h"
 #include "agent/probes/runtime/probes_class.h"
 #include "agent/probes/runtime/reflection.h"
+#include "agent/probes/runtime/reflective_calls.h"
 #include "agent/probes/runtime/requested_collections.h"
+#include "agent/probes/runtime/stack_traces.h"
 
 namespace startrail {
 namespace {
@@ -38,6 +40,7 @@ struct ProbeRuntime::Native<kMethod> {
   static Result JNICALL Call(Jni jni, jclass /*probes*/, Arguments... arguments) {
     if (runtime->checks_jni_) jni.SatisfyJniCheck();
     try {
+      if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
       return (runtime->*kMethod)(jni, arguments...);
     } catch (const std::exception& error) {
       runtime->Contain(error);
@@ -53,6 +56,7 @@ struct ProbeRuntime::Native<kMethod> {
 ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
                            Contention& contention)
     : EventSource(session),
+      engine_(engine),
       wrappers_(wrappers),
       checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
       selection_(ProbeSelection::Of(session.spec())),
@@ -60,13 +64,24 @@ ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers
       allocations_(session, facts_, selection_.allocation_ids),
       slow_probes_(session, allocations_, contention, engine.foreign_frames()),
       native_calls_(session, engine.foreign_frames(), engine.opaque_callees(), slow_probes_),
-      virtual_threads_(session, allocations_) {}
+      virtual_threads_(session, allocations_),
+      indirect_callees_(session, engine.opaque_callees()),
+      forced_exits_(session) {}
 
 absl::Status ProbeRuntime::Start() {
   runtime = this;
   wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
   wrappers_.OnEveryLink(std::bind_front(&NativeCalls::Link, &native_calls_));
   HideAddedFields(session(), wrappers_);
+  HideProbeFrames(session(), wrappers_);
+  forced_exits_.WatchThreadStop(wrappers_);
+  // The last thread may find the JVM unable to answer.
+  session().on_thread_end = [this](Jni jni) { ReportOverflow(jni); };
+  if (selection_.calls || selection_.allocations) {
+    WatchReflectiveCalls({session(), indirect_callees_, facts_, engine_.foreign_frames(),
+                          selection_.allocations ? &allocations_ : nullptr},
+                         wrappers_);
+  }
   if (session().spec().Wants(RecordId::kObjectFree))
     CatchUpAfterRequestedCollections(session(), wrappers_);
   if (selection_.allocations) WatchReflectiveConstruction(session(), wrappers_, allocations_);
@@ -89,6 +104,8 @@ void ProbeRuntime::RegisterNatives(Jni jni) {
       Native<&Self::FindTraits>::As("findTraits", "(Ljava/lang/Class;)I"),
       Native<&Self::FindElementClass>::As("findElementClass",
                                           "(Ljava/lang/Class;)Ljava/lang/Class;"),
+      Native<&Self::FindCallee>::As("findCallee", "(Ljava/lang/Object;)I"),
+      Native<&Self::AfterStop>::As("afterStop", "(Ljava/lang/Object;I)I"),
       Native<&Self::IsOwnName>::As("isOwnName", "(Ljava/lang/String;)Z"),
       Native<&Self::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
       Native<&Self::EnteringContinuation>::As("enteringContinuation", "()V"),
@@ -100,6 +117,7 @@ void ProbeRuntime::RegisterNatives(Jni jni) {
 void ProbeRuntime::OnVmInit(Jni jni) {
   const LocalFrame frame(jni);
   facts_.MeasureArrays(jni);
+  overflowed_field_ = jni.StaticFieldId(probes_, "overflowed", "Z");
   cursor_field_ = kCursorField.Get(jni);
   limit_field_ = kLimitField.Get(jni);
   if (cursor_field_ == nullptr || limit_field_ == nullptr) RefuseThisJvm();
@@ -111,8 +129,12 @@ void ProbeRuntime::OnVmInit(Jni jni) {
       jni.StaticObjectField(unsafe, jni.StaticFieldId(unsafe, "theUnsafe", descriptor)));
 }
 
-void ProbeRuntime::OnVmDeath(Jni jni) {
-  if (jni.StaticBooleanField(probes_, jni.StaticFieldId(probes_, "overflowed", "Z")) == JNI_TRUE) {
+void ProbeRuntime::OnVmDeath(Jni jni) { ReportOverflow(jni); }
+
+void ProbeRuntime::ReportOverflow(Jni jni) {
+  if (checks_jni_) jni.SatisfyJniCheck();
+  if (jni.StaticBooleanField(probes_, overflowed_field_) == JNI_TRUE &&
+      !overflow_reported_.exchange(true)) {
     session().recorder().Emit(
         RecordId::kLost,
         {"stack-overflow", "a stack ran out, and the frames at its very end may lack events", 0});
@@ -142,7 +164,7 @@ void ProbeRuntime::Append(Jni jni, jobject holder, jint word, jint first, jint s
 
 void ProbeRuntime::Record(Jni jni, jobject object, jint class_id, jint value, jint token,
                           jint method, jint site) {
-  const Position position{0, OffsetOf(site), static_cast<Token>(token)};
+  const Position position{0, OffsetOf(site), forced_exits_.Unrecorded(token)};
   slow_probes_.Record(jni, {ReportOf(site), object, static_cast<ClassId>(class_id), value,
                             Site{static_cast<MethodId>(method), position}});
 }
@@ -159,7 +181,15 @@ jint ProbeRuntime::Identify(Jni jni, jclass type, jobject instance) {
   return facts_.Identify(jni, type, instance);
 }
 
-jint ProbeRuntime::FindTraits(Jni jni, jclass type) { return facts_.FindTraits(jni, type); }
+jint ProbeRuntime::FindTraits(Jni jni, jclass type) { return facts_.TraitsOf(jni, type); }
+
+jint ProbeRuntime::FindCallee(Jni jni, jobject member) {
+  return indirect_callees_.OfMemberName(jni, member);
+}
+
+jint ProbeRuntime::AfterStop(Jni jni, jobject exception, jint word) {
+  return static_cast<jint>(forced_exits_.AfterStop(jni, exception, word));
+}
 
 jobject ProbeRuntime::FindElementClass(Jni jni, jclass array_type) {
   return ClassFacts::FindElementClass(jni, array_type);

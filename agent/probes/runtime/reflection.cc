@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "agent/core/added_fields.h"
 #include "agent/core/engine_needs.h"
 #include "agent/hotspot/boot_class.h"
 #include "agent/jvm/jvmti.h"
@@ -16,12 +17,6 @@ constinit const BootClass kFieldClass("java/lang/reflect/Field");
 constinit const BootField kFieldName(kFieldClass, "name", "Ljava/lang/String;");
 constinit const BootClass kConstructorClass("java/lang/reflect/Constructor");
 constinit const BootField kConstructorOwner(kConstructorClass, "clazz", "Ljava/lang/Class;");
-
-// Any other failure of reflection comes before the call.
-bool CalleeThrew(Jni jni, const PendingException& failure) {
-  return session->jvmti().ClassSignature(jni.ClassOf(failure.get())) ==
-         "Ljava/lang/reflect/InvocationTargetException;";
-}
 
 jobjectArray WithoutAddedFields(Jni jni, jclass type, jobjectArray fields) {
   if (!OrEmpty(session->jvmti().ClassSignature(type)).starts_with("Ljava/lang/")) return fields;
@@ -68,7 +63,7 @@ jobject Construct(NewInstanceFunction* original, Jni jni, jclass self, jobject c
       called = true;
       result = original(jni, self, constructor, arguments);
       const PendingException failure(jni);
-      if (result != nullptr || CalleeThrew(jni, failure)) {
+      if (result != nullptr || CalleeThrew(session->jvmti(), jni, failure)) {
         allocations->RecordInstance(jni, thread, type, class_id, id, site);
         allocations->Abandon(thread, waiting);
       } else if (thread.unconstructed.size() > waiting) {
@@ -96,6 +91,11 @@ void WrapAccessor(NativeWrappers& wrappers, std::string_view signature, std::str
 }
 
 }  // namespace
+
+bool CalleeThrew(Jvmti jvmti, Jni jni, const PendingException& failure) {
+  return jvmti.ClassSignature(jni.ClassOf(failure.get())) ==
+         "Ljava/lang/reflect/InvocationTargetException;";
+}
 
 void HideAddedFields(Session& current, NativeWrappers& wrappers) {
   session = &current;

@@ -7,6 +7,9 @@
 
 namespace startrail {
 
+// Any other failure of reflection comes before the call.
+bool CalleeThrew(Jvmti jvmti, Jni jni, const PendingException& failure);
+
 // Keeps the fields that the agent adds out of getDeclaredFields.
 void HideAddedFields(Session& current, NativeWrappers& wrappers);
 // Records the objects that Constructor.newInstance makes in native code, even if it then throws.

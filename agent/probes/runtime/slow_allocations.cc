@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/core/added_fields.h"
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {
@@ -50,9 +51,11 @@ void SlowAllocations::RecordInstance(Jni jni, ThreadState& thread, jclass type, 
 void SlowAllocations::RecordObject(Jni jni, ThreadState& thread, jobject object, ClassId class_id,
                                    const Site& site) {
   session_.watched_objects().CatchUp(jni);
-  const jlong size = session_.jvmti().ObjectSize(object).value_or(0);
+  const std::optional<jlong> grown = session_.jvmti().ObjectSize(object);
+  if (!grown) return;
   const bool is_array =
       array_flags_.Get(class_id, [&] { return session_.classes().IsArray(class_id); }) != 0;
+  const uint64_t size = *grown - (is_array ? 0 : AddedBytes(jni, jni.ClassOf(object)));
   thread.log->Emit(RecordId::kObjectAlloc,
                    {with_ids_ ? session_.object_ids().Adopt(jni, object) : ObjectId::kNone,
                     class_id, size, is_array, site.method, site.position.offset});

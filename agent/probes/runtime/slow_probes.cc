@@ -68,7 +68,7 @@ void SlowProbes::Record(Jni jni, const ProbeReport& report) {
 }
 
 void SlowProbes::RecordCallee(Jni jni, ThreadState& thread, const ProbeReport& report) {
-  const std::optional<ForeignMethod> callee = frames_.Find(report.value);
+  const std::optional<ForeignMethod> callee = frames_.Find(report.value & kMaxToken);
   if (!callee) return;
   if (report.kind == Report::kCalleeExit)
     return frames_.Exit(thread, *callee, /*by_exception=*/false);

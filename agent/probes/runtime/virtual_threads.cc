@@ -46,10 +46,12 @@ VirtualThreads::VirtualThreads(Session& session, SlowAllocations& allocations)
       allocations_(allocations),
       with_object_ids_(session.spec().Has(RecordId::kThreadStart, "thread_id")) {}
 
+jlong VirtualThreads::SignedId(Jni jni, jthread thread) {
+  return jni.LongField(thread, kIdField.Get(jni)).value_or(0);
+}
+
 void VirtualThreads::Mounting(Jni jni, jobject virtual_thread) {
-  jfieldID id_field = kIdField.Get(jni);
-  // The sign says whether the scope covers the thread.
-  jlong id = jni.LongField(virtual_thread, id_field).value_or(0);
+  jlong id = SignedId(jni, virtual_thread);
   mount.starts = id == 0;
   if (mount.starts) {
     mount.name = ToUtf8(OrEmpty(jni.Text(jni.ObjectField(virtual_thread, kThreadName.Get(jni)))));
@@ -57,7 +59,7 @@ void VirtualThreads::Mounting(Jni jni, jobject virtual_thread) {
     id = static_cast<jlong>(session_.threads().NewId());
     session_.recorder().Emit(RecordId::kThread, {id, mount.name, true});
     if (!session_.spec().scope.CoversThread(mount.name)) id = -id;
-    jni.SetField(virtual_thread, id_field, id);
+    jni.SetField(virtual_thread, kIdField.Get(jni), id);
   }
   mount.other.id = static_cast<ThreadId>(std::abs(id));
   mount.other.covered = id > 0;

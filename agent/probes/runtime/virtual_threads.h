@@ -15,6 +15,9 @@ class VirtualThreads {
  public:
   VirtualThreads(Session& session, SlowAllocations& allocations);
 
+  // Negative if the scope leaves the thread out; 0 unless it is a virtual thread that has run.
+  static jlong SignedId(Jni jni, jthread thread);
+
   // The current carrier is about to run this thread.
   void Mounting(Jni jni, jobject virtual_thread);
   void Entering(Jni jni);

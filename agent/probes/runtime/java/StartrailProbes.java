@@ -18,6 +18,7 @@ public final class StartrailProbes {
   private static final int OPERAND = 1 << 31;
   private static final int CAUGHT = 1 << 29;
   private static final int UNWOUND = 2 << 29;
+  private static final int TOKEN = (1 << 29) - 1;
 
   // As in opaque_callee.h.
   private static final int IS_ARRAY = 2;
@@ -30,6 +31,9 @@ public final class StartrailProbes {
   @Stable private static Unsafe unsafe;
   /** How many threads wait for a monitor. */
   private static volatile int contenders;
+
+  /** How many exceptions have been sent to other threads, and have not yet reached a probe. */
+  private static volatile int stopping;
 
   static {
     // Links a native method, which is the agent's cue to register those below. From anywhere
@@ -179,7 +183,37 @@ public final class StartrailProbes {
   @Hidden
   @ForceInline
   public static void pathIf(int firstToken, int node) {
-    if (firstToken != 0) path(firstToken + node);
+    if ((firstToken & TOKEN) != 0) path((firstToken & TOKEN) + node);
+  }
+
+  @Hidden
+  @ForceInline
+  public static void pathUnless(int locksLeft, int token) {
+    if (locksLeft == 0) path(token);
+  }
+
+  /**
+   * Gives the opaque method that a MemberName stands for, as PackLinkedCallee packs it, or else 0.
+   * The caller reads what is known from a field of the member, which this class has no access to.
+   */
+  @Hidden
+  @ForceInline
+  public static int linked(Object member, int known) {
+    if (known == 0) known = findCallee(member);
+    return known < 0 ? 0 : known;
+  }
+
+  @Hidden
+  @ForceInline
+  public static int ifLinkedOn(Object receiver, int callee, boolean dispatches) {
+    if (callee == 0) return 0;
+    return ifReaches(receiver, dispatches && callee > TOKEN ? 2 << (callee >>> 29) : 0, callee);
+  }
+
+  @Hidden
+  @ForceInline
+  public static Object ifLinkedClone(Object result, int callee) {
+    return 2 << (callee >>> 29) == INHERITS_CLONE ? result : null;
   }
 
   /** Class files from before Java 5 can name a class only through an array of it. */
@@ -210,14 +244,16 @@ public final class StartrailProbes {
   @DontInline
   public static void caught(Object exception, int token) {
     if (exception instanceof StackOverflowError) overflowed = true;
-    path(token | CAUGHT);
+    int word = stopping == 0 || muted() ? token | CAUGHT : afterStop(exception, token | CAUGHT);
+    if (word != 0) path(word);
   }
 
   @Hidden
   @DontInline
   public static void unwound(Object exception, int token) {
     if (exception instanceof StackOverflowError) overflowed = true;
-    path(token | UNWOUND);
+    int word = stopping == 0 || muted() ? token | UNWOUND : afterStop(exception, token | UNWOUND);
+    if (word != 0) path(word);
   }
 
   /** Sorts what came out of a probe: an overflow is thrown, and anything else is given back. */
@@ -310,6 +346,13 @@ public final class StartrailProbes {
 
   @Hidden
   private static native int findTraits(Class<?> type);
+
+  @Hidden
+  private static native int findCallee(Object member);
+
+  /** Gives the word to record for an exception that may have come at any instruction, or 0. */
+  @Hidden
+  private static native int afterStop(Object exception, int word);
 
   @Hidden
   private static native Class<?> findElementClass(Class<?> arrayType);
