@@ -18,13 +18,16 @@
 namespace startrail {
 namespace {
 
-// Untraced, C2 may need only 16 bytes for a call that traced code makes in 200, before C2 gets to
-// it. Memory is taken only as a stack grows.
-constexpr size_t kFactor = 16;
+// Untraced, C2 may need only 16 bytes for a call. Traced code takes about 200 until C2 gets to it,
+// and 300 with a probe at every access. Memory is taken only as a stack grows.
+constexpr size_t kUsualFactor = 16;
+constexpr size_t kFactorWithAccesses = 24;
 constexpr size_t kKilobyte = 1024;
 constexpr size_t kMegabyte = 1024 * kKilobyte;
 // The JVM raises a smaller request to about this.
 constexpr size_t kLeastStack = 144 * kKilobyte;
+// Of every stack, for its guard pages and native code.
+constexpr size_t kKeptByJvm = 96 * kKilobyte;
 constexpr size_t kUsualStack = kMegabyte;
 // So that no stack starts at the edge of a huge page, which would be taken whole.
 constexpr size_t kSkew = 64 * kKilobyte;
@@ -36,6 +39,7 @@ constinit const BootClass kHolderClass("java/lang/Thread$FieldHolder");
 constinit const BootField kHeldStackSize(kHolderClass, "stackSize", "J");
 
 int java_version = 0;
+size_t wanted_factor = kUsualFactor;
 size_t default_size = kUsualStack;
 const StackSwitch* stack_switch = nullptr;
 
@@ -55,9 +59,10 @@ bool SystemGrants(size_t bytes) {
 }
 
 size_t LargerSize(size_t asked) {
-  if (asked > SIZE_MAX / (2 * kFactor)) return asked;
-  for (size_t factor = kFactor; factor > 1; factor /= 2) {
-    const size_t size = (std::max(asked, kLeastStack) * factor / kSkew + 1) * kSkew;
+  if (asked > SIZE_MAX / (2 * wanted_factor)) return asked;
+  for (size_t factor = wanted_factor; factor > 1; factor /= 2) {
+    const size_t size =
+        ((kKeptByJvm + (std::max(asked, kLeastStack) - kKeptByJvm) * factor) / kSkew + 1) * kSkew;
     if (SystemGrants(size)) return size;
   }
   return asked;
@@ -123,6 +128,9 @@ void UseSecondStack(Jni jni) {
 
 absl::Status LargerStacks::Start() {
   java_version = session().java_version();
+  if (session().spec().Wants(RecordId::kFieldAccess) ||
+      session().spec().Wants(RecordId::kArrayAccess))
+    wanted_factor = kFactorWithAccesses;
   const size_t kilobytes = VmFlags(session().structs()).GetSize("ThreadStackSize").value_or(0);
   if (kilobytes != 0) default_size = kilobytes * kKilobyte;
   wrappers_.Wrap("Ljava/lang/Thread;", "start0", "()V", &StartThread, &start_thread);

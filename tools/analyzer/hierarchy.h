@@ -23,6 +23,8 @@ class Hierarchy {
   ClassId Target(Site site, ClassId receiver) const;
   // The same for a call that has one target whatever its receiver; else none.
   ClassId OnlyTarget(ClassId caller, Opcode opcode, const MemberRef& method) const;
+  // The class and its superclasses, in that order.
+  std::vector<ClassId> Chain(ClassId id) const;
 
  private:
   struct Declaration {
@@ -32,8 +34,7 @@ class Hierarchy {
 
   // The class that `user` means by a name: that of its own loader, or else of the oldest loader.
   ClassId Find(std::string_view internal_name, ClassId user) const;
-  // The class and its superclasses, in that order.
-  std::vector<ClassId> Chain(ClassId id) const;
+
   std::vector<ClassId> Interfaces(const std::vector<ClassId>& classes) const;
   std::optional<Declaration> Declared(ClassId id, const MemberRef& method) const;
   std::optional<Declaration> Resolve(ClassId owner, const MemberRef& method) const;

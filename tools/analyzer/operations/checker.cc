@@ -108,7 +108,7 @@ void Checker::Finish(const TraceView& trace, const Profile& profile, const Cover
   // The edge of a window or a part can fall between a call and its entry.
   const bool whole = coverage.lost.empty() && coverage.window.empty() && !summary.partial;
   for (const MissedEntries& missed : FindMissedEntries(trace, profile, rules_->untraced)) {
-    (whole ? faults_ : explained_breaks_)
+    (whole && !missed.replaced_by_jfr ? faults_ : explained_breaks_)
         .Add("calls of " + program_->FullName(missed.callee) + " have no entry",
              [&] { return missed.Describe(*program_); });
   }

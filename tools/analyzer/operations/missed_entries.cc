@@ -29,6 +29,10 @@ std::vector<bool> JumpedTo(const Code& code) {
   return jumped_to;
 }
 
+bool IsJfrEventBase(std::string_view name) {
+  return name == "jdk.internal.event.Event" || name == "jdk.jfr.Event";
+}
+
 class CallCounter {
  public:
   CallCounter(const Program& program, const Profile& profile,
@@ -38,8 +42,10 @@ class CallCounter {
       const MethodId id = program.tables()[first].method;
       Callee& callee = callees_[program.FullName(id)];
       callee.found.callee = id;
-      // Some native methods stand for other calls.
-      callee.exempt |= (program.Method(id).access_flags & kAccNative) != 0;
+      // Some native methods stand for other calls, and the JVM overrides those of JFR's events
+      // itself.
+      callee.exempt |= (program.Method(id).access_flags & kAccNative) != 0 ||
+                       IsJfrEventBase(program.ClassOf(id).name);
     }
     for (const MethodId id : untraced) callees_[program.FullName(id)].exempt = true;
   }
@@ -67,6 +73,11 @@ class CallCounter {
     for (const auto& [name, callee] : callees_) {
       if (!callee.exempt && callee.found.calls > callee.found.entries)
         missed.push_back(callee.found);
+    }
+    for (MissedEntries& one : missed) {
+      one.replaced_by_jfr =
+          std::ranges::any_of(hierarchy_.Chain(program_.Method(one.callee).class_id),
+                              [&](ClassId id) { return IsJfrEventBase(program_.Class(id).name); });
     }
     std::ranges::sort(missed, std::greater(), [](const MissedEntries& one) {
       return std::pair(one.calls - one.entries, one.callee);
@@ -113,7 +124,8 @@ class CallCounter {
 
 std::string MissedEntries::Describe(const Program& program) const {
   return absl::StrCat("it has ", WithSeparators(entries), " entries for at least ",
-                      WithSeparators(calls), " calls, most from ", program.FullName(caller));
+                      WithSeparators(calls), " calls, most from ", program.FullName(caller),
+                      replaced_by_jfr ? "; JFR has replaced its code" : "");
 }
 
 std::vector<MissedEntries> FindMissedEntries(const TraceView& trace, const Profile& profile,

@@ -15,6 +15,7 @@ struct MissedEntries {
   MethodId caller = MethodId::kNone;  // the most frequent
   uint64_t calls = 0;                 // that are known to have reached it and returned
   uint64_t entries = 0;
+  bool replaced_by_jfr = false;  // it does that to its events' methods, after every agent
 
   // Unescaped, and without the callee's name.
   std::string Describe(const Program& program) const;
