@@ -11,3 +11,7 @@ target_link_options(startrail_agent PRIVATE -Wl,--no-undefined
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(startrail_agent PROPERTIES OUTPUT_NAME startrail
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(STARTRAIL_SANITIZE STREQUAL address)
+  # The JVM is not built with the sanitizer's library, so the tests preload it.
+  target_link_options(startrail_agent PRIVATE -shared-libasan)
+endif()

@@ -30,11 +30,16 @@ function(startrail_test name)
   endif()
 endfunction()
 
-# startrail_jvm_test(NAME [DEPENDENCY...] [ONCE PATTERN...]): tests that use the end-to-end harness.
+# startrail_jvm_test(NAME [DEPENDENCY...] [OF_AGENT] [ONCE PATTERN...]): tests that use the
+# end-to-end harness. `./dev test --all` repeats those OF_AGENT with the agent under sanitizers.
 # Each runs on every tested JDK, under a name such as jdk21.Suite.Case. Those that match a GoogleTest
 # PATTERN run only on the build's JDK, unless STARTRAIL_TEST_EVERYTHING is on.
 function(startrail_jvm_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "" ONCE)
+  cmake_parse_arguments(PARSE_ARGV 1 given OF_AGENT "" ONCE)
+  set(label tools)
+  if(given_OF_AGENT)
+    set(label agent)
+  endif()
   startrail_test_executable(${name} startrail_harness ${given_UNPARSED_ARGUMENTS})
   list(JOIN given_ONCE : once)
   foreach(home IN LISTS TESTED_JDKS)
@@ -45,7 +50,7 @@ function(startrail_jvm_test name)
     startrail_jdk_release(${home} release)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_PREFIX jdk${release}.
       TEST_FILTER ${filter} NO_PRETTY_VALUES
-      PROPERTIES TIMEOUT 600 ENVIRONMENT STARTRAIL_TEST_JDK=${home})
+      PROPERTIES TIMEOUT 600 LABELS ${label} ENVIRONMENT STARTRAIL_TEST_JDK=${home})
   endforeach()
 endfunction()
 

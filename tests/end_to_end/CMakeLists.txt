@@ -16,7 +16,7 @@ add_custom_target(agent_jars
   DEPENDS ${java}/oracle.jar ${java}/redefinition.jar ${java}/jacocoagent.jar)
 
 startrail_subdirectories()
-startrail_jvm_test(end_to_end_test startrail_classfile ONCE
+startrail_jvm_test(end_to_end_test startrail_classfile OF_AGENT ONCE
   # The JDK makes no difference to these.
   Commands.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
   MetricsOnce.* PipelineCommands.*

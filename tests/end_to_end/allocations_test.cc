@@ -62,9 +62,9 @@ TEST(Lifetimes, EachDeadObjectIsFreedOnce) {
   EXPECT_EQ(deaths["$Phoenix size="], 1);
 }
 
-TEST(Lifetimes, SurvivorsAreFreedWhenTheyDieOnEveryCollector) {
+void ExpectFreesInTheirCollection(const std::string& events) {
   const std::string spec =
-      WriteScratchFile("own.sj", "use lifetimes; scope { include class Generations*; }");
+      WriteScratchFile("own.sj", events + " scope { include class Generations*; }");
   for (const char* collector :
        {"-XX:+UseG1GC", "-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseZGC"}) {
     if (JdkRelease() < 17 && std::string_view(collector) == "-XX:+UseZGC") continue;
@@ -87,6 +87,15 @@ TEST(Lifetimes, SurvivorsAreFreedWhenTheyDieOnEveryCollector) {
     EXPECT_EQ(initials.size(), 3002) << collector;
     EXPECT_EQ(deaths, std::string(1000, 'F') + 'M' + std::string(1000, 'S') + 'M') << collector;
   }
+}
+
+TEST(Lifetimes, SurvivorsAreFreedWhenTheyDieOnEveryCollector) {
+  ExpectFreesInTheirCollection("use lifetimes;");
+}
+
+// Events that look up ids make the agent tag each object at once.
+TEST(Lifetimes, SoAreObjectsThatAreTaggedAtOnce) {
+  ExpectFreesInTheirCollection("use lifetimes; use locks;");
 }
 
 }  // namespace

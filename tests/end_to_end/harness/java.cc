@@ -19,6 +19,11 @@ std::string ClassPathFor(const std::string& main_class) {
   if (std::filesystem::exists(SourcePath("tests/end_to_end/generators/" + main_class + ".java"))) {
     return BuildPath("java/generators:") + STARTRAIL_ASM_CLASS_PATH;
   }
+  if (std::filesystem::exists(
+          SourcePath("tests/end_to_end/hazards/company/" + main_class + ".java"))) {
+    return BuildPath("java/company:") + SourcePath("tests/end_to_end/hazards/company/resources:") +
+           STARTRAIL_COMPANY_CLASS_PATH;
+  }
   const std::string source = SourcePath("tests/end_to_end/programs/java21/" + main_class + ".java");
   if (!std::filesystem::exists(source)) {
     return BuildPath("java/programs:") + BuildPath("java/programs17:.");
@@ -36,6 +41,10 @@ Argv CommandWithClassPath(std::string_view program, const Argv& jvm_flags,
   std::istringstream stream{std::string(program)};
   const Argv words(std::istream_iterator<std::string>(stream), {});
   Argv argv = {JdkTool("java"), "-Xverify:all", "-cp", ClassPathFor(words.at(0)) + more_class_path};
+  if (const char* sanitizer = std::getenv("STARTRAIL_TEST_PRELOAD")) {
+    // Sanitizers of this age fail at random under the widest address randomisation.
+    argv.insert(argv.begin(), {"setarch", "-R", "env", std::string("LD_PRELOAD=") + sanitizer});
+  }
   argv.insert(argv.end(), jvm_flags.begin(), jvm_flags.end());
   argv.insert(argv.end(), words.begin(), words.end());
   return argv;
@@ -59,7 +68,9 @@ std::string BuildPath(std::string_view relative) {
 }
 
 std::string AgentFlag(std::string_view options) {
-  return "-agentpath:" + BuildPath("libstartrail.so=") + std::string(options);
+  const char* other = std::getenv("STARTRAIL_TEST_AGENT");
+  return "-agentpath:" + (other != nullptr ? other : BuildPath("libstartrail.so")) + "=" +
+         std::string(options);
 }
 
 Argv JavaCommand(std::string_view program, const Argv& jvm_flags) {
@@ -96,12 +107,12 @@ TracedRun TraceJava(std::string_view program, std::string_view options, Argv jvm
   return {RunProcess(JavaCommand(program, jvm_flags)), trace};
 }
 
-Counts OracleCounts(std::string_view program, const std::string& class_prefix) {
+Counts OracleCounts(std::string_view program, const std::string& class_prefix, Argv jvm_flags) {
+  jvm_flags.push_back("-javaagent:" + BuildPath("java/oracle.jar=") + class_prefix);
   const std::string table = ScratchFolder() + "/oracle.tsv";
   std::filesystem::remove(table);
-  const Outcome run = RunProcess(
-      CommandWithClassPath(program, {"-javaagent:" + BuildPath("java/oracle.jar=") + class_prefix},
-                           ":" + BuildPath("java/oracle:") + STARTRAIL_ASM_CLASS_PATH));
+  const Outcome run = RunProcess(CommandWithClassPath(
+      program, jvm_flags, ":" + BuildPath("java/oracle:") + STARTRAIL_ASM_CLASS_PATH));
   SCOPED_TRACE("under the oracle: " + run.err);
   return ParseCounts(ReadFile(table), class_prefix);
 }

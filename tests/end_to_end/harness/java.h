@@ -6,6 +6,7 @@
 // A program is a main class and its arguments, such as "Workload xalan 1 1". It comes from
 // tests/end_to_end/programs/ or generators/, tests/workloads/ or the scratch folder. The JDK is the
 // one in STARTRAIL_TEST_JDK, or else the build's, and always runs with -Xverify:all.
+// STARTRAIL_TEST_AGENT names another build of the agent, and STARTRAIL_TEST_PRELOAD its sanitizer.
 #pragma once
 
 #include <string>
@@ -47,7 +48,7 @@ struct TracedRun : Outcome {
 TracedRun TraceJava(std::string_view program, std::string_view options = "spec=metrics",
                     Argv jvm_flags = {});
 
-// Runs the program under the oracle instead of the agent.
-Counts OracleCounts(std::string_view program, const std::string& class_prefix);
+// Runs the program under the oracle instead of the agent, and behind any agent in the flags.
+Counts OracleCounts(std::string_view program, const std::string& class_prefix, Argv jvm_flags = {});
 
 }  // namespace startrail

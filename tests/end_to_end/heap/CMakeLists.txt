@@ -3,6 +3,6 @@
 find_file(VISUALVM_HEAP_JAR org-graalvm-visualvm-lib-jfluid-heap.jar
   PATHS /usr/share/visualvm/visualvm/modules REQUIRED)
 
-startrail_jvm_test(heap_end_to_end_test absl::strings)
+startrail_jvm_test(heap_end_to_end_test absl::strings OF_AGENT)
 target_compile_definitions(heap_end_to_end_test PRIVATE VISUALVM_HEAP_JAR="${VISUALVM_HEAP_JAR}")
 add_dependencies(heap_end_to_end_test programs startrail startrail_agent)

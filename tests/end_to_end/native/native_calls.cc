@@ -1,6 +1,8 @@
-// The native methods of programs/NativeCalls.java.
+// The native methods of NativeCalls, DeepStacks and NativeExit in programs/.
 #include <jni.h>
+#include <pthread.h>
 
+#include <cstdlib>
 #include <string>
 #include <thread>
 
@@ -37,4 +39,30 @@ extern "C" JNIEXPORT jdouble JNICALL Java_NativeCalls_add(JNIEnv* jni, jobject /
 extern "C" JNIEXPORT jbyte JNICALL Java_NativeCalls_negate(JNIEnv* /*jni*/, jclass /*type*/,
                                                            jbyte b) {
   return static_cast<jbyte>(-b);
+}
+
+extern "C" JNIEXPORT void JNICALL Java_DeepStacks_recurseOnAttachedThread(JNIEnv* jni,
+                                                                          jclass type) {
+  struct Call {
+    JavaVM* vm;
+    jclass type;
+  } call{nullptr, static_cast<jclass>(jni->NewGlobalRef(type))};
+  jni->GetJavaVM(&call.vm);
+  const auto run = [](void* given) -> void* {
+    const auto [vm, shared_type] = *static_cast<Call*>(given);
+    JNIEnv* own = nullptr;
+    if (vm->AttachCurrentThread(reinterpret_cast<void**>(&own), nullptr) != JNI_OK) return nullptr;
+    own->CallStaticVoidMethod(shared_type, own->GetStaticMethodID(shared_type, "recurse", "()V"));
+    vm->DetachCurrentThread();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 256 << 10);
+  pthread_t thread{};
+  if (pthread_create(&thread, &attributes, run, &call) == 0) pthread_join(thread, nullptr);
+}
+
+extern "C" JNIEXPORT void JNICALL Java_NativeExit_exit(JNIEnv* /*jni*/, jclass /*type*/) {
+  std::exit(9);
 }

@@ -1,10 +1,12 @@
 #include "tools/analyzer/operations/checker.h"
 
+#include <algorithm>
 #include <random>
 #include <sstream>
 
 #include "gmock/gmock.h"
 #include "tests/tools/analyzer/sample.h"
+#include "tools/analyzer/operations/info.h"
 #include "tools/analyzer/operations/printer.h"
 
 namespace startrail {
@@ -42,6 +44,18 @@ TEST_F(Check, PassesLoopsExceptionsAndReachedPaths) {
                 app.handler, MakeWord(WordKind::kReached, app.test), draw, app.leave}),
       IsEmpty());
   EXPECT_THAT(Judge().notes, IsEmpty());
+}
+
+TEST_F(Check, FindsCallsWhoseTracedCalleeHasNoEntry) {
+  std::vector<uint32_t> without_two = RunOfMain({circle, circle, circle});
+  for (int i = 0; i < 2; ++i) without_two.erase(std::ranges::find(without_two, draw));
+  EXPECT_THAT(FaultsOf(without_two),
+              ElementsAre("calls of lib.Shape.draw()V have no entry: it has 1 entries for at least "
+                          "3 calls, most from App.main()V"));
+  std::ostringstream text;
+  InfoOperation info(/*in_full=*/false, text);
+  ASSERT_TRUE(Replay(info).ok());
+  EXPECT_THAT(text.str(), HasSubstr("lib.Shape.draw()V: it has 1 entries for at least 3 calls"));
 }
 
 TEST_F(Check, FindsAPathThatDoesNotContinueItsFrame) {

@@ -1,0 +1,11 @@
+# Debian's Mockito reads class files only up to release 8.
+startrail_java(company company 8 -Xlint:-options -cp ${COMPANY_CLASS_PATH})
+startrail_agent_jar(company company/MANIFEST.MF)
+add_custom_target(company_jar DEPENDS ${java}/company.jar)
+
+startrail_jvm_test(hazards_end_to_end_test absl::strings OF_AGENT ONCE
+  # These are slow, and quicker tests cover the same ground on every JDK.
+  BusyEnds.EveryWay/* Stacks.HoldWhatTheyHoldUntracedInEveryTier Agents.ByteBuddyInBothOrders
+  Agents.AdviceOfEveryShape)
+add_dependencies(hazards_end_to_end_test
+  agent_jars company company_jar native_calls oracle programs startrail startrail_agent)

@@ -1,0 +1,62 @@
+// Frames that leave in ways that no instruction of theirs asks for.
+#include "gmock/gmock.h"
+#include "tests/end_to_end/harness/java.h"
+
+namespace startrail {
+namespace {
+
+using testing::HasSubstr;
+
+size_t Exits(const TracedRun& run, const std::string& method, const std::string& how) {
+  return Occurrences(run.Tool("print", {"--event", "MethodExit", "--method", method}),
+                     "by_exception=" + how);
+}
+
+std::string OwnClassesUnder(const std::string& preset, const std::string& glob) {
+  return "spec=" +
+         WriteScratchFile("own.sj", "use " + preset + "; scope { include class " + glob + "; }");
+}
+
+TEST(OddExits, ThreadStop) {
+  if (JdkRelease() >= 20) GTEST_SKIP() << "this JDK has no Thread.stop";
+  for (const char* preset : {"calls", "metrics", "all"}) {
+    SCOPED_TRACE(preset);
+    const TracedRun run = TraceJava("StopThreads", OwnClassesUnder(preset, "StopThreads"));
+    EXPECT_EQ(run.out, "caught 30\n") << run.err;
+    EXPECT_THAT(run.Tool("check"), HasSubstr("'asynchronous-exception': 30"));
+    EXPECT_EQ(Sum(run.CountsOf("StopThreads", "method"), "* work *"), 30);
+    EXPECT_EQ(Exits(run, "StopThreads.work", "false"), 30);
+  }
+}
+
+TEST(OddExits, AReturnThatThrows) {
+  for (const std::string preset : {"calls", "bytecode"}) {
+    SCOPED_TRACE(preset);
+    const TracedRun run = TraceJava("ReturnLocked", "spec=" + preset);
+    EXPECT_EQ(run.out, "IllegalMonitorStateException\n");
+    run.Tool("check");
+    EXPECT_EQ(Sum(run.CountsOf("Made", "method"), "*"), 1);
+    EXPECT_EQ(Exits(run, "Made.locked", ""), 1);
+    EXPECT_EQ(Exits(run, "Made.locked", "true"), 1);
+    if (preset == "bytecode") {
+      EXPECT_EQ(Sum(run.CountsOf("Made"), "*"), 5);
+    }
+  }
+}
+
+void ExpectDebuggerLeaves(const std::string& how, const std::string& output, uint64_t entries) {
+  const TracedRun run{
+      RunProcess(JavaCommand("DropFrame " + how + " " + AgentFlag("out=run.trail"))), "run.trail"};
+  EXPECT_EQ(run.out, output) << run.err;
+  EXPECT_THAT(run.Tool("check"), HasSubstr("'debugger': 1"));
+  const Counts counts = run.CountsOf("DropFrame$Debuggee", "method");
+  EXPECT_EQ(Sum(counts, "* inner *"), entries);
+  EXPECT_EQ(Sum(counts, "* mark *"), entries);
+  EXPECT_EQ(Exits(run, "DropFrame$Debuggee.inner", "false"), entries);
+}
+
+TEST(OddExits, ADebuggerPopsAFrame) { ExpectDebuggerLeaves("pop", "sum 12 runs 4\n", 4); }
+TEST(OddExits, ADebuggerForcesAReturn) { ExpectDebuggerLeaves("return", "sum 110 runs 3\n", 3); }
+
+}  // namespace
+}  // namespace startrail
