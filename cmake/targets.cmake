@@ -30,28 +30,36 @@ function(startrail_test name)
   endif()
 endfunction()
 
-# startrail_jvm_test(NAME [DEPENDENCY...] [OF_AGENT] [ONCE PATTERN...]): tests that use the
-# end-to-end harness. `./dev test --all` repeats those OF_AGENT with the agent under sanitizers.
-# Each runs on every tested JDK, under a name such as jdk21.Suite.Case. Those that match a GoogleTest
-# PATTERN run only on the build's JDK, unless STARTRAIL_TEST_EVERYTHING is on.
+# startrail_jvm_test(NAME [DEPENDENCY...] [OF_AGENT] [ONCE PATTERN...] [LONG PATTERN...]): tests that
+# use the end-to-end harness. Each runs on every tested JDK, under a name such as jdk21.Suite.Case.
+# Unless STARTRAIL_TEST_EVERYTHING is on, those that match a GoogleTest PATTERN run only on the
+# build's JDK, and the LONG ones only in `./dev test --all`. That also repeats those OF_AGENT, but for
+# the long ones, with the agent under sanitizers.
 function(startrail_jvm_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 given OF_AGENT "" ONCE)
+  cmake_parse_arguments(PARSE_ARGV 1 given OF_AGENT "" "ONCE;LONG")
   set(label tools)
   if(given_OF_AGENT)
     set(label agent)
   endif()
   startrail_test_executable(${name} startrail_harness ${given_UNPARSED_ARGUMENTS})
-  list(JOIN given_ONCE : once)
+  list(JOIN given_LONG : long)
   foreach(home IN LISTS TESTED_JDKS)
-    set(filter *)
-    if(once AND NOT home STREQUAL JDK_HOME AND NOT STARTRAIL_TEST_EVERYTHING)
-      set(filter -${once})
-    endif()
     startrail_jdk_release(${home} release)
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_PREFIX jdk${release}.
-      TEST_FILTER ${filter} NO_PRETTY_VALUES
-      PROPERTIES TIMEOUT 600 LABELS ${label} ENVIRONMENT STARTRAIL_TEST_JDK=${home})
+    set(left_out ${given_LONG})
+    if(NOT home STREQUAL JDK_HOME AND NOT STARTRAIL_TEST_EVERYTHING)
+      list(APPEND left_out ${given_ONCE})
+    elseif(long AND (STARTRAIL_TEST_LONG OR STARTRAIL_TEST_EVERYTHING))
+      startrail_discover_jvm_tests(${name} ${home} ${release} ${long} long)
+    endif()
+    list(JOIN left_out : left_out)
+    startrail_discover_jvm_tests(${name} ${home} ${release} *-${left_out} ${label})
   endforeach()
+endfunction()
+
+function(startrail_discover_jvm_tests name home release filter label)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_PREFIX jdk${release}.
+    TEST_FILTER ${filter} NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 600 LABELS ${label} ENVIRONMENT STARTRAIL_TEST_JDK=${home})
 endfunction()
 
 # startrail_jdk_release(HOME VARIABLE): the JDK's feature release, such as 17.

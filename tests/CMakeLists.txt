@@ -17,6 +17,7 @@ endif()
 
 # The build's own JDK, then one of each other release.
 set(STARTRAIL_TEST_JDKS "" CACHE STRING "More JDKs to test on: home folders, joined by colons")
+option(STARTRAIL_TEST_LONG "Run the longest tests too" OFF)
 option(STARTRAIL_TEST_EVERYTHING "Run the slow tests on every JDK too" OFF)
 string(REPLACE ":" ";" more_jdks "${STARTRAIL_TEST_JDKS}")
 set(TESTED_JDKS "")

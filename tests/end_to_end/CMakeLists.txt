@@ -23,7 +23,10 @@ startrail_jvm_test(end_to_end_test startrail_classfile OF_AGENT ONCE
   # These are slow, and quicker tests cover the same ground on every JDK.
   Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EnginesAgree.Throw*
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond
-  Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm)
+  Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm
+  # Each takes most of a minute, and has a sibling that CI runs.
+  LONG Program.UnderAll/HotIntrinsics Program.UnderAll/StackOverflowRecovery
+  JitEqualsInterpreter.Xalan JitEqualsInterpreter.ThrowsIn* EnginesAgree.ThrowsIn*)
 add_dependencies(end_to_end_test
   agent_jars allocation_oracle frame_oracle freed_memory_check generators method_id_census
   native_calls oracle programs programs17 workload)

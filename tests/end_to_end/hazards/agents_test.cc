@@ -62,9 +62,10 @@ TEST(Agents, JUnitWithMockitosInlineMocks) {
   run.Tool("check");
   const Counts counts = run.CountsOf("MockedTests$Price");
   EXPECT_EQ(Sum(counts, "* of * imul"), 5);
-  EXPECT_TRUE(
-      SameCounts(counts, OracleCounts("MockedTests", "MockedTests$Price",
-                                      {kNewClassFiles, kAttachSelf, "-Doracle.waits=true"})));
+  // The oracle must come last, so here Mockito finds its agent loaded and does not attach.
+  const Argv mockito_first = {kNewClassFiles,
+                              "-javaagent:" STARTRAIL_JAR_DIR "/byte-buddy-agent.jar"};
+  EXPECT_TRUE(SameCounts(counts, OracleCounts("MockedTests", "MockedTests$Price", mockito_first)));
   EXPECT_THAT(run.Tool("info"), HasSubstr("lost: nothing"));
 }
 

@@ -19,14 +19,11 @@ import java.util.concurrent.atomic.AtomicLongArray;
  *
  * <p>{@code -javaagent:oracle.jar=PREFIX} counts in the classes whose names start with PREFIX, and at
  * exit writes {@code oracle.tsv} in the working folder, in the format of {@code startrail counts}.
- * Their loaders must delegate to the class path. With {@code -Doracle.waits=true} the program calls
- * {@link #start}.
+ * Their loaders must delegate to the class path.
  */
 public final class Oracle implements ClassFileTransformer {
   private static final AtomicLongArray COUNTS = new AtomicLongArray(1 << 20);
   private static final int EXIT_ON_FAILURE = 99;
-
-  private static Runnable start;
 
   private final String prefix;
   private final List<String> classFiles = new ArrayList<>();
@@ -39,14 +36,8 @@ public final class Oracle implements ClassFileTransformer {
 
   public static void premain(String prefix, Instrumentation instrumentation) {
     Oracle oracle = new Oracle(prefix);
-    start = () -> instrumentation.addTransformer(oracle, true);
-    if (!Boolean.getBoolean("oracle.waits")) start();
+    instrumentation.addTransformer(oracle, true); // behind every agent that was loaded earlier
     Runtime.getRuntime().addShutdownHook(new Thread(oracle::report));
-  }
-
-  /** Starts counting, in the code that the agents so far have made. */
-  public static void start() {
-    start.run();
   }
 
   /** Called before each instruction. */

@@ -6,9 +6,4 @@ public class Company {
         String[] parts = options.split(":", 2);
         Class.forName(parts[0]).getMethod("premain", String.class, Instrumentation.class).invoke(null, parts[1], instrumentation);
     }
-
-    /** Lets an oracle that waits put itself behind the agents that have come so far. */
-    static void startOracle() throws Exception {
-        if (Boolean.getBoolean("oracle.waits")) Class.forName("oracle.Oracle").getMethod("start").invoke(null);
-    }
 }

@@ -17,8 +17,6 @@ public class MockedTests {
         int of(int amount) { return amount * 2; }
     }
 
-    static class Other {}
-
     static class PriceTest {
         @Test void plain() {
             for (int i = 0; i < 3; i++) assertEquals(42, new Price().of(21));
@@ -37,9 +35,7 @@ public class MockedTests {
         }
     }
 
-    public static void main(String[] args) throws Exception {
-        mock(Other.class);  // Mockito attaches itself, and retransforms all up to Object
-        Company.startOracle();
+    public static void main(String[] args) {
         SummaryGeneratingListener summary = new SummaryGeneratingListener();
         LauncherFactory.create().execute(
                 LauncherDiscoveryRequestBuilder.request().selectors(selectClass("MockedTests$PriceTest")).build(), summary);
