@@ -34,7 +34,8 @@ absl::StatusOr<Session*> Session::Open(JavaVM* vm, AgentOptions options, bool la
   return status;
 }
 
-bool Session::early() const {  // The JVM refuses an AOT cache to an agent that does.
+// The JVM refuses an AOT cache to an agent that asks for them.
+bool Session::early() const {
   return !live_ && (NeedsClassFiles(spec()) || !UsesAotCache(structs_));
 }
 
@@ -166,8 +167,9 @@ bool Session::QuietExhaustionLog(Jni jni) {
     const MutedScope own_work(*threads_, jni);
     const JvmtiLog log = KeepJvmtiLogOffStdout(
         vm_, jni, OrEmpty(own_jvmti_.SystemProperty("sun.boot.library.path")));
-    if (log == JvmtiLog::kTurnedOff)
+    if (log == JvmtiLog::kTurnedOff) {
       recorder_->Emit(RecordId::kFlagChanged, {"-Xlog", "jvmti=off:stdout"});
+    }
     exhaustion_log_quiet_ = log != JvmtiLog::kOn;
   }
   return *exhaustion_log_quiet_;

@@ -16,7 +16,11 @@ add_custom_target(agent_jars
   DEPENDS ${java}/oracle.jar ${java}/redefinition.jar ${java}/jacocoagent.jar)
 
 startrail_subdirectories()
-startrail_jvm_test(end_to_end_test startrail_classfile OF_AGENT ONCE
+# Only `./dev test --all` runs these on every JDK.
+if(NOT STARTRAIL_TEST_LONG)
+  set(slow EqualsOracle.Xalan SameChecksums.H2 SameChecksums.Rhino)
+endif()
+startrail_jvm_test(end_to_end_test startrail_classfile OF_AGENT ONCE ${slow}
   # The JDK makes no difference to these.
   Commands.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
   MetricsOnce.* PipelineCommands.*

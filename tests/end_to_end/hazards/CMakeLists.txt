@@ -3,10 +3,12 @@ startrail_java(company company 8 -Xlint:-options -cp ${COMPANY_CLASS_PATH})
 startrail_agent_jar(company company/MANIFEST.MF)
 add_custom_target(company_jar DEPENDS ${java}/company.jar)
 
-startrail_jvm_test(hazards_end_to_end_test absl::strings OF_AGENT
-  # These are slow, and quicker tests cover the same ground on every JDK.
-  ONCE BusyEnds.EveryWay/* Stacks.HoldWhatTheyHoldUntracedInEveryTier Agents.ByteBuddy*
-  Agents.AdviceOfEveryShape)
+# These are slow, so only `./dev test --all` runs them on every JDK.
+if(NOT STARTRAIL_TEST_LONG)
+  set(slow BusyEnds.EveryWay/* Stacks.HoldWhatTheyHoldUntracedInEveryTier Agents.ByteBuddy*
+    Agents.AdviceOfEveryShape)
+endif()
+startrail_jvm_test(hazards_end_to_end_test absl::strings OF_AGENT ONCE ${slow})
 target_compile_definitions(hazards_end_to_end_test PRIVATE STARTRAIL_JAR_DIR="${STARTRAIL_JAR_DIR}")
 add_dependencies(hazards_end_to_end_test
   agent_jars company company_jar native_calls oracle programs startrail startrail_agent)
