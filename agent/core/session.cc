@@ -165,8 +165,7 @@ void Session::SetFlag(std::string_view name, bool value) {
 bool Session::QuietExhaustionLog(Jni jni) {
   if (!exhaustion_log_quiet_) {
     const MutedScope own_work(*threads_, jni);
-    const JvmtiLog log = KeepJvmtiLogOffStdout(
-        vm_, jni, OrEmpty(own_jvmti_.SystemProperty("sun.boot.library.path")));
+    const JvmtiLog log = KeepJvmtiLogOffStdout(structs(), jni);
     if (log == JvmtiLog::kTurnedOff) {
       recorder_->Emit(RecordId::kFlagChanged, {"-Xlog", "jvmti=off:stdout"});
     }

@@ -1,38 +1,47 @@
 #include "agent/hotspot/vm_log.h"
 
-#include <dlfcn.h>
-
+#include <array>
 #include <optional>
 #include <sstream>
+#include <string>
 
 namespace startrail {
 namespace {
 
-using Execute = jstring(JNICALL*)(Jni, jobject, jstring);
+using Execute = jstring(JNICALL*)(Jni, jstring);
 
-// The native half of DiagnosticCommandMBean. Going through its Java half would load hundreds of
-// classes into the program.
-Execute FindExecute(JavaVM* vm, const std::string& library_path) {
-  const std::string folder = library_path.substr(0, library_path.find(':'));
-  void* library = dlopen((folder + "/libmanagement_ext.so").c_str(), RTLD_LAZY);
-  if (library == nullptr) return nullptr;
-  const auto on_load = reinterpret_cast<jint (*)(JavaVM*, void*)>(dlsym(library, "JNI_OnLoad"));
-  if (on_load == nullptr || on_load(vm, nullptr) == JNI_ERR) return nullptr;
-  return reinterpret_cast<Execute>(dlsym(
-      library, "Java_com_sun_management_internal_DiagnosticCommandImpl_executeDiagnosticCommand"));
+// A version of HotSpot's jmm.h, and the place of ExecuteDiagnosticCommand in its table.
+struct ManagementInterface {
+  jint version;
+  size_t execute;
+};
+// From JDK 10, 14 and 21.
+constexpr std::array<ManagementInterface, 3> kInterfaces = {
+    {{0x20020000, 37}, {0x20030000, 38}, {0x20040000, 39}}};
+
+// DiagnosticCommandMBean would load hundreds of classes into the program, and a runtime that jlink
+// made may lack its module.
+Execute FindExecute(const VmStructs& structs) {
+  const auto get_table =
+      reinterpret_cast<const Execute*(JNICALL*)(jint)>(structs.Symbol("JVM_GetManagement"));
+  if (get_table == nullptr) return nullptr;
+  for (const auto& [version, execute] : kInterfaces) {
+    if (const Execute* table = get_table(version)) return table[execute];
+  }
+  return nullptr;
 }
 
 std::optional<std::string> Run(Jni jni, Execute execute, const std::string& command) {
   const LocalFrame frame(jni);
   jstring request = jni.NewString(command);
   if (request == nullptr) return std::nullopt;
-  return jni.Text(jni.Checked(execute(jni, nullptr, request)));
+  return jni.Text(jni.Checked(execute(jni, request)));
 }
 
 }  // namespace
 
-JvmtiLog KeepJvmtiLogOffStdout(JavaVM* vm, Jni jni, const std::string& library_path) {
-  const Execute execute = FindExecute(vm, library_path);
+JvmtiLog KeepJvmtiLogOffStdout(const VmStructs& structs, Jni jni) {
+  const Execute execute = FindExecute(structs);
   if (execute == nullptr) return JvmtiLog::kOn;
   // The command resets the decorators unless it is given them. They are on a line such as
   // "#0: stdout all=warning,gc=info uptime,level,tags".

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
+#include "agent/hotspot/vm_structs.h"
 #include "agent/jvm/jni.h"
 
 namespace startrail {
@@ -12,7 +12,7 @@ enum class JvmtiLog : uint8_t { kTurnedOff, kAsConfigured, kOn };
 
 // Once an agent listens for ResourceExhausted, HotSpot logs each OutOfMemoryError as an error with
 // the tag jvmti, and errors go to the program's stdout. This leaves a tag that is configured as it
-// is. It needs the module jdk.management.
-JvmtiLog KeepJvmtiLogOffStdout(JavaVM* vm, Jni jni, const std::string& library_path);
+// is.
+JvmtiLog KeepJvmtiLogOffStdout(const VmStructs& structs, Jni jni);
 
 }  // namespace startrail

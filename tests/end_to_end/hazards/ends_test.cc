@@ -1,4 +1,5 @@
 // However a process ends, it has its own exit code, and its trace is whole.
+#include <algorithm>
 #include <csignal>
 #include <random>
 
@@ -71,6 +72,21 @@ TEST(Ends, UnderExitOnOutOfMemoryError) {
   EXPECT_EQ(run.out, "Terminating due to java.lang.OutOfMemoryError: Java heap space\n");
   EXPECT_EQ(run.exit_code, 3);
   run.Tool("check");
+}
+
+// As in a container's image, which has no module for management.
+TEST(Ends, OutOfMemoryOnARuntimeOfJavaBaseAlone) {
+  const Outcome jlink =
+      RunProcess({JdkTool("jlink"), "--add-modules", "java.base", "--output", "runtime"});
+  if (jlink.exit_code != 0) GTEST_SKIP() << "this JDK cannot link a runtime: " << jlink.out;
+  Argv java = JavaCommand("FillHeap", {"-Xmx32m", "-XX:+ExitOnOutOfMemoryError",
+                                       AgentFlag("out=run.trail,spec=gc,heapdump=oom")});
+  std::ranges::replace(java, JdkTool("java"), "runtime/bin/java");
+  const TracedRun run{RunProcess(java), "run.trail"};
+  EXPECT_EQ(run.out, "Terminating due to java.lang.OutOfMemoryError: Java heap space\n");
+  EXPECT_EQ(run.exit_code, 3);
+  run.Tool("check");
+  EXPECT_THAT(run.Tool("heap"), HasSubstr("retained\nlong[]\t"));
 }
 
 TEST(Ends, WhenNativeCodeExits) {
