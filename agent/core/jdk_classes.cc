@@ -6,6 +6,12 @@
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {
+namespace {
+
+constinit const BootClass kModuleClass("java/lang/Module");
+constinit const BootField kModuleName(kModuleClass, "name", "Ljava/lang/String;");
+
+}  // namespace
 
 bool IsJdkClass(Jvmti jvmti, Jni jni, jobject loader, std::string_view signature) {
   while (signature.starts_with('[')) signature.remove_prefix(1);
@@ -22,8 +28,6 @@ bool IsJdkClass(Jvmti jvmti, Jni jni, jobject loader, std::string_view signature
   const size_t slash = signature.rfind('/');
   if (slash == std::string_view::npos) return false;
   const LocalFrame frame(jni);
-  static constinit const BootClass kModuleClass("java/lang/Module");
-  static constinit const BootField kModuleName(kModuleClass, "name", "Ljava/lang/String;");
   jobject module = jvmti.NamedModule(loader, std::string(signature.substr(0, slash)));
   if (module == nullptr) return false;
   return IsPrivilegedLoader(jvmti, jni, loader) ||

@@ -9,6 +9,13 @@
 #include "classfile/names.h"
 
 namespace startrail {
+namespace {
+
+// Every JVM has loaded it, for the sake of its own thread dumps.
+constinit const BootClass kSynchronizer("java/util/concurrent/locks/AbstractOwnableSynchronizer");
+constinit const BootField kOwner(kSynchronizer, "exclusiveOwnerThread", "Ljava/lang/Thread;");
+
+}  // namespace
 
 LockTable::LockTable(Session& session, Jvmti jvmti, Jni jni,
                      const std::vector<ThreadStack>& threads, const Waits& waits)
@@ -64,11 +71,6 @@ void LockTable::AddParked(const ThreadStack& thread, const std::vector<ThreadSta
   Lock& lock = Involve(blocker, thread);
   absl::StrAppend(&lock.waiters, "  parked ", thread.label, "\n");
   if (!lock.owners.empty()) return;
-  // Every JVM has loaded it, for the sake of its own thread dumps.
-  static constinit const BootClass kSynchronizer(
-      "java/util/concurrent/locks/AbstractOwnableSynchronizer");
-  static constinit const BootField kOwner(kSynchronizer, "exclusiveOwnerThread",
-                                          "Ljava/lang/Thread;");
   if (!jni_.IsInstance(blocker, kSynchronizer.Get(jni_))) return;
   jobject owner = jni_.ObjectField(blocker, kOwner.Get(jni_));
   for (const ThreadStack& other : threads) {

@@ -8,10 +8,11 @@
 
 namespace startrail {
 
+inline constinit const BootField kThreadRecord(kThreadClass, "eetop", "J");
+
 // How far into the record that is. Call it on a platform thread, from VMInit on.
 inline std::optional<int64_t> JniOffsetInThread(Jvmti jvmti, Jni jni) {
-  static constinit const BootField kRecord(kThreadClass, "eetop", "J");
-  const std::optional<jlong> record = jni.LongField(jvmti.CurrentThread(), kRecord.Get(jni));
+  const std::optional<jlong> record = jni.LongField(jvmti.CurrentThread(), kThreadRecord.Get(jni));
   if (!record) return std::nullopt;
   return reinterpret_cast<jlong>(jni.address()) - *record;
 }

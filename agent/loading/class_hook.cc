@@ -84,7 +84,7 @@ ClassHook::Result ClassHook::Process(Jni jni, jobject loader, const char* name,
     session().Untraced(id, MethodId::kNone, "malformed", std::string(file.status().message()));
     return {};
   }
-  if (KnowsProbes(*file)) return {};
+  if (KnowsProbes(*file)) return {false, ClassId::kNone, std::nullopt, /*had_probes=*/true};
   const IncomingClass incoming{session().classes().Declare(jni, loader, *file, bytes, hidden),
                                IsPrivilegedLoader(jvmti(), jni, loader)};
   Result result{true, incoming.declaration.id, std::nullopt};
@@ -94,12 +94,17 @@ ClassHook::Result ClassHook::Process(Jni jni, jobject loader, const char* name,
   return result;
 }
 
-void ClassHook::OnLoad(Jni jni, jclass /*redefined*/, jobject loader, const char* name,
+void ClassHook::OnLoad(Jni jni, jclass redefined, jobject loader, const char* name,
                        jobject /*domain*/, jint length, const unsigned char* bytes,
                        jint* new_length, unsigned char** new_bytes) {
   const Result result = Process(jni, loader, name,
                                 {reinterpret_cast<const char*>(bytes), static_cast<size_t>(length)},
                                 /*hidden=*/false);
+  // As the original of an event class, the JVM keeps what JFR made of our output.
+  if (result.had_probes && redefined != nullptr) {
+    session().Untraced(session().classes().IdOf(jni, redefined), MethodId::kNone, "other-agent",
+                       "it was redefined with its probes in it, and any code added has none");
+  }
   if (!result.new_bytes) return;
   unsigned char* replacement = jvmti().Copy(*result.new_bytes);
   if (replacement == nullptr) {

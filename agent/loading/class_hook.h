@@ -41,6 +41,7 @@ class ClassHook : public EventSource {
     bool declared = false;
     ClassId id = ClassId::kNone;
     std::optional<std::string> new_bytes;
+    bool had_probes = false;
   };
   Result Process(Jni jni, jobject loader, const char* name, std::string_view bytes, bool hidden);
 

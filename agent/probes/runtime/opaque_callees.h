@@ -21,7 +21,7 @@ class OpaqueCallees {
   // A FindOpaqueCallee.
   const OpaqueCallee* Find(const ClassFile& caller, Opcode opcode, const MemberRef& callee);
   // Null unless this very method is one, and its calls are wanted.
-  const OpaqueCallee* Find(const MemberRef& method);
+  const OpaqueCallee* Find(const MemberRef& callee);
   // Whether a native method of the boot loader is one of them, or might be.
   bool Includes(const MemberRef& method);
 

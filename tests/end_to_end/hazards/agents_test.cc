@@ -18,7 +18,7 @@ std::string JavaAgent(const std::string& options) {
 // Gives those counts.
 Counts ExpectOracleCountsInBothOrders(const std::string& program, const std::string& agent,
                                       const std::string& class_prefix, const std::string& output) {
-  const Counts expected = OracleCounts(program, class_prefix, {kNewClassFiles, agent});
+  Counts expected = OracleCounts(program, class_prefix, {kNewClassFiles, agent});
   const std::string ours = AgentFlag("spec=metrics,out=run.trail");
   for (const Argv& flags : {Argv{kNewClassFiles, agent, ours}, Argv{kNewClassFiles, ours, agent}}) {
     const TracedRun run{RunProcess(JavaCommand(program, flags)), "run.trail"};
@@ -87,6 +87,15 @@ TEST(Agents, AFlightRecordingLeavesTheTraceValid) {
       TraceJava("Hello", "spec=bytecode", {"-XX:StartFlightRecording=filename=run.jfr"});
   EXPECT_THAT(run.Tool("check"), HasSubstr("JFR has replaced its code"));
   EXPECT_EQ(Sum(run.CountsOf("Hello"), "*"), 4);
+}
+
+TEST(Agents, AdviceOnAJfrEventClassIsReported) {
+  const std::string jars = JavaCommand("HookEverything", {}).rbegin()[1];
+  const TracedRun run = TraceJava(
+      "HookEverything", "spec=bytecode",
+      {"-Xbootclasspath/a:" + jars, "-Dload=jdk.jfr.Event", JavaAgent("HookEverything:jdk.jfr.")});
+  EXPECT_EQ(run.out, "hooked false, work 4950\n") << run.err;
+  EXPECT_THAT(run.Tool("info", {"--all"}), HasSubstr("jdk.jfr.Event: it was redefined with its"));
 }
 
 TEST(Agents, NoStackTraceShowsTheProbes) {

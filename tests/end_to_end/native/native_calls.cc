@@ -49,7 +49,7 @@ extern "C" JNIEXPORT void JNICALL Java_DeepStacks_recurseOnAttachedThread(JNIEnv
   } call{nullptr, static_cast<jclass>(jni->NewGlobalRef(type))};
   jni->GetJavaVM(&call.vm);
   const auto run = [](void* given) -> void* {
-    const auto [vm, shared_type] = *static_cast<Call*>(given);
+    auto [vm, shared_type] = *static_cast<Call*>(given);
     JNIEnv* own = nullptr;
     if (vm->AttachCurrentThread(reinterpret_cast<void**>(&own), nullptr) != JNI_OK) return nullptr;
     own->CallStaticVoidMethod(shared_type, own->GetStaticMethodID(shared_type, "recurse", "()V"));

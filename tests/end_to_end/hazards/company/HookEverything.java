@@ -18,6 +18,7 @@ public class HookEverything {
                 return type == null ? null : addHooks(bytes);
             }
         };
+        Class.forName(System.getProperty("load", "java.lang.Object"));
         instrumentation.addTransformer(transformer, true);
         for (Class<?> type : instrumentation.getAllLoadedClasses()) {
             if (type.getName().contains("Startrail")) System.out.println("sees " + type);
