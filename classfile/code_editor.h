@@ -58,6 +58,10 @@ class CodeEditor : public Assembler {
   StackFrame FrameAt(size_t index) const;
   // Adds a handler for any exception. An inner one comes before the method's own, else after.
   void CatchAny(Label start, Label end, Label handler, bool inner);
+  // Adds an inner handler for one class of exception.
+  void Catch(Label start, Label end, Label handler, std::string_view type) {
+    inner_handlers_.push_back({start, end, handler, pool_.AddClass(type)});
+  }
 
   // The new Code attribute. Fails with ResourceExhausted past a limit of the class file format.
   absl::StatusOr<std::string> Finish();

@@ -150,24 +150,50 @@ void FrameProbes::NoteOffset(size_t index) {
   out_.Store(SlotType::kInt, offset_local_);
 }
 
-bool FrameProbes::EntersContinuation(size_t index) const {
+bool FrameProbes::Calls(size_t index, std::string_view name) const {
   const Instruction& instruction = body_.code.instructions[index];
-  return duties_.switches_stacks && instruction.opcode == Opcode::kInvokestatic &&
-         body_.file->pool.Member(instruction.index).name == "enterSpecial";
+  return instruction.kind() == OpcodeKind::kInvoke &&
+         instruction.opcode != Opcode::kInvokedynamic &&
+         body_.file->pool.Member(instruction.index).name == name;
+}
+
+bool FrameProbes::EntersContinuation(size_t index) const {
+  return duties_.switches_stacks && Calls(index, "enterSpecial");
 }
 
 void FrameProbes::Before(size_t index) {
   if (EntersContinuation(index)) out_.Call(ProbeCall::kEnteringContinuation);
 }
 
-// On JDK 20 to 23, a virtual thread has the JVM hide all events while it works as its carrier, so
-// that a debugger does not stop it there. The classes that load meanwhile would get no probes.
+// G1 takes no more frames than fill half a region, and traced ones get there sooner. The thread
+// then waits on its carrier, as it does under a native frame.
+void FrameProbes::YieldOrPin(size_t index) {
+  constexpr std::string_view kOverflow = "java/lang/StackOverflowError";
+  constexpr int32_t kPinnedByNativeFrame = 3;
+  StackFrame frame = out_.FrameAt(index);
+  const Label start = out_.Here();
+  out_.Copy(index);
+  const Label end = out_.Here();
+  const Label done = out_.NewLabel();
+  out_.Jump(Opcode::kGoto, done);
+  out_.Catch(start, end, out_.Here(), kOverflow);
+  frame.stack = {SlotType::Object(kOverflow)};
+  out_.DeclareFrame(frame);
+  out_.Op(Opcode::kPop);
+  out_.PushInt(kPinnedByNativeFrame);
+  out_.Bind(done);
+  frame.stack = {SlotType{SlotType::kInt}};
+  out_.DeclareFrame(frame);
+}
+
 void FrameProbes::Copy(size_t index) {
-  const Instruction& instruction = body_.code.instructions[index];
-  if (!duties_.shows_transitions || instruction.kind() != OpcodeKind::kInvoke ||
-      body_.file->pool.Member(instruction.index).name != "notifyJvmtiHideFrames")
-    return out_.Copy(index);
-  out_.Replace(index, instruction.opcode == Opcode::kInvokestatic ? Opcode::kPop : Opcode::kPop2);
+  if (duties_.yields && body_.facts[index].stack_depth == 0 && Calls(index, "doYield"))
+    return YieldOrPin(index);
+  if (!duties_.shows_transitions || !Calls(index, "notifyJvmtiHideFrames")) return out_.Copy(index);
+  // On JDK 20 to 23, a virtual thread has the JVM hide all events while it works as its carrier, so
+  // that a debugger does not stop it there. The classes that load meanwhile would get no probes.
+  const bool is_static = body_.code.instructions[index].opcode == Opcode::kInvokestatic;
+  out_.Replace(index, is_static ? Opcode::kPop : Opcode::kPop2);
 }
 
 void FrameProbes::After(size_t index) {

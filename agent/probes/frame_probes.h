@@ -59,7 +59,9 @@ class FrameProbes {
 
  private:
   bool WatchesLock() const;
+  bool Calls(size_t index, std::string_view name) const;
   bool EntersContinuation(size_t index) const;
+  void YieldOrPin(size_t index);
   void MarkVersion();
   void AnswerForProbes();
   void PushReceiverOrNull();

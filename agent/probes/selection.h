@@ -41,6 +41,7 @@ struct ProbeDuties {
   bool names_object = false;        // Object.<init>, where a new object can first be tagged
   bool mounts = false;              // runs a virtual thread
   bool switches_stacks = false;     // enters a continuation
+  bool yields = false;              // moves a virtual thread's frames to the heap
   bool mutes = false;               // is opaque, as is all that it calls
   bool shows_transitions = false;   // would hide the classes that it loads from every agent
   bool counts_locks = false;        // its return may throw

@@ -141,6 +141,7 @@ ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSel
   duties.mounts = owner == "java/lang/VirtualThread" && name == "runContinuation";
   duties.shows_transitions = owner == "java/lang/VirtualThread" && name.starts_with("switchTo");
   duties.switches_stacks = owner == "jdk/internal/vm/Continuation" && name == "run";
+  duties.yields = owner == "jdk/internal/vm/Continuation" && name == "yield0";
   return duties;
 }
 

@@ -52,6 +52,21 @@ TEST(Stacks, StillOverflowOnEveryKindOfThread) {
   EXPECT_EQ(Occurrences(run.out, " "), 12) << run.out;
 }
 
+// Untraced, C2's frames fill less than half a region. Traced, C1's fill more.
+TEST(Stacks, LetAVirtualThreadParkAsDeepAsUntraced) {
+  STARTRAIL_NEEDS_JDK(21);
+  Argv flags = {"-XX:+UseG1GC", "-XX:G1HeapRegionSize=1m", "-Xbatch"};
+  const std::string expected = "18000\n";
+  ASSERT_EQ(RunProcess(JavaCommand("VirtualDeepPark", flags)).out, expected);
+  flags.push_back("-XX:TieredStopAtLevel=3");
+  for (const std::string preset : {"calls", "metrics"}) {
+    const TracedRun run = TraceJava("VirtualDeepPark", "spec=" + preset, flags);
+    EXPECT_EQ(run.out + run.err, expected) << preset;
+    run.Tool("check");
+    EXPECT_EQ(Sum(run.CountsOf("VirtualDeepPark", "method"), "* down *"), 300 * 101 + 3 * 6001);
+  }
+}
+
 TEST(Memory, MetaspaceAndCodeCacheThatSufficeUntraced) {
   uint64_t metaspace = 0;
   uint64_t code = 0;
