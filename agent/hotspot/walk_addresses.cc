@@ -5,6 +5,9 @@
 namespace startrail {
 namespace {
 
+// Every JVM has initialised it. A walk reports a superclass only if it is not Object.
+constinit const BootClass kTrialClass("java/lang/Error");
+
 struct Trial {
   jclass subclass;
   jclass superclass;
@@ -28,7 +31,7 @@ jint JNICALL Compare(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo* 
 
 bool WalkShowsAddresses(Jvmti jvmti, Jni jni) {
   const LocalFrame frame(jni);
-  auto* subclass = static_cast<jclass>(jni.NewLocal(kThreadClass.Get(jni)));
+  auto* subclass = static_cast<jclass>(jni.NewLocal(kTrialClass.Get(jni)));
   Trial trial{subclass, jni.Superclass(subclass)};
   jvmtiHeapCallbacks callbacks{};
   callbacks.heap_reference_callback = Compare;
