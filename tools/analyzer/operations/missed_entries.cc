@@ -131,7 +131,8 @@ std::string MissedEntries::Describe(const Program& program) const {
 std::vector<MissedEntries> FindMissedEntries(const TraceView& trace, const Profile& profile,
                                              const std::unordered_set<MethodId>& untraced) {
   // SingleStep has blind spots of its own, and samples and totals prove nothing.
-  if (trace.header.engine == "step" || !IsRecorded(trace.header.schema, "InstructionStart"))
+  if (trace.header.engine == "step" || !IsRecorded(trace.header.schema, "InstructionStart") ||
+      EntriesAreRecords(trace.header.schema))
     return {};
   CallCounter counter(trace.program, profile, untraced);
   for (const auto& [id, method] : profile.methods) counter.Add(id, method);
