@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "tests/end_to_end/harness/java.h"
+#include "tests/end_to_end/harness/sanitizer.h"
 
 namespace startrail {
 namespace {
@@ -67,7 +68,8 @@ void ExpectFreesInTheirCollection(const std::string& events) {
       WriteScratchFile("own.sj", events + " scope { include class Generations*; }");
   for (const char* collector :
        {"-XX:+UseG1GC", "-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseZGC"}) {
-    if (JdkRelease() < 17 && std::string_view(collector) == "-XX:+UseZGC") continue;
+    if (std::string_view(collector) == "-XX:+UseZGC" && (JdkRelease() < 17 || !ZgcCanStart()))
+      continue;
     const TracedRun run = TraceJava("Generations", "spec=" + spec, {collector});
     std::istringstream lines(
         run.Tool("print", {"--event", "ObjectAlloc", "--event", "ObjectFree"}));

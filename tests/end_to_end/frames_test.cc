@@ -5,6 +5,7 @@
 
 #include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
+#include "tests/end_to_end/harness/sanitizer.h"
 
 namespace startrail {
 namespace {
@@ -44,6 +45,7 @@ TEST_F(OwnFrames, EqualJvmtiUnderBothCompilers) {
 }
 
 TEST_F(OwnFrames, EqualJvmtiWhileTheCollectorMovesClasses) {
+  STARTRAIL_NEEDS_ZGC();
   STARTRAIL_NEEDS_JDK(17);
   ExpectFramesEqualJvmti("Churn 0 800", {"-XX:+UseZGC", "-XX:ZCollectionInterval=0.01", "-Xmx64m"});
 }

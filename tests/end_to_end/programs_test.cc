@@ -6,6 +6,7 @@
 
 #include "tests/end_to_end/demands.h"
 #include "tests/end_to_end/harness/java.h"
+#include "tests/end_to_end/harness/sanitizer.h"
 
 namespace startrail {
 namespace {
@@ -97,7 +98,10 @@ class Collector : public testing::Test {
 
 TEST_F(Collector, Serial) { ExpectWorksWith("-XX:+UseSerialGC"); }
 TEST_F(Collector, Parallel) { ExpectWorksWith("-XX:+UseParallelGC"); }
-TEST_F(Collector, Zgc) { ExpectWorksWith("-XX:+UseZGC"); }
+TEST_F(Collector, Zgc) {
+  STARTRAIL_NEEDS_ZGC();
+  ExpectWorksWith("-XX:+UseZGC");
+}
 
 TEST_F(Collector, CompactObjectHeaders) {
   STARTRAIL_NEEDS_JDK(25);

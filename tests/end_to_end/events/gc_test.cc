@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/end_to_end/events/records.h"
+#include "tests/end_to_end/harness/sanitizer.h"
 
 namespace startrail {
 namespace {
@@ -88,6 +89,7 @@ Collections ExpectConcurrentCycles(Argv flags, const std::string& kind) {
 }
 
 TEST(GcDetails, Z) {
+  STARTRAIL_NEEDS_ZGC();
   const Argv flags = {"-XX:+UseZGC", "-XX:-UseNUMA"};
   EXPECT_TRUE(ExpectConcurrentCycles(flags, "concurrent").untraced.empty());
   if (JdkRelease() == 21) ExpectConcurrentCycles({flags[0], "-XX:+ZGenerational"}, "concurrent");

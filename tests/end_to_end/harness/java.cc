@@ -5,6 +5,8 @@
 #include <iterator>
 #include <sstream>
 
+#include "tests/end_to_end/harness/sanitizer.h"
+
 namespace startrail {
 namespace {
 
@@ -41,7 +43,7 @@ Argv CommandWithClassPath(std::string_view program, const Argv& jvm_flags,
   std::istringstream stream{std::string(program)};
   const Argv words(std::istream_iterator<std::string>(stream), {});
   Argv argv = {JdkTool("java"), "-Xverify:all", "-cp", ClassPathFor(words.at(0)) + more_class_path};
-  if (const char* sanitizer = std::getenv("STARTRAIL_TEST_PRELOAD")) {
+  if (const char* sanitizer = SanitizerLibrary()) {
     // Sanitizers of this age fail at random under the widest address randomisation.
     argv.insert(argv.begin(), {"setarch", "-R", "env", std::string("LD_PRELOAD=") + sanitizer});
   }

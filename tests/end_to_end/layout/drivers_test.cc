@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tests/end_to_end/harness/sanitizer.h"
 #include "tests/end_to_end/layout/layouts.h"
 
 namespace startrail {
@@ -173,6 +174,7 @@ void ExpectTheRetainedSet(const Argv& flags, const std::string& collector, const
 }
 
 TEST(LayoutDriver, Z) {
+  STARTRAIL_NEEDS_ZGC();
   STARTRAIL_NEEDS_JDK(17);
   ExpectTheRetainedSet({"-XX:+UseZGC", "-XX:-UseNUMA"}, "ZGC", "Large page used");
   if (JdkRelease() == 21) {
@@ -215,6 +217,7 @@ TEST(LayoutFallback, GivesThePoolsWhereTheTablesLackAField) {
 
 // The ZGC of JDK 11 lacks the field as it is.
 TEST(LayoutFallback, GivesTheWholeHeapOfZ) {
+  STARTRAIL_NEEDS_ZGC();
   Argv flags = {"-XX:+UseZGC", "-XX:-UseNUMA"};
   if (JdkRelease() >= 17) flags.push_back(Hiding("_top"));
   const LoggedRun run = RunLogged("RetainedSet", flags);

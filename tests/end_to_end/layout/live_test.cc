@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "tests/end_to_end/harness/sanitizer.h"
 #include "tests/end_to_end/layout/live_jvm.h"
 
 namespace startrail {
@@ -65,6 +66,7 @@ TEST(Live, ANewViewerSeesTheHeapWithoutACollection) {
 
 // Each connection reads the heap beside the program and the collector's own threads.
 TEST(Live, ConnectingIsSafeWhileZFreesPages) {
+  STARTRAIL_NEEDS_ZGC();
   STARTRAIL_NEEDS_JDK(17);
   LiveJvm java("HeapRounds 20000", {"-XX:+UseZGC", "-Xmx64m"});
   EXPECT_TRUE(java.WaitUntil([&, goal = java.Rounds() + 5] {

@@ -1,5 +1,6 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
@@ -94,8 +95,11 @@ TEST(Faults, ResetConnectionStopsOnlyTheTracing) {
       Rounds("out=tcp:127.0.0.1:" + std::to_string(ntohs(address.sin_port)), "10000 wait"));
   ASSERT_TRUE(program.WaitUntil([&] {
     const FileDescriptor connection(accept(listener.get(), nullptr, nullptr));
+    // A reset before the first byte could make the agent's connect fail instead.
+    char first = 0;
     const linger reset{1, 0};
-    return setsockopt(connection.get(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset) == 0;
+    return read(connection.get(), &first, 1) == 1 &&
+           setsockopt(connection.get(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset) == 0;
   }));
   ExpectOnlyTracingStops(program.Wait(), "cannot write the trace to tcp:");
 }
