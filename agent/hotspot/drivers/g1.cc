@@ -58,7 +58,7 @@ Driver G1Driver(Navigator& in, Address heap, const HeapGauge& gauge) {
   const std::string type = in.Has("G1HeapRegion", "_type") ? "G1HeapRegion" : "HeapRegion";
   // JDK 23 renamed the region, and JDK 24 its type.
   const std::string tag_type =
-      in.Has("G1HeapRegionType", "_tag") ? "G1HeapRegionType" : "HeapRegionType";
+      in.structs().Constant("G1HeapRegionType::FreeTag") ? "G1HeapRegionType" : "HeapRegionType";
   const G1Regions regions(in, heap);
   const G1Tags tags(in, tag_type);
   const uint64_t tag_at = in.Offset({type}, "_type") + in.Offset({tag_type}, "_tag");
