@@ -18,7 +18,8 @@ add_custom_target(agent_jars
 startrail_subdirectories()
 # Only `./dev test --all` runs these on every JDK.
 if(NOT STARTRAIL_TEST_LONG)
-  set(slow EqualsOracle.Xalan SameChecksums.H2 SameChecksums.Rhino)
+  set(slow EqualsOracle.Xalan SameChecksums.H2 SameChecksums.Rhino EqualsOracle.RandomMethods
+    Collector.Serial Collector.Parallel SecondAgent.*)
 endif()
 startrail_jvm_test(end_to_end_test startrail_classfile OF_AGENT ONCE ${slow}
   # The JDK makes no difference to these.

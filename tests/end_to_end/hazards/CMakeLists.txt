@@ -6,7 +6,8 @@ add_custom_target(company_jar DEPENDS ${java}/company.jar)
 # These are slow, so only `./dev test --all` runs them on every JDK.
 if(NOT STARTRAIL_TEST_LONG)
   set(slow BusyEnds.EveryWay/* Stacks.HoldWhatTheyHoldUntracedInEveryTier Agents.ByteBuddy*
-    Agents.AdviceOfEveryShape Ends.OutOfMemoryOnARuntimeOfJavaBaseAlone)
+    Agents.AdviceOfEveryShape Agents.JUnitWithMockitosInlineMocks
+    Ends.OutOfMemoryOnARuntimeOfJavaBaseAlone)
 endif()
 startrail_jvm_test(hazards_end_to_end_test absl::strings OF_AGENT ONCE ${slow})
 target_compile_definitions(hazards_end_to_end_test PRIVATE STARTRAIL_JAR_DIR="${STARTRAIL_JAR_DIR}")

@@ -3,6 +3,10 @@
 find_file(VISUALVM_HEAP_JAR org-graalvm-visualvm-lib-jfluid-heap.jar
   PATHS /usr/share/visualvm/visualvm/modules REQUIRED)
 
-startrail_jvm_test(heap_end_to_end_test absl::strings OF_AGENT)
+# Only `./dev test --all` runs it on every JDK.
+if(NOT STARTRAIL_TEST_LONG)
+  set(slow HeapExport.VisualVmReadsHeapShapes)
+endif()
+startrail_jvm_test(heap_end_to_end_test absl::strings OF_AGENT ONCE ${slow})
 target_compile_definitions(heap_end_to_end_test PRIVATE VISUALVM_HEAP_JAR="${VISUALVM_HEAP_JAR}")
 add_dependencies(heap_end_to_end_test programs startrail startrail_agent)
