@@ -29,6 +29,15 @@ uint64_t Count(const json& request, const char* key, uint64_t most = UINT64_MAX)
   throw std::out_of_range(absl::StrCat(key, " is a whole number from 0 to ", most));
 }
 
+LayoutFilters WithChange(LayoutFilters filters, const json& change) {
+  LayoutFilter& filter = filters[Count(change, "type", filters.size() - 1)];
+  filter.enabled = change.value("enabled", filter.enabled);
+  filter.pause = change.value("pause", filter.pause);
+  if (change.contains("period")) filter.period = Count(change, "period", UINT32_MAX);
+  if (change.contains("delay")) filter.delay_millis = Count(change, "delay", UINT32_MAX);
+  return filters;
+}
+
 Reply Done(const absl::Status& status) {
   if (!status.ok()) return status;
   return JsonObject();
@@ -82,13 +91,16 @@ class Service : public HeapService {
                                 Count(asked, "scripted"), Count(asked, "lines")});
     }
     if (action == "connect") {
-      return Done(watch_.Connect(asked.at("address"), asked.at("token"), asked.at("paused")));
-    }
-    if (action == "disconnect") {
+      const absl::Status status =
+          watch_.Connect(asked.at("address"), asked.at("token"), asked.at("paused"));
+      if (!status.ok()) return status;
+    } else if (action == "disconnect") {
       watch_.Disconnect();
-      return JsonObject();
     }
     Stage::Lock lock(watch_.stage().mutex);
+    if (action == "connect" || action == "disconnect") {
+      return JsonObject().Add("version", watch_.stage().version);
+    }
     if (action == "offer") return Offer();
     if (action == "picture" || action.starts_with("dump.")) {
       const HeapSource source = watch_.sources().at(Count(asked, "source"));
@@ -130,6 +142,7 @@ class Service : public HeapService {
   Reply Control(const std::string& action, const json& asked) {
     Player& player = watch_.stage().player;
     if (action == "filters") return Done(player.SetFilters(ReadFilters(asked.at("filters"))));
+    if (action == "filter") return Done(player.SetFilters(WithChange(player.filters(), asked)));
     if (action == "play") {
       if (asked.contains("from")) player.Seek(Count(asked, "from"), false);
       player.Play();

@@ -83,6 +83,11 @@ void Player::SetHoldsJvm(bool holds) {
   link_->Command().Resume();
 }
 
+size_t Player::destination() const {
+  if (moving()) return std::min(moves_.back(), count() - 1);
+  return shown_ != nullptr ? shown_->index : 0;
+}
+
 const LayoutFilter& Player::FilterAt(size_t index) const {
   return filters_[static_cast<size_t>(history_->EventAt(index))];
 }

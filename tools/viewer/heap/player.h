@@ -53,6 +53,10 @@ class Player {
   const std::shared_ptr<const ShownEvent>& shown() const { return shown_; }
   size_t count() const { return history_ != nullptr ? history_->size() : 0; }
   bool moving() const { return !moves_.empty() && moves_.front() < count(); }
+  // The event that is shown once the moves that can be made have been.
+  size_t destination() const;
+  // Whether the JVM has yet to confirm a command.
+  bool awaits_jvm() const { return connected() && !link_->status().obeyed; }
   bool playing() const { return playing_; }
   bool holds_jvm() const { return holds_jvm_; }
   uint32_t rate() const { return rate_; }

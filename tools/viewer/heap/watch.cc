@@ -166,7 +166,8 @@ JsonObject Watch::AwaitState(const Known& known) {
       .Add("link", LinkJson())
       .Add("rate", player.rate())
       .Add("holdsJvm", player.holds_jvm())
-      .Add("busy", player.moving() || scripts_.busy())
+      .Add("destination", player.destination())
+      .Add("busy", player.moving() || player.awaits_jvm() || scripts_.busy())
       .Add("scripts", scripts_.List())
       .Add("firstLine", console_.first())
       .Add("lines", console_.LinesFrom(known.lines));

@@ -39,7 +39,36 @@ export async function python(command) {
   return panel("console").locator("[role=log] div").last().textContent();
 }
 
+/**
+ * Runs `act` while no command reaches the server. It gets a function that has the page drawn again from a
+ * state that knows nothing of those commands.
+ */
+export async function withCommandsHeld(url, act) {
+  let release;
+  let drawn = 0;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(/api\/heap/, async (route) => {
+    const asked = route.request().postDataJSON();
+    if (asked.do === "state") drawn = asked.version;
+    else await released;
+    await route.fallback();
+  });
+  try {
+    await act(async () => {
+      const { version } = JSON.parse((await request(url, { do: "clearMarkers", space: 9999 }))[1]);
+      // The page has drawn a state by the time that it asks for the next.
+      await until(() => drawn >= version, true);
+    });
+  } finally {
+    release();
+  }
+  await settle();
+  await page.unrouteAll({ behavior: "wait" });
+}
+
 export async function request(url, body) {
   const response = await globalThis.fetch(url.replace("/?", "/api/heap?"), { method: "POST", body: typeof body === "string" ? body : JSON.stringify(body) });
   return [response.status, await response.text()];
 }
+
+export const serverState = async (url) => JSON.parse((await request(url, { do: "state", version: 0, frame: 0, scripted: 0, lines: 0 }))[1]);

@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import fs from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build, jdkTool, open, page, panel, press, scratch, serve, settle, startrail, write } from "../browser/harness.mjs";
-import { facts, hoard, notices, position, until } from "./heap_harness.mjs";
+import { facts, hoard, notices, position, serverState, until, withCommandsHeld } from "./heap_harness.mjs";
 
 const address = `unix:${scratch}/heap.sock`;
 const agent = `-agentpath:${build}/libstartrail.so=spec=gc,out=/dev/null,listen=`;
@@ -56,6 +57,28 @@ test("pausing holds the JVM, while the page steps back and forward", async () =>
   assert.deepEqual([roundsDone(), await status()], [2, ["JVM held"]]);
   await press(page, "Play");
   await until(roundsDone, 3);
+});
+
+test("the page is busy until the JVM has confirmed a command, and keeps showing it", async () => {
+  const holds = page.getByLabel("Pause holds the JVM");
+  const pauses = page.getByLabel("GC start (minor) pause");
+  const url = page.url().replace(/#.*/, "");
+  await withCommandsHeld(url, async (redraw) => {
+    await holds.uncheck();
+    await redraw();
+    assert.equal(await holds.isChecked(), false);
+    await holds.check();
+  });
+  jvm.kill("SIGSTOP");
+  try {
+    await until(() => fs.readdirSync(`/proc/${jvm.pid}/task`).every((task) => /\) T /.test(fs.readFileSync(`/proc/${jvm.pid}/task/${task}/stat`, "utf8"))), true);
+    await pauses.check();
+    await until(async () => (await serverState(url)).busy, true);
+  } finally {
+    jvm.kill("SIGCONT");
+  }
+  await pauses.uncheck();
+  await settle();
 });
 
 test("leaving lets the JVM go, and coming back goes on with the history and the filters", async () => {

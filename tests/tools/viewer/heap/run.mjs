@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { browser } from "../browser/harness.mjs";
 import "./recorded.mjs";
 import "./scripts.mjs";
+import "./slow_answers.mjs";
 import "./live.mjs";
 
 test("the browser closes", () => browser.close());

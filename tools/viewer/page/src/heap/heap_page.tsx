@@ -29,7 +29,7 @@ export function HeapPage({ session }: { session: Session }) {
   const onlyDumps = state.hasDumps && state.count === 0;
   return (
     <>
-      <Transport watch={watch} busy={busy} />
+      <Transport watch={watch} />
       {[lost, ...noticesOf(state)].map((notice) => notice && <p class="notice" role="status">{notice}</p>)}
       <main class="heap" aria-busy={busy}>
         {onlyDumps ? <small>This trace has no heap layouts, which <code>spec=heap</code> records.</small> : (

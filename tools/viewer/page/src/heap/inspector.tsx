@@ -1,4 +1,5 @@
 // The column beside the spaces: the event, the cursor's tile, counters and filters, colours, and facts.
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { duration, exact } from "../format";
 import { Plot } from "../plot";
 import { bytes, isEnum, isUsed, parts, shares, valueText, type Look } from "./look";
@@ -62,29 +63,35 @@ function TilePanel({ watch, look, space }: { watch: Watch; look: Look; space: Sp
   );
 }
 
+/** Only a new `value` is written to the field, so that drawing the page again leaves what is being typed. */
+function NumberField({ label, value, limits: [least, most], change }: { label: string; value: number; limits: number[]; change(value: number): void }) {
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => void (field.current!.valueAsNumber = value), [value]);
+  return <input ref={field} type="number" aria-label={label} min={least} max={most} onChange={({ currentTarget: input }) => {
+    input.valueAsNumber = Math.max(least, Math.min(most, Math.round(Number(input.value))));
+    change(input.valueAsNumber);
+  }} />;
+}
+
 function FilterPanel({ watch }: { watch: Watch }) {
   const { eventNames, filters, frame } = watch.state;
-  const change = (type: number, changes: Partial<Filter>) => {
-    // In place, so that the next change builds on this one even before the server has answered.
-    Object.assign(filters[type], changes);
-    watch.send("filters", { filters: filters.map((filter) => ({ ...filter })) });
+  // Only the change is sent, so that it undoes none that a script or another tab has made.
+  const change = (type: number, changes: Partial<Filter>) => watch.send("filter", { type, ...changes },
+    (state) => ({ filters: state.filters.map((filter, each) => (each === type ? { ...filter, ...changes } : filter)) }));
+  const reset = () => {
+    const plain = { filters: filters.map(() => ({ enabled: true, period: 1, delay: 0, pause: false })) };
+    watch.send("filters", plain, () => plain);
   };
   const flag = (type: number, key: "enabled" | "pause") =>
     <input type="checkbox" aria-label={`${eventNames[type]} ${key}`} checked={filters[type][key]} onChange={(event) => change(type, { [key]: event.currentTarget.checked })} />;
-  const count = (type: number, key: "period" | "delay") => {
-    const [least, most] = filterLimits[key];
-    return <input key={filters[type][key]} type="number" aria-label={`${eventNames[type]} ${key}`} min={least} max={most} defaultValue={String(filters[type][key])}
-      onChange={({ currentTarget: input }) => {
-        input.valueAsNumber = Math.max(least, Math.min(most, Math.round(Number(input.value))));
-        change(type, { [key]: input.valueAsNumber });
-      }} />;
-  };
+  const count = (type: number, key: "period" | "delay") =>
+    <NumberField label={`${eventNames[type]} ${key}`} value={filters[type][key]} limits={filterLimits[key]} change={(value) => change(type, { [key]: value })} />;
   return (
     <section class="panel filters" data-view="filters">
       <header>
         <h2>Counters and filters</h2>
         <div class="actions">
-          <button onClick={() => watch.send("filters", { filters: filters.map(() => ({ enabled: true, period: 1, delay: 0, pause: false })) })}>Reset</button>
+          <button onClick={reset}>Reset</button>
         </div>
       </header>
       <table>

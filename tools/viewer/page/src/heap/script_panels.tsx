@@ -22,10 +22,13 @@ function FileList({ watch, close }: { watch: Watch; close(): void }) {
 
 function ScriptRow({ watch, script, edit }: { watch: Watch; script: Script; edit(name: string): void }) {
   const { name, path, comment, enabled, state, modified, unreadable, fault } = script;
+  const toggle = () => watch.send("script.enable", { name, enabled: !enabled },
+    ({ scripts }) => ({ scripts: scripts.map((each) => (each.name === name ? { ...each, enabled: !enabled } : each)) }));
+  const remove = () => watch.send("script.remove", { name }, ({ scripts }) => ({ scripts: scripts.filter((each) => each.name !== name) }));
   return (
     <li data-script={name}>
       <div class="script">
-        <input type="checkbox" aria-label={`Enable ${name}`} checked={enabled} onChange={() => watch.send("script.enable", { name, enabled: !enabled })} />
+        <input type="checkbox" aria-label={`Enable ${name}`} checked={enabled} onChange={toggle} />
         <div onDblClick={() => edit(name)}>
           <b title={path}>{name}</b>{(modified || hasDraft(script)) && <span title="Changed since it last ran"> •</span>}
           <small>{comment}</small>
@@ -33,7 +36,7 @@ function ScriptRow({ watch, script, edit }: { watch: Watch; script: Script; edit
         <span class={`pill ${state}`}>{state}</span>
         <div class="actions">
           <button onClick={() => edit(name)}>Edit</button>
-          <button title="The file stays" onClick={() => watch.send("script.remove", { name })}>Remove</button>
+          <button title="The file stays" onClick={remove}>Remove</button>
         </div>
       </div>
       {(fault || unreadable) && <pre class="error">{fault}{unreadable}</pre>}
@@ -61,7 +64,8 @@ function Console({ watch }: { watch: Watch }) {
       recall.current = { back, typed };
       setText(commands[commands.length - back] ?? typed);
     } else if (event.key === "Enter" && !event.shiftKey && !event.isComposing && !value.endsWith(":")) {
-      if (value.trim()) watch.send("script.command", { text: value.trim() });
+      const command = value.trim();
+      if (command) watch.send("script.command", { text: command }, () => ({ commands: commands.at(-1) === command ? commands : [...commands, command] }));
       recall.current.back = 0;
       follows.current = true;
       setText("");

@@ -2,7 +2,7 @@
 import { Menu } from "../controls";
 import { exact } from "../format";
 import { amount, bytes, isEnum, isUsed, styles, summaryOf, type Look } from "./look";
-import { marksOf, type Space, type State, type Stream } from "./state";
+import { marksOf, withMarks, type Space, type State, type Stream } from "./state";
 import { gap, Tiles } from "./tiles";
 import type { Watch } from "./use_watch";
 
@@ -45,6 +45,7 @@ export function SpacePanel({ watch, look, space }: { watch: Watch; look: Look; s
     const next = shown.includes(stream) ? shown.filter((each) => each !== stream) : [...shown, stream];
     if (next.length > 0) look.set(`streams ${space.name}`, next.map((each) => space.streams.indexOf(each)).join());
   };
+  const clearMarkers = () => watch.send("clearMarkers", { space: space.id }, (state) => withMarks(state, space, { tiles: [], colours: [] }));
   const zoom = (by: number) => look.set(`zoom ${space.name}`, String(look.zoom(space) + by));
   return (
     <section class="panel" data-space={space.name}>
@@ -56,7 +57,7 @@ export function SpacePanel({ watch, look, space }: { watch: Watch; look: Look; s
         </div>
         <div class="actions controls">
           <Menu label="Draw" value={look.style(space)} choices={Object.keys(styles)} titles={styles} change={(style) => look.set(`style ${space.name}`, style)} />
-          {marked > 0 && <button onClick={() => watch.send("clearMarkers", { space: space.id })}>Clear {exact(marked)} {marked === 1 ? "marker" : "markers"}</button>}
+          {marked > 0 && <button onClick={clearMarkers}>Clear {exact(marked)} {marked === 1 ? "marker" : "markers"}</button>}
           {worth.length < all && (
             <button aria-pressed={showsAll} title={`${exact(all - worth.length)} tiles have never had memory`}
               onClick={() => look.set(`all ${space.name}`, showsAll ? "no" : "yes")}>All tiles</button>

@@ -96,7 +96,11 @@ export interface State {
   hasDumps?: boolean;
   facts: [string, string][];
   link: { address: string; state: "none" | "running" | "pausing" | "paused"; shown: boolean; ended: string; dropped: number };
+  /** Only the page sets this: the source that has been asked for, until it is shown. */
+  chosenSource?: number;
   count: number;
+  /** The event that is shown once all seeks and steps are done. */
+  destination: number;
   playing: boolean;
   busy: boolean;
   rate: number;
@@ -141,3 +145,7 @@ export function spacesOf({ frame, scripted = [] }: State): Space[] {
 
 export const marksOf = ({ marks }: State, { id }: Space): Marks =>
   marks.find(({ space }) => space === id) ?? { space: id, tiles: [], colours: [], cursor: -1 };
+
+/** The state's marks, with changes to those of one space. */
+export const withMarks = (state: State, space: Space, changes: Partial<Marks>): Pick<State, "marks"> =>
+  ({ marks: [{ ...marksOf(state, space), ...changes }, ...state.marks.filter((marks) => marks.space !== space.id)] });

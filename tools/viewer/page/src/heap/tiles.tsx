@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Pen } from "../plot";
 import { hideTip, showTip } from "../tip";
 import { isEnum, isUsed, neutral, shares, valueText, type Look } from "./look";
-import { controls, marksOf, type Marks, type Space } from "./state";
+import { controls, marksOf, withMarks, type Marks, type Space } from "./state";
 import type { Watch } from "./use_watch";
 
 export const margin = 3;
@@ -102,10 +102,14 @@ export function Tiles({ watch, look, space, places }: Props) {
     const tile = places[Math.floor((offsetY + scrolled - margin) / pitch) * columns + column];
     return column >= 0 && column < columns && tile !== gap ? tile : undefined;
   };
-  const point = (tile?: number) => watch.send("cursor", { space: space.id, tile });
+  const point = (tile?: number) => watch.send("cursor", { space: space.id, tile }, (state) => withMarks(state, space, { cursor: tile ?? -1 }), `cursor ${space.id}`);
   const mark = (tile: number, stretch: boolean) => {
     const other = stretch ? lastMarked.current : tile;
-    watch.send("mark", { space: space.id, first: Math.min(tile, other), last: Math.max(tile, other), marked: stretch || !marks.tiles.includes(tile) });
+    const [first, last, marked] = [Math.min(tile, other), Math.max(tile, other), stretch || !marks.tiles.includes(tile)];
+    watch.send("mark", { space: space.id, first, last, marked }, (state) => withMarks(state, space, {
+      tiles: marksOf(state, space).tiles.filter((each) => each < first || each > last)
+        .concat(marked ? Array.from({ length: last - first + 1 }, (_, each) => first + each) : []),
+    }));
     lastMarked.current = tile;
   };
   const onKey = (event: KeyboardEvent) => {

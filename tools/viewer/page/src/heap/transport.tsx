@@ -48,33 +48,35 @@ export function ConnectForm({ watch, done }: { watch: Watch; done?(): void }) {
   );
 }
 
-export function Transport({ watch, busy }: { watch: Watch; busy: boolean }) {
-  const { frame, count, playing, rate, link, sources, source, holdsJvm } = watch.state;
+export function Transport({ watch }: { watch: Watch }) {
+  const { frame, count, destination, playing, rate, link, sources, source, chosenSource = source, holdsJvm } = watch.state;
   const [connecting, setConnecting] = useState(false);
-  const [dragged, setDragged] = useState<number>();
-  if (dragged !== undefined && !busy) setDragged(undefined);
   const index = frame?.index ?? 0;
   const live = link.state !== "none" && link.shown;
-  const atEnd = index + 1 >= count;
+  const atEnd = destination + 1 >= count;
+  const stopsAt = (to: number) => () => ({ destination: Math.min(to, count - 1), playing: false });
+  const seek = (to: number, topic?: string) => watch.send("seek", { to }, stopsAt(to), topic);
+  const play = (from?: number) => watch.send("play", { from }, (state) => ({ destination: from ?? state.destination, playing: true }));
   return (
     <div class="toolbar transport">
       <div class="keys">
-        <Key name="First" disabled={index === 0} press={() => watch.send("seek", { to: 0 })} />
-        <Key name="Step back" disabled={index === 0} press={() => watch.send("step", { forward: false })} />
-        <Key name={playing ? "Pause" : "Play"} disabled={!frame} press={() => watch.send(playing ? "pause" : "play", atEnd && !live ? { from: 0 } : {})} />
-        <Key name="Step forward" disabled={atEnd && !live} press={() => watch.send("step", { forward: true })} />
-        <Key name="Last" disabled={atEnd} press={() => watch.send(live && playing ? "play" : "seek", { from: count - 1, to: count - 1 })} />
+        <Key name="First" disabled={destination === 0} press={() => seek(0)} />
+        <Key name="Step back" disabled={destination === 0} press={() => watch.send("step", { forward: false }, stopsAt(destination - 1))} />
+        <Key name={playing ? "Pause" : "Play"} disabled={!frame}
+          press={() => (playing ? watch.send("pause", {}, () => ({ playing: false })) : play(atEnd && !live ? 0 : undefined))} />
+        <Key name="Step forward" disabled={atEnd && !live} press={() => watch.send("step", { forward: true }, stopsAt(destination + 1))} />
+        <Key name="Last" disabled={atEnd} press={() => (live && playing ? play : seek)(count - 1)} />
       </div>
-      <input type="range" aria-label="Event" min={0} max={Math.max(0, count - 1)} value={dragged ?? index} disabled={!frame}
-        onInput={({ currentTarget: { valueAsNumber: to } }) => (setDragged(to), watch.send("seek", { to }, "slider"))} />
+      <input type="range" aria-label="Event" min={0} max={Math.max(0, count - 1)} value={destination} disabled={!frame}
+        onInput={(event) => seek(event.currentTarget.valueAsNumber, "slider")} />
       <span class="position">{frame ? <>Event <b>{exact(index)}</b> of 0–{exact(count - 1)}</> : "No events"}</span>
       <div class="controls">
-        <Menu label="Speed" value={String(rate)} choices={rates} titles={rateTitles} change={(value) => watch.send("rate", { rate: Number(value) })} />
+        <Menu label="Speed" value={String(rate)} choices={rates} titles={rateTitles} change={(value) => watch.send("rate", { rate: Number(value) }, () => ({ rate: Number(value) }))} />
         {sources.length > 1 && (
-          <Menu label="Show" value={String(source)} choices={Object.keys(sources)} titles={Object.fromEntries(sources.map((name, each) => [each, `${each + 1}: ${name.replace(/ at .*|^[^ ]*\//g, "")}`]))}
-            change={(value) => watch.send("select", { source: Number(value) })} />
+          <Menu label="Show" value={String(chosenSource)} choices={Object.keys(sources)} titles={Object.fromEntries(sources.map((name, each) => [each, `${each + 1}: ${name.replace(/ at .*|^[^ ]*\//g, "")}`]))}
+            change={(value) => watch.send("select", { source: Number(value) }, () => ({ chosenSource: Number(value) }))} />
         )}
-        {live && <label><input type="checkbox" checked={holdsJvm} onChange={() => watch.send("hold", { holds: !holdsJvm })} />Pause holds the JVM</label>}
+        {live && <label><input type="checkbox" checked={holdsJvm} onChange={() => watch.send("hold", { holds: !holdsJvm }, () => ({ holdsJvm: !holdsJvm }))} />Pause holds the JVM</label>}
         {link.state !== "none" && <span class={`pill ${link.state}`} role="status" title={link.address}>{linkTitles[link.state]}</span>}
         {link.state === "none"
           ? <button aria-expanded={connecting} onClick={() => setConnecting(!connecting)}>Connect…</button>
