@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_join.h"
+#include "proto/command_line.h"
 #include "tools/exports/exporter.h"
 #include "tools/exports/record_export.h"
 #include "tools/exports/sqlite_tables.h"
@@ -63,7 +63,7 @@ class SqliteExporter : public Exporter {
     return {"",
             1,
             {{"jvm", SheetColumn::kText, {}, {header.jvm}},
-             {"command_line", SheetColumn::kText, {}, {absl::StrJoin(header.command_line, " ")}},
+             {"command_line", SheetColumn::kText, {}, {ShareableCommandLine(header.command_line)}},
              {"spec", SheetColumn::kText, {}, {header.expanded_spec}},
              {"start_unix_nanos", SheetColumn::kCount, {}, {CellOf(header.start_unix_nanos)}},
              {"complete", SheetColumn::kCount, {}, {int64_t{metrics_->report().complete}}}}};

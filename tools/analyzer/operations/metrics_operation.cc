@@ -4,7 +4,7 @@
 #include <iostream>
 #include <utility>
 
-#include "absl/strings/str_join.h"
+#include "proto/command_line.h"
 #include "tools/analyzer/replay.h"
 
 namespace startrail {
@@ -85,7 +85,7 @@ MetricReport MetricsOperation::Compute(const TraceView& trace, const Profile& pr
     }));
   }
 
-  MetricReport report{absl::StrJoin(trace.header.command_line, " "), true, spaces_, {}};
+  MetricReport report{ShareableCommandLine(trace.header.command_line), true, spaces_, {}};
   for (const OperationType* type : metrics_) report.results.push_back({type->metric, {}, ""});
   for (size_t i = 0; i < spaces_.size(); ++i) {
     std::vector<Outcome> outcomes = pending[i].get();
