@@ -1,7 +1,7 @@
 #include "spec/diagnostics.h"
 
 #include <algorithm>
-#include <numeric>
+#include <tuple>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -14,24 +14,39 @@ namespace {
 constexpr size_t kLongestQuote = 240;
 constexpr size_t kMostNamesListed = 16;
 
-// Insertions, deletions, changes and swaps of neighbours, ignoring letter case.
-size_t EditDistance(std::string_view a, std::string_view b) {
+// Insertions, deletions, changes and swaps of neighbours, ignoring letter case. A star in `typed`
+// is any run of characters. With `skips_qualifier`, `name` may start after any dot or dollar.
+size_t EditDistance(std::string_view typed, std::string_view name, bool skips_qualifier) {
   const auto same = [&](size_t i, size_t j) {
-    return absl::ascii_tolower(a[i - 1]) == absl::ascii_tolower(b[j - 1]);
+    return absl::ascii_tolower(typed[i - 1]) == absl::ascii_tolower(name[j - 1]);
   };
-  std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
-  std::iota(cost[0].begin(), cost[0].end(), 0);
-  for (size_t i = 1; i <= a.size(); ++i) {
-    cost[i][0] = i;
-    for (size_t j = 1; j <= b.size(); ++j) {
-      cost[i][j] = std::min(
-          {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
+  std::vector<size_t> row(name.size() + 1);
+  for (size_t j = 1; j <= name.size(); ++j) {
+    row[j] = skips_qualifier && (name[j - 1] == '.' || name[j - 1] == '$') ? 0 : row[j - 1] + 1;
+  }
+  std::vector<size_t> above(row.size());
+  std::vector<size_t> two_above(row.size());
+  for (size_t i = 1; i <= typed.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    const size_t gap = typed[i - 1] == '*' ? 0 : 1;
+    row[0] = above[0] + gap;
+    for (size_t j = 1; j <= name.size(); ++j) {
+      row[j] = std::min({above[j] + gap, row[j - 1] + gap, above[j - 1] + (same(i, j) ? 0 : 1)});
       if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) {
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
       }
     }
   }
-  return cost.back().back();
+  return row.back();
+}
+
+// Less is nearer. People forget a package, and get the start of a word right more often than its
+// end.
+auto Remoteness(std::string_view typed, std::string_view name) {
+  const auto common = std::ranges::mismatch(typed, name).in1 - typed.begin();
+  return std::tuple(EditDistance(typed, name, /*skips_qualifier=*/true),
+                    EditDistance(typed, name, /*skips_qualifier=*/false), -common, name.size());
 }
 
 void AppendEscaped(std::string_view text, std::string& message) {
@@ -67,9 +82,14 @@ std::string Quote(std::string_view text) {
 std::string SuggestName(std::string_view wrong, std::span<const std::string_view> names) {
   if (names.empty()) return "";
   wrong = wrong.substr(0, kLongestQuote);
-  const std::string_view nearest =
-      std::ranges::min(names, {}, [&](std::string_view name) { return EditDistance(wrong, name); });
-  if (2 * EditDistance(wrong, nearest) <= std::max(wrong.size(), nearest.size())) {
+  std::string_view nearest = names[0];
+  auto least = Remoteness(wrong, nearest);
+  for (const std::string_view name : names.subspan(1)) {
+    const auto remoteness = Remoteness(wrong, name);
+    if (remoteness < least) std::tie(least, nearest) = std::tie(remoteness, name);
+  }
+  const size_t edits = std::get<0>(least);
+  if (2 * edits <= std::clamp(nearest.size(), wrong.size(), wrong.size() + edits)) {
     return "; did you mean " + Quote(nearest) + "?";
   }
   std::string message = "; the nearest is " + Quote(nearest);
