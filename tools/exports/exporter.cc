@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/sockets.h"
+#include "tools/cli/output_argument.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/trace_argument.h"
-#include "tools/exports/output_argument.h"
 #include "tools/reports/command_operation.h"
 
 namespace startrail {
@@ -35,7 +35,7 @@ class ExportOperation : public CommandOperation {
   std::vector<Need> events() const override { return exporter_->events(); }
 
   int Open(const std::string& trace) override {
-    return output_.Open(trace, exporter_->traits().binary, OutputFile::Readers::kByUmask);
+    return output_.Open({trace}, exporter_->traits().binary);
   }
 
   // Whether only a pass of its own can tell its size beforehand.

@@ -4,7 +4,7 @@
 
 #include "tools/cli/command.h"
 #include "tools/cli/heap_argument.h"
-#include "tools/exports/output_argument.h"
+#include "tools/cli/output_argument.h"
 #include "tools/heap/hprof_writer.h"
 
 namespace startrail {
@@ -21,8 +21,7 @@ class HprofExport : public Command {
   }
 
   int Run() override {
-    // A heap holds the program's secrets.
-    const int code = output_.Open(trace_, /*binary=*/true, OutputFile::Readers::kOwnerOnly);
+    const int code = output_.Open({trace_}, /*binary=*/true);
     if (code != kExitOk) return code;
     return source_.Finish(output_.Close(ExportHprof(output_.file())));
   }

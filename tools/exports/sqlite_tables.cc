@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "tools/analyzer/escape.h"
 #include "tools/exports/record_export.h"
+#include "tools/heap/output_guard.h"
 
 namespace startrail {
 namespace {
@@ -43,7 +44,9 @@ absl::StatusOr<std::unique_ptr<SqliteTables>> SqliteTables::Create() {
   // Without a journal, SQLite never needs the name again.
   absl::Status status = database.status();
   if (status.ok()) {
-    status = database->Execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+    status = database->Execute(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; PRAGMA application_id = " +
+        std::to_string(kSqliteExportId));
   }
   unlink(path.c_str());
   if (!status.ok()) return status;

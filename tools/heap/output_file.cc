@@ -9,22 +9,11 @@
 #include <cstdlib>
 #include <filesystem>
 #include <random>
-#include <system_error>
+
+#include "proto/part_names.h"
+#include "tools/heap/output_guard.h"
 
 namespace startrail {
-namespace {
-
-// Unlike realpath, this also follows a link to a file that does not exist yet.
-std::filesystem::path FollowLinks(std::filesystem::path path) {
-  constexpr int kMaxLinks = 40;
-  std::error_code error;
-  for (int i = 0; i < kMaxLinks && std::filesystem::is_symlink(path, error); ++i) {
-    path = path.parent_path() / std::filesystem::read_symlink(path, error);
-  }
-  return path;
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path,
                                                                Readers readers) {
@@ -85,6 +74,8 @@ absl::Status OutputFile::Commit() {
   }
   Check(close(descriptor_) == 0);
   descriptor_ = -1;
+  // Only now, as a trace may have appeared there meanwhile.
+  if (ok() && !target_.empty()) status_ = CheckReplaceable(name_);
   if (ok() && !target_.empty()) Check(std::rename(temporary_.c_str(), target_.c_str()) == 0);
   if (ok()) temporary_.clear();
   return status_;

@@ -1,4 +1,4 @@
-// A result file that appears whole or not at all.
+// A result file that appears whole or not at all, and never in place of a trace or a database.
 #pragma once
 
 #include <memory>
