@@ -12,6 +12,7 @@
 #include "tools/cli/space_arguments.h"
 #include "tools/exports/escape_more.h"
 #include "tools/exports/exporter.h"
+#include "tools/exports/lcov_consistency.h"
 #include "tools/exports/source_coverage.h"
 #include "tools/profiles/branch_counts.h"
 #include "tools/profiles/costs.h"
@@ -67,9 +68,25 @@ class LcovExporter : public Exporter {
     AddLoaded(trace.program, profile);
     if (absl::Status status = AddUnloaded(trace.program); !status.ok()) return status;
     std::vector<std::string> missing;
-    for (const auto& [name, file] : coverage_.files()) {
+    std::vector<std::string> unreached;
+    for (const auto& [name, counted] : coverage_.files()) {
       const std::string path = Find(name);
-      path.empty() ? missing.push_back(name) : WriteFile(path, file, out);
+      if (path.empty()) {
+        missing.push_back(name);
+        continue;
+      }
+      FileCoverage file = counted;
+      for (const uint32_t line : DropUnreachedChoices(file)) {
+        unreached.push_back(absl::StrCat(name, ":", line));
+      }
+      MoveUncalledFunctions(file);
+      WriteFile(path, file, out);
+    }
+    if (!unreached.empty()) {
+      out.Note(
+          absl::StrCat("lines that ran without reaching any of their branches, which lcov "
+                       "takes only without those branches: ",
+                       unreached.size(), ", such as ", unreached.front()));
     }
     if (!missing.empty()) {
       out.Note(absl::StrCat("files left out, as --sources does not have them: ", missing.size(),

@@ -13,8 +13,15 @@ bool SourceCoverage::Add(const std::string& name, const ClassFile& file, const C
   const auto first_line = std::ranges::find_if(lines, [](uint32_t line) { return line != 0; });
   if (first_line == lines.end()) return false;
   FileCoverage& coverage = files_[SourcePathOf(file)];
-  coverage.functions[name].line = *first_line;
-  coverage.functions[name].calls += runs.entries;
+  FileCoverage::Function& function = coverage.functions[name];
+  if (function.calls == 0) function.line = *first_line;
+  for (size_t i = first_line - lines.begin(); i < runs.counts.size(); ++i) {
+    if (runs.counts[i] == 0) continue;
+    // A frame that was entered before a window runs without an entry, and from a later line.
+    if (function.calls == 0) function.line = lines[i];
+    function.calls += std::max<uint64_t>(runs.entries, 1);
+    break;
+  }
 
   std::map<uint32_t, uint64_t> executions;
   for (size_t i = first_line - lines.begin(); i < lines.size(); ++i) {

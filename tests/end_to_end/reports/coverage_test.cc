@@ -22,21 +22,72 @@ std::map<std::string, std::string> ReadLcov(const std::string& path) {
   return lines;
 }
 
-TEST(Coverage, IsWhatTheSourceSays) {
-  const std::string trace = TraceProfiled();
-  const std::string sources = SourcePath("tests/end_to_end/programs");
-  std::map<std::string, std::string> lines = ReadLcov(Export("lcov", trace));
+// Gives how many lines of the program state their counts in a comment.
+int ExpectWhatTheCommentsSay(const std::string& lcov, const std::string& file) {
+  std::map<std::string, std::string> lines = ReadLcov(lcov);
   const std::vector<std::string> source =
-      absl::StrSplit(ReadFile(sources + "/Profiled.java"), '\n');
+      absl::StrSplit(ReadFile(SourcePath("tests/end_to_end/programs/" + file)), '\n');
   int stated = 0;
   for (size_t i = 0; i < source.size(); ++i) {
     const size_t comment = source[i].find("// runs");
     if (comment == std::string::npos) continue;
-    EXPECT_EQ(lines["Profiled.java:" + std::to_string(i + 1)], source[i].substr(comment + 3))
+    EXPECT_EQ(lines[file + ":" + std::to_string(i + 1)], source[i].substr(comment + 3))
         << source[i];
     ++stated;
   }
-  EXPECT_GT(stated, 20);
+  return stated;
+}
+
+// What lcov 2.3 checks of each file, for a machine that has an older one.
+void ExpectConsistent(const std::string& path) {
+  const std::vector<std::string> files = absl::StrSplit(ReadFile(path), "end_of_record\n");
+  for (const std::string& text : files) {
+    std::map<std::string, int> starts;
+    std::map<int, bool> called, ran, taken;  // by line
+    std::set<int> methods;
+    for (const std::string& line : LinesOf(text)) {
+      const std::vector<std::string> parts = absl::StrSplit(line, absl::ByAnyChar(":,"));
+      if (parts[0] == "FN") starts[parts[2]] = std::stoi(parts[1]);
+      if (parts[0] == "FN" && parts[2].find(".lambda$") == std::string::npos)
+        methods.insert(starts[parts[2]]);
+      if (parts[0] == "FNDA") called[starts.at(parts[2])] |= parts[1] != "0";
+      if (parts[0] == "DA") ran[std::stoi(parts[1])] = parts[2] != "0";
+      if (parts[0] == "BRDA") taken[std::stoi(parts[1])] |= parts[4] != "0" && parts[4] != "-";
+    }
+    for (const auto& [line, any] : taken) EXPECT_EQ(any, ran.at(line)) << line << " of " << text;
+    std::map<int, bool> any_line_ran;  // by the start of the method that lcov takes it for
+    for (const auto& [line, hit] : ran) {
+      const auto next = methods.upper_bound(line);
+      if (next != methods.begin()) any_line_ran[*std::prev(next)] |= hit;
+    }
+    for (const int start : methods)
+      EXPECT_EQ(called[start], any_line_ran[start]) << start << " of " << text;
+  }
+}
+
+TEST(Coverage, UnusedCodeAmongUsedLinesSuitsLcov2) {
+  const Outcome outcome =
+      Startrail({"export", "lcov", TraceOnly("UnusedCode", "UnusedCode*"), "-o", "-"});
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("without those branches: 2, such as UnusedCode.java:18"));
+  const std::string lcov = WriteScratchFile("unused.info", outcome.out);
+  EXPECT_EQ(ExpectWhatTheCommentsSay(lcov, "UnusedCode.java"), 8);
+  ExpectConsistent(lcov);
+  EXPECT_THAT(outcome.out, HasSubstr("FNDA:0,UnusedCode$1.run()V\n"));
+  EXPECT_THAT(outcome.out, HasSubstr("FNDA:0,UnusedCode.neverCalled()V\n"));
+  // Two lambdas, run and neverCalled are missed; two constructors, main and fail are not.
+  EXPECT_THAT(outcome.out, HasSubstr("FNF:8\nFNH:4\n"));
+
+  const std::string window = Export(
+      "lcov", TraceProfiled(10, "use bytecode; window { start: call 3 of Profiled.classify; }"));
+  ExpectConsistent(window);
+  EXPECT_THAT(ReadFile(window), HasSubstr("FNDA:1,Profiled.main("));
+}
+
+TEST(Coverage, IsWhatTheSourceSays) {
+  const std::string trace = TraceProfiled();
+  const std::string sources = SourcePath("tests/end_to_end/programs");
+  EXPECT_GT(ExpectWhatTheCommentsSay(Export("lcov", trace), "Profiled.java"), 20);
 
   const std::string complete =
       Export("lcov", trace, {"--sources", sources, "--classes", BuildPath("java/programs")});
@@ -78,8 +129,10 @@ TEST(Coverage, DiffersFromJacocoOnlyWhereThatHidesLines) {
   const std::string classes = "org.apache.xpath.*";
   OutputOf({"sh", "-c", R"(mkdir classes && cd classes && "$0" xf "$1" org/apache/xpath)",
             JdkTool("jar"), jar});
-  const std::map<std::string, std::string> ours = ReadLcov(
-      Export("lcov", TraceOnly(program, classes, "use bytecode;"), {"--classes", "classes"}));
+  const std::string lcov =
+      Export("lcov", TraceOnly(program, classes, "use bytecode;"), {"--classes", "classes"});
+  ExpectConsistent(lcov);
+  const std::map<std::string, std::string> ours = ReadLcov(lcov);
   std::map<std::string, std::set<std::string>> theirs = JacocoFacts(program, classes);
 
   std::map<std::string, int> kinds;
