@@ -16,14 +16,16 @@ class CallGraph::GraphShard final : public CostShard<GraphShard> {
     const Labels::Id label = graph_.labels_->Of(frame);
     if (label == Labels::kNone) {
       ++calls_.back().unlabelled;
+      if (called) ++calls_.back().self.outside_calls;
       return;
     }
     Resume();
     const uint32_t edge = graph_.EdgeBetween(calls_.back().label, label);
-    calls_.push_back({label, edge});
+    calls_.push_back({label, edge, called});
     ++graph_.node_depths_[label];
     ++graph_.edge_depths_[edge];
     if (!called) return;
+    ++graph_.call_depths_[label];
     ++graph_.edges_[edge].calls;
     calls_.back().self.calls = 1;
   }
@@ -39,6 +41,7 @@ class CallGraph::GraphShard final : public CostShard<GraphShard> {
     node.self += call.self;
     Costs& total = call.self += call.callees;
     if (--graph_.node_depths_[call.label] == 0) node.total += total;
+    if (call.called && --graph_.call_depths_[call.label] == 0) node.in_calls += total;
     if (--graph_.edge_depths_[call.edge] == 0) graph_.edges_[call.edge].total += total;
     calls_[calls_.size() - 2].callees += total;
     calls_.pop_back();
@@ -51,6 +54,7 @@ class CallGraph::GraphShard final : public CostShard<GraphShard> {
   struct Call {
     Labels::Id label = Labels::kNone;
     uint32_t edge = 0;
+    bool called = false;
     uint32_t unlabelled = 0;  // frames above it
     Costs self = {};
     Costs callees = {};
@@ -67,6 +71,7 @@ class CallGraph::GraphShard final : public CostShard<GraphShard> {
   void AddToDepths(int step) {
     for (size_t i = 1; i < calls_.size(); ++i) {
       graph_.node_depths_[calls_[i].label] += step;
+      if (calls_[i].called) graph_.call_depths_[calls_[i].label] += step;
       graph_.edge_depths_[calls_[i].edge] += step;
     }
   }
@@ -97,6 +102,7 @@ uint32_t CallGraph::EdgeBetween(Labels::Id caller, Labels::Id callee) {
     edge_depths_.push_back(0);
     nodes_.resize(labels_->size());
     node_depths_.resize(labels_->size());
+    call_depths_.resize(labels_->size());
   }
   return edge->second;
 }
@@ -104,11 +110,11 @@ uint32_t CallGraph::EdgeBetween(Labels::Id caller, Labels::Id callee) {
 std::vector<Labels::Id> CallGraph::Ranked(const Measure& measure, Costs Node::*part) const {
   std::vector<Labels::Id> ranked;
   for (Labels::Id id = 1; id < nodes_.size(); ++id) {
-    if (measure.Of(nodes_[id].total) != 0) ranked.push_back(id);
+    if (nodes_[id].total != Costs()) ranked.push_back(id);
   }
   std::ranges::sort(ranked, {}, [&](Labels::Id id) {
     return std::pair(~measure.Of(nodes_[id].*part),
-                     HeaviestFirst(measure.Of(nodes_[id].total), labels()[id]));
+                     HeaviestFirst(measure, nodes_[id].total, labels()[id]));
   });
   return ranked;
 }

@@ -19,8 +19,9 @@ namespace startrail {
 class CallGraph : public Operation {
  public:
   struct Node {
-    Costs self;   // its calls are how often it was called
-    Costs total;  // while it was on a stack
+    Costs self;      // its calls are how often it was called
+    Costs total;     // while it was on a stack
+    Costs in_calls;  // the same, without frames that were entered before the recording began
   };
 
   struct Edge {
@@ -44,7 +45,7 @@ class CallGraph : public Operation {
   const Labels& labels() const { return *labels_; }
   // The sum of the nodes' own costs.
   const Costs& whole() const { return whole_; }
-  // The labels that have a cost in this measure, with the largest `part` first.
+  // The labels that have a call or any cost, with the largest `part` in this measure first.
   std::vector<Labels::Id> Ranked(const Measure& measure, Costs Node::*part) const;
 
  private:
@@ -62,6 +63,7 @@ class CallGraph : public Operation {
   // How often each node and edge is on the stack of one thread: the one that ran last.
   GraphShard* running_ = nullptr;
   std::vector<uint32_t> node_depths_ = std::vector<uint32_t>(1);
+  std::vector<uint32_t> call_depths_ = std::vector<uint32_t>(1);  // of frames that have a call
   std::vector<uint32_t> edge_depths_;
 };
 

@@ -8,6 +8,7 @@
 // In a trace without call stacks, an allocation has its own method as its only frame.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -74,12 +75,18 @@ class CostShard : public Shard {
     }
   }
 
+  // A call goes on across the start of a part.
   void OnRestart(const FlowDecoder::State* checkpoint) final {
-    PopAll();
+    size_t same = 0;
+    while (checkpoint != nullptr && same < std::min(depth_, checkpoint->stack.size()) &&
+           checkpoint->stack[same].method == stack_[same].method) {
+      ++same;
+    }
+    PopTo(same);
     if (checkpoint == nullptr) clock_.reset();
   }
 
-  void Close() override { PopAll(); }
+  void Close() override { PopTo(0); }
 
  private:
   Derived& self() { return static_cast<Derived&>(*this); }
@@ -89,8 +96,8 @@ class CostShard : public Shard {
     while (depth_ < depth) self().Push(stack_[depth_++], /*called=*/false);
   }
 
-  void PopAll() {
-    for (; depth_ > 0; --depth_) self().Pop();
+  void PopTo(size_t depth) {
+    for (; depth_ > depth; --depth_) self().Pop();
   }
 
   // A reading comes just before an entry or an exit, so the time since the last is the top frame's.

@@ -16,20 +16,23 @@ struct Costs {
   uint64_t calls = 0;
   uint64_t bytecodes = 0;
   uint64_t objects = 0;
-  uint64_t bytes = 0;  // allocated
-  uint64_t nanos = 0;  // by the wall clock
+  uint64_t bytes = 0;          // allocated
+  uint64_t nanos = 0;          // by the wall clock
+  uint64_t outside_calls = 0;  // of methods that the profile's space leaves out
 
+  bool operator==(const Costs& other) const = default;
   Costs& operator+=(const Costs& other) {
     calls += other.calls;
     bytecodes += other.bytecodes;
     objects += other.objects;
     bytes += other.bytes;
     nanos += other.nanos;
+    outside_calls += other.outside_calls;
     return *this;
   }
   Costs operator-(const Costs& other) const {
     return {calls - other.calls, bytecodes - other.bytecodes, objects - other.objects,
-            bytes - other.bytes, nanos - other.nanos};
+            bytes - other.bytes, nanos - other.nanos,         outside_calls - other.outside_calls};
   }
 };
 
@@ -47,6 +50,8 @@ inline constexpr Measure kByBytecodes{"bytecodes", "bytecodes", &Costs::bytecode
 inline constexpr Measure kByObjects{"objects", "objects", &Costs::objects};
 inline constexpr Measure kByAllocation{"allocation", "bytes", &Costs::bytes};
 inline constexpr Measure kByTime{"time", "nanoseconds", &Costs::nanos};
+// No choice of --by. Only the call graph counts it.
+inline constexpr Measure kByOutsideCalls{"outside_calls", "outside_calls", &Costs::outside_calls};
 // The first of these that a trace has is its default.
 inline constexpr std::array kMeasures = {kByTime, kByBytecodes, kByCalls, kByAllocation,
                                          kByObjects};

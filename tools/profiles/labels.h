@@ -6,12 +6,14 @@
 #include <deque>
 #include <string>
 #include <tuple>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/flow_decoder.h"
 #include "proto/sparse_array.h"
 #include "tools/analyzer/program.h"
 #include "tools/analyzer/space.h"
+#include "tools/profiles/costs.h"
 
 namespace startrail {
 
@@ -44,6 +46,12 @@ struct Label {
 // A key to sort by.
 inline auto HeaviestFirst(uint64_t weight, const Label& label) {
   return std::tuple(~weight, std::string_view(label.name), std::string_view(label.descriptor));
+}
+
+// What weighs nothing, as a native method does in bytecodes, goes by its calls.
+inline auto HeaviestFirst(const Measure& measure, const Costs& costs, const Label& label) {
+  const uint64_t weight = measure.Of(costs);
+  return std::pair(~weight, HeaviestFirst(weight == 0 ? costs.calls : 0, label));
 }
 
 struct LabelRule {

@@ -32,7 +32,7 @@ class CallerProfile : public GraphReport {
       if (chosen_[edge.caller] || chosen_[edge.callee]) edges_.push_back(edge);
     }
     std::ranges::sort(edges_, {}, [&](const Edge& edge) {
-      return std::pair(HeaviestFirst(by().Of(edge.total), labels[edge.caller]),
+      return std::pair(HeaviestFirst(by(), edge.total, labels[edge.caller]),
                        HeaviestFirst(0, labels[edge.callee]));
     });
 

@@ -28,8 +28,8 @@ class FlatProfile : public GraphReport {
     sheet.Count("calls", calls);
     sheet.Add({"mean_" + unit, by() == kByTime ? SheetColumn::kNanos : SheetColumn::kCount},
               [&](Labels::Id id) {
-                return calls(id) == 0 ? SheetCell()
-                                      : CellOf((total(id) + calls(id) / 2) / calls(id));
+                if (calls(id) == 0) return SheetCell();
+                return CellOf((by().Of(nodes[id].in_calls) + calls(id) / 2) / calls(id));
               });
     for (const Measure& other : measures()) {
       if (other == by() || other == kByCalls) continue;
@@ -37,6 +37,11 @@ class FlatProfile : public GraphReport {
                 [&](Labels::Id id) { return CellOf(other.Of(nodes[id].self)); });
       sheet.Add({"total_" + ColumnOf(other), SheetColumn::kCount, SheetColumn::kPrograms},
                 [&](Labels::Id id) { return CellOf(other.Of(nodes[id].total)); });
+    }
+    if (rule().space != Space::kWhole) {
+      sheet.Add({ColumnOf(kByOutsideCalls), SheetColumn::kCount,
+                 by() == kByCalls ? SheetColumn::kEveryone : SheetColumn::kPrograms},
+                [&](Labels::Id id) { return CellOf(nodes[id].self.outside_calls); });
     }
     sheet.Name(merged(), [&](Labels::Id id) { return graph().labels()[id]; });
     return sheet.Build();

@@ -29,11 +29,11 @@ class HotMethods : public Report {
     std::vector<Labels::Id> rows;
     uint64_t whole = 0;
     for (Labels::Id id = 1; id < costs.size(); ++id) {
-      if (weight(id) != 0) rows.push_back(id);
+      if (costs[id] != Costs()) rows.push_back(id);
       whole += weight(id);
     }
     std::ranges::sort(rows, {},
-                      [&](Labels::Id id) { return HeaviestFirst(weight(id), labels[id]); });
+                      [&](Labels::Id id) { return HeaviestFirst(*by_, costs[id], labels[id]); });
 
     SheetBuilder<Labels::Id> sheet("Hot code, of " + AmountWithUnit(*by_, whole), rows);
     for (const Measure& measure : by_.available()) {

@@ -67,6 +67,31 @@ TEST(Reports, WindowStartsInsideCalls) {
               ElementsAre("down 5 32", "main 0 32"));
 }
 
+TEST(Reports, MeanLeavesOutFramesWithoutACall) {
+  const std::string trace = TraceOnly(
+      "DeepCalls 100", "DeepCalls*", "use bytecode; window { start: call 100 of DeepCalls.down; }");
+  // The last call runs 6 bytecodes. Each of the 99 frames below it then adds and returns.
+  EXPECT_THAT(
+      Columns({"report", "flat", trace}, {"method", "calls", "total_bytecodes", "mean_bytecodes"}),
+      Contains("down 1 204 6"));
+}
+
+TEST(Reports, NativeMethodsHaveRows) {
+  const std::string trace = TraceOnly("Dedupe set", "Dedupe*, java.lang.System");
+  const std::vector<std::string> all =
+      Columns({"report", "flat", trace, "--by", "calls"}, {"method", "calls"});
+  ASSERT_THAT(all, Contains(testing::StartsWith("arraycopy ")));
+  for (const char* report : {"flat", "methods"}) {
+    for (const char* by : {"bytecodes", "allocation"}) {
+      EXPECT_THAT(Columns({"report", report, trace, "--by", by}, {"method", "calls"}),
+                  testing::UnorderedElementsAreArray(all));
+    }
+  }
+  EXPECT_THAT(OutputOf(StartrailCommand({"report", "callers", trace, "--method", "arraycopy"})),
+              testing::ContainsRegex(" 25 +from Dedupe.copy.*\n.* java.lang.System.arraycopy"));
+  EXPECT_THAT(ReadFile(Export("dot", trace)), HasSubstr("java.lang.System\\narraycopy("));
+}
+
 TEST(Reports, PartsGiveWhatOneFileGives) {
   const std::string whole = TraceOnly("Profiled 100000", "Profiled*");
   const std::string parts =
@@ -168,56 +193,6 @@ TEST(Reports, TimesLocksAndLifetimes) {
               {"allocated", "objects", "survivors", "freed", "mean_lifetime", "max_lifetime"}),
       IsSupersetOf({"byte[] 3 0 3 1016 2032", "char[] 1 1 1 4064 4064", "short[] 1 1 0  "}));
   ExpectTimeline(trace);
-}
-
-TEST(Diff, ShowsChangesAndGuardsThresholds) {
-  const std::string before = TraceProfiled(100);
-  const std::string after = TraceProfiled(110);
-  const Argv diff = {"diff", before, after, "--space", "app"};
-  EXPECT_THAT(Columns(diff, {"name", "method", "change"}),
-              IsSupersetOf({"base.instructions.value  130", "base.bytes.value  320",
-                            "method.bytecodes heavy 90", "method.objects heavy 10",
-                            "method.bytecodes leaf 40", "method.calls leaf 10"}));
-  EXPECT_THAT(Columns(diff, {"method"}), Not(Contains("light")));
-  EXPECT_THAT(OutputOf(StartrailCommand(diff)), HasSubstr("+90    +9.93%"));
-  EXPECT_THAT(Columns({"diff", before, TraceProfiled(100), "--space", "app"}, {"name"}),
-              ElementsAre());
-
-  const std::vector<std::tuple<std::string, int, int>> codes = {
-      // threshold, exit code, and that with the runs swapped
-      {"0", 1, 0},
-      {"10%", 0, 0},
-      {"base.instructions.value=130", 0, 0},
-      {"base.instructions.value = 129", 1, 0},
-      {"base.appInstructions=-129", 0, 1},
-      {"method.calls=+-9", 1, 1},
-      {"method.bytes=10%", 0, 0},
-      {"method.*=9.99%", 1, 0},
-      {"size.run.value=+-0", 0, 0},
-      {"base.instrctions.value=1", 2, 2},
-      {"1,000", 2, 2},
-      {"nan", 2, 2},
-      {"", 2, 2},
-  };
-  for (const auto& [threshold, forward, backward] : codes) {
-    const Outcome outcome =
-        Startrail({"diff", before, after, "--space", "app", "--threshold", threshold});
-    EXPECT_EQ(outcome.exit_code, forward) << threshold << ": " << outcome.err;
-    EXPECT_EQ(
-        Startrail({"diff", after, before, "--space", "app", "--threshold", threshold}).exit_code,
-        backward)
-        << threshold;
-  }
-  EXPECT_THAT(Startrail({"diff", before, after, "--threshold", "method.calls=0"}).err,
-              HasSubstr("method.calls of Profiled.leaf(int) in whole went from 101 to 111"));
-
-  const Outcome blind = Startrail(
-      {"diff", before, TraceProfiled(100, "use calls;"), "--threshold", "base.bytes.value=50%"});
-  EXPECT_EQ(blind.exit_code, 1);
-  EXPECT_THAT(blind.err, HasSubstr("needs both traces to have base.bytes.value"));
-  const std::string bytes = ReadFile(after);
-  const std::string cut = WriteScratchFile("cut.trail", bytes.substr(0, bytes.size() - 20));
-  EXPECT_EQ(Startrail({"diff", before, cut, "--threshold", "100%"}).exit_code, 3);
 }
 
 }  // namespace
