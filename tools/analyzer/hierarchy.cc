@@ -1,7 +1,6 @@
 #include "tools/analyzer/hierarchy.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "classfile/names.h"
 
@@ -22,7 +21,9 @@ std::string_view PackageOf(std::string_view name) { return name.substr(0, name.r
 }  // namespace
 
 Hierarchy::Hierarchy(const Program& program) : program_(program) {
-  for (const auto& [id, info] : program.classes()) by_name_[info.name].push_back(id);
+  for (const auto& [id, info] : program.classes())
+    by_name_[info.name].emplace_back(info.loader, id);
+  for (auto& [name, classes] : by_name_) std::ranges::sort(classes);
 }
 
 ClassId Hierarchy::Target(Site site, ClassId receiver) const {
@@ -85,10 +86,10 @@ ClassId Hierarchy::OnlyTarget(ClassId caller, Opcode opcode, const MemberRef& me
 ClassId Hierarchy::Find(std::string_view internal_name, ClassId user) const {
   const auto found = by_name_.find(JavaName(internal_name));
   if (found == by_name_.end()) return ClassId::kNone;
-  return std::ranges::min(found->second, {}, [&](ClassId id) {
-    const uint64_t loader = program_.Class(id).loader;
-    return std::tuple(loader != program_.Class(user).loader, loader, id);
-  });
+  const auto& classes = found->second;
+  const uint64_t loader = program_.Class(user).loader;
+  const auto own = std::ranges::lower_bound(classes, std::pair(loader, ClassId::kNone));
+  return (own != classes.end() && own->first == loader ? *own : classes.front()).second;
 }
 
 std::vector<ClassId> Hierarchy::Chain(ClassId id) const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "tools/analyzer/profile.h"
@@ -42,7 +43,8 @@ class Hierarchy {
   bool SamePackage(ClassId a, ClassId b) const;
 
   const Program& program_;
-  std::unordered_map<std::string_view, std::vector<ClassId>> by_name_;
+  // Sorted by loader, and then by id.
+  std::unordered_map<std::string_view, std::vector<std::pair<uint64_t, ClassId>>> by_name_;
 };
 
 }  // namespace startrail

@@ -158,21 +158,25 @@ class DotExporter : public Exporter {
     const auto label_of = [&](const ClassInfo& owner, const MethodInfo& method) {
       return LabelFor(rule_.merge, StableName(owner), method);
     };
-    std::set<std::pair<size_t, std::string>> edges;
     MayCalls may_calls(program);
+    std::set<std::pair<size_t, const std::vector<MayCall>*>> calls;  // with the caller's rank
     for (const MethodId caller : may_calls.traced()) {
       if (!rule_.spaces.Contains(rule_.space, program.ClassOf(caller))) continue;
       const auto from =
           numbers.find(KeyOf(label_of(program.ClassOf(caller), program.Method(caller))));
       if (from == numbers.end() || from->second == 0) continue;
-      for (const MayCall* target : may_calls.From(caller)) {
-        if (!rule_.spaces.Contains(rule_.space, target->owner)) continue;
-        Label callee = label_of(target->owner, target->method);
+      for (const auto* targets : may_calls.From(caller)) calls.emplace(from->second, targets);
+    }
+    std::set<std::pair<size_t, std::string>> edges;
+    for (const auto& [caller, targets] : calls) {
+      for (const MayCall& target : *targets) {
+        if (!rule_.spaces.Contains(rule_.space, target.owner)) continue;
+        Label callee = label_of(target.owner, target.method);
         std::string key = KeyOf(callee);
         const auto to = numbers.find(key);
         if (to != numbers.end() && to->second == 0) continue;  // it ran, and was pruned
         if (to == numbers.end()) unused.try_emplace(key, std::move(callee));
-        edges.emplace(from->second, std::move(key));
+        edges.emplace(caller, std::move(key));
       }
     }
     for (const CallGraph::Edge& edge : graph_->edges()) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "tools/analyzer/operations/record_filter.h"
 #include "tools/cli/space_arguments.h"
 #include "tools/exports/exporter.h"
@@ -19,6 +20,10 @@ namespace startrail {
 namespace {
 
 using Track = PerfettoWriter::Track;
+
+// Perfetto's trace processor drops the begin of a slice that has 512 others around it on its track,
+// and its end then closes one of those.
+constexpr size_t kCallsPerTrack = 500;
 
 struct SliceChoice {
   TimeWindow window;
@@ -89,13 +94,10 @@ class Slices : public Operation {
       if (owner_.Wants(calls_.back().second, time) && owner_.threads_->PassesThread(thread_)) {
         for (; begun_ < calls_.size(); ++begun_) {
           const auto& [label, start] = calls_[begun_];
-          owner_.Begin(CallTrack(), start, owner_.NameOf(label));
+          owner_.Begin(CallTrack(begun_), start, owner_.NameOf(label));
         }
       }
-      if (begun_ == calls_.size()) {
-        owner_.End(CallTrack(), time);
-        --begun_;
-      }
+      if (begun_ == calls_.size()) owner_.End(CallTrack(--begun_), time);
       calls_.pop_back();
     }
 
@@ -115,15 +117,24 @@ class Slices : public Operation {
       if (wait.object != ObjectId::kNone) {
         details.emplace_back("object", static_cast<uint64_t>(wait.object));
       }
-      if (wait_track_ == 0) wait_track_ = owner_.writer_->AddTrack(CallTrack(), "waits");
+      if (wait_track_ == 0) wait_track_ = owner_.writer_->AddTrack(CallTrack(0), "waits");
       owner_.Begin(wait_track_, wait.start, owner_.writer_->Intern(name), details);
       owner_.End(wait_track_, end);
     }
 
-    Track CallTrack() {
-      if (call_track_ != 0) return call_track_;
-      return call_track_ = owner_.writer_->AddThread(static_cast<uint64_t>(thread_),
-                                                     owner_.trace_->program.Thread(thread_).name);
+    // For a call with this many below it. The first is the thread's own track.
+    Track CallTrack(size_t depth) {
+      PerfettoWriter& writer = *owner_.writer_;
+      if (call_tracks_.empty()) {
+        call_tracks_.push_back(writer.AddThread(static_cast<uint64_t>(thread_),
+                                                owner_.trace_->program.Thread(thread_).name));
+      }
+      while (call_tracks_.size() <= depth / kCallsPerTrack) {
+        call_tracks_.push_back(writer.AddTrack(
+            call_tracks_[0],
+            absl::StrCat("calls from depth ", call_tracks_.size() * kCallsPerTrack + 1)));
+      }
+      return call_tracks_[depth / kCallsPerTrack];
     }
 
     Slices& owner_;
@@ -131,7 +142,7 @@ class Slices : public Operation {
     ThreadWaits waits_;
     std::vector<std::pair<Labels::Id, uint64_t>> calls_;  // with their starts
     size_t begun_ = 0;                                    // how many of them are written
-    Track call_track_ = 0;
+    std::vector<Track> call_tracks_;
     Track wait_track_ = 0;
   };
 

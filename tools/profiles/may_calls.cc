@@ -2,6 +2,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "classfile/names.h"
+#include "tools/profiles/labels.h"
 
 namespace startrail {
 namespace {
@@ -22,15 +23,15 @@ MayCalls::MayCalls(const Program& program)
     by_name_[info.name].push_back(id);
     const ClassFile* file = program.FileOf(id);
     if (file == nullptr) continue;
-    direct_subtypes_[JavaName(file->pool.ClassName(file->super_class))].push_back(id);
+    direct_subtypes_[JavaName(file->pool.ClassName(file->super_class))].insert(info.name);
     for (const uint16_t name : file->interfaces) {
-      direct_subtypes_[JavaName(file->pool.ClassName(name))].push_back(id);
+      direct_subtypes_[JavaName(file->pool.ClassName(name))].insert(info.name);
     }
   }
 }
 
-std::vector<const MayCall*> MayCalls::From(MethodId caller) {
-  std::vector<const MayCall*> calls;
+std::vector<const std::vector<MayCall>*> MayCalls::From(MethodId caller) {
+  std::vector<const std::vector<MayCall>*> calls;
   const MethodCode* code = program_.CodeOf(caller);
   if (code == nullptr) return calls;
   for (const Instruction& call : code->instructions) {
@@ -41,7 +42,7 @@ std::vector<const MayCall*> MayCalls::From(MethodId caller) {
     const auto [targets, added] =
         targets_.try_emplace({callee.owner, callee.name, callee.descriptor, is_virtual});
     if (added) targets->second = Targets({caller, call.offset}, callee, is_virtual);
-    for (const MayCall& target : targets->second) calls.push_back(&target);
+    calls.push_back(&targets->second);
   }
   return calls;
 }
@@ -65,28 +66,35 @@ std::vector<MayCall> MayCalls::Targets(Site site, const MemberRef& callee, bool 
     methods.insert(Inherited(callee));
   }
   std::vector<MayCall> targets;
+  std::set<std::pair<std::string, bool>> owners;
   for (const MethodId id : methods) {
-    if (traced_.contains(id)) targets.push_back({program_.ClassOf(id), program_.Method(id)});
+    const ClassInfo& owner = program_.ClassOf(id);
+    if (traced_.contains(id) && owners.emplace(StableName(owner), owner.library).second) {
+      targets.push_back({owner, program_.Method(id)});
+    }
   }
   return targets;
 }
 
-std::vector<ClassId> MayCalls::Named(std::string_view internal_name) const {
+std::span<const ClassId> MayCalls::Named(std::string_view internal_name) const {
   const auto found = by_name_.find(JavaName(internal_name));
-  return found == by_name_.end() ? std::vector<ClassId>() : found->second;
+  return found == by_name_.end() ? std::span<const ClassId>() : found->second;
 }
 
 std::vector<ClassId> MayCalls::ConcreteSubtypes(std::string_view internal_name) const {
   std::vector<ClassId> concrete;
-  std::vector<ClassId> pending = Named(internal_name);
-  absl::flat_hash_set<ClassId> seen;
+  std::vector<std::string> pending = {JavaName(internal_name)};
+  absl::flat_hash_set<std::string> seen;
   while (!pending.empty()) {
-    const ClassId id = pending.back();
+    const std::string name = std::move(pending.back());
     pending.pop_back();
-    if (!seen.insert(id).second) continue;
-    const ClassFile* file = program_.FileOf(id);
-    if (file != nullptr && (file->access_flags & kAbstractOrInterface) == 0) concrete.push_back(id);
-    const auto below = direct_subtypes_.find(program_.Class(id).name);
+    if (!seen.insert(name).second) continue;
+    for (const ClassId id : by_name_.at(name)) {
+      const ClassFile* file = program_.FileOf(id);
+      if (file != nullptr && (file->access_flags & kAbstractOrInterface) == 0)
+        concrete.push_back(id);
+    }
+    const auto below = direct_subtypes_.find(name);
     if (below == direct_subtypes_.end()) continue;
     pending.insert(pending.end(), below->second.begin(), below->second.end());
   }
@@ -106,7 +114,7 @@ MethodId MayCalls::Declared(ClassId owner, const MemberRef& callee) const {
 
 MethodId MayCalls::Inherited(const MemberRef& callee) const {
   absl::flat_hash_set<ClassId> seen;
-  for (std::vector<ClassId> owners = Named(callee.owner);
+  for (std::span<const ClassId> owners = Named(callee.owner);
        !owners.empty() && seen.insert(owners[0]).second;) {
     const ClassFile* file = program_.FileOf(owners[0]);
     const MethodId method = Declared(owners[0], callee);

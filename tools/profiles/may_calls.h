@@ -3,6 +3,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -24,12 +25,14 @@ class MayCalls {
   explicit MayCalls(const Program& program);
 
   const std::set<MethodId>& traced() const { return traced_; }
-  // With repeats. Leaves out invokedynamic, and targets that are loaded but not traced.
-  std::vector<const MayCall*> From(MethodId caller);
+  // The targets of each call. Calls that name the same method share one list, which has a method
+  // once however many loaders define it. Leaves out invokedynamic, and targets that are loaded but
+  // not traced.
+  std::vector<const std::vector<MayCall>*> From(MethodId caller);
 
  private:
   std::vector<MayCall> Targets(Site site, const MemberRef& callee, bool is_virtual) const;
-  std::vector<ClassId> Named(std::string_view internal_name) const;
+  std::span<const ClassId> Named(std::string_view internal_name) const;
   std::vector<ClassId> ConcreteSubtypes(std::string_view internal_name) const;
   // kNone if the class does not declare it.
   MethodId Declared(ClassId owner, const MemberRef& callee) const;
@@ -39,7 +42,7 @@ class MayCalls {
   const Hierarchy hierarchy_;
   const std::set<MethodId> traced_;
   absl::flat_hash_map<std::string, std::vector<ClassId>> by_name_;
-  absl::flat_hash_map<std::string, std::vector<ClassId>> direct_subtypes_;
+  absl::flat_hash_map<std::string, std::set<std::string>> direct_subtypes_;  // all by name
   std::map<std::tuple<std::string_view, std::string_view, std::string_view, bool>,
            std::vector<MayCall>>
       targets_;

@@ -42,6 +42,36 @@ TEST(Exports, Dot) {
   EXPECT_THAT(EdgesIn(Export("dot", trace, {"--merge", "package"})), testing::SizeIs(1));
 }
 
+TEST(Exports, DotHasOneNodeForAMethodOfManyLoaders) {
+  const std::string trace = TraceOnly("PluginLoaders 200", "PluginLoaders$*", "use calls;");
+  EXPECT_THAT(EdgesIn(Export("dot", trace, {"--may-call"})),
+              IsSupersetOf({"PluginLoaders$Plugin.run|PluginLoaders$Base.step|200",
+                            "PluginLoaders$Plugin.run|PluginLoaders$Base.spare|dashed",
+                            "PluginLoaders$Plugin.run|PluginLoaders$Plugin.spare|dashed"}));
+}
+
+TEST(Exports, PerfettoGoesOnWithDeepCallsOnMoreTracks) {
+  const std::string trace =
+      TraceOnly("DeepCalls 1100", "DeepCalls*",
+                "use calls; event MethodEntry { time: yes; } event MethodExit { time: yes; }");
+  std::map<std::string, int> counts;
+  std::vector<std::pair<uint64_t, uint64_t>> downs;  // in the order of their ends
+  for (const Slice& slice : DecodePerfetto(Export("perfetto", trace))) {
+    if (slice.stack.ends_with("down(int)")) downs.emplace_back(slice.start, slice.end);
+    if (slice.stack.starts_with("DeepCalls")) ++counts[slice.track];
+  }
+  using testing::Pair;
+  EXPECT_THAT(counts, ElementsAre(Pair("main:", 501), Pair("main:calls from depth 1001", 101),
+                                  Pair("main:calls from depth 501", 500)));
+  ASSERT_EQ(downs.size(), 1100);
+  for (size_t i = 1; i < downs.size(); ++i) {
+    EXPECT_TRUE(downs[i].first <= downs[i - 1].first && downs[i].second >= downs[i - 1].second)
+        << i;
+  }
+  EXPECT_THAT(Columns({"report", "flat", trace}, {"method", "total_nanos"}),
+              Contains("down " + std::to_string(downs.back().second - downs.back().first)));
+}
+
 uint64_t Weight(const std::vector<std::string>& stacks) {
   uint64_t sum = 0;
   for (const std::string& line : stacks) sum += std::stoull(line.substr(line.rfind(' ')));

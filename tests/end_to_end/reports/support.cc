@@ -134,6 +134,7 @@ std::vector<Slice> DecodePerfetto(const std::string& path) {
       EXPECT_LE(std::exchange(times[track], time), time) << tracks.at(track);
       std::vector<Slice>& stack = open[track];
       if (event->Value("type") == "TYPE_SLICE_BEGIN") {
+        EXPECT_LT(stack.size(), 512) << "Perfetto would drop it";
         const std::string below = stack.empty() ? "" : stack.back().stack + ";";
         stack.push_back({tracks.at(track), below + names.at(event->Value("name_iid")), time});
       } else if (event->Value("type") == "TYPE_SLICE_END") {
