@@ -13,9 +13,8 @@ class Conclusion : public Operation {
 
   Needs needs() const override { return {.profile = with_profile_}; }
   bool AfterChunk(const Chunk& /*chunk*/) override { return with_profile_; }
-  void Finish(const TraceView& trace, const Profile& profile,
-              const Coverage& /*coverage*/) override {
-    conclude_(trace, profile);
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
+    conclude_(trace, profile, coverage);
   }
 
  private:

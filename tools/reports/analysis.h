@@ -13,7 +13,7 @@ namespace startrail {
 
 class Analysis {
  public:
-  using Conclude = std::function<void(const TraceView&, const Profile&)>;
+  using Conclude = std::function<void(const TraceView&, const Profile&, const Coverage&)>;
 
   // All who ask for one type of operation share the first that was made.
   template <typename T, typename... Settings>

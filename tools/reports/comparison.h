@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,10 +13,14 @@
 
 namespace startrail {
 
+using MethodCosts = std::vector<std::pair<Label, Costs>>;
+
 struct RunSummary {
   std::vector<MetricNumber> metrics;
   std::vector<Measure> measures;  // that the methods have
-  std::vector<std::pair<Label, Costs>> methods;
+  MethodCosts own;
+  // With what they had done outside the space, as in the flat profile. It takes call stacks.
+  std::optional<MethodCosts> charged;
 };
 
 // One number in both runs.
@@ -26,6 +31,7 @@ struct Change {
   const Label* method = nullptr;
   SheetCell before = {};
   SheetCell after = {};
+  std::optional<Measure> sum_of = {};  // if it is the sum of that over the methods
 
   // These give nothing if either side is undefined, or for a share of zero.
   SheetCell Difference() const;
@@ -46,14 +52,20 @@ class Comparison {
   // Those that changed, the most first.
   const std::vector<MethodChange>& methods() const { return methods_; }
   Change ChangeOf(const MethodChange& method, const Measure& measure) const;
-  // Every metric in every space, and then each measure of a method that changed.
+  // The method that did most for a change in a sum, or null.
+  const MethodChange* Cause(const Change& change) const;
+  // Whether the methods' costs include what they had done outside the space.
+  bool charged() const { return charged_; }
+  // The charged totals, every metric in every space, and each measure of a method that changed.
   const std::vector<Change>& numbers() const { return numbers_; }
 
  private:
   void PairMetrics(const RunSummary& before, const RunSummary& after);
-  void PairMethods(const RunSummary& before, const RunSummary& after);
+  void PairTotals(const MethodCosts& before, const MethodCosts& after);
+  void PairMethods(const MethodCosts& before, const MethodCosts& after);
 
   Space space_;
+  bool charged_;
   std::vector<Measure> measures_;
   std::vector<MethodChange> methods_;
   std::vector<Change> numbers_;
@@ -64,6 +76,12 @@ inline constexpr std::array kMethodMeasures = {kByBytecodes, kByCalls, kByObject
 inline std::string MethodMeasureName(const Measure& measure) {
   return "method." + std::string(measure.unit);
 }
+// The sum over the methods of a space, with what they had done outside it.
+inline std::string ChargedTotalName(const Measure& measure) {
+  return "charged." + std::string(measure.unit);
+}
+// The metric that is the sum over the methods of a space, of what they did themselves.
+std::string OwnTotalName(const Measure& measure);
 
 // Nothing for an empty cell.
 Ratio NumberIn(const SheetCell& cell);

@@ -9,9 +9,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "proto/sockets.h"
+#include "spec/diagnostics.h"
 #include "tools/cli/space_arguments.h"
 #include "tools/cli/trace_argument.h"
+#include "tools/profiles/call_graph.h"
 #include "tools/profiles/own_costs.h"
+#include "tools/reports/blind_spots.h"
 #include "tools/reports/comparison.h"
 #include "tools/reports/profile_arguments.h"
 #include "tools/reports/sheet_formats.h"
@@ -67,10 +70,14 @@ class DiffCommand : public Command {
       const absl::StatusOr<std::unique_ptr<TraceReader>> reader = Open(i);
       if (!reader.ok()) return FailToOpen(reader.status());
       specs[i] = (*reader)->header().expanded_spec;
-      code = std::max(code, Summarize(**reader, runs[i]));
+      code = std::max(code, Summarize(**reader, runs[i], blind_spots_[i]));
     }
     if (specs[0] != specs[1]) Warn("the traces have different specs; this compares what both have");
     const Comparison comparison(runs[0], runs[1], space());
+    if (space() != Space::kWhole && !comparison.charged() && !comparison.measures().empty()) {
+      Warn("a trace has no calls, so methods are not charged for what they had done outside " +
+           SpaceName(space()) + "; add to the spec: use calls;");
+    }
     output_.is_text() ? WriteText(comparison) : output_.Write(AllChanges(comparison), std::cout);
     std::cout.flush();
     for (const Threshold& threshold : thresholds)
@@ -84,20 +91,30 @@ class DiffCommand : public Command {
     return TraceReader::Open(names_[run], InteractiveReadOptions(only_));
   }
 
-  int Summarize(TraceReader& reader, RunSummary& run) const {
+  int Summarize(TraceReader& reader, RunSummary& run, BlindSpots& blind_spots) const {
     for (const Measure& measure : kMethodMeasures) {
       if (CheckMeasure(reader.header().schema, measure).ok()) run.measures.push_back(measure);
     }
     Analysis analysis;
     analysis.UseProfile();
     const MetricsOperation& metrics = UseAllMetrics(analysis, spaces_.rule());
-    return analysis.Run(reader, [&](const TraceView& trace, const Profile& profile) {
-      run.metrics = NumbersOf(metrics.report());
-      Labels labels(trace.program, {merge_.kind(), space(), spaces_.rule()});
-      const std::vector<Costs> costs = OwnCosts(profile, labels);
-      for (Labels::Id id = 1; id < costs.size(); ++id)
-        run.methods.emplace_back(labels[id], costs[id]);
-    });
+    const LabelRule rule{merge_.kind(), space(), spaces_.rule()};
+    const bool charges = space() != Space::kWhole && HasCallStacks(reader.header().schema);
+    const CallGraph* graph = charges ? &analysis.Use<CallGraph>(rule) : nullptr;
+    return analysis.Run(
+        reader, [&](const TraceView& trace, const Profile& profile, const Coverage& coverage) {
+          run.metrics = NumbersOf(metrics.report());
+          blind_spots = FindBlindSpots(trace, coverage, run.metrics, only_);
+          Labels labels(trace.program, rule);
+          const std::vector<Costs> costs = OwnCosts(profile, labels);
+          for (Labels::Id id = 1; id < costs.size(); ++id)
+            run.own.emplace_back(labels[id], costs[id]);
+          if (graph == nullptr) return;
+          run.charged.emplace();
+          for (Labels::Id id = 1; id < graph->nodes().size(); ++id) {
+            run.charged->emplace_back(graph->labels()[id], graph->nodes()[id].self);
+          }
+        });
   }
 
   std::vector<Change> Changed(const Comparison& comparison, bool with_methods) const {
@@ -126,8 +143,11 @@ class DiffCommand : public Command {
     const std::span<const Measure> measures = comparison.measures();
     if (measures.empty()) return;
 
-    SheetBuilder<MethodChange> methods("Code that changed, by its own " + ColumnOf(measures[0]),
-                                       comparison.methods());
+    std::string title = "Code that changed, by its own " + ColumnOf(measures[0]);
+    if (comparison.charged()) {
+      title += space() == Space::kApp ? " and the library's" : " and the application's";
+    }
+    SheetBuilder<MethodChange> methods(title, comparison.methods());
     AddChange<MethodChange>(
         methods, [&](const MethodChange& row) { return comparison.ChangeOf(row, measures[0]); });
     for (const Measure& measure : measures.subspan(1)) {
@@ -140,23 +160,41 @@ class DiffCommand : public Command {
     output_.Write(methods.Build(), std::cout);
   }
 
-  static int Judge(const Threshold& threshold, const Comparison& comparison) {
+  // Names each reason why passing the threshold would prove nothing.
+  bool CanSee(const Threshold& threshold) const {
+    bool sees = true;
+    for (size_t i = 0; i < names_.size(); ++i) {
+      for (const std::string& reason :
+           blind_spots_[i].For(threshold.space(), blind_spots_[1 - i])) {
+        Warn(absl::StrCat("the threshold ", Quote(threshold.text()), " fails, as ", names_[i], " ",
+                          reason));
+        sees = false;
+      }
+    }
+    return sees;
+  }
+
+  int Judge(const Threshold& threshold, const Comparison& comparison) const {
     constexpr size_t kMaxNamed = 10;
+    const bool sees = CanSee(threshold);
     const absl::StatusOr<std::vector<const Change*>> breaches = threshold.Breaches(comparison);
     if (!breaches.ok()) return Fail(breaches.status());
     for (const Change* change : std::span(*breaches).first(std::min(breaches->size(), kMaxNamed))) {
+      const MethodChange* cause = comparison.Cause(*change);
       Warn(absl::StrFormat(
-          "%s%s in %s went from %.15g to %.15g, past the threshold %s", NameWithBin(*change),
+          "%s%s in %s went from %.15g to %.15g, past the threshold %s%s", NameWithBin(*change),
           change->method ? " of " + change->method->name : "", SpaceName(change->space),
-          *NumberIn(change->before), *NumberIn(change->after), threshold.text()));
+          *NumberIn(change->before), *NumberIn(change->after), threshold.text(),
+          cause ? "; the largest change is in " + cause->label.name : ""));
     }
     if (breaches->size() > kMaxNamed)
       Warn(absl::StrCat("and ", breaches->size() - kMaxNamed, " more"));
-    return breaches->empty() ? kExitOk : kExitFailed;
+    return sees && breaches->empty() ? kExitOk : kExitFailed;
   }
 
   std::array<std::string, 2> names_;
   std::vector<std::string> threshold_texts_;
+  std::array<BlindSpots, 2> blind_spots_;
   bool only_ = false;
   MergeArgument merge_;
   SpaceArguments spaces_;

@@ -25,8 +25,11 @@ absl::StatusOr<Threshold> Threshold::Parse(const std::string& text, Space space)
         Quote(text));
   }
   if (equals == std::string::npos) {
-    threshold.names_ = {"base.instructions.value", "base.methods.value", "base.objects.value",
-                        "base.bytes.value"};
+    threshold.is_plain_ = true;
+    for (const Measure& measure : kMethodMeasures) {
+      threshold.names_.push_back(OwnTotalName(measure));
+      if (space != Space::kWhole) threshold.names_.push_back(ChargedTotalName(measure));
+    }
   } else if (absl::Status status = threshold.ParseName(packed.substr(0, equals)); !status.ok()) {
     return status;
   }
@@ -41,11 +44,22 @@ absl::Status Threshold::ParseName(const std::string& name) {
   }
   std::vector<std::string> known;
   for (const auto& [metric_name, metric] : Metrics()) known.push_back(metric_name);
-  for (const Measure& measure : kMethodMeasures) known.push_back(MethodMeasureName(measure));
+  for (const Measure& measure : kMethodMeasures) {
+    known.push_back(MethodMeasureName(measure));
+    if (space_ != Space::kWhole) known.push_back(ChargedTotalName(measure));
+  }
+  if (space_ != Space::kWhole) known.push_back(MethodMeasureName(kByOutsideCalls));
   for (const std::string& candidate : known) {
     if (GlobMatches(name, candidate, GlobMode::kIgnoreCase)) names_.push_back(candidate);
   }
+  // In a trace of calls alone, these are all that shows of a dearer use of the library.
+  if (space_ != Space::kWhole && names_ == std::vector{MethodMeasureName(kByCalls)}) {
+    names_.push_back(MethodMeasureName(kByOutsideCalls));
+  }
   if (!names_.empty()) return absl::OkStatus();
+  if (name.starts_with("charged.") && space_ == Space::kWhole) {
+    return absl::InvalidArgumentError("--threshold " + Quote(name) + " needs --space app or lib");
+  }
   const std::vector<std::string_view> views(known.begin(), known.end());
   return absl::NotFoundError("--threshold names no metric " + Quote(name) +
                              SuggestName(name, views));
@@ -67,13 +81,20 @@ absl::StatusOr<std::vector<const Change*>> Threshold::Breaches(const Comparison&
   bool measured = std::ranges::any_of(comparison.measures(), [&](const Measure& measure) {
     return named(MethodMeasureName(measure));
   });
+  bool present = false;
   std::vector<const Change*> breaches;
   for (const Change& change : comparison.numbers()) {
     if (change.space != space_ || !named(change.name)) continue;
-    measured = true;
+    present = true;
+    measured |= NumberIn(change.Difference()).has_value();
     if (IsExceededBy(change)) breaches.push_back(&change);
   }
   if (measured) return breaches;
+  if (present) {
+    return absl::FailedPreconditionError("the threshold " + Quote(text_) +
+                                         " has nothing to measure: in one trace or both, it is a "
+                                         "ratio over zero");
+  }
   return absl::FailedPreconditionError(
       "the threshold " + Quote(text_) + " needs both traces to have " +
       absl::StrJoin(names_, " or ") + "; startrail metrics says what a spec lacks");
@@ -82,6 +103,12 @@ absl::StatusOr<std::vector<const Change*>> Threshold::Breaches(const Comparison&
 bool Threshold::IsExceededBy(const Change& change) const {
   const Ratio difference = NumberIn(change.Difference());
   if (!difference || !(*difference > 0 ? limits_growth_ : limits_decline_)) return false;
+  // The JDK's share varies a little, and two runs of one program must pass a plain threshold of 0.
+  constexpr double kJdkNoise = 0.001;
+  if (is_plain_ && change.name.starts_with("charged.") &&
+      std::abs(*difference) <= kJdkNoise * *NumberIn(change.before)) {
+    return false;
+  }
   // Without a division, growth from zero exceeds every percentage.
   return is_percentage_ ? std::abs(*difference) * 100 > amount_ * *NumberIn(change.before)
                         : std::abs(*difference) > amount_;

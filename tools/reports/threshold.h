@@ -16,8 +16,9 @@ class Threshold {
   static absl::StatusOr<Threshold> Parse(const std::string& text, Space space);
 
   const std::string& text() const { return text_; }
-  // The changes that exceed it. Fails if the traces have none of its numbers, as a guard that
-  // cannot see must not pass.
+  Space space() const { return space_; }
+  // The changes that exceed it. Fails if the traces have none of its numbers, or none that is
+  // defined, as a guard that cannot see must not pass.
   absl::StatusOr<std::vector<const Change*>> Breaches(const Comparison& comparison) const;
 
  private:
@@ -28,6 +29,7 @@ class Threshold {
   std::string text_;
   std::vector<std::string> names_;
   Space space_ = Space::kWhole;
+  bool is_plain_ = false;  // it has no name
   double amount_ = 0;
   bool is_percentage_ = false;
   bool limits_growth_ = true;
