@@ -9,15 +9,17 @@
 #include "agent/hotspot/vm_flags.h"
 #include "agent/hotspot/vm_log.h"
 #include "agent/jvm/jvmti.h"
+#include "proto/command_line.h"
 
 namespace startrail {
 namespace {
 
-std::vector<std::string> CommandLine() {
+std::vector<std::string> MaskedCommandLine(Jvmti jvmti) {
   std::vector<std::string> words;
   std::ifstream in("/proc/self/cmdline");
   for (std::string word; std::getline(in, word, '\0');) words.push_back(word);
-  return words;
+  RestoreMain(words, OrEmpty(jvmti.SystemProperty("sun.java.command")));
+  return MaskSecrets(std::move(words));
 }
 
 }  // namespace
@@ -52,12 +54,12 @@ absl::Status Session::Connect() {
   own_jvmti_ = *own;
   java_version_ = own_jvmti_.JavaVersion().value_or(0);
 
-  const RunDescription run{absl::StrCat(OrEmpty(own_jvmti_.SystemProperty("java.vm.name")), " ",
-                                        OrEmpty(own_jvmti_.SystemProperty("java.vm.version"))),
-                           CommandLine(), options_.engine == Engine::kStep ? "step" : "probe",
-                           spec().Expand()};
+  run_ = {absl::StrCat(OrEmpty(own_jvmti_.SystemProperty("java.vm.name")), " ",
+                       OrEmpty(own_jvmti_.SystemProperty("java.vm.version"))),
+          MaskedCommandLine(own_jvmti_), options_.engine == Engine::kStep ? "step" : "probe",
+          spec().Expand()};
   if (structs_.Symbol("gHotSpotVMStructs") == nullptr) {
-    return absl::FailedPreconditionError(absl::StrCat("Startrail needs HotSpot, not ", run.jvm));
+    return absl::FailedPreconditionError(absl::StrCat("Startrail needs HotSpot, not ", run_.jvm));
   }
   if (!late_) {
     if (absl::Status status = CheckClassSharing(structs_, NeedsClassFiles(spec())); !status.ok()) {
@@ -65,7 +67,7 @@ absl::Status Session::Connect() {
     }
   }
   absl::StatusOr<std::unique_ptr<Recorder>> recorder =
-      Recorder::Open(options_.output, spec().schema, run, spec().window);
+      Recorder::Open(options_.output, spec().schema, run_, spec().window);
   if (!recorder.ok()) return recorder.status();
   recorder_ = *std::move(recorder);
   classes_.emplace(*class_tags, *recorder_);

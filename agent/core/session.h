@@ -55,6 +55,7 @@ class Session : public EventSource {
   const VmStructs& structs() const { return structs_; }
   const AgentOptions& options() const { return options_; }
   const Spec& spec() const { return options_.spec; }
+  const RunDescription& run() const { return run_; }
   Environments& environments() { return environments_; }
   Recorder& recorder() { return *recorder_; }
   Classes& classes() { return *classes_; }
@@ -103,6 +104,7 @@ class Session : public EventSource {
   int java_version_ = 0;
   VmStructs structs_;
   AgentOptions options_;
+  RunDescription run_;
   std::unique_ptr<Recorder> recorder_;
   std::optional<Classes> classes_;
   std::optional<Threads> threads_;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <fstream>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "agent/core/session.h"
 #include "agent/hotspot/vm_flags.h"
 #include "proto/layout_codec.h"
@@ -15,14 +15,10 @@
 namespace startrail {
 namespace {
 
-LiveInfo DescribeJvm(Session& session, Jvmti jvmti) {
+LiveInfo DescribeJvm(Session& session) {
   LiveInfo info;
-  info.jvm = OrEmpty(jvmti.SystemProperty("java.vm.name")) + " " +
-             OrEmpty(jvmti.SystemProperty("java.vm.version"));
-  std::ifstream words("/proc/self/cmdline");
-  for (std::string word; std::getline(words, word, '\0');) {
-    info.command_line.append(info.command_line.empty() ? "" : " ").append(word);
-  }
+  info.jvm = session.run().jvm;
+  info.command_line = absl::StrJoin(session.run().command_line, " ");
   info.collector = CollectorName(session.structs(), FindCollector(session.structs()));
   info.process_id = getpid();
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
@@ -73,7 +69,7 @@ absl::Status LayoutEvents::Start() {
 // Any sooner, a viewer's pause could stop the thread that must notice the end of an attach.
 void LayoutEvents::OnReady() {
   if (server_ == nullptr) return;
-  const absl::Status status = server_->Start(DescribeJvm(session(), jvmti()), [this] {
+  const absl::Status status = server_->Start(DescribeJvm(session()), [this] {
     const std::lock_guard lock(mutex_);
     if (!in_pause_) GreetViewer();
   });
