@@ -94,6 +94,14 @@ struct Coverage {
 
   std::map<std::string, uint64_t> window;  // when it reached each state; empty without a window
 
+  bool read_to_end = false;  // not if the operations had enough before
+
+  // How much of what the spec asked for the run had. With kPart, an include, a window's edge or a
+  // dump method matched nothing; with kNothing, the scope is empty or the window never opened.
+  enum class Selection : uint8_t { kAll, kPart, kNothing };
+  Selection selection = Selection::kAll;
+  std::vector<std::string> unmatched;  // a sentence for each such pattern, and for such excludes
+
   bool complete() const { return problems.empty(); }
 };
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "spec/diagnostics.h"
 
 namespace startrail {
@@ -33,15 +32,25 @@ bool PatternMatches::Matches(std::initializer_list<std::string_view> spellings) 
 }
 
 absl::Status PatternMatches::Check() const {
-  std::vector<std::string> faults;
+  std::vector<absl::Status> faults;
   std::vector<std::string_view> names(spellings_.begin(), spellings_.end());
   std::ranges::sort(names);
   for (size_t i = 0; i < globs_.size(); ++i) {
     if (matched_[i]) continue;
-    faults.push_back(absl::StrCat(option_, " ", Quote(globs_[i]), " matches no ", noun_,
-                                  SuggestName(globs_[i], names)));
+    faults.push_back(absl::NotFoundError(absl::StrCat(
+        option_, " ", Quote(globs_[i]), " matches no ", noun_, SuggestName(globs_[i], names))));
   }
-  return faults.empty() ? absl::OkStatus() : absl::NotFoundError(absl::StrJoin(faults, " And "));
+  return JoinFailures(faults);
+}
+
+absl::Status JoinFailures(const std::vector<absl::Status>& statuses) {
+  std::string text;
+  for (const absl::Status& status : statuses) {
+    if (status.ok()) continue;
+    if (!text.empty()) text += text.ends_with('?') ? " Also, " : ". Also, ";
+    absl::StrAppend(&text, status.message());
+  }
+  return text.empty() ? absl::OkStatus() : absl::NotFoundError(text);
 }
 
 }  // namespace startrail

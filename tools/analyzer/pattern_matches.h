@@ -40,4 +40,7 @@ class PatternMatches {
   absl::flat_hash_set<std::string> spellings_;  // only while some glob has not matched
 };
 
+// Fails with the messages of all that failed.
+absl::Status JoinFailures(const std::vector<absl::Status>& statuses);
+
 }  // namespace startrail

@@ -42,7 +42,10 @@ void Program::ApplyEntity(const Record& record) {
     info.hidden = record.Get("hidden").number != 0;
     info.library = info.hidden || record.Get("library").number != 0;
   } else if (type == "Thread") {
-    threads_[ThreadId{id}] = {true, std::move(name), record.Get("virtual").number != 0};
+    const bool is_virtual = record.Get("virtual").number != 0;
+    // The first thread runs most of the JVM's start-up before it has an object to bear its name.
+    if (id == 1 && name.empty() && !is_virtual) name = "main";
+    threads_[ThreadId{id}] = {true, std::move(name), is_virtual};
   } else {
     other_entities_[type][id] = std::move(name);
   }

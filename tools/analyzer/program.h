@@ -72,6 +72,8 @@ class Program {
   const MethodInfo& Method(MethodId id) const;
   const ClassInfo& ClassOf(MethodId id) const { return Class(Method(id).class_id); }
   const std::unordered_map<ClassId, ClassInfo>& classes() const { return classes_; }
+  const std::unordered_map<MethodId, MethodInfo>& methods() const { return methods_; }
+  const std::unordered_map<ThreadId, ThreadInfo>& threads() const { return threads_; }
   // Changes whenever a class is described.
   uint64_t class_version() const { return class_version_; }
   const FlowTables& tables() const { return tables_; }

@@ -10,6 +10,7 @@
 #include "tools/analyzer/dispatch.h"
 #include "tools/analyzer/player.h"
 #include "tools/analyzer/problems.h"
+#include "tools/analyzer/spec_matches.h"
 
 namespace startrail {
 namespace {
@@ -27,7 +28,7 @@ class Replayer final : Conductor {
 
   Coverage Run() {
     for (Operation* operation : dispatch_.operations) operation->Start(trace_);
-    ReadAll();
+    coverage_.read_to_end = ReadAll();
     crew_.Wait();
     player_.Release();
     for (auto& [id, thread] : threads_) Close(thread);
@@ -36,18 +37,21 @@ class Replayer final : Conductor {
     for (const auto& [kind, name] : flaws_) problems_.Add(kind, [&text = name] { return text; });
     coverage_.problems = reader_.summary().problems;
     for (std::string& line : problems_.Lines()) coverage_.problems.push_back(std::move(line));
+    // A part read alone lacks the classes and threads that came later, or were gone by then.
+    if (coverage_.read_to_end && !trace_.summary.partial) MatchSpec(trace_, coverage_);
     for (Operation* operation : dispatch_.operations) operation->Finish(trace_, total_, coverage_);
     return coverage_;
   }
 
  private:
-  void ReadAll() {
+  // False if the operations had enough before the end.
+  bool ReadAll() {
     while (const TraceItem* item = reader_.Next()) {
       if (const auto* chunk = std::get_if<Chunk>(item)) {
         Play(*chunk);
         bool wanted = false;
         for (Operation* operation : dispatch_.operations) wanted |= operation->AfterChunk(*chunk);
-        if (!wanted) return;
+        if (!wanted) return false;
         continue;
       }
       crew_.Wait();
@@ -57,6 +61,7 @@ class Replayer final : Conductor {
         for (auto& [id, thread] : threads_) thread.Restart(nullptr);
       }
     }
+    return true;
   }
 
   ThreadReplay& Thread(ThreadId id) {

@@ -22,6 +22,7 @@ class CheckCommand : public Command {
     if (!coverage.ok()) return Fail(coverage.status());
     const Verdict& verdict = checker.verdict();
     for (const std::string& fault : verdict.faults) Warn(fault);
+    for (const std::string& pattern : coverage->unmatched) Warn(pattern);
     std::cout << (verdict.faults.empty() ? "ok" : "failed") << ": checked "
               << WithSeparators(verdict.chunks) << " chunks, " << WithSeparators(verdict.words)
               << " flow words and " << WithSeparators(verdict.entries) << " entries\n";

@@ -1,9 +1,11 @@
 // startrail counts
 #include "tools/analyzer/operations/counts.h"
 
+#include <array>
 #include <iostream>
 
 #include "tools/cli/command.h"
+#include "tools/cli/filter_check.h"
 #include "tools/cli/space_arguments.h"
 #include "tools/cli/trace_argument.h"
 
@@ -24,7 +26,10 @@ class CountsCommand : public Command {
                   : by_ == "allocation" ? By::kAllocation
                                         : By::kInstruction;
     CountsOperation counts(by, spaces_.space().value_or(Space::kWhole), spaces_.rule(), std::cout);
-    return trace_.Run(counts);
+    FilterCheck check(spaces_.space(), spaces_.rule());
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
+    if (!reader.ok()) return FailToOpen(reader.status());
+    return check.Report(ReplayAndWarn(**reader, std::array<Operation*, 2>{&counts, &check}));
   }
 
   TraceArgument trace_;

@@ -23,6 +23,7 @@ class InfoCommand : public Command {
     const absl::StatusOr<Coverage> coverage = Replay(**reader, info);
     if (!coverage.ok()) return Fail(coverage.status());
     for (const std::string& problem : coverage->problems) Warn(problem);
+    for (const std::string& pattern : coverage->unmatched) Warn(pattern);
     return coverage->complete() ? kExitOk : kExitDamaged;
   }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "spec/diagnostics.h"
 #include "tools/analyzer/operations/metric_formats.h"
+#include "tools/cli/filter_check.h"
 #include "tools/cli/trace_argument.h"
 #include "tools/reports/command_operation.h"
 
@@ -153,7 +154,7 @@ absl::Status MetricsArguments::Resolve() {
   return absl::InvalidArgumentError("no printer is on; see startrail operations");
 }
 
-int MetricsArguments::Report(TraceReader& reader, std::ostream& out) const {
+int MetricsArguments::Report(TraceReader& reader, std::ostream& out, bool* selected_nothing) const {
   Assembly assembly(pipeline_, out);
   std::vector<Operation*> operations = assembly.Enabled();
   std::optional<BareValues> values;
@@ -164,7 +165,10 @@ int MetricsArguments::Report(TraceReader& reader, std::ostream& out) const {
     if (code == kExitOk) code = command->Prepare(reader.header().schema);
     if (code != kExitOk) return code;
   }
-  int code = ReplayAndWarn(reader, operations, {pipeline_.jobs});
+  FilterCheck check(pipeline_.space, pipeline_.rule);
+  operations.push_back(&check);
+  int code = check.Report(ReplayAndWarn(reader, operations, {pipeline_.jobs}));
+  if (selected_nothing != nullptr) *selected_nothing = check.selected_nothing();
   if (code == kExitFailed) return code;
   for (const auto& [name, command] : commands) {
     if (command->Close() != kExitOk) code = kExitFailed;

@@ -22,7 +22,7 @@ class MetricsArguments {
   // Comes before Report. Fails if there is no metric, operation or option of a given name.
   absl::Status Resolve();
   // Gives the exit code. Several threads may call it at once.
-  int Report(TraceReader& reader, std::ostream& out) const;
+  int Report(TraceReader& reader, std::ostream& out, bool* selected_nothing = nullptr) const;
 
  private:
   std::string format_ = "text";

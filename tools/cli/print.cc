@@ -1,8 +1,10 @@
 // startrail print
+#include <array>
 #include <iostream>
 
 #include "tools/analyzer/operations/printer.h"
 #include "tools/cli/command.h"
+#include "tools/cli/filter_check.h"
 #include "tools/cli/space_arguments.h"
 #include "tools/cli/trace_argument.h"
 
@@ -35,7 +37,8 @@ class PrintCommand : public Command {
     filter_.rule = spaces_.rule();
     Printer printer(filter_, {.json = format_ == "jsonl", .ids = !no_ids_, .times = !no_times_},
                     std::cout);
-    return ReplayAndWarn(**reader, printer);
+    FilterCheck check(filter_);
+    return check.Report(ReplayAndWarn(**reader, std::array<Operation*, 2>{&printer, &check}));
   }
 
   TraceArgument trace_;

@@ -21,11 +21,6 @@ absl::StatusOr<std::unique_ptr<TraceReader>> TraceArgument::Open() const {
   return TraceReader::Open(trace_, InteractiveReadOptions(only_));
 }
 
-int TraceArgument::Run(Operation& operation) const {
-  const absl::StatusOr<std::unique_ptr<TraceReader>> reader = Open();
-  return reader.ok() ? ReplayAndWarn(**reader, operation) : FailToOpen(reader.status());
-}
-
 ReadOptions InteractiveReadOptions(bool only_this_part) {
   constexpr std::string_view kUnix = "unix:";
   const auto socket_file = std::make_shared<std::optional<RemovedOnInterruption>>();
@@ -55,7 +50,8 @@ int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
   if (!coverage.ok()) return Fail(coverage.status());
   for (const std::string& problem : coverage->problems) Warn(problem);
   for (const std::string& note : CoverageNotes(reader, *coverage)) Warn(note);
-  return coverage->complete() ? kExitOk : kExitDamaged;
+  if (!coverage->complete()) return kExitDamaged;
+  return coverage->selection == Coverage::Selection::kNothing ? kExitFailed : kExitOk;
 }
 
 }  // namespace startrail

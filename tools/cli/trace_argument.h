@@ -25,8 +25,6 @@ class TraceArgument {
 
   // Says on stderr where it listens, if it does.
   absl::StatusOr<std::unique_ptr<TraceReader>> Open() const;
-  // Opens the trace, and gives the result of ReplayAndWarn.
-  int Run(Operation& operation) const;
 
  private:
   std::string trace_;

@@ -7,7 +7,7 @@
 namespace startrail {
 
 std::vector<std::string> CoverageNotes(const TraceReader& reader, const Coverage& coverage) {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = coverage.unmatched;
   const ReadSummary& summary = reader.summary();
   if (summary.partial) {
     notes.push_back(absl::StrCat("this covers only parts ", summary.first_part, " to ",

@@ -4,8 +4,11 @@
 #include <string_view>
 #include <utility>
 
+#include "proto/catalogue.h"
 #include "spec/diagnostics.h"
 #include "spec/glob.h"
+#include "tools/analyzer/pattern_matches.h"
+#include "tools/analyzer/space_matches.h"
 
 namespace startrail {
 namespace {
@@ -26,12 +29,34 @@ absl::Status PrintFilter::Check(const Schema& schema) const {
     const auto matches = [&](std::string_view name) {
       return GlobMatches(glob, name, GlobMode::kIgnoreCase);
     };
-    if (std::ranges::none_of(recorded, matches)) {
-      return absl::NotFoundError("the trace records no event " + Quote(glob) +
-                                 SuggestName(glob, recorded));
-    }
+    if (std::ranges::any_of(recorded, matches)) continue;
+    std::vector<std::string_view> known = recorded;
+    for (const RecordType& type : Catalogue()) known.push_back(type.name);
+    const auto unrecorded = std::ranges::find_if(known, matches);
+    const std::string message = "the trace records no event " + Quote(glob);
+    if (unrecorded == known.end()) return absl::NotFoundError(message + SuggestName(glob, known));
+    const std::string name = IsGlob(glob) ? glob : std::string(*unrecorded);
+    return absl::NotFoundError(message + "; add this line to the spec: event " + name +
+                               " { *: yes; recorded: yes; }");
   }
   return absl::OkStatus();
+}
+
+absl::Status PrintFilter::Check(const Program& program) const {
+  PatternMatches class_matches("--class", "class", classes, GlobMode::kClassName);
+  for (const auto& [id, info] : program.classes()) class_matches.Matches({info.name});
+  PatternMatches method_matches("--method", "method", methods, GlobMode::kClassName);
+  for (const auto& [id, info] : program.methods()) {
+    if (methods.empty()) break;
+    method_matches.Matches(
+        {info.name, program.ClassOf(id).name + "." + info.name, program.FullName(id)});
+  }
+  PatternMatches thread_matches("--thread", "thread", threads, GlobMode::kExact);
+  for (const auto& [id, info] : program.threads()) {
+    thread_matches.Matches({info.name, std::to_string(static_cast<uint64_t>(id))});
+  }
+  return JoinFailures({class_matches.Check(), method_matches.Check(), thread_matches.Check(),
+                       CheckSpace(program, space, rule)});
 }
 
 RecordSelector::RecordSelector(PrintFilter filter, const TraceView& trace)

@@ -25,6 +25,9 @@ struct PrintFilter {
 
   // Fails if one of `events` matches nothing that the trace records.
   absl::Status Check(const Schema& schema) const;
+  // Once the whole trace has been read: fails if any other glob, or the space, matches nothing in
+  // it.
+  absl::Status Check(const Program& program) const;
 };
 
 // Applies a filter, but for its limit, to one trace, and remembers its answers.
