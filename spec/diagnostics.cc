@@ -62,6 +62,7 @@ void AppendEscaped(std::string_view text, std::string& message) {
 }  // namespace
 
 absl::Status Location::Error(std::string_view cause) const {
+  if (file_name.empty()) return absl::InvalidArgumentError(std::string(cause));
   const std::string_view before = text.substr(0, offset);
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   const size_t column = line.size() - std::ranges::count_if(line, IsUtf8Continuation) + 1;

@@ -16,7 +16,7 @@ struct Location {
   std::string_view text;
   size_t offset = 0;
 
-  // "file:line:column: cause", with columns counted in characters.
+  // "file:line:column: cause", with columns counted in characters. Without a file, just the cause.
   absl::Status Error(std::string_view cause) const;
 };
 

@@ -82,7 +82,7 @@ std::string Spec::Expand() const {
 
 absl::StatusOr<Spec> LoadSpec(std::string_view preset_or_path) {
   SpecBuilder builder;
-  const SpecToken name{SpecToken::Kind::kString, std::string(preset_or_path), {preset_or_path, ""}};
+  const SpecToken name{SpecToken::Kind::kString, std::string(preset_or_path), {}};
   if (absl::Status status = builder.Load(name); !status.ok()) return status;
   return builder.Build();
 }

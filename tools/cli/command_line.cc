@@ -5,11 +5,14 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "spec/diagnostics.h"
 #include "tools/cli/command.h"
 #include "tools/cli/examples.h"
 
@@ -67,12 +70,41 @@ class Cli11Arguments : public Arguments {
   std::vector<std::string>* rest_ = nullptr;
 };
 
+// "flat" is as near to "report flat" as "flta" is.
+std::string SuggestCommand(std::string_view typed) {
+  std::vector<std::string_view> words;
+  std::map<std::string, std::string> whole_names;
+  for (const auto& [name, entry] : Commands()) {
+    words.push_back(std::string_view(name).substr(name.find(' ') + 1));
+    const auto [whole, added] = whole_names.try_emplace(Quote(words.back()), Quote(name));
+    if (words.back() == name) whole->second = Quote(name);
+  }
+  const std::string suggestion = SuggestName(typed, words);
+  return absl::StrReplaceAll(suggestion, whole_names) +
+         (suggestion.ends_with('?') ? " See startrail --help" : "; see startrail --help");
+}
+
+// For the first word that looks like an option, and is none of the command's.
+std::string SuggestOption(const CLI::App& command) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  for (const std::string& word : command.remaining()) {
+    if (!word.starts_with("--")) continue;
+    const std::string suggestion = SuggestName(
+        word.substr(0, word.find('=')), std::vector<std::string_view>(names.begin(), names.end()));
+    return suggestion.ends_with('?') ? suggestion + " See" : "; see";
+  }
+  return "; see";
+}
+
 // The first word, or the first two if that names a group. Empty, with a message, if there is none.
 std::string FindCommand(int argc, const char* const* argv) {
   std::string name = argv[1];
   const auto entry = Commands().find(name);
   if (entry == Commands().end()) {
-    Warn("there is no command '" + name + "'; see startrail --help");
+    Warn("there is no command " + Quote(name) + SuggestCommand(name));
     return "";
   }
   if (entry->second.create != nullptr) return name;
@@ -83,8 +115,11 @@ std::string FindCommand(int argc, const char* const* argv) {
   for (const auto& [other, unused] : Commands()) {
     if (other.starts_with(name + " ")) members.push_back(other.substr(name.size() + 1));
   }
+  const std::string suggestion =
+      SuggestName(member, std::vector<std::string_view>(members.begin(), members.end()));
   Warn(absl::StrCat("the word after ", name, " is one of ", absl::StrJoin(members, ", "),
-                    member.empty() ? "" : ", not '" + member + "'"));
+                    member.empty() ? "" : ", not " + Quote(member),
+                    suggestion.ends_with('?') ? suggestion : ""));
   return "";
 }
 
@@ -101,6 +136,8 @@ int RunCommandLine(int argc, const char* const* argv) {
     if (name.empty()) return kExitUsage;
   }
   std::unique_ptr<Command> chosen;
+  const CLI::App* chosen_app = &app;
+  bool lacks_mark = false;
   for (const auto& [words, entry] : Commands()) {
     const size_t space = words.find(' ');
     CLI::App* parent = space == words.npos ? &app : app.get_subcommand(words.substr(0, space));
@@ -108,10 +145,12 @@ int RunCommandLine(int argc, const char* const* argv) {
     Cli11Arguments arguments(*command->footer(ExamplesText(words)));
     if (words != name || entry.create == nullptr) continue;
     (chosen = entry.create())->Declare(arguments);
+    chosen_app = command;
     if (arguments.rest() == nullptr) continue;
     // Kept from CLI11, which would take a word such as "[a,b]" for a list.
     const char* const* mark = std::find(argv, argv + argc, std::string_view("--"));
-    if (mark != argv + argc) arguments.rest()->assign(mark + 1, argv + argc);
+    lacks_mark = mark == argv + argc;
+    if (!lacks_mark) arguments.rest()->assign(mark + 1, argv + argc);
     argc = static_cast<int>(mark - argv);
   }
   if (argc < 2) {
@@ -123,8 +162,13 @@ int RunCommandLine(int argc, const char* const* argv) {
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    return FailUsage(
-        absl::StrCat(error.what(), "; see startrail ", name.empty() ? "" : name + " ", "--help"));
+    const std::vector<std::string> extras = chosen_app->remaining();
+    if (lacks_mark &&
+        std::ranges::any_of(extras, [](const auto& word) { return word[0] != '-'; })) {
+      return FailUsage("the command goes after --, as in: startrail " + name + " -- java Main");
+    }
+    return FailUsage(absl::StrCat(error.what(), SuggestOption(*chosen_app), " startrail ",
+                                  name.empty() ? "" : name + " ", "--help"));
   }
   return chosen ? chosen->Run() : FailUsage("the command comes first; see startrail --help");
 }
