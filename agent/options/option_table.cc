@@ -83,6 +83,12 @@ constexpr std::array kOptions{
            [](const SpecToken& value, OptionDraft& draft) {
              return ParseSwitch(value, draft.options.output.make_fifo);
            }},
+    // Without help, as it is for `startrail run` alone.
+    Option{"tracelist", "FILE", "",
+           [](const SpecToken& value, OptionDraft& draft) {
+             draft.options.output.trace_list = value.text;
+             return absl::OkStatus();
+           }},
     Option{"file", "PLACE", "the same as out=", SetDestination, "out"},
     Option{"specfile", "FILE", "the same as spec=", SetSpec, "spec"},
     Option{"gzip", kSwitchValue, "the same as compress=gzip or compress=none", SetGzip, "compress"},

@@ -7,6 +7,7 @@
 #include <array>
 #include <chrono>
 #include <ctime>
+#include <filesystem>
 #include <string_view>
 #include <thread>
 #include <utility>
@@ -19,6 +20,8 @@
 #include "agent/output/trace_file.h"
 #include "proto/part_names.h"
 #include "proto/sockets.h"
+#include "proto/trace_input.h"
+#include "proto/trace_list.h"
 
 namespace startrail {
 namespace {
@@ -119,6 +122,10 @@ absl::StatusOr<Destination> OpenPath(const std::string& path, const OutputOption
   return Destination{std::move(device), path};
 }
 
+bool HoldsTrace(const std::string& path) {
+  return IdentifyFile(path).is_trace || !ListParts(FollowLinks(path)).empty();
+}
+
 bool IsStream(const std::string& name) {
   return name.starts_with(kDescriptorPrefix) || IsSocketAddress(name) || NamesOwnDescriptor(name);
 }
@@ -148,17 +155,27 @@ std::string ExpandPlaceholders(const std::string& pattern) {
 absl::StatusOr<Destination> OpenDestination(const OutputOptions& options) {
   const std::string name = ExpandPlaceholders(options.destination);
   if (name.empty()) return absl::InvalidArgumentError("out= needs a path or an address");
-  absl::StatusOr<Destination> destination = OpenAsNamed(name, options);
+  TraceList list(options.trace_list);
+  // Only the first JVM of a `run` can be sure that a trace is an old one.
+  const bool may_replace = options.trace_list.empty() || (list.is_open() && list.empty());
+  const auto is_kept = [&](const std::string& path) { return !may_replace && HoldsTrace(path); };
+  absl::StatusOr<Destination> destination =
+      !IsStream(name) && is_kept(name) ? InUse(name) : OpenAsNamed(name, options);
   // Process ids repeat across containers that share a folder, hence the further names.
   for (int i = 1; i <= kMaxOwnNames && absl::IsAlreadyExists(destination.status()); ++i) {
     const std::string suffix = absl::StrCat("-", getpid(), i == 1 ? "" : absl::StrCat("-", i));
-    const std::string own_name =
-        InsertBeforeExtension(IsStream(name) ? "startrail.trail" : name, suffix);
-    destination = OpenFile(own_name, options.split_bytes != 0);
-    if (destination.ok()) {
+    const std::string own_name = InsertBeforeExtension(
+        IsStream(name) ? std::filesystem::absolute("startrail.trail").string() : name, suffix);
+    destination =
+        is_kept(own_name) ? InUse(own_name) : OpenFile(own_name, options.split_bytes != 0);
+    if (destination.ok() && !list.is_open()) {
       PrintMessage(absl::StrCat("another process is using ", name, ", so this trace goes to ",
                                 destination->name));
     }
+  }
+  if (destination.ok() && list.is_open() &&
+      !list.Add(destination->split_path.empty() ? destination->name : destination->split_path)) {
+    return SystemError("cannot write " + options.trace_list);
   }
   return destination;
 }

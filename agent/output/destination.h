@@ -19,8 +19,8 @@ struct Destination {
 // Puts the process id for %p, the time for %t, and % for %%.
 std::string ExpandPlaceholders(const std::string& pattern);
 
-// Waits for a FIFO to have a reader. If another process is using the destination, the trace goes
-// to a file with this process's id in its name, and a message says so.
+// Waits for a FIFO to have a reader. If another process is using the destination, or an earlier JVM
+// of the same `run` has, the trace goes to a file with this process's id in its name.
 absl::StatusOr<Destination> OpenDestination(const OutputOptions& options);
 
 }  // namespace startrail

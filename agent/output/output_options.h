@@ -14,6 +14,7 @@ struct OutputOptions {
 
   // A path, fd:N, unix:PATH or tcp:HOST:PORT, with %p and %t not yet replaced.
   std::string destination = "startrail-%p.trail";
+  std::string trace_list;  // the path of a TraceList; empty outside `startrail run`
   bool make_fifo = false;
   Compression compression = Compression::kZstd;
   std::optional<int> zstd_level;

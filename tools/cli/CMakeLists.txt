@@ -7,6 +7,7 @@ file(RELATIVE_PATH agent_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FUL
 set_source_files_properties(agent_arguments.cc PROPERTIES
   COMPILE_DEFINITIONS STARTRAIL_AGENT_FOLDER="${agent_folder}")
 target_link_libraries(startrail PRIVATE
+  startrail_agent_options
   startrail_attach
   startrail_db
   startrail_exports

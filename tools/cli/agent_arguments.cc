@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "absl/strings/str_replace.h"
+#include "agent/options/options.h"
 #include "proto/sockets.h"
 #include "spec/presets.h"
 
@@ -54,6 +55,18 @@ std::string SpecOption(const std::string& preset_or_path) {
   std::error_code error;
   const bool is_file = FindPreset(preset_or_path) == nullptr && fs::exists(preset_or_path, error);
   return "spec=" + Escape((is_file ? Anchor(preset_or_path) : "") + preset_or_path);
+}
+
+std::string TraceListOption(const std::string& path) { return "tracelist=" + Escape(path); }
+
+absl::Status CheckAgentOptions(const std::string& options, const std::string& spec) {
+  // A pipe can be read only once.
+  if (std::error_code error; fs::is_other(spec, error)) return absl::OkStatus();
+  const absl::Status status = ParseAgentOptions(options).status();
+  const std::string message(status.message());
+  if (!message.starts_with("options:1:")) return status;
+  // The column would be one in a text that the user never saw.
+  return absl::InvalidArgumentError(message.substr(message.find(' ') + 1));
 }
 
 }  // namespace startrail

@@ -14,5 +14,9 @@ absl::StatusOr<std::string> FindAgent();
 // out=PLACE and spec=NAME, with commas escaped.
 std::string OutOption(const std::string& place);
 std::string SpecOption(const std::string& preset_or_path);
+std::string TraceListOption(const std::string& path);
+
+// Finds what the agent would refuse, before a JVM is started or disturbed. `spec` is as typed.
+absl::Status CheckAgentOptions(const std::string& options, const std::string& spec);
 
 }  // namespace startrail

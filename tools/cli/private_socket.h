@@ -5,24 +5,20 @@
 
 #include "absl/status/status.h"
 #include "proto/file_descriptor.h"
+#include "tools/cli/private_folder.h"
 
 namespace startrail {
 
 class PrivateSocket {
  public:
-  PrivateSocket() = default;
-  ~PrivateSocket();
-  PrivateSocket(const PrivateSocket&) = delete;
-  PrivateSocket& operator=(const PrivateSocket&) = delete;
-
   absl::Status Listen();
 
-  std::string path() const { return folder_ + "/trace"; }
+  std::string path() const { return folder_.path() + "/trace"; }
   // -1 before Listen.
   int descriptor() const { return socket_.get(); }
 
  private:
-  std::string folder_;
+  PrivateFolder folder_;
   FileDescriptor socket_;
 };
 

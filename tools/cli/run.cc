@@ -3,15 +3,19 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <future>
 #include <iostream>
 #include <sstream>
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "proto/command_line.h"
+#include "proto/trace_list.h"
 #include "tools/cli/agent_arguments.h"
 #include "tools/cli/child_process.h"
 #include "tools/cli/command.h"
+#include "tools/cli/kept_traces.h"
 #include "tools/cli/metrics_arguments.h"
 #include "tools/cli/private_socket.h"
 #include "tools/cli/trace_argument.h"
@@ -22,8 +26,9 @@ namespace {
 // What came of one JVM's trace.
 struct Analysis {
   int code = kExitOk;
-  std::string command_line;
+  std::string main;
   std::string output;
+  bool selected_nothing = false;
 };
 
 void AddToolOption(const std::string& option) {
@@ -50,7 +55,7 @@ class RunCommand : public Command {
     if (output_ == "-") return FailUsage("stdout is the program's; give -o a FIFO or fd:N instead");
     const absl::StatusOr<int> wait_status = RunTraced();
     if (!wait_status.ok()) return Fail(wait_status.status());
-    const int own_code = output_.empty() ? PrintAnalyses() : kExitOk;
+    const int own_code = output_.empty() ? PrintAnalyses() : ReportKeptTraces(kept_, output_);
     const int program_code = ExitLike(*wait_status);
     return program_code != 0 ? program_code : own_code;
   }
@@ -63,19 +68,25 @@ class RunCommand : public Command {
     }
     ChildProcess child;
     PrivateSocket socket;
-    if (output_.empty()) {
-      if (absl::Status status = socket.Listen(); !status.ok()) return status;
-    }
-    const std::string flag = "-agentpath:" + *agent + "=" + AgentOptions(socket);
+    PrivateFolder folder;
+    absl::Status status = output_.empty() ? socket.Listen() : folder.Create();
+    if (!status.ok()) return status;
+    const std::string list = output_.empty() ? "" : folder.path() + "/traces";
+    if (!list.empty() && !std::ofstream(list)) return SystemError("cannot create " + list);
+    const std::string options = AgentOptions(socket, list);
+    if (status = CheckAgentOptions(options, spec_); !status.ok()) return status;
+    const std::string flag = "-agentpath:" + *agent + "=" + options;
     if (std::filesystem::path(command_[0]).filename() == "java") {
       command_.insert(command_.begin() + 1, flag);
     } else {
       AddToolOption(flag);
     }
-    if (absl::Status status = child.Start(command_); !status.ok()) return status;
+    if (status = child.Start(command_); !status.ok()) return status;
     while (true) {
-      if (const std::optional<int> wait_status = child.Wait(socket.descriptor()))
+      if (const std::optional<int> wait_status = child.Wait(socket.descriptor())) {
+        kept_ = TraceList::NamesIn(list);
         return *wait_status;
+      }
       const int connection = accept4(socket.descriptor(), nullptr, nullptr, SOCK_CLOEXEC);
       if (connection < 0) return SystemError("cannot take the trace");
       // A script's JVMs may run at once, and wait for each other.
@@ -84,10 +95,11 @@ class RunCommand : public Command {
     }
   }
 
-  std::string AgentOptions(const PrivateSocket& socket) const {
+  std::string AgentOptions(const PrivateSocket& socket, const std::string& list) const {
     std::vector<std::string> options = options_;
     const std::string own_socket = "unix:" + absl::StrReplaceAll(socket.path(), {{"%", "%%"}});
     options.push_back(OutOption(output_.empty() ? own_socket : output_));
+    if (!list.empty()) options.push_back(TraceListOption(list));
     if (!spec_.empty()) options.push_back(SpecOption(spec_));
     return absl::StrJoin(options, ",");
   }
@@ -97,20 +109,25 @@ class RunCommand : public Command {
         TraceReader::OpenDescriptor(connection, "the JVM's trace");
     if (!reader.ok()) return {FailToOpen(reader.status()), "", ""};
     std::ostringstream output;
-    const int code = metrics_.Report(**reader, output);
-    return {code, absl::StrJoin((*reader)->header().command_line, " "), output.str()};
+    bool selected_nothing = false;
+    const int code = metrics_.Report(**reader, output, &selected_nothing);
+    return {code, MainOf((*reader)->header().command_line), output.str(), selected_nothing};
   }
 
   int PrintAnalyses() {
     if (analyses_.empty()) return Fail(absl::NotFoundError("no JVM sent a trace"));
     int code = kExitOk;
+    bool any_selected = false;
     for (std::future<Analysis>& pending : analyses_) {
       const Analysis analysis = pending.get();
-      if (analyses_.size() > 1) Warn("metrics of " + analysis.command_line);
+      if (analyses_.size() > 1) Warn("metrics of " + analysis.main);
       std::cout << analysis.output << std::flush;
+      // A build tool's own JVM need not run any code of the scope.
+      if (analysis.selected_nothing && analysis.code == kExitFailed) continue;
+      any_selected = true;
       if (code == kExitOk) code = analysis.code;
     }
-    return code;
+    return any_selected ? code : kExitFailed;
   }
 
   std::string spec_;
@@ -118,6 +135,7 @@ class RunCommand : public Command {
   std::vector<std::string> options_;
   std::vector<std::string> command_;
   MetricsArguments metrics_;
+  std::vector<std::string> kept_;                // the traces, with -o
   std::vector<std::future<Analysis>> analyses_;  // in the order that the JVMs started
 };
 
