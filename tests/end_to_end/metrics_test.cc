@@ -168,6 +168,17 @@ TEST(MetricsOnce, OfLifetimes) {
                 {"objects.lifetime.value", (39 + 10) / 2.0 * 1016}});
 }
 
+TEST(MetricsOnce, OfSurvivalCountCollectionsAndNotPauses) {
+  const std::string spec =
+      WriteScratchFile("own.sj", "use lifetimes; scope { include method Survivors.main; }");
+  for (const char* collector : {"-XX:+UseG1GC", "-XX:+UseZGC", "-XX:+UseShenandoahGC"}) {
+    SCOPED_TRACE(collector);
+    const TracedRun run = TraceJava("Survivors", "spec=" + spec, {collector, "-Xmx128m"});
+    ExpectValues(MetricsOf(run)["spaces"]["app"],
+                 {{"objects.survivalRate.value", 0.1}, {"objects.liveSize.value", 50 * 1016}});
+  }
+}
+
 // With is_true, the probes record each outcome from the branch's operands, and not by the path.
 TEST(MetricsOnce, OfBranchesAgreeWithRecordedOutcomesAndFromParts) {
   const std::string scope =

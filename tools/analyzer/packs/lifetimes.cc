@@ -1,11 +1,14 @@
 // Pairs each object's allocation with its free, and sums up what became of each space's objects.
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "tools/analyzer/collections.h"
 #include "tools/analyzer/field_reader.h"
 #include "tools/analyzer/pipeline.h"
 
@@ -20,7 +23,7 @@ class Lifetimes : public Transformer {
 
   Needs needs() const override {
     Needs needs{.optional_events = {kLifetimeNeeds.begin(), kLifetimeNeeds.end()}};
-    needs.observed = {"ObjectAlloc", "ObjectFree", "GCStart"};
+    needs.observed = {"ObjectAlloc", "ObjectFree", "GCStart", "GCFinish"};
     return needs;
   }
 
@@ -40,17 +43,14 @@ class Lifetimes : public Transformer {
     if (program_ == nullptr) return;
     if (record.type == allocation_) return Allocate(record);
     if (record.type == free_) return Free(freed_id_.Read(record));
-    SumUpPause();
-    ++pauses_;
+    if (record.type->name == "GCFinish") return collections_.OnPauseEnd(record);
+    SumUp(collections_.OnPauseStart());
     clock_at_pause_ = clock_;
-    for (Population& space : spaces_) {
-      space.met_pause = space.survivors = std::exchange(space.young, 0);
-      space.old_bytes += std::exchange(space.young_bytes, 0);
-    }
+    for (Population& space : spaces_) space.young.emplace_back();
   }
 
   void Contribute(Profile& profile, bool last) override {
-    if (last) SumUpPause();
+    if (last) SumUp(collections_.OnEnd());
     for (size_t i = 0; i < spaces_.size(); ++i) {
       profile.lifetimes[i] = std::exchange(spaces_[i].found, {});
     }
@@ -60,15 +60,17 @@ class Lifetimes : public Transformer {
   struct Object {
     uint64_t birth;  // by the clock, without its own bytes
     uint64_t size;
-    uint32_t pauses;  // before its birth
+    uint32_t cohort;
     Space space;
   };
+  struct Cohort {
+    uint64_t objects = 0;
+    uint64_t bytes = 0;
+  };
   struct Population {
-    uint64_t young = 0;  // born since the latest pause
-    uint64_t young_bytes = 0;
+    std::deque<Cohort> young = {
+        Cohort()};  // from the first cohort that has not outlived a collection
     uint64_t old_bytes = 0;
-    uint64_t met_pause = 0;  // the latest was their first
-    uint64_t survivors = 0;  // those of them that are not freed
     LifetimeProfile found;
   };
 
@@ -83,11 +85,11 @@ class Lifetimes : public Transformer {
     if (added && rule_.Contains(Space::kApp, program_->ClassOf(method)))
       space->second = Space::kApp;
     const uint64_t size = size_.Read(record);
-    const Object object{clock_ += size, size, pauses_, space->second};
+    const Object object{clock_ += size, size, collections_.cohort(), space->second};
     if (!objects_.emplace(born_id_.Read(record), object).second) return;
     for (Population* population : PopulationsOf(object)) {
-      ++population->young;
-      population->young_bytes += size;
+      ++population->young.back().objects;
+      population->young.back().bytes += size;
     }
   }
 
@@ -96,27 +98,48 @@ class Lifetimes : public Transformer {
     if (found == objects_.end()) return;  // born before the recording began
     const Object object = found->second;
     objects_.erase(found);
+    freed_.push_back(object);
+    collections_.OnFree(object.cohort);
     // A concurrent collector can free an object that has seen no pause.
-    const bool young = object.pauses == pauses_;
-    const uint64_t lifetime = (young ? clock_ : clock_at_pause_) - object.birth;
+    const bool saw_pause = object.cohort < collections_.cohort();
+    const uint64_t lifetime = (saw_pause ? clock_at_pause_ : clock_) - object.birth;
     for (Population* population : PopulationsOf(object)) {
-      (young ? population->young_bytes : population->old_bytes) -= object.size;
-      if (young) --population->young;
-      if (young) ++population->found.met_collection;
-      if (object.pauses + 1 == pauses_) --population->survivors;
       ++population->found
             .deaths[std::ranges::lower_bound(kLifetimeBounds, lifetime) - kLifetimeBounds.begin()];
       population->found.lifetime_sum += static_cast<double>(lifetime);
     }
   }
 
-  void SumUpPause() {
-    if (pauses_ == 0) return;
+  void SumUp(Collections::Survival survival) {
+    CountSurvivors(survival.before);
+    for (const Object& object : freed_) {
+      for (Population* population : PopulationsOf(object)) {
+        if (object.cohort < old_cohorts_) {
+          population->old_bytes -= object.size;
+          continue;
+        }
+        Cohort& cohort = population->young[object.cohort - old_cohorts_];
+        --cohort.objects;
+        cohort.bytes -= object.size;
+        ++population->found.met_collection;
+      }
+    }
+    freed_.clear();
+    CountSurvivors(survival.after);
+  }
+
+  void CountSurvivors(uint32_t cohorts) {
+    if (cohorts <= old_cohorts_) return;
     for (Population& space : spaces_) {
-      space.found.met_collection += space.met_pause;
-      space.found.survived += space.survivors;
+      for (uint32_t i = old_cohorts_; i < cohorts; ++i) {
+        space.found.met_collection += space.young.front().objects;
+        space.found.survived += space.young.front().objects;
+        space.old_bytes += space.young.front().bytes;
+        space.young.pop_front();
+      }
       space.found.live_bytes = std::max(space.found.live_bytes.value_or(0), space.old_bytes);
     }
+    old_cohorts_ = cohorts;
   }
 
   const SpaceRule rule_;
@@ -133,7 +156,9 @@ class Lifetimes : public Transformer {
   std::array<Population, kSpaces.size()> spaces_;
   uint64_t clock_ = 0;  // bytes allocated
   uint64_t clock_at_pause_ = 0;
-  uint32_t pauses_ = 0;
+  Collections collections_;
+  std::vector<Object> freed_;  // since the latest pause
+  uint32_t old_cohorts_ = 0;
 };
 
 const RegisterOperation kOperation({
