@@ -64,14 +64,19 @@ absl::StatusOr<Destination> OpenInherited(const std::string& name) {
   return Destination{std::move(descriptor), name, "", MarkAsUsed(name)};
 }
 
-absl::StatusOr<Destination> OpenSocket(const std::string& address) {
-  if (IsUsedByAncestor(address)) return InUse(address);
+absl::StatusOr<Destination> OpenSocket(const std::string& address, const OutputOptions& options) {
+  // That of `run` lies beside its list, and takes many traces at once.
+  const std::string& list = options.trace_list;
+  const bool is_shared =
+      !list.empty() && address.starts_with("unix:" + list.substr(0, list.rfind('/') + 1));
+  if (!is_shared && IsUsedByAncestor(address)) return InUse(address);
   absl::StatusOr<FileDescriptor> socket = Connect(address, kConnectPatience);
   if (!socket.ok()) return socket.status();
   return Destination{*std::move(socket), address, "", MarkAsUsed(address)};
 }
 
-absl::StatusOr<Destination> OpenFifo(const std::string& path, const struct stat& status) {
+absl::StatusOr<Destination> OpenFifo(const std::string& path, const struct stat& status,
+                                     bool was_used) {
   const std::string identity = absl::StrCat("fifo ", status.st_dev, " ", status.st_ino);
   if (IsUsedByAncestor(identity)) return InUse(path);
   for (int tries = 1;; ++tries) {
@@ -81,6 +86,7 @@ absl::StatusOr<Destination> OpenFifo(const std::string& path, const struct stat&
       return Destination{std::move(fifo), path, "", MarkAsUsed(identity)};
     }
     if (errno != ENXIO) return SystemError("cannot open " + path);
+    if (was_used && tries * kFifoPause > kConnectPatience) return InUse(path);
     if (tries == kFifoTriesBeforeMessage) PrintMessage("waiting for a reader of " + path);
     std::this_thread::sleep_for(kFifoPause);
   }
@@ -98,7 +104,8 @@ absl::Status CannotSplit(const std::string& name) {
   return absl::InvalidArgumentError("split= needs a regular file, which " + name + " is not");
 }
 
-absl::StatusOr<Destination> OpenPath(const std::string& path, const OutputOptions& options) {
+absl::StatusOr<Destination> OpenPath(const std::string& path, const OutputOptions& options,
+                                     bool was_used = false) {
   const bool split = options.split_bytes != 0;
   if (options.make_fifo && !split && mkfifo(path.c_str(), S_IRUSR | S_IWUSR) != 0 &&
       errno != EEXIST) {
@@ -116,7 +123,7 @@ absl::StatusOr<Destination> OpenPath(const std::string& path, const OutputOption
     return absl::FailedPreconditionError("cannot make the FIFO " + path + ": a file is there");
   }
   if (split) return CannotSplit(path);
-  if (S_ISFIFO(status.st_mode)) return OpenFifo(path, status);
+  if (S_ISFIFO(status.st_mode)) return OpenFifo(path, status, was_used);
   FileDescriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
   if (!device.valid()) return SystemError("cannot open " + path);
   return Destination{std::move(device), path};
@@ -134,11 +141,22 @@ absl::StatusOr<Destination> OpenAsNamed(const std::string& name, const OutputOpt
   if (!IsStream(name)) return OpenPath(name, options);
   if (options.split_bytes != 0) return CannotSplit(name);
   if (name.starts_with(kDescriptorPrefix)) return OpenInherited(name);
-  if (IsSocketAddress(name)) return OpenSocket(name);
+  if (IsSocketAddress(name)) return OpenSocket(name, options);
   if (IsUsedByAncestor(name)) return InUse(name);
   absl::StatusOr<Destination> destination = OpenPath(name, options);
   if (destination.ok()) destination->mark = MarkAsUsed(name);
   return destination;
+}
+
+// An earlier JVM of the same `run` may have used the place. A reader that comes back gets this
+// trace too.
+absl::StatusOr<Destination> OpenAfterOthers(const std::string& name, const OutputOptions& options) {
+  if (!IsStream(name)) {
+    return HoldsTrace(name) ? InUse(name) : OpenPath(name, options, /*was_used=*/true);
+  }
+  if (!IsSocketAddress(name)) return InUse(name);
+  absl::StatusOr<Destination> socket = OpenSocket(name, options);
+  return socket.ok() ? std::move(socket) : InUse(name);
 }
 
 }  // namespace
@@ -157,20 +175,20 @@ absl::StatusOr<Destination> OpenDestination(const OutputOptions& options) {
   if (name.empty()) return absl::InvalidArgumentError("out= needs a path or an address");
   TraceList list(options.trace_list);
   // Only the first JVM of a `run` can be sure that a trace is an old one.
-  const bool may_replace = options.trace_list.empty() || (list.is_open() && list.empty());
-  const auto is_kept = [&](const std::string& path) { return !may_replace && HoldsTrace(path); };
+  const bool is_first = options.trace_list.empty() || (list.is_open() && list.empty());
   absl::StatusOr<Destination> destination =
-      !IsStream(name) && is_kept(name) ? InUse(name) : OpenAsNamed(name, options);
+      is_first ? OpenAsNamed(name, options) : OpenAfterOthers(name, options);
   // Process ids repeat across containers that share a folder, hence the further names.
   for (int i = 1; i <= kMaxOwnNames && absl::IsAlreadyExists(destination.status()); ++i) {
     const std::string suffix = absl::StrCat("-", getpid(), i == 1 ? "" : absl::StrCat("-", i));
     const std::string own_name = InsertBeforeExtension(
         IsStream(name) ? std::filesystem::absolute("startrail.trail").string() : name, suffix);
-    destination =
-        is_kept(own_name) ? InUse(own_name) : OpenFile(own_name, options.split_bytes != 0);
+    destination = !is_first && HoldsTrace(own_name) ? InUse(own_name)
+                                                    : OpenFile(own_name, options.split_bytes != 0);
     if (destination.ok() && !list.is_open()) {
-      PrintMessage(absl::StrCat("another process is using ", name, ", so this trace goes to ",
-                                destination->name));
+      PrintMessage(absl::StrCat(is_first ? "another process is using " + name
+                                         : "startrail run has ended or is out of reach",
+                                ", so this trace goes to ", destination->name));
     }
   }
   if (destination.ok() && list.is_open() &&

@@ -90,7 +90,8 @@ TEST(PipelineCommands, TheExampleFindsRecursion) {
 
 TEST(PipelineCommands, TheStyleSheetMakesAPageWithXsltproc) {
   const std::string spec = "use bytecode; scope { include class MetricData; }";
-  const TracedRun run = TraceJava("MetricData <b>", "spec=" + WriteScratchFile("data.sj", spec));
+  const TracedRun run =
+      TraceJava("MetricData", "spec=" + WriteScratchFile("data.sj", spec), {"-D<b>"});
   const std::string xml = run.Tool("metrics", {"--format", "xml", "--every", "1k bytecodes"});
   const Outcome page =
       RunProcess({"xsltproc", WriteScratchFile("metrics.xsl", RunTool({"metrics", "--xsl"}).out),
@@ -99,7 +100,7 @@ TEST(PipelineCommands, TheStyleSheetMakesAPageWithXsltproc) {
   EXPECT_EQ(page.err, "");
   std::string html = page.out;
   std::erase(html, '\n');
-  EXPECT_THAT(html, HasSubstr("MetricData &lt;b&gt;"));
+  EXPECT_THAT(html, HasSubstr(" -D&lt;b&gt; "));
   EXPECT_THAT(html,
               HasSubstr("<th>base.instructions.value</th><td>1,130</td><td>1,130</td><td>0<"));
   EXPECT_THAT(html, HasSubstr("<th>1 main</th><td>100.00%</td><td>100.00%</td><td>N/A</td>"));

@@ -5,20 +5,26 @@
 
 #include "absl/status/status.h"
 #include "proto/file_descriptor.h"
-#include "tools/cli/private_folder.h"
 
 namespace startrail {
 
 class PrivateSocket {
  public:
+  PrivateSocket() = default;
+  ~PrivateSocket();
+  PrivateSocket(const PrivateSocket&) = delete;
+  PrivateSocket& operator=(const PrivateSocket&) = delete;
+
   absl::Status Listen();
 
-  std::string path() const { return folder_.path() + "/trace"; }
+  // It is removed with all in it.
+  const std::string& folder() const { return folder_; }
+  std::string path() const { return folder_ + "/trace"; }
   // -1 before Listen.
   int descriptor() const { return socket_.get(); }
 
  private:
-  PrivateFolder folder_;
+  std::string folder_;
   FileDescriptor socket_;
 };
 

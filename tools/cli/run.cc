@@ -68,11 +68,10 @@ class RunCommand : public Command {
     }
     ChildProcess child;
     PrivateSocket socket;
-    PrivateFolder folder;
-    absl::Status status = output_.empty() ? socket.Listen() : folder.Create();
+    absl::Status status = socket.Listen();
     if (!status.ok()) return status;
-    const std::string list = output_.empty() ? "" : folder.path() + "/traces";
-    if (!list.empty() && !std::ofstream(list)) return SystemError("cannot create " + list);
+    const std::string list = socket.folder() + "/traces";
+    if (!std::ofstream(list)) return SystemError("cannot create " + list);
     const std::string options = AgentOptions(socket, list);
     if (status = CheckAgentOptions(options, spec_); !status.ok()) return status;
     const std::string flag = "-agentpath:" + *agent + "=" + options;
@@ -99,7 +98,7 @@ class RunCommand : public Command {
     std::vector<std::string> options = options_;
     const std::string own_socket = "unix:" + absl::StrReplaceAll(socket.path(), {{"%", "%%"}});
     options.push_back(OutOption(output_.empty() ? own_socket : output_));
-    if (!list.empty()) options.push_back(TraceListOption(list));
+    options.push_back(TraceListOption(list));
     if (!spec_.empty()) options.push_back(SpecOption(spec_));
     return absl::StrJoin(options, ",");
   }
