@@ -1,5 +1,6 @@
 #include "agent/heap/heap_dumps.h"
 
+#include <bit>
 #include <exception>
 #include <string>
 
@@ -34,11 +35,11 @@ absl::Status HeapDumps::Start() {
     capabilities.can_generate_resource_exhaustion_threads_events = 1;
     callbacks.ResourceExhausted = Callback<&HeapDumps::OnExhausted>;
   }
-  if (when.every_nth_gc != 0) {
+  if (when.HasGcTrigger()) {
     capabilities.can_generate_garbage_collection_events = 1;
     callbacks.GarbageCollectionFinish = Callback<&HeapDumps::OnGcFinish>;
   }
-  if (when.every_nth_gc != 0 && !session().late()) {
+  if (when.HasGcTrigger() && !session().late()) {
     capabilities.can_generate_native_method_bind_events = 1;
     callbacks.NativeMethodBind = Callback<&HeapDumps::OnNativeBind>;
   }
@@ -56,6 +57,10 @@ void HeapDumps::OnVmInit(Jni jni) {
       StartAgentThread(jvmti(), jni, "heap dumps", [this](Jni own) { Serve(own); });
   serving_ = status.ok();
   if (!status.ok()) Report(status);
+}
+
+void HeapDumps::OnReady() {
+  if (session().options().heap_dump.at_start) Dump("start").IgnoreError();
 }
 
 void HeapDumps::OnVmDeath(Jni /*jni*/) {
@@ -98,8 +103,12 @@ void HeapDumps::OnSignal() { Dump("signal").IgnoreError(); }
 
 // The heap cannot be walked from here, so the program runs on until the walk stops it.
 void HeapDumps::OnGcFinish() {
-  if (!serving_ || ++collections_ % session().options().heap_dump.every_nth_gc != 0) return;
-  if (queue_.Post("gc")) return;
+  if (!serving_) return;
+  const HeapDumpOptions& when = session().options().heap_dump;
+  const uint64_t number = ++collections_;
+  const bool due = (when.every_nth_gc != 0 && number % when.every_nth_gc == 0) ||
+                   (when.at_doubling_gcs && std::has_single_bit(number));
+  if (!due || queue_.Post("gc")) return;
   session().recorder().Emit(RecordId::kLost,
                             {"heap-dump", "collections came faster than dumps could be taken", 1});
 }

@@ -19,6 +19,7 @@ class HeapDumps : public EventSource {
 
   absl::Status Start() override;
   void OnVmInit(Jni jni) override;
+  void OnReady() override;
   void OnVmDeath(Jni jni) override;
   void OnDetach(Jni /*jni*/) override { queue_.Close(); }
 

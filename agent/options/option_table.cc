@@ -69,7 +69,7 @@ constexpr std::array kOptions{
            [](const SpecToken& value, OptionDraft& draft) {
              return ParseEngine(value, draft.options.engine);
            }},
-    Option{"heapdump", "WHEN", "any of exit, oom, signal and gc:N, joined by +",
+    Option{"heapdump", "WHEN", "start, exit, oom, signal, gc:N or gc:doubling, joined by +",
            [](const SpecToken& value, OptionDraft& draft) {
              return ParseHeapDumpTriggers(value, draft.options.heap_dump);
            }},

@@ -119,7 +119,11 @@ absl::Status ParseEngine(const SpecToken& value, Engine& engine) {
 
 absl::Status ParseHeapDumpTriggers(const SpecToken& value, HeapDumpOptions& heap_dump) {
   for (const SpecToken& trigger : SplitValue(value, '+')) {
-    if (trigger.Is("exit")) {
+    if (trigger.Is("start")) {
+      heap_dump.at_start = true;
+    } else if (trigger.Is("gc:doubling")) {
+      heap_dump.at_doubling_gcs = true;
+    } else if (trigger.Is("exit")) {
       heap_dump.at_exit = true;
     } else if (trigger.Is("oom")) {
       heap_dump.on_oom = true;
@@ -131,7 +135,8 @@ absl::Status ParseHeapDumpTriggers(const SpecToken& value, HeapDumpOptions& heap
         return status;
       }
     } else {
-      return Unknown("heap dump trigger", trigger, {"exit", "oom", "signal", "gc:N"});
+      return Unknown("heap dump trigger", trigger,
+                     {"start", "exit", "oom", "signal", "gc:N", "gc:doubling"});
     }
   }
   return absl::OkStatus();

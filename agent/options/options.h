@@ -15,15 +15,18 @@ enum class Engine : uint8_t { kProbe, kStep };
 
 // When to dump the heap. Spec::heap_dump_methods adds to these.
 struct HeapDumpOptions {
+  bool at_start = false;
   bool at_exit = false;
   bool on_oom = false;
   bool on_signal = false;
-  uint64_t every_nth_gc = 0;  // 0: never
-  bool on_request = false;    // of `startrail attach`
+  uint64_t every_nth_gc = 0;     // 0: never
+  bool at_doubling_gcs = false;  // after collections 1, 2, 4, 8 and so on
+  bool on_request = false;       // of `startrail attach`
   bool with_values = true;
 
+  bool HasGcTrigger() const { return every_nth_gc != 0 || at_doubling_gcs; }
   bool HasTrigger() const {
-    return at_exit || on_oom || on_signal || every_nth_gc != 0 || on_request;
+    return at_start || at_exit || on_oom || on_signal || HasGcTrigger() || on_request;
   }
 };
 
