@@ -14,6 +14,7 @@ from typing import Any
 
 from . import gcs
 from .colours import Color
+from .help import Help
 
 _MISSING = object()
 
@@ -41,7 +42,8 @@ class Context:
         self._modules: dict[str, types.ModuleType] = {}
         self._instances: dict[str, Any] = {}
         self._shared: dict[str, Any] = dict(
-            vars(builtins), gcs=gcs, Color=Color, scripts=types.MappingProxyType(self._instances))
+            vars(builtins), gcs=gcs, Color=Color, help=Help(),
+            scripts=types.MappingProxyType(self._instances))
         self._console: dict[str, Any] = {}
         self._numbers = itertools.count(1)
         _provide_java_colours()
