@@ -11,9 +11,9 @@ namespace startrail {
 
 inline void AnalyseHeap(const std::string& path) {
   std::vector<std::string> problems;
-  absl::StatusOr<HeapInput> input = HeapInput::Open(path, {{TraceDumps::kLast}}, problems);
+  absl::StatusOr<HeapInput> input = HeapInput::Open(path, {{DumpList::kLast}}, problems);
   if (!input.ok()) return;
-  const absl::StatusOr<DumpInfo> info = input->Choose(TraceDumps::kLast);
+  const absl::StatusOr<DumpInfo> info = input->Choose(DumpList::kLast);
   if (!info.ok()) return;
   const absl::StatusOr<std::unique_ptr<Dump>> dump = input->Take(*info);
   if (!dump.ok()) return;

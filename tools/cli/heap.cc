@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -49,11 +50,13 @@ class Heap : public Command {
     arguments.AddChoice("--sort", sort_, {"bytes", "count", "retained"},
                         "Default: bytes by class, retained by site");
     arguments.Add("--under", under_, "Show the objects that only this id keeps alive");
-    arguments.Add("--path", path_,
-                  "Show the shortest path from a root to this id, or to an instance of this class");
+    arguments.Add(
+        "--path", path_,
+        "Show the shortest path from a root to this id, or the one that holds most of this "
+        "class");
     arguments.Add("--growth", growth_, "Show the growth since the first dump");
-    arguments.Add("--since", since_, "Show the growth since the dump with this number");
-    arguments.Add("--dump", dump_, "The number of the dump to use; default: the last");
+    arguments.Add("--since", since_text_, "Show the growth since this dump");
+    arguments.Add("--dump", dump_text_, "The dump to use: its number, first, middle or last");
     arguments.Add("--list", list_, "List the dumps");
     arguments.Add("--limit", limit_, "The most rows to print; default: all, or 50 objects");
     arguments.AddChoice("--format", format_, {"tsv", "jsonl"}, "How to print rows");
@@ -61,7 +64,14 @@ class Heap : public Command {
   }
 
   int Run() override {
-    growth_ |= since_ != 0 || !later_name_.empty();
+    growth_ |= !since_text_.empty() || !later_name_.empty();
+    if (since_text_.empty()) since_text_ = later_name_.empty() ? "first" : "last";
+    for (const auto& [text, choice] :
+         {std::tie(dump_text_, dump_), std::tie(since_text_, since_)}) {
+      const absl::StatusOr<uint64_t> parsed = DumpList::ParseChoice(text);
+      if (!parsed.ok()) return FailUsage(std::string(parsed.status().message()));
+      choice = *parsed;
+    }
     const bool objects = by_ == "object" || !under_.empty();
     const std::initializer_list<bool> views = {list_, !path_.empty(), objects,
                                                growth_ || by_ == "site" || !sort_.empty()};
@@ -109,10 +119,11 @@ class Heap : public Command {
   absl::StatusOr<Table> List() {
     const absl::StatusOr<HeapInput> input = source_.Open(name_, {});
     if (!input.ok()) return input.status();
-    if (input->is_hprof()) {
-      return absl::InvalidArgumentError(name_ + " is an HPROF file, which holds one dump");
-    }
-    return DumpTable(input->List());
+    const absl::Status chosen = input->Choose(dump_).status();
+    if (!chosen.ok() && dump_ != DumpList::kLast) return chosen;
+    const absl::StatusOr<std::vector<DumpInfo>> dumps = input->List();
+    if (!dumps.ok()) return dumps.status();
+    return DumpTable(*dumps);
   }
 
   absl::StatusOr<Table> Examine(bool objects) {
@@ -138,18 +149,19 @@ class Heap : public Command {
 
   absl::StatusOr<Table> Growth() {
     const bool one_input = later_name_.empty();
-    const uint64_t since = since_ == 0 && one_input ? TraceDumps::kFirst : since_;
     absl::StatusOr<HeapInput> input =
-        source_.Open(name_, {{since, one_input ? dump_ : since}, by_ == "site"});
+        source_.Open(name_, {{since_, one_input ? dump_ : since_}, by_ == "site"});
     if (!input.ok()) return input.status();
-    const absl::StatusOr<DumpInfo> first = input->Choose(since);
+    const absl::StatusOr<DumpInfo> first = input->Choose(since_);
     if (!first.ok()) return first.status();
     if (const absl::StatusOr<DumpInfo> second = input->Choose(dump_);
         one_input && second.ok() && second->number == first->number) {
-      return absl::InvalidArgumentError(
-          "growth needs two dumps: take more in one trace, or name a later trace or HPROF file");
+      return absl::InvalidArgumentError("growth needs two dumps, and would compare dump " +
+                                        std::to_string(first->number) +
+                                        " with itself: take more, as with heapdump=start+exit, or "
+                                        "name a later trace or HPROF file");
     }
-    const absl::StatusOr<Histogram> before = Count(*input, since);
+    const absl::StatusOr<Histogram> before = Count(*input, since_);
     if (!before.ok()) return before.status();
     if (!one_input) input = source_.Open(later_name_, {{dump_}, by_ == "site"});
     if (!input.ok()) return input.status();
@@ -166,8 +178,10 @@ class Heap : public Command {
   std::string under_;
   std::string path_;
   std::string format_ = "tsv";
-  uint64_t since_ = 0;
-  uint64_t dump_ = TraceDumps::kLast;
+  std::string since_text_;
+  std::string dump_text_ = "last";
+  uint64_t since_ = 0;  // these two are choices of a DumpList
+  uint64_t dump_ = 0;
   uint64_t limit_ = 0;
   bool growth_ = false;
   bool list_ = false;

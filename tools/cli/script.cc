@@ -35,12 +35,13 @@ class Script : public Command {
     }
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());
-    const std::shared_ptr<viewer::History> history =
-        viewer::TraceTap(**reader, trace_.name(), /*keep_dumps=*/false).Finish().history;
+    const viewer::HeapSource source =
+        viewer::TraceTap(**reader, trace_.name(), /*keep_dumps=*/false).Finish();
+    const std::shared_ptr<viewer::History>& history = source.history;
     ForbidProgress();
     for (const std::string& notice : history->notices()) Warn(notice);
     if (history->size() == 0) {
-      Warn(trace_.name() + " has no heap layout; spec=heap records one at each collection");
+      Warn(trace_.name() + " has no heap layout; " + source.why_no_layout);
       return (*reader)->summary().problems.empty() ? kExitFailed : kExitDamaged;
     }
     stage.player.Open(history, 0, /*filtered=*/false, /*playing=*/false);

@@ -1,19 +1,18 @@
 // startrail view, startrail render
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 #include <iostream>
-#include <thread>
 
 #include "proto/file_descriptor.h"
+#include "tools/cli/browser_launch.h"
 #include "tools/cli/command.h"
+#include "tools/cli/output_argument.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/script_arguments.h"
 #include "tools/cli/trace_argument.h"
-#include "tools/heap/output_file.h"
+#include "tools/heap/hprof_reader.h"
 #include "tools/viewer/heap/heap_service.h"
 #include "tools/viewer/server.h"
 #include "tools/viewer/workspace.h"
@@ -26,9 +25,8 @@ constexpr size_t kMaxLayoutBytes = size_t{8} << 20;
 // What both commands take, and their one pass over each trace.
 class ViewerCommand : public Command {
  protected:
-  void DeclareSources(Arguments& arguments, const char* name = "TRACE") {
-    arguments.Add(name, paths_,
-                  "Traces, a Python profiler's results, or files of startrail db, in any mix");
+  void DeclareSources(Arguments& arguments, const char* name, const char* help) {
+    arguments.Add(name, paths_, help);
     arguments.Add("--only", only_, "Read just the given parts of split traces");
     arguments.Add("--layout", layout_path_,
                   "A layout that the page saved, in place of the overview");
@@ -43,6 +41,10 @@ class ViewerCommand : public Command {
     limits.memory /= std::clamp<size_t>(paths_.size(), 1, 8);
     std::vector<std::unique_ptr<viewer::Source>> sources;
     for (const std::string& path : paths_) {
+      if (IsHprofFile(path)) {
+        hprof_files_.push_back(path);
+        continue;
+      }
       absl::StatusOr<std::unique_ptr<viewer::Source>> source =
           viewer::Source::Open(path, options, limits);
       if (!source.ok()) return source.status();
@@ -73,6 +75,14 @@ class ViewerCommand : public Command {
   const std::string& layout() const { return layout_; }
   const std::vector<std::string>& paths() const { return paths_; }
   bool has_database() const { return has_database_; }
+  // Only the heap page shows these, so they are not in the workspace.
+  const std::vector<std::string>& hprof_files() const { return hprof_files_; }
+
+  std::vector<std::string> Inputs() const {
+    std::vector<std::string> inputs = paths_;
+    if (!layout_path_.empty()) inputs.push_back(layout_path_);
+    return inputs;
+  }
 
  private:
   absl::Status ReadLayout() {
@@ -90,7 +100,8 @@ class ViewerCommand : public Command {
   }
 
   std::vector<std::string> paths_;
-  std::vector<std::string> traces_;  // among the paths
+  std::vector<std::string> traces_;  // these two are among the paths
+  std::vector<std::string> hprof_files_;
   viewer::IndexLimits limits_;
   bool only_ = false;
   bool has_database_ = false;
@@ -101,7 +112,8 @@ class ViewerCommand : public Command {
 
 class View : public ViewerCommand {
   void Declare(Arguments& arguments) override {
-    DeclareSources(arguments, "[TRACE]");
+    DeclareSources(arguments, "[TRACE]",
+                   "Traces, HPROF files, a Python profiler's results, or files of startrail db");
     arguments.Add("--source-path", source_paths_,
                   "Folders and jars with Java sources, joined by colons; may be repeated");
     arguments.Add("--port", port_, "The port on 127.0.0.1; by default, any free one");
@@ -128,10 +140,18 @@ class View : public ViewerCommand {
       if (const absl::Status status = source_path.Add(entries); !status.ok()) return Fail(status);
     }
     if (const absl::Status status = Open(source_path); !status.ok()) return FailToOpen(status);
+    heap_.wanted |= !hprof_files().empty();
     const auto heap = viewer::HeapService::Start(heap_);
     if (!heap.ok()) return Fail(heap.status());
+    for (const std::string& path : hprof_files()) {
+      ShowProgress("reading");
+      if (const absl::Status status = (*heap)->ReadHprof(path); !status.ok())
+        return FailToOpen(status);
+    }
+    BrowserLaunch browser;
     const absl::StatusOr<std::unique_ptr<viewer::Server>> server =
         viewer::Server::Start(port_, [&](const std::string& question, const std::string& request) {
+          browser.RemoveFile();
           if (question == "heap") return (*heap)->Answer(request);
           if (question != "layout") return workspace().Answer(question, request);
           return absl::StatusOr<std::string>(layout().empty() ? "null" : layout());
@@ -143,20 +163,13 @@ class View : public ViewerCommand {
     if (write(STDOUT_FILENO, line.data(), line.size()) < 0) {
       return Fail(SystemError("cannot write the URL"));
     }
-    if (!no_open_ && isatty(STDOUT_FILENO) != 0) OpenBrowser((*server)->url());
+    if (!no_open_ && isatty(STDOUT_FILENO) != 0) {
+      const absl::Status status = browser.Open((*server)->url());
+      if (!status.ok()) Warn("open the URL yourself: " + std::string(status.message()));
+    }
     Load(heap->get());
     Warn("ready; Ctrl-C ends the viewer");
     while (true) pause();
-  }
-
-  // The URL has been printed, so a failure here needs no message.
-  static void OpenBrowser(std::string url) {
-    if (getenv("DISPLAY") == nullptr && getenv("WAYLAND_DISPLAY") == nullptr) return;
-    std::string opener = "xdg-open";
-    const std::array<char*, 3> words = {opener.data(), url.data(), nullptr};
-    pid_t child = 0;
-    if (posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ) != 0) return;
-    std::thread([child] { waitpid(child, nullptr, 0); }).detach();
   }
 
   std::vector<std::string> source_paths_;
@@ -167,30 +180,25 @@ class View : public ViewerCommand {
 
 class Render : public ViewerCommand {
   void Declare(Arguments& arguments) override {
-    DeclareSources(arguments);
-    arguments.Add("-o,--output", output_, "The HTML file to write, or - for stdout");
+    DeclareSources(arguments, "TRACE", "Traces or a Python profiler's results, in any mix");
+    output_.Declare(arguments, "The HTML file to write, or - for stdout");
   }
 
   int Run() override {
     if (output_.empty()) return FailUsage("-o FILE is required; see startrail render --help");
-    for (const std::string& path : paths()) {
-      std::error_code error;
-      if (!std::filesystem::equivalent(path, output_, error)) continue;
-      return FailUsage(output_ + " is also an input, which the page would replace");
-    }
+    if (const int code = output_.Open(Inputs(), /*binary=*/false); code != kExitOk) return code;
     if (const absl::Status status = Open({}); !status.ok()) return FailToOpen(status);
     if (has_database()) return FailUsage("a database needs a server; use startrail view");
-    const absl::StatusOr<std::unique_ptr<OutputFile>> file = OutputFile::Create(output_);
-    if (!file.ok()) return Fail(file.status());
+    if (!hprof_files().empty())
+      return FailUsage("an HPROF file needs a server; use startrail view");
     const int code = Load();
     const absl::StatusOr<std::string> page = workspace().Render(layout());
-    if (!page.ok()) return Fail(page.status());
-    (*file)->Write(*page);
-    const absl::Status status = (*file)->Commit();
+    if (page.ok()) output_.file().Write(*page);
+    const absl::Status status = output_.Close(page.status());
     return status.ok() ? code : Fail(status);
   }
 
-  std::string output_;
+  OutputArgument output_;
 };
 
 const RegisterCommand<View> kView("view", "Explore traces in a browser");

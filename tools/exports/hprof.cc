@@ -1,10 +1,12 @@
 // startrail export hprof
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "tools/cli/command.h"
 #include "tools/cli/heap_argument.h"
 #include "tools/cli/output_argument.h"
+#include "tools/heap/addressed_dump.h"
 #include "tools/heap/hprof_writer.h"
 
 namespace startrail {
@@ -16,29 +18,32 @@ class HprofExport : public Command {
   void Declare(Arguments& arguments) override {
     arguments.Add("TRACE", trace_, "The trace to read");
     output_.Declare(arguments);
-    arguments.Add("--dump", dump_, "The number of the heap dump; default: the last");
+    arguments.Add("--dump", dump_, "The heap dump: its number, first, middle or last");
     source_.Declare(arguments);
   }
 
   int Run() override {
+    const absl::StatusOr<uint64_t> wanted = DumpList::ParseChoice(dump_);
+    if (!wanted.ok()) return FailUsage(std::string(wanted.status().message()));
     const int code = output_.Open({trace_}, /*binary=*/true);
     if (code != kExitOk) return code;
-    return source_.Finish(output_.Close(ExportHprof(output_.file())));
+    return source_.Finish(output_.Close(ExportHprof(*wanted, output_.file())));
   }
 
  private:
-  absl::Status ExportHprof(OutputFile& file) {
-    absl::StatusOr<HeapInput> input = source_.Open(trace_, {{dump_}});
+  absl::Status ExportHprof(uint64_t wanted, OutputFile& file) {
+    if (IsHprofFile(trace_)) return absl::InvalidArgumentError(trace_ + " is HPROF already");
+    absl::StatusOr<HeapInput> input = source_.Open(trace_, {{wanted}});
     if (!input.ok()) return input.status();
-    if (input->is_hprof()) return absl::InvalidArgumentError(trace_ + " is HPROF already");
-    const absl::StatusOr<DumpInfo> info = input->Choose(dump_);
+    const absl::StatusOr<DumpInfo> info = input->Choose(wanted);
     if (!info.ok()) return info.status();
     if (!info->complete) {
       return absl::DataLossError("heap dump " + std::to_string(info->number) +
                                  " is incomplete and cannot be exported; `startrail heap` counts "
                                  "what there is of it");
     }
-    const absl::StatusOr<std::unique_ptr<Dump>> dump = input->Take(*info);
+    absl::StatusOr<std::unique_ptr<Dump>> dump = input->Take(*info);
+    if (dump.ok()) dump = WithIdsForHprof(*std::move(dump));
     if (!dump.ok()) return dump.status();
     const uint64_t unix_millis = (input->start_unix_nanos() + info->time) / 1'000'000;
     const absl::StatusOr<uint64_t> shortened = WriteHprof(**dump, unix_millis, file);
@@ -52,7 +57,7 @@ class HprofExport : public Command {
   HeapArgument source_;
   std::string trace_;
   OutputArgument output_;
-  uint64_t dump_ = TraceDumps::kLast;
+  std::string dump_ = "last";
 };
 
 const RegisterCommand<HprofExport> kHprof("export hprof", "A heap dump, for VisualVM or MAT");

@@ -1,1 +1,2 @@
-startrail_library(startrail_heap startrail_proto startrail_classfile ZLIB::ZLIB absl::str_format)
+startrail_library(startrail_heap startrail_proto startrail_classfile startrail_spec
+  ZLIB::ZLIB absl::str_format)

@@ -3,24 +3,58 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tools/heap/hprof_reader.h"
 
 namespace startrail {
+namespace {
+
+class Totals final : public ObjectVisitor {
+ public:
+  explicit Totals(DumpInfo& info) : info_(info) {}
+
+  absl::Status Add(Dump& dump) {
+    for (const HeapClass& type : dump.outline().classes) OnObject({.size = type.size});
+    return dump.Visit(*this);
+  }
+
+  void OnObject(const HeapObject& object) override {
+    ++info_.objects;
+    info_.bytes += object.size;
+  }
+  void OnReference(uint32_t /*slot*/, ObjectId /*target*/) override {}
+
+ private:
+  DumpInfo& info_;
+};
+
+}  // namespace
 
 absl::StatusOr<HeapInput> HeapInput::Open(const std::string& name, const Request& request,
                                           std::vector<std::string>& problems) {
   HeapInput input;
   input.name_ = name;
   input.problems_ = &problems;
-  if (!IsHprofFile(name)) {
-    if (absl::Status status = input.ReadTrace(request); !status.ok()) return status;
-  } else if (request.sites) {
+  const absl::Status status =
+      IsHprofFile(name) ? input.ReadHprof(request) : input.ReadTrace(request);
+  if (!status.ok()) return status;
+  const absl::StatusOr<DumpInfo> last = input.Choose(DumpList::kLast);
+  const uint64_t latest = last.ok() ? input.list().all().rbegin()->first : 0;
+  if (last.ok() && request.dumps.contains(DumpList::kLast) && last->number != latest) {
+    problems.push_back(
+        absl::StrCat("heap dump ", latest, " is incomplete, so this is dump ", last->number));
+  }
+  return input;
+}
+
+absl::Status HeapInput::ReadHprof(const Request& request) {
+  if (request.sites) {
     return absl::FailedPreconditionError(
-        name +
+        name_ +
         " is an HPROF file, which does not say where objects were allocated; trace the "
         "program with spec=lifetimes and heapdump=");
   }
-  return input;
+  absl::StatusOr<HprofFile> file = HprofFile::Open(name_, *problems_);
+  if (file.ok()) hprof_ = *std::move(file);
+  return file.status();
 }
 
 absl::Status HeapInput::ReadTrace(const Request& request) {
@@ -46,32 +80,27 @@ absl::Status HeapInput::ReadTrace(const Request& request) {
   }
   const std::vector<std::string>& found = reader.summary().problems;
   problems_->insert(problems_->end(), found.begin(), found.end());
-  const absl::StatusOr<DumpInfo> last = dumps.Choose(TraceDumps::kLast);
-  if (last.ok() && request.dumps.contains(TraceDumps::kLast) &&
-      last->number != dumps.list().rbegin()->first) {
-    problems_->push_back(absl::StrCat("heap dump ", dumps.list().rbegin()->first,
-                                      " is incomplete, so this is dump ", last->number));
-  }
   return absl::OkStatus();
 }
 
-std::vector<DumpInfo> HeapInput::List() const {
-  std::vector<DumpInfo> list;
-  if (!dumps_) return list;
-  for (const auto& [number, info] : dumps_->list()) list.push_back(info);
-  return list;
+absl::StatusOr<std::vector<DumpInfo>> HeapInput::List() const {
+  std::vector<DumpInfo> dumps;
+  for (const auto& [number, info] : list().all()) {
+    dumps.push_back(info);
+    if (!hprof_ || !info.complete) continue;
+    const absl::StatusOr<std::unique_ptr<Dump>> dump = hprof_->Read(info);
+    const absl::Status status = dump.ok() ? Totals(dumps.back()).Add(**dump) : dump.status();
+    if (!status.ok()) return status;
+  }
+  return dumps;
 }
 
 absl::StatusOr<DumpInfo> HeapInput::Choose(uint64_t wanted) const {
-  if (dumps_) return dumps_->Choose(wanted);
-  if (wanted != 1 && wanted != TraceDumps::kFirst && wanted != TraceDumps::kLast) {
-    return absl::NotFoundError(name_ + " is an HPROF file, which holds one dump");
-  }
-  return DumpInfo{.number = 1, .trigger = "", .complete = true};
+  return hprof_ ? hprof_->list().Choose(wanted, name_) : dumps_->Choose(wanted, name_);
 }
 
 absl::StatusOr<std::unique_ptr<Dump>> HeapInput::Take(const DumpInfo& info) {
-  if (!dumps_) return OpenHprof(name_, *problems_);
+  if (hprof_) return hprof_->Read(info);
   if (!info.complete) {
     problems_->push_back(absl::StrCat("heap dump ", info.number,
                                       " is incomplete: it lacks its roots, and may lack objects"));

@@ -12,6 +12,7 @@
 #include "proto/trace_reader.h"
 #include "tools/heap/allocation_sites.h"
 #include "tools/heap/dump.h"
+#include "tools/heap/hprof_reader.h"
 #include "tools/heap/trace_dumps.h"
 
 namespace startrail {
@@ -19,17 +20,17 @@ namespace startrail {
 class HeapInput {
  public:
   struct Request {
-    std::set<uint64_t> dumps;  // numbers, TraceDumps::kFirst or kLast
+    std::set<uint64_t> dumps;  // as DumpList::Choose takes them
     bool sites = false;
     ReadOptions read = {};
   };
 
-  // Reads a trace to its end. What is cut or damaged, now or in later calls, adds to `problems`.
+  // Reads the input to its end. What is cut or damaged, now or in later calls, adds to `problems`.
   static absl::StatusOr<HeapInput> Open(const std::string& name, const Request& request,
                                         std::vector<std::string>& problems);
 
-  bool is_hprof() const { return !dumps_; }
-  std::vector<DumpInfo> List() const;
+  bool is_hprof() const { return hprof_.has_value(); }
+  absl::StatusOr<std::vector<DumpInfo>> List() const;
   absl::StatusOr<DumpInfo> Choose(uint64_t wanted) const;
   // At most once for each dump.
   absl::StatusOr<std::unique_ptr<Dump>> Take(const DumpInfo& info);
@@ -39,10 +40,13 @@ class HeapInput {
 
  private:
   absl::Status ReadTrace(const Request& request);
+  absl::Status ReadHprof(const Request& request);
+  const DumpList& list() const { return hprof_ ? hprof_->list() : dumps_->list(); }
 
   std::string name_;
   std::vector<std::string>* problems_ = nullptr;
-  std::optional<TraceDumps> dumps_;
+  std::optional<TraceDumps> dumps_;  // one of these two is set
+  std::optional<HprofFile> hprof_;
   std::optional<AllocationSites> sites_;
   uint64_t start_unix_nanos_ = 0;
 };

@@ -34,6 +34,17 @@ enum HeapTag : uint8_t {
   kObjectArray = 0x22,
   kPrimitiveArray = 0x23,
   kRootUnknown = 0xff,
+
+  // Android's, in version 1.0.3.
+  kRootInternedString = 0x89,
+  kRootFinalizing = 0x8a,
+  kRootDebugger = 0x8b,
+  kRootReferenceCleanup = 0x8c,
+  kRootVmInternal = 0x8d,
+  kRootJniMonitor = 0x8e,
+  kUnreachable = 0x90,
+  kPrimitiveArrayWithoutData = 0xc3,
+  kHeapInfo = 0xfe,
 };
 
 }  // namespace startrail::hprof

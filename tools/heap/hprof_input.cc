@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
-#include "tools/heap/hprof.h"
 
 namespace startrail {
 namespace {
@@ -31,9 +30,10 @@ HprofInput::HprofInput(const std::string& path)
     return;
   }
   const uint64_t version = Number(1);
-  if ((version != '1' && version != '2') || Number(1) != 0) {
-    Fail("only HPROF 1.0.1 and 1.0.2 can be read");
+  if (version < '1' || version > '3' || Number(1) != 0) {
+    Fail("only HPROF 1.0.1 to 1.0.3 can be read");
   }
+  is_android_ = version == '3';
   const uint32_t id_size = U4();
   if (id_size != 4 && id_size != 8) Fail("ids have neither 4 nor 8 bytes");
   if (ok()) id_size_ = id_size;
@@ -92,29 +92,18 @@ void HprofInput::Skip(uint64_t bytes) {
   }
 }
 
-void HprofInput::ReadRecords(const std::function<void(uint8_t, uint64_t)>& on_record,
-                             const std::function<bool(uint8_t, uint64_t)>& on_heap_record) {
-  bool dump_ended = false;
-  while (ok()) {
-    if (at_ == filled_) ReadMore();
-    if (at_ == filled_) break;
-    const auto tag = static_cast<uint8_t>(Number(1));
-    Skip(4);  // the time
-    const uint32_t length = U4();
-    const uint64_t end = offset() + length;
-    if (tag == hprof::kHeapDump || tag == hprof::kHeapDumpSegment) {
-      if (dump_ended) Fail("a second heap dump starts here, and only the first is read");
-      while (ok() && offset() < end) {
-        if (!on_heap_record(static_cast<uint8_t>(Number(1)), end)) return;
-      }
-    } else {
-      on_record(tag, end);
-    }
-    if (offset() > end) Fail("a record is longer than it says");
-    if (ok()) Skip(end - offset());
-    dump_ended |= tag == hprof::kHeapDump || tag == hprof::kHeapDumpEnd;
-  }
-  if (!dump_ended) Fail("the file ends before the end of a heap dump");
+std::optional<HprofInput::Header> HprofInput::NextRecord() {
+  if (at_ == filled_) ReadMore();
+  if (at_ == filled_) return std::nullopt;
+  Header header{offset(), static_cast<uint8_t>(Number(1)), U4()};
+  const uint32_t length = U4();
+  header.end = offset() + length;
+  return ok() ? std::optional(header) : std::nullopt;
+}
+
+void HprofInput::EndRecord(const Header& header) {
+  if (offset() > header.end) Fail("a record is longer than it says");
+  if (ok()) Skip(header.end - offset());
 }
 
 }  // namespace startrail

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "proto/heap_dump.h"
+#include "tools/heap/hprof.h"
 
 struct gzFile_s;
 
@@ -26,6 +27,7 @@ class HprofInput {
   // In the file as it is after decompression.
   uint64_t offset() const { return buffer_offset_ + at_; }
   size_t id_size() const { return id_size_; }
+  bool is_android() const { return is_android_; }
 
   uint64_t Number(size_t bytes) {
     if (filled_ - at_ < bytes && !Fill(bytes)) return 0;
@@ -41,11 +43,19 @@ class HprofInput {
   std::string Text(uint64_t bytes);
   void Skip(uint64_t bytes);
 
-  // Calls `on_record` for each record outside the heap dump, and skips what it leaves unread. Calls
-  // `on_heap_record` after the tag of each one inside, until that returns false. Both get the
-  // offset that their record must not pass.
-  void ReadRecords(const std::function<void(uint8_t tag, uint64_t end)>& on_record,
-                   const std::function<bool(uint8_t tag, uint64_t end)>& on_heap_record);
+  // Of a record outside a heap dump, or of a heap dump or segment as a whole.
+  struct Header {
+    uint64_t start;
+    uint8_t tag;
+    uint32_t microseconds;  // since the file's time
+    uint64_t end = 0;
+
+    bool holds_heap() const { return tag == hprof::kHeapDump || tag == hprof::kHeapDumpSegment; }
+  };
+  // Empty at the end of the file, and after a failure.
+  std::optional<Header> NextRecord();
+  // Skips what is left of the record.
+  void EndRecord(const Header& header);
 
  private:
   struct Close {
@@ -63,6 +73,7 @@ class HprofInput {
   size_t at_ = 0;
   size_t filled_ = 0;
   size_t id_size_ = 0;
+  bool is_android_ = false;
 };
 
 }  // namespace startrail

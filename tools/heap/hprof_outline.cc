@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "classfile/names.h"
 #include "tools/heap/hprof.h"
@@ -13,6 +14,12 @@ namespace startrail {
 namespace {
 
 std::string ClassName(std::string name) {
+  // The old hprof agent and Android write dots, the agent even before a hidden class's suffix.
+  if (const size_t dot = name.rfind('.'); dot != std::string::npos) {
+    const bool has_suffix = absl::ascii_isdigit(name[dot + 1]);
+    for (char& c : name) c = c == '.' ? '/' : c == '/' ? '.' : c;
+    if (has_suffix) name[dot] = '.';
+  }
   // HotSpot writes a plus before the suffix of a hidden class, where JVMTI has a dot.
   if (const size_t plus = name.rfind("+0x"); plus != std::string::npos) name[plus] = '.';
   return name.starts_with('[') ? JavaNameOfDescriptor(name) : JavaName(name);
@@ -22,14 +29,25 @@ class OutlineReader {
  public:
   explicit OutlineReader(HprofInput& input) : in_(input) {}
 
-  HprofOutline Read() {
-    in_.ReadRecords([this](uint8_t tag, uint64_t end) { ReadRecord(tag, end); },
-                    [this](uint8_t tag, uint64_t end) { return ReadHeapRecord(tag, end); });
-    ResolveThreads();
-    return std::move(result_);
+  std::vector<HprofOutline> Read() {
+    while (const std::optional<HprofInput::Header> header = in_.NextRecord()) {
+      if (header->holds_heap()) {
+        if (!in_dump_) StartDump(*header);
+        while (in_.ok() && in_.offset() < header->end) ReadHeapRecord(header->end);
+      } else {
+        ReadRecord(header->tag, header->end);
+      }
+      in_.EndRecord(*header);
+      const bool ends_dump = header->tag == hprof::kHeapDump || header->tag == hprof::kHeapDumpEnd;
+      if (ends_dump && in_dump_ && in_.ok()) EndDump();
+    }
+    if (in_dump_ || dumps_.empty()) in_.Fail("the file ends before the end of a heap dump");
+    if (in_dump_) EndDump();
+    return std::move(dumps_);
   }
 
  private:
+  static constexpr size_t kMaxDumps = 10'000;
   // Names are shared in the file but not in an outline, so a small file could ask for any amount.
   static constexpr uint64_t kMaxCopiedBytes = uint64_t{2} << 30;
 
@@ -43,6 +61,24 @@ class OutlineReader {
   std::string Name() {
     const std::string& name = strings_[in_.Id()];
     return Spend(name.size()) ? name : "";
+  }
+
+  void StartDump(const HprofInput::Header& header) {
+    if (dumps_.size() == kMaxDumps) return in_.Fail("dumps are over the limit of 10,000");
+    in_dump_ = true;
+    result_ = {};
+    result_.microseconds = header.microseconds;
+    result_.start = header.start;
+    classes_seen_.clear();
+    thread_by_serial_.clear();
+    stack_of_thread_.clear();
+  }
+
+  void EndDump() {
+    in_dump_ = false;
+    result_.complete = in_.ok();
+    ResolveThreads();
+    dumps_.push_back(std::move(result_));
   }
 
   void ReadRecord(uint8_t tag, uint64_t end) {
@@ -69,7 +105,8 @@ class OutlineReader {
     }
   }
 
-  bool ReadHeapRecord(uint8_t tag, uint64_t end) {
+  void ReadHeapRecord(uint64_t end) {
+    const auto tag = static_cast<uint8_t>(in_.Number(1));
     const uint64_t start = in_.offset();
     const uint64_t id_size = in_.id_size();
     const auto skip_contents = [&](uint64_t bytes) {
@@ -77,34 +114,39 @@ class OutlineReader {
       in_.Skip(bytes);
     };
     if (tag == hprof::kInstance) {
-      in_.Skip(2 * id_size + 4);
+      const ObjectId id = in_.Id();
+      in_.Skip(4);
+      result_.evidence.NoteObject(id, in_.Id());
       skip_contents(in_.U4());
     } else if (tag == hprof::kObjectArray) {
-      in_.Skip(id_size + 4);
+      result_.evidence.NoteObject(in_.Id(), ObjectId::kNone);
+      in_.Skip(4);
       skip_contents((uint64_t{in_.U4()} + 1) * id_size);
-    } else if (tag == hprof::kPrimitiveArray) {
-      in_.Skip(id_size + 4);
+    } else if (tag == hprof::kPrimitiveArray || tag == hprof::kPrimitiveArrayWithoutData) {
+      result_.evidence.NoteObject(in_.Id(), ObjectId::kNone);
+      in_.Skip(4);
       const uint64_t length = in_.U4();
       const BasicType type = in_.Type();
       if (type == BasicType::kObject) in_.Fail("a primitive array holds objects");
-      skip_contents(length * SizeOf(type, id_size));
+      if (tag == hprof::kPrimitiveArray) skip_contents(length * SizeOf(type, id_size));
     } else {
       if (tag == hprof::kClass) {
         ReadClass();
+      } else if (tag == hprof::kHeapInfo || tag == hprof::kUnreachable) {
+        in_.Skip(tag == hprof::kHeapInfo ? 4 + id_size : id_size);
       } else {
         ReadRoot(tag);
       }
       result_.outline_records[start] = in_.offset() - start;
     }
     if (in_.ok()) result_.good_bytes = in_.offset();
-    return true;
   }
 
   void ReadClass() {
     HeapClass type;
     type.id = in_.Id();
     const std::string& name = class_names_[type.id];
-    type.name = name.empty() ? "<unknown class>" : name;
+    type.name = name.empty() || !Spend(name.size()) ? "<unknown class>" : name;
     in_.Skip(4);
     type.super = in_.Id();
     type.loader = in_.Id();
@@ -114,7 +156,8 @@ class OutlineReader {
     };
     add_static("<signers>", BasicType::kObject);
     add_static("<protectionDomain>", BasicType::kObject);
-    in_.Skip(2 * in_.id_size() + 4);
+    in_.Skip(2 * in_.id_size());
+    result_.evidence.declared[type.id] = in_.U4();
     for (uint64_t left = in_.Number(2); left > 0 && in_.ok(); --left) {
       std::string label = absl::StrCat("<constant ", in_.Number(2), ">");
       add_static(std::move(label), in_.Type());
@@ -135,7 +178,8 @@ class OutlineReader {
   // Leaves the file's serial number of the thread in `thread`.
   void ReadRoot(uint8_t tag) {
     HeapRoot root;
-    if (tag != hprof::kRootUnknown && (tag == 0 || tag > hprof::kRootThread)) {
+    const bool is_androids = tag >= hprof::kRootInternedString && tag <= hprof::kRootJniMonitor;
+    if (tag != hprof::kRootUnknown && !is_androids && (tag == 0 || tag > hprof::kRootThread)) {
       in_.Fail(absl::StrCat("unknown record 0x", absl::Hex(tag), " in the heap dump"));
     }
     root.object = in_.Id();
@@ -152,6 +196,10 @@ class OutlineReader {
       root.kind = RootKind::kSystemClass;
     } else if (tag == hprof::kRootMonitor) {
       root.kind = RootKind::kMonitor;
+    } else if (tag == hprof::kRootJniMonitor) {
+      root.kind = RootKind::kMonitor;
+      root.thread = in_.U4();
+      in_.Skip(4);
     } else if (tag == hprof::kRootThread) {
       root.kind = RootKind::kThread;
       root.thread = in_.U4();
@@ -181,7 +229,9 @@ class OutlineReader {
   }
 
   HprofInput& in_;
-  HprofOutline result_;
+  std::vector<HprofOutline> dumps_;
+  bool in_dump_ = false;
+  HprofOutline result_;  // of the dump that is being read
   uint64_t copied_bytes_ = 0;
   absl::flat_hash_map<ObjectId, std::string> strings_;
   absl::flat_hash_map<ObjectId, std::string> class_names_;
@@ -195,6 +245,8 @@ class OutlineReader {
 
 }  // namespace
 
-HprofOutline ReadHprofOutline(HprofInput& input) { return OutlineReader(input).Read(); }
+std::vector<HprofOutline> ReadHprofOutlines(HprofInput& input) {
+  return OutlineReader(input).Read();
+}
 
 }  // namespace startrail

@@ -2,114 +2,79 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "tools/heap/hprof.h"
 #include "tools/heap/hprof_input.h"
-#include "tools/heap/hprof_outline.h"
 
 namespace startrail {
 namespace {
-
-// How the JVM laid objects out. The defaults are those of a 64-bit heap under 32 GB.
-struct Layout {
-  uint64_t reference = 4;
-  uint64_t header = 12;
-  uint64_t array_header = 16;
-};
-
-uint64_t Align(uint64_t bytes) { return (bytes + 7) & ~uint64_t{7}; }
-
-// The constants of Unsafe, which the dump has as statics, give the layout away.
-Layout FindLayout(const ClassTable& classes, size_t id_size) {
-  Layout layout = id_size == 4 ? Layout{4, 8, 12} : Layout();
-  const HeapClass* unsafe = classes.FindBootClass("jdk.internal.misc.Unsafe");
-  if (unsafe == nullptr) unsafe = classes.FindBootClass("sun.misc.Unsafe");
-  if (unsafe == nullptr) return layout;
-  for (const StaticField& field : unsafe->statics) {
-    if (field.name == "ARRAY_OBJECT_INDEX_SCALE" && field.value == 8) layout.reference = 8;
-    if (field.name == "ARRAY_BYTE_BASE_OFFSET" && field.value >= 12 && field.value <= 24) {
-      layout.array_header = field.value;
-      layout.header = field.value == 24 ? 16 : field.value - 4;
-    }
-  }
-  return layout;
-}
 
 class HprofDump final : public Dump {
  public:
   explicit HprofDump(std::string path) : path_(std::move(path)) {}
 
-  absl::Status Open(std::vector<std::string>& problems) {
-    HprofInput input(path_);
-    HprofOutline first_pass = ReadHprofOutline(input);
-    if (!input.ok() && first_pass.good_bytes == 0) return input.status();
-    if (!input.ok()) problems.emplace_back(input.status().message());
+  absl::Status Open(HprofOutline first_pass, size_t id_size, bool is_android) {
+    start_ = first_pass.start;
     good_bytes_ = first_pass.good_bytes;
     outline_records_ = std::move(first_pass.outline_records);
-    if (absl::Status status = LayOut(first_pass.outline.classes, input.id_size()); !status.ok()) {
-      return status;
-    }
+    std::vector<HeapClass>& types = first_pass.outline.classes;
+    const absl::StatusOr<ClassTable> table = ClassTable::Build(types);
+    if (!table.ok()) return table.status();
+    sizes_ = ObjectSizes(*table, first_pass.evidence, id_size, is_android);
+    LayOut(*table, types, id_size);
     return SetOutline(std::move(first_pass.outline));
   }
 
   absl::Status Visit(ObjectVisitor& visitor) override {
-    if (good_bytes_ == 0) return absl::OkStatus();
     HprofInput input(path_);
-    const auto on_heap_record = [&](uint8_t tag, uint64_t /*end*/) {
-      if (tag == hprof::kInstance) {
-        ReadInstance(input, visitor);
-      } else if (tag == hprof::kObjectArray || tag == hprof::kPrimitiveArray) {
-        ReadArray(tag, input, visitor);
-      } else {
-        input.Skip(outline_records_[input.offset()]);
+    input.Skip(start_ - input.offset());
+    while (input.offset() < good_bytes_) {
+      const std::optional<HprofInput::Header> header = input.NextRecord();
+      if (!header) {
+        input.Fail("the file changed while it was read");
+        break;
       }
-      return input.offset() < good_bytes_;
-    };
-    input.ReadRecords([](uint8_t /*tag*/, uint64_t /*end*/) {}, on_heap_record);
+      const uint64_t end = header->holds_heap() ? std::min(header->end, good_bytes_) : 0;
+      while (input.ok() && input.offset() < end) ReadHeapRecord(input, visitor);
+      if (input.offset() < good_bytes_) input.EndRecord(*header);
+    }
     return input.status();
   }
 
  private:
-  // Totals over a class and its superclasses.
-  struct Shape {
-    uint64_t heap_bytes = 0;
-    uint64_t file_bytes = 0;
-  };
-
-  absl::Status LayOut(std::vector<HeapClass>& types, size_t id_size) {
-    const absl::StatusOr<ClassTable> table = ClassTable::Build(types);
-    if (!table.ok()) return table.status();
-    layout_ = FindLayout(*table, id_size);
-    std::vector<Shape> own(types.size());
+  void LayOut(const ClassTable& table, std::vector<HeapClass>& types, size_t id_size) {
+    std::vector<uint64_t> own_bytes(types.size());
     for (size_t i = 0; i < types.size(); ++i) {
-      for (const InstanceField& field : types[i].fields) {
-        own[i].heap_bytes += SizeOf(field.type, layout_.reference);
-        own[i].file_bytes += SizeOf(field.type, id_size);
-      }
+      for (const InstanceField& field : types[i].fields)
+        own_bytes[i] += SizeOf(field.type, id_size);
     }
     for (HeapClass& type : types) {
-      Shape& shape = shapes_.emplace_back(Shape{layout_.header, 0});
+      uint64_t& file_bytes = file_bytes_.emplace_back();
       uint32_t position = 0;
-      for (const HeapClass* owner = &type; owner != nullptr; owner = table->SuperOf(*owner)) {
-        shape.heap_bytes += own[table->IndexOf(*owner)].heap_bytes;
-        shape.file_bytes += own[table->IndexOf(*owner)].file_bytes;
+      for (const HeapClass* owner = &type; owner != nullptr; owner = table.SuperOf(*owner)) {
+        file_bytes += own_bytes[table.IndexOf(*owner)];
         if (owner != &type) position += owner->fields.size();
       }
       for (InstanceField& field : type.fields) field.position = position++;
+      type.size = sizes_.OfClassObject(table.IndexOf(type));
       const std::optional<BasicType> element = ElementType(type.name);
       if (element) array_classes_[static_cast<size_t>(*element)] = type.id;
     }
-    const HeapClass* class_class = table->FindBootClass("java.lang.Class");
-    for (HeapClass& type : types) {
-      if (class_class != nullptr) type.size = shapes_[table->IndexOf(*class_class)].heap_bytes;
-      for (const StaticField& field : type.statics) {
-        if (!field.name.starts_with('<')) type.size += SizeOf(field.type, layout_.reference);
-      }
-      type.size = Align(type.size);
+  }
+
+  void ReadHeapRecord(HprofInput& input, ObjectVisitor& visitor) {
+    const auto tag = static_cast<uint8_t>(input.Number(1));
+    if (tag == hprof::kInstance) {
+      ReadInstance(input, visitor);
+    } else if (tag == hprof::kObjectArray || tag == hprof::kPrimitiveArray ||
+               tag == hprof::kPrimitiveArrayWithoutData) {
+      ReadArray(tag, input, visitor);
+    } else {
+      input.Skip(outline_records_[input.offset()]);
     }
-    return absl::OkStatus();
   }
 
   void ReadInstance(HprofInput& input, ObjectVisitor& visitor) const {
@@ -120,17 +85,17 @@ class HprofDump final : public Dump {
     const uint32_t bytes = input.U4();
     const HeapClass* type = classes().Find(object.class_id);
     if (type == nullptr) {
-      object.size = Align(layout_.header + bytes);
+      object.size = sizes_.OfFields(bytes);
       visitor.OnObject(object);
       input.Skip(bytes);
       return;
     }
-    const Shape& shape = shapes_[classes().IndexOf(*type)];
-    if (bytes < shape.file_bytes) {
+    const uint64_t field_bytes = file_bytes_[classes().IndexOf(*type)];
+    if (bytes < field_bytes) {
       input.Fail("an instance of " + type->name + " is too short for its fields");
       return;
     }
-    object.size = Align(shape.heap_bytes);
+    object.size = sizes_.OfInstance(classes().IndexOf(*type));
     visitor.OnObject(object);
     for (; type != nullptr; type = classes().SuperOf(*type)) {
       for (const InstanceField& field : type->fields) {
@@ -140,7 +105,7 @@ class HprofDump final : public Dump {
         }
       }
     }
-    input.Skip(bytes - shape.file_bytes);
+    input.Skip(bytes - field_bytes);
   }
 
   void ReadArray(uint8_t tag, HprofInput& input, ObjectVisitor& visitor) const {
@@ -148,14 +113,13 @@ class HprofDump final : public Dump {
     object.id = input.Id();
     input.Skip(4);
     object.length = input.U4();
-    const bool primitive = tag == hprof::kPrimitiveArray;
+    const bool primitive = tag != hprof::kObjectArray;
     const BasicType element = primitive ? input.Type() : BasicType::kObject;
     object.class_id = primitive ? array_classes_[static_cast<size_t>(element)] : input.Id();
-    const uint64_t bytes = object.length * SizeOf(element, layout_.reference);
-    object.size = Align(layout_.array_header + bytes);
+    object.size = sizes_.OfArray(element, object.length);
     visitor.OnObject(object);
     if (primitive) {
-      input.Skip(bytes);
+      if (tag == hprof::kPrimitiveArray) input.Skip(object.length * SizeOf(element, 0));
       return;
     }
     for (uint32_t index = 0; index < object.length && input.ok(); ++index) {
@@ -165,10 +129,11 @@ class HprofDump final : public Dump {
   }
 
   const std::string path_;
+  uint64_t start_ = 0;
   uint64_t good_bytes_ = 0;
   absl::flat_hash_map<uint64_t, uint64_t> outline_records_;
-  Layout layout_;
-  std::vector<Shape> shapes_;
+  ObjectSizes sizes_;
+  std::vector<uint64_t> file_bytes_;  // by class: what the fields of an instance take in the file
   std::array<ObjectId, static_cast<size_t>(BasicType::kLong) + 1> array_classes_{};
 };
 
@@ -181,10 +146,30 @@ bool IsHprofFile(const std::string& path) {
   return input.ok() || absl::IsDataLoss(input.status());
 }
 
-absl::StatusOr<std::unique_ptr<Dump>> OpenHprof(const std::string& path,
-                                                std::vector<std::string>& problems) {
-  auto dump = std::make_unique<HprofDump>(path);
-  if (absl::Status status = dump->Open(problems); !status.ok()) return status;
+absl::StatusOr<HprofFile> HprofFile::Open(const std::string& path,
+                                          std::vector<std::string>& problems) {
+  HprofInput input(path);
+  HprofFile file;
+  file.path_ = path;
+  file.outlines_ = ReadHprofOutlines(input);
+  file.id_size_ = input.id_size();
+  file.is_android_ = input.is_android();
+  if (!input.ok()) {
+    if (file.outlines_.empty() || file.outlines_[0].good_bytes == 0) return input.status();
+    problems.emplace_back(input.status().message());
+  }
+  uint64_t number = 0;
+  for (const HprofOutline& outline : file.outlines_) {
+    file.list_.Add({.number = ++number, .time = outline.microseconds * 1000, .has_values = true});
+    if (outline.complete) file.list_.Complete(number);
+  }
+  return file;
+}
+
+absl::StatusOr<std::unique_ptr<Dump>> HprofFile::Read(const DumpInfo& info) const {
+  auto dump = std::make_unique<HprofDump>(path_);
+  const absl::Status status = dump->Open(outlines_.at(info.number - 1), id_size_, is_android_);
+  if (!status.ok()) return status;
   return dump;
 }
 

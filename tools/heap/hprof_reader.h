@@ -1,4 +1,4 @@
-// Opens an HPROF file, as jcmd, jmap and -XX:+HeapDumpOnOutOfMemoryError write it, as a Dump.
+// Reads the dumps of an HPROF file from HotSpot, the old hprof agent or Android.
 #pragma once
 
 #include <memory>
@@ -7,15 +7,30 @@
 
 #include "absl/status/statusor.h"
 #include "tools/heap/dump.h"
+#include "tools/heap/dump_list.h"
+#include "tools/heap/hprof_outline.h"
 
 namespace startrail {
 
 // Whether `path` is a regular file that starts as HPROF does, gzipped or not.
 bool IsHprofFile(const std::string& path);
 
-// The dump gives references but no values. HPROF has no object sizes, so they are worked out from
-// the fields. A cut or damaged file gives what comes before the fault, and adds to `problems`.
-absl::StatusOr<std::unique_ptr<Dump>> OpenHprof(const std::string& path,
-                                                std::vector<std::string>& problems);
+class HprofFile {
+ public:
+  // A cut or damaged file gives what comes before the fault, and adds to `problems`.
+  static absl::StatusOr<HprofFile> Open(const std::string& path,
+                                        std::vector<std::string>& problems);
+
+  const DumpList& list() const { return list_; }
+  // The dump gives references but no values.
+  absl::StatusOr<std::unique_ptr<Dump>> Read(const DumpInfo& info) const;
+
+ private:
+  std::string path_;
+  size_t id_size_ = 0;
+  bool is_android_ = false;
+  DumpList list_;
+  std::vector<HprofOutline> outlines_;
+};
 
 }  // namespace startrail

@@ -7,6 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "spec/diagnostics.h"
+#include "tools/heap/heaviest_path.h"
 #include "tools/heap/root_path.h"
 
 namespace startrail {
@@ -53,6 +56,44 @@ void SortBy(const std::string& column_name, Table& table) {
 
 Cell Change(uint64_t before, uint64_t after) { return static_cast<int64_t>(after - before); }
 Cell IdOf(const HeapGraph& graph, Node node) { return static_cast<uint64_t>(graph.ids()[node]); }
+
+// Rounded down, so that only all is 100%.
+std::string Share(const Held& part, const Held& all) {
+  const auto tenths = static_cast<uint64_t>(all.bytes != 0 ? 1000.0L * part.bytes / all.bytes
+                                                           : 1000.0L * part.count / all.count);
+  return absl::StrCat(tenths / 10, ".", tenths % 10, "%");
+}
+
+Table StepTable(const HeapGraph& graph, const std::vector<PathStep>& path) {
+  Table table{{"via", "id", "class", "bytes"}};
+  for (const auto& [node, via] : path) {
+    table.rows.push_back({via, IdOf(graph, node), graph.Describe(node), graph.BytesOf(node)});
+  }
+  return table;
+}
+
+absl::StatusOr<Table> ClassPathTable(Dump& dump, const HeapGraph& graph, const std::string& name) {
+  std::vector<std::string_view> names;
+  std::vector<bool> types;
+  for (uint32_t type = 0; type < graph.type_count(); ++type) {
+    types.push_back(names.emplace_back(graph.TypeName(type)) == name);
+  }
+  if (std::ranges::count(names, name) == 0) {
+    names.pop_back();  // stands for the classes that the dump lacks
+    return absl::NotFoundError("the dump has no class " + name + SuggestName(name, names));
+  }
+  const absl::StatusOr<HeaviestPath> path = FindHeaviestPath(dump, graph, types);
+  if (!path.ok()) return path.status();
+  if (path->steps.empty()) return absl::NotFoundError("no root leads to an instance of " + name);
+  Table table = StepTable(graph, path->steps);
+  table.columns.insert(table.columns.end(), {"held_count", "held_bytes", "share"});
+  for (size_t step = 0; step < table.rows.size(); ++step) {
+    const Held& held = path->held[step];
+    table.rows[step].insert(table.rows[step].end(),
+                            {held.count, held.bytes, Share(held, path->total)});
+  }
+  return table;
+}
 
 }  // namespace
 
@@ -126,32 +167,15 @@ Table ObjectTable(const HeapGraph& graph, Node under, uint64_t limit) {
 }
 
 absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target) {
-  Node object = kNoNode;
-  std::vector<bool> types(graph.type_count());
-  if (!target.empty() && absl::ascii_isdigit(target.front())) {
-    const absl::StatusOr<Node> found = FindObject(graph, target);
-    if (!found.ok()) return found.status();
-    object = *found;
-  } else {
-    for (uint32_t type = 0; type < types.size(); ++type)
-      types[type] = graph.TypeName(type) == target;
-    if (std::find(types.begin(), types.end(), true) == types.end()) {
-      return absl::NotFoundError("the dump has no class " + target);
-    }
+  if (target.empty() || !absl::ascii_isdigit(target.front())) {
+    return ClassPathTable(dump, graph, target);
   }
-  const absl::StatusOr<std::vector<PathStep>> path = FindRootPath(
-      dump, graph, [&](Node node) { return node == object || types[graph.TypeOf(node)]; });
+  const absl::StatusOr<Node> object = FindObject(graph, target);
+  if (!object.ok()) return object.status();
+  const absl::StatusOr<std::vector<PathStep>> path = FindRootPath(dump, graph, *object);
   if (!path.ok()) return path.status();
-  if (path->empty()) {
-    return absl::NotFoundError(
-        (object == kNoNode ? "no root leads to an instance of " : "no root leads to object ") +
-        target);
-  }
-  Table table{{"via", "id", "class", "bytes"}};
-  for (const auto& [node, via] : *path) {
-    table.rows.push_back({via, IdOf(graph, node), graph.Describe(node), graph.BytesOf(node)});
-  }
-  return table;
+  if (path->empty()) return absl::NotFoundError("no root leads to object " + target);
+  return StepTable(graph, *path);
 }
 
 Table DumpTable(const std::vector<DumpInfo>& dumps) {
@@ -168,7 +192,8 @@ absl::StatusOr<Node> FindObject(const HeapGraph& graph, const std::string& id) {
   uint64_t number = 0;
   if (!(absl::StartsWithIgnoreCase(id, "0x") ? absl::SimpleHexAtoi(id, &number)
                                              : absl::SimpleAtoi(id, &number))) {
-    return absl::InvalidArgumentError(id + " is not an object id");
+    return absl::InvalidArgumentError(id +
+                                      " is not an object id, as --by object and --path print them");
   }
   const Node node = graph.Find(ObjectId{number});
   if (node == kNoNode) return absl::NotFoundError("the dump has no object " + id);

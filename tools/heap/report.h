@@ -10,9 +10,9 @@
 #include "absl/status/statusor.h"
 #include "tools/heap/allocation_sites.h"
 #include "tools/heap/dump.h"
+#include "tools/heap/dump_list.h"
 #include "tools/heap/heap_graph.h"
 #include "tools/heap/retention.h"
-#include "tools/heap/trace_dumps.h"
 
 namespace startrail {
 
@@ -41,7 +41,7 @@ Table GrowthTable(const Histogram& before, const Histogram& after, const std::st
 
 // The objects that retain most, of those that `under` alone keeps alive.
 Table ObjectTable(const HeapGraph& graph, Node under, uint64_t limit);
-// `target` is an id, or a class name, which stands for its instance nearest to a root.
+// `target` is an id, or a class name, which gives the path that holds most of its bytes.
 absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target);
 Table DumpTable(const std::vector<DumpInfo>& dumps);
 

@@ -8,26 +8,6 @@
 namespace startrail {
 namespace {
 
-std::vector<PathStep> SearchBreadthFirst(const Digraph& graph,
-                                         const std::function<bool(Node)>& wanted) {
-  BigVector<Node> parent(graph.size(), kNoNode);
-  parent[kRootNode] = kRootNode;
-  std::vector<Node> queue = {kRootNode};
-  for (size_t at = 0; at < queue.size(); ++at) {
-    for (const Node target : graph.Successors(queue[at])) {
-      if (parent[target] != kNoNode) continue;
-      parent[target] = queue[at];
-      queue.push_back(target);
-      if (!wanted(target)) continue;
-      std::vector<PathStep> path;
-      for (Node node = target; node != kRootNode; node = parent[node]) path.push_back({node, ""});
-      std::reverse(path.begin(), path.end());
-      return path;
-    }
-  }
-  return {};
-}
-
 const char* KindName(RootKind kind) {
   switch (kind) {
     case RootKind::kJniGlobal:
@@ -123,13 +103,34 @@ class EdgeNamer final : public ObjectVisitor {
 
 }  // namespace
 
-absl::StatusOr<std::vector<PathStep>> FindRootPath(Dump& dump, const HeapGraph& graph,
-                                                   const std::function<bool(Node)>& wanted) {
-  std::vector<PathStep> path = SearchBreadthFirst(graph.edges(), wanted);
-  if (path.empty()) return path;
+PathTree FindShortestPaths(const Digraph& graph, const std::function<bool(Node)>& is_goal) {
+  PathTree tree{BigVector<Node>(graph.size(), kNoNode), {}};
+  tree.parent[kRootNode] = kRootNode;
+  for (size_t done = 0; done <= tree.order.size(); ++done) {
+    const Node node = done == 0 ? kRootNode : tree.order[done - 1];
+    for (const Node target : graph.Successors(node)) {
+      if (tree.parent[target] != kNoNode) continue;
+      tree.parent[target] = node;
+      tree.order.push_back(target);
+      if (is_goal(target)) return tree;
+    }
+  }
+  return tree;
+}
+
+absl::Status NameSteps(Dump& dump, const HeapGraph& graph, std::vector<PathStep>& path) {
   path.front().via = DescribeRoot(dump, graph.ids()[path.front().node]);
   EdgeNamer namer(dump.classes(), graph, path);
-  if (absl::Status status = dump.Visit(namer); !status.ok()) return status;
+  return dump.Visit(namer);
+}
+
+absl::StatusOr<std::vector<PathStep>> FindRootPath(Dump& dump, const HeapGraph& graph, Node goal) {
+  const PathTree tree = FindShortestPaths(graph.edges(), [&](Node node) { return node == goal; });
+  std::vector<PathStep> path;
+  if (tree.parent[goal] == kNoNode) return path;
+  for (Node node = goal; node != kRootNode; node = tree.parent[node]) path.push_back({node, ""});
+  std::reverse(path.begin(), path.end());
+  if (absl::Status status = NameSteps(dump, graph, path); !status.ok()) return status;
   return path;
 }
 

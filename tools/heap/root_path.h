@@ -16,8 +16,19 @@ struct PathStep {
   std::string via;  // the kind of root, or the field or index in the step before
 };
 
-// From a root to the nearest node that `wanted` accepts; empty if no root leads to any.
-absl::StatusOr<std::vector<PathStep>> FindRootPath(Dump& dump, const HeapGraph& graph,
-                                                   const std::function<bool(Node)>& wanted);
+// The shortest paths from node 0.
+struct PathTree {
+  BigVector<Node> parent;  // kNoNode where none leads
+  BigVector<Node> order;   // the nodes that they lead to, nearest first, without node 0
+};
+
+// Stops at the first goal.
+PathTree FindShortestPaths(const Digraph& graph, const std::function<bool(Node)>& is_goal);
+
+// Fills in `via` along a path that starts at a root.
+absl::Status NameSteps(Dump& dump, const HeapGraph& graph, std::vector<PathStep>& path);
+
+// Empty if no root leads to `goal`.
+absl::StatusOr<std::vector<PathStep>> FindRootPath(Dump& dump, const HeapGraph& graph, Node goal);
 
 }  // namespace startrail

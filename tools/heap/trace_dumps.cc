@@ -1,5 +1,6 @@
 #include "tools/heap/trace_dumps.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -40,15 +41,17 @@ void TraceDumps::Add(const Record& record) {
 void TraceDumps::Start(const Record& record) {
   const uint64_t number = record.Get("dump").number;
   current_.reset();
-  if (number == kLast || number == kFirst || list_.contains(number)) return;
-  list_[number] = {number, std::string(record.Get("trigger").bytes), record.Get("time").number,
-                   record.Get("values").number != 0};
+  if (!list_.Add({number, std::string(record.Get("trigger").bytes), record.Get("time").number,
+                  record.Get("values").number != 0})) {
+    return;
+  }
   current_ = number;
   pieces_ = 0;
-  if (wanted_.contains(number) || wanted_.contains(kLast) ||
-      (wanted_.contains(kFirst) && first_complete_ == 0)) {
-    kept_.try_emplace(number);
-  }
+  const auto may_mean_it = [&](uint64_t wanted) {
+    if (wanted == DumpList::kFirst) return !Choose(wanted)->complete;
+    return wanted == number || wanted == DumpList::kMiddle || wanted == DumpList::kLast;
+  };
+  if (std::ranges::any_of(wanted_, may_mean_it)) kept_.try_emplace(number);
   DropUnwanted();
 }
 
@@ -76,34 +79,31 @@ void TraceDumps::End(const Record& record) {
   const uint64_t number = record.Get("dump").number;
   if (std::exchange(current_, std::nullopt) != number || record.Get("pieces").number != pieces_)
     return;
-  DumpInfo& info = list_[number];
-  info.complete = true;
+  DumpInfo& info = list_.Complete(number);
   info.objects = record.Get("objects").number;
   info.bytes = record.Get("bytes").number;
-  if (first_complete_ == 0) first_complete_ = number;
-  last_complete_ = number;
   DropUnwanted();
 }
 
 void TraceDumps::DropUnwanted() {
   std::set<uint64_t> keep = {current_.value_or(0)};
+  uint64_t keep_from = UINT64_MAX;
   for (const uint64_t wanted : wanted_) {
-    if (const absl::StatusOr<DumpInfo> info = Choose(wanted); info.ok()) keep.insert(info->number);
+    const absl::StatusOr<DumpInfo> info = Choose(wanted);
+    if (info.ok()) keep.insert(info->number);
+    // Any later dump may yet become the middle one.
+    if (info.ok() && wanted == DumpList::kMiddle) keep_from = info->number;
   }
-  std::erase_if(kept_, [&](const auto& entry) { return !keep.contains(entry.first); });
+  std::erase_if(kept_, [&](const auto& entry) {
+    return entry.first < keep_from && !keep.contains(entry.first);
+  });
 }
 
-absl::StatusOr<DumpInfo> TraceDumps::Choose(uint64_t wanted) const {
-  if (list_.empty()) {
-    return absl::NotFoundError(
-        saw_pieces_ ? "the start of the heap dump is not in what was read of the trace"
-                    : "the trace has no heap dump; the agent option heapdump= asks for one");
-  }
-  if (wanted == kFirst) wanted = first_complete_ != 0 ? first_complete_ : list_.begin()->first;
-  if (wanted == kLast) wanted = last_complete_ != 0 ? last_complete_ : list_.rbegin()->first;
-  if (const auto found = list_.find(wanted); found != list_.end()) return found->second;
-  return absl::NotFoundError(absl::StrCat("the trace has no heap dump ", wanted, "; it has ",
-                                          list_.begin()->first, " to ", list_.rbegin()->first));
+absl::StatusOr<DumpInfo> TraceDumps::Choose(uint64_t wanted, const std::string& holder) const {
+  if (!list_.all().empty()) return list_.Choose(wanted, holder);
+  return absl::NotFoundError(
+      saw_pieces_ ? "the start of the heap dump is not in what was read of " + holder
+                  : holder + " has no heap dump; the agent option heapdump= asks for one");
 }
 
 absl::StatusOr<std::unique_ptr<Dump>> TraceDumps::Take(const DumpInfo& info) {

@@ -7,6 +7,8 @@ find_file(VISUALVM_HEAP_JAR org-graalvm-visualvm-lib-jfluid-heap.jar
 if(NOT STARTRAIL_TEST_LONG)
   set(slow HeapExport.VisualVmReadsHeapShapes)
 endif()
-startrail_jvm_test(heap_end_to_end_test absl::strings OF_AGENT ONCE ${slow})
+startrail_jvm_test(heap_end_to_end_test absl::strings OF_AGENT 
+  ONCE ${slow} LeakRecipe.* HeapNames.* HeapSizes.OfAnExport*)
 target_compile_definitions(heap_end_to_end_test PRIVATE VISUALVM_HEAP_JAR="${VISUALVM_HEAP_JAR}")
-add_dependencies(heap_end_to_end_test programs startrail startrail_agent)
+startrail_java(heap_programs java 11)
+add_dependencies(heap_end_to_end_test heap_programs programs startrail startrail_agent)

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/tools/heap/sample_dump.h"
+#include "tests/tools/heap/table_text.h"
 #include "tools/heap/dominators.h"
 #include "tools/heap/report.h"
 
@@ -63,19 +64,6 @@ TEST(Dominators, TakeALongListThatIsHeldAtBothEnds) {
   EXPECT_EQ(std::count(tree.parent.begin(), tree.parent.end(), kRootNode), kLast);
 }
 
-std::string Text(const Table& table) {
-  std::string text;
-  for (const std::vector<Cell>& row : table.rows) {
-    for (const Cell& cell : row) {
-      if (const auto* words = std::get_if<std::string>(&cell)) text += *words;
-      if (const auto* number = std::get_if<uint64_t>(&cell)) text += std::to_string(*number);
-      if (const auto* change = std::get_if<int64_t>(&cell)) text += std::to_string(*change);
-      text += &cell == &row.back() ? "\n" : "|";
-    }
-  }
-  return text;
-}
-
 // 10 holds a diamond that ends in the array 13; 20 shares 21 with the root 22; nothing holds 30.
 SampleDump Diamond() {
   return SampleDump({{10, kPair, 24, {11, 12}},
@@ -110,12 +98,13 @@ TEST(Report, NamesEachStepOfAPath) {
   SampleDump dump = Diamond();
   const HeapGraph graph = *HeapGraph::Build(dump);
   const std::string root = "root: local variable in Pair.run (P.java:7), thread \"worker\"|";
-  EXPECT_EQ(Text(*PathTable(dump, graph, "int[]")),
+  EXPECT_EQ(Text(*PathTable(dump, graph, "13")),
             root + "10|Pair|24\n.left|11|Pair|24\n.left|13|int[]|1000\n");
   EXPECT_EQ(Text(*PathTable(dump, graph, "21")), root + "20|Pair[]|32\n[2]|21|Pair|24\n");
   EXPECT_EQ(PathTable(dump, graph, "30").status().message(), "no root leads to object 30");
   EXPECT_EQ(PathTable(dump, graph, "31").status().message(), "the dump has no object 31");
-  EXPECT_EQ(PathTable(dump, graph, "Pear").status().message(), "the dump has no class Pear");
+  EXPECT_EQ(PathTable(dump, graph, "Pear").status().message(),
+            "the dump has no class Pear; did you mean 'Pair'?");
 }
 
 TEST(Report, FollowsAWeakReferenceOnlyWhereNoStrongOneLeads) {

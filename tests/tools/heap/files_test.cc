@@ -44,11 +44,17 @@ class HeapFiles : public testing::Test {
     return Contents();
   }
 
+  absl::StatusOr<std::unique_ptr<Dump>> Read(std::vector<std::string>& problems) const {
+    const absl::StatusOr<HprofFile> file = HprofFile::Open(path_, problems);
+    if (!file.ok()) return file.status();
+    return file->Read(*file->list().Choose(DumpList::kLast, path_));
+  }
+
   // Returns what went wrong, if anything.
   std::string Analyse(const std::string& bytes) const {
     std::ofstream(path_) << bytes;
     std::vector<std::string> problems;
-    const absl::StatusOr<std::unique_ptr<Dump>> dump = OpenHprof(path_, problems);
+    const absl::StatusOr<std::unique_ptr<Dump>> dump = Read(problems);
     if (!dump.ok()) return std::string(dump.status().message());
     const absl::StatusOr<HeapGraph> graph = HeapGraph::Build(**dump);
     if (!graph.ok()) return std::string(graph.status().message());
@@ -70,7 +76,7 @@ TEST_F(HeapFiles, GzippedHprofReadsBackWithItsSizesAndFieldNames) {
 
   ASSERT_TRUE(IsHprofFile(path_));
   std::vector<std::string> problems;
-  const std::unique_ptr<Dump> dump = *OpenHprof(path_, problems);
+  const std::unique_ptr<Dump> dump = *Read(problems);
   EXPECT_TRUE(problems.empty());
   const Table path = *PathTable(*dump, *HeapGraph::Build(*dump), "13");
   const Table expected = *PathTable(sample, *HeapGraph::Build(sample), "13");
@@ -133,7 +139,7 @@ TEST(HeapCodec, RefusesEveryCutOutline) {
 
 TEST(TraceDumps, TakesTheLastDumpThatLacksNoPiece) {
   const Schema schema{{Catalogue().begin(), Catalogue().end()}};
-  TraceDumps dumps(schema, {TraceDumps::kLast, 2});
+  TraceDumps dumps(schema, {DumpList::kLast, 2});
   const auto add = [&](const char* name, std::initializer_list<Value> values) {
     dumps.Add({schema.Find(name), values});
   };
@@ -146,7 +152,7 @@ TEST(TraceDumps, TakesTheLastDumpThatLacksNoPiece) {
     add("ObjectDump", {dump, 2, HeapSection::kOutline, 0, outline});
     add("HeapDumpEnd", {0, dump, 3, 4, 120});
   }
-  const DumpInfo last = *dumps.Choose(TraceDumps::kLast);
+  const DumpInfo last = *dumps.Choose(DumpList::kLast);
   EXPECT_EQ(last.number, 1);
   EXPECT_NE(HeapGraph::Build(**dumps.Take(last))->Find(ObjectId{13}), kNoNode);
   EXPECT_FALSE(dumps.Choose(2)->complete);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,9 @@ class SampleDump final : public Dump {
   };
 
   // The classes are roots, and the others are locals of Pair.run on the thread "worker".
-  SampleDump(const std::vector<Object>& objects, const std::vector<uint64_t>& roots) {
+  SampleDump(
+      const std::vector<Object>& objects, const std::vector<uint64_t>& roots,
+      const std::function<void(HeapOutline&)>& change = [](HeapOutline&) {}) {
     const BasicType reference = BasicType::kObject;
     HeapOutline outline;
     outline.classes = {{ObjectId{kClass}, "java.lang.Class"},
@@ -48,6 +51,7 @@ class SampleDump final : public Dump {
     for (const uint64_t root : roots) {
       outline.roots.push_back({ObjectId{root}, RootKind::kStackLocal, 1, 1});
     }
+    change(outline);
     status = SetOutline(*DecodeOutline(EncodeOutline(outline)));
 
     ObjectEncoder encoder([&](std::string_view piece) { pieces.emplace_back(piece); });

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "tools/heap/hprof_reader.h"
 #include "tools/viewer/heap/python_files.h"
 #include "tools/viewer/heap/script_files.h"
 #include "tools/viewer/heap/snapshot_json.h"
@@ -67,7 +68,22 @@ class Service : public HeapService {
     }
     TraceTap tap(reader, name, /*keep_dumps=*/true);
     read(tap);
-    watch_.AddTrace(tap.Finish());
+    watch_.AddFile(tap.Finish());
+  }
+
+  absl::Status ReadHprof(const std::string& path) override {
+    std::vector<std::string> problems;
+    absl::StatusOr<HprofFile> opened = HprofFile::Open(path, problems);
+    if (!opened.ok()) return opened.status();
+    const auto file = std::make_shared<HprofFile>(*std::move(opened));
+    const auto read = [file](const DumpInfo& info) { return file->Read(info); };
+    const HeapSource source{std::make_shared<History>(path, LiveInfo()),
+                            std::make_shared<DumpQueries>(file->list(), read)};
+    for (const std::string& problem : problems) {
+      source.history->AddNotice("This is what could be read: " + problem);
+    }
+    watch_.AddFile(source);
+    return absl::OkStatus();
   }
 
   absl::StatusOr<std::string> Answer(const std::string& request) override {
@@ -130,7 +146,7 @@ class Service : public HeapService {
   }
 
   static Reply AskDump(const HeapSource& source, const std::string& action, const json& asked) {
-    if (source.dumps == nullptr) return absl::NotFoundError("Only a trace has heap dumps.");
+    if (source.dumps == nullptr) return absl::NotFoundError("Only a file has heap dumps.");
     if (action == "dump.list") return JsonObject().Add("dumps", source.dumps->List());
     const uint64_t dump = Count(asked, "dump");
     if (action == "dump.classes") return source.dumps->Classes(dump);

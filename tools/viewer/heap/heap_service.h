@@ -35,6 +35,7 @@ class HeapService {
   // given.
   virtual void ReadTrace(const std::string& name, TraceReader& reader,
                          const std::function<void(TraceReader&)>& read) = 0;
+  virtual absl::Status ReadHprof(const std::string& path) = 0;
   // The request and the answer are JSON, as page/src/heap/state.ts describes. Any thread may ask.
   virtual absl::StatusOr<std::string> Answer(const std::string& request) = 0;
 };

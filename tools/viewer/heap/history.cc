@@ -22,7 +22,8 @@ absl::Status History::Add(std::string_view encoded, const EventCounts* counts) {
   if (!layout.ok()) return absl::DataLossError(layout.status().message());
   ++counts_[static_cast<size_t>(layout->event)];
   const Meters meters{counts != nullptr ? *counts : counts_, Since(last_time_, layout->time),
-                      Since(last_compensation_, layout->compensation)};
+                      Since(last_compensation_, layout->compensation),
+                      std::exchange(last_used_, layout->used)};
   std::string block(reinterpret_cast<const char*>(&meters), sizeof meters);
   const absl::StatusOr<BlockFile::Place> place = file_.Append(block.append(encoded));
   if (!place.ok()) return place.status();

@@ -27,6 +27,7 @@ struct Meters {
   EventCounts counts = {};
   uint64_t elapsed = 0;
   uint64_t compensation = 0;
+  uint64_t used_before = 0;  // bytes, in the snapshot before
 };
 
 struct Snapshot {
@@ -68,6 +69,7 @@ class History {
   EventCounts counts_ = {};
   uint64_t last_time_ = 0;
   uint64_t last_compensation_ = 0;
+  uint64_t last_used_ = 0;
 
   mutable std::mutex mutex_;  // for those below
   std::deque<Stored> stored_;

@@ -115,6 +115,7 @@ std::string SnapshotJson(const Snapshot& snapshot) {
       .Add("cause", DisplayName(layout.cause))
       .Add("fallback", DisplayName(layout.fallback))
       .Add("used", layout.used)
+      .Add("usedBefore", snapshot.meters.used_before)
       .Add("committed", layout.committed)
       .Add("spaces", spaces)
       .Text();

@@ -13,7 +13,8 @@ TraceTap::TraceTap(TraceReader& reader, const std::string& name, bool keep_dumps
   source_.history =
       std::make_shared<History>(name, LiveInfo{header.jvm, absl::StrJoin(header.command_line, " "),
                                                "", header.process_id, header.start_unix_nanos});
-  if (keep_dumps) source_.dumps = std::make_shared<DumpShelf>(header.schema);
+  source_.wants_layouts = layout_type_ != nullptr;
+  if (keep_dumps) dumps_ = std::make_shared<StoredDumps>(header.schema);
 }
 
 const TraceItem* TraceTap::Next() {
@@ -25,7 +26,7 @@ const TraceItem* TraceTap::Next() {
   for (const Entry& entry : chunk->entries) {
     if (entry.record.type == nullptr) continue;
     if (entry.record.type == layout_type_) AddSnapshot(entry.record);
-    if (source_.dumps != nullptr) source_.dumps->Add(entry.record);
+    if (dumps_ != nullptr) dumps_->Add(entry.record);
   }
   return item;
 }
@@ -42,11 +43,23 @@ void TraceTap::AddSnapshot(const Record& record) {
   history.AddNotice(absl::StrCat("Some snapshots are left out: ", status.message()));
 }
 
+std::string TraceTap::WhyNoLayout() const {
+  if (layout_type_ == nullptr) return "spec=heap records one at each collection";
+  if (!source_.history->notices().empty()) return "none could be read";
+  return "one is taken at each collection, and there was none while it was recorded. A smaller "
+         "-Xmx or a longer run brings collections, and heapdump=exit shows the heap without them";
+}
+
 HeapSource TraceTap::Finish() {
   while (Next() != nullptr) continue;
   for (const std::string& problem : summary().problems) {
     source_.history->AddNotice("This is what could be read: " + problem);
   }
+  if (dumps_ != nullptr) {
+    source_.dumps = std::make_shared<DumpQueries>(
+        dumps_->list(), [dumps = dumps_](const DumpInfo& info) { return dumps->Read(info); });
+  }
+  if (source_.history->size() == 0) source_.why_no_layout = WhyNoLayout();
   return source_;
 }
 

@@ -5,16 +5,19 @@
 #include <string>
 
 #include "proto/trace_reader.h"
-#include "tools/viewer/heap/dump_shelf.h"
+#include "tools/viewer/heap/dump_queries.h"
 #include "tools/viewer/heap/history.h"
+#include "tools/viewer/heap/stored_dumps.h"
 
 namespace startrail::viewer {
 
-// What the heap page can show of one trace or one live JVM.
+// What the heap page can show of one trace, HPROF file or live JVM.
 struct HeapSource {
   std::shared_ptr<History> history;
-  std::shared_ptr<DumpShelf> dumps = nullptr;  // only a trace has one
-  bool has_flow = false;                       // the other pages have much to show of it
+  std::shared_ptr<DumpQueries> dumps = nullptr;  // a live JVM has none
+  bool has_flow = false;                         // the other pages have much to show of it
+  bool wants_layouts = false;                    // its spec asks for them
+  std::string why_no_layout = {};                // if the history of a trace is empty
 };
 
 class TraceTap : public TraceReader {
@@ -30,10 +33,12 @@ class TraceTap : public TraceReader {
 
  private:
   void AddSnapshot(const Record& record);
+  std::string WhyNoLayout() const;
 
   TraceReader& reader_;
   const RecordType* layout_type_;
   HeapSource source_;
+  std::shared_ptr<StoredDumps> dumps_;
   bool full_ = false;
   bool ended_ = false;
 };

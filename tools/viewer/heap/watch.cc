@@ -57,8 +57,8 @@ void Watch::Run() {
   scripts_.Finish(lock);
 }
 
-void Watch::AddTrace(const HeapSource& source) {
-  if (source.history->size() == 0 && source.dumps->empty()) return;
+void Watch::AddFile(const HeapSource& source) {
+  if (!source.wants_layouts && source.dumps->empty()) return;
   const Stage::Lock lock(stage_.mutex);
   sources_.push_back(source);
   if (sources_.size() == 1) Select(0);
@@ -142,12 +142,14 @@ JsonObject Watch::AwaitState(const Known& known) {
   const Player& player = stage_.player;
   JsonObject state = stage_.View();
   std::vector<std::string> names;
-  for (const auto& [history, dumps, has_flow] : sources_) {
+  for (const HeapSource& source : sources_) {
+    const std::shared_ptr<History>& history = source.history;
     if (history.get() == player.history()) {
       std::vector<std::string> notices = history->notices();
       for (std::string& notice : notices) notice = EscapeText(notice);
       state.Add("source", names.size()).Add("notices", notices).Add("extents", history->extents());
-      state.Add("hasDumps", dumps != nullptr && !dumps->empty());
+      state.Add("hasDumps", source.dumps != nullptr && !source.dumps->empty());
+      state.Add("isFile", source.dumps != nullptr).Add("whyNoLayout", source.why_no_layout);
     }
     names.push_back(DisplayName(history->name()));
   }

@@ -28,8 +28,8 @@ class Watch {
   explicit Watch(const ScriptSettings& settings);
   ~Watch();
 
-  // These four take the stage's lock themselves. A trace without snapshots or dumps is ignored.
-  void AddTrace(const HeapSource& source);
+  // These four take the stage's lock themselves. A file with nothing of the heap is ignored.
+  void AddFile(const HeapSource& source);
   // A JVM that was connected before goes on with its history.
   absl::Status Connect(const std::string& address, const std::string& token, bool paused,
                        std::chrono::milliseconds patience = {});

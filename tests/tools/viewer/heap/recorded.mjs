@@ -1,8 +1,8 @@
 // The heap page on traces.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { test } from "node:test";
-import { build, choose, click, drag, jdkTool, open, page, panel, press, scratch, serve, settle, tableRows, tipAt, tips } from "../browser/harness.mjs";
+import { build, choose, click, drag, jdkTool, open, page, panel, press, scratch, serve, settle, startrail, tableRows, tipAt, tips } from "../browser/harness.mjs";
 import { facts, hoard, position, request, seek, space, tileTips, toy, until } from "./heap_harness.mjs";
 
 // All that these tests do works without Python.
@@ -17,7 +17,7 @@ test("a trace of layouts opens on its tiles, legend, timers and counters, with n
   const tiles = await tileTips("Heap");
   assert.deepEqual([tiles.length, tiles[1], tiles[4]], [7, "Region 1 | Kind: Old | Used: 600 B (60%)", "Region 4 | Kind: Eden | Used: 1,000 B (100%)"]);
   assert.deepEqual(await space("Heap").locator(".legend").allTextContents(), ["Free 3Eden 2Old 2<b>x</b> 0Used 3.516 KiB", "Old 1.563 KiB"]);
-  assert.deepEqual(await facts(panel("event")), { Cause: "<i>full</i>", Time: "50 ms", Elapsed: "10 ms", Compensation: "1 ms, 4 ms in all", Difference: "9 ms" });
+  assert.deepEqual(await facts(panel("event")), { Change: "1.953 KiB more than at the event before", Cause: "<i>full</i>", Time: "50 ms", Elapsed: "10 ms", Compensation: "1 ms, 4 ms in all", Difference: "9 ms" });
   assert.deepEqual((await tableRows(panel("filters"))).map((row) => row[1]), ["3", "0", "2", "0", "0", "0", "0"]);
   assert.equal((await facts(panel("facts"))).JVM, "Toy VM");
   await press(space("Heap"), "All tiles");
@@ -85,18 +85,36 @@ test("wrong requests are refused, and no code runs unless the command line allow
   assert.equal((await request(url.replace(/token=.*/, "token=0"), { do: "offer" }))[0], 403);
 });
 
-test("a JVM's dumps show as a histogram, a dominator tree and paths", async () => {
-  execFileSync(jdkTool("java"), [`-agentpath:${build}/libstartrail.so=spec=heap,heapdump=gc:1,out=hoard.trail`, ...hoard], { cwd: scratch, input: "\n\n" });
-  await open(await serve("hoard.trail"));
-  await page.getByLabel("Class", { exact: true }).fill("hoard$box");
-  // A box has 16 bytes, and its array 100,016.
-  assert.deepEqual((await tableRows(panel("histogram"))).find(([name]) => name === "Hoard$Box"), ["Hoard$Box", "20", "320", "2,000,640"]);
-  await choose(page, "Dump", "1");
-  await press(page, "What class Hoard keeps alive");
-  await press(page, "What Hoard$Box[] keeps alive");
-  const boxes = panel("dominators").getByRole("button", { name: "Hoard$Box", exact: true });
-  assert.equal(await boxes.count(), 10);
-  await boxes.first().click();
-  await settle();
-  assert.deepEqual((await tableRows(panel("path"))).slice(-2).map(([via, , name]) => [via.replace(/\d/, "N"), name]), [["static BOXES", "Hoard$Box[]"], ["[N]", "Hoard$Box"]]);
+test("a tooltip follows the events under a pointer that rests", async () => {
+  await seek(4);
+  await space("Heap").locator("canvas").hover({ position: { x: 180, y: 20 } });
+  const tip = () => page.locator("#tip div").allTextContents();
+  assert.deepEqual(await tip(), ["Region 4", "Kind: Eden", "Used: 1,000 B (100%)"]);
+  await request(url, { do: "seek", to: 5 });
+  await until(tip, ["Region 4", "Kind: Free", "Used: 0 B (0%)"]);
+});
+
+test("a run without a collection is told so, and not to use the spec that it used", async () => {
+  const advice = async (options) => {
+    execFileSync(jdkTool("java"), [`-agentpath:${build}/libstartrail.so=${options},out=calm.trail`, ...hoard], { cwd: scratch, input: "" });
+    await open(await serve("calm.trail"));
+    return panel("no layout").textContent();
+  };
+  assert.match(await advice("spec=gc,heapdump=exit"), /spec=heap records/);
+  assert.match(await advice("spec=heap"), /^(?!.*spec=).*at each collection, and there was none/);
+  assert.match(spawnSync(startrail, ["script", "calm.trail", "example:skip_minor"], { cwd: scratch, encoding: "utf8" }).stderr, /there was none/);
+});
+
+test("under ZGC, what a cycle freed shows at the next pause, with the reason", async () => {
+  const flags = ["-XX:+UseZGC", "-Xmx256m", "-cp", hoard.at(-2), "Litter"];
+  execFileSync(jdkTool("java"), [`-agentpath:${build}/libstartrail.so=spec=heap,out=z.trail`, ...flags], { cwd: scratch });
+  await open(await serve("z.trail"));
+  assert.match(await panel("event").locator(".note").textContent(), /^ZGC frees memory between its pauses/);
+  const freed = [];
+  for (let event = 1, [, , last] = await position(); event <= last && freed.length === 0; event++) {
+    await seek(event);
+    const megabytes = Number(/^([\d.]+) MiB less/.exec((await facts(panel("event"))).Change)?.[1]);
+    if (megabytes > 15) freed.push(await panel("event").locator("h2").textContent());
+  }
+  assert.match(freed.join(), /^GC start/);
 });

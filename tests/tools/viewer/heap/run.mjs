@@ -2,6 +2,8 @@
 import { test } from "node:test";
 import { browser } from "../browser/harness.mjs";
 import "./recorded.mjs";
+import "./dumps.mjs";
+import "./handover.mjs";
 import "./scripts.mjs";
 import "./slow_answers.mjs";
 import "./live.mjs";

@@ -102,6 +102,15 @@ test("the console shares the scripts' names, and recalls its commands", async ()
   assert.equal(await page.getByLabel("Python").inputValue(), "scripts['good.py'].sum, extra");
 });
 
+test("help() introduces the console, and describes what it is given", async () => {
+  const log = () => panel("console").getByRole("log").textContent();
+  await python("help()");
+  assert.match(await log(), /help\(\)This is Python.*createSpace.*setMarked/);
+  await python("help(gcs.getVal)");
+  assert.match(await log(), /Help on method getVal.*tileIndex/);
+  assert.equal(await python("6 * 7"), "42");
+});
+
 test("a faulty script and a hanging one are marked and lose their spaces, while another goes on", async () => {
   write("mine/faulty.py", withSpace("Faulty", "1 / (n - 3)"));
   write("mine/hanging.py", withSpace("Hanging", "while n == 4: __import__('time').sleep(0.1)"));

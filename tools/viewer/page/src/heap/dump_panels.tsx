@@ -1,5 +1,5 @@
-// The class histogram and the dominator tree of one of a trace's heap dumps.
-import { useState } from "preact/hooks";
+// The class histogram and the dominator tree of one heap dump.
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Menu } from "../controls";
 import { duration, exact, percent } from "../format";
 import { Table } from "../table";
@@ -33,7 +33,7 @@ function Histogram({ source, dump, showPath }: Props) {
       </header>
       {answer ? (
         <Table columns={columns} rows={rows.slice(0, shownClasses)} show={(cell, column) => (column === 0
-          ? <button class="link" title={`${cell}: show the path from a root`} onClick={() => showPath(String(cell))}>{cell}</button> : undefined)} />
+          ? <button class="link" title={`${cell}: show the path that holds most of it`} onClick={() => showPath(String(cell))}>{cell}</button> : undefined)} />
       ) : <Waiting error={error} />}
       {rows.length > shownClasses && <small>The first {shownClasses} of {exact(rows.length)} classes</small>}
     </section>
@@ -69,12 +69,22 @@ function Branches({ id, ...props }: Props & { id: string }) {
   );
 }
 
-function PathPanel({ source, dump, target, close }: { source: number; dump: number; target: string; close(): void }) {
-  const { answer, error, busy } = useAnswer<RootPath>("heap", { do: "dump.path", source, dump, target });
+/** Each click makes a new `target`, and so brings the panel into view again. */
+function PathPanel({ source, dump, target, close }: { source: number; dump: number; target: { name: string }; close(): void }) {
+  const { name } = target;
+  const { answer, error, busy } = useAnswer<RootPath>("heap", { do: "dump.path", source, dump, target: name });
+  const panel = useRef<HTMLElement>(null);
+  useLayoutEffect(() => panel.current!.scrollIntoView({ block: "nearest" }), [target, busy]);
+  const isClass = !/^\d/.test(name);
+  const [, , , , count, held, share] = answer?.rows.at(-1) ?? [];
   return (
-    <section class="panel wide" data-view="path" aria-busy={busy}>
-      <header><h2>The shortest path to {target}</h2><div class="actions"><button aria-label="Close" onClick={close}>×</button></div></header>
-      {answer ? <Table columns={["via", "id", "class", "bytes"]} rows={answer.rows} /> : <Waiting error={error} />}
+    <section class="panel wide" data-view="path" aria-busy={busy} ref={panel}>
+      <header>
+        <h2>{isClass ? `The path that holds most of ${name}` : `The shortest path to object ${name}`}</h2>
+        {share && <small>Paths like this one hold {share} of its bytes: {bytes(held!)} in {exact(count!)} {count === 1 ? "object" : "objects"}</small>}
+        <div class="actions"><button aria-label="Close" onClick={close}>×</button></div>
+      </header>
+      {answer ? <Table columns={["via", "id", "class", "bytes", ...(isClass ? ["held count", "held bytes", "share"] : [])]} rows={answer.rows} /> : <Waiting error={error} />}
     </section>
   );
 }
@@ -82,10 +92,11 @@ function PathPanel({ source, dump, target, close }: { source: number; dump: numb
 export function DumpPanels({ source }: { source: number }) {
   const dumps = useAnswer<{ dumps: Dump[] }>("heap", { do: "dump.list", source }).answer?.dumps;
   const [picked, setPicked] = useState("");
-  const [target, showPath] = useState("");
+  const [target, setTarget] = useState<{ name: string }>();
+  const showPath = (name: string) => setTarget({ name });
   if (!dumps) return <div aria-busy />;
   const { number: dump, complete } = dumps.find(({ number }) => String(number) === picked) ?? dumps.filter((each) => each.complete).pop() ?? dumps[0];
-  const titles = Object.fromEntries(dumps.map(({ number, trigger, time }) => [number, `${number}: ${trigger} at ${duration(time, 3)}`]));
+  const titles = Object.fromEntries(dumps.map(({ number, trigger, time }) => [number, trigger ? `${number}: ${trigger} at ${duration(time, 3)}` : String(number)]));
   const props = { source, dump, showPath };
   return (
     <div class="pair">
@@ -94,13 +105,13 @@ export function DumpPanels({ source }: { source: number }) {
         <header>
           <h2>Dominator tree</h2>
           <div class="actions controls">
-            <Menu label="Dump" value={String(dump)} choices={Object.keys(titles)} titles={titles} change={(number) => (setPicked(number), showPath(""))} />
+            <Menu label="Dump" value={String(dump)} choices={Object.keys(titles)} titles={titles} change={(number) => (setPicked(number), setTarget(undefined))} />
           </div>
         </header>
-        {!complete && <p class="notice" role="status">This dump is incomplete: it lacks its roots, and may lack objects.</p>}
+        {!complete && <p class="notice" role="status">This dump is incomplete: it may lack objects and roots.</p>}
         <div class="scroll tree"><Branches key={dump} {...props} id="" /></div>
       </section>
-      {target && <PathPanel source={source} dump={dump} target={target} close={() => showPath("")} />}
+      {target && <PathPanel key={target.name} source={source} dump={dump} target={target} close={() => setTarget(undefined)} />}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-// The heap as tiles, from a trace or a live JVM. The server keeps the position, so all tabs agree.
+// The heap as tiles, from a trace or a live JVM, and its dumps. The server keeps the position, so all tabs agree.
 import { exact } from "../format";
 import type { Session } from "../session";
 import { DumpPanels } from "./dump_panels";
@@ -7,7 +7,7 @@ import { Inspector } from "./inspector";
 import { Look } from "./look";
 import { ScriptPanels } from "./script_panels";
 import { SpacePanel } from "./space_panel";
-import { spacesOf, type State } from "./state";
+import { isStill, spacesOf, type State } from "./state";
 import { ConnectForm, Transport } from "./transport";
 import { useWatch } from "./use_watch";
 
@@ -26,13 +26,14 @@ export function HeapPage({ session }: { session: Session }) {
   const { state } = watch;
   const { frame, source } = state;
   const look = new Look(session);
-  const onlyDumps = state.hasDumps && state.count === 0;
+  const still = isStill(state);
   return (
     <>
       <Transport watch={watch} />
       {[lost, ...noticesOf(state)].map((notice) => notice && <p class="notice" role="status">{notice}</p>)}
       <main class="heap" aria-busy={busy}>
-        {onlyDumps ? <small>This trace has no heap layouts, which <code>spec=heap</code> records.</small> : (
+        {state.whyNoLayout && <section class="panel" data-view="no layout">This trace has no heap layout: {state.whyNoLayout}.</section>}
+        {!still && (
           <div class="stage">
             <div class="column">
               {source === undefined && <section class="panel"><ConnectForm watch={watch} /></section>}
@@ -44,7 +45,7 @@ export function HeapPage({ session }: { session: Session }) {
           </div>
         )}
         {state.hasDumps && <DumpPanels key={source} source={source!} />}
-        {!onlyDumps && <ScriptPanels watch={watch} offer={session.description.heap!} />}
+        {!still && <ScriptPanels watch={watch} offer={session.description.heap!} />}
       </main>
     </>
   );

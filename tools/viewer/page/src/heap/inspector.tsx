@@ -8,10 +8,14 @@ import { margin, tilePainter } from "./tiles";
 import type { Watch } from "./use_watch";
 
 const magnifiedPitch = 44;
+const concurrentCollectors = /ZGC|Shenandoah/;
 const filterLimits = { period: [1, 2 ** 32 - 1], delay: [0, 3_600_000] };
 
 const Facts = ({ facts }: { facts: [string, string][] }) =>
   <dl>{facts.map(([name, value]) => value && <><dt>{name}</dt><dd>{value}</dd></>)}</dl>;
+
+const changeText = ({ used, usedBefore }: Frame): string =>
+  (used === usedBefore ? "none" : `${bytes(Math.abs(used - usedBefore))} ${used < usedBefore ? "less" : "more"} than at the event before`);
 
 function EventPanel({ name, frame }: { name: string; frame: Frame }) {
   return (
@@ -22,10 +26,14 @@ function EventPanel({ name, frame }: { name: string; frame: Frame }) {
         <div title={`${exact(frame.committed)} bytes`}><b>{bytes(frame.committed)}</b>committed</div>
       </div>
       <Facts facts={[
+        ["Change", frame.index > 0 ? changeText(frame) : ""],
         ["Cause", frame.cause || "–"], ["Time", duration(frame.time)], ["Elapsed", duration(frame.elapsed, 3)],
         ["Compensation", `${duration(frame.compensation, 3)}, ${duration(frame.totalCompensation, 3)} in all`],
         ["Difference", duration(Math.max(0, frame.elapsed - frame.compensation), 3)],
       ]} />
+      {concurrentCollectors.test(frame.collector) && (
+        <p class="note">{frame.collector} frees memory between its pauses, while the program runs. So what it has freed shows at the start of a later pause.</p>
+      )}
     </section>
   );
 }

@@ -49,6 +49,8 @@ export interface Frame extends Moment {
   elapsed: number;
   compensation: number;
   totalCompensation: number;
+  /** In the event before. */
+  usedBefore: number;
   counts: number[];
   collector: string;
   cause: string;
@@ -88,12 +90,15 @@ export interface State {
 
   firstLine: number;
   sources: string[];
-  /** These four are there once there is a source. */
+  /** These six are there once there is a source. */
   source?: number;
   notices?: string[];
   /** For each space, the tiles that ever had memory. */
   extents?: TileRange[][];
   hasDumps?: boolean;
+  isFile?: boolean;
+  /** Empty unless the source is a trace without any. */
+  whyNoLayout?: string;
   facts: [string, string][];
   link: { address: string; state: "none" | "running" | "pausing" | "paused"; shown: boolean; ended: string; dropped: number };
   /** Only the page sets this: the source that has been asked for, until it is shown. */
@@ -135,7 +140,11 @@ export interface Picture {
 export interface Dump { number: number; trigger: string; time: number; complete: boolean }
 export interface Classes { rows: [name: string, count: number, bytes: number, retained: number][] }
 export interface Dominated { rows: [id: string, name: string, bytes: number, retained: number][]; count: number; total: number }
-export interface RootPath { rows: [via: string, id: string, name: string, bytes: number][] }
+/** Only the path to a class has the last three, which tell of the instances on paths like this one up to there. */
+export interface RootPath { rows: [via: string, id: string, name: string, bytes: number, heldCount: number, heldBytes: number, share: string][] }
+
+/** Nothing of such a source can be played. */
+export const isStill = ({ isFile, count }: State): boolean => isFile === true && count === 0;
 
 /** Those of the heap, as scripts may have changed them, and then the virtual ones. */
 export function spacesOf({ frame, scripted = [] }: State): Space[] {

@@ -68,6 +68,7 @@ export function Tiles({ watch, look, space, places }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const lastMarked = useRef(0);
+  const pointer = useRef<MouseEvent>();
   const [width, setWidth] = useState(0);
   const [scrolled, setScrolled] = useState(0);
   const marks = marksOf(watch.state, space);
@@ -97,10 +98,21 @@ export function Tiles({ watch, look, space, places }: Props) {
     if (cursorPlace >= 0 && (top < scrolled || top + pitch > scrolled + height)) frame.current!.scrollTop = top - height / 2;
   }, [marks.cursor, pitch]);
 
-  const tileAt = ({ offsetX, offsetY }: MouseEvent): number | undefined => {
+  // The event, the zoom or the scrolling may change under a pointer that rests.
+  useLayoutEffect(() => pointer.current && describe(pointer.current));
+
+  const tileAt = ({ clientX, clientY }: MouseEvent): number | undefined => {
+    const box = canvas.current!.getBoundingClientRect();
+    const [offsetX, offsetY] = [clientX - box.x, clientY - box.y];
     const column = Math.floor((offsetX - margin) / pitch);
     const tile = places[Math.floor((offsetY + scrolled - margin) / pitch) * columns + column];
     return column >= 0 && column < columns && tile !== gap ? tile : undefined;
+  };
+  const describe = (event: MouseEvent) => {
+    const tile = tileAt(event);
+    if (tile === undefined) return hideTip();
+    const values = space.streams.map((stream) => `${stream.name}: ${valueText(space, stream, tile)}`);
+    showTip(event, [`${space.tileTitle} ${tile}`, ...(isUsed(space.control[tile]) ? values : ["not in use"]), ...(marks.tiles.includes(tile) ? ["marked"] : [])]);
   };
   const point = (tile?: number) => watch.send("cursor", { space: space.id, tile }, (state) => withMarks(state, space, { cursor: tile ?? -1 }), `cursor ${space.id}`);
   const mark = (tile: number, stretch: boolean) => {
@@ -127,13 +139,8 @@ export function Tiles({ watch, look, space, places }: Props) {
       <div style={{ height: fullHeight }}>
         <canvas
           ref={canvas} role="img" tabIndex={0} aria-label={`The tiles of ${space.name}`} data-drawn={width > 0} style={{ width, height }}
-          onPointerMove={(event) => {
-            const tile = tileAt(event);
-            if (tile === undefined) return hideTip();
-            const values = space.streams.map((stream) => `${stream.name}: ${valueText(space, stream, tile)}`);
-            showTip(event, [`${space.tileTitle} ${tile}`, ...(isUsed(space.control[tile]) ? values : ["not in use"]), ...(marks.tiles.includes(tile) ? ["marked"] : [])]);
-          }}
-          onPointerLeave={hideTip}
+          onPointerMove={(event) => ((pointer.current = event), describe(event))}
+          onPointerLeave={() => ((pointer.current = undefined), hideTip())}
           onClick={(event) => {
             const tile = tileAt(event);
             if (event.shiftKey && tile !== undefined) mark(tile, true);

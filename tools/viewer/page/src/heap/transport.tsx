@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { messageOf } from "../api";
 import { Menu } from "../controls";
 import { exact } from "../format";
+import { isStill } from "./state";
 import type { Watch } from "./use_watch";
 
 const icons = {
@@ -48,17 +49,15 @@ export function ConnectForm({ watch, done }: { watch: Watch; done?(): void }) {
   );
 }
 
-export function Transport({ watch }: { watch: Watch }) {
-  const { frame, count, destination, playing, rate, link, sources, source, chosenSource = source, holdsJvm } = watch.state;
-  const [connecting, setConnecting] = useState(false);
+function Player({ watch, live }: { watch: Watch; live: boolean }) {
+  const { frame, count, destination, playing } = watch.state;
   const index = frame?.index ?? 0;
-  const live = link.state !== "none" && link.shown;
   const atEnd = destination + 1 >= count;
   const stopsAt = (to: number) => () => ({ destination: Math.min(to, count - 1), playing: false });
   const seek = (to: number, topic?: string) => watch.send("seek", { to }, stopsAt(to), topic);
   const play = (from?: number) => watch.send("play", { from }, (state) => ({ destination: from ?? state.destination, playing: true }));
   return (
-    <div class="toolbar transport">
+    <>
       <div class="keys">
         <Key name="First" disabled={destination === 0} press={() => seek(0)} />
         <Key name="Step back" disabled={destination === 0} press={() => watch.send("step", { forward: false }, stopsAt(destination - 1))} />
@@ -70,8 +69,20 @@ export function Transport({ watch }: { watch: Watch }) {
       <input type="range" aria-label="Event" min={0} max={Math.max(0, count - 1)} value={destination} disabled={!frame}
         onInput={(event) => seek(event.currentTarget.valueAsNumber, "slider")} />
       <span class="position">{frame ? <>Event <b>{exact(index)}</b> of 0–{exact(count - 1)}</> : "No events"}</span>
+    </>
+  );
+}
+
+export function Transport({ watch }: { watch: Watch }) {
+  const { rate, link, sources, source, chosenSource = source, holdsJvm } = watch.state;
+  const [connecting, setConnecting] = useState(false);
+  const live = link.state !== "none" && link.shown;
+  const still = isStill(watch.state);
+  return (
+    <div class="toolbar transport">
+      {still ? <b class="source">{sources[source!]}</b> : <Player watch={watch} live={live} />}
       <div class="controls">
-        <Menu label="Speed" value={String(rate)} choices={rates} titles={rateTitles} change={(value) => watch.send("rate", { rate: Number(value) }, () => ({ rate: Number(value) }))} />
+        {!still && <Menu label="Speed" value={String(rate)} choices={rates} titles={rateTitles} change={(value) => watch.send("rate", { rate: Number(value) }, () => ({ rate: Number(value) }))} />}
         {sources.length > 1 && (
           <Menu label="Show" value={String(chosenSource)} choices={Object.keys(sources)} titles={Object.fromEntries(sources.map((name, each) => [each, `${each + 1}: ${name.replace(/ at .*|^[^ ]*\//g, "")}`]))}
             change={(value) => watch.send("select", { source: Number(value) }, () => ({ chosenSource: Number(value) }))} />

@@ -1,10 +1,9 @@
-#include "tools/viewer/heap/dump_shelf.h"
+#include "tools/viewer/heap/dump_queries.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "proto/varint.h"
 #include "tools/heap/report.h"
 #include "tools/viewer/index/names.h"
 
@@ -30,7 +29,7 @@ JsonObject TableJson(const Table& table) {
 
 }  // namespace
 
-struct DumpShelf::Analysis {
+struct DumpQueries::Analysis {
   uint64_t number = 0;
   std::unique_ptr<Dump> dump;
   HeapGraph graph;
@@ -38,33 +37,14 @@ struct DumpShelf::Analysis {
   std::optional<Retention> retention = {};
 };
 
-DumpShelf::DumpShelf(Schema schema) : schema_(std::move(schema)), listing_(schema_, {}) {
-  for (const char* name : {"HeapDumpStart", "ObjectDump", "HeapDumpEnd"}) {
-    if (const RecordType* type = schema_.Find(name)) types_[type->id] = type;
-  }
-}
+DumpQueries::DumpQueries(DumpList list, Reader read)
+    : list_(std::move(list)), read_(std::move(read)) {}
 
-DumpShelf::~DumpShelf() = default;
+DumpQueries::~DumpQueries() = default;
 
-void DumpShelf::Add(const Record& record) {
-  const auto type = types_.find(record.type->id);
-  if (type == types_.end()) return;
-  listing_.Add({type->second, record.values});
-  if (!stored_.ok()) return;
-  std::string block;
-  for (const Value& value : record.values) {
-    AppendVarint(block, value.number);
-    AppendVarint(block, value.bytes.size());
-    block += value.bytes;
-  }
-  const absl::StatusOr<BlockFile::Place> place = file_.Append(block);
-  stored_ = place.status();
-  if (place.ok()) records_[record.Get("dump").number].push_back({type->second, *place});
-}
-
-std::vector<JsonObject> DumpShelf::List() const {
+std::vector<JsonObject> DumpQueries::List() const {
   std::vector<JsonObject> list;
-  for (const auto& [number, info] : listing_.list()) {
+  for (const auto& [number, info] : list_.all()) {
     list.emplace_back()
         .Add("number", number)
         .Add("trigger", DisplayName(info.trigger))
@@ -74,26 +54,12 @@ std::vector<JsonObject> DumpShelf::List() const {
   return list;
 }
 
-absl::Status DumpShelf::Analyse(uint64_t dump) {
+absl::Status DumpQueries::Analyse(uint64_t dump) {
   if (analysis_ != nullptr && analysis_->number == dump) return absl::OkStatus();
-  if (!stored_.ok()) return stored_;
-  if (!listing_.list().contains(dump)) return absl::NotFoundError("The trace has no such dump.");
+  const absl::StatusOr<DumpInfo> info = list_.Choose(dump, "The file");
+  if (!info.ok()) return info.status();
   analysis_.reset();
-  TraceDumps dumps(schema_, {dump});
-  for (const auto& [type, place] : records_[dump]) {
-    const absl::StatusOr<std::string> block = file_.Read(place);
-    if (!block.ok()) return block.status();
-    std::string_view rest = *block;
-    std::vector<Value> values(type->fields.size());
-    for (Value& value : values) {
-      value.number = TakeVarint(rest).value_or(0);
-      const size_t size = TakeVarint(rest).value_or(0);
-      value.bytes = rest.substr(0, size);
-      rest.remove_prefix(value.bytes.size());
-    }
-    dumps.Add({type, values});
-  }
-  absl::StatusOr<std::unique_ptr<Dump>> taken = dumps.Take(listing_.list().at(dump));
+  absl::StatusOr<std::unique_ptr<Dump>> taken = read_(*info);
   if (!taken.ok()) return taken.status();
   absl::StatusOr<HeapGraph> graph = HeapGraph::Build(**taken);
   if (!graph.ok()) return graph.status();
@@ -101,7 +67,7 @@ absl::Status DumpShelf::Analyse(uint64_t dump) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<JsonObject> DumpShelf::Classes(uint64_t dump) {
+absl::StatusOr<JsonObject> DumpQueries::Classes(uint64_t dump) {
   const std::lock_guard lock(mutex_);
   if (absl::Status status = Analyse(dump); !status.ok()) return status;
   if (!analysis_->classes) {
@@ -110,8 +76,8 @@ absl::StatusOr<JsonObject> DumpShelf::Classes(uint64_t dump) {
   return *analysis_->classes;
 }
 
-absl::StatusOr<JsonObject> DumpShelf::Dominated(uint64_t dump, const std::string& id,
-                                                uint64_t limit) {
+absl::StatusOr<JsonObject> DumpQueries::Dominated(uint64_t dump, const std::string& id,
+                                                  uint64_t limit) {
   const std::lock_guard lock(mutex_);
   if (absl::Status status = Analyse(dump); !status.ok()) return status;
   const HeapGraph& graph = analysis_->graph;
@@ -133,7 +99,7 @@ absl::StatusOr<JsonObject> DumpShelf::Dominated(uint64_t dump, const std::string
   return TableJson(table).Add("count", children).Add("total", retention.RetainedBy(kRootNode));
 }
 
-absl::StatusOr<JsonObject> DumpShelf::PathTo(uint64_t dump, const std::string& target) {
+absl::StatusOr<JsonObject> DumpQueries::PathTo(uint64_t dump, const std::string& target) {
   const std::lock_guard lock(mutex_);
   if (absl::Status status = Analyse(dump); !status.ok()) return status;
   const HeapGraph& graph = analysis_->graph;
