@@ -11,7 +11,8 @@ set_target_properties(python_package PROPERTIES
 # It works a batch at a time, and pybind11 is slow to optimise.
 set_source_files_properties(native/module.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(python_package SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
-target_link_libraries(python_package PRIVATE startrail_db startrail_metrics startrail_operations)
+target_link_libraries(python_package PRIVATE
+  startrail_db startrail_heap startrail_metrics startrail_operations)
 
 # Links, so that an edit takes effect without a build.
 file(GLOB stale ${package}/*.py ${package}/*.pyi)

@@ -52,7 +52,8 @@ def test_arrays_have_numbers_and_text(zoo):
     [load] = trace.where(classes="zoo.Zoo$Proxy").array("ClassLoad")
     assert [trace.methods[number].name for number in load["methods"]] == ["<init>", "legs"]
     assert load["source_name"] == "Zoo.java"
-    assert trace.where(classes="none").array("ObjectAlloc")["size"].shape == (0,)
+    with pytest.warns(startrail.CoverageWarning, match="'none' matches no class"):
+        assert trace.where(classes="none").array("ObjectAlloc")["size"].shape == (0,)
 
 
 def test_bulk_data_comes_in_bounded_pieces(zoo):

@@ -237,7 +237,7 @@ Job CallsJob(PrintFilter filter, bool calls, bool allocations) {
   return [filter = std::move(filter), calls, allocations](TraceReader& reader, Outlet& outlet) {
     CallsOperation operation(filter, calls, allocations, HasCallStacks(reader.header().schema),
                              outlet);
-    return ReplayWithEntities(reader, outlet, operation);
+    return ReplayWithEntities(reader, filter, outlet, operation);
   };
 }
 

@@ -1,4 +1,3 @@
-#include <array>
 #include <memory>
 
 #include "tools/analyzer/replay.h"
@@ -61,10 +60,10 @@ Job EntitiesJob() {
   };
 }
 
-absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, Outlet& outlet,
-                                            Operation& operation) {
+absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, const PrintFilter& filter,
+                                            Outlet& outlet, Operation& operation) {
   EntityOperation entities(outlet);
-  return Replay(reader, std::array<Operation*, 2>{&entities, &operation});
+  return ReplayFiltered(reader, filter, {&entities, &operation});
 }
 
 }  // namespace startrail::python

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "classfile/instruction.h"
 #include "tools/analyzer/operations/counts.h"
@@ -46,8 +47,11 @@ Job CountsJob(PrintFilter filter, CountsOperation::By by);
 // each interval: a row with its number, start and end, and the texts of its unit and its JSON.
 Job MetricsJob(Pipeline pipeline);
 
-// Replays an operation that fills the outlet, with every entity sent ahead of the rows.
-absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, Outlet& outlet,
-                                            Operation& operation);
+// Replays the operations, and gives a note for each glob of the filter that matched nothing.
+absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const PrintFilter& filter,
+                                        std::vector<Operation*> operations);
+// The same for an operation that fills the outlet, with every entity sent ahead of the rows.
+absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, const PrintFilter& filter,
+                                            Outlet& outlet, Operation& operation);
 
 }  // namespace startrail::python

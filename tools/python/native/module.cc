@@ -16,6 +16,7 @@
 #include "tools/analyzer/pipeline_choices.h"
 #include "tools/db/database.h"
 #include "tools/db/trace_run.h"
+#include "tools/heap/output_guard.h"
 #include "tools/python/native/jobs.h"
 
 namespace startrail::python {
@@ -245,6 +246,13 @@ int64_t AddRun(const std::string& path, const std::string& xml, const std::strin
   return ids->front();
 }
 
+void RequireReplaceable(const std::string& path) {
+  const absl::Status status = CheckReplaceable(path);
+  if (status.ok()) return;
+  PyErr_SetString(PyExc_FileExistsError, EscapeText(std::string(status.message())).c_str());
+  throw py::error_already_set();
+}
+
 py::list PartsOf(const std::string& trace) {
   const absl::StatusOr<TraceInput> input = OpenTraceInput(trace, {});
   if (!input.ok()) Raise("TraceError", input.status());
@@ -260,6 +268,7 @@ PYBIND11_MODULE(_native, module) {
   python::BindPass(module);
   python::BindResults(module);
   module.def("add_run", python::AddRun);
+  module.def("check_replaceable", python::RequireReplaceable);
   module.def("escape_text", [](const std::string& text) { return startrail::EscapeText(text); });
   module.def("find_metric", python::FindMetricNamed);
   module.def("metric_definitions", python::MetricDefinitions);

@@ -109,7 +109,7 @@ class MetricTexts : public MetricsOperation {
 Job CountsJob(PrintFilter filter, CountsOperation::By by) {
   return [filter = std::move(filter), by](TraceReader& reader, Outlet& outlet) {
     CountRows operation(filter, by, outlet);
-    return Replay(reader, operation);
+    return ReplayFiltered(reader, filter, {&operation});
   };
 }
 
@@ -121,7 +121,9 @@ Job MetricsJob(Pipeline pipeline) {
     std::vector<Operation*> operations = assembly.Enabled();
     MetricTexts texts(assembly, outlet);
     operations.push_back(&texts);
-    return Replay(reader, operations);
+    PrintFilter libraries;
+    libraries.rule = pipeline.rule;
+    return ReplayFiltered(reader, libraries, operations);
   };
 }
 

@@ -130,7 +130,7 @@ Job RecordsJob(PrintFilter filter) {
       return absl::FailedPreconditionError(status.message());
     }
     RecordsOperation operation(filter, outlet);
-    return ReplayWithEntities(reader, outlet, operation);
+    return ReplayWithEntities(reader, filter, outlet, operation);
   };
 }
 

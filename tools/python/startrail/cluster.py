@@ -142,6 +142,13 @@ def _make_whole_run(parts: list[_Answer[_Result]]) -> bool:
 
 def _joined(parts: list[_Answer[_Result]]) -> Coverage:
     """The last part repeats all that the trace says of itself, except for lost events."""
+    def holds_for_all(note: str) -> bool:
+        """A filter that matches nothing in one part may match in another."""
+        claim = note.partition("; ")[0]
+        return not note.startswith("the filter ") or all(
+            any(other.startswith(claim) for other in part.coverage.notes) for part in parts)
+
     losses = [note for part in parts for note in part.coverage.notes if "were lost" in note]
-    rest = [note for note in parts[-1].coverage.notes if "covers only parts" not in note]
+    rest = [note for note in parts[-1].coverage.notes
+            if "covers only parts" not in note and holds_for_all(note)]
     return Coverage(notes=tuple(dict.fromkeys(rest + losses)))

@@ -27,7 +27,8 @@ class RecordType(NamedTuple):
 class Header:
     producer: str
     jvm: str
-    command_line: list[str]
+    command_line: list[str] = dataclasses.field(repr=False)
+    """With the program's arguments, so a notebook does not show it unasked."""
     engine: str
     spec: str = dataclasses.field(repr=False)
     process_id: int

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from . import _native
 from ._text import escape
 from .coverage import Coverage
 from .entities import MethodName
@@ -124,11 +125,14 @@ class Results:
         return _align([*self.measures, "package, class, method"], rows)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the JSON that docs/python.md describes, whole or not at all."""
+        """Writes the JSON that docs/python.md describes, whole or not at all, for its owner only.
+
+        Raises FileExistsError if the path is that of a trace or a database.
+        """
         methods = self.by_method()
         names = sorted({*methods, *(MethodName(*end) for edge in self.edges for end in edge)})
         index = {name: position for position, name in enumerate(names)}
-        document = {
+        document: dict[str, object] = {
             "format": _FORMAT, "version": _VERSION, "profiler": self.profiler,
             "complete": self.complete, "measures": self.measures,
             "methods": [
@@ -143,6 +147,8 @@ class Results:
                 for (caller, callee), weight in sorted(self.edges.items())
             ],
         }
+        if self.coverage.notes:
+            document["notes"] = self.coverage.notes
         _write_whole(Path(path), json.dumps(document) + "\n")
 
     @staticmethod
@@ -160,8 +166,9 @@ def _from_document(document: Any, path: str) -> Results:
     if document["version"] != _VERSION:
         raise ValueError(f"it has version {document['version']!r}, and this reads {_VERSION}")
     results = Results(document["profiler"])
-    if not document["complete"]:
-        results.coverage = Coverage((f"{path} is from a trace that is cut short or damaged",))
+    problems = () if document["complete"] else (
+        f"{path} is from a trace that is cut short or damaged",)
+    results.coverage = Coverage(problems, tuple(map(str, document.get("notes", ()))))
     names = {}
     for position, row in enumerate(document["methods"]):
         name = names[position] = MethodName(row["class"], row["method"], row["descriptor"])
@@ -186,8 +193,10 @@ def _write_whole(path: Path, text: str) -> None:
         path.write_text(text)
         return
     target = path.resolve()
+    _native.check_replaceable(os.fsencode(target))
     temporary = target.with_name(f".startrail-{secrets.token_hex(8)}")
     try:
+        temporary.touch(0o600, exist_ok=False)
         temporary.write_text(text)
         temporary.replace(target)
     except OSError as error:

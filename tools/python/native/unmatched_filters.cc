@@ -1,0 +1,61 @@
+// Tells Python which of a view's globs matched nothing.
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/strip.h"
+#include "tools/analyzer/replay.h"
+#include "tools/analyzer/space_matches.h"
+#include "tools/python/native/jobs.h"
+
+namespace startrail::python {
+namespace {
+
+// A note for each glob, so that cluster.py can tell which of them matched in no part.
+class UnmatchedFilters : public Operation {
+ public:
+  explicit UnmatchedFilters(const PrintFilter& filter) : filter_(filter) {}
+
+  Needs needs() const override { return {}; }
+  bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
+  void Finish(const TraceView& trace, const Profile& /*profile*/,
+              const Coverage& coverage) override {
+    if (!coverage.read_to_end) return;
+    for (const auto list : {&PrintFilter::classes, &PrintFilter::methods, &PrintFilter::threads}) {
+      for (const std::string& glob : filter_.*list) {
+        PrintFilter one;
+        one.*list = {glob};
+        Note(one.Check(trace.program));
+      }
+    }
+    Note(CheckSpace(trace.program, filter_.space, filter_.rule));
+    for (const std::string& prefix : filter_.rule.library_prefixes) {
+      Note(CheckLibrary(trace.program, {{prefix}}));
+    }
+  }
+
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  void Note(const absl::Status& status) {
+    if (status.ok()) return;
+    notes_.push_back("the filter " + std::string(absl::StripPrefix(status.message(), "--")));
+  }
+
+  const PrintFilter& filter_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const PrintFilter& filter,
+                                        std::vector<Operation*> operations) {
+  UnmatchedFilters unmatched(filter);
+  operations.push_back(&unmatched);
+  absl::StatusOr<Coverage> coverage = Replay(reader, operations);
+  if (!coverage.ok()) return coverage;
+  for (const std::string& note : unmatched.notes()) coverage->unmatched.push_back(note);
+  return coverage;
+}
+
+}  // namespace startrail::python
