@@ -128,6 +128,8 @@ class CsvExporter : public Exporter {
     return absl::InvalidArgumentError("--report takes only --space and --library as filters");
   }
 
+  PrintFilter filter() const override { return records_.filter(); }
+
   std::vector<Need> events() const override {
     return table_.empty() ? std::vector<Need>() : Reports().at(table_)()->events();
   }
@@ -151,6 +153,8 @@ class CsvExporter : public Exporter {
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {
     if (report_ == nullptr) return absl::OkStatus();
     if (!sheet_) sheet_ = report_->Tabulate(trace, profile);
+    if (absl::Status status = report_->CheckFilters(trace.program, *sheet_); !status.ok())
+      return status;
     WriteSheetCsv(*sheet_, UINT64_MAX, [&](std::string_view line) { return out.Write(line); });
     return absl::OkStatus();
   }

@@ -56,6 +56,9 @@ class DotExporter : public Exporter {
     return ParsePercentage("--min-share", min_share_text_, min_share_);
   }
 
+  PrintFilter filter() const override {
+    return FilterOf(spaces_.space().value_or(Space::kWhole), spaces_.rule());
+  }
   std::vector<Need> events() const override { return by_.events(); }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& /*out*/) override {
@@ -69,6 +72,7 @@ class DotExporter : public Exporter {
   absl::Status Finish(const TraceView& trace, const Profile& /*profile*/,
                       ExportOutput& out) override {
     std::vector<Labels::Id> kept = graph_->Ranked(*by_, &CallGraph::Node::total);
+    if (absl::Status status = CheckWorkIn(rule_.space, !kept.empty()); !status.ok()) return status;
     const size_t all = kept.size();
     std::erase_if(kept,
                   [&](Labels::Id id) { return Share(graph_->nodes()[id].total) < min_share_; });

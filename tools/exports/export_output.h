@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "tools/heap/output_file.h"
 
 namespace startrail {
@@ -47,6 +48,10 @@ class ExportOutput {
   uint64_t earliest() const { return earliest_; }
   uint64_t latest() const { return latest_; }
 
+  // For an operation that learns only as it ends that the export is not to be kept.
+  void Refuse(const absl::Status& status) { refusal_.Update(status); }
+  const absl::Status& refusal() const { return refusal_; }
+
   // For stderr, once the export is written.
   void Note(std::string note) { notes_.push_back(std::move(note)); }
   const std::vector<std::string>& notes() const { return notes_; }
@@ -60,6 +65,7 @@ class ExportOutput {
   uint64_t earliest_ = UINT64_MAX;
   uint64_t latest_ = 0;
   std::string buffer_;
+  absl::Status refusal_;
   std::vector<std::string> notes_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/sockets.h"
+#include "tools/cli/filter_check.h"
 #include "tools/cli/output_argument.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/trace_argument.h"
@@ -51,6 +52,7 @@ class ExportOperation : public CommandOperation {
 
   int Prepare(const Schema& schema) override {
     out_ = ExportOutput(&output_.file(), limit());
+    check_ = &analysis().Use<FilterCheck>(exporter_->filter());
     const absl::Status status = exporter_->Prepare(schema, analysis(), out_);
     return status.ok() ? kExitOk : Fail(status);
   }
@@ -58,9 +60,12 @@ class ExportOperation : public CommandOperation {
   void Finish(const TraceView& trace, const Profile& profile,
               const Coverage& /*coverage*/) override {
     written_ = Write(trace, profile, out_);
+    if (out_.ok()) written_.Update(out_.refusal());
   }
 
+  // An export that a mistyped filter emptied must not replace a good one.
   int Close() override {
+    if (const int code = check_->Report(kExitOk); code != kExitOk) return code;
     if (const absl::Status status = output_.Close(written_); !status.ok()) return Fail(status);
     for (const std::string& note : out_.notes()) Warn(note);
     return kExitOk;
@@ -105,6 +110,7 @@ class ExportOperation : public CommandOperation {
   OutputArgument output_;
   uint64_t max_megabytes_ = 500;
   ExportOutput out_{nullptr, 0};
+  const FilterCheck* check_ = nullptr;
   absl::Status written_;
 };
 

@@ -9,9 +9,11 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "tools/analyzer/operations/record_filter.h"
 #include "tools/cli/command.h"
 #include "tools/exports/export_output.h"
 #include "tools/reports/analysis.h"
@@ -32,6 +34,8 @@ class Exporter {
   virtual void Declare(Arguments& arguments) = 0;
   // Reads the options. A failure is wrong usage.
   virtual absl::Status Resolve() { return absl::OkStatus(); }
+  // Comes after Resolve. The export fails if a glob or the space matches nothing in the trace.
+  virtual PrintFilter filter() const = 0;
   // What to record for it, with these options.
   virtual std::vector<Need> events() const { return {}; }
   // Asks for operations, or fails because the trace lacks what they need. Only an exporter that
@@ -41,6 +45,14 @@ class Exporter {
   virtual absl::Status Finish(const TraceView& trace, const Profile& profile,
                               ExportOutput& out) = 0;
 };
+
+// For an exporter that has no other filter.
+inline PrintFilter FilterOf(Space space, SpaceRule rule) {
+  PrintFilter filter;
+  filter.space = space;
+  filter.rule = std::move(rule);
+  return filter;
+}
 
 using CreateExporter = std::unique_ptr<Exporter> (*)();
 

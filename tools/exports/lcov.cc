@@ -54,6 +54,9 @@ class LcovExporter : public Exporter {
     return absl::OkStatus();
   }
 
+  PrintFilter filter() const override {
+    return FilterOf(spaces_.space().value_or(Space::kApp), spaces_.rule());
+  }
   std::vector<Need> events() const override { return {kNeedInstructions}; }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& /*out*/) override {
@@ -98,8 +101,10 @@ class LcovExporter : public Exporter {
     }
     if (missing.size() < coverage_.files().size()) return absl::OkStatus();
     return absl::NotFoundError(
-        missing.empty() ? "no traced class of this space has line numbers; was it compiled -g:none?"
-                        : "--sources has none of the source files, such as " + missing.front());
+        !missing.empty() ? "--sources has none of the source files, such as " + missing.front()
+        : without_lines_.empty()
+            ? "the trace has no bytecode in " + SpaceName(filter().space) + "; see the spec's scope"
+            : "no traced class of this space has line numbers; was it compiled -g:none?");
   }
 
   bool Selects(const ClassInfo& info) const {
@@ -132,9 +137,11 @@ class LcovExporter : public Exporter {
     for (const auto& [id, info] : program.classes()) known.insert(info.name);
     for (const std::string& folder : class_folders_) {
       std::error_code error;
+      bool found = false;
       for (fs::recursive_directory_iterator entry(folder, error); entry != end(entry);
            entry.increment(error)) {
         if (entry->path().extension() != ".class" || !fs::is_regular_file(*entry)) continue;
+        found = true;
         std::ifstream stream(entry->path(), std::ios::binary);
         const std::string bytes(std::istreambuf_iterator<char>(stream), {});
         const absl::StatusOr<ClassFile> file = ParseClassFile(bytes);
@@ -145,6 +152,7 @@ class LcovExporter : public Exporter {
         if (known.insert(JavaName(file->name())).second) AddClass(*file);
       }
       if (error) return absl::UnknownError("cannot read " + folder + ": " + error.message());
+      if (!found) return absl::NotFoundError("--classes " + folder + " holds no class file");
     }
     return absl::OkStatus();
   }

@@ -60,7 +60,15 @@ class Slices : public Operation {
 
   void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
               const Coverage& /*coverage*/) override {
-    if (slices_ == 0) out_.Note("nothing in the trace falls in this window and these filters");
+    out_.Refuse(CheckWorkIn(choice_.labels.space,
+                            labels_->size() > 1 || !HasCallStacks(trace_->header.schema)));
+    if (slices_ != 0) return;
+    if (choice_.min_duration != 0) {
+      out_.Refuse(absl::NotFoundError("--min-duration is longer than all that was chosen"));
+    } else if (choice_.window.given()) {
+      out_.Refuse(choice_.window.MatchedNothing(now_));
+    }
+    out_.Note("the trace has no calls, waits or collections to show");
   }
 
  private:
@@ -232,6 +240,12 @@ class PerfettoExporter : public Exporter {
     absl::Status status = choice_.window.Resolve();
     status.Update(ParseNanos("--min-duration", min_duration_, choice_.min_duration));
     return status;
+  }
+
+  PrintFilter filter() const override {
+    PrintFilter filter = FilterOf(choice_.labels.space, choice_.labels.spaces);
+    filter.threads = choice_.threads.threads;
+    return filter;
   }
 
   std::vector<Need> events() const override {

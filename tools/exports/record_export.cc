@@ -52,11 +52,16 @@ class ChosenRecords : public EventOperation {
 
   bool AfterChunk(const Chunk& chunk) override {
     times_[chunk.thread] = chunk.time;
+    end_ = std::max(end_, chunk.time);
     return out_.ok();
   }
 
   void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-              const Coverage& /*coverage*/) override {}
+              const Coverage& /*coverage*/) override {
+    if (took_event_ || !out_.ok()) return;
+    choice_.window.given() ? out_.Refuse(choice_.window.MatchedNothing(end_))
+                           : out_.Note("no event of the trace is among the chosen records");
+  }
 
  private:
   bool WantsInstructions(ThreadId thread, MethodId method) override {
@@ -74,6 +79,7 @@ class ChosenRecords : public EventOperation {
     if (kind == RecordKind::kEvent && !choice_.window.Overlaps(time, time)) return;
     if (!selector_->Passes(thread, method, record)) return;
     if (kind == RecordKind::kEvent) out_.At(time);
+    took_event_ |= kind == RecordKind::kEvent;
     take_(program(), thread, record);
   }
 
@@ -82,6 +88,8 @@ class ChosenRecords : public EventOperation {
   RecordExport::Take take_;
   std::optional<RecordSelector> selector_;
   bool instructions_ = false;
+  bool took_event_ = false;
+  uint64_t end_ = 0;
   std::unordered_map<ThreadId, uint64_t> times_;
 };
 
@@ -103,9 +111,9 @@ absl::Status RecordExport::Resolve() {
   return window_.Resolve();
 }
 
-bool RecordExport::narrowed() const {
-  return !filter_.events.empty() || !filter_.classes.empty() || !filter_.methods.empty() ||
-         !filter_.threads.empty() || window_.from() != 0 || window_.to() != UINT64_MAX;
+bool RecordExport::selects_within_types() const {
+  return !filter_.classes.empty() || !filter_.methods.empty() || !filter_.threads.empty() ||
+         window_.given();
 }
 
 absl::StatusOr<std::vector<const RecordType*>> RecordExport::Choose(const Schema& schema,

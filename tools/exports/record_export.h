@@ -24,8 +24,11 @@ class RecordExport {
   void Declare(Arguments& arguments);
   absl::Status Resolve();
   const SpaceArguments& spaces() const { return spaces_; }
+  const PrintFilter& filter() const { return filter_; }
   // Whether any option that is only about records was given.
-  bool narrowed() const;
+  bool narrowed() const { return !filter_.events.empty() || selects_within_types(); }
+  // The same, without --event.
+  bool selects_within_types() const;
 
   // The types that --event names, or else those events that are not too frequent to want.
   absl::StatusOr<std::vector<const RecordType*>> Choose(const Schema& schema, ExportOutput& out);

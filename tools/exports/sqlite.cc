@@ -21,6 +21,7 @@ class SqliteExporter : public Exporter {
 
   void Declare(Arguments& arguments) override { records_.Declare(arguments); }
   absl::Status Resolve() override { return records_.Resolve(); }
+  PrintFilter filter() const override { return records_.filter(); }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
     const absl::StatusOr<std::vector<const RecordType*>> types = records_.Choose(schema, out);
@@ -32,6 +33,9 @@ class SqliteExporter : public Exporter {
                    });
     if (out.is_rehearsal()) return absl::OkStatus();
 
+    if (records_.selects_within_types()) {
+      out.Note("the filters select records; but for --space, the reports and metrics ignore them");
+    }
     absl::StatusOr<std::unique_ptr<SqliteTables>> tables = SqliteTables::Create();
     if (!tables.ok()) return tables.status();
     tables_ = *std::move(tables);

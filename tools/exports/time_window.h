@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_format.h"
 #include "tools/cli/command.h"
 #include "tools/reports/profile_arguments.h"
 
@@ -22,6 +23,15 @@ class TimeWindow {
     status.Update(ParseNanos("--to", to_text_, to_));
     if (from_ >= to_) status.Update(absl::InvalidArgumentError("--to must come after --from"));
     return status;
+  }
+
+  bool given() const { return from_ != 0 || to_ != UINT64_MAX; }
+  // For a trace that ends at that time.
+  absl::Status MatchedNothing(uint64_t end) const {
+    return absl::NotFoundError(absl::StrFormat(
+        "%s%smatches nothing of what was chosen; the trace runs from 0 to %.3f s",
+        from_text_.empty() ? "" : "--from " + from_text_ + " ",
+        to_text_.empty() ? "" : "--to " + to_text_ + " ", static_cast<double>(end) / 1e9));
   }
 
   uint64_t from() const { return from_; }

@@ -1,5 +1,7 @@
 #include "tools/exports/tree_exporter.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 
 namespace startrail {
@@ -41,6 +43,12 @@ absl::Status TreeExporter::Prepare(const Schema& schema, Analysis& analysis,
 
 absl::Status TreeExporter::Finish(const TraceView& trace, const Profile& /*profile*/,
                                   ExportOutput& out) {
+  const auto is_method = [&](const CallTree::Node& node) {
+    const LabelKind kind = tree_->labels()[node.label].kind;
+    return node.label != Labels::kNone && kind != LabelKind::kThread;
+  };
+  absl::Status found = CheckWorkIn(filter().space, std::ranges::any_of(tree_->nodes(), is_method));
+  if (!found.ok()) return found;
   if (min_share_ > 0) tree_->PruneBelow(min_share_);
   if (min_share_text_.empty() && out.is_rehearsal()) {
     if (absl::Status status = FoldToFit(trace); !status.ok()) return status;

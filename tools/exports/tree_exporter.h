@@ -14,6 +14,9 @@ class TreeExporter : public Exporter {
  public:
   void Declare(Arguments& arguments) override;
   absl::Status Resolve() override;
+  PrintFilter filter() const override {
+    return FilterOf(spaces_.space().value_or(Space::kWhole), spaces_.rule());
+  }
   std::vector<Need> events() const override { return by_.events(); }
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override;
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) final;

@@ -50,6 +50,8 @@ BlindSpots FindBlindSpots(const TraceView& trace, const Coverage& coverage,
   }
   if (!coverage.window.empty() && !coverage.window.contains("open")) {
     spots.gaps.emplace_back("has a window that never opened");
+  } else if (coverage.selection != Coverage::Selection::kAll) {
+    spots.gaps.emplace_back("has a pattern in its spec that matched nothing");
   }
   for (const Space space : kSpaces) {
     if (IsEmpty(space, metrics)) spots.empty_spaces.insert(space);

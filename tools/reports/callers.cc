@@ -24,10 +24,15 @@ class CallerProfile : public GraphReport {
 
   Sheet Tabulate(const TraceView& /*trace*/, const Profile& /*profile*/) override {
     const Labels& labels = graph().labels();
+    std::string noun = merged() == LabelKind::kMethod  ? "method"
+                       : merged() == LabelKind::kClass ? "class"
+                                                       : "package";
+    noun += " that ran" + (rule().space == Space::kWhole ? "" : " in " + SpaceName(rule().space));
+    PatternMatches globs("--method", noun, globs_, GlobMode::kClassName);
     for (Labels::Id id = 0; id < labels.size(); ++id) {
-      chosen_.push_back(id != Labels::kNone &&
-                        (globs_.empty() || MatchesLabel(globs_, labels[id])));
+      chosen_.push_back(id != Labels::kNone && MatchesLabel(globs, labels[id]));
     }
+    unmatched_ = globs.Check();
     for (const Edge& edge : graph().edges()) {
       if (chosen_[edge.caller] || chosen_[edge.callee]) edges_.push_back(edge);
     }
@@ -47,6 +52,10 @@ class CallerProfile : public GraphReport {
     sheet.Name(
         merged(), [&](const Edge& edge) { return labels[edge.callee]; }, "callee_");
     return sheet.Build();
+  }
+
+  absl::Status CheckFilters(const Program& program, const Sheet& sheet) const override {
+    return JoinFailures({GraphReport::CheckFilters(program, sheet), unmatched_});
   }
 
   // A block for each method, with its callers above it and its callees below.
@@ -106,6 +115,7 @@ class CallerProfile : public GraphReport {
   }
 
   std::vector<std::string> globs_;
+  absl::Status unmatched_;
   std::vector<bool> chosen_;  // by label
   std::vector<Edge> edges_;   // of the chosen methods, heaviest first
 };

@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "proto/sockets.h"
 #include "spec/diagnostics.h"
+#include "tools/analyzer/pattern_matches.h"
 #include "tools/cli/space_arguments.h"
 #include "tools/cli/trace_argument.h"
 #include "tools/profiles/call_graph.h"
@@ -25,6 +26,11 @@ namespace {
 
 std::string NameWithBin(const Change& change) {
   return change.bin.empty() ? change.name : change.name + "[" + change.bin + "]";
+}
+
+PatternMatches LibraryPatterns(SpaceRule rule) {
+  for (std::string& prefix : rule.library_prefixes) prefix += '*';
+  return {"--library", "class of either trace", rule.library_prefixes, GlobMode::kExact};
 }
 
 template <typename Row>
@@ -66,11 +72,13 @@ class DiffCommand : public Command {
     int code = kExitOk;
     std::array<RunSummary, 2> runs;
     std::array<std::string, 2> specs;
+    // One version of a program may lack a library that the other has.
+    PatternMatches libraries = LibraryPatterns(spaces_.rule());
     for (size_t i = 0; i < runs.size(); ++i) {
       const absl::StatusOr<std::unique_ptr<TraceReader>> reader = Open(i);
       if (!reader.ok()) return FailToOpen(reader.status());
       specs[i] = (*reader)->header().expanded_spec;
-      code = std::max(code, Summarize(**reader, runs[i], blind_spots_[i]));
+      code = std::max(code, Summarize(**reader, runs[i], blind_spots_[i], libraries));
     }
     if (specs[0] != specs[1]) Warn("the traces have different specs; this compares what both have");
     const Comparison comparison(runs[0], runs[1], space());
@@ -80,6 +88,16 @@ class DiffCommand : public Command {
     }
     output_.is_text() ? WriteText(comparison) : output_.Write(AllChanges(comparison), std::cout);
     std::cout.flush();
+    if (const absl::Status status = libraries.Check(); !status.ok()) {
+      Warn(std::string(status.message()));
+      if (!thresholds.empty()) code = std::max(code, kExitFailed);
+    }
+    const auto is_empty = [&](const BlindSpots& run) { return run.empty_spaces.contains(space()); };
+    if (const absl::Status status =
+            CheckWorkIn(space(), !std::ranges::all_of(blind_spots_, is_empty));
+        !status.ok()) {
+      code = std::max(code, Fail(status));
+    }
     for (const Threshold& threshold : thresholds)
       code = std::max(code, Judge(threshold, comparison));
     return code;
@@ -91,7 +109,8 @@ class DiffCommand : public Command {
     return TraceReader::Open(names_[run], InteractiveReadOptions(only_));
   }
 
-  int Summarize(TraceReader& reader, RunSummary& run, BlindSpots& blind_spots) const {
+  int Summarize(TraceReader& reader, RunSummary& run, BlindSpots& blind_spots,
+                PatternMatches& libraries) const {
     for (const Measure& measure : kMethodMeasures) {
       if (CheckMeasure(reader.header().schema, measure).ok()) run.measures.push_back(measure);
     }
@@ -104,6 +123,7 @@ class DiffCommand : public Command {
     return analysis.Run(
         reader, [&](const TraceView& trace, const Profile& profile, const Coverage& coverage) {
           run.metrics = NumbersOf(metrics.report());
+          for (const auto& [id, info] : trace.program.classes()) libraries.Matches({info.name});
           blind_spots = FindBlindSpots(trace, coverage, run.metrics, only_);
           Labels labels(trace.program, rule);
           const std::vector<Costs> costs = OwnCosts(profile, labels);

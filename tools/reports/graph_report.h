@@ -23,6 +23,10 @@ class GraphReport : public Report {
     return status;
   }
 
+  absl::Status CheckFilters(const Program& /*program*/, const Sheet& /*sheet*/) const override {
+    return CheckWorkIn(rule().space, graph().whole() != Costs());
+  }
+
  protected:
   const CallGraph& graph() const { return *graph_; }
   const Measure& by() const { return *by_; }

@@ -146,6 +146,11 @@ class ContendedLocks : public Report {
     return sheet.Build();
   }
 
+  // Contention is recorded in untraced code too, and a space may well have none.
+  absl::Status CheckFilters(const Program& /*program*/, const Sheet& /*sheet*/) const override {
+    return absl::OkStatus();
+  }
+
   const LockUses* locks_ = nullptr;
   bool timed_ = false;
   bool with_acquisitions_ = false;

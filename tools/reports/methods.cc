@@ -44,6 +44,10 @@ class HotMethods : public Report {
     return sheet.Build();
   }
 
+  absl::Status CheckFilters(const Program& /*program*/, const Sheet& sheet) const override {
+    return CheckWorkIn(rule().space, sheet.rows != 0);
+  }
+
   MeasureArgument by_{{kByBytecodes, kByCalls, kByAllocation, kByObjects}};
   MergeArgument merge_;
 };

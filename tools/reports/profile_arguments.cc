@@ -8,7 +8,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "spec/diagnostics.h"
-#include "spec/glob.h"
 #include "spec/window.h"
 #include "tools/reports/sheet_formats.h"
 
@@ -87,16 +86,16 @@ absl::Status ParseNanos(const char* option, const std::string& text, uint64_t& n
   return absl::OkStatus();
 }
 
-bool MatchesLabel(const std::vector<std::string>& globs, const Label& label) {
+bool MatchesLabel(PatternMatches& globs, const Label& label) {
+  if (label.method.empty()) return globs.Matches({label.name});
   const std::string qualified = label.class_name + "." + label.method;
-  return std::ranges::any_of(globs, [&](const std::string& glob) {
-    const auto matches = [&](const std::string& name) {
-      return GlobMatches(glob, name, GlobMode::kClassName);
-    };
-    return matches(label.name) ||
-           (!label.method.empty() &&
-            (matches(label.method) || matches(qualified) || matches(qualified + label.descriptor)));
-  });
+  return globs.Matches({label.name, label.method, qualified, qualified + label.descriptor});
+}
+
+absl::Status CheckWorkIn(Space space, bool found) {
+  if (found || space == Space::kWhole) return absl::OkStatus();
+  return absl::NotFoundError("--space " + SpaceName(space) +
+                             " matches no work in the trace; see the spec's scope and window");
 }
 
 }  // namespace startrail

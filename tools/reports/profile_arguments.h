@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "proto/schema.h"
+#include "tools/analyzer/pattern_matches.h"
 #include "tools/cli/command.h"
 #include "tools/profiles/costs.h"
 #include "tools/profiles/labels.h"
@@ -79,6 +80,9 @@ absl::Status ParsePercentage(const char* option, const std::string& text, double
 absl::Status ParseNanos(const char* option, const std::string& text, uint64_t& nanos);
 
 // Whether any glob matches the method as name, a.b.C.name or a.b.C.name(I)V, or the label's name.
-bool MatchesLabel(const std::vector<std::string>& globs, const Label& label);
+bool MatchesLabel(PatternMatches& globs, const Label& label);
+
+// Fails if a space was chosen, and no work was `found` in it.
+absl::Status CheckWorkIn(Space space, bool found);
 
 }  // namespace startrail

@@ -1,10 +1,13 @@
 // startrail report
 #include "tools/reports/report.h"
 
+#include <algorithm>
 #include <iostream>
 
+#include "tools/cli/filter_check.h"
 #include "tools/cli/space_arguments.h"
 #include "tools/cli/trace_argument.h"
+#include "tools/profiles/traced_methods.h"
 #include "tools/reports/command_operation.h"
 #include "tools/reports/profile_arguments.h"
 
@@ -26,6 +29,7 @@ class ReportOperation : public CommandOperation {
 
   int Prepare(const Schema& schema) override {
     report_->Select(spaces_.space().value_or(Space::kWhole), spaces_.rule());
+    check_ = &analysis().Use<FilterCheck>(spaces_.space(), spaces_.rule());
     const absl::Status status = report_->Prepare(schema, analysis());
     return status.ok() ? kExitOk : Fail(status);
   }
@@ -35,6 +39,13 @@ class ReportOperation : public CommandOperation {
     const Sheet sheet = report_->Tabulate(trace, profile);
     output_.is_text() ? report_->WriteText(sheet, output_.limit(), out_)
                       : output_.Write(sheet, out_);
+    unmatched_ = report_->CheckFilters(trace.program, sheet);
+  }
+
+  int Close() override {
+    out_.flush();
+    const int code = check_->Report(kExitOk);
+    return code != kExitOk || unmatched_.ok() ? code : Fail(unmatched_);
   }
 
  private:
@@ -42,6 +53,8 @@ class ReportOperation : public CommandOperation {
   std::ostream& out_;
   SpaceArguments spaces_;
   SheetArguments output_;
+  const FilterCheck* check_ = nullptr;
+  absl::Status unmatched_;
 };
 
 class ReportCommand : public Command {
@@ -56,8 +69,9 @@ class ReportCommand : public Command {
   int Run() override {
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());
-    const int code = report_.Prepare((*reader)->header().schema);
-    return code == kExitOk ? ReplayAndWarn(**reader, report_) : code;
+    if (const int code = report_.Prepare((*reader)->header().schema); code != kExitOk) return code;
+    const int code = ReplayAndWarn(**reader, report_);
+    return code == kExitFailed ? code : std::max(code, report_.Close());
   }
 
  private:
@@ -68,6 +82,12 @@ class ReportCommand : public Command {
 const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, allocations or locks");
 
 }  // namespace
+
+absl::Status Report::CheckFilters(const Program& program, const Sheet& sheet) const {
+  const auto is_selected = [&](MethodId id) { return Selects(program, id); };
+  return CheckWorkIn(rule_.space,
+                     sheet.rows != 0 || std::ranges::any_of(TracedMethods(program), is_selected));
+}
 
 std::map<std::string, CreateReport>& Reports() {
   static std::map<std::string, CreateReport> reports;

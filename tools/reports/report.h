@@ -36,6 +36,10 @@ class Report {
     WriteSheetText(sheet, limit, SinkFor(out));
   }
 
+  // Comes after Tabulate. Fails if a filter matched nothing, which is not to be read as zero. By
+  // default, that is a space without traced code.
+  virtual absl::Status CheckFilters(const Program& program, const Sheet& sheet) const;
+
   // Comes before Prepare.
   void Select(Space space, SpaceRule rule) { rule_ = {LabelKind::kMethod, space, std::move(rule)}; }
 

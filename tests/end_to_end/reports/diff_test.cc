@@ -129,5 +129,21 @@ TEST(Diff, ThresholdsFailWithNothingToMeasure) {
   expect_failure(Guard(parts, parts, "0"), "lacks some of its parts");
 }
 
+TEST(Diff, ThresholdsFailOnTracesThatLackEvents) {
+  // The reader takes nothing until the rounds are over, so the agent drops most of them.
+  OutputOf({"mkfifo", "fifo"});
+  Process reader({"bash", "-c", "exec 3<fifo; read -r; cat <&3 >lossy.trail"});
+  const std::string spec =
+      WriteScratchFile("rounds.sj", "use calls; scope { include class Rounds*; }");
+  Process program(JavaCommand("Rounds 200000",
+                              {AgentFlag("spec=" + spec + ",out=fifo,compress=none,drop=yes")}));
+  ASSERT_TRUE(program.WaitForOutput("done"));
+  reader.Wait();
+  program.Wait();
+  const Outcome lossy = Guard("lossy.trail", "lossy.trail", "1000%");
+  EXPECT_NE(lossy.exit_code, 0);
+  EXPECT_THAT(lossy.err, HasSubstr("fails, as lossy.trail lost events (dropped)"));
+}
+
 }  // namespace
 }  // namespace startrail

@@ -190,8 +190,9 @@ TEST(Exports, SqliteAndCsv) {
                 "SELECT event, thread_name, method_name, class_name, sum(size) FROM t GROUP BY 1"),
       ElementsAre("MethodEntry|main|Profiled.heavy(I)V||0.0",
                   "ObjectAlloc|main|Profiled.heavy(I)V|long[]|320"));
-  EXPECT_THAT(query_csv({"--event", "MethodEntry", "--from", "1h"}, "SELECT count(*) FROM t"),
-              ElementsAre("0"));
+  EXPECT_THAT(query_csv({"--event", "MethodEntry", "--method", "leaf", "--to", "1h"},
+                        "SELECT count(*) FROM t"),
+              ElementsAre("11"));
   EXPECT_THAT(query_csv({"--report", "polymorphism"}, "SELECT calls, top_receivers FROM t"),
               ElementsAre(testing::StartsWith("5|Profiled$Square 60.0%, Profiled$Circle")));
 }

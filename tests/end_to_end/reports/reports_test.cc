@@ -19,7 +19,6 @@ TEST(Reports, HotMethodsAndLines) {
               ElementsAre("leaf"));
   EXPECT_THAT(Columns({"report", "methods", trace, "--merge", "class"}, {"class", "bytecodes"}),
               Contains("Profiled$Square 9"));
-  EXPECT_THAT(Columns({"report", "methods", trace, "--space", "lib"}, {"method"}), ElementsAre());
   EXPECT_THAT(
       Columns({"report", "lines", trace, "-n", "3"}, {"file", "line", "bytecodes", "executions"}),
       ElementsAre("Profiled.java 47 5005 1001", "Profiled.java 37 4004 1001",
