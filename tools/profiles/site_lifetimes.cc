@@ -26,7 +26,8 @@ class SiteLifetimes::RecordShard : public Shard {
 void SiteLifetimes::Start(const TraceView& trace) {
   allocations_.emplace(trace);
   free_ = trace.header.schema.Find("ObjectFree");
-  collection_ = trace.header.schema.Find("GCStart");
+  pause_start_ = trace.header.schema.Find("GCStart");
+  pause_end_ = trace.header.schema.Find("GCFinish");
 }
 
 std::unique_ptr<Shard> SiteLifetimes::OpenShard(ThreadId /*thread*/,
@@ -40,9 +41,11 @@ void SiteLifetimes::OnRecord(const Record& record) {
     OnAllocation(allocations_->Read(record, MethodId::kNone));
   } else if (record.type == free_) {
     OnFree(ObjectId{record.Get("obj_id").number});
-  } else if (record.type == collection_) {
-    ++collections_;
+  } else if (record.type == pause_start_) {
+    JudgeFreed(collections_.OnPauseStart());
     last_collection_ = now_;
+  } else if (record.type == pause_end_) {
+    collections_.OnPauseEnd(record);
   }
 }
 
@@ -53,7 +56,7 @@ void SiteLifetimes::OnAllocation(const Allocation& allocation) {
   if (added) sites_.push_back({allocation.site, allocation.class_id});
   sites_[number->second].fates += {.objects = 1, .bytes = allocation.size};
   now_ += allocation.size;
-  living_[allocation.object] = {now_, number->second, collections_};
+  living_[allocation.object] = {now_, number->second, collections_.cohort()};
 }
 
 void SiteLifetimes::OnFree(ObjectId object) {
@@ -61,17 +64,27 @@ void SiteLifetimes::OnFree(ObjectId object) {
   if (found == living_.end()) return;  // allocated before the window, or by the JVM
   const Birth& birth = found->second;
   const uint64_t lifetime = last_collection_ - std::min(last_collection_, birth.time);
-  sites_[birth.site].fates += {.freed = 1,
-                               .survivors = collections_ - birth.collections > 1 ? 1U : 0U,
-                               .lifetimes = static_cast<double>(lifetime),
-                               .longest = lifetime};
+  sites_[birth.site].fates +=
+      {.freed = 1, .lifetimes = static_cast<double>(lifetime), .longest = lifetime};
+  collections_.OnFree(birth.cohort);
+  freed_.push_back(birth);
   living_.erase(found);
+}
+
+void SiteLifetimes::JudgeFreed(Collections::Survival survival) {
+  old_cohorts_ = std::max(old_cohorts_, survival.before);
+  for (const Birth& birth : freed_) {
+    if (birth.cohort < old_cohorts_) ++sites_[birth.site].fates.survivors;
+  }
+  freed_.clear();
+  old_cohorts_ = std::max(old_cohorts_, survival.after);
 }
 
 void SiteLifetimes::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                            const Coverage& /*coverage*/) {
+  JudgeFreed(collections_.OnEnd());
   for (const auto& [object, birth] : living_) {
-    if (birth.collections < collections_) ++sites_[birth.site].fates.survivors;
+    if (birth.cohort < old_cohorts_) ++sites_[birth.site].fates.survivors;
   }
   living_ = {};
 }

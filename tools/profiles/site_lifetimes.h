@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "tools/analyzer/collections.h"
 #include "tools/analyzer/operation.h"
 #include "tools/profiles/allocation_reader.h"
 
@@ -47,22 +48,26 @@ class SiteLifetimes : public Operation {
   struct Birth {
     uint64_t time;
     uint32_t site;
-    uint32_t collections;
+    uint32_t cohort;
   };
 
   void OnRecord(const Record& record);
   void OnAllocation(const Allocation& allocation);
   void OnFree(ObjectId object);
+  void JudgeFreed(Collections::Survival survival);
 
   std::optional<AllocationReader> allocations_;
   const RecordType* free_ = nullptr;
-  const RecordType* collection_ = nullptr;
+  const RecordType* pause_start_ = nullptr;
+  const RecordType* pause_end_ = nullptr;
   std::vector<SiteFates> sites_;
   absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, uint32_t> site_numbers_;
   absl::flat_hash_map<ObjectId, Birth> living_;
   uint64_t now_ = 0;
   uint64_t last_collection_ = 0;
-  uint32_t collections_ = 0;
+  Collections collections_;
+  std::vector<Birth> freed_;  // since the latest pause
+  uint32_t old_cohorts_ = 0;  // those that have outlived a collection
 };
 
 }  // namespace startrail

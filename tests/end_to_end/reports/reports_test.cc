@@ -194,5 +194,17 @@ TEST(Reports, TimesLocksAndLifetimes) {
   ExpectTimeline(trace);
 }
 
+TEST(Reports, SurvivorsOutliveCollectionsAndNotPauses) {
+  const std::string spec =
+      WriteScratchFile("own.sj", "use lifetimes; scope { include method Survivors.main; }");
+  for (const char* collector : {"-XX:+UseG1GC", "-XX:+UseShenandoahGC"}) {
+    const TracedRun run = TraceJava("Survivors", "spec=" + spec, {collector, "-Xmx128m"});
+    EXPECT_THAT(
+        Columns({"report", "allocations", run.trace}, {"allocated", "objects", "survivors"}),
+        Contains("byte[] 500 50"))
+        << collector;
+  }
+}
+
 }  // namespace
 }  // namespace startrail
