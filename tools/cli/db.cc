@@ -37,9 +37,12 @@ class RunsCommand : public Command {
     }
     absl::StatusOr<db::Database> database = db::Database::Open(path_, access_);
     if (!database.ok()) return Fail(database.status());
-    absl::StatusOr<std::vector<db::RunLabel>> runs = database->List();
-    if (runs.ok()) runs = choice_.From(*runs);
-    return runs.ok() ? RunOn(*database, *runs) : Fail(runs.status());
+    const absl::StatusOr<std::vector<db::RunLabel>> all = database->List();
+    if (!all.ok()) return Fail(all.status());
+    const absl::StatusOr<std::vector<db::RunLabel>> runs = choice_.From(*all);
+    if (!runs.ok()) return Fail(runs.status());
+    if (runs->empty()) Warn(choice_.WhyNone(*all));
+    return RunOn(*database, *runs);
   }
 
   db::Access access_;
@@ -78,7 +81,7 @@ class DbCompare : public RunsCommand {
   }
 
   int RunOn(db::Database& database, const std::vector<db::RunLabel>& labels) override {
-    if (labels.empty()) return Fail(absl::NotFoundError("there are no such runs"));
+    if (labels.empty()) return Fail(absl::NotFoundError("there is nothing to compare"));
     std::vector<db::Run> runs;
     int code = kExitOk;
     for (const db::RunLabel& label : labels) {

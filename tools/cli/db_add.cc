@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <iostream>
 #include <optional>
@@ -15,6 +16,7 @@
 #include "tools/analyzer/operations/metric_formats.h"
 #include "tools/analyzer/replay.h"
 #include "tools/cli/command.h"
+#include "tools/cli/filter_check.h"
 #include "tools/cli/space_arguments.h"
 #include "tools/cli/trace_argument.h"
 #include "tools/db/database.h"
@@ -87,9 +89,12 @@ class DbAdd : public Command {
     return Store(runs);
   }
 
-  static absl::Status ReadXml(const std::string& input, std::vector<db::Run>& runs) {
+  absl::Status ReadXml(const std::string& input, std::vector<db::Run>& runs) const {
     absl::StatusOr<std::vector<db::Run>> read = db::ReadResultsXml(input);
     if (!read.ok()) return read.status();
+    if (!spaces_.rule().library_prefixes.empty()) {
+      Warn("--library has no effect on " + input + ", whose spaces are already divided");
+    }
     for (db::Run& run : *read) {
       if (!run.complete) Warn(input + " is from a trace that was cut short or damaged");
       run.jvm = "unknown";
@@ -104,8 +109,11 @@ class DbAdd : public Command {
     std::vector<const Metric*> metrics;
     for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
     MetricsOperation operation(metrics, {kSpaces.begin(), kSpaces.end()}, spaces_.rule());
-    const absl::StatusOr<Coverage> coverage = Replay(**reader, operation);
+    FilterCheck check(std::nullopt, spaces_.rule());
+    const absl::StatusOr<Coverage> coverage =
+        Replay(**reader, std::array<Operation*, 2>{&operation, &check});
     if (!coverage.ok()) return coverage.status();
+    check.Report(kExitOk);
 
     std::vector<std::string> notes = coverage->problems;
     for (const std::string& problem : notes) Warn(problem);
@@ -113,6 +121,9 @@ class DbAdd : public Command {
       Warn(absl::StrCat(input, ": ", note));
       notes.push_back(note);
     }
+    // Its zeros would pass for results.
+    if (check.selected_nothing())
+      return absl::NotFoundError("the spec of " + input + " selected nothing");
     std::ostringstream xml;
     WriteMetrics("xml", operation.report(), xml);
     absl::StatusOr<db::Run> run = db::RunOfTrace(xml.str(), input, (*reader)->header().jvm, notes);

@@ -1,5 +1,6 @@
 #include "tools/db/database.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 
@@ -164,6 +165,12 @@ absl::StatusOr<Database> Database::Open(const std::string& path, Access access) 
   // SQLite takes a file of one byte for an empty database, and would wait for ever on a FIFO.
   if (exists && (!S_ISREG(status.st_mode) || status.st_size == 1)) {
     return absl::InvalidArgumentError("cannot open " + path + ": file is not a database");
+  }
+  // It names the programs and their threads. SQLite gives its journal the same permissions.
+  if (!exists &&
+      !FileDescriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR))
+           .valid()) {
+    return SystemError("cannot create " + path);
   }
   // Even a reader asks to write, as it may have to undo what a killed writer left. SQLite settles
   // for reading where it has no right to more.

@@ -11,6 +11,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "proto/command_line.h"
 #include "proto/file_descriptor.h"
 #include "spec/diagnostics.h"
 #include "tools/analyzer/metric.h"
@@ -37,6 +39,18 @@ std::optional<double> ParseDecimal(std::string text) {
   double value = 0;
   if (!absl::SimpleAtod(percent ? text + "e-2" : text, &value) || !std::isfinite(value)) return {};
   return value;
+}
+
+// XML of version 1 has the whole command line, with any password in it.
+std::string WithoutValues(const std::string& command_line) {
+  std::vector<std::string> words = absl::StrSplit(command_line, ' ', absl::SkipEmpty());
+  if (ShareableCommandLine(words) == command_line || words.empty()) return command_line;
+  // A value with a space is now several words. As after an argument file, a word is therefore
+  // taken for the main class only if it looks like one.
+  words.emplace(words.begin() + 1, "@");
+  std::string shareable = ShareableCommandLine(words);
+  const size_t mark = shareable.find(" @");
+  return mark == std::string::npos ? shareable : shareable.erase(mark, 2);
 }
 
 class ResultsParser {
@@ -203,7 +217,12 @@ absl::StatusOr<std::vector<Run>> ReadResultsXml(const std::string& path) {
   if (!file.seekg(0).read(bytes.data(), static_cast<std::streamsize>(size))) {
     return SystemError("cannot read " + path);
   }
-  return ParseResultsXml(bytes, path);
+  absl::StatusOr<std::vector<Run>> runs = ParseResultsXml(bytes, path);
+  if (!runs.ok()) return runs;
+  for (Run& run : *runs) {
+    if (run.notes != kStarJNote) run.command_line = WithoutValues(run.command_line);
+  }
+  return runs;
 }
 
 }  // namespace startrail::db

@@ -27,12 +27,15 @@ bool HasTags(const RunLabel& run, const Tags& wanted) {
   });
 }
 
+std::string Suggest(const std::string& typed, const std::set<std::string_view>& names) {
+  return SuggestName(typed, std::vector(names.begin(), names.end()));
+}
+
 absl::Status NoRunFor(const std::string& word, bool is_id, std::span<const RunLabel> all) {
   if (is_id) return absl::NotFoundError("there is no run " + word);
   std::set<std::string_view> benchmarks;
   for (const RunLabel& run : all) benchmarks.insert(run.benchmark);
-  return absl::NotFoundError("there is no benchmark " + Quote(word) +
-                             SuggestName(word, std::vector(benchmarks.begin(), benchmarks.end())));
+  return absl::NotFoundError("there is no benchmark " + Quote(word) + Suggest(word, benchmarks));
 }
 
 }  // namespace
@@ -60,20 +63,49 @@ absl::StatusOr<std::vector<RunLabel>> RunChoice::From(std::span<const RunLabel> 
   for (const std::string& word : runs.empty() ? std::vector<std::string>{"*"} : runs) {
     int64_t id = 0;
     const bool is_id = absl::SimpleAtoi(word, &id);
-    bool named = false;
+    std::vector<RunLabel> named;
     bool kept = false;
     for (const RunLabel& run : all) {
       if (is_id ? run.id != id : !Matches(word, run.benchmark)) continue;
-      named = true;
+      named.push_back(run);
       if (!Matches("*" + jvm + "*", run.jvm) || !HasTags(run, *wanted_tags)) continue;
       kept = true;
       if (taken.insert(run.id).second) chosen.push_back(run);
     }
     if (kept || runs.empty()) continue;
-    if (!named) return NoRunFor(word, is_id, all);
-    return absl::NotFoundError("no run of " + Quote(word) + " has that JVM and those tags");
+    if (named.empty()) return NoRunFor(word, is_id, all);
+    return absl::NotFoundError("of " + Quote(word) + ", " + WhyNone(named));
   }
   return chosen;
+}
+
+std::string RunChoice::WhyNone(std::span<const RunLabel> among) const {
+  if (among.empty()) return "there are no runs";
+  std::set<std::string_view> jvms;
+  std::map<std::string_view, std::set<std::string_view>> values;  // by the tag's name
+  std::set<std::string_view> names;
+  for (const RunLabel& run : among) {
+    jvms.insert(run.jvm);
+    for (const auto& [name, value] : run.tags) {
+      names.insert(name);
+      values[name].insert(value);
+    }
+  }
+  const auto has_jvm = [&](const RunLabel& run) { return Matches("*" + jvm + "*", run.jvm); };
+  if (std::ranges::none_of(among, has_jvm)) {
+    return "no run's JVM matches " + Quote(jvm) + Suggest(jvm, jvms);
+  }
+  for (const auto& tag : ParseTags(tags).value_or(Tags())) {
+    const auto known = values.find(Storable(tag.first));
+    if (known == values.end()) {
+      return "no run has the tag " + Quote(tag.first) + Suggest(tag.first, names);
+    }
+    if (std::ranges::none_of(among, [&](const RunLabel& run) { return HasTags(run, {tag}); })) {
+      return "no run's tag " + Quote(tag.first) + " matches " + Quote(tag.second) +
+             Suggest(tag.second, known->second);
+    }
+  }
+  return "no run has that JVM and those tags together";
 }
 
 }  // namespace startrail::db

@@ -21,6 +21,8 @@ struct RunChoice {
 
   // In the order of `runs`, and then of the ids. Fails if one of `runs` is left with no run.
   absl::StatusOr<std::vector<RunLabel>> From(std::span<const RunLabel> all) const;
+  // Says which of `jvm` and `tags` none of the runs has, with the nearest name.
+  std::string WhyNone(std::span<const RunLabel> among) const;
 };
 
 }  // namespace startrail::db

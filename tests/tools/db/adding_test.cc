@@ -54,6 +54,35 @@ TEST(DbAdd, StoresEveryMetricOfATraceAndTheSameOfItsXml) {
   }
 }
 
+TEST(DbAdd, KeepsNoValueOrArgumentAndIsForItsOwnerOnly) {
+  Argv inputs = {TraceJava("Hello", "spec=gc", {"-Dlogin=hunter2"}).trace};
+  // As version 1 wrote them.
+  for (const std::string line :
+       {"/usr/bin/java -Xmx1g -Dlogin=hunter2 a.Main hunter2", "java -Dlogin=my hunter2 a.Main"}) {
+    inputs.push_back(StarJFile(std::to_string(inputs.size()) + ".xml", "<benchmark>",
+                               "<benchmark complete='true' name='" + line + "'>"));
+  }
+  ASSERT_EQ(Db("add", inputs).out, "1\n2\n3\n");
+  EXPECT_THAT(Sql("SELECT command_line FROM runs"),
+              testing::EndsWith("=... Hello\n"
+                                "java -Xmx1g -Dlogin=... a.Main\n"
+                                "java -Dlogin=...\n"));
+  const std::string path = ScratchFolder() + "/study.db";
+  EXPECT_EQ(ReadFile(path).find("hunter2"), std::string::npos);
+  using std::filesystem::perms;
+  EXPECT_EQ(std::filesystem::status(path).permissions(), perms::owner_read | perms::owner_write);
+}
+
+TEST(DbAdd, NamesAPatternThatMatchesNothing) {
+  const std::string spec = WriteScratchFile("typo.sj", "use calls; scope { include class Helo; }");
+  const Outcome empty = Db("add", {TraceJava("Hello", "spec=" + spec).trace});
+  ExpectFailure(empty, "did you mean 'Hello'");
+  ExpectFailure(empty, "selected nothing; nothing is added");
+  const Outcome added = Db("add", {TraceJava("Hello", "spec=calls").trace, "--library", "Helo"});
+  EXPECT_EQ(added.out, "1\n");
+  EXPECT_THAT(added.err, HasSubstr("matches no class; did you mean 'Hello'"));
+}
+
 TEST(DbAdd, MarksACutTraceAndKeepsWhyAMetricIsMissing) {
   const std::string whole = ReadFile(TraceJava("Hello", "spec=gc").trace);
   const Outcome added =

@@ -39,6 +39,22 @@ TEST_F(DbAsk, ListsTheRunsThatArePicked) {
   ExpectFailure(Db("list", {"9"}), "no run 9");
 }
 
+TEST_F(DbAsk, SaysWhichFilterMatchesNothing) {
+  const std::vector<std::pair<Argv, std::string>> cases = {
+      {{"--jvm", "Temurn 17"}, "no run's JVM matches 'Temurn 17'; did you mean 'Temurin 17'"},
+      {{"--tag", "wram"}, "no run has the tag 'wram'; did you mean 'warm'"},
+      {{"--tag", "gc=ZCG"}, "no run's tag 'gc' matches 'ZCG'; did you mean 'ZGC'"},
+      {{"--tag", "warm", "--jvm", "21"}, "no run has that JVM and those tags together"}};
+  for (auto [filter, message] : cases) {
+    const Outcome listed = Db("list", filter);
+    EXPECT_EQ(listed.exit_code, 0);
+    EXPECT_THAT(listed.err, HasSubstr(message));
+    ExpectFailure(Db("compare", filter), message);
+    filter.emplace_back("jess");
+    ExpectFailure(Db("remove", filter), "of 'jess', " + message);
+  }
+}
+
 TEST_F(DbAsk, ComparesWithTheFirstRun) {
   const std::string text = Db("compare", {"jess"}).out;
   EXPECT_THAT(text, ContainsRegex("size.hot.value +40 +50 +\\+25.00%\n"));
@@ -115,7 +131,7 @@ TEST(DbNames, LabelsStayText) {
 }
 
 TEST(DbNames, ThoseOfTheProgramStayText) {
-  const std::string flag = "-Dname=<a&b>\"c\"\\d\te";
+  const std::string flag = "-Xbootclasspath/a:<a&b>\"c\"\\d\te";
   const TracedRun run = TraceJava("AwkwardNames", "spec=bytecode", {flag});
   ASSERT_EQ(Db("add", {run.trace}).exit_code, 0);
   EXPECT_THAT(Sql("SELECT command_line FROM runs"), HasSubstr(flag));
