@@ -44,6 +44,11 @@ Settings ReadSettings(const json& panel) {
   return settings;
 }
 
+Selection::Entities ReadEntities(const json& entities) {
+  return {entities.at("entity"), entities.value("dimension", ""), entities.value("names", Names()),
+          entities.value("pattern", ""), entities.value("exclude", false)};
+}
+
 }  // namespace
 
 json ParseRequest(const std::string& text) {
@@ -58,33 +63,39 @@ const json& Declared() {
   return declared;
 }
 
-Selection ReadSelection(const json& request) {
+Selection ReadSelection(const json& request, size_t source) {
   const json given = request.value("selection", json::object());
   Selection selection;
   if (given.contains("time")) {
     const json& time = given["time"];
     const std::optional<Axis> axis = FindAxis(time.at("axis"));
     if (!axis) throw std::invalid_argument("there is no axis " + time["axis"].dump());
-    selection.time = {*axis, ReadCount(time.at("from")), ReadCount(time.at("to")),
+    const json ends = time.value("each", json::object()).value(std::to_string(source), time);
+    selection.time = {*axis, ReadCount(ends.at("from")), ReadCount(ends.at("to")),
                       time.value("detail", false)};
   }
-  if (given.contains("entities")) {
-    const json& entities = given["entities"];
-    selection.entities = {entities.at("entity"), entities.value("dimension", ""),
-                          entities.value("names", Names()), entities.value("pattern", ""),
-                          entities.value("exclude", false)};
+  if (given.contains("entities")) selection.entities = ReadEntities(given["entities"]);
+  if (given.contains("search")) selection.search = ReadEntities(given["search"]);
+  const std::string space = request.value("space", "whole");
+  if (space != "whole" && space != "app") {
+    throw std::invalid_argument("the space is whole or app, not " + json(space).dump());
   }
+  selection.application_only = space == "app";
   return selection;
 }
 
 Question ReadQuestion(const json& panel, const Selection& selection) {
   Question question{ReadDeclaration(panel.at("view")), ReadSettings(panel), {}, {}};
   const std::string follow = panel.value("follow", "filter");
-  if (follow == "filter") question.filter = selection;
-  // "zoom" follows the time, and colours the entities.
-  if (follow == "zoom") question.filter.time = selection.time;
-  if ((follow == "colour" && selection.time) ||
-      ((follow == "colour" || follow == "zoom") && selection.entities)) {
+  const bool clicked = selection.entities && !selection.entities->names.empty();
+  question.filter.application_only = selection.application_only;
+  if (follow == "filter" || (follow == "mark" && !clicked)) {
+    question.filter = selection;
+  } else if (follow == "zoom" || follow == "mark") {
+    question.filter.time = selection.time;
+    if (follow == "mark") question.filter.entities = selection.search;
+    if (selection.entities) question.highlight = selection;
+  } else if (follow == "colour" && (selection.time || selection.entities)) {
     question.highlight = selection;
   }
   return question;

@@ -22,7 +22,8 @@ struct Question {
 nlohmann::json ParseRequest(const std::string& text);
 // What the page's views declare.
 const nlohmann::json& Declared();
-Selection ReadSelection(const nlohmann::json& request);
+// Of a request or a layout, for the source with that number: each trace has its own phases.
+Selection ReadSelection(const nlohmann::json& request, size_t source = 0);
 Question ReadQuestion(const nlohmann::json& panel, const Selection& selection);
 
 }  // namespace startrail::viewer

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "proto/command_line.h"
 #include "tools/viewer/index/names.h"
 #include "tools/viewer/page/bundle.h"
 #include "tools/viewer/queries/code.h"
@@ -49,13 +49,31 @@ bool Shows(const Declaration& view, const Source& source) {
   return source.index != nullptr || (source.profile && view.query == "methods");
 }
 
-std::string AskPanel(const Sources& sources, const json& panel, Question question) {
+// A layout may have been saved on a longer trace. If no trace reaches its time, that time is void.
+Selection SelectionFor(const Sources& sources, const json& request, size_t source) {
+  Selection selection = ReadSelection(request, source);
+  for (size_t number = 0; selection.time && number < sources.size(); ++number) {
+    const TraceIndex* index = sources[number]->index.get();
+    const Selection::Time time = *ReadSelection(request, number).time;
+    if (index != nullptr && time.from < index->end()[time.axis]) return selection;
+  }
+  selection.time.reset();
+  return selection;
+}
+
+using QuestionReader = Question (*)(const json& panel, const Selection& selection);
+
+// `request` has the selection.
+std::string AskPanel(const Sources& sources, const json& panel, const json& request,
+                     QuestionReader read = ReadQuestion) {
   std::set<std::string> rows;
   std::vector<JsonObject> answers;
-  const auto ask_all = [&] {
+  const auto ask_all = [&](const Names* shared) {
     answers.clear();
     for (size_t number = 0; number < sources.size(); ++number) {
       Source& source = *sources[number];
+      Question question = read(panel, SelectionFor(sources, request, number));
+      question.rows = shared;
       const bool chosen = panel.value("source", number) == number ||
                           panel.value("source", number) >= sources.size();
       if (!chosen || !Shows(question.view, source)) continue;
@@ -66,14 +84,25 @@ std::string AskPanel(const Sources& sources, const json& panel, Question questio
       if (!status.ok()) out.Add("error", std::string(status.message()));
     }
   };
-  ask_all();
+  ask_all(nullptr);
   // What is a top row of one trace is then looked up in all.
   if (panel.value("overlay", false) && answers.size() > 1) {
     const Names shared(rows.begin(), rows.end());
-    question.rows = &shared;
-    ask_all();
+    ask_all(&shared);
   }
   return JsonText(answers);
+}
+
+std::vector<RawJson> AskLayout(const Sources& sources, const json& layout) {
+  std::vector<RawJson> answers;
+  for (const json& panel : layout.at("panels"))
+    answers.push_back({AskPanel(sources, panel, layout)});
+  return answers;
+}
+
+bool HasApplicationCode(const std::unique_ptr<Source>& source) {
+  const std::lock_guard lock(source->mutex);
+  return source->index != nullptr && source->index->catalog().HasApplicationCode();
 }
 
 // Why no source can fill the panel; empty if one can.
@@ -115,7 +144,8 @@ std::string Describe(const Sources& sources) {
     Names notices;
     for (const std::string& notice : index.notices()) notices.push_back(EscapeText(notice));
     out.Add("about", DisplayName(index.header().jvm + "  " +
-                                 absl::StrJoin(index.header().command_line, " ")))
+                                 ShareableCommandLine(index.header().command_line)))
+        .Add("application", HasApplicationCode(source))
         .Add("end", index.end())
         .Add("notices", notices);
   }
@@ -131,10 +161,8 @@ std::string Describe(const Sources& sources) {
       .Text();
 }
 
-std::string AskForPhases(const Sources& sources, const json& request) {
-  const json& panel = request.at("panel");
-  const Selection selection = ReadSelection(request);
-  Question question = ReadQuestion(panel, {selection.time, std::nullopt});
+Question ReadPhaseQuestion(const json& panel, const Selection& selection) {
+  Question question = ReadQuestion(panel, selection);
   question.view.query = "phases";
   question.view.slots.push_back({"detector", "choice", {}, {"hotspot", "trigger", "set"}});
   question.view.slots.push_back({"intervals", "number", {}, {}, 100, 2, 1000});
@@ -142,7 +170,7 @@ std::string AskForPhases(const Sources& sources, const json& request) {
   question.view.slots.push_back({"sample", "number", {}, {}, 2, 1, 100});
   question.view.slots.push_back({"noise", "number", {}, {}, 1, 0, 100});
   question.highlight = selection;
-  return AskPanel(sources, panel, question);
+  return question;
 }
 
 template <typename Work>
@@ -186,11 +214,9 @@ absl::StatusOr<std::string> Workspace::Answer(const std::string& question,
   return Guarded("The request is wrong: ", [&]() -> absl::StatusOr<std::string> {
     const json asked = ParseRequest(request);
     if (question == "describe") return Describe(sources_);
-    if (question == "phases") return AskForPhases(sources_, asked);
-    if (question == "panel") {
-      const json& panel = asked.at("panel");
-      return AskPanel(sources_, panel, ReadQuestion(panel, ReadSelection(asked)));
-    }
+    if (question == "phases")
+      return AskPanel(sources_, asked.at("panel"), asked, ReadPhaseQuestion);
+    if (question == "panel") return AskPanel(sources_, asked.at("panel"), asked);
     if (question != "sql" && question != "code") return absl::NotFoundError("No such question.");
     Source& source = *sources_.at(asked.at("source"));
     const std::lock_guard lock(source.mutex);
@@ -216,18 +242,35 @@ absl::Status Workspace::CheckLayout(const std::string& layout) {
       .status();
 }
 
+std::vector<std::string> Workspace::Unmatched(const std::string& layout) {
+  if (layout.empty()) return {};
+  Selection selection = ReadSelection(ParseRequest(layout));
+  selection.time.reset();
+  Names sentences;
+  for (const std::unique_ptr<Source>& source : sources_) {
+    if (source->index == nullptr) continue;
+    const std::lock_guard lock(source->mutex);
+    const absl::StatusOr<Scope> scope = Scope::Open(*source->index, selection);
+    const std::string why = scope.ok() ? scope->Unmatched() : std::string(scope.status().message());
+    if (!why.empty()) sentences.push_back(source->name + ": " + why);
+  }
+  return sentences;
+}
+
 absl::StatusOr<std::string> Workspace::Render(const std::string& layout) {
   return Guarded("not a layout: ", [&] {
-    const json shown = layout.empty() ? json{{"panels", Overview(sources_)}} : ParseRequest(layout);
-    std::vector<RawJson> answers;
-    for (const json& panel : shown.at("panels")) {
-      answers.push_back({AskPanel(sources_, panel, ReadQuestion(panel, ReadSelection(shown)))});
+    const bool has_application = std::ranges::any_of(sources_, HasApplicationCode);
+    json shown = layout.empty() ? json{{"panels", Overview(sources_)}} : ParseRequest(layout);
+    if (layout.empty() && has_application) shown["space"] = "app";
+    JsonObject answers;
+    answers.Add("description", RawJson{Describe(sources_)})
+        .Add("layout", RawJson{shown.dump()})
+        .Add("answers", AskLayout(sources_, shown));
+    if (has_application) {
+      shown["space"] = ReadSelection(shown).application_only ? "whole" : "app";
+      answers.Add("otherSpace", AskLayout(sources_, shown));
     }
-    const std::string report = JsonObject()
-                                   .Add("description", RawJson{Describe(sources_)})
-                                   .Add("layout", RawJson{shown.dump()})
-                                   .Add("answers", answers)
-                                   .Text();
+    const std::string report = answers.Text();
     // JSON has < only inside strings, so no name can end the element.
     std::string html(PageHtml());
     return html.replace(html.find(kReportMark), kReportMark.size(),

@@ -28,6 +28,8 @@ class Workspace {
   static absl::Status CheckLayout(const std::string& layout);
   // A page that holds the answers for a layout, or for the overview if that is empty.
   absl::StatusOr<std::string> Render(const std::string& layout);
+  // A sentence for each trace in which the selection of a checked layout matches nothing.
+  std::vector<std::string> Unmatched(const std::string& layout);
 
  private:
   std::string Status() const;

@@ -17,7 +17,6 @@ namespace startrail::viewer {
 namespace {
 
 using testing::ElementsAre;
-using testing::IsEmpty;
 
 // Enough to fill several blocks of the spool.
 std::vector<Sale> RandomSales(std::mt19937& random) {
@@ -86,9 +85,6 @@ TEST(ViewerIndex, WidensARangeThatItCannotReadAgain) {
 }
 
 TEST(ViewerPhases, FollowTheirScores) {
-  EXPECT_THAT(SimilarityLines({100, 90, 50, 10, 40, 90, 90}, 60, 1, 2), ElementsAre(3));
-  EXPECT_THAT(SimilarityLines({100, 90, 10, 10, 10, 90, 90}, 60, 1, 1), ElementsAre(2, 5));
-  EXPECT_THAT(SimilarityLines({100, 90, 10, 90, 90}, 60, 2, 1), IsEmpty());
   EXPECT_THAT(SetLines({0, 0, 80, 80, 0, 80, 0, 0}, 60, 2), ElementsAre(2, 6));
   EXPECT_THAT(TriggerLines({1, 0, 3, 1, 0, 0, 1}), ElementsAre(2, 6));
 }

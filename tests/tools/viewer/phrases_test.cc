@@ -108,7 +108,7 @@ std::unique_ptr<TraceIndex> Index(const std::string& bytes, size_t memo_memory) 
   return index;
 }
 
-// The whole comes from the first pass. A part is read again, which may lose misses.
+// The whole comes from the first pass, and a part is read again.
 // Keys are numbered as they are first met, so the sums go by what they stand for.
 std::map<std::string, int64_t> Sums(TraceIndex& index, const Range& range, bool whole) {
   Catalog& catalog = index.catalog();
@@ -133,9 +133,7 @@ std::map<std::string, int64_t> Sums(TraceIndex& index, const Range& range, bool 
   };
   for (Subject* subject :
        {&catalog.instructions(), &catalog.calls(), &catalog.receivers(), &catalog.objects()}) {
-    for (const Measure& measure : subject->measures) {
-      if (whole || measure.name != "misses") add(*subject, measure.series);
-    }
+    for (const Measure& measure : subject->measures) add(*subject, measure.series);
   }
   for (const SeriesId series : {kContextBytecodes, kContextCalls, kContextBytes}) {
     add(catalog.contexts(), series);

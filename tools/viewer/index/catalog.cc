@@ -59,6 +59,10 @@ void Catalog::DeclareFlow(const Schema& schema) {
   AddSite(receivers_, 0);
   AddMethod(receivers_, 0, "", /*is_site=*/true);
   AddClass(receivers_, 1, "receiver");
+  // A site that sees two classes of one name is polymorphic all the same.
+  receivers_.dimensions.end()[-2].name_of = [this](uint64_t id) {
+    return ReceiverName(ClassId{id});
+  };
   receivers_.measures = {{"count", kReceiverCount}, {"misses", kReceiverMisses}};
   AddSite(objects_, 0);
   AddMethod(objects_, 0, "", /*is_site=*/true);
@@ -139,7 +143,8 @@ void Catalog::AddMethod(Subject& subject, size_t column, const std::string& pref
   const std::string start = prefix.empty() ? "" : prefix + " ";
   subject.dimensions.push_back(
       {prefix.empty() ? "method" : prefix, "Method", column,
-       [this, method](uint64_t value) { return MethodName(program_, method(value)); }});
+       [this, method](uint64_t value) { return MethodName(program_, method(value)); },
+       [this, method](uint64_t value) { return !program_.ClassOf(method(value)).library; }});
   subject.dimensions.push_back({start + "class", "Class", column, class_name});
   subject.dimensions.push_back({start + "package", "Package", column, [class_name](uint64_t value) {
                                   return PackageOf(class_name(value));
@@ -148,7 +153,9 @@ void Catalog::AddMethod(Subject& subject, size_t column, const std::string& pref
 
 void Catalog::AddClass(Subject& subject, size_t column, const std::string& name) {
   const auto class_name = [this](uint64_t id) { return ClassName(program_, ClassId{id}); };
-  subject.dimensions.push_back({name, "Class", column, class_name});
+  subject.dimensions.push_back({name, "Class", column, class_name, [this](uint64_t id) {
+                                  return !program_.Class(ClassId{id}).library;
+                                }});
   subject.dimensions.push_back({name == "class" ? "package" : name + " package", "Package", column,
                                 [class_name](uint64_t id) { return PackageOf(class_name(id)); }});
 }
@@ -156,6 +163,19 @@ void Catalog::AddClass(Subject& subject, size_t column, const std::string& name)
 void Catalog::AddSite(Subject& subject, size_t column) {
   subject.dimensions.push_back(
       {"site", "Site", column, [this](uint64_t site) { return SiteName(program_, site); }});
+}
+
+std::string Catalog::ReceiverName(ClassId id) {
+  const std::string name = ClassName(program_, id);
+  absl::flat_hash_map<ClassId, size_t>& namesakes = receiver_numbers_[name];
+  const size_t number = namesakes.try_emplace(id, namesakes.size() + 1).first->second;
+  return number == 1 ? name : absl::StrCat(name, "#", number);
+}
+
+bool Catalog::HasApplicationCode() {
+  return std::ranges::any_of(offered_, [](Subject* subject) {
+    return std::ranges::count(subject->ApplicationKeys(), 1) != 0;
+  });
 }
 
 Subject* Catalog::Find(std::string_view name) const {

@@ -70,6 +70,8 @@ class Catalog {
   // Those that the trace has events for.
   const std::vector<Subject*>& subjects() const { return offered_; }
   Subject* Find(std::string_view name) const;
+  // Whether any event belongs to the application.
+  bool HasApplicationCode();
   SeriesId series() const { return series_; }
 
   Subject& instructions() { return instructions_; }  // method, 0
@@ -101,6 +103,7 @@ class Catalog {
   void AddMethod(Subject& subject, size_t column, const std::string& prefix, bool is_site);
   void AddClass(Subject& subject, size_t column, const std::string& name);
   void AddSite(Subject& subject, size_t column);
+  std::string ReceiverName(ClassId id);
   void FindMethodKeys();
 
   const Program& program_;
@@ -118,6 +121,7 @@ class Catalog {
   absl::flat_hash_map<ThreadId, Lane> lanes_;
   std::vector<ThreadId> lane_threads_;
   Groups threads_;
+  absl::flat_hash_map<std::string, absl::flat_hash_map<ClassId, size_t>> receiver_numbers_;
   std::vector<uint64_t> tuple_;
 };
 

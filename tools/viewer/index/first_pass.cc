@@ -70,7 +70,7 @@ class TraceIndex::FirstPass : public TraceReader {
     index_.end_ = last.end;
     index_.effort_ = scanner_.effort();
     if (last.steps() != 0) index_.Keep(std::move(last));
-    index_.spool_.Finish();
+    index_.spool_.Finish(scanner_);
   }
 
  private:
@@ -122,6 +122,8 @@ class TraceIndex::Finisher : public MetricsOperation {
     for (const std::string& problem : coverage.problems) {
       notices.push_back("The views show what could be read: " + problem);
     }
+    for (const std::string& pattern : coverage.unmatched)
+      notices.push_back("In this run, " + pattern);
     if (trace.summary.partial) {
       notices.push_back(absl::StrCat("This covers only parts ", trace.summary.first_part, " to ",
                                      trace.summary.last_part, " of the run."));

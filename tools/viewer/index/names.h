@@ -13,8 +13,12 @@ namespace startrail::viewer {
 // Escaped as for a terminal. A long name is cut, and ends in a hash that keeps it distinct.
 std::string DisplayName(std::string_view raw);
 
+// From JDK 21 on, all lambdas of a class have one name. These add what each calls, as in
+// C$$Lambda{lambda$main$0} and C$$Lambda{String::length}, which is the same in every run.
 std::string MethodName(const Program& program, MethodId method);
 std::string ClassName(const Program& program, ClassId id);
+// Takes that out again.
+std::string WithoutLambdaTarget(std::string name);
 std::string PackageOf(std::string_view class_name);
 
 // A site is a method and, if the trace tells, an offset in it, as one number.

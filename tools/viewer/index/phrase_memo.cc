@@ -73,6 +73,8 @@ inline void PhraseMemo::Run(Case& known, const ThreadStack& thread) {
   state.awaiting_operands = static_cast<Token>(known.operands_after);
   state.first_operand = known.operands_after >> 32;
   const size_t below = state.stack.size() - known.frames_before;
+  // The lowest frame that a phrase looks at outlasts it.
+  thread.least_depth = std::min(thread.least_depth, below + 1);
   state.stack.resize(below + known.frames_after);
   thread.contexts.resize(below + known.frames_after);
   Frame* frame = &state.stack[below];

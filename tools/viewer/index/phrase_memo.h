@@ -34,6 +34,7 @@ struct Target {
 struct ThreadStack {
   FlowDecoder::State& state;
   std::vector<Key>& contexts;  // one for each frame
+  size_t& least_depth;         // goes down with the stack
   Lane lane;
 };
 

@@ -50,9 +50,9 @@ inline void Scanner::Hit(Subject& subject, SeriesId count, SeriesId misses, cons
                          Target& target, uint64_t id) {
   const bool missed = target.id != id && target.key != Target::kNone;
   if (missed || target.key == Target::kNone) {
+    if (missed && !target.varies) Vary(site, misses, target);
     target.id = id;
     target.key = subject.Pair(site.packed, id);
-    if (missed && !target.varies) memo_.Vary(target);
   }
   Count(count, target.key, 1);
   // Whether a phrase's first event at a site misses is not the phrase's to say.
@@ -105,6 +105,9 @@ struct Scanner::Visitor {
     if (by_exception) scanner.memo_.Abandon();
     std::vector<Key>& contexts = scanner.thread_->contexts;
     if (contexts.size() == stack.size()) contexts.pop_back();
+    size_t& least_depth = scanner.thread_->least_depth;
+    scanner.least_depth_before_left_ = least_depth;
+    least_depth = std::min(least_depth, stack.size() - 1);
     scanner.left_ = frame.method;
     scanner.left_at_ = scanner.mark_[kSteps] + 1;
   }
@@ -130,6 +133,7 @@ Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog,
       counters_(catalog.series()),
       memo_(tables_, counters_, mark_, memo_memory),
       sites_(1),
+      packed_sites_{{0, &sites_[0]}},
       context_cache_(size_t{1} << kContextCacheBits) {
   segment_.begin = start;
 }
@@ -208,7 +212,8 @@ uint64_t Scanner::PlayPhrases(Flow& flow, uint64_t room) {
 ThreadStack Scanner::CaughtUpStack() {
   ContextAt(thread_->decoder.stack().size());
   // The decoder's Restore would copy the whole stack for each phrase.
-  return {const_cast<FlowDecoder::State&>(thread_->decoder.state()), thread_->contexts, lane_};
+  return {const_cast<FlowDecoder::State&>(thread_->decoder.state()), thread_->contexts,
+          thread_->least_depth, lane_};
 }
 
 [[gnu::flatten]] void Scanner::FeedWords(std::span<const uint32_t> words) {
@@ -266,6 +271,12 @@ void Scanner::Advance(uint64_t steps) {
   if (next_cut_ == mark_[kSteps]) next_cut_ = on_cut_(*this);
 }
 
+[[gnu::noinline]] void Scanner::Vary(const Site& site, SeriesId misses, Target& target) {
+  first_targets_.push_back({site.packed, misses, target.id});
+  varied_.push_back(&target);
+  memo_.Vary(target);
+}
+
 void Scanner::Allocate(Site& site, ClassId id, uint64_t size) {
   Hit(catalog_.objects(), kObjectCount, kObjectMisses, site, site.object,
       static_cast<uint64_t>(id));
@@ -312,8 +323,20 @@ const FlowDecoder::State& Scanner::StateOf(ThreadId thread) {
 
 void Scanner::Restore(ThreadId thread, FlowDecoder::State state) {
   Thread& restored = threads_.try_emplace(thread, tables_).first->second;
+  restored.least_depth = std::min(restored.least_depth, state.stack.size());
   restored.decoder.Restore(std::move(state));
   restored.contexts.clear();
+}
+
+void Scanner::Restore(const SiteTarget& last) {
+  Site& site = SiteAt(last.site);
+  const auto set = [&](Target& target, Subject& subject) {
+    target.id = last.id;
+    target.key = subject.Pair(last.site, last.id);
+  };
+  if (last.misses == kCallMisses) set(site.call, catalog_.calls());
+  if (last.misses == kReceiverMisses) set(site.receiver, catalog_.receivers());
+  if (last.misses == kObjectMisses) set(site.object, catalog_.objects());
 }
 
 void Scanner::ForgetStacks() {
@@ -341,16 +364,19 @@ void Scanner::SampleStack() {
   Subject& instructions = catalog_.instructions();
   const std::vector<Frame>& stack = thread_->decoder.stack();
   const bool returned = left_ != MethodId::kNone && left_at_ == mark_[kSteps];
-  if (has_stacks_ && (!stack.empty() || returned)) {
-    segment_.lane = lane_;
-    segment_.stack.clear();
-    for (const Frame& frame : std::span(stack).first(std::min(stack.size(), kMaxStack))) {
-      segment_.stack.push_back(frame.method);
-      counters_[kOnStack].Add(instructions.Pair(static_cast<uint64_t>(frame.method), 0), 1);
-    }
-    // A short method comes and goes within one word, and would never be seen.
-    if (returned && stack.size() < kMaxStack) segment_.stack.push_back(left_);
+  if (!has_stacks_ || (stack.empty() && !returned)) return;
+  std::vector<uint64_t>& since = thread_->since;
+  since.resize(std::min(since.size(), returned ? least_depth_before_left_ : thread_->least_depth));
+  since.resize(std::min(stack.size() + (returned ? 1 : 0), kMaxStack), mark_[kSteps]);
+  thread_->least_depth = std::min(stack.size(), kMaxStack);
+  segment_.lane = lane_;
+  segment_.stack.clear();
+  for (const Frame& frame : std::span(stack).first(thread_->least_depth)) {
+    segment_.stack.push_back({frame.method, since[segment_.stack.size()]});
+    counters_[kOnStack].Add(instructions.Pair(static_cast<uint64_t>(frame.method), 0), 1);
   }
+  // A short method comes and goes within one word, and would never be seen.
+  if (returned && stack.size() < kMaxStack) segment_.stack.push_back({left_, since.back()});
 }
 
 void Scanner::Drain(Lane lane) {

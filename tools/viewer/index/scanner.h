@@ -29,6 +29,13 @@ struct Event {
   Mark mark{};                     // how much had happened before it
 };
 
+// What a site called, saw as its receiver, or allocated.
+struct SiteTarget {
+  uint64_t site = 0;
+  SeriesId misses = 0;  // tells which of the three
+  uint64_t id = 0;
+};
+
 class Scanner {
  public:
   static constexpr size_t kMaxStack = 256;  // the frames of a stack that a segment keeps
@@ -43,6 +50,11 @@ class Scanner {
   const FlowDecoder::State& StateOf(ThreadId thread);
   void Restore(ThreadId thread, FlowDecoder::State state);
   void ForgetStacks();
+  // The first target of each site that has had several, in the order in which they first changed.
+  const std::vector<SiteTarget>& first_targets() const { return first_targets_; }
+  uint64_t LastTarget(size_t index) const { return varied_[index]->id; }
+  // Before any chunk, so that a site's first event can be a miss.
+  void Restore(const SiteTarget& last);
 
   const Mark& mark() const { return mark_; }
   // About how long its steps took, where one in a repeated phrase takes 1.
@@ -58,7 +70,9 @@ class Scanner {
     explicit Thread(const FlowTables& tables) : decoder(tables) {}
 
     FlowDecoder decoder;
-    std::vector<Key> contexts;  // of the frames, but for those entered before the recording began
+    std::vector<Key> contexts;    // of the frames, but for those entered before the recording began
+    std::vector<uint64_t> since;  // of the frames in the last sample
+    size_t least_depth = 0;       // since that sample
   };
   struct Site {
     uint64_t packed = 0;
@@ -104,6 +118,7 @@ class Scanner {
   void Count(SeriesId series, Key key, uint64_t amount);
   void Hit(Subject& subject, SeriesId count, SeriesId misses, const Site& site, Target& target,
            uint64_t id);
+  void Vary(const Site& site, SeriesId misses, Target& target);
   void Allocate(Site& site, ClassId id, uint64_t size);
   void ReportInstructions(Token token, uint32_t skip);
 
@@ -129,12 +144,15 @@ class Scanner {
   // The last method to return, and the step in which it did.
   MethodId left_ = MethodId::kNone;
   uint64_t left_at_ = 0;
+  size_t least_depth_before_left_ = 0;
   // The clock runs evenly through the steps of a chunk.
   Range chunk_;
 
   SparseArray<Site*> site_of_token_;  // null until known
   std::deque<Site> sites_;            // the first is that of a thread's first call
   absl::flat_hash_map<uint64_t, Site*> packed_sites_;
+  std::vector<SiteTarget> first_targets_;
+  std::vector<const Target*> varied_;  // in the same order
   std::vector<CachedContext> context_cache_;
   const Subject* watched_ = nullptr;
   std::function<void(const Event&)> on_event_;

@@ -24,7 +24,7 @@ void Counter::Drain(Lane lane, std::string& cells) {
 
 size_t Segment::memory() const {
   constexpr size_t kMapNodeBytes = 80;
-  size_t bytes = sizeof(Segment) + stack.capacity() * sizeof(MethodId);
+  size_t bytes = sizeof(Segment) + stack.capacity() * sizeof(SampledFrame);
   for (const auto& [series, run] : cells) bytes += kMapNodeBytes + run.capacity();
   return bytes;
 }

@@ -46,12 +46,18 @@ inline uint64_t TakeCellNumber(const char*& next) {
   }
 }
 
+struct SampledFrame {
+  MethodId method = MethodId::kNone;
+  // The step at which a sample first had this call. It tells one long call from several short ones.
+  uint64_t since = 0;
+};
+
 struct Segment : Range {
   // Runs of varints: a lane, pairs of key + 1 and value, then 0. A key may come more than once.
   std::map<SeriesId, std::string> cells;
   // The thread that ran last, and its stack from the bottom.
   Lane lane = 0;
-  std::vector<MethodId> stack;
+  std::vector<SampledFrame> stack;
 
   // Calls visit(Key, Lane, int64_t value).
   template <typename Visit>

@@ -73,12 +73,19 @@ const PhraseBook& Spool::Add(PackedChunk chunk, Scanner& scanner) {
   if (!status_.ok()) return book_;
   const uint64_t steps = scanner.mark()[kSteps] - begin_[kSteps];
   if (filling_.size() >= kBlockBytes || steps >= kBlockSteps) EndBlock();
-  if (filling_.empty()) begin_ = scanner.mark();
+  if (filling_.empty()) StartBlock(scanner);
   AppendChunk(filling_, chunk);
   const bool first = threads_in_block_.insert(chunk.thread).second;
   AppendVarint(filling_, first ? 1 : 0);
   if (first) AppendState(filling_, scanner.StateOf(chunk.thread));
   return book_;
+}
+
+void Spool::StartBlock(const Scanner& scanner) {
+  begin_ = scanner.mark();
+  const size_t sites = scanner.first_targets().size();
+  AppendVarint(filling_, sites);
+  for (size_t site = 0; site < sites; ++site) AppendVarint(filling_, scanner.LastTarget(site));
 }
 
 void Spool::EndBlock() {
@@ -105,7 +112,8 @@ Spool::Extent Spool::Write(std::span<const std::byte> bytes) {
   return {std::exchange(file_bytes_, file_bytes_ + size), size, bytes.size()};
 }
 
-void Spool::Finish() {
+void Spool::Finish(const Scanner& scanner) {
+  first_targets_ = scanner.first_targets();
   EndBlock();
   EndBook();
   compressor_.reset();
@@ -142,11 +150,21 @@ absl::Status Spool::Replay(Scanner& scanner) {
   const uint64_t start = scanner.mark()[kSteps];
   EntryDecoder decoder(schema_);
   std::string raw;
+  bool started = false;
   for (const Block& block : blocks_) {
     if (block.begin[kSteps] < start) continue;
     raw.resize(block.extent.raw_bytes);
     absl::Status status = Read(block.extent, raw.data());
-    for (std::string_view in = raw; status.ok() && !in.empty();) {
+    if (!status.ok()) return status;
+    std::string_view in = raw;
+    const bool first = !std::exchange(started, true);
+    const size_t changed = Take(in);
+    for (size_t site = 0; site < (first ? first_targets_.size() : changed); ++site) {
+      SiteTarget last = first_targets_[site];
+      if (site < changed) last.id = Take(in);
+      if (first) scanner.Restore(last);
+    }
+    while (status.ok() && !in.empty()) {
       const PackedChunk chunk = TakePackedChunk(in);
       if (Take(in) != 0) scanner.Restore(chunk.thread, TakeState(in));
       status = OpenBook(chunk.book);

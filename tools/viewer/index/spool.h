@@ -29,7 +29,7 @@ class Spool {
   const PhraseBook& Add(PackedChunk chunk, Scanner& scanner);
   // Says that the scanner was given stacks that do not follow from the chunks.
   void StacksChanged() { threads_in_block_.clear(); }
-  void Finish();
+  void Finish(const Scanner& scanner);
 
   // After a failure, nothing can be replayed.
   const absl::Status& status() const { return status_; }
@@ -49,6 +49,7 @@ class Spool {
     Extent extent;
   };
 
+  void StartBlock(const Scanner& scanner);
   void EndBlock();
   void EndBook();
   Extent Write(std::span<const std::byte> bytes);
@@ -60,6 +61,8 @@ class Spool {
   absl::Status status_;
   std::vector<Block> blocks_;
   std::map<uint64_t, Extent> books_;
+  // Each block starts with the last targets of as many of these sites as have changed before it.
+  std::vector<SiteTarget> first_targets_;
   PhraseBook book_;  // the one that is being filled, and later the one that was read last
   Mark begin_{};
   std::string filling_;

@@ -1,5 +1,6 @@
 #include "tools/viewer/index/subject.h"
 
+#include <algorithm>
 #include <array>
 
 namespace startrail::viewer {
@@ -55,6 +56,18 @@ const Groups& Subject::GroupsOf(const Dimension& dimension) {
     groups.of_key.push_back(group->second);
   }
   return groups;
+}
+
+const std::vector<uint8_t>& Subject::ApplicationKeys() {
+  auto owner = std::ranges::find(dimensions, "Method", &Dimension::entity);
+  if (owner == dimensions.end()) owner = std::ranges::find(dimensions, "Class", &Dimension::entity);
+  if (owner == dimensions.end() || !owner->is_application) return application_keys_;
+  for (Key key = application_keys_.size(); key < keys_; ++key) {
+    const uint64_t value = ValueOf(key, owner->column);
+    // What a limit has lumped together may be the application's.
+    application_keys_.push_back(value == kOther || owner->is_application(value));
+  }
+  return application_keys_;
 }
 
 }  // namespace startrail::viewer

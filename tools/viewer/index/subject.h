@@ -24,6 +24,8 @@ struct Dimension {
   size_t column = 0;   // of the key
   // Null for the thread, which cells hold beside the key.
   std::function<std::string(uint64_t)> name_of;
+  // Set for methods and classes.
+  std::function<bool(uint64_t)> is_application = nullptr;
 };
 
 struct Measure {
@@ -62,6 +64,9 @@ class Subject {
   std::optional<SeriesId> FindMeasure(std::string_view measure) const;
   // The dimension is one of this subject's, and not the thread.
   const Groups& GroupsOf(const Dimension& dimension);
+  // For each key, whether its events belong to the application: by their method, or else by their
+  // class. Empty if they have neither.
+  const std::vector<uint8_t>& ApplicationKeys();
 
   std::string name;
   std::vector<Dimension> dimensions;
@@ -74,6 +79,7 @@ class Subject {
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, Key> pairs_;
   absl::flat_hash_map<std::vector<uint64_t>, Key> tuples_;
   std::map<std::string, Groups> groups_;
+  std::vector<uint8_t> application_keys_;
 };
 
 }  // namespace startrail::viewer

@@ -27,23 +27,6 @@ std::vector<Stretch> Stretches(const std::vector<int>& scores, int threshold, si
 
 }  // namespace
 
-std::vector<size_t> SimilarityLines(const std::vector<int>& scores, int threshold, size_t noise,
-                                    size_t sample) {
-  std::vector<size_t> lines;
-  for (const Stretch& stretch : Stretches(scores, threshold, noise)) {
-    if (stretch.high) continue;
-    if (stretch.end - stretch.begin <= 2 * sample) {
-      lines.push_back(
-          std::min_element(scores.begin() + stretch.begin, scores.begin() + stretch.end) -
-          scores.begin());
-    } else {
-      if (stretch.begin > 1) lines.push_back(stretch.begin);
-      if (stretch.end < scores.size()) lines.push_back(stretch.end);
-    }
-  }
-  return lines;
-}
-
 std::vector<size_t> SetLines(const std::vector<int>& scores, int threshold, size_t noise) {
   std::vector<size_t> lines;
   for (const Stretch& stretch : Stretches(scores, threshold, noise)) {

@@ -1,16 +1,12 @@
-// The three phase detectors. Each takes a score for each interval, and gives the intervals that
-// start a new phase. A stretch shorter than `noise` intervals counts as the one before it.
+// The two phase detectors that watch selected entities. Each takes a score for each interval, and
+// gives the intervals that start a new phase. A stretch shorter than `noise` intervals counts as
+// the one before it.
 #pragma once
 
 #include <cstddef>
 #include <vector>
 
 namespace startrail::viewer {
-
-// A score is how alike the `sample` intervals before and after are. A long changing stretch is a
-// phase of its own; one that a single sudden change explains is one line.
-std::vector<size_t> SimilarityLines(const std::vector<int>& scores, int threshold, size_t noise,
-                                    size_t sample);
 
 // A score is how much of a set occurs. A phase starts where that crosses the threshold.
 std::vector<size_t> SetLines(const std::vector<int>& scores, int threshold, size_t noise);

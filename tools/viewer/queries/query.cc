@@ -48,9 +48,7 @@ SeriesId Query::series() const {
 
 Axis Query::axis() const { return FindAxis(settings.Text("axis")).value_or(kSteps); }
 
-std::vector<Column> Query::Columns(size_t count) const {
-  const Slices& slices = scope.slices();
-  const Axis along = axis();
+std::vector<Column> ColumnsOf(const Slices& slices, Axis along, size_t count) {
   const uint64_t length = std::max<uint64_t>(slices.end[along] - slices.begin[along], 1);
   std::vector<Column> columns;
   size_t last_bin = SIZE_MAX;
@@ -108,11 +106,17 @@ absl::StatusOr<Answer> Ask(const std::string& name, const Query& query) {
   absl::StatusOr<Answer> answer = found->second(query);
   if (!answer.ok()) return answer;
   const Slices& slices = query.scope.slices();
+  const Mask::Fit fit = answer->fit ? *answer->fit : query.scope.EntityMaskOf(query.subject).fit;
+  std::string unmatched = query.scope.Unmatched();
+  if (unmatched.empty() && query.highlight != nullptr) unmatched = query.highlight->Unmatched();
   answer->data.Add("rows", answer->rows)
       .Add("range", std::array{slices.begin, slices.end})
       .Add("widened", slices.widened)
       .Add("coarse", slices.coarse)
-      .Add("unfiltered", !query.scope.MaskOf(query.subject).applies);
+      .Add("unfiltered", fit == Mask::kNone)
+      .Add("byMethod", fit == Mask::kByMethod)
+      .Add("applicationOnly", query.scope.application_only())
+      .Add("unmatched", unmatched);
   if (query.highlight != nullptr) AddHighlight(query, *answer);
   return answer;
 }

@@ -29,6 +29,9 @@ struct Column : Range {
   std::vector<const Segment*> segments;
 };
 
+// At most `count`, about equally long on the axis.
+std::vector<Column> ColumnsOf(const Slices& slices, Axis along, size_t count);
+
 struct Query {
   TraceIndex& index;
   Subject& subject;
@@ -42,8 +45,9 @@ struct Query {
   const Groups& GroupsBy(const std::string& setting) const;
   SeriesId series() const;
   Axis axis() const;
-  // At most `count`, about equally long on the axis.
-  std::vector<Column> Columns(size_t count) const;
+  std::vector<Column> Columns(size_t count) const {
+    return ColumnsOf(scope.slices(), axis(), count);
+  }
   // The groups to show: those in `rows`, or else those of the greatest weight, greatest first.
   std::vector<uint32_t> PickRows(const Groups& groups, const std::vector<int64_t>& weights) const;
 };
@@ -51,6 +55,8 @@ struct Query {
 struct Answer {
   JsonObject data;
   std::vector<std::string> rows;  // the entities that it shows
+  // How well the filter fits, where the query's subject does not tell.
+  std::optional<Mask::Fit> fit = std::nullopt;
 };
 
 std::optional<Axis> FindAxis(const std::string& name);

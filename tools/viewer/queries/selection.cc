@@ -1,26 +1,27 @@
 #include "tools/viewer/queries/selection.h"
 
-#include <re2/re2.h>
+#include <algorithm>
 
-#include "absl/container/flat_hash_set.h"
+#include "tools/viewer/queries/entity_filter.h"
 
 namespace startrail::viewer {
+namespace {
 
-struct Scope::Pattern {
-  explicit Pattern(const std::string& text) : expression(text, RE2::Quiet) {}
+bool IsOfThreads(const Selection::Entities& entities) { return entities.entity == "Thread"; }
 
-  RE2 expression;
-};
+}  // namespace
 
 absl::StatusOr<Scope> Scope::Open(TraceIndex& index, const Selection& selection) {
   Scope scope;
   scope.catalog_ = &index.catalog();
-  scope.entities_ = selection.entities;
-  if (selection.entities && !selection.entities->pattern.empty()) {
-    scope.pattern_ = std::make_shared<Pattern>(selection.entities->pattern);
-    if (const RE2& expression = scope.pattern_->expression; !expression.ok()) {
-      return absl::InvalidArgumentError("The regular expression is wrong: " + expression.error());
-    }
+  scope.application_only_ = selection.application_only && index.catalog().HasApplicationCode();
+  for (const std::optional<Selection::Entities>& entities :
+       {selection.entities, selection.search}) {
+    if (!entities) continue;
+    if (!scope.filters_.empty() && IsOfThreads(*entities) == IsOfThreads(*selection.entities))
+      break;
+    const auto& filter = scope.filters_.emplace_back(std::make_shared<EntityFilter>(*entities));
+    if (!filter->status().ok()) return filter->status();
   }
   Range range{{}, index.end()};
   if (const std::optional<Selection::Time>& time = selection.time) {
@@ -42,31 +43,36 @@ absl::StatusOr<Scope> Scope::Open(TraceIndex& index, const Selection& selection)
   return scope;
 }
 
-Mask Scope::MaskOf(Subject& subject) const {
-  if (!entities_) return {};
-  const Dimension* chosen = nullptr;
-  for (const Dimension& dimension : subject.dimensions) {
-    if (dimension.entity != entities_->entity) continue;
-    if (chosen == nullptr || dimension.name == entities_->dimension) chosen = &dimension;
+const Selection::Entities* Scope::entities() const {
+  for (const auto& filter : filters_) {
+    if (!IsOfThreads(filter->entities())) return &filter->entities();
   }
-  if (chosen == nullptr) return {false, false, {}};
-  const absl::flat_hash_set<std::string> names(entities_->names.begin(), entities_->names.end());
-  const Groups& groups = catalog_->GroupsOf(subject, *chosen);
-  std::vector<uint8_t> picked;
-  picked.reserve(groups.names.size());
-  for (const std::string& name : groups.names) {
-    picked.push_back(
-        (names.empty() || names.contains(name)) &&
-        (!pattern_ || RE2::PartialMatch(name, pattern_->expression) != entities_->exclude));
-  }
-  Mask mask{true, groups.by_lane, {}};
-  mask.passes.reserve(groups.of_key.size());
-  for (const uint32_t group : groups.of_key) mask.passes.push_back(picked[group]);
+  return nullptr;
+}
+
+Mask Scope::EntityMaskOf(Subject& subject) const {
+  Mask mask;
+  for (const auto& filter : filters_) filter->Narrow(*catalog_, subject, mask);
   return mask;
 }
 
-std::vector<int64_t> Scope::Totals(Subject& subject, SeriesId series, const Groups& groups) const {
-  const Mask mask = MaskOf(subject);
+Mask Scope::MaskOf(Subject& subject) const {
+  Mask mask = EntityMaskOf(subject);
+  if (!application_only_) return mask;
+  const std::vector<uint8_t>& application = subject.ApplicationKeys();
+  if (mask.keys.empty()) mask.keys = application;
+  for (Key key = 0; key < application.size(); ++key) mask.keys[key] &= application[key];
+  return mask;
+}
+
+std::string Scope::Unmatched() const {
+  for (const auto& filter : filters_) {
+    if (std::string why = filter->Unmatched(*catalog_); !why.empty()) return why;
+  }
+  return "";
+}
+
+std::vector<int64_t> Scope::Totals(const Mask& mask, SeriesId series, const Groups& groups) const {
   std::vector<int64_t> totals(groups.names.size());
   for (const Segment* segment : slices_->segments) {
     segment->ForEach(series, [&](Key key, Lane lane, int64_t value) {

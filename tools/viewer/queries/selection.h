@@ -1,4 +1,4 @@
-// What the user has picked: a stretch of time, some entities, or both.
+// What the user has picked: a stretch of time, some entities, the application, or several of these.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,8 @@
 #include "tools/viewer/index/trace_index.h"
 
 namespace startrail::viewer {
+
+class EntityFilter;
 
 struct Selection {
   struct Time {
@@ -30,15 +32,28 @@ struct Selection {
 
   std::optional<Time> time;
   std::optional<Entities> entities;
+  // The expression among whose matches `entities` were clicked. It still filters if one of the two
+  // picks threads and the other does not.
+  std::optional<Entities> search = std::nullopt;
+  bool application_only = false;  // has no effect on a trace without application code
 };
 
 // The events of one subject that belong to some entities.
 struct Mask {
-  bool applies = true;  // false if the subject has no such entities, and so all events pass
-  bool by_lane = false;
-  std::vector<uint8_t> passes;  // by key or lane; empty for all
+  enum Fit : uint8_t {
+    kExact,
+    kByMethod,  // the subject has no sites, so the methods that hold them stand in
+    kNone,      // the subject has no such entities, and so all events pass
+  };
 
-  bool Has(Key key, Lane lane) const { return passes.empty() || passes[by_lane ? lane : key] != 0; }
+  Fit fit = kExact;
+  // Each is empty for all.
+  std::vector<uint8_t> keys;
+  std::vector<uint8_t> lanes;
+
+  bool Has(Key key, Lane lane) const {
+    return (keys.empty() || keys[key] != 0) && (lanes.empty() || lanes[lane] != 0);
+  }
 };
 
 // The part of a trace that a selection covers.
@@ -47,17 +62,26 @@ class Scope {
   static absl::StatusOr<Scope> Open(TraceIndex& index, const Selection& selection);
 
   const Slices& slices() const { return *slices_; }
+  bool application_only() const { return application_only_; }
+  // What is selected apart from threads; null for nothing.
+  const Selection::Entities* entities() const;
   Mask MaskOf(Subject& subject) const;
+  // The same, but with the library's events even if only the application is selected.
+  Mask EntityMaskOf(Subject& subject) const;
   // The sum of a series for each group.
-  std::vector<int64_t> Totals(Subject& subject, SeriesId series, const Groups& groups) const;
+  std::vector<int64_t> Totals(Subject& subject, SeriesId series, const Groups& groups) const {
+    return Totals(MaskOf(subject), series, groups);
+  }
+  std::vector<int64_t> Totals(const Mask& mask, SeriesId series, const Groups& groups) const;
+  // Says which names or expression match nothing in the whole trace; empty if none is so.
+  std::string Unmatched() const;
 
  private:
-  struct Pattern;
-
   Catalog* catalog_ = nullptr;
   std::shared_ptr<const Slices> slices_;
-  std::optional<Selection::Entities> entities_;
-  std::shared_ptr<const Pattern> pattern_;
+  // At most one of threads, and one of anything else.
+  std::vector<std::shared_ptr<const EntityFilter>> filters_;
+  bool application_only_ = false;
 };
 
 }  // namespace startrail::viewer

@@ -1,9 +1,8 @@
-// What needs the order of events: the events themselves, the dotplot, and phases.
+// What needs the order of events: the events themselves, and the dotplot.
 #include <algorithm>
 #include <bit>
 #include <numeric>
 
-#include "tools/viewer/queries/phase_lines.h"
 #include "tools/viewer/queries/query.h"
 
 namespace startrail::viewer {
@@ -17,9 +16,6 @@ class GroupSet {
   explicit GroupSet(size_t groups) : bits_(groups / 64 + 1) {}
 
   void Add(uint32_t group) { bits_[group / 64] |= uint64_t{1} << (group % 64); }
-  void Add(const GroupSet& other) {
-    for (size_t i = 0; i < bits_.size(); ++i) bits_[i] |= other.bits_[i];
-  }
   size_t Shared(const GroupSet& other) const {
     size_t shared = 0;
     for (size_t i = 0; i < bits_.size(); ++i) {
@@ -184,50 +180,6 @@ absl::StatusOr<Answer> AskDotplot(const Query& query) {
   if (interval != 1) sequence.clear();
   if (interval == 1) answer.rows = rows.names();
   answer.data.Add("sequence", sequence);
-  return answer;
-}
-
-absl::StatusOr<Answer> AskPhases(const Query& query) {
-  const Settings& settings = query.settings;
-  const std::string detector = settings.Text("detector");
-  const std::vector<Column> columns = query.Columns(settings.Number("intervals", 1));
-  const int threshold = static_cast<int>(settings.Number("threshold"));
-  std::vector<size_t> lines;
-  std::vector<int> scores(columns.size());
-  if (detector == "hotspot") {
-    const std::vector<GroupSet> sets = SetsOf(query, columns, query.scope.MaskOf(query.subject));
-    const size_t sample = settings.Number("sample", 1);
-    for (size_t at = 0; at < sets.size(); ++at) {
-      GroupSet before = sets[at == 0 ? 0 : at - 1];
-      GroupSet after = sets[at];
-      for (size_t i = 1; i < sample; ++i) {
-        if (at > i) before.Add(sets[at - i - 1]);
-        if (at + i < sets.size()) after.Add(sets[at + i]);
-      }
-      const size_t sizes = before.size() + after.size();
-      scores[at] = sizes == 0 || at == 0 ? 100 : Percent(before.Shared(after), sizes);
-    }
-    lines = SimilarityLines(scores, threshold, settings.Number("noise"), sample);
-  } else {
-    const Mask mask = query.highlight ? query.highlight->MaskOf(query.subject) : Mask();
-    if (mask.passes.empty()) {
-      return absl::FailedPreconditionError("First select entities that this view's events have.");
-    }
-    const std::vector<GroupSet> sets = SetsOf(query, columns, mask);
-    GroupSet all(query.GroupsBy("by").names.size());
-    for (const GroupSet& set : sets) all.Add(set);
-    const size_t members = std::max<size_t>(all.size(), 1);
-    for (size_t at = 0; at < sets.size(); ++at) {
-      scores[at] = detector == "set" ? 100 * sets[at].size() / members : sets[at].size();
-    }
-    lines = detector == "set" ? SetLines(scores, threshold, settings.Number("noise"))
-                              : TriggerLines(scores);
-  }
-  std::vector<Mark> marks;
-  marks.reserve(lines.size());
-  for (const size_t line : lines) marks.push_back(columns[line].begin);
-  Answer answer;
-  answer.data.Add("lines", marks);
   return answer;
 }
 

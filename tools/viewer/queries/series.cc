@@ -120,6 +120,7 @@ absl::StatusOr<Answer> AskSeries(const Query& query) {
   for (const uint32_t group : query.PickRows(*groups, weights)) {
     answer.rows.push_back(groups->names[group]);
   }
+  if (painter == "stack") answer.fit = query.scope.EntityMaskOf(catalog.instructions()).fit;
   for (Layer& layer : layers) layer.SetRows(answer.rows);
 
   const std::vector<Column> columns = query.Columns(kColumns);

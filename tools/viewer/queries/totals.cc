@@ -6,11 +6,29 @@
 #include "tools/viewer/queries/query.h"
 
 namespace startrail::viewer {
+namespace {
+
+// Keeps the rows with the greatest sums, each with all of its pairs, until there are `limit` pairs
+// or more. The pairs of a row stay in their order.
+void KeepWholeRows(std::vector<std::array<int64_t, 3>>& pairs, size_t rows, size_t limit) {
+  std::vector<int64_t> sums(rows);
+  for (const auto& [row, other, sum] : pairs) sums[row] += sum;
+  std::ranges::stable_sort(pairs, {},
+                           [&](const auto& pair) { return std::pair(-sums[pair[0]], pair[0]); });
+  size_t kept = std::min(limit, pairs.size());
+  while (kept > 0 && kept < pairs.size() && pairs[kept][0] == pairs[kept - 1][0]) ++kept;
+  pairs.resize(kept);
+}
+
+}  // namespace
 
 absl::StatusOr<Answer> AskTotals(const Query& query) {
   const Groups& groups = query.GroupsBy("by");
   const std::vector<int64_t> weights = query.scope.Totals(query.subject, query.series(), groups);
-  const std::vector<uint32_t> rows = query.PickRows(groups, weights);
+  // A row that another trace asks for needs its other amounts, even where this one is zero.
+  const SeriesId count = query.subject.measures.front().series;
+  const std::vector<uint32_t> rows = query.PickRows(
+      groups, query.rows != nullptr ? query.scope.Totals(query.subject, count, groups) : weights);
   Answer answer;
   for (const uint32_t group : rows) answer.rows.push_back(groups.names[group]);
   std::vector<JsonObject> measures;
@@ -29,6 +47,11 @@ absl::StatusOr<Answer> AskTotals(const Query& query) {
   }
   answer.data.Add("measures", measures)
       .Add("groups", std::ssize(weights) - std::ranges::count(weights, 0));
+  if (query.scope.application_only()) {
+    const std::vector<int64_t> all =
+        query.scope.Totals(query.scope.EntityMaskOf(query.subject), query.series(), groups);
+    answer.data.Add("withLibrary", std::accumulate(all.begin(), all.end(), int64_t{0}));
+  }
   return answer;
 }
 
@@ -59,12 +82,22 @@ absl::StatusOr<Answer> AskPairs(const Query& query) {
   const size_t all = pairs.size();
   std::ranges::sort(
       pairs, [](const auto& a, const auto& b) { return a[2] != b[2] ? a[2] > b[2] : a < b; });
-  pairs.resize(std::min(all, query.settings.Number("pairs", 100)));
+  const size_t limit = query.settings.Number("pairs", 100);
+  if (query.settings.Text("cut") == "rows") {
+    KeepWholeRows(pairs, first.names.size(), limit);
+  } else {
+    pairs.resize(std::min(all, limit));
+  }
   RowNumbers rows(first);
   RowNumbers others(second);
   for (auto& pair : pairs) pair = {rows.Of(pair[0]), others.Of(pair[1]), pair[2]};
   Answer answer{{}, rows.names()};
-  answer.data.Add("others", others.names()).Add("pairs", pairs).Add("groups", all);
+  answer.data.Add("others", others.names())
+      .Add("pairs", pairs)
+      .Add("groups", all)
+      .Add("rowGroups", std::ranges::count_if(partners, [&](uint32_t count) {
+             return count >= std::max<uint64_t>(query.settings.Number("partners"), 1);
+           }));
   return answer;
 }
 

@@ -21,9 +21,11 @@ export function write(name, content) {
   return name;
 }
 
+export const javaWords = (name, spec) => ["-Xverify:all", `-agentpath:${build}/libstartrail.so=spec=${spec},out=${name}`,
+  "-cp", `${build}/java/viewer_programs:${build}/java/programs17:.`];
+
 export function trace(name, spec, ...program) {
-  run(jdkTool("java"), "-Xverify:all", `-agentpath:${build}/libstartrail.so=spec=${spec},out=${name}`,
-    "-cp", `${build}/java/viewer_programs:${build}/java/programs17`, ...program);
+  run(jdkTool("java"), ...javaWords(name, spec), ...program);
   return name;
 }
 
@@ -79,6 +81,12 @@ export async function choose(scope, label, option) {
 
 export async function press(scope, name) {
   await scope.getByRole("button", { name, exact: true }).click();
+  await settle();
+}
+
+export async function refine(pattern) {
+  await page.getByLabel("Regular expression").fill(pattern);
+  await page.getByLabel("Regular expression").press("Enter");
   await settle();
 }
 

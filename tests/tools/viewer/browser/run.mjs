@@ -3,6 +3,11 @@ import { test } from "node:test";
 import { browser } from "./harness.mjs";
 import "./views.mjs";
 import "./working.mjs";
+import "./filters.mjs";
+import "./receivers.mjs";
+import "./phases.mjs";
+import "./comparing.mjs";
+import "./controls.mjs";
 import "./sources.mjs";
 import "./safety.mjs";
 

@@ -1,18 +1,12 @@
-// Selections, phases, code, layouts, images and reports.
+// Selections, code, layouts, images and reports.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { acts, callBars, calls, shortActs, url } from "./acts.mjs";
 import {
-  bars, choose, download, drag, here, layoutInUrl, open, page, panel, press, run, scratch, serve, settle, startrail, tipAt, tips, write,
+  bars, choose, download, drag, here, layoutInUrl, open, page, panel, press, refine, run, scratch, serve, settle, startrail, tipAt, tips, write,
 } from "./harness.mjs";
 
 const hotspot = { view: "hotspot", settings: { axis: "calls" } };
-
-async function refine(pattern) {
-  await page.getByLabel("Regular expression").fill(pattern);
-  await page.getByLabel("Regular expression").press("Enter");
-  await settle();
-}
 
 test("a selection filters or colours other views, and the URL holds it", async () => {
   await open(url, { panels: [hotspot, callBars] });
@@ -41,28 +35,6 @@ test("a time that is too long to read at once says so, and is read on request", 
   await press(panel("bars"), "Read this time again in detail");
   assert.deepEqual(await bars(panel("bars")), [["Acts.next", "160,000"]]);
   assert.doesNotMatch(await page.locator("main").innerText(), /Widened|again in detail/);
-});
-
-test("phases are found three ways, and carry over to another axis", async () => {
-  const detect = async (detector) => {
-    await choose(panel("hotspot"), "Detector", detector);
-    const before = page.url();
-    await press(panel("hotspot"), "Detect");
-    await page.waitForURL((now) => String(now) !== before);
-    // Phases start on an interval of about 6,000 calls.
-    return layoutInUrl().phases[0].map(([, , call]) => Math.round(call / 50_000) * 50_000);
-  };
-  const inBytes = { view: "hotspot", settings: { subject: "ObjectAlloc", axis: "bytes" }, follow: "ignore" };
-  await open(url, { panels: [hotspot, inBytes], selection: { entities: { entity: "Method", pattern: "area" } } });
-  const picture = () => panel("hotspot", 1).locator("canvas").evaluate((canvas) => canvas.toDataURL());
-  const without = await picture();
-  await press(panel("hotspot"), "Phases");
-  assert.deepEqual(await detect("trigger"), [300_000]);
-  assert.deepEqual(await detect("set"), [300_000, 500_000]);
-  assert.notEqual(await picture(), without);
-  await press(page, "Clear the phases");
-  // The first interval differs too, as it has the calls of main and count.
-  assert.deepEqual(await detect("hotspot"), [0, 300_000, 500_000]);
 });
 
 test("a click leads to the source line and the bytecode", async () => {

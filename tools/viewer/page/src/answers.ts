@@ -13,6 +13,11 @@ export interface Data {
   coarse?: boolean;
   /** The events have no entity of the selected kind. */
   unfiltered?: boolean;
+  /** Sites are selected, and the methods that hold them stand in. */
+  byMethod?: boolean;
+  applicationOnly?: boolean;
+  /** Says which names or expression match nothing in the trace. */
+  unmatched?: string;
   /** When the selection colours the view: its share of each row, and its time. */
   selected?: number[];
   selectedRange?: [Mark, Mark];
@@ -22,11 +27,14 @@ export interface Data {
 
 export interface Totals extends Data {
   measures: { name: string; values: number[]; total: number }[];
+  /** The total of the chosen amount, where only the application is shown. */
+  withLibrary?: number;
 }
 
 export interface Pairs extends Data {
   others: string[];
   pairs: [row: number, other: number, value: number][];
+  rowGroups: number;
 }
 
 export interface Series extends Data {
@@ -49,6 +57,8 @@ export interface Flame extends Data {
 export interface Stacks extends Data {
   edges: Mark[];
   stacks: number[][];
+  /** For each column, how many of its frames are the same calls as in the column before. */
+  continued: number[];
   lanes: number[];
   threads: string[];
 }
@@ -56,8 +66,9 @@ export interface Stacks extends Data {
 export interface Methods extends Data {
   classes: string[];
   measures: string[];
+  /** For the first rows, which are shown. The rest are only the other ends of their calls. */
   values: number[][];
-  edges: [from: number, to: number, weight: number][];
+  edges: [from: number, to: number, weight: number, selectedWeight: number][];
 }
 
 export interface Events extends Data {
@@ -85,6 +96,8 @@ export interface Metrics extends Data {
 
 export interface Phases extends Data {
   lines: Mark[];
+  /** How many of the stretches between them have no event. */
+  idle: number;
 }
 
 export interface Code {

@@ -8,6 +8,8 @@ export interface Source {
   kind: "trace" | "profile" | "database";
   about?: string;
   end?: Mark;
+  /** Some of the trace's events are not the JDK's. */
+  application?: boolean;
   notices?: string[];
   /** The text of a profiler's results. */
   profile?: string;
@@ -39,10 +41,12 @@ export interface Answer<D extends Data = Data> {
   error?: string;
 }
 
-interface Report {
+export interface Report {
   description: Description;
   layout: Layout;
   answers: Answer[][];
+  /** Those for the space that the layout does not ask for. */
+  otherSpace?: Answer[][];
 }
 
 export function embeddedReport(): Report | undefined {

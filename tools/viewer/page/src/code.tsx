@@ -1,7 +1,9 @@
 // The source and the bytecode of a method, with counts over the whole run.
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Code } from "./answers";
+import { Menu } from "./controls";
 import { exact } from "./format";
+import { sourceName, type Session } from "./session";
 import { useAnswer } from "./use_answer";
 
 interface Line {
@@ -23,7 +25,8 @@ const bytecodeLines = ({ instructions, offset: current, counted }: Code): Line[]
   instructions.map(({ offset, opcode, operands, count }) =>
     ({ number: offset, text: `${opcode} ${operands}`, count: counted ? count : undefined, current: offset === current }));
 
-export function CodeDrawer({ source, name, close }: { source: number; name: string; close(): void }) {
+export function CodeDrawer({ session, source, name, close }: { session: Session; source: number; name: string; close(): void }) {
+  const traces = session.description.sources.flatMap(({ kind }, number) => (kind === "trace" ? String(number) : []));
   const { answer: code, error, busy } = useAnswer<Code>("code", { source, name });
   const [wantsSource, setWantsSource] = useState(true);
   const listing = useRef<HTMLDivElement>(null);
@@ -44,8 +47,14 @@ export function CodeDrawer({ source, name, close }: { source: number; name: stri
           <button aria-label="Close the code" onClick={close}>×</button>
         </div>
       </header>
+      {traces.length > 1 && (
+        <div class="controls">
+          <Menu label="Trace" value={String(source)} choices={traces} change={(other) => session.showCode(Number(other), name)}
+            titles={Object.fromEntries(traces.map((trace) => [trace, sourceName(session, Number(trace))]))} />
+        </div>
+      )}
       <p class="legend">
-        {error ?? (code && `${exact(code.entries)} calls in the whole run. ${code.file}${code.source === undefined ? " is not in --source-path." : ""}`)}
+        {error ?? (code && `${exact(code.entries)} calls in the whole run${traces.length > 1 ? ` of ${sourceName(session, source)}` : ""}. ${code.file}${code.source === undefined ? " is not in --source-path." : ""}`)}
       </p>
       <div class="listing" ref={listing}>
         {lines.map(({ number, text, count, current }) => (

@@ -1,4 +1,4 @@
-// Labelled inputs.
+// Labelled inputs, and the closing of menus.
 
 interface MenuProps {
   label: string;
@@ -18,6 +18,15 @@ export function Menu({ label, value, choices, titles, disabled, change }: MenuPr
       </select>
     </label>
   );
+}
+
+/** Closes an open menu of any page, by the button beside it that opened it. False if there is none. */
+export function closeMenu(): boolean {
+  const menu = document.querySelector("[role=menu], [data-closes]");
+  const opener = menu?.parentElement!.querySelector<HTMLElement>('[aria-expanded="true"], [aria-pressed="true"]');
+  opener?.focus({ preventScroll: true });
+  opener?.click();
+  return Boolean(opener);
 }
 
 interface CountProps {

@@ -3,12 +3,21 @@ import { format } from "d3-format";
 import { axes, type Axis, type Mark } from "./answers";
 
 const prefixed = format(".3~s");
-const fraction = format(",.4~r");
+const [fourDigits, twoDecimals] = [format(",.4~r"), format(",.2~f")];
+const fraction = (value: number): string => (Math.abs(value) < 100 ? fourDigits(value) : twoDecimals(value));
 
 export const exact = (value: number): string => (Number.isInteger(value) ? value.toLocaleString("en-US") : fraction(value));
 export const brief = (value: number): string => (Math.abs(value) < 1000 ? exact(value) : prefixed(value));
 export const percent = (part: number, whole: number): string => (whole ? format(".1%")(part / whole) : "–");
+export const signed = (value: number): string => (value > 0 ? "+" : "") + exact(value);
 export const on = (mark: Mark, axis: Axis): number => mark[axes.indexOf(axis)];
+
+/** A large change is a factor, so that only what is gone reads as −100%. */
+export function relativeChange(from: number, to: number): string {
+  if (from > 0 && to > 11 * from) return `×${exact(Math.round(to / from))}`;
+  if (to > 0 && from > 100 * to) return `÷${exact(Math.round(from / to))}`;
+  return `${to > from ? "+" : ""}${percent(to - from, Math.abs(from))}`;
+}
 
 export function duration(nanos: number, digits = 4): string {
   const [scale, unit] = nanos >= 1e9 ? [1e9, "s"] : nanos >= 1e6 ? [1e6, "ms"] : nanos >= 1e3 ? [1e3, "µs"] : [1, "ns"];

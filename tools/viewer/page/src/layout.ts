@@ -2,7 +2,7 @@
 import type { Axis, Mark } from "./answers";
 
 export type Settings = Record<string, string | number | string[] | string[][]>;
-export const follows = { filter: "filter", zoom: "zoom and colour", colour: "colour", ignore: "ignore" };
+export const follows = { filter: "filter", mark: "filter and mark", zoom: "zoom and colour", colour: "colour", ignore: "ignore" };
 
 export interface Panel {
   view: string;
@@ -24,14 +24,28 @@ export interface Entities {
   exclude?: boolean;
 }
 
+export interface Time {
+  axis: Axis;
+  from: number;
+  to: number;
+  detail?: boolean;
+  /** A phase lies elsewhere in each trace. This has its ends by source. */
+  each?: Record<string, { from: number; to: number }>;
+  phase?: number;
+}
+
 export interface Selection {
-  time?: { axis: Axis; from: number; to: number; detail?: boolean };
+  time?: Time;
   entities?: Entities;
+  /** The expression among whose matches `entities` were clicked. */
+  search?: Entities;
 }
 
 export interface Layout {
   panels: Panel[];
   selection?: Selection;
+  /** The default is the whole program. */
+  space?: "whole" | "app";
   /** Where phases start, for each source. */
   phases?: Record<string, Mark[]>;
   page?: string;
@@ -48,7 +62,7 @@ export function parseLayout(text: string): Layout {
     throw new Error("it needs a list of panels, each with a view");
   }
   if (layout.panels.length > maxPanels) throw new Error(`it has over ${maxPanels} panels`);
-  if (!isList(layout.selection?.entities?.names) || !Object.values(layout.phases ?? {}).every(isList)) {
+  if (![layout.selection?.entities?.names, layout.selection?.search?.names, ...Object.values(layout.phases ?? {})].every(isList)) {
     throw new Error("its selected names and its phases must be lists");
   }
   return layout;

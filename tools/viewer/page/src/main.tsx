@@ -1,13 +1,16 @@
 // Waits for the server's pass over the traces, then shows one of the pages.
 import { render, type ComponentType } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
-import { ask, embeddedReport, messageOf, type Source, type Status } from "./api";
+import { ask, embeddedReport, messageOf, type Report, type Source, type Status } from "./api";
 import { CodeDrawer } from "./code";
+import { closeMenu } from "./controls";
 import { brief } from "./format";
 import { HeapPage } from "./heap/heap_page";
 import { layoutOfUrl, putInUrl, type Layout } from "./layout";
-import type { Session } from "./session";
+import { reachedTime, tidied } from "./selection";
+import { overviewOf, type Session } from "./session";
 import { SitePage } from "./site_page";
+import { rememberTheme, startingTheme } from "./theme";
 import type { View } from "./view";
 import { ViewsPage } from "./views_page";
 
@@ -20,15 +23,25 @@ const pages: { id: string; title: string; kinds: Source["kind"][]; Page: Compone
 
 const pollMilliseconds = 200;
 
-function App(start: Pick<Session, "views" | "description" | "layout" | "fixedAnswers">) {
-  const { description: { sources, heap }, fixedAnswers } = start;
-  const [layout, setLayout] = useState(start.layout);
+function App({ report, ...start }: Pick<Session, "views" | "description" | "layout"> & { report?: Report }) {
+  const { sources, heap } = start.description;
+  const [asked, setLayout] = useState(start.layout);
+  const askedTime = asked.selection?.time;
+  const time = askedTime && reachedTime(sources, askedTime);
+  const layout = askedTime ? { ...asked, selection: tidied({ ...asked.selection, time }) } : asked;
+  const fixedAnswers = (layout.space === "app") === (start.layout.space === "app") ? report?.answers : report?.otherSpace;
   const [code, setCode] = useState<{ source: number; name: string }>();
   const [complaint, complain] = useState("");
-  const [dark, setDark] = useState(matchMedia("(prefers-color-scheme: dark)").matches);
+  const [theme, setTheme] = useState(startingTheme);
+  const otherTheme = theme === "dark" ? "light" : "dark";
   const [failure] = useErrorBoundary();
   // Before the canvases paint, as they read its colours.
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  document.documentElement.dataset.theme = theme;
+  useEffect(() => {
+    const close = (event: KeyboardEvent) => event.key === "Escape" && !closeMenu() && setCode(undefined);
+    addEventListener("keydown", close);
+    return () => removeEventListener("keydown", close);
+  }, []);
   useEffect(() => {
     if (fixedAnswers) return;
     const follow = () => {
@@ -44,6 +57,8 @@ function App(start: Pick<Session, "views" | "description" | "layout" | "fixedAns
   const session: Session = {
     ...start,
     layout,
+    unreachedTime: time ? undefined : askedTime,
+    fixedAnswers,
     complain,
     showCode: (source, name) => setCode({ source, name }),
     update(changes) {
@@ -67,12 +82,12 @@ function App(start: Pick<Session, "views" | "description" | "layout" | "fixedAns
           <span class="sources" title={sources.map(({ name, about }) => `${name}  ${about ?? ""}`).join("\n")}>
             {sources.map(({ name }) => name).join(", ")}
           </span>
-          <button onClick={() => setDark(!dark)}>{dark ? "Light" : "Dark"}</button>
+          <button onClick={() => (rememberTheme(otherTheme), setTheme(otherTheme))}>{theme === "dark" ? "Light" : "Dark"}</button>
         </nav>
         {complaint && <p class="notice" role="alert">{complaint}</p>}
         <shown.Page session={session} />
       </div>
-      {code && <CodeDrawer {...code} close={() => setCode(undefined)} />}
+      {code && <CodeDrawer session={session} {...code} close={() => setCode(undefined)} />}
     </div>
   );
 }
@@ -97,7 +112,7 @@ async function connect(views: View[], root: HTMLElement): Promise<void> {
   const description = await ask<Session["description"]>("describe");
   description.heap = await ask("heap", { do: "offer" });
   const page = description.heap?.first ? "heap" : undefined;
-  const layout = layoutOfUrl() ?? (await ask<Layout | null>("layout")) ?? { panels: description.overview, page };
+  const layout = layoutOfUrl() ?? (await ask<Layout | null>("layout")) ?? { ...overviewOf(description), page };
   document.title = `${description.sources.map(({ name }) => name).join(", ") || "Heap"} – Startrail`;
   render(<App views={views} description={description} layout={layout} />, root);
 }
@@ -105,8 +120,8 @@ async function connect(views: View[], root: HTMLElement): Promise<void> {
 export function start(views: View[]): void {
   const root = document.getElementById("app")!;
   const report = embeddedReport();
-  document.documentElement.dataset.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  if (report) return render(<App views={views} description={report.description} layout={report.layout} fixedAnswers={report.answers} />, root);
+  document.documentElement.dataset.theme = startingTheme();
+  if (report) return render(<App views={views} description={report.description} layout={report.layout} report={report} />, root);
   connect(views, root).catch((error: unknown) =>
     render(<p class="notice" role="alert">{messageOf(error)} <a href={location.search}>Start again</a></p>, root));
 }

@@ -1,7 +1,7 @@
 // The methods that the call graph and the scatter plot show, from a trace or from a profiler.
 import type { Methods } from "./answers";
 import { Menu } from "./controls";
-import { packageOf } from "./format";
+import { exact, packageOf } from "./format";
 import type { Settings } from "./layout";
 
 interface ProfileFile {
@@ -25,7 +25,7 @@ export function methodsOfProfile(text: string): Methods {
     classes: file.methods.map((method) => escapeName(method.class)),
     measures: file.measures,
     values: file.methods.map(({ values }) => file.measures.map((measure) => (Object.hasOwn(values, measure) && Number(values[measure])) || 0)),
-    edges: file.edges.map((edge) => [edge.from, edge.to, edge.weight]),
+    edges: file.edges.map((edge) => [edge.from, edge.to, edge.weight, edge.weight]),
     range: [[], []],
   };
 }
@@ -59,31 +59,42 @@ export function buildGraph(data: Methods, settings: Settings): Graph {
     const name = mergedInto.get(own) ?? own;
     const node = nodes.get(name) ?? { name, members: 0, chosen: false, values: measures.map(() => 0) };
     nodes.set(name, node);
+    if (row >= data.values.length) return node;
     node.members++;
     node.chosen ||= Boolean(data.selected?.[row]);
     data.values[row].forEach((value, measure) => (node.values[measure] += value));
     return node;
   });
   const links = new Map<string, Graph["links"][number]>();
+  const [seenOut, seenIn] = [new Set<string>(), new Set<string>()];
   const callsIn = new Map<GraphNode, number>();
   const [callsOut, callers, callees, share] = derived.map((_, index) => data.measures.length + index);
-  for (const [from, to, weight] of data.edges) {
+  for (const [from, to, weight, selectedWeight] of data.edges) {
     const [source, target] = [nodeOfRow[from], nodeOfRow[to]];
     const key = `${source.name}\n${target.name}`;
-    if (!links.has(key)) {
-      links.set(key, { source, target, weight: 0 });
-      source.values[callees]++;
-      target.values[callers]++;
+    if (from < data.values.length) {
+      if (!seenOut.has(key)) source.values[callees]++;
+      seenOut.add(key);
+      source.values[callsOut] += weight;
     }
-    links.get(key)!.weight += weight;
-    source.values[callsOut] += weight;
-    callsIn.set(target, (callsIn.get(target) ?? 0) + weight);
+    if (to < data.values.length) {
+      if (!seenIn.has(key)) target.values[callers]++;
+      seenIn.add(key);
+      callsIn.set(target, (callsIn.get(target) ?? 0) + weight);
+    }
+    if (Math.max(from, to) < data.values.length && (selectedWeight !== 0 || weight === 0)) {
+      links.set(key, { source, target, weight: (links.get(key)?.weight ?? 0) + selectedWeight });
+    }
   }
   if (data.edges.length) {
     for (const node of nodes.values()) node.values[share] = node.values[callsOut] / (node.values[callsOut] + (callsIn.get(node) ?? 0) || 1);
   }
-  return { measures, nodes: [...nodes.values()].filter((node) => !hidden.has(node.name)), links: [...links.values()] };
+  return { measures, nodes: [...nodes.values()].filter((node) => node.members > 0 && !hidden.has(node.name)), links: [...links.values()] };
 }
+
+/** A further sentence for a legend, if the server has left methods out. */
+export const limitNote = ({ values, groups = 0 }: Methods): string =>
+  (groups > values.length ? `. Only the busiest ${exact(values.length)} of ${exact(groups)} methods count` : "");
 
 /** The wanted measure, or else the first preferred one that there is. */
 export const chooseMeasure = (measures: string[], wanted: unknown, ...prefer: string[]): string =>

@@ -1,24 +1,14 @@
 // One view with its controls, drawn once for each source, or once for all when they are overlaid.
-import { useErrorBoundary, useMemo, useRef, useState } from "preact/hooks";
-import type { Data } from "./answers";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { messageOf, type Answer } from "./api";
-import { nth } from "./colours";
 import { Count, Menu } from "./controls";
-import { on, stretch } from "./format";
+import { Drawing, settingsOf } from "./drawing";
 import { follows, type Panel, type Settings } from "./layout";
 import { methodsOfProfile } from "./methods";
 import { PhaseControls } from "./phases";
-import { Legend } from "./plot";
 import { saveImage } from "./save";
 import { sourceName, type Session } from "./session";
 import { useAnswer } from "./use_answer";
-import type { View, ViewProps } from "./view";
-
-const entitiesOfMethods: Record<string, string> = { method: "Method", class: "Class", package: "Package" };
-const entitiesWithCode = ["Method", "Site", "Class"];
-
-/** The server's settings hold what it filled in; the panel's hold those that only the page uses. */
-const settingsOf = (panel: Panel, answer?: Answer): Settings => ({ ...panel.settings, ...answer?.settings });
 
 function withProfile(session: Session, answer: Answer): Answer {
   const { profile } = session.description.sources[answer.source];
@@ -28,60 +18,6 @@ function withProfile(session: Session, answer: Answer): Answer {
   } catch (error) {
     return { ...answer, error: `These results cannot be read: ${messageOf(error)}` };
   }
-}
-
-interface DrawingProps {
-  session: Session;
-  view: View;
-  panel: Panel;
-  answers: Answer[];
-  set(settings: Settings): void;
-}
-
-function Drawing({ session, view, panel, answers, set }: DrawingProps) {
-  const [failure] = useErrorBoundary();
-  const [first] = answers;
-  const error = answers.find((answer) => answer.error)?.error ?? (failure && `This view failed: ${messageOf(failure)}`);
-  if (error) return <p class="empty">{error}</p>;
-  const layers = answers.map(({ source, data }) => ({ name: sourceName(session, source), colour: nth(answers.length > 1 ? source : 0), data: data! }));
-  const isEmpty = (data: Data) => data.rows.length === 0 && !("total" in data && data.total);
-  if (!view.whole && layers.every(({ data }) => isEmpty(data))) return <p class="empty">There is no such event in what is selected.</p>;
-  const settings = settingsOf(panel, first);
-  const dimensionOf = (slot: string) => String(settings[slot] ?? (slot === "by" ? "method" : slot));
-  const entityOf = (slot: string) => first.entities?.[dimensionOf(slot)] ?? entitiesOfMethods[dimensionOf(slot)];
-  const selection = session.layout.selection ?? {};
-  const select: ViewProps<Data>["select"] = (time, names, slot = "by") => {
-    if (session.fixedAnswers) return;
-    const entities = names?.length ? { entity: entityOf(slot), dimension: dimensionOf(slot), names } : selection.entities;
-    // The view in which entities are picked goes on showing all of them.
-    const stays = (other: Panel): Panel =>
-      (other === panel && !time && names && (panel.follow ?? "filter") === "filter" ? { ...panel, follow: "zoom" } : other);
-    session.update({ selection: { time: time ?? selection.time, entities }, panels: session.layout.panels.map(stays) });
-  };
-  const pick: ViewProps<Data>["pick"] = (name, event, slot = "by") => {
-    const before = event.shiftKey && selection.entities?.entity === entityOf(slot) ? (selection.entities.names ?? []) : [];
-    select(undefined, [...new Set([...before, name])], slot);
-    if (!session.fixedAnswers && first.entities && entitiesWithCode.includes(entityOf(slot))) session.showCode(first.source, name);
-  };
-  const Draw = view.draw;
-  const { widened, coarse, range } = layers[0].data;
-  const axis = selection.time?.axis ?? "steps";
-  return (
-    <>
-      {layers.length > 1 && <Legend items={layers.map(({ colour, name }) => [colour, name])} />}
-      <Draw data={layers[0].data} layers={layers} settings={settings} phases={session.layout.phases?.[first.source] ?? []}
-        set={set} select={select} pick={pick} />
-      {selection.time && (widened || (coarse && "edges" in layers[0].data && view.query !== "methods")) && (
-        <p class="legend">
-          {widened ? `Widened to ${stretch(on(range[0], axis), on(range[1], axis), axis)}.` : "The columns are those of the index."}
-          {coarse && !session.fixedAnswers && (
-            <button class="link" onClick={() => select({ ...selection.time!, detail: true })}>Read this time again in detail</button>
-          )}
-        </p>
-      )}
-      {first.data!.unfiltered && <Legend note={`Not filtered: these events have no ${selection.entities?.entity}.`} />}
-    </>
-  );
 }
 
 export function PanelView({ session, panel, index }: { session: Session; panel: Panel; index: number }) {
@@ -94,6 +30,7 @@ export function PanelView({ session, panel, index }: { session: Session; panel: 
   const request = {
     panel: { view: panel.view, settings: asked, follow: panel.follow, source: panel.source, overlay: view?.overlays && panel.overlay },
     selection: view?.whole || panel.follow === "ignore" ? undefined : layout.selection,
+    space: view?.whole ? undefined : layout.space,
   };
   const { answer, error, busy } = useAnswer<Answer[]>("panel", fixedAnswers ? undefined : request);
   const given = fixedAnswers?.[index] ?? answer;
@@ -111,7 +48,7 @@ export function PanelView({ session, panel, index }: { session: Session; panel: 
   const groups = !answers?.length ? [] : overlaid ? [answers] : answers.map((one) => [one]);
   const title = panel.title ?? view?.title ?? panel.view;
   const frozen = Boolean(fixedAnswers);
-  const wide = panel.wide ?? (view?.wide || groups.length > 1);
+  const wide = panel.wide ?? (view?.wide || (answers?.length ?? 0) > 1);
   const hasPhases = !frozen && view?.query === "series";
   const menu = (key: string, label: string) => (fitted?.choices?.[key]?.length ?? 0) > 1 && (
     <Menu label={label} value={String(settings[key])} choices={fitted!.choices![key]} disabled={frozen} change={(value) => set({ [key]: value })} />
@@ -136,7 +73,7 @@ export function PanelView({ session, panel, index }: { session: Session; panel: 
           )}
         </div>
         <div class="actions">
-          {hasPhases && <button aria-pressed={showsPhases} onClick={() => setShowsPhases(!showsPhases)}>Phases</button>}
+          {hasPhases && <button aria-pressed={showsPhases} aria-expanded={showsPhases} onClick={() => setShowsPhases(!showsPhases)}>Phases</button>}
           <button onClick={() => void saveImage(title, element.current!).catch((failure: unknown) => session.complain(messageOf(failure)))}>Image</button>
           {!frozen && <button onClick={() => replace(panel, { ...panel })}>Clone</button>}
           {!frozen && index > 0 && <button aria-label="Move up" title="Move up" onClick={moveUp}>↑</button>}

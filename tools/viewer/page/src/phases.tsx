@@ -4,9 +4,16 @@ import type { Phases } from "./answers";
 import { ask, messageOf, type Answer } from "./api";
 import { Count, Menu } from "./controls";
 import type { Panel } from "./layout";
-import type { Session } from "./session";
+import { sourceName, type Session } from "./session";
 
 const detectors = { hotspot: "hotspot similarity", trigger: "entity trigger", set: "entity set" };
+
+function describe({ lines, idle }: Phases): string {
+  const phases = lines.length + 1 - idle;
+  if (phases === 0) return "no events";
+  const gaps = idle === 0 ? "" : `, and ${idle === 1 ? "one stretch" : `${idle} stretches`} without such events`;
+  return (phases === 1 ? "one phase" : `${phases} phases`) + gaps;
+}
 
 export function PhaseControls({ session, panel }: { session: Session; panel: Panel }) {
   const [detector, setDetector] = useState("hotspot");
@@ -16,13 +23,14 @@ export function PhaseControls({ session, panel }: { session: Session; panel: Pan
     <Count label={label} value={numbers[key]} min={min} max={max} change={(value) => setNumbers({ ...numbers, [key]: value })} />;
   const detect = async () => {
     const settings = { ...panel.settings, ...numbers, detector };
-    const answers = await ask<Answer<Phases>[]>("phases", { panel: { ...panel, overlay: false, settings }, selection: session.layout.selection });
+    const { selection, space } = session.layout;
+    const answers = await ask<Answer<Phases>[]>("phases", { panel: { ...panel, overlay: false, settings }, selection, space });
     const found = answers.flatMap(({ source, data }) => (data ? [[source, data.lines] as const] : []));
-    setOutcome(answers.map(({ error, data }) => error ?? (data!.lines.length ? `${data!.lines.length + 1} phases` : "one phase")).join("; "));
+    setOutcome(answers.map(({ source, error, data }) => (answers.length > 1 ? `${sourceName(session, source)}: ` : "") + (error ?? describe(data!))).join("; "));
     session.update({ phases: { ...session.layout.phases, ...Object.fromEntries(found) } });
   };
   return (
-    <div class="controls">
+    <div class="controls" data-closes>
       <Menu label="Detector" value={detector} choices={Object.keys(detectors)} titles={detectors} change={setDetector} />
       {count("intervals", "Intervals", 2, 1000)}
       {detector !== "trigger" && count("threshold", "Threshold %", 0, 100)}

@@ -38,13 +38,14 @@ export class TimeAxis {
     return -1;
   }
 
-  describe(edges: Mark[], index: number): string {
-    return stretch(on(edges[index], this.axis), on(edges[index + 1], this.axis), this.axis);
+  describe(edges: Mark[], first: number, last = first): string {
+    return stretch(on(edges[first], this.axis), on(edges[last + 1], this.axis), this.axis);
   }
 
   timeOf(box: Box): Selection["time"] {
     if (box.width >= this.area.width) return undefined;
-    return { axis: this.axis, from: Math.floor(this.x.invert(box.x)), to: Math.ceil(this.x.invert(box.x + box.width)) };
+    const to = Math.min(Math.ceil(this.x.invert(box.x + box.width)), this.x.domain()[1]);
+    return { axis: this.axis, from: Math.floor(this.x.invert(box.x)), to };
   }
 
   /** Comes after the marks of the view, as it draws over them. */
@@ -64,15 +65,20 @@ export class TimeAxis {
       pen.box(selected[1], y, x + width - selected[1], height, themed("panel"), 0.65);
       for (const edge of selected) pen.box(edge - 1, y, 2, height, chosen);
     }
-    let labelled = -Infinity;
-    this.props.phases.forEach((mark, index) => {
-      const at = Math.round(this.at(mark));
-      if (!(at >= x && at <= x + width)) return;
-      pen.box(at, y, 1, height, pen.ink, 0.7);
-      if (at - labelled < 20) return;
-      labelled = at;
-      pen.box(at, y, 18, 13, pen.ink, 0.85);
-      pen.text(String(index + 1), at + 9, y + 7, themed("panel"), "center");
+    const { layers } = this.props;
+    layers.forEach(({ phases, colour }, layer) => {
+      const ink = layers.length > 1 ? colour : pen.ink;
+      const top = y + 14 * layer;
+      let labelled = -Infinity;
+      phases.forEach((mark, index) => {
+        const at = Math.round(this.at(mark));
+        if (!(at >= x && at <= x + width)) return;
+        pen.box(at, y, 1, height, ink, 0.7);
+        if (at - labelled < 20) return;
+        labelled = at;
+        pen.box(at, top, 18, 13, ink, 0.85);
+        pen.text(String(index + 1), at + 9, top + 7, themed("panel"), "center");
+      });
     });
   }
 
@@ -83,7 +89,7 @@ export class TimeAxis {
       zoom: (x, factor) => {
         const centre = this.x.invert(x);
         const [from, to] = this.x.domain().map((end) => centre + (end - centre) * factor);
-        this.props.select({ axis: this.axis, from: Math.max(0, Math.floor(from)), to: Math.ceil(to) });
+        this.props.select({ axis: this.axis, from: Math.floor(from), to: Math.ceil(to) });
       },
     };
   }

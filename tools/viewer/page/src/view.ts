@@ -21,6 +21,8 @@ export interface Layer<D> {
   name: string;
   colour: string;
   data: D;
+  /** Where this trace's phases start. */
+  phases: Mark[];
 }
 
 export interface ViewProps<D> {
@@ -28,7 +30,6 @@ export interface ViewProps<D> {
   /** Several when traces are overlaid; `data` is that of the first. */
   layers: Layer<D>[];
   settings: Settings;
-  phases: Mark[];
   /** Changes settings of this panel. */
   set(settings: Settings): void;
   /** Selects a time, entities of the dimension that a slot holds (by default `by`), or both. */

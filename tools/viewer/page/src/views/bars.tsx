@@ -22,6 +22,8 @@ export default defineView<Totals>({
     if (settings.sort === "total") names.sort((a, b) => longest(b) - longest(a));
     const most = Math.max(...names.map(longest));
     const unit = unitOf(settings.subject, settings.measure);
+    const summary = ({ groups = 0, withLibrary }: Totals, total: number) => `${exact(total)} ${unit} over ${exact(groups)} rows` +
+      (withLibrary === undefined || withLibrary === total ? "" : `, and ${exact(withLibrary - total)} more in the library`);
     return (
       <>
         <div class="bars scroll">
@@ -46,7 +48,7 @@ export default defineView<Totals>({
             </button>
           ))}
         </div>
-        <Legend note={layers.map(({ data }, i) => `${exact(bars[i].total)} ${unit} over ${exact(data.groups ?? 0)} rows`).join("; ")} />
+        <Legend note={layers.map(({ data }, i) => summary(data, bars[i].total)).join("; ")} />
       </>
     );
   },

@@ -3,9 +3,12 @@ import { chosen, hit } from "../colours";
 import { exact, shortName, unitOf } from "../format";
 import { Legend, Plot, type Handlers, type Pen } from "../plot";
 import { nearest } from "../labels";
-import { amount, choice, defineView, number, reference } from "../view";
+import { amount, choice, defineView, fixed, number, reference } from "../view";
 
 const bottom = 110;
+
+/** A lambda goes by its target, as there is no room for both. */
+const columnName = (name: string): string => /\$\$Lambda\{(.*?)\}/.exec(name)?.[1] ?? shortName(name);
 
 export default defineView<Pairs>({
   id: "correlation",
@@ -20,12 +23,14 @@ export default defineView<Pairs>({
     choice("sort", "Sort", "total", "name"),
     number("partners", "Least dots in a row", 1, 1, 1000),
     number("pairs", "Dots", 45, 1, 20000),
+    fixed("cut", "rows"),
   ],
   draw({ data, settings, pick, select }) {
     const order = (names: string[]) => (settings.sort === "name" ? [...names].sort() : names);
     const [rows, columns] = [order(data.rows), order(data.others)];
     const rowHeight = Math.min(18, 560 / rows.length);
     const height = Math.ceil(rows.length * rowHeight);
+    const most = data.pairs.reduce((greatest, [, , value]) => Math.max(greatest, Math.abs(value)), 1);
     const paint = (pen: Pen): Handlers => {
       const left = Math.min(220, Math.round(pen.width / 3));
       const columnWidth = Math.min(40, (pen.width - left - 8) / columns.length);
@@ -41,7 +46,7 @@ export default defineView<Pairs>({
         pen.context.save();
         pen.context.translate(x, height + 8);
         pen.context.rotate(-Math.PI / 3.4);
-        pen.text(shortName(columns[column]), 0, 0, pen.faint, "right", bottom + 12);
+        pen.text(columnName(columns[column]), 0, 0, pen.faint, "right", bottom + 12);
         pen.context.restore();
       }
       const largest = Math.max(2.5, Math.min(7, rowHeight / 2, columnWidth / 2));
@@ -49,7 +54,7 @@ export default defineView<Pairs>({
         row, other, value,
         x: left + columnAt.get(data.others[other])! * columnWidth,
         y: rowAt.get(data.rows[row])! * rowHeight,
-        radius: Math.max(1.2, largest * Math.min(1, Math.abs(value / data.pairs[0][2])) ** 0.25),
+        radius: Math.max(1.2, largest * Math.min(1, Math.abs(value / most)) ** 0.25),
       }));
       for (const dot of dots) pen.dot(dot.x, dot.y, dot.radius, data.selected?.[dot.row] ? chosen : hit);
       return {
@@ -62,6 +67,7 @@ export default defineView<Pairs>({
           const partners = dots.filter(({ row }) => data.rows[row] === name);
           const lines = (dot ? [dot] : partners.slice(0, 12))
             .map(({ other, value }) => `${exact(value)} ${unitOf(settings.subject, settings.measure)} with ${data.others[other]}`);
+          if (!dot && partners.length > lines.length) lines.push(`and ${exact(partners.length - lines.length)} more`);
           return { tip: [name, ...lines], click: (event) => pick(name, event) };
         },
       };
@@ -69,7 +75,7 @@ export default defineView<Pairs>({
     return (
       <>
         <Plot label={`${settings.by} against ${settings.with}`} height={height + bottom} paint={paint} />
-        <Legend note={`The top ${exact(data.pairs.length)} of ${exact(data.groups ?? 0)} pairs. A site with several dots is polymorphic`} />
+        <Legend note={`The top ${exact(rows.length)} of ${exact(data.rowGroups)} rows, each with all its dots. A site with several dots is polymorphic`} />
       </>
     );
   },

@@ -22,6 +22,7 @@ export default defineView<Flame>({
   wide: true,
   draw({ data, settings, pick }) {
     const { nodes, rows } = data;
+    const withLibrary = data.applicationOnly && settings.axis !== "calls";
     const [focus, setFocus] = useState({ data, node: 0 });
     const root = focus.data === data ? focus.node : 0;
     const nameOf = (node: number) => (node === 0 ? "all" : rows[nodes[node][1]]);
@@ -56,7 +57,7 @@ export default defineView<Flame>({
           if (node === undefined) return undefined;
           const [, , total, own] = nodes[node];
           return {
-            tip: [nameOf(node), `${exact(total)} ${settings.axis} with its callees (${percent(total, nodes[0][2])})`, `${exact(own)} of its own`],
+            tip: [nameOf(node), `${exact(total)} ${settings.axis} with its callees (${percent(total, nodes[0][2])})`, `${exact(own)} of its own${withLibrary ? ", and of the library that it calls" : ""}`],
             click: (event) => (node !== 0 && (node === root || event.shiftKey) ? pick(nameOf(node), event) : setFocus({ data, node })),
           };
         },
@@ -66,7 +67,7 @@ export default defineView<Flame>({
     return (
       <>
         <div class="scroll"><Plot label="Flame graph" height={levels.length * frameHeight} paint={paint} /></div>
-        <Legend note={`Click to zoom, and again to select. ${levels.length > shownLevels ? `Scroll for all ${levels.length} levels. ` : ""}Recursion is folded${overflow}`} />
+        <Legend note={`Click to zoom, and again to select. ${levels.length > shownLevels ? `Scroll for all ${levels.length} levels. ` : ""}Recursion is folded${withLibrary ? ", and the library counts with its caller" : ""}${overflow}`} />
       </>
     );
   },

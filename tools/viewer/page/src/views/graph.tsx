@@ -6,7 +6,7 @@ import { chosen, heat } from "../colours";
 import { Count, Menu } from "../controls";
 import { brief, exact, shortName } from "../format";
 import { drawLabels, nearest } from "../labels";
-import { buildGraph, chooseMeasure, GroupMenu, listOf, type Graph } from "../methods";
+import { buildGraph, chooseMeasure, GroupMenu, limitNote, listOf, type Graph } from "../methods";
 import { inside, Legend, Plot, type Handlers, type Pen } from "../plot";
 import { defineView } from "../view";
 
@@ -106,7 +106,7 @@ export default defineView<Methods>({
         </div>
         <Plot label="Call graph" height={height} paint={paint} />
         <Legend items={[[heat(0), "0"], [heat(1), `${brief(hottest)} ${measures[colour]}`]]}
-          note={`The largest ${points.length} of ${exact(graph.nodes.length)} nodes. Click or drag to mark some`} />
+          note={`The largest ${points.length} of ${exact(graph.nodes.length)} nodes${limitNote(data)}. Click or drag to mark some`} />
       </>
     );
   },

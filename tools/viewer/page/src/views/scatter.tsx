@@ -5,7 +5,7 @@ import { chosen } from "../colours";
 import { Menu } from "../controls";
 import { brief, exact, shortName } from "../format";
 import { drawLabels, nearest } from "../labels";
-import { buildGraph, chooseMeasure, GroupMenu } from "../methods";
+import { buildGraph, chooseMeasure, GroupMenu, limitNote } from "../methods";
 import { inside, Legend, Plot, type Handlers, type Pen } from "../plot";
 import { defineView } from "../view";
 
@@ -86,7 +86,7 @@ export default defineView<Methods>({
           <Menu label="Scale" value={String(settings.scale ?? "log")} choices={["log", "linear"]} change={(scale) => set({ scale })} />
         </div>
         <Plot label="Scatter plot" height={height} paint={paint} />
-        <Legend note={`${exact(all.length)} dots. Drag to select some`} />
+        <Legend note={`${exact(all.length)} dots${layers.map(({ data }) => limitNote(data)).join("")}. Drag to select some`} />
       </>
     );
   },

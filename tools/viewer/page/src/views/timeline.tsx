@@ -74,6 +74,7 @@ export default defineView<Timeline>({
       };
     };
     const notes = ["Drag to select a time"];
+    if (data.applicationOnly) notes.push("time in the library is blank");
     if (data.rows.length < (data.groups ?? 0)) notes.push(`the busiest ${data.rows.length} of ${data.groups} threads`);
     if (data.stride > 1) notes.push(`one GC in ${data.stride}`);
     return (
