@@ -18,9 +18,8 @@ absl::StatusOr<uint64_t> DumpList::ParseChoice(const std::string& text) {
                                     " is not a dump: give its number, or first, middle or last");
 }
 
-bool DumpList::Add(DumpInfo info) {
-  const uint64_t number = info.number;
-  return number != 0 && number < kLast && all_.try_emplace(number, std::move(info)).second;
+bool DumpList::Add(const DumpInfo& info) {
+  return info.number != 0 && info.number < kLast && all_.try_emplace(info.number, info).second;
 }
 
 DumpInfo& DumpList::Complete(uint64_t number) {

@@ -32,7 +32,7 @@ class DumpList {
   static absl::StatusOr<uint64_t> ParseChoice(const std::string& text);
 
   // False if the number is taken, or is none that a dump can have.
-  bool Add(DumpInfo info);
+  bool Add(const DumpInfo& info);
   DumpInfo& Complete(uint64_t number);
 
   const std::map<uint64_t, DumpInfo>& all() const { return all_; }

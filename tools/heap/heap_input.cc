@@ -53,8 +53,9 @@ absl::Status HeapInput::ReadHprof(const Request& request) {
         "program with spec=lifetimes and heapdump=");
   }
   absl::StatusOr<HprofFile> file = HprofFile::Open(name_, *problems_);
-  if (file.ok()) hprof_ = *std::move(file);
-  return file.status();
+  if (!file.ok()) return file.status();
+  hprof_ = *std::move(file);
+  return absl::OkStatus();
 }
 
 absl::Status HeapInput::ReadTrace(const Request& request) {

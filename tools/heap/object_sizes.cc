@@ -13,9 +13,11 @@ namespace {
 using Layout = ObjectSizes::Layout;
 using Sizes = std::vector<uint64_t>;  // by class
 
-// With and without compressed references and class pointers, and with compact headers.
+// With and without compressed references and class pointers, and with compact headers. Of those
+// that fit equally well the first counts: before JDK 15, which lacks the third, it ties with the
+// second.
 constexpr std::array<Layout, 6> k64BitLayouts = {
-    {{4, 12, 16}, {8, 12, 16}, {8, 16, 24}, {4, 16, 24}, {4, 8, 12}, {8, 8, 12}}};
+    {{4, 12, 16}, {8, 16, 24}, {8, 12, 16}, {4, 16, 24}, {4, 8, 12}, {8, 8, 12}}};
 constexpr Layout k32BitLayout = {4, 8, 12};
 constexpr uint64_t kMaxAlignment = 256;
 // Fewer ids could all be multiples of 16 by chance.

@@ -47,7 +47,7 @@ std::string TraceTap::WhyNoLayout() const {
   if (layout_type_ == nullptr) return "spec=heap records one at each collection";
   if (!source_.history->notices().empty()) return "none could be read";
   return "one is taken at each collection, and there was none while it was recorded. A smaller "
-         "-Xmx or a longer run brings collections, and heapdump=exit shows the heap without them";
+         "-Xmx or a longer run brings collections";
 }
 
 HeapSource TraceTap::Finish() {

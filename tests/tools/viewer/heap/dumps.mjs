@@ -40,7 +40,7 @@ test("a click on a class brings the path that holds most of it into view", async
   assert.deepEqual(rows.slice(-3).map(([via, , , , count, held]) => [via, count, held]),
     ["static BOXES", "[0]", ".bytes"].map((via) => [via, "20", "2,000,320"]));
   const all = Number((await tableRows(panel("histogram"))).find(([name]) => name === "byte[]")[2].replaceAll(",", ""));
-  const share = /hold ([\d.]+)% of its bytes: 1.908 MiB in 20 objects/.exec(await panel("path").locator("header").textContent())[1];
+  const share = /hold ([\d.]+)% of its reachable bytes: 1.908 MiB in 20 objects/.exec(await panel("path").locator("header").textContent())[1];
   assert.ok(Math.abs(share - 200_032_000 / all) < 0.5, share);
 });
 

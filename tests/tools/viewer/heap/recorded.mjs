@@ -101,7 +101,7 @@ test("a run without a collection is told so, and not to use the spec that it use
     return panel("no layout").textContent();
   };
   assert.match(await advice("spec=gc,heapdump=exit"), /spec=heap records/);
-  assert.match(await advice("spec=heap"), /^(?!.*spec=).*at each collection, and there was none/);
+  assert.match(await advice("spec=heap"), /^(?!.*=).*at each collection, and there was none/);
   assert.match(spawnSync(startrail, ["script", "calm.trail", "example:skip_minor"], { cwd: scratch, encoding: "utf8" }).stderr, /there was none/);
 });
 

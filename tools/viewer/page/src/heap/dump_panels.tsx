@@ -81,7 +81,7 @@ function PathPanel({ source, dump, target, close }: { source: number; dump: numb
     <section class="panel wide" data-view="path" aria-busy={busy} ref={panel}>
       <header>
         <h2>{isClass ? `The path that holds most of ${name}` : `The shortest path to object ${name}`}</h2>
-        {share && <small>Paths like this one hold {share} of its bytes: {bytes(held!)} in {exact(count!)} {count === 1 ? "object" : "objects"}</small>}
+        {share && <small>Paths like this one hold {share} of its reachable bytes: {bytes(held!)} in {exact(count!)} {count === 1 ? "object" : "objects"}</small>}
         <div class="actions"><button aria-label="Close" onClick={close}>×</button></div>
       </header>
       {answer ? <Table columns={["via", "id", "class", "bytes", ...(isClass ? ["held count", "held bytes", "share"] : [])]} rows={answer.rows} /> : <Waiting error={error} />}
