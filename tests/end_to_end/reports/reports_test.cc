@@ -195,6 +195,7 @@ TEST(Reports, TimesLocksAndLifetimes) {
 }
 
 TEST(Reports, SurvivorsOutliveCollectionsAndNotPauses) {
+  STARTRAIL_NEEDS_JDK(17);
   const std::string spec =
       WriteScratchFile("own.sj", "use lifetimes; scope { include method Survivors.main; }");
   for (const char* collector : {"-XX:+UseG1GC", "-XX:+UseShenandoahGC"}) {

@@ -439,7 +439,7 @@ def bars(viewer, request, event, by, measure="count"):
     return summed(zip(map(bare, data["rows"]), values))
 
 
-# The viewer has no --library, and shows no library alone.
+# The viewer has no --library.
 VIEWER_PICKS = [Pick(), Pick(thread="main"), Pick(thread="worker-1")]
 
 
