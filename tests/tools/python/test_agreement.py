@@ -439,8 +439,8 @@ def bars(viewer, request, event, by, measure="count"):
     return summed(zip(map(bare, data["rows"]), values))
 
 
-# The viewer has no --library.
-VIEWER_PICKS = [Pick(), Pick(thread="main"), Pick(thread="worker-1")]
+# The viewer has no --library, and shows no library alone.
+VIEWER_PICKS = [Pick(), Pick("app"), Pick(thread="main"), Pick("app", thread="worker-1")]
 
 
 @under(VIEWER_PICKS + CODE_PICKS)
