@@ -22,6 +22,7 @@ export function PhaseControls({ session, panel }: { session: Session; panel: Pan
   const count = (key: keyof typeof numbers, label: string, min: number, max: number) =>
     <Count label={label} value={numbers[key]} min={min} max={max} change={(value) => setNumbers({ ...numbers, [key]: value })} />;
   const detect = async () => {
+    setOutcome("Detecting…");
     const settings = { ...panel.settings, ...numbers, detector };
     const { selection, space } = session.layout;
     const answers = await ask<Answer<Phases>[]>("phases", { panel: { ...panel, overlay: false, settings }, selection, space });
