@@ -108,8 +108,8 @@ void EntityFilter::Narrow(Catalog& catalog, Subject& subject, Mask& mask) const 
     picked.push_back(Picks(name) || holders.contains(name));
   }
   std::vector<uint8_t>& passes = groups.by_lane ? mask.lanes : mask.keys;
-  passes.reserve(groups.of_key.size());
-  for (const uint32_t group : groups.of_key) passes.push_back(picked[group]);
+  passes.resize(groups.of_key.size(), 1);
+  for (size_t at = 0; at < passes.size(); ++at) passes[at] &= picked[groups.of_key[at]];
 }
 
 std::string EntityFilter::Unmatched(Catalog& catalog) const {

@@ -19,7 +19,7 @@ class EntityFilter {
   // An error if the expression is malformed. Nothing below may then be used.
   absl::Status status() const;
   const Selection::Entities& entities() const { return entities_; }
-  // Sets the mask's lanes if the entities are threads, and otherwise its keys.
+  // Takes the events of other entities out of the mask.
   void Narrow(Catalog& catalog, Subject& subject, Mask& mask) const;
   // Says what matches no entity that has an event, with the nearest name; empty if some entity
   // does.
