@@ -24,7 +24,7 @@ endif()
 startrail_jvm_test(end_to_end_test startrail_classfile OF_AGENT ONCE ${slow}
   # The JDK makes no difference to these.
   Commands.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
-  MetricsOnce.* PipelineCommands.*
+  MetricsOnce.* Outputs.* Patterns.* PipelineCommands.*
   # These are slow, and quicker tests cover the same ground on every JDK.
   Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EnginesAgree.Throw*
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond

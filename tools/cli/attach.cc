@@ -41,6 +41,9 @@ class Attach : public Command {
     if (output_ == "-" && isatty(STDOUT_FILENO) != 0) {
       return FailUsage("a trace is binary, and stdout is a terminal");
     }
+    if (const absl::Status status = CheckAgentOptions(AgentOptions(), spec_); !status.ok()) {
+      return Fail(status);
+    }
     const absl::StatusOr<std::string> library = FindAgent();
     if (!library.ok()) return Fail(library.status());
     absl::StatusOr<AttachedAgent> agent = AttachedAgent::Load(pid_, *library, Warn);

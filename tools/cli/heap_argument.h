@@ -21,6 +21,7 @@ class HeapArgument {
 
   absl::StatusOr<HeapInput> Open(const std::string& name, HeapInput::Request request) {
     request.read = InteractiveReadOptions(only_);
+    request.on_unmatched = Warn;
     // An HPROF file tells no progress, so the clock alone shows that work goes on.
     if (IsHprofFile(name)) ShowProgress("analysing");
     return HeapInput::Open(name, request, problems_);

@@ -1,8 +1,10 @@
 #include "tools/heap/heap_input.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tools/analyzer/spec_matches.h"
 
 namespace startrail {
 namespace {
@@ -70,6 +72,7 @@ absl::Status HeapInput::ReadTrace(const Request& request) {
     if (!sites.ok()) return sites.status();
     sites_ = *std::move(sites);
   }
+  Program program;
   while (const TraceItem* item = reader.Next()) {
     const Chunk* chunk = std::get_if<Chunk>(item);
     if (chunk == nullptr) continue;
@@ -77,7 +80,13 @@ absl::Status HeapInput::ReadTrace(const Request& request) {
       if (entry.record.type == nullptr) continue;
       dumps.Add(entry.record);
       if (sites_) sites_->Add(entry.record);
+      if (entry.record.type->name != "FlowTable") program.Apply(entry.record).IgnoreError();
     }
+  }
+  if (request.on_unmatched && !reader.summary().partial) {
+    Coverage coverage;
+    MatchSpec({reader.header(), program, reader.summary()}, coverage);
+    std::ranges::for_each(coverage.unmatched, request.on_unmatched);
   }
   const std::vector<std::string>& found = reader.summary().problems;
   problems_->insert(problems_->end(), found.begin(), found.end());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -23,6 +24,8 @@ class HeapInput {
     std::set<uint64_t> dumps;  // as DumpList::Choose takes them
     bool sites = false;
     ReadOptions read = {};
+    // Hears of each pattern of the spec, such as a dump method, that matched nothing.
+    std::function<void(std::string_view)> on_unmatched = {};
   };
 
   // Reads the input to its end. What is cut or damaged, now or in later calls, adds to `problems`.
