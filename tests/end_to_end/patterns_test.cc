@@ -95,6 +95,11 @@ TEST(Patterns, OfAFilterAreNamed) {
       AllOf(HasSubstr("--class 'Rounds.Item' matches no class; did you mean 'Rounds$Item'?"),
             HasSubstr("--method 'onmain' matches no method; did you mean 'onMain'?"),
             HasSubstr("--thread 'Thread0' matches no thread; did you mean 'Thread-0'?")));
+  const std::string layout = WriteScratchFile("layout.json", R"({"panels": [{"view": "bars"}],
+      "selection": {"entities": {"entity": "Method", "pattern": "onWroker"}}})");
+  const Outcome render = Startrail({"render", trace, "--layout", layout, "-o", "page.html"});
+  EXPECT_EQ(render.exit_code, 1);
+  EXPECT_THAT(render.err, HasSubstr("onWroker"));
   // The last thread comes long after the first line.
   EXPECT_EQ(Startrail({"print", trace, "--thread", "main", "--thread", "Thread-4", "-n", "1"}).err,
             "");

@@ -191,7 +191,11 @@ class Render : public ViewerCommand {
     if (has_database()) return FailUsage("a database needs a server; use startrail view");
     if (!hprof_files().empty())
       return FailUsage("an HPROF file needs a server; use startrail view");
-    const int code = Load();
+    int code = Load();
+    for (const std::string& why : workspace().Unmatched(layout())) {
+      Warn(why);
+      code = std::max(code, kExitFailed);
+    }
     const absl::StatusOr<std::string> page = workspace().Render(layout());
     if (page.ok()) output_.file().Write(*page);
     const absl::Status status = output_.Close(page.status());
