@@ -42,7 +42,9 @@ TEST(Window, HoldsExactlyTheNamedRoundsOnEveryThread) {
     SCOPED_TRACE(rule);
     const TracedRun run =
         TraceRounds(std::string(kInstructions) + kCalls + "window {" + rule + "}");
-    Counts calls = run.CountsOf("Rounds", "method");
+    const Outcome counted = RunProcess(CountCalls(run.trace));
+    EXPECT_EQ(counted.exit_code, rounds == 0 ? 1 : 0) << counted.err;
+    Counts calls = ParseCounts(counted.out, "Rounds");
     EXPECT_EQ(calls[kOnMain], rounds * 100);
     EXPECT_EQ(calls[kOnWorker], rounds * 300);
     EXPECT_TRUE(Mentions(run.Tool("info"), rounds == 0 ? "never opened" : " s to "));
