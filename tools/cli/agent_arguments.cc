@@ -62,7 +62,7 @@ std::string TraceListOption(const std::string& path) { return "tracelist=" + Esc
 absl::Status CheckAgentOptions(const std::string& options, const std::string& spec) {
   // A pipe can be read only once.
   if (std::error_code error; fs::is_other(spec, error)) return absl::OkStatus();
-  const absl::Status status = ParseAgentOptions(options).status();
+  absl::Status status = ParseAgentOptions(options).status();
   const std::string message(status.message());
   if (!message.starts_with("options:1:")) return status;
   // The column would be one in a text that the user never saw.

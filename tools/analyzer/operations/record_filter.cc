@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "proto/catalogue.h"
 #include "spec/diagnostics.h"
 #include "spec/glob.h"
@@ -36,8 +37,8 @@ absl::Status PrintFilter::Check(const Schema& schema) const {
     const std::string message = "the trace records no event " + Quote(glob);
     if (unrecorded == known.end()) return absl::NotFoundError(message + SuggestName(glob, known));
     const std::string name = IsGlob(glob) ? glob : std::string(*unrecorded);
-    return absl::NotFoundError(message + "; add this line to the spec: event " + name +
-                               " { *: yes; recorded: yes; }");
+    return absl::NotFoundError(absl::StrCat(message, "; add this line to the spec: event ", name,
+                                            " { *: yes; recorded: yes; }"));
   }
   return absl::OkStatus();
 }
