@@ -8,6 +8,7 @@
 
 #include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
+#include "tests/end_to_end/harness/sanitizer.h"
 
 namespace startrail {
 namespace {
@@ -169,6 +170,8 @@ TEST(MetricsOnce, OfLifetimes) {
 }
 
 TEST(MetricsOnce, OfSurvivalCountCollectionsAndNotPauses) {
+  STARTRAIL_NEEDS_JDK(17);
+  STARTRAIL_NEEDS_ZGC();
   const std::string spec =
       WriteScratchFile("own.sj", "use lifetimes; scope { include method Survivors.main; }");
   for (const char* collector : {"-XX:+UseG1GC", "-XX:+UseZGC", "-XX:+UseShenandoahGC"}) {

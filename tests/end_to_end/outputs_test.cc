@@ -1,6 +1,5 @@
 // No command's output replaces what cannot be made again, or tells others a secret.
 #include <filesystem>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -111,15 +110,14 @@ TEST(Outputs, ForSharingHaveNoValuesOrArguments) {
 }
 
 TEST(Outputs, NameAMainClassFromAnArgumentFile) {
-  const Argv java = JavaCommand("Hello");
-  std::string options;
-  for (const std::string& word : std::span(java).subspan(1)) options += '"' + word + "\"\n";
   TracedRun run;
   run.trace = NewScratchPath(".trail");
-  ASSERT_EQ(RunProcess({JdkTool("java"), AgentFlag("spec=gc,out=" + run.trace),
-                        "@" + WriteScratchFile("options", options), "Hunter2"})
-                .exit_code,
-            0);
+  Argv java = JavaCommand("Hello", {AgentFlag("spec=gc,out=" + run.trace)});
+  std::string options;
+  for (; java.back() != JdkTool("java"); java.pop_back())
+    options.insert(0, '"' + java.back() + "\"\n");
+  java.insert(java.end(), {"@" + WriteScratchFile("options", options), "Hunter2"});
+  ASSERT_EQ(RunProcess(java).exit_code, 0);
   EXPECT_THAT(run.Tool("metrics", {"--format", "xml"}),
               AllOf(HasSubstr("/options Hello\""), Not(HasSubstr("Hunter2"))));
 }
