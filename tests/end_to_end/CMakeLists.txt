@@ -19,7 +19,11 @@ startrail_subdirectories()
 # Only `./dev test --all` runs these on every JDK.
 if(NOT STARTRAIL_TEST_LONG)
   set(slow EqualsOracle.Xalan SameChecksums.H2 SameChecksums.Rhino EqualsOracle.RandomMethods
-    Collector.Serial Collector.Parallel SecondAgent.*)
+    Collector.Serial Collector.Parallel Collector.Zgc SecondAgent.* JniChecks.*
+    EqualsOracle.OddBytecode EqualsJvmAllocations.OtherObjectLayouts JavaBase.VerifiesWithPathProbes
+    Program.UnderMetrics/StackOverflowRecovery Program.UnderMetrics/ManyThreads
+    Program.UnderMetrics/HugeMethods Program.UnderMetrics/MidBlockThrows
+    Java21/Program.UnderAll/PatternSwitches Java21/Program.UnderMetrics/VirtualThreadSwarm)
 endif()
 startrail_jvm_test(end_to_end_test startrail_classfile OF_AGENT ONCE ${slow}
   # The JDK makes no difference to these.
