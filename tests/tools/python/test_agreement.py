@@ -224,6 +224,14 @@ def test_reports_of_own_work(trace, pick):
                                                                   pick.own("bytes"))
 
 
+@under(SPACES[:2])
+def test_polymorphism(zoo, pick):
+    """The generated program makes no virtual calls."""
+    calls = int(tool("metrics", zoo, "--metric", "polymorphism.calls", *pick.options()))
+    assert calls > 0
+    assert f"of {calls:,} virtual calls" in tool("report", "polymorphism", zoo, *pick.options())
+
+
 @under(SPACES)
 def test_flat_callers_and_dot(trace, pick):
     options = ["--by", "bytecodes", *pick.options()]
