@@ -11,7 +11,7 @@
 #include "agent/events/jvmti_events.h"
 #include "agent/heap/heap_dumps.h"
 #include "agent/jvm/jvmti.h"
-#include "agent/output/message.h"
+#include "agent/sinks/message.h"
 
 namespace startrail {
 namespace {

@@ -8,9 +8,9 @@
 #include "agent/limits/memory_limits.h"
 #include "agent/loading/class_hook.h"
 #include "agent/loading/hook_order.h"
-#include "agent/probes/runtime/probe_engine.h"
-#include "agent/probes/runtime/probe_runtime.h"
-#include "agent/probes/runtime/probes_among_agents.h"
+#include "agent/runtime/probe_engine.h"
+#include "agent/runtime/probe_runtime.h"
+#include "agent/runtime/probes_among_agents.h"
 #include "agent/step/step_engine.h"
 
 namespace startrail {

@@ -1,2 +1,1 @@
-startrail_library(startrail_classfile absl::status absl::statusor absl::strings absl::flat_hash_map
-                  absl::inlined_vector)
+startrail_library(startrail_classfile startrail_base absl::flat_hash_map absl::inlined_vector)

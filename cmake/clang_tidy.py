@@ -70,7 +70,7 @@ def run_clang_tidy(unit: Unit) -> str:
     with tempfile.NamedTemporaryFile(suffix=".cc") as combined:
         combined.write(unit.text())
         combined.flush()
-        ours = re.escape(str(ROOT)) + "/(agent|classfile|proto|spec|tests|tools)/"
+        ours = re.escape(str(ROOT)) + "/(agent|base|classfile|proto|spec|tests|tools)/"
         result = subprocess.run(
             ["clang-tidy", "--quiet", f"--config-file={CONFIG}", f"--header-filter=^{ours}",
              combined.name, "--", *unit.command[1:], "-Wno-unknown-warning-option",

@@ -32,7 +32,8 @@ foreach(package IN ITEMS libcli11-dev nlohmann-json3-dev)
 endforeach()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
-foreach(name IN ITEMS proto classfile spec analyzer operations metrics)
+foreach(name IN ITEMS base records flow container heap_format control proto classfile spec model
+    counting replay pipeline analyzer operations metrics)
   set_target_properties(startrail_${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS startrail_${name} EXPORT Startrail
     ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/startrail
@@ -41,7 +42,7 @@ foreach(name IN ITEMS proto classfile spec analyzer operations metrics)
 endforeach()
 set(headers FILES_MATCHING PATTERN *.h PATTERN presets EXCLUDE PATTERN metrics EXCLUDE
   PATTERN packs EXCLUDE)
-install(DIRECTORY proto classfile spec DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/startrail ${headers})
+install(DIRECTORY base proto classfile spec DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/startrail ${headers})
 install(DIRECTORY tools/analyzer DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/startrail/tools ${headers})
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Startrail)
 install(EXPORT Startrail NAMESPACE Startrail:: FILE StartrailTargets.cmake DESTINATION ${package})

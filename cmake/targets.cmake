@@ -1,13 +1,23 @@
 # Every folder is one target made of the sources in it, so adding a file needs no edit here.
 
-# startrail_library(NAME [DEPENDENCY...])
+# startrail_library(NAME [DEPENDENCY...] [SELF_REGISTERING] [HEADERS FILE...]): the HEADERS are
+# its public ones in the folder above. Nothing refers to code that registers itself, so an archive
+# would drop it, and it is linked as objects.
 function(startrail_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 given SELF_REGISTERING "" HEADERS)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
-  add_library(${name} STATIC ${sources})
+  if(given_SELF_REGISTERING)
+    add_library(${name} OBJECT ${sources})
+  else()
+    add_library(${name} STATIC ${sources})
+  endif()
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH above)
+  list(TRANSFORM given_HEADERS PREPEND ${above}/)
+  startrail_layer(${name} ${given_HEADERS})
   target_include_directories(${name} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}>)
   target_compile_features(${name} PUBLIC cxx_std_20)
-  target_link_libraries(${name} PUBLIC ${ARGN})
+  target_link_libraries(${name} PUBLIC ${given_UNPARSED_ARGUMENTS})
 endfunction()
 
 function(startrail_test_executable name)

@@ -17,7 +17,7 @@
 #include <utility>
 #include <vector>
 
-#include "proto/flow.h"
+#include "proto/flow/flow.h"
 
 namespace startrail {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/ids.h"
+#include "proto/records/ids.h"
 
 namespace startrail {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "proto/heap_layout.h"
-#include "proto/trace.h"
+#include "proto/heap/heap_layout.h"
+#include "proto/records/record.h"
 
 namespace startrail {
 

@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "proto/trace.h"
+#include "proto/container/trace.h"
 
 namespace startrail {
 

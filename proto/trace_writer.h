@@ -14,10 +14,10 @@
 #include <span>
 #include <string_view>
 
-#include "proto/byte_sink.h"
-#include "proto/entry_codec.h"
-#include "proto/trace.h"
-#include "proto/word_packer.h"
+#include "base/byte_sink.h"
+#include "proto/container/trace.h"
+#include "proto/flow/word_packer.h"
+#include "proto/records/entry_codec.h"
 
 namespace startrail {
 

@@ -1,4 +1,4 @@
-startrail_library(startrail_spec startrail_proto absl::status absl::statusor absl::strings)
+startrail_library(startrail_spec startrail_container)
 
 # The presets become string literals, so that neither binary needs a file beside it.
 file(GLOB presets CONFIGURE_DEPENDS presets/*.sj)

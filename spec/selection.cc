@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "proto/catalogue.h"
+#include "proto/records/catalogue.h"
 #include "spec/glob.h"
 
 namespace startrail {

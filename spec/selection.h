@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "proto/schema.h"
+#include "proto/records/schema.h"
 #include "spec/lexer.h"
 #include "spec/vocabulary.h"
 

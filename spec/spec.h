@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "proto/catalogue.h"
-#include "proto/schema.h"
+#include "proto/records/catalogue.h"
+#include "proto/records/schema.h"
 #include "spec/method_set.h"
 #include "spec/scope.h"
 #include "spec/window.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/catalogue.h"
+#include "proto/records/catalogue.h"
 
 namespace startrail {
 namespace {

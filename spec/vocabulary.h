@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/schema.h"
+#include "proto/records/schema.h"
 
 namespace startrail {
 

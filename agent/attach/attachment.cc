@@ -17,7 +17,7 @@
 #include "agent/events/jvmti_events.h"
 #include "agent/heap/heap_dumps.h"
 #include "agent/jvm/jvmti.h"
-#include "proto/attach_channel.h"
+#include "proto/control/attach_channel.h"
 
 namespace startrail {
 namespace {

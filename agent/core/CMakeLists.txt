@@ -1,2 +1,2 @@
-startrail_library(startrail_agent_core startrail_agent_hotspot startrail_agent_options
-                  startrail_agent_output startrail_classfile absl::hash absl::node_hash_map)
+startrail_library(startrail_agent_core startrail_agent_options startrail_agent_output
+                  startrail_hotspot_gc startrail_hotspot_stack absl::hash absl::node_hash_map)

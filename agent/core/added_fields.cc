@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "agent/hotspot/boot_class.h"
-#include "agent/hotspot/vm_flags.h"
+#include "agent/hotspot/vm/boot_class.h"
+#include "agent/hotspot/vm/vm_flags.h"
 
 namespace startrail {
 namespace {

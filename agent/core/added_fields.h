@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "agent/hotspot/vm_structs.h"
+#include "agent/hotspot/vm/vm_structs.h"
 #include "agent/jvm/jni.h"
 #include "classfile/constant_pool.h"
 

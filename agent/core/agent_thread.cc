@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "agent/hotspot/boot_class.h"
+#include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {

@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "agent/core/jdk_classes.h"
 #include "agent/jvm/jvmti.h"
+#include "base/checksum.h"
 #include "classfile/names.h"
-#include "proto/checksum.h"
 
 namespace startrail {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/method_code.h"
-#include "agent/hotspot/own_stack.h"
+#include "agent/hotspot/stack/own_stack.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/output/recorder.h"
 #include "classfile/class_file.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "agent/hotspot/boot_class.h"
+#include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "proto/flow.h"
+#include "proto/flow/flow.h"
 
 namespace startrail {
 

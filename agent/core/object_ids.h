@@ -6,7 +6,7 @@
 
 #include "agent/core/watched_objects.h"
 #include "agent/jvm/jvmti.h"
-#include "proto/ids.h"
+#include "proto/records/ids.h"
 
 namespace startrail {
 

@@ -5,11 +5,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "agent/core/engine_needs.h"
-#include "agent/hotspot/class_sharing.h"
-#include "agent/hotspot/vm_flags.h"
-#include "agent/hotspot/vm_log.h"
+#include "agent/hotspot/vm/class_sharing.h"
+#include "agent/hotspot/vm/vm_flags.h"
+#include "agent/hotspot/vm/vm_log.h"
 #include "agent/jvm/jvmti.h"
-#include "proto/command_line.h"
+#include "proto/container/command_line.h"
 
 namespace startrail {
 namespace {

@@ -18,7 +18,7 @@
 #include "agent/core/object_ids.h"
 #include "agent/core/sites.h"
 #include "agent/core/threads.h"
-#include "agent/hotspot/vm_structs.h"
+#include "agent/hotspot/vm/vm_structs.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/options/options.h"
 #include "agent/output/recorder.h"

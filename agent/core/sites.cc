@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "agent/hotspot/profiler_stack.h"
+#include "agent/hotspot/stack/profiler_stack.h"
 #include "agent/jvm/jvmti.h"
 #include "classfile/opcodes.h"
 

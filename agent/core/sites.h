@@ -6,8 +6,8 @@
 
 #include "agent/core/classes.h"
 #include "agent/core/threads.h"
-#include "agent/hotspot/own_stack.h"
-#include "agent/hotspot/vm_structs.h"
+#include "agent/hotspot/stack/own_stack.h"
+#include "agent/hotspot/vm/vm_structs.h"
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {

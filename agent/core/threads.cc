@@ -3,7 +3,7 @@
 #include <memory>
 #include <tuple>
 
-#include "agent/hotspot/boot_class.h"
+#include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 

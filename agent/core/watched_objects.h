@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "agent/hotspot/weak_references.h"
+#include "agent/hotspot/gc/weak_references.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/output/recorder.h"
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "agent/core/session.h"
-#include "agent/hotspot/vm_flags.h"
+#include "agent/hotspot/vm/vm_flags.h"
 #include "agent/jvm/invocation.h"
 
 namespace startrail {

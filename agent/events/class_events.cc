@@ -6,7 +6,7 @@
 #include "agent/core/engine_needs.h"
 #include "agent/core/session.h"
 #include "agent/jvm/jvmti.h"
-#include "proto/varint.h"
+#include "base/varint.h"
 
 namespace startrail {
 

@@ -6,7 +6,7 @@
 
 #include "agent/core/session.h"
 #include "agent/events/method_source.h"
-#include "proto/varint.h"
+#include "base/varint.h"
 
 namespace startrail {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "agent/core/event_source.h"
 #include "agent/events/layout_events.h"
-#include "agent/hotspot/heap_gauge.h"
-#include "agent/hotspot/pause_labels.h"
+#include "agent/hotspot/gc/heap_gauge.h"
+#include "agent/hotspot/gc/pause_labels.h"
 
 namespace startrail {
 

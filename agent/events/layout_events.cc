@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_join.h"
 #include "agent/core/session.h"
-#include "agent/hotspot/vm_flags.h"
+#include "agent/hotspot/vm/vm_flags.h"
 #include "proto/layout_codec.h"
 
 namespace startrail {

@@ -14,7 +14,7 @@
 #include "agent/hotspot/drivers/layout_camera.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/live/live_server.h"
-#include "agent/output/message.h"
+#include "agent/sinks/message.h"
 
 namespace startrail {
 

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "agent/core/session.h"
-#include "agent/hotspot/boot_class.h"
+#include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 

@@ -7,7 +7,7 @@
 
 #include "agent/events/thread_stacks.h"
 #include "agent/jvm/jvmti.h"
-#include "proto/ids.h"
+#include "proto/records/ids.h"
 
 namespace startrail {
 

@@ -5,8 +5,8 @@
 
 #include "agent/core/event_source.h"
 #include "agent/core/session.h"
-#include "proto/catalogue.h"
-#include "proto/ids.h"
+#include "proto/records/catalogue.h"
+#include "proto/records/ids.h"
 
 namespace startrail {
 

@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "agent/heap/declared_fields.h"
-#include "agent/hotspot/boot_class.h"
+#include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 

@@ -7,8 +7,8 @@
 #include "agent/heap/heap_walk.h"
 #include "agent/heap/survey.h"
 #include "agent/heap/thread_outline.h"
-#include "agent/hotspot/walk_addresses.h"
-#include "proto/heap_codec.h"
+#include "agent/hotspot/gc/walk_addresses.h"
+#include "proto/heap/heap_codec.h"
 
 namespace startrail {
 namespace {

@@ -6,7 +6,7 @@
 #include <exception>
 #include <utility>
 
-#include "agent/hotspot/walk_addresses.h"
+#include "agent/hotspot/gc/walk_addresses.h"
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {

@@ -10,7 +10,7 @@
 #include "agent/core/object_ids.h"
 #include "agent/heap/survey.h"
 #include "agent/jvm/jvmti.h"
-#include "proto/heap_codec.h"
+#include "proto/heap/heap_codec.h"
 
 namespace startrail {
 

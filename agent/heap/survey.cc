@@ -7,7 +7,7 @@
 #include "agent/core/added_fields.h"
 #include "agent/core/agent_thread.h"
 #include "agent/core/engine_needs.h"
-#include "agent/hotspot/boot_class.h"
+#include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 

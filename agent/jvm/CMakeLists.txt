@@ -1,2 +1,2 @@
-startrail_library(startrail_agent_jvm jdk_headers absl::statusor)
+startrail_library(startrail_agent_jvm startrail_base jdk_headers)
 target_compile_definitions(startrail_agent_jvm PRIVATE STARTRAIL_CALLS_JVM_DIRECTLY)

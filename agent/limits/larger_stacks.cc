@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "agent/core/session.h"
-#include "agent/hotspot/boot_class.h"
-#include "agent/hotspot/stack_switch.h"
-#include "agent/hotspot/vm_flags.h"
+#include "agent/hotspot/stack/stack_switch.h"
+#include "agent/hotspot/vm/boot_class.h"
+#include "agent/hotspot/vm/vm_flags.h"
 #include "agent/jvm/invocation.h"
 #include "agent/jvm/java_calls.h"
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <string>
 
-#include "agent/hotspot/vm_flags.h"
+#include "agent/hotspot/vm/vm_flags.h"
 
 namespace startrail {
 namespace {

@@ -1,1 +1,1 @@
-startrail_library(startrail_agent_live startrail_agent_output)
+startrail_library(startrail_agent_live startrail_agent_sinks)

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "proto/file_descriptor.h"
-#include "proto/live_protocol.h"
+#include "base/file_descriptor.h"
+#include "proto/control/live_protocol.h"
 
 namespace startrail {
 

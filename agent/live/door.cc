@@ -10,9 +10,9 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "agent/output/destination.h"
-#include "proto/live_protocol.h"
-#include "proto/part_names.h"
+#include "agent/sinks/destination.h"
+#include "proto/container/part_names.h"
+#include "proto/control/live_protocol.h"
 
 namespace startrail {
 namespace {

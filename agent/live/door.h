@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "proto/sockets.h"
+#include "base/sockets.h"
 
 namespace startrail {
 

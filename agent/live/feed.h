@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "proto/live_protocol.h"
+#include "proto/control/live_protocol.h"
 
 namespace startrail {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "agent/output/quiet_thread.h"
+#include "agent/sinks/quiet_thread.h"
 
 namespace startrail {
 namespace {

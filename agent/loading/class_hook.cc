@@ -6,7 +6,7 @@
 #include "agent/core/engine_needs.h"
 #include "agent/core/jdk_classes.h"
 #include "agent/core/session.h"
-#include "agent/hotspot/class_sharing.h"
+#include "agent/hotspot/vm/class_sharing.h"
 #include "agent/loading/hidden_classes.h"
 
 namespace startrail {

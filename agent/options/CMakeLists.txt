@@ -1,1 +1,1 @@
-startrail_library(startrail_agent_options startrail_spec absl::statusor absl::strings)
+startrail_library(startrail_agent_options startrail_agent_sinks startrail_spec)

@@ -4,7 +4,7 @@
 
 #include "agent/options/option_table.h"
 #include "agent/options/options.h"
-#include "proto/catalogue.h"
+#include "proto/records/catalogue.h"
 #include "spec/presets.h"
 
 namespace startrail {

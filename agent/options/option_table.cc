@@ -4,7 +4,7 @@
 #include <string>
 
 #include "agent/options/option_values.h"
-#include "proto/live_address.h"
+#include "proto/control/live_address.h"
 
 namespace startrail {
 namespace {

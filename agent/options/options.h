@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "agent/output/output_options.h"
+#include "agent/sinks/output_options.h"
 #include "spec/spec.h"
 
 namespace startrail {

@@ -1,1 +1,1 @@
-startrail_library(startrail_agent_output startrail_classfile startrail_proto startrail_spec)
+startrail_library(startrail_agent_output startrail_agent_filter startrail_agent_sinks)

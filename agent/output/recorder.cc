@@ -12,11 +12,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "agent/output/destination.h"
-#include "agent/output/intake.h"
-#include "agent/output/message.h"
-#include "agent/output/quiet_thread.h"
+#include "agent/buffers/intake.h"
 #include "agent/output/trace_output.h"
+#include "agent/sinks/destination.h"
+#include "agent/sinks/message.h"
+#include "agent/sinks/quiet_thread.h"
 
 namespace startrail {
 namespace {

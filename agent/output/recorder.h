@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "agent/output/output_options.h"
-#include "agent/output/retired.h"
-#include "agent/output/thread_log.h"
-#include "proto/schema.h"
+#include "agent/buffers/retired.h"
+#include "agent/buffers/thread_log.h"
+#include "agent/sinks/output_options.h"
+#include "proto/records/schema.h"
 #include "spec/window.h"
 
 namespace startrail {

@@ -7,10 +7,10 @@
 #include <optional>
 #include <vector>
 
-#include "agent/output/flow_stage.h"
-#include "agent/output/intake.h"
-#include "agent/output/output_options.h"
-#include "agent/output/sink.h"
+#include "agent/buffers/intake.h"
+#include "agent/filter/flow_stage.h"
+#include "agent/sinks/output_options.h"
+#include "agent/sinks/sink.h"
 #include "proto/trace_writer.h"
 
 namespace startrail {

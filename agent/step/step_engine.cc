@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "agent/jvm/jvmti.h"
-#include "agent/output/message.h"
+#include "agent/sinks/message.h"
 
 namespace startrail {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "agent/probes/class_rewriter.h"
+#include "agent/instrument/class_rewriter.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace startrail {

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 

@@ -2,8 +2,8 @@
 // the door, so the input's packets are also given new ones, and then checked and analysed.
 #include <sstream>
 
-#include "proto/checksum.h"
-#include "proto/packet_writer.h"
+#include "base/checksum.h"
+#include "proto/container/packet_writer.h"
 #include "proto/trace_reader.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/fuzz/heap_analysis.h"

@@ -1,4 +1,4 @@
-#include "proto/catalogue.h"
+#include "proto/records/catalogue.h"
 
 #include <gtest/gtest.h>
 

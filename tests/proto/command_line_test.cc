@@ -1,4 +1,4 @@
-#include "proto/command_line.h"
+#include "proto/container/command_line.h"
 
 #include <gtest/gtest.h>
 

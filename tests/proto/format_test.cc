@@ -3,9 +3,9 @@
 #include <array>
 #include <limits>
 
-#include "proto/messages.h"
-#include "proto/packet_writer.h"
-#include "proto/part_names.h"
+#include "proto/container/messages.h"
+#include "proto/container/packet_writer.h"
+#include "proto/container/part_names.h"
 #include "tests/proto/sample_trace.h"
 
 namespace startrail {

@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "absl/strings/match.h"
+#include "proto/control/live_address.h"
+#include "proto/control/live_protocol.h"
 #include "proto/layout_codec.h"
-#include "proto/live_address.h"
-#include "proto/live_protocol.h"
 
 namespace startrail {
 namespace {

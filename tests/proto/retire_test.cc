@@ -6,7 +6,7 @@
 #include <string>
 #include <variant>
 
-#include "proto/flow.h"
+#include "proto/flow/flow.h"
 #include "proto/trace_reader.h"
 #include "proto/trace_writer.h"
 #include "tests/proto/trace_contents.h"

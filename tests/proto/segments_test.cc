@@ -3,7 +3,7 @@
 #include <random>
 #include <thread>
 
-#include "proto/segment_codec.h"
+#include "proto/container/segment_codec.h"
 #include "proto/trace_writer.h"
 #include "tests/proto/trace_contents.h"
 

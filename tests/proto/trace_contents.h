@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/catalogue.h"
+#include "proto/records/catalogue.h"
 #include "proto/trace_reader.h"
 
 namespace startrail {

@@ -10,13 +10,13 @@
 #include <string_view>
 #include <vector>
 
+#include "proto/container/trace.h"
 #include "proto/flow_decoder.h"
-#include "proto/trace.h"
 #include "proto/trace_reader.h"
-#include "tools/analyzer/needs.h"
-#include "tools/analyzer/profile.h"
-#include "tools/analyzer/program.h"
-#include "tools/analyzer/space.h"
+#include "tools/analyzer/model/needs.h"
+#include "tools/analyzer/model/profile.h"
+#include "tools/analyzer/model/program.h"
+#include "tools/analyzer/model/space.h"
 
 namespace startrail {
 

@@ -1,1 +1,1 @@
-startrail_library(startrail_attach startrail_proto absl::time)
+startrail_library(startrail_attach startrail_control absl::time)

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "proto/attach_channel.h"
+#include "proto/control/attach_channel.h"
 
 namespace startrail {
 

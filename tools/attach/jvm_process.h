@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
 
 namespace startrail {
 

@@ -1,6 +1,7 @@
 # Commands register themselves, so they go straight into the executable: an archive would drop them.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(startrail ${sources})
+startrail_layer(startrail)
 set_target_properties(startrail PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
 file(RELATIVE_PATH agent_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -12,6 +13,7 @@ target_link_libraries(startrail PRIVATE
   startrail_db
   startrail_exports
   startrail_heap
+  startrail_heap_viewer
   startrail_metrics
   startrail_operations
   startrail_reports

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "agent/options/options.h"
-#include "proto/sockets.h"
+#include "base/sockets.h"
 #include "spec/presets.h"
 
 namespace startrail {

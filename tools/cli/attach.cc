@@ -10,7 +10,7 @@
 #include "absl/time/time.h"
 #include "tools/attach/attached_agent.h"
 #include "tools/cli/agent_arguments.h"
-#include "tools/cli/command.h"
+#include "tools/command/command.h"
 
 namespace startrail {
 namespace {

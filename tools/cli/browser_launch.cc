@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
 
 namespace startrail {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "tools/cli/interruption.h"
+#include "tools/command/interruption.h"
 
 namespace startrail {
 

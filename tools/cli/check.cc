@@ -5,8 +5,8 @@
 #include "tools/analyzer/operations/checker.h"
 #include "tools/analyzer/operations/readable.h"
 #include "tools/analyzer/replay.h"
-#include "tools/cli/command.h"
-#include "tools/cli/trace_argument.h"
+#include "tools/command/command.h"
+#include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
 
 namespace startrail {
 

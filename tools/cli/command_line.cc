@@ -13,8 +13,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "spec/diagnostics.h"
-#include "tools/cli/command.h"
 #include "tools/cli/examples.h"
+#include "tools/command/command.h"
 
 namespace startrail {
 namespace {

@@ -4,8 +4,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "spec/presets.h"
-#include "tools/cli/command.h"
 #include "tools/cli/outline.h"
+#include "tools/command/command.h"
 
 namespace startrail {
 namespace {

@@ -4,10 +4,10 @@
 #include <array>
 #include <iostream>
 
-#include "tools/cli/command.h"
-#include "tools/cli/filter_check.h"
-#include "tools/cli/space_arguments.h"
-#include "tools/cli/trace_argument.h"
+#include "tools/command/command.h"
+#include "tools/command/filter_check.h"
+#include "tools/command/space_arguments.h"
+#include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "tools/cli/command.h"
+#include "tools/command/command.h"
 #include "tools/db/database.h"
 #include "tools/db/listing.h"
 #include "tools/db/run_choice.h"

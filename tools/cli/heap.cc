@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "tools/analyzer/escape.h"
-#include "tools/cli/command.h"
-#include "tools/cli/heap_argument.h"
+#include "tools/command/command.h"
+#include "tools/command/heap_argument.h"
 #include "tools/heap/report.h"
 
 namespace startrail {

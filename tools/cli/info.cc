@@ -4,8 +4,8 @@
 #include <iostream>
 
 #include "tools/analyzer/replay.h"
-#include "tools/cli/command.h"
-#include "tools/cli/trace_argument.h"
+#include "tools/command/command.h"
+#include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {

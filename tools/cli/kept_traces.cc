@@ -4,12 +4,12 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "proto/command_line.h"
-#include "proto/part_names.h"
+#include "proto/container/command_line.h"
+#include "proto/container/part_names.h"
 #include "proto/trace_reader.h"
 #include "spec/spec.h"
 #include "tools/analyzer/replay.h"
-#include "tools/cli/command.h"
+#include "tools/command/command.h"
 
 namespace startrail {
 namespace {

@@ -12,10 +12,10 @@
 #include <string>
 #include <vector>
 
-#include "tools/cli/command.h"
 #include "tools/cli/command_line.h"
-#include "tools/cli/interruption.h"
-#include "tools/cli/progress.h"
+#include "tools/command/command.h"
+#include "tools/command/interruption.h"
+#include "tools/command/progress.h"
 #include "tools/reports/command_operation.h"
 
 namespace startrail {

@@ -3,9 +3,9 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "tools/cli/command.h"
 #include "tools/cli/examples.h"
 #include "tools/cli/outline.h"
+#include "tools/command/command.h"
 
 namespace startrail {
 namespace {

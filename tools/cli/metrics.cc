@@ -3,9 +3,9 @@
 
 #include "absl/strings/str_format.h"
 #include "tools/analyzer/operations/metric_formats.h"
-#include "tools/cli/command.h"
 #include "tools/cli/metrics_arguments.h"
-#include "tools/cli/trace_argument.h"
+#include "tools/command/command.h"
+#include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {

@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "spec/diagnostics.h"
 #include "tools/analyzer/operations/metric_formats.h"
-#include "tools/cli/filter_check.h"
-#include "tools/cli/trace_argument.h"
+#include "tools/command/filter_check.h"
+#include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
 
 namespace startrail {

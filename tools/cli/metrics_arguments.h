@@ -8,11 +8,11 @@
 
 #include "absl/status/status.h"
 #include "proto/trace_reader.h"
-#include "tools/analyzer/metric.h"
 #include "tools/analyzer/operations/metrics_operation.h"
-#include "tools/cli/command.h"
-#include "tools/cli/pipeline_arguments.h"
-#include "tools/cli/space_arguments.h"
+#include "tools/analyzer/pipeline/metric.h"
+#include "tools/command/command.h"
+#include "tools/command/pipeline_arguments.h"
+#include "tools/command/space_arguments.h"
 
 namespace startrail {
 

@@ -10,15 +10,15 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "proto/command_line.h"
-#include "proto/trace_list.h"
+#include "base/private_socket.h"
+#include "proto/container/command_line.h"
+#include "proto/control/trace_list.h"
 #include "tools/cli/agent_arguments.h"
 #include "tools/cli/child_process.h"
-#include "tools/cli/command.h"
 #include "tools/cli/kept_traces.h"
 #include "tools/cli/metrics_arguments.h"
-#include "tools/cli/private_socket.h"
-#include "tools/cli/trace_argument.h"
+#include "tools/command/command.h"
+#include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {

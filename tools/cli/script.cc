@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "tools/cli/command.h"
-#include "tools/cli/progress.h"
 #include "tools/cli/script_arguments.h"
-#include "tools/cli/trace_argument.h"
-#include "tools/viewer/heap/script_files.h"
-#include "tools/viewer/heap/script_manager.h"
-#include "tools/viewer/heap/trace_tap.h"
+#include "tools/command/command.h"
+#include "tools/command/progress.h"
+#include "tools/command/trace_argument.h"
+#include "tools/heap_viewer/script_files.h"
+#include "tools/heap_viewer/script_manager.h"
+#include "tools/heap_viewer/trace_tap.h"
 
 namespace startrail {
 namespace {

@@ -1,8 +1,8 @@
 // The options of the commands that run heap scripts.
 #pragma once
 
-#include "tools/cli/command.h"
-#include "tools/viewer/heap/script_settings.h"
+#include "tools/command/command.h"
+#include "tools/heap_viewer/script_settings.h"
 
 namespace startrail {
 

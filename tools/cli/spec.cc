@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "tools/analyzer/pipeline.h"
-#include "tools/cli/command.h"
+#include "tools/command/command.h"
 
 namespace startrail {
 namespace {

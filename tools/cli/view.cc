@@ -5,15 +5,15 @@
 #include <fstream>
 #include <iostream>
 
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
 #include "tools/cli/browser_launch.h"
-#include "tools/cli/command.h"
-#include "tools/cli/output_argument.h"
-#include "tools/cli/progress.h"
 #include "tools/cli/script_arguments.h"
-#include "tools/cli/trace_argument.h"
+#include "tools/command/command.h"
+#include "tools/command/output_argument.h"
+#include "tools/command/progress.h"
+#include "tools/command/trace_argument.h"
 #include "tools/heap/hprof_reader.h"
-#include "tools/viewer/heap/heap_service.h"
+#include "tools/heap_viewer/heap_service.h"
 #include "tools/viewer/server.h"
 #include "tools/viewer/workspace.h"
 

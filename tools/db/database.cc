@@ -9,8 +9,8 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "proto/file_descriptor.h"
-#include "tools/analyzer/metric.h"
+#include "base/file_descriptor.h"
+#include "tools/analyzer/pipeline/metric.h"
 #include "tools/db/schema.h"
 #include "tools/db/text.h"
 #include "tools/db/transaction.h"

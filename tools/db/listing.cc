@@ -12,8 +12,8 @@
 #include "absl/strings/str_join.h"
 #include "spec/diagnostics.h"
 #include "spec/glob.h"
-#include "tools/analyzer/metric.h"
 #include "tools/analyzer/operations/readable.h"
+#include "tools/analyzer/pipeline/metric.h"
 #include "tools/db/table_writer.h"
 
 namespace startrail::db {

@@ -12,10 +12,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "proto/command_line.h"
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
+#include "proto/container/command_line.h"
 #include "spec/diagnostics.h"
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 #include "tools/db/text.h"
 
 namespace startrail::db {

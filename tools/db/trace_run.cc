@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "proto/part_names.h"
-#include "proto/sockets.h"
-#include "proto/trace_input.h"
+#include "base/sockets.h"
+#include "proto/container/part_names.h"
+#include "proto/container/trace_input.h"
 #include "tools/db/results_xml.h"
 
 namespace startrail::db {

@@ -9,13 +9,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "tools/analyses/call_graph.h"
+#include "tools/analyses/may_calls.h"
 #include "tools/analyzer/escape.h"
-#include "tools/cli/space_arguments.h"
+#include "tools/command/space_arguments.h"
 #include "tools/exports/exporter.h"
-#include "tools/profiles/call_graph.h"
-#include "tools/profiles/may_calls.h"
 #include "tools/reports/profile_arguments.h"
-#include "tools/reports/sheet_formats.h"
+#include "tools/table/sheet_formats.h"
 
 namespace startrail {
 namespace {

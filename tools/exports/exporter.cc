@@ -5,11 +5,11 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "proto/sockets.h"
-#include "tools/cli/filter_check.h"
-#include "tools/cli/output_argument.h"
-#include "tools/cli/progress.h"
-#include "tools/cli/trace_argument.h"
+#include "base/sockets.h"
+#include "tools/command/filter_check.h"
+#include "tools/command/output_argument.h"
+#include "tools/command/progress.h"
+#include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
 
 namespace startrail {

@@ -14,7 +14,7 @@
 
 #include "absl/status/status.h"
 #include "tools/analyzer/operations/record_filter.h"
-#include "tools/cli/command.h"
+#include "tools/command/command.h"
 #include "tools/exports/export_output.h"
 #include "tools/reports/analysis.h"
 

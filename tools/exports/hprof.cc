@@ -3,9 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "tools/cli/command.h"
-#include "tools/cli/heap_argument.h"
-#include "tools/cli/output_argument.h"
+#include "tools/command/command.h"
+#include "tools/command/heap_argument.h"
+#include "tools/command/output_argument.h"
 #include "tools/heap/addressed_dump.h"
 #include "tools/heap/hprof_writer.h"
 

@@ -9,14 +9,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "classfile/names.h"
-#include "tools/cli/space_arguments.h"
+#include "tools/analyses/branch_counts.h"
+#include "tools/analyses/costs.h"
+#include "tools/analyses/traced_methods.h"
+#include "tools/command/space_arguments.h"
 #include "tools/exports/escape_more.h"
 #include "tools/exports/exporter.h"
 #include "tools/exports/lcov_consistency.h"
 #include "tools/exports/source_coverage.h"
-#include "tools/profiles/branch_counts.h"
-#include "tools/profiles/costs.h"
-#include "tools/profiles/traced_methods.h"
 
 namespace startrail {
 namespace {

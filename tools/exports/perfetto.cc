@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "tools/analyses/source_places.h"
+#include "tools/analyses/thread_waits.h"
+#include "tools/analyses/timeline.h"
 #include "tools/analyzer/operations/record_filter.h"
-#include "tools/cli/space_arguments.h"
+#include "tools/command/space_arguments.h"
 #include "tools/exports/exporter.h"
 #include "tools/exports/perfetto_writer.h"
 #include "tools/exports/time_window.h"
-#include "tools/profiles/source_places.h"
-#include "tools/profiles/thread_waits.h"
-#include "tools/profiles/timeline.h"
 
 namespace startrail {
 namespace {

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "tools/analyses/source_places.h"
 #include "tools/analyzer/escape.h"
 #include "tools/exports/tree_exporter.h"
 #include "tools/exports/wire_message.h"
-#include "tools/profiles/source_places.h"
 
 namespace startrail {
 namespace {

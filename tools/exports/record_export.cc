@@ -7,10 +7,10 @@
 #include <unordered_map>
 
 #include "absl/strings/str_join.h"
-#include "proto/entry_codec.h"
+#include "proto/records/entry_codec.h"
 #include "spec/glob.h"
-#include "tools/analyzer/event_operation.h"
-#include "tools/profiles/timeline.h"
+#include "tools/analyses/timeline.h"
+#include "tools/analyzer/replay/event_operation.h"
 
 namespace startrail {
 namespace {

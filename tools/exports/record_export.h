@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 #include "tools/analyzer/operations/record_filter.h"
-#include "tools/cli/space_arguments.h"
+#include "tools/command/space_arguments.h"
 #include "tools/exports/export_output.h"
 #include "tools/exports/time_window.h"
 #include "tools/reports/analysis.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "tools/profiles/branch_counts.h"
-#include "tools/profiles/source_places.h"
+#include "tools/analyses/branch_counts.h"
+#include "tools/analyses/source_places.h"
 
 namespace startrail {
 

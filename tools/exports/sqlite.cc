@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/command_line.h"
+#include "proto/container/command_line.h"
 #include "tools/exports/exporter.h"
 #include "tools/exports/record_export.h"
 #include "tools/exports/sqlite_tables.h"

@@ -8,11 +8,11 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "proto/file_descriptor.h"
-#include "proto/trace.h"
+#include "base/file_descriptor.h"
+#include "proto/container/trace.h"
 #include "tools/exports/export_output.h"
-#include "tools/reports/sheet.h"
 #include "tools/sqlite/sqlite.h"
+#include "tools/table/sheet.h"
 
 namespace startrail {
 

@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
-#include "tools/cli/command.h"
+#include "tools/command/command.h"
 #include "tools/reports/profile_arguments.h"
 
 namespace startrail {

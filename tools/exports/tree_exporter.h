@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "tools/cli/space_arguments.h"
+#include "tools/analyses/call_tree.h"
+#include "tools/command/space_arguments.h"
 #include "tools/exports/exporter.h"
-#include "tools/profiles/call_tree.h"
 #include "tools/reports/profile_arguments.h"
 
 namespace startrail {

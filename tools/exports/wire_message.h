@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/varint.h"
+#include "base/varint.h"
 
 namespace startrail {
 

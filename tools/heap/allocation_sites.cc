@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "proto/varint.h"
+#include "base/varint.h"
 #include "tools/heap/node_index.h"
 
 namespace startrail {

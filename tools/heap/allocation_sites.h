@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "proto/trace.h"
+#include "proto/container/trace.h"
 #include "tools/heap/spool.h"
 
 namespace startrail {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tools/analyzer/spec_matches.h"
+#include "tools/analyzer/replay/spec_matches.h"
 
 namespace startrail {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/ids.h"
+#include "proto/records/ids.h"
 #include "tools/heap/hprof.h"
 #include "tools/heap/output_file.h"
 

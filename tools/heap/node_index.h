@@ -5,7 +5,7 @@
 #include <span>
 
 #include "absl/hash/hash.h"
-#include "proto/ids.h"
+#include "proto/records/ids.h"
 #include "tools/heap/big_vector.h"
 
 namespace startrail {

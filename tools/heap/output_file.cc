@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <random>
 
-#include "proto/part_names.h"
+#include "proto/container/part_names.h"
 #include "tools/heap/output_guard.h"
 
 namespace startrail {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <system_error>
 
-#include "proto/part_names.h"
-#include "proto/trace_input.h"
+#include "proto/container/part_names.h"
+#include "proto/container/trace_input.h"
 
 namespace startrail {
 namespace {

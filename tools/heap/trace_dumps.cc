@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "proto/heap_codec.h"
+#include "proto/heap/heap_codec.h"
 
 namespace startrail {
 

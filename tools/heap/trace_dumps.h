@@ -9,7 +9,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "proto/trace.h"
+#include "proto/container/trace.h"
 #include "tools/heap/dump.h"
 #include "tools/heap/dump_list.h"
 #include "tools/heap/spool.h"

@@ -6,6 +6,7 @@ endif()
 set(package ${PROJECT_BINARY_DIR}/python/startrail)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 Python3_add_library(python_package MODULE WITH_SOABI ${sources})
+startrail_layer(python_package native/*)
 set_target_properties(python_package PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 # It works a batch at a time, and pybind11 is slow to optimise.

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "tools/profiles/site_lifetimes.h"
+#include "tools/analyses/site_lifetimes.h"
 #include "tools/reports/report.h"
 
 namespace startrail {

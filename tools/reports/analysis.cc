@@ -1,7 +1,7 @@
 #include "tools/reports/analysis.h"
 
 #include "tools/analyzer/replay.h"
-#include "tools/cli/trace_argument.h"
+#include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "absl/status/status.h"
 #include "tools/analyzer/operation.h"
-#include "tools/cli/command.h"
+#include "tools/command/command.h"
 #include "tools/reports/analysis.h"
 
 namespace startrail {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/profiles/costs.h"
-#include "tools/profiles/labels.h"
+#include "tools/analyses/costs.h"
+#include "tools/analyses/labels.h"
 #include "tools/reports/metric_numbers.h"
 
 namespace startrail {

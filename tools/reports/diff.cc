@@ -8,18 +8,18 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "proto/sockets.h"
+#include "base/sockets.h"
 #include "spec/diagnostics.h"
-#include "tools/analyzer/pattern_matches.h"
-#include "tools/cli/space_arguments.h"
-#include "tools/cli/trace_argument.h"
-#include "tools/profiles/call_graph.h"
-#include "tools/profiles/own_costs.h"
+#include "tools/analyses/call_graph.h"
+#include "tools/analyses/own_costs.h"
+#include "tools/analyzer/model/pattern_matches.h"
+#include "tools/command/space_arguments.h"
+#include "tools/command/trace_argument.h"
 #include "tools/reports/blind_spots.h"
 #include "tools/reports/comparison.h"
 #include "tools/reports/profile_arguments.h"
-#include "tools/reports/sheet_formats.h"
 #include "tools/reports/threshold.h"
+#include "tools/table/sheet_formats.h"
 
 namespace startrail {
 namespace {

@@ -1,7 +1,7 @@
 // What the reports on the call graph share.
 #pragma once
 
-#include "tools/profiles/call_graph.h"
+#include "tools/analyses/call_graph.h"
 #include "tools/reports/profile_arguments.h"
 #include "tools/reports/report.h"
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "tools/profiles/thread_waits.h"
+#include "tools/analyses/thread_waits.h"
 #include "tools/reports/report.h"
 
 namespace startrail {

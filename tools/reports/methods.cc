@@ -1,7 +1,7 @@
 // startrail report methods
 #include <algorithm>
 
-#include "tools/profiles/own_costs.h"
+#include "tools/analyses/own_costs.h"
 #include "tools/reports/profile_arguments.h"
 #include "tools/reports/report.h"
 

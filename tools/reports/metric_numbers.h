@@ -6,7 +6,7 @@
 
 #include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/reports/analysis.h"
-#include "tools/reports/sheet.h"
+#include "tools/table/sheet.h"
 
 namespace startrail {
 

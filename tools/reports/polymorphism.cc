@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "classfile/names.h"
-#include "tools/analyzer/hierarchy.h"
+#include "tools/analyzer/model/hierarchy.h"
 #include "tools/reports/report.h"
 
 namespace startrail {

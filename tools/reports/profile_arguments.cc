@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "spec/diagnostics.h"
 #include "spec/window.h"
-#include "tools/reports/sheet_formats.h"
+#include "tools/table/sheet_formats.h"
 
 namespace startrail {
 

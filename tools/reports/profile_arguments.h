@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "proto/schema.h"
-#include "tools/analyzer/pattern_matches.h"
-#include "tools/cli/command.h"
-#include "tools/profiles/costs.h"
-#include "tools/profiles/labels.h"
-#include "tools/reports/sheet.h"
+#include "proto/records/schema.h"
+#include "tools/analyses/costs.h"
+#include "tools/analyses/labels.h"
+#include "tools/analyzer/model/pattern_matches.h"
+#include "tools/command/command.h"
+#include "tools/table/sheet.h"
 
 namespace startrail {
 

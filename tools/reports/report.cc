@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <iostream>
 
-#include "tools/cli/filter_check.h"
-#include "tools/cli/space_arguments.h"
-#include "tools/cli/trace_argument.h"
-#include "tools/profiles/traced_methods.h"
+#include "tools/analyses/traced_methods.h"
+#include "tools/command/filter_check.h"
+#include "tools/command/space_arguments.h"
+#include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
 #include "tools/reports/profile_arguments.h"
 

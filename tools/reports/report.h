@@ -13,11 +13,11 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/cli/command.h"
-#include "tools/profiles/labels.h"
+#include "tools/analyses/labels.h"
+#include "tools/command/command.h"
 #include "tools/reports/analysis.h"
-#include "tools/reports/sheet.h"
-#include "tools/reports/sheet_formats.h"
+#include "tools/table/sheet.h"
+#include "tools/table/sheet_formats.h"
 
 namespace startrail {
 

@@ -1,1 +1,1 @@
-startrail_library(startrail_sqlite absl::status absl::statusor absl::strings SQLite::SQLite3)
+startrail_library(startrail_sqlite startrail_base SQLite::SQLite3)

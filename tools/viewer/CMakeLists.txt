@@ -1,5 +1,5 @@
 startrail_subdirectories()
 startrail_library(startrail_viewer
-  startrail_view_queries startrail_view_heap startrail_page startrail_db PkgConfig::httplib)
+  startrail_view_queries startrail_page startrail_db PkgConfig::httplib)
 # These spend their time in the queries, and their libraries' headers are slow to optimise.
 target_compile_options(startrail_viewer PRIVATE -O1)

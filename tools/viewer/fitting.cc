@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tools/analyzer/needs.h"
+#include "tools/analyzer/model/needs.h"
 
 namespace startrail::viewer {
 namespace {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "absl/strings/escaping.h"
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
 #include "tools/viewer/page/bundle.h"
 
 namespace startrail::viewer {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "absl/strings/str_replace.h"
-#include "proto/command_line.h"
+#include "proto/container/command_line.h"
 #include "tools/viewer/index/names.h"
 #include "tools/viewer/page/bundle.h"
 #include "tools/viewer/queries/code.h"

@@ -1,1 +1,1 @@
-startrail_library(startrail_agent_drivers startrail_agent_hotspot startrail_proto)
+startrail_library(startrail_hotspot_drivers startrail_hotspot_gc startrail_heap_format)

@@ -6,10 +6,10 @@
 #include <functional>
 #include <string>
 
-#include "agent/hotspot/collector.h"
-#include "agent/hotspot/heap_gauge.h"
-#include "agent/hotspot/navigator.h"
-#include "proto/heap_layout.h"
+#include "agent/hotspot/gc/collector.h"
+#include "agent/hotspot/gc/heap_gauge.h"
+#include "agent/hotspot/vm/navigator.h"
+#include "proto/heap/heap_layout.h"
 
 namespace startrail {
 

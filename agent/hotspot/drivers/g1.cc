@@ -3,7 +3,7 @@
 
 #include "agent/hotspot/drivers/driver.h"
 #include "agent/hotspot/drivers/tiles.h"
-#include "agent/hotspot/heap_parts.h"
+#include "agent/hotspot/gc/heap_parts.h"
 
 namespace startrail {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "agent/hotspot/drivers/driver.h"
-#include "agent/hotspot/heap_parts.h"
+#include "agent/hotspot/gc/heap_parts.h"
 
 namespace startrail {
 

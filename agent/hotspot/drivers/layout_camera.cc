@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "agent/hotspot/vm_flags.h"
+#include "agent/hotspot/vm/vm_flags.h"
 
 namespace startrail {
 

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "agent/hotspot/collector.h"
 #include "agent/hotspot/drivers/driver.h"
-#include "agent/hotspot/pause_labels.h"
-#include "proto/heap_layout.h"
+#include "agent/hotspot/gc/collector.h"
+#include "agent/hotspot/gc/pause_labels.h"
+#include "proto/heap/heap_layout.h"
 
 namespace startrail {
 

@@ -6,7 +6,7 @@
 
 #include "agent/hotspot/drivers/driver.h"
 #include "agent/hotspot/drivers/tiles.h"
-#include "agent/hotspot/perf_counters.h"
+#include "agent/hotspot/vm/perf_counters.h"
 
 namespace startrail {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "absl/status/statusor.h"
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
 
 namespace startrail {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/heap_layout.h"
+#include "proto/heap/heap_layout.h"
 
 namespace startrail {
 

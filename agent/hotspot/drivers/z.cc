@@ -9,7 +9,7 @@
 #include "agent/hotspot/drivers/page_places.h"
 #include "agent/hotspot/drivers/tiles.h"
 #include "agent/hotspot/drivers/z_pages.h"
-#include "agent/hotspot/heap_parts.h"
+#include "agent/hotspot/gc/heap_parts.h"
 
 namespace startrail {
 namespace {

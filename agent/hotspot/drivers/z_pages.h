@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "agent/hotspot/drivers/safe_reader.h"
-#include "agent/hotspot/navigator.h"
+#include "agent/hotspot/vm/navigator.h"
 
 namespace startrail {
 

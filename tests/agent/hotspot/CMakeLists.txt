@@ -1,1 +1,1 @@
-startrail_test(agent_hotspot_test startrail_agent_drivers)
+startrail_test(agent_hotspot_test startrail_hotspot_drivers)

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "proto/part_names.h"
+#include "proto/container/part_names.h"
 #include "tests/agent/output/recorder_fixture.h"
 
 namespace startrail {

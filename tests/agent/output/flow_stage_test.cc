@@ -1,7 +1,7 @@
 #include <array>
 #include <thread>
 
-#include "proto/part_names.h"
+#include "proto/container/part_names.h"
 #include "tests/agent/output/recorder_fixture.h"
 
 namespace startrail {

@@ -6,7 +6,7 @@
 #include <future>
 #include <thread>
 
-#include "proto/sockets.h"
+#include "base/sockets.h"
 #include "tests/agent/output/recorder_fixture.h"
 
 namespace startrail {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "proto/entry_codec.h"
-#include "proto/trace.h"
+#include "proto/container/trace.h"
+#include "proto/records/entry_codec.h"
 
 namespace startrail {
 

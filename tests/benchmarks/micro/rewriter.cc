@@ -1,7 +1,7 @@
 // The class-file rewriter, on every class that the traced program loaded. An item is a class.
 #include <benchmark/benchmark.h>
 
-#include "agent/probes/class_rewriter.h"
+#include "agent/instrument/class_rewriter.h"
 #include "tests/benchmarks/micro/input.h"
 
 namespace startrail {

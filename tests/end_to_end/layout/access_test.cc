@@ -8,7 +8,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "proto/sockets.h"
+#include "base/sockets.h"
 #include "tests/end_to_end/layout/live_jvm.h"
 
 namespace startrail {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/heap_layout.h"
+#include "proto/heap/heap_layout.h"
 #include "tests/end_to_end/events/records.h"
 
 namespace startrail {

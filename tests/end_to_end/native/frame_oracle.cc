@@ -10,7 +10,7 @@
 #include <optional>
 #include <string>
 
-#include "agent/hotspot/own_stack.h"
+#include "agent/hotspot/stack/own_stack.h"
 
 namespace {
 

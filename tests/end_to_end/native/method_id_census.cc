@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "agent/hotspot/navigator.h"
+#include "agent/hotspot/vm/navigator.h"
 
 namespace {
 

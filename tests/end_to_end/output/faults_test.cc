@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
 #include "tests/end_to_end/output/rounds.h"
 
 namespace startrail {

@@ -7,9 +7,9 @@
 
 #include "gmock/gmock.h"
 #include "tests/tools/analyzer/sample.h"
+#include "tools/analyses/branch_counts.h"
+#include "tools/analyses/labels.h"
 #include "tools/analyzer/operations/checker.h"
-#include "tools/profiles/branch_counts.h"
-#include "tools/profiles/labels.h"
 
 namespace startrail {
 namespace {

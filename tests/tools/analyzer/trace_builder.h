@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "classfile/code.h"
-#include "proto/entry_codec.h"
+#include "proto/records/entry_codec.h"
 #include "proto/trace_writer.h"
 #include "tools/analyzer/replay.h"
 

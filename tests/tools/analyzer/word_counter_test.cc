@@ -1,5 +1,5 @@
 // FlowDecoder says what words mean. The counter has to agree with it, on any words at all.
-#include "tools/analyzer/word_counter.h"
+#include "tools/analyzer/counting/word_counter.h"
 
 #include <random>
 #include <sstream>

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "proto/catalogue.h"
+#include "proto/records/catalogue.h"
 #include "tests/tools/heap/sample_dump.h"
 #include "tools/heap/hprof_reader.h"
 #include "tools/heap/hprof_writer.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/heap_codec.h"
+#include "proto/heap/heap_codec.h"
 #include "tools/heap/dump.h"
 
 namespace startrail {

@@ -1,5 +1,5 @@
 // The totals of a run.
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <vector>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

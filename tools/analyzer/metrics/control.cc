@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

@@ -1,7 +1,7 @@
 // How densely a program uses arrays, floating point and fields.
 #include <string_view>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

@@ -1,7 +1,7 @@
 // How much a program allocates, and in what sizes.
 #include <vector>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

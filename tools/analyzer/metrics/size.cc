@@ -2,7 +2,7 @@
 #include <map>
 #include <vector>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 namespace {

@@ -1,7 +1,7 @@
 #include "tools/analyzer/operations/checker.h"
 
 #include "absl/strings/str_cat.h"
-#include "proto/entry_codec.h"
+#include "proto/records/entry_codec.h"
 #include "tools/analyzer/operations/missed_entries.h"
 
 namespace startrail {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "tools/analyzer/model/problems.h"
 #include "tools/analyzer/operation.h"
 #include "tools/analyzer/operations/flow_checker.h"
-#include "tools/analyzer/problems.h"
 
 namespace startrail {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tools/analyzer/program.h"
+#include "tools/analyzer/model/program.h"
 
 namespace startrail {
 

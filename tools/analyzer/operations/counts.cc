@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tools/analyzer/escape.h"
-#include "tools/analyzer/space_profile.h"
+#include "tools/analyzer/pipeline/space_profile.h"
 
 namespace startrail {
 namespace {

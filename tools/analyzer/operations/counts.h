@@ -5,8 +5,8 @@
 #include <ostream>
 #include <utility>
 
+#include "tools/analyzer/model/space.h"
 #include "tools/analyzer/operation.h"
-#include "tools/analyzer/space.h"
 
 namespace startrail {
 

@@ -6,10 +6,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "proto/sparse_array.h"
+#include "base/sparse_array.h"
+#include "tools/analyzer/model/problems.h"
 #include "tools/analyzer/operation.h"
 #include "tools/analyzer/operations/control_flow.h"
-#include "tools/analyzer/problems.h"
 
 namespace startrail {
 

@@ -12,8 +12,8 @@
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/operations/missed_entries.h"
 #include "tools/analyzer/operations/readable.h"
+#include "tools/analyzer/pipeline/space_profile.h"
 #include "tools/analyzer/replay.h"
-#include "tools/analyzer/space_profile.h"
 
 namespace startrail {
 namespace {

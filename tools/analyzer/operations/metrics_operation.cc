@@ -4,7 +4,7 @@
 #include <iostream>
 #include <utility>
 
-#include "proto/command_line.h"
+#include "proto/container/command_line.h"
 #include "tools/analyzer/replay.h"
 
 namespace startrail {

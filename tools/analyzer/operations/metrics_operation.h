@@ -8,10 +8,10 @@
 #include <variant>
 #include <vector>
 
-#include "tools/analyzer/metric.h"
+#include "tools/analyzer/model/space.h"
 #include "tools/analyzer/operation.h"
 #include "tools/analyzer/pipeline.h"
-#include "tools/analyzer/space.h"
+#include "tools/analyzer/pipeline/metric.h"
 
 namespace startrail {
 

@@ -6,7 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "classfile/names.h"
-#include "tools/analyzer/hierarchy.h"
+#include "tools/analyzer/model/hierarchy.h"
 #include "tools/analyzer/operations/readable.h"
 
 namespace startrail {

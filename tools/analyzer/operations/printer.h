@@ -7,9 +7,9 @@
 #include <string>
 #include <utility>
 
-#include "tools/analyzer/event_operation.h"
 #include "tools/analyzer/operations/record_filter.h"
 #include "tools/analyzer/operations/record_format.h"
+#include "tools/analyzer/replay/event_operation.h"
 
 namespace startrail {
 

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "proto/catalogue.h"
+#include "proto/records/catalogue.h"
 #include "spec/diagnostics.h"
 #include "spec/glob.h"
-#include "tools/analyzer/pattern_matches.h"
-#include "tools/analyzer/space_matches.h"
+#include "tools/analyzer/model/pattern_matches.h"
+#include "tools/analyzer/model/space_matches.h"
 
 namespace startrail {
 namespace {

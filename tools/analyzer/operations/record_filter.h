@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "tools/analyzer/model/space.h"
 #include "tools/analyzer/operation.h"
-#include "tools/analyzer/space.h"
 
 namespace startrail {
 

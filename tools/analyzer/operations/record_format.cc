@@ -6,7 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "proto/entry_codec.h"
+#include "proto/records/entry_codec.h"
 #include "tools/analyzer/escape.h"
 
 namespace startrail {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "proto/trace.h"
-#include "tools/analyzer/program.h"
+#include "proto/container/trace.h"
+#include "tools/analyzer/model/program.h"
 
 namespace startrail {
 

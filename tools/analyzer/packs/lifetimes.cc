@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/analyzer/collections.h"
-#include "tools/analyzer/field_reader.h"
+#include "tools/analyzer/model/collections.h"
+#include "tools/analyzer/model/field_reader.h"
 #include "tools/analyzer/pipeline.h"
 
 namespace startrail {

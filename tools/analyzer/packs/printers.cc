@@ -7,7 +7,7 @@
 #include "tools/analyzer/operations/info.h"
 #include "tools/analyzer/operations/metric_formats.h"
 #include "tools/analyzer/operations/printer.h"
-#include "tools/analyzer/pipeline_choices.h"
+#include "tools/analyzer/pipeline/pipeline_choices.h"
 
 namespace startrail {
 namespace {

@@ -2,9 +2,9 @@
 #include <memory>
 #include <string>
 
-#include "tools/analyzer/field_reader.h"
+#include "tools/analyzer/model/field_reader.h"
 #include "tools/analyzer/pipeline.h"
-#include "tools/analyzer/trigger.h"
+#include "tools/analyzer/replay/trigger.h"
 
 namespace startrail {
 namespace {

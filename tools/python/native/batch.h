@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/analyzer/program.h"
+#include "tools/analyzer/model/program.h"
 
 namespace startrail::python {
 

@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/analyzer/hierarchy.h"
-#include "tools/analyzer/program.h"
+#include "tools/analyzer/model/hierarchy.h"
+#include "tools/analyzer/model/program.h"
 
 namespace startrail::python {
 

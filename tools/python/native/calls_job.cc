@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/analyzer/field_reader.h"
+#include "tools/analyzer/model/field_reader.h"
 #include "tools/python/native/call_targets.h"
 #include "tools/python/native/jobs.h"
 

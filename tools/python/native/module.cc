@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "absl/strings/strip.h"
-#include "proto/trace_input.h"
+#include "proto/container/trace_input.h"
 #include "tools/analyzer/escape.h"
-#include "tools/analyzer/metric.h"
-#include "tools/analyzer/pipeline_choices.h"
+#include "tools/analyzer/pipeline/metric.h"
+#include "tools/analyzer/pipeline/pipeline_choices.h"
 #include "tools/db/database.h"
 #include "tools/db/trace_run.h"
 #include "tools/heap/output_guard.h"

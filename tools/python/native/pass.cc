@@ -12,8 +12,8 @@
 #include <mutex>
 #include <utility>
 
-#include "proto/file_descriptor.h"
-#include "proto/sockets.h"
+#include "base/file_descriptor.h"
+#include "base/sockets.h"
 #include "tools/analyzer/operations/coverage_notes.h"
 
 namespace startrail::python {

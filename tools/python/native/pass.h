@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "proto/records/value.h"
 #include "proto/trace_reader.h"
-#include "proto/value.h"
 #include "tools/analyzer/operation.h"
 #include "tools/python/native/batch.h"
 

@@ -5,7 +5,7 @@
 
 #include "tools/analyzer/operations/metric_formats.h"
 #include "tools/analyzer/operations/metrics_operation.h"
-#include "tools/analyzer/pipeline_choices.h"
+#include "tools/analyzer/pipeline/pipeline_choices.h"
 #include "tools/analyzer/replay.h"
 #include "tools/python/native/jobs.h"
 

@@ -3,10 +3,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "proto/entry_codec.h"
+#include "proto/records/entry_codec.h"
 #include "spec/glob.h"
-#include "tools/analyzer/event_operation.h"
-#include "tools/analyzer/field_reader.h"
+#include "tools/analyzer/model/field_reader.h"
+#include "tools/analyzer/replay/event_operation.h"
 #include "tools/python/native/jobs.h"
 
 namespace startrail::python {

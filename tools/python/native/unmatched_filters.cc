@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "absl/strings/strip.h"
+#include "tools/analyzer/model/space_matches.h"
 #include "tools/analyzer/replay.h"
-#include "tools/analyzer/space_matches.h"
 #include "tools/python/native/jobs.h"
 
 namespace startrail::python {

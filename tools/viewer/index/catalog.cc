@@ -4,7 +4,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
-#include "tools/analyzer/needs.h"
+#include "tools/analyzer/model/needs.h"
 #include "tools/viewer/index/names.h"
 
 namespace startrail::viewer {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "proto/trace.h"
-#include "tools/analyzer/program.h"
+#include "proto/container/trace.h"
+#include "tools/analyzer/model/program.h"
 #include "tools/viewer/index/subject.h"
 
 namespace startrail::viewer {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
-#include "proto/checksum.h"
+#include "base/checksum.h"
 #include "tools/analyzer/escape.h"
 
 namespace startrail::viewer {

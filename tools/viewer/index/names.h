@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/analyzer/program.h"
+#include "tools/analyzer/model/program.h"
 
 namespace startrail::viewer {
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/entry_codec.h"
-#include "proto/trace.h"
+#include "proto/container/trace.h"
+#include "proto/records/entry_codec.h"
 
 namespace startrail::viewer {
 

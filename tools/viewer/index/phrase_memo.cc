@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "proto/checksum.h"
+#include "base/checksum.h"
 #include "tools/viewer/index/catalog.h"
 
 namespace startrail::viewer {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tools/analyzer/needs.h"
+#include "tools/analyzer/model/needs.h"
 #include "tools/viewer/index/names.h"
 
 namespace startrail::viewer {

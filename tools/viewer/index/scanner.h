@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/sparse_array.h"
+#include "proto/container/trace.h"
 #include "proto/flow_decoder.h"
-#include "proto/sparse_array.h"
-#include "proto/trace.h"
-#include "tools/analyzer/program.h"
+#include "tools/analyzer/model/program.h"
 #include "tools/viewer/index/catalog.h"
 #include "tools/viewer/index/phrase_memo.h"
 #include "tools/viewer/index/segment.h"

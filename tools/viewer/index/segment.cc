@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "proto/varint.h"
+#include "base/varint.h"
 
 namespace startrail::viewer {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/ids.h"
+#include "proto/records/ids.h"
 #include "tools/viewer/index/mark.h"
 
 namespace startrail::viewer {

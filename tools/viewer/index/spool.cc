@@ -10,7 +10,7 @@
 #include <cstring>
 #include <utility>
 
-#include "proto/varint.h"
+#include "base/varint.h"
 
 namespace startrail::viewer {
 namespace {

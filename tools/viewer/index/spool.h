@@ -12,8 +12,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
-#include "proto/entry_codec.h"
-#include "proto/file_descriptor.h"
+#include "base/file_descriptor.h"
+#include "proto/records/entry_codec.h"
 #include "tools/viewer/index/scanner.h"
 
 struct ZSTD_CCtx_s;

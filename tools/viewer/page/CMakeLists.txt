@@ -11,4 +11,5 @@ add_custom_command(OUTPUT ${bundle} DEPENDS ${sources} ${installed} build.cjs
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMENT "Bundling the page" VERBATIM)
 
 add_library(startrail_page STATIC ${bundle})
+startrail_layer(startrail_page)
 target_include_directories(startrail_page PUBLIC ${PROJECT_SOURCE_DIR})

@@ -1,4 +1,4 @@
-// What tools/viewer/heap/ answers. Times are nanoseconds.
+// What tools/heap_viewer/ answers. Times are nanoseconds.
 
 export const presentations = { plain: 0, plus: 1, maxVar: 2, percent: 3, percentVar: 4, enum: 5 };
 export const controls = { used: 1, background: 2, unused: 4, separator: 8, link: 16 };

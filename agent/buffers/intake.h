@@ -1,0 +1,55 @@
+// What the recorder and all thread logs share on their way to the writer.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "agent/buffers/buffer_budget.h"
+#include "agent/buffers/job_queue.h"
+#include "agent/buffers/memory_meter.h"
+#include "agent/buffers/retired.h"
+#include "proto/flow/word_packer.h"
+#include "proto/records/entry_codec.h"
+#include "proto/records/schema.h"
+
+namespace startrail {
+
+class Intake {
+ public:
+  // Unless it `counts` them, counted events go on to the writer, as records without fields.
+  Intake(Schema schema, bool counts);
+
+  uint64_t Now() const;
+  // Whether the record is to be written. If not, it has been counted, or reported as too large.
+  bool Admit(RecordId id, std::span<const Value> values);
+  // For a record that was admitted. May wait for the writer.
+  void EmitGlobal(RecordId id, std::span<const Value> values);
+  // How many records of each counted event have come.
+  std::map<std::string, uint64_t> Totals() const;
+
+  const Schema& schema() const { return schema_; }
+  const RecordEncoder& encoder() const { return encoder_; }
+  MemoryMeter& meter() { return meter_; }
+  BufferBudget& budget() { return budget_; }
+  WordPacker& packer() { return packer_; }
+  JobQueue& queue() { return queue_; }
+  Retirements& retirements() { return retirements_; }
+
+ private:
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const Schema schema_;
+  const RecordEncoder encoder_{schema_};
+  std::vector<std::atomic<uint64_t>> counts_;  // by RecordId
+  MemoryMeter meter_;
+  BufferBudget budget_{meter_};
+  WordPacker packer_;
+  JobQueue queue_{meter_};
+  Retirements retirements_;
+};
+
+}  // namespace startrail

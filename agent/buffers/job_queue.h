@@ -1,0 +1,64 @@
+// The one queue between all threads and the writer. Its order is the order of the trace.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "absl/functional/function_ref.h"
+#include "agent/buffers/memory_meter.h"
+#include "proto/flow/word_packer.h"
+#include "proto/records/entry_codec.h"
+#include "proto/records/ids.h"
+
+namespace startrail {
+
+struct Job {
+  enum class Kind : uint8_t { kChunk, kGlobal, kTick, kFinish };
+
+  Kind kind = Kind::kChunk;
+  ThreadId thread = ThreadId::kNone;
+  uint64_t time = 0;
+  PackedWords words = {};
+  EntryList entries = {};
+};
+
+// Pushing never waits, so it may be done under a lock. It returns a place to pass to WaitForRoom
+// afterwards, which bounds the queue at a few megabytes plus one job for each thread.
+class JobQueue {
+ public:
+  explicit JobQueue(MemoryMeter& meter) : meter_(meter) {}
+
+  uint64_t Push(Job job);
+  // Has `add` append global records, to the last job if that holds a few of them.
+  uint64_t PushGlobal(uint64_t time, absl::FunctionRef<void(EntryList&)> add);
+  void WaitForRoom(uint64_t place);
+
+  // For the writer. Nothing if patience runs out. Little work does not end the wait early.
+  std::optional<Job> Pop(std::chrono::nanoseconds patience);
+  void Complete(const Job& job);
+  // From now on jobs are thrown away, and nobody waits.
+  void Close();
+  bool closed() const { return closed_.load(std::memory_order_relaxed); }
+
+ private:
+  uint64_t Advance(uint64_t cost, bool urgent);
+
+  MemoryMeter& meter_;
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::deque<Job> jobs_;
+  // Places are running totals of the jobs' sizes.
+  uint64_t pushed_ = 0;
+  std::atomic<uint64_t> completed_ = 0;
+  // By the value of completed_ that each waits for, so that only those are woken that can go on.
+  std::multimap<uint64_t, std::condition_variable*> waiters_;
+  std::atomic<bool> closed_ = false;
+};
+
+}  // namespace startrail

@@ -1,0 +1,152 @@
+#include "agent/buffers/thread_log.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "agent/buffers/intake.h"
+#include "proto/flow/flow.h"
+
+namespace startrail {
+namespace {
+
+constexpr size_t kMaxEntryBytes = size_t{7} << 10;
+// A thread that fills its buffer faster than this gets a larger one, and a slower one a smaller.
+constexpr std::chrono::milliseconds kBusyFill(10);
+constexpr std::chrono::seconds kIdleFill(2);
+
+}  // namespace
+
+ThreadLog::Window ThreadLog::Append(std::span<const uint32_t> words) {
+  Frontier();
+  const auto make_room = [&] {
+    if (frontier_ + kMaxProbeWords > buffer_.size()) EmptyBuffer();
+  };
+  for (const uint32_t word : words) {
+    make_room();
+    std::atomic_ref(buffer_[frontier_++]).store(word, std::memory_order_release);
+  }
+  make_room();
+  return {&buffer_[frontier_], &buffer_[buffer_.size() - kMaxProbeWords + 1]};
+}
+
+template <typename Add>
+void ThreadLog::AddEntry(Add add) {
+  uint64_t place = 0;
+  {
+    const std::lock_guard lock(mutex_);
+    const size_t memory = entries_.memory();
+    add(Frontier() - handed_over_);
+    intake_.meter().Change(memory, entries_.memory());
+    if (entries_.bytes().size() >= kMaxEntryBytes) place = HandOver(frontier_);
+  }
+  intake_.queue().WaitForRoom(place);
+}
+
+void ThreadLog::Inject(uint32_t word) {
+  AddEntry([&](size_t position) { entries_.AddWord(position, word); });
+}
+
+void ThreadLog::Emit(RecordId id, std::initializer_list<Value> values) {
+  if (!intake_.Admit(id, values)) return;
+  const RecordKind kind = intake_.encoder().Find(id)->kind;
+  if (kind == RecordKind::kEntity || kind == RecordKind::kTable) {
+    return intake_.EmitGlobal(id, values);
+  }
+  AddEntry([&](size_t position) { intake_.encoder().Add(entries_, position, id, values); });
+}
+
+uint32_t ThreadLog::LastToken() {
+  for (size_t i = Frontier(); i-- > 0;) {
+    if ((buffer_[i] & kOperandBit) == 0) return buffer_[i];
+  }
+  return last_token_;
+}
+
+void ThreadLog::SwitchTo(ThreadId thread) {
+  if (thread == thread_) return;
+  uint64_t place = 0;
+  {
+    // Queued now, so ahead of whatever the old thread does next, in whichever log.
+    const std::lock_guard lock(mutex_);
+    place = HandOver(Frontier());
+    thread_ = thread;
+  }
+  intake_.queue().WaitForRoom(place);
+}
+
+uint64_t ThreadLog::Collect() {
+  const std::lock_guard lock(mutex_);
+  // The owner's stores may show in any order, so a word counts only if all before it do.
+  size_t end = handed_over_;
+  while (end < buffer_.size() &&
+         std::atomic_ref(buffer_[end]).load(std::memory_order_acquire) != 0) {
+    ++end;
+  }
+  return HandOver(end);
+}
+
+uint64_t ThreadLog::Close() {
+  const uint64_t place = Collect();
+  const std::lock_guard lock(mutex_);
+  intake_.budget().Release(std::exchange(buffer_, {}).size());
+  handed_over_ = 0;
+  return place;
+}
+
+size_t ThreadLog::Frontier() {
+  // Gallops, as the frontier is seldom far from where it was.
+  const std::span<const uint32_t> words(buffer_);
+  size_t step = 1;
+  while (frontier_ + step <= words.size() && words[frontier_ + step - 1] != 0) {
+    frontier_ += step;
+    step *= 2;
+  }
+  const auto rest = words.subspan(frontier_, std::min(step - 1, words.size() - frontier_));
+  frontier_ += std::ranges::partition_point(rest, [](uint32_t w) { return w != 0; }) - rest.begin();
+  return frontier_;
+}
+
+void ThreadLog::EmptyBuffer() {
+  last_token_ = LastToken();
+  const size_t old_words = buffer_.size();
+  const Clock::time_point now = Clock::now();
+  const Clock::duration fill_time = now - std::exchange(buffer_time_, now);
+  const size_t wanted_words = fill_time < kBusyFill   ? old_words * 2
+                              : fill_time > kIdleFill ? old_words / 2
+                                                      : old_words;
+  const size_t new_words = intake_.budget().Grant(old_words, wanted_words);
+  uint64_t place = 0;
+  {
+    const std::lock_guard lock(mutex_);
+    PackedWords words = Pack(frontier_);
+    // The start of a segment stays, as one that is cut short would seldom repeat.
+    std::vector<uint32_t> kept;
+    if (words.rest.size() < kMaxSegmentWords &&
+        words.size - words.rest.size() >= entries_.last_position()) {
+      kept.swap(words.rest);
+      words.size -= kept.size();
+    }
+    place = Queue(std::move(words));
+    if (new_words != old_words) buffer_ = std::vector<uint32_t>(new_words);
+    std::fill(std::ranges::copy(kept, buffer_.begin()).out, buffer_.end(), 0);
+    frontier_ = kept.size();
+    handed_over_ = 0;
+  }
+  intake_.queue().WaitForRoom(place);
+}
+
+PackedWords ThreadLog::Pack(size_t end) {
+  return intake_.packer().Pack(std::span(buffer_).subspan(handed_over_, end - handed_over_));
+}
+
+uint64_t ThreadLog::Queue(PackedWords words) {
+  if (words.size == 0 && entries_.empty()) return 0;
+  handed_over_ += words.size;
+  return intake_.queue().Push({.thread = thread_,
+                               .time = intake_.Now(),
+                               .words = std::move(words),
+                               .entries = std::exchange(entries_, {})});
+}
+
+}  // namespace startrail

@@ -1,0 +1,78 @@
+// What one native thread records: flow words, and records placed between them.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "proto/flow/word_packer.h"
+#include "proto/records/catalogue.h"
+#include "proto/records/entry_codec.h"
+#include "proto/records/ids.h"
+#include "proto/records/value.h"
+
+namespace startrail {
+
+class Intake;
+
+// Only its own thread calls these. Probes store words straight into the log's buffer and tell it
+// nothing: buffers start zeroed and no word is zero, so the first zero marks the end.
+class ThreadLog {
+ public:
+  // A probe may store up to kMaxProbeWords words at `cursor` whenever cursor < limit.
+  struct Window {
+    uint32_t* cursor;
+    uint32_t* limit;
+  };
+  static constexpr int kMaxProbeWords = 4;
+
+  // Appends the words, and empties the buffer if it is full. No other call ends a window.
+  Window Append(std::span<const uint32_t> words);
+  // Places a word after those stored so far, without touching the window.
+  void Inject(uint32_t word);
+  // Places a record there. `values` has every field of the catalogue entry, in its order.
+  void Emit(RecordId id, std::initializer_list<Value> values);
+  // The last word that a probe or Append stored, other than an operand; 0 if there is none.
+  uint32_t LastToken();
+
+  // What follows belongs to another thread, as when a virtual thread mounts on this one.
+  void SwitchTo(ThreadId thread);
+
+ private:
+  friend class Recorder;
+  using Clock = std::chrono::steady_clock;
+
+  ThreadLog(Intake& intake, ThreadId thread) : intake_(intake), thread_(thread) {}
+
+  // Queues what the log holds, and returns its place in the queue. Any thread may call it.
+  uint64_t Collect();
+  uint64_t Close();
+
+  // How many words the buffer holds. Only for the owner, which sees all of its own stores.
+  size_t Frontier();
+  void EmptyBuffer();
+  template <typename Add>
+  void AddEntry(Add add);
+  // Queues the entries, and the words up to `end`. The mutex must be held.
+  uint64_t HandOver(size_t end) { return Queue(Pack(end)); }
+  PackedWords Pack(size_t end);
+  uint64_t Queue(PackedWords words);
+
+  Intake& intake_;
+  size_t frontier_ = 0;      // as last seen
+  uint32_t last_token_ = 0;  // when the buffer was last emptied
+  Clock::time_point buffer_time_;
+
+  // Only the owner changes the buffer and the thread. Nobody waits for the writer while holding it.
+  std::mutex mutex_;
+  ThreadId thread_;
+  std::vector<uint32_t> buffer_;
+  size_t handed_over_ = 0;  // words
+  EntryList entries_;
+};
+
+}  // namespace startrail

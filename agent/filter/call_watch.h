@@ -1,0 +1,47 @@
+// Finds the word in the flow at which the Nth call of some methods starts, or ends.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "base/sparse_array.h"
+#include "proto/container/trace.h"
+#include "proto/flow_decoder.h"
+#include "spec/window.h"
+
+namespace startrail {
+
+class CallWatch {
+ public:
+  // The edge is a call or a return.
+  CallWatch(WindowEdge edge, const FlowTables& tables) : edge_(std::move(edge)), tables_(tables) {}
+
+  // Takes note of an entity, or of a table that `tables` already has.
+  void Learn(const Record& record);
+
+  // Must see every word of every thread until it has found the edge. Returns how many of these
+  // words come before it: a call starts before its first word, and ends after its last.
+  std::optional<size_t> Find(ThreadId thread, std::span<const uint32_t> words);
+
+ private:
+  struct Visitor;
+
+  const WindowEdge edge_;
+  const FlowTables& tables_;
+  std::unordered_map<ClassId, std::string> class_names_;  // of those that may match
+  std::unordered_set<MethodId> methods_;
+  SparseArray<uint8_t> watched_;  // by token
+  // These see only the words of the methods, since the rest of the flow may have no frames.
+  std::unordered_map<ThreadId, FlowDecoder> decoders_;
+  uint64_t calls_ = 0;
+  ThreadId caller_ = ThreadId::kNone;  // of the Nth call, and how deep its frame is
+  size_t depth_ = 0;
+};
+
+}  // namespace startrail

@@ -1,0 +1,210 @@
+#include "agent/filter/flow_rewriter.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace startrail {
+
+using enum RecordId;
+
+namespace {
+
+bool DescribesInstruction(Operands operands) {
+  return operands == Operands::kCallReceiver || operands == Operands::kOutcome ||
+         operands == Operands::kSwitchKey;
+}
+
+}  // namespace
+
+template <bool kKeepsWords>
+class FlowRewriter::Visitor {
+ public:
+  Visitor(FlowRewriter& out, Thread& thread) : out_(out), filter_(out.filter_), thread_(thread) {}
+
+  void Feed(std::span<const uint32_t> words) {
+    if (kKeepsWords) {
+      position_ = out_.words_.size();
+      out_.words_.insert(out_.words_.end(), words.begin(), words.end());
+    }
+    for (const uint32_t word : words) {
+      ++position_;
+      thread_.decoder.Feed(word, *this);
+    }
+  }
+
+  void Enter(const Path& path) {
+    // A sample goes ahead of the instructions that its word stands for.
+    if (TakeSample(kMethodEntry))
+      Add(kMethodEntry, {path.method, thread_.clock}, kKeepsWords ? 1 : 0);
+    AddFrameWord(WordKind::kPath, path.first_token + kEntryNode);
+  }
+
+  void Run(Token token, uint32_t skip) {
+    if (kKeepsWords) return;
+    const Path& path = out_.tables_[token];
+    filter_.TakeAmong(kInstructionStart, path.instructions - skip,
+                      [&](uint64_t index) { SampleInstruction(token, skip + index); });
+  }
+
+  void Operand(Token token, ClassId first, uint32_t second) {
+    const Path& path = out_.tables_[token];
+    if (DescribesInstruction(path.operands)) {
+      if (!kKeepsWords) AddHeldSample(static_cast<uint32_t>(first), second);
+    } else if (path.operands == Operands::kEntryReceiver) {
+      AddReceiver(path, first);
+    } else if (kKeepsWords ? TakeSample(kObjectAlloc) : filter_.Take(kObjectAlloc)) {
+      out_.AddAllocation(Position(), path, first, second);
+    }
+  }
+
+  void Throw(Token /*token*/, bool /*caught*/) { AddHeldSample(); }
+
+  void Exit(const Frame& frame, bool by_exception) {
+    if (TakeSample(kMethodExit)) Add(kMethodExit, {frame.method, by_exception, thread_.clock});
+    AddFrameWord(by_exception ? WordKind::kUnwound : WordKind::kPath,
+                 out_.tables_[frame.last].first_token + kReturnNode);
+  }
+
+  void Fault(uint32_t word) {
+    if (!kKeepsWords) out_.words_.push_back(word);  // for the reader to report
+  }
+
+ private:
+  size_t Position() const { return kKeepsWords ? position_ : out_.words_.size(); }
+  bool TakeSample(RecordId event) { return filter_.Take(event) && filter_.Samples(event); }
+
+  void Add(RecordId event, std::initializer_list<Value> values, size_t words_back = 0) {
+    out_.encoder_.Add(out_.entries_, Position() - words_back, event, values);
+  }
+
+  void AddFrameWord(WordKind kind, Token token) {
+    if (!kKeepsWords && out_.keeps_frames_) out_.words_.push_back(MakeWord(kind, token));
+  }
+
+  void AddReceiver(const Path& path, ClassId class_id) {
+    const bool taken = filter_.Take(kMethodEntry2);
+    const bool as_operand = kKeepsWords || (out_.keeps_frames_ && out_.EntryTakesReceiver(path));
+    if (as_operand && !kKeepsWords) {
+      out_.words_.push_back(kOperandBit | static_cast<uint32_t>(class_id));
+    }
+    if (taken && (!as_operand || filter_.Samples(kMethodEntry2))) {
+      Add(kMethodEntry2, {path.method, ObjectId::kNone, class_id});
+    }
+  }
+
+  void SampleInstruction(Token token, uint32_t index) {
+    AddHeldSample();
+    const Path& path = out_.tables_[token];
+    if (DescribesInstruction(path.operands) && index + 1 == path.instructions) {
+      thread_.held_sample = token;
+    } else {
+      Add(kInstructionStart, {path.method, out_.code_.OffsetOn(out_.tables_, token, index)});
+    }
+  }
+
+  // Without operands if the instruction threw.
+  void AddHeldSample(uint32_t first = 0, uint32_t second = 0) {
+    if (thread_.held_sample == 0) return;
+    const Path& path = out_.tables_[std::exchange(thread_.held_sample, 0)];
+    if (path.operands == Operands::kCallReceiver) {
+      Add(kInstructionStart, {path.method, path.offset, first});
+    } else if (path.operands == Operands::kOutcome) {
+      Add(kInstructionStart, {path.method, path.offset, ClassId::kNone, first});
+    } else {
+      const auto key = static_cast<int32_t>(first << 16 | second);
+      const CodeIndex::SwitchFields table = out_.code_.Choose(path, key);
+      Add(kInstructionStart, {path.method, path.offset, ClassId::kNone, false, key, table.low,
+                              table.high, table.chosen_pair, table.pairs});
+    }
+  }
+
+  FlowRewriter& out_;
+  EventFilter& filter_;
+  Thread& thread_;
+  size_t position_ = 0;  // if the words stay: just after the one being decoded
+};
+
+bool FlowRewriter::Reduces(const Schema& schema) {
+  return std::ranges::any_of(
+      std::array{kInstructionStart, kMethodEntry, kMethodEntry2, kMethodExit, kObjectAlloc},
+      [&](RecordId event) {
+        const RecordType* type = schema.Find(CatalogueEntry(event).name);
+        return type != nullptr && (type->counted || type->period > 1);
+      });
+}
+
+FlowRewriter::FlowRewriter(const Schema& schema, const FlowTables& tables, EventFilter& filter)
+    : encoder_(schema),
+      tables_(tables),
+      filter_(filter),
+      keeps_words_(filter.RecordsAll(kInstructionStart) || !Reduces(schema)),
+      keeps_frames_(filter.RecordsAll(kMethodEntry) || filter.RecordsAll(kMethodEntry2) ||
+                    filter.RecordsAll(kMethodExit)) {}
+
+void FlowRewriter::Learn(const Record& record) {
+  const auto id = static_cast<RecordId>(record.type->id);
+  if (id == kClassFile && filter_.Samples(kInstructionStart)) code_.AddClassFile(record);
+  if (id != kClassLayout) return;
+  layouts_[ClassId{record.Get("class_id").number}] = {
+      record.Get("base_size").number, record.Get("element_size").number,
+      std::max<uint64_t>(record.Get("alignment").number, 1)};
+}
+
+void FlowRewriter::Forget(const Retired& retired) {
+  if (retired.entity == kClass) layouts_.erase(ClassId{retired.id});
+  for (const Retired::Method& method : retired.methods) code_.Forget(method.id);
+}
+
+FlowDecoder::State FlowRewriter::Rewrite(const FlowDecoder::State& state) const {
+  if (keeps_words_) return state;
+  FlowDecoder::State rewritten;
+  if (!keeps_frames_) return rewritten;
+  for (const Frame& frame : state.stack) {
+    rewritten.stack.push_back({frame.method, tables_[frame.last].first_token + kEntryNode, false});
+  }
+  if (state.awaiting_operands != 0 && EntryTakesReceiver(tables_[state.awaiting_operands])) {
+    rewritten.awaiting_operands = tables_[state.awaiting_operands].first_token + kEntryNode;
+  }
+  return rewritten;
+}
+
+void FlowRewriter::Clear() {
+  words_.clear();
+  entries_.Clear();
+}
+
+void FlowRewriter::AddWords(std::span<const uint32_t> words, Thread& thread) {
+  if (keeps_words_) {
+    Visitor<true>(*this, thread).Feed(words);
+  } else {
+    Visitor<false>(*this, thread).Feed(words);
+  }
+}
+
+void FlowRewriter::AddRecord(const Record& record) {
+  entries_.AddRecord(words_.size(), *record.type, record.values);
+}
+
+void FlowRewriter::AddClock(const Thread& thread) {
+  if (thread.clock != 0 && (filter_.RecordsAll(kMethodEntry) || filter_.RecordsAll(kMethodExit))) {
+    encoder_.Add(entries_, words_.size(), kClock, {thread.clock});
+  }
+}
+
+void FlowRewriter::AddAllocation(size_t position, const Path& path, ClassId class_id,
+                                 uint32_t length) {
+  const Layout& layout = layouts_[class_id];
+  const uint64_t units =
+      (layout.base_size + length * layout.element_size + layout.alignment - 1) / layout.alignment;
+  encoder_.Add(entries_, position, kObjectAlloc,
+               {ObjectId::kNone, class_id, units * layout.alignment,
+                path.operands == Operands::kArray, path.method, path.offset});
+}
+
+bool FlowRewriter::EntryTakesReceiver(const Path& path) const {
+  return path.operands == Operands::kEntryReceiver &&
+         tables_[path.first_token + kEntryNode].operands == Operands::kEntryReceiver;
+}
+
+}  // namespace startrail

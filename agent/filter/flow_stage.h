@@ -1,0 +1,64 @@
+// Decodes chunks on their way to the trace, for the features that need to know what they mean:
+// counted events, periods, the window and checkpoints. Without those, words pass unread.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "agent/buffers/retired.h"
+#include "agent/filter/event_filter.h"
+#include "agent/filter/flow_rewriter.h"
+#include "agent/filter/window_gate.h"
+#include "proto/container/trace.h"
+#include "proto/records/entry_codec.h"
+
+namespace startrail {
+
+class FlowStage {
+ public:
+  struct Output {
+    std::span<const uint32_t> words;
+    const EntryList& entries;
+  };
+
+  static bool IsNeeded(const Schema& schema, const Window& window);
+
+  // Chunks come in `intake_schema`, and leave in `schema`. Both must outlive the stage.
+  FlowStage(const Schema& intake_schema, const Schema& schema, const Window& window);
+
+  // What to write of the chunk, until the next call.
+  Output Process(ThreadId thread, std::span<const uint32_t> words, const EntryList& entries);
+  void ReachTime(uint64_t now);
+  void Forget(const Retired& retired);
+  const WindowGate& gate() const { return gate_; }
+
+  // Checkpoints are for a reader of what Process returns. If the last call opened the window,
+  // these are for that point, and must precede its output.
+  std::optional<std::vector<Checkpoint>> TakeOpening() { return std::exchange(opening_, {}); }
+  // These are for where the output stands now.
+  std::vector<Checkpoint> Checkpoints() const;
+  Checkpoint CheckpointOf(ThreadId thread) const;
+
+  void AddTotals(std::map<std::string, uint64_t>& totals) const { filter_.AddTotals(totals); }
+
+ private:
+  void ProcessWords(ThreadId id, FlowRewriter::Thread& thread, std::span<const uint32_t> words);
+  void ProcessRecord(FlowRewriter::Thread& thread, const Record& record);
+  std::vector<Checkpoint> AllStacks() const;
+
+  EntryDecoder entry_decoder_;
+  FlowTables tables_;
+  EventFilter filter_;
+  WindowGate gate_;
+  FlowRewriter rewriter_;
+  std::unordered_map<ThreadId, FlowRewriter::Thread> threads_;  // those that are in some method
+  std::optional<std::vector<Checkpoint>> opening_;
+};
+
+}  // namespace startrail

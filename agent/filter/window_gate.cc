@@ -1,0 +1,58 @@
+#include "agent/filter/window_gate.h"
+
+#include <algorithm>
+
+namespace startrail {
+
+WindowGate::WindowGate(const Window& window, const FlowTables& tables)
+    : state_(window.start ? State::kWaiting : State::kOpen) {
+  const auto prepare = [&](const std::optional<WindowEdge>& wanted, Edge& edge) {
+    if (!wanted) return;
+    if (wanted->kind == WindowEdge::Kind::kTime) {
+      edge.time = wanted->nanos;
+    } else {
+      edge.call.emplace(*wanted, tables);
+    }
+  };
+  prepare(window.start, start_);
+  prepare(window.stop, stop_);
+}
+
+void WindowGate::Learn(const Record& record) {
+  if (start_.call) start_.call->Learn(record);
+  if (stop_.call) stop_.call->Learn(record);
+}
+
+WindowGate::Range WindowGate::Pass(ThreadId thread, std::span<const uint32_t> words) {
+  if (state_ == State::kClosed) return {};
+  Range range{state_ == State::kOpen ? 0 : words.size(), words.size()};
+  if (state_ == State::kWaiting && start_.call) {
+    if (const std::optional<size_t> edge = start_.call->Find(thread, words)) {
+      range.begin = *edge;
+      state_ = State::kOpen;
+    }
+  }
+  if (const std::optional<size_t> edge =
+          stop_.call ? stop_.call->Find(thread, words) : std::nullopt) {
+    range = {std::min(range.begin, *edge), *edge};
+    state_ = State::kClosed;
+  }
+  return range;
+}
+
+std::optional<uint64_t> WindowGate::NextTime() const {
+  if (state_ == State::kClosed) return std::nullopt;
+  if (state_ == State::kOpen || !start_.time) return stop_.time;
+  return std::min(*start_.time, stop_.time.value_or(*start_.time));
+}
+
+void WindowGate::ReachTime(uint64_t now) {
+  if (state_ == State::kWaiting && start_.time && now >= *start_.time) state_ = State::kOpen;
+  if (stop_.time && now >= *stop_.time) state_ = State::kClosed;
+}
+
+bool WindowGate::WatchesCalls() const {
+  return (state_ == State::kWaiting && start_.call) || (state_ != State::kClosed && stop_.call);
+}
+
+}  // namespace startrail

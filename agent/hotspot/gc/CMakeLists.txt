@@ -1,0 +1,1 @@
+startrail_library(startrail_hotspot_gc startrail_hotspot_vm)

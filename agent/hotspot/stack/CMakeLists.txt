@@ -1,0 +1,1 @@
+startrail_library(startrail_hotspot_stack startrail_hotspot_vm)

@@ -1,0 +1,128 @@
+#include "agent/hotspot/stack/own_stack.h"
+
+#include <algorithm>
+#include <array>
+
+#include "agent/hotspot/vm/java_thread.h"
+
+namespace startrail {
+namespace {
+
+// The JVM's tables do not describe frames, so only the releases that are tested are read.
+constexpr std::array kKnownVersions = {11, 17, 20, 21, 22, 23, 24, 25};
+#if defined(__x86_64__)
+constexpr bool kKnownProcessor = true;
+#else
+constexpr bool kKnownProcessor = false;
+#endif
+
+// In words from the frame pointer of an interpreted frame,
+constexpr int kCallersFp = 0;
+constexpr int kReturnAddress = 1;
+constexpr int kCallersSp = -1;
+constexpr int kMethod = -3;
+constexpr int kInstruction = -8;
+// of the stub through which the JVM calls Java code,
+constexpr int kCallWrapper = -6;
+// and from the stack pointer of any frame that has made a call.
+constexpr int kPushedPc = -1;
+constexpr int kPushedFp = -2;
+
+constexpr uintptr_t kReferenceTagBits = 3;
+
+const Address* AsWords(Address address) { return reinterpret_cast<const Address*>(address); }
+
+}  // namespace
+
+OwnStack::OwnStack(Navigator& navigator, int java_version)
+    : code_(navigator, java_version),
+      methods_(navigator),
+      call_stub_return_(navigator.Static<Address>("StubRoutines", "_call_stub_return_address")),
+      thread_anchor_(navigator.Offset({"JavaThread"}, "_anchor")),
+      call_anchor_(navigator.Offset({"JavaCallWrapper"}, "_anchor")),
+      anchor_sp_(navigator.Offset({"JavaFrameAnchor"}, "_last_Java_sp")),
+      anchor_fp_(navigator.Offset({"JavaFrameAnchor"}, "_last_Java_fp")),
+      anchor_pc_(navigator.Offset({"JavaFrameAnchor"}, "_last_Java_pc")) {}
+
+std::optional<OwnStack> OwnStack::Find(const VmStructs& structs, int java_version, Jvmti jvmti,
+                                       Jni jni) {
+  if (!kKnownProcessor || std::ranges::count(kKnownVersions, java_version) == 0) {
+    return std::nullopt;
+  }
+  Navigator navigator(structs);
+  // -Xcheck:jni would refuse the references to classes, and code compiled ahead of time by JDK 11
+  // has tables of its own kind.
+  if (navigator.Flag("CheckJNICalls") || navigator.Flag("UseAOT")) return std::nullopt;
+  OwnStack stack(navigator, java_version);
+  const std::optional<int64_t> jni_in_thread = JniOffsetInThread(jvmti, jni);
+  if (navigator.failed() || !jni_in_thread) return std::nullopt;
+  stack.jni_in_thread_ = *jni_in_thread;
+  jobject global = jni.NewGlobal(jvmti.CurrentThread());
+  if (global == nullptr) return std::nullopt;
+  stack.global_reference_tag_ = reinterpret_cast<uintptr_t>(global) & kReferenceTagBits;
+  jni.DeleteGlobal(global);
+  return stack;
+}
+
+OwnStack::Registers OwnStack::LastJavaFrame(Address anchor) const {
+  Registers frame{ReadAt<const Address*>(anchor, anchor_sp_),
+                  ReadAt<const Address*>(anchor, anchor_fp_), ReadAt<Address>(anchor, anchor_pc_)};
+  if (frame.sp != nullptr && frame.pc == nullptr) frame.pc = frame.sp[kPushedPc];
+  return frame;
+}
+
+std::optional<OwnFrame> OwnStack::At(Jni jni, int depth) const {
+  using enum CodeCache::Kind;
+  const Address thread = static_cast<Address>(jni.address()) - jni_in_thread_;
+  Registers frame = LastJavaFrame(thread + thread_anchor_);
+  for (int passed = 0; frame.sp != nullptr;) {
+    if (frame.pc == call_stub_return_) {
+      frame = LastJavaFrame(frame.fp[kCallWrapper] + call_anchor_);
+      continue;
+    }
+    const CodeCache::Blob blob = code_.Find(frame.pc);
+    if (blob.kind == kInterpreter) {
+      if (frame.fp == nullptr) break;
+      if (passed++ == depth) {
+        const Address method = frame.fp[kMethod];
+        return Describe(method, frame.fp[kInstruction] - methods_.CodeOf(method).data());
+      }
+      frame = {AsWords(frame.fp[kCallersSp]), AsWords(frame.fp[kCallersFp]),
+               frame.fp[kReturnAddress]};
+      continue;
+    }
+    if (blob.kind == kCompiled) {
+      std::optional<CodeCache::Scope> scope = code_.InnermostScope(blob, frame.pc, frame.sp);
+      if (!scope) break;
+      for (;; scope = code_.ScopeAt(blob, scope->caller)) {
+        if (passed++ == depth) return Describe(scope->method, scope->offset);
+        if (scope->caller == 0) break;
+      }
+    }
+    if (blob.kind == kNativeWrapper) {
+      if (passed == depth) return Describe(code_.MethodOf(blob), 0);
+      // Any but the top one could be the start of a virtual thread, whose frame is not like the
+      // others.
+      if (passed++ != 0) break;
+    }
+    if (blob.frame_words <= 0) break;
+    const Address* sp = frame.sp + blob.frame_words;
+    frame = {sp, AsWords(sp[kPushedFp]), sp[kPushedPc]};
+  }
+  return std::nullopt;
+}
+
+std::optional<OwnFrame> OwnStack::Describe(Address method, int64_t offset) const {
+  if (method == nullptr) return std::nullopt;
+  const RunningMethod running = methods_.Read(method);
+  if (running.code.empty()) {
+    offset = -1;
+  } else if (offset < 0 || offset >= std::ssize(running.code)) {
+    return std::nullopt;
+  }
+  // The JVM reads that slot as it reads a global reference's, with the collector's barriers.
+  const Address reference = methods_.ClassSlotOf(method) + global_reference_tag_;
+  return OwnFrame{reinterpret_cast<jclass>(const_cast<char*>(reference)), running, offset};
+}
+
+}  // namespace startrail

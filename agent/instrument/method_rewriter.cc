@@ -1,0 +1,197 @@
+#include "agent/instrument/method_rewriter.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "agent/instrument/exit_cover.h"
+#include "agent/instrument/frame_probes.h"
+#include "agent/instrument/site_probes.h"
+
+namespace startrail {
+namespace {
+
+bool CanThrow(std::span<const Stop> stops) {
+  return std::ranges::any_of(stops, [](const Stop& stop) {
+    return stop.role != Stop::kNone && (stop.flags & FlowNode::kLeaves) == 0;
+  });
+}
+
+// Goes through the code once, and puts the probes of joins, handlers, frames and sites in order.
+class MethodRewriter {
+ public:
+  MethodRewriter(const MethodBody& body, const ProbeSelection& selection,
+                 std::span<const Stop> stops, const PathPlan& plan, FrameProbes& frame,
+                 SiteProbes& sites, ProbeWriter& out)
+      : body_(body),
+        selection_(selection),
+        stops_(stops),
+        plan_(plan),
+        frame_(frame),
+        sites_(sites),
+        out_(out),
+        cover_(body, out),
+        known_at_(stops.size()) {}
+
+  void Run() {
+    const bool can_throw = CanThrow(stops_);
+    const bool covered = can_throw && frame_.WatchesExits();
+    frame_.Enter();
+    if (selection_.instructions) {
+      const bool in_local = can_throw || !body_.code.handlers.empty() ||
+                            std::ranges::any_of(plan_.steps, &PlannedStep::is_join);
+      // The node after the standard ones is the first run, so that its move comes free.
+      out_.TrackPosition(in_local, plan_.steps.front().is_join ? kEmptyNode : kEmptyNode + 1);
+    }
+    for (size_t i = 0; i < stops_.size(); ++i) {
+      out_.Begin(i);
+      // HotSpot takes every handler for live, so a guard would bring a dead jsr to life, and its
+      // subroutine's stack would meet the guard's.
+      if (!body_.facts[i].reached) {
+        out_.Target(i);
+        out_.Copy(i);
+        if (covered) cover_.AfterCopy(i);
+        continue;
+      }
+      const Label past_join_probe = plan_.steps[i].has_join_probe ? out_.NewLabel() : Label();
+      Approach(i, past_join_probe);
+      out_.Target(i);
+      if (covered) cover_.AtTarget(i);
+      if (plan_.steps[i].has_join_probe) JoinProbe(i, past_join_probe);
+      Probe(i);
+      if (covered) cover_.BeforeCopy(i);
+      frame_.Copy(i);
+      if (covered) cover_.AfterCopy(i);
+    }
+    cover_.Finish([&] { frame_.Unwind(); });
+    frame_.Finish();
+  }
+
+ private:
+  // The probes after an instruction come here, under the next one's handlers: only those hold
+  // for the state that it leaves, be it a new lock or a changed local.
+  void Approach(size_t index, Label past_join_probe) {
+    const PlannedStep& step = plan_.steps[index];
+    const bool falls_in = index == 0 || body_.code.instructions[index - 1].FallsThrough();
+    const bool has_stub = step.is_handler && frame_.LeadsToHandlers();
+    if (falls_in) {
+      if (index > 0) {
+        frame_.After(index - 1);
+        sites_.After(index - 1);
+      }
+      out_.Apply(step.arriving);
+      if (step.skips_join_probe || has_stub) {
+        out_.Jump(Opcode::kGoto,
+                  step.skips_join_probe ? past_join_probe : ProbeWriter::TargetLabel(index));
+      }
+    } else {
+      out_.known_position() = known_at_[index];
+    }
+    if (has_stub) {
+      frame_.Catch(index);
+      if (step.has_join_probe) out_.Jump(Opcode::kGoto, past_join_probe);
+    }
+    if (step.is_join || step.is_handler) out_.known_position().reset();
+  }
+
+  void JoinProbe(size_t index, Label past_join_probe) {
+    const auto record = [&] {
+      out_.PushPosition(kEmptyNode);
+      out_.Call(ProbeCall::kPath);
+    };
+    // A method with handlers may be cleaning up after an overflow, with no stack to spare.
+    if (!body_.code.handlers.empty() && body_.facts[index].stack_depth == 0) {
+      out_.Guard(index, {}, record);
+    } else {
+      record();
+    }
+    if (plan_.steps[index].skips_join_probe || plan_.steps[index].is_handler) {
+      out_.Bind(past_join_probe);
+      out_.DeclareFrame(out_.FrameAt(index));
+    }
+  }
+
+  void Probe(size_t index) {
+    const Instruction& instruction = body_.code.instructions[index];
+    out_.Apply(plan_.steps[index].before);
+    if (instruction.kind() == OpcodeKind::kReturn) return frame_.Return(index);
+    if (stops_[index].role != Stop::kNone) frame_.NoteOffset(index);
+    sites_.Before(index);
+    frame_.Before(index);
+    out_.Apply(plan_.steps[index].leaving);
+    for (const uint16_t target : instruction.targets) known_at_[target] = out_.known_position();
+  }
+
+  const MethodBody& body_;
+  const ProbeSelection& selection_;
+  std::span<const Stop> stops_;
+  const PathPlan& plan_;
+  FrameProbes& frame_;
+  SiteProbes& sites_;
+  ProbeWriter& out_;
+  ExitCover cover_;
+  std::vector<std::optional<int32_t>> known_at_;
+};
+
+MethodCode DescribeCode(const MethodBody& body, std::span<const Stop> stops, const PathPlan& plan,
+                        Token first_token, const ProbeDuties& duties, const FrameProbes& frame,
+                        const ProbeWriter& out) {
+  MethodCode code{out.code_length(), {}, first_token};
+  if (const std::optional<Label> entered = frame.entered())
+    code.entered_at = out.OffsetOf(*entered);
+  code.leaving_nodes.resize(plan.nodes.size());
+  for (size_t i = 0; i < plan.nodes.size(); ++i)
+    code.leaving_nodes[i] = (plan.nodes[i].flags & FlowNode::kLeaves) != 0;
+  code.positions.reserve(stops.size() - std::ranges::count(stops, Stop::kNone, &Stop::role));
+  for (size_t i = 0; i < stops.size(); ++i) {
+    const Stop::Role role = stops[i].role;
+    if (role == Stop::kNone) continue;
+    const Instruction& instruction = body.code.instructions[i];
+    const Move& move = plan.steps[i].before;
+    const bool returns = instruction.kind() == OpcodeKind::kReturn;
+    const bool unrecorded = (role != Stop::kRecordsBefore || (returns && duties.counts_locks)) &&
+                            move.kind == Move::kSet;
+    code.positions.push_back({static_cast<uint16_t>(out.NewOffset(i)), instruction.offset,
+                              unrecorded ? first_token + move.value : 0,
+                              AllocationKey(*body.file, instruction), returns});
+  }
+  return code;
+}
+
+}  // namespace
+
+absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPool& pool,
+                                              MethodId id, const ProbeSelection& selection,
+                                              const ProbeDuties& duties, ReserveTokens reserve,
+                                              FindOpaqueCallee find_callee) {
+  const std::vector<Stop> stops = FindStops(body, selection);
+  PathPlan plan = selection.instructions
+                      ? PlanPaths(body, stops, !FrameProbes::RecordsEntry(selection, duties))
+                      : PlanWithoutPaths(body);
+  const std::vector<Token> site_nodes = SiteProbes::AddNodes(body, selection, plan);
+  const FrameProbes::Nodes frame_nodes =
+      FrameProbes::AddNodes(body, selection, duties, CanThrow(stops), plan);
+  for (FlowNode& node : plan.nodes) {
+    if (body.is_constructor()) node.flags |= FlowNode::kConstructor;
+  }
+
+  RewrittenMethod result;
+  const bool records_tokens = selection.calls || plan.nodes.size() > kEmptyNode + 1;
+  if (records_tokens) result.first_token = reserve(id, plan.nodes.size());
+  if (records_tokens && result.first_token == 0) {
+    return absl::ResourceExhaustedError("the trace has used all of its 536 million tokens");
+  }
+  ProbeWriter out(body, pool, id, result.first_token);
+  SiteProbes sites(body, selection, stops, site_nodes, find_callee, out);
+  FrameProbes frame(body, selection, duties, frame_nodes, sites, out);
+  MethodRewriter(body, selection, stops, plan, frame, sites, out).Run();
+  absl::StatusOr<std::string> attribute = out.Finish();
+  if (!attribute.ok()) return attribute.status();
+
+  if (out.code_length() != body.code.bytecode.size()) result.code_attribute = *std::move(attribute);
+  result.code = DescribeCode(body, stops, plan, result.first_token, duties, frame, out);
+  if (records_tokens) result.nodes = std::move(plan.nodes);
+  return result;
+}
+
+}  // namespace startrail

@@ -1,0 +1,177 @@
+#include "agent/instrument/path_plan.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "agent/instrument/joins.h"
+
+namespace startrail {
+namespace {
+
+constexpr uint32_t kNoParent = 0;
+constexpr size_t kMaxNodesPerInstruction = 16;
+
+// How a frame comes to a point in the code.
+struct Way {
+  uint32_t parent = kNoParent;
+  bool enters = false;
+  // The node in the position local, past an unrecorded join. The code there serves several
+  // subtrees, so it can only add to the local.
+  std::optional<uint32_t> held = std::nullopt;
+};
+
+class Planner {
+ public:
+  Planner(const MethodBody& body, std::span<const Stop> stops, std::span<const Join> joins)
+      : instructions_(body.code.instructions),
+        stops_(stops),
+        joins_(joins),
+        plan_(PlanWithoutPaths(body)),
+        continued_(instructions_.size()) {}
+
+  // Empty if unrecorded joins multiply the nodes beyond reason.
+  std::optional<PathPlan> Run(bool enters) {
+    const size_t limit = kMaxNodesPerInstruction * (instructions_.size() + kEmptyNode);
+    FallInto(0, {kNoParent, enters});
+    Drain(limit);
+    for (size_t i = 0; i < instructions_.size(); ++i) {
+      PlannedStep& step = plan_.steps[i];
+      step.is_join = joins_[i] != Join::kNone;
+      step.has_join_probe = joins_[i] == Join::kRecorded;
+      if (!step.has_join_probe && !step.is_handler) continue;
+      pending_.emplace_back(i, Way());
+      Drain(limit);
+    }
+    if (plan_.nodes.size() > limit) return std::nullopt;
+    return std::move(plan_);
+  }
+
+ private:
+  // Finishes each tree before the next, so that every copy of a subtree is numbered alike.
+  void Drain(size_t limit) {
+    while (plan_.nodes.size() <= limit) {
+      if (!pending_.empty()) {
+        auto [first, way, falls] = pending_.back();
+        pending_.pop_back();
+        if (!falls || Arrive(first, way)) AddRun(first, way);
+      } else if (!recorded_.empty()) {
+        const size_t last = recorded_.back();
+        recorded_.pop_back();
+        Leave(last, {});
+      } else {
+        break;
+      }
+    }
+  }
+
+  static void Place(Move& move, uint32_t node, Way& way) {
+    move = way.held ? Move{Move::kAdd, static_cast<int32_t>(node - *way.held)}
+                    : Move{Move::kSet, static_cast<int32_t>(node)};
+    if (way.held) way.held = node;
+  }
+
+  static uint32_t PathSoFar(const Way& way) {
+    if (way.parent != kNoParent) return way.parent;
+    return way.enters ? kEntryNode : kEmptyNode;
+  }
+
+  void FallInto(size_t index, const Way& way) { pending_.emplace_back(index, way, true); }
+
+  // Gives false if the path ends at the instruction that it falls into.
+  bool Arrive(size_t index, Way& way) {
+    PlannedStep& step = plan_.steps[index];
+    if (joins_[index] == Join::kPassed) {
+      Place(step.arriving, plan_.nodes.size(), way);
+      way.held = plan_.nodes.size();
+    } else if (joins_[index] == Join::kRecorded) {
+      step.skips_join_probe = PathSoFar(way) == kEmptyNode;
+      if (!step.skips_join_probe) Place(step.arriving, PathSoFar(way), way);
+    }
+    return joins_[index] != Join::kRecorded;
+  }
+
+  void AddRun(size_t first, Way way) {
+    const size_t last = EndOfRun(instructions_, stops_, joins_, first);
+    const Stop& stop = stops_[last];
+    const auto node = static_cast<uint32_t>(plan_.nodes.size());
+    plan_.nodes.push_back({way.parent == kNoParent ? 0 : node - way.parent,
+                           instructions_[last].offset, static_cast<uint16_t>(last - first + 1),
+                           static_cast<uint8_t>(stop.flags | (way.enters ? FlowNode::kEnters : 0)),
+                           stop.operands});
+    way.parent = node;
+    if (stop.role != Stop::kNone) Place(plan_.steps[last].before, node, way);
+    if (stop.role == Stop::kNone || stop.role == Stop::kMayThrow) {
+      Leave(last, way);
+    } else if (!continued_[last]) {
+      continued_[last] = true;
+      recorded_.push_back(last);
+    }
+  }
+
+  void Leave(size_t last, Way way) {
+    const Instruction& instruction = instructions_[last];
+    if (instruction.targets.empty() && instruction.opcode != Opcode::kRet) {
+      if (instruction.FallsThrough() && last + 1 < instructions_.size()) FallInto(last + 1, way);
+      return;
+    }
+    const auto any_target = [&](Join join) {
+      return std::ranges::any_of(instruction.targets,
+                                 [&](size_t to) { return joins_[to] == join; });
+    };
+    const auto next_node = static_cast<uint32_t>(plan_.nodes.size());
+    if (any_target(Join::kPassed)) {
+      Place(plan_.steps[last].leaving, next_node, way);
+    } else if (any_target(Join::kRecorded) || instruction.opcode == Opcode::kRet) {
+      Place(plan_.steps[last].leaving, PathSoFar(way), way);
+    }
+    if (instruction.FallsThrough() && last + 1 < instructions_.size()) FallInto(last + 1, way);
+    for (const size_t target : DistinctTargets(instruction)) {
+      // A passed join is the only target, and is numbered next.
+      if (joins_[target] == Join::kPassed) way.held = next_node;
+      if (joins_[target] != Join::kRecorded) pending_.emplace_back(target, way);
+    }
+  }
+
+  struct Pending {
+    Pending(size_t start, const Way& how, bool by_falling = false)
+        : first(start), way(how), falls(by_falling) {}
+    size_t first;
+    Way way;
+    bool falls;
+  };
+
+  const std::vector<Instruction>& instructions_;
+  std::span<const Stop> stops_;
+  std::span<const Join> joins_;
+  PathPlan plan_;
+  absl::InlinedVector<Pending, 16> pending_;
+  absl::InlinedVector<size_t, 16> recorded_;  // instructions after which a new tree starts
+  absl::InlinedVector<bool, 256> continued_;
+};
+
+}  // namespace
+
+PathPlan PlanWithoutPaths(const MethodBody& body) {
+  PathPlan plan;
+  plan.nodes.reserve(body.code.instructions.size() / 2 + kEmptyNode + 3);
+  plan.nodes.resize(kEmptyNode + 1);
+  plan.nodes[kEntryNode].flags = FlowNode::kEnters;
+  plan.nodes[kReturnNode].flags = FlowNode::kLeaves;
+  plan.steps.resize(body.code.instructions.size());
+  for (const ExceptionHandler& handler : body.code.handlers) {
+    plan.steps[handler.handler].is_handler = true;
+  }
+  return plan;
+}
+
+PathPlan PlanPaths(const MethodBody& body, std::span<const Stop> stops, bool enters) {
+  std::vector<Join> joins = FindJoins(body.code, stops);
+  if (std::optional<PathPlan> plan = Planner(body, stops, joins).Run(enters))
+    return *std::move(plan);
+  // With every join recorded there is at most one node for each instruction.
+  std::ranges::replace(joins, Join::kPassed, Join::kRecorded);
+  return Planner(body, stops, joins).Run(enters).value_or(PathPlan());
+}
+
+}  // namespace startrail

@@ -1,0 +1,51 @@
+// Numbers the paths of a method, and says how its position local follows them.
+//
+// A path ends where it is recorded: at a call, at a return, or where branches join. So paths form
+// trees, and an instruction's offset alone tells how a frame got there. That is what lets a stack
+// walk recover a position. A join is passed unrecorded only if nothing can throw between it and
+// the path's end; its subtree is then numbered once for each way in. docs/architecture.md has a
+// picture.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "agent/instrument/stops.h"
+#include "classfile/method_body.h"
+#include "proto/flow/flow.h"
+
+namespace startrail {
+
+// A change to the position local.
+struct Move {
+  enum Kind : uint8_t { kNone, kSet, kAdd };
+  Kind kind = kNone;
+  int32_t value = 0;  // a node, or a difference of nodes
+};
+
+// In the order in which they happen around an instruction.
+struct PlannedStep {
+  Move arriving;                  // only when falling through from the instruction before
+  bool skips_join_probe = false;  // when falling through, there is nothing to record
+  bool is_handler = false;
+  bool is_join = false;
+  bool has_join_probe = false;
+  Move before;
+  Move leaving;  // after its probes, if it jumps to a join
+};
+
+// After kEntryNode and kReturnNode comes one that says nothing.
+inline constexpr Token kEmptyNode = 2;
+
+struct PathPlan {
+  std::vector<FlowNode> nodes;
+  std::vector<PlannedStep> steps;  // one for each instruction
+};
+
+// Has only the three standard nodes, and marks only handlers.
+PathPlan PlanWithoutPaths(const MethodBody& body);
+// `enters`: the first paths stand for the method's entry too.
+PathPlan PlanPaths(const MethodBody& body, std::span<const Stop> stops, bool enters);
+
+}  // namespace startrail

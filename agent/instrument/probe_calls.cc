@@ -1,0 +1,50 @@
+#include "agent/instrument/probe_calls.h"
+
+#include <array>
+#include <utility>
+
+namespace startrail {
+
+MemberRef MemberOf(ProbeCall call) {
+  using Signature = std::pair<std::string_view, std::string_view>;
+  static constexpr std::array<Signature, kProbeCallCount> kSignatures = {{
+      {"path", "(I)V"},
+      {"withReceiver", "(Ljava/lang/Object;I)V"},
+      {"pathApart", "(I)V"},
+      {"withReceiverApart", "(Ljava/lang/Object;I)V"},
+      {"instance", "(Ljava/lang/Class;I)V"},
+      {"array", "(Ljava/lang/Object;II)V"},
+      {"made", "(Ljava/lang/Object;I)V"},
+      {"ifCloned", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"},
+      {"ifSuperCloned", "(Ljava/lang/Object;Ljava/lang/Class;)Ljava/lang/Object;"},
+      {"ifReaches", "(Ljava/lang/Object;II)I"},
+      {"ifInherits", "(Ljava/lang/Class;II)I"},
+      {"pathIf", "(II)V"},
+      {"pathUnless", "(II)V"},
+      {"linked", "(Ljava/lang/Object;I)I"},
+      {"ifLinkedOn", "(Ljava/lang/Object;IZ)I"},
+      {"ifLinkedClone", "(Ljava/lang/Object;I)Ljava/lang/Object;"},
+      {"elementClass", "(Ljava/lang/Object;)Ljava/lang/Class;"},
+      {"compare", "(IIII)V"},
+      {"compare", "(Ljava/lang/Object;Ljava/lang/Object;II)V"},
+      {"switchKey", "(II)V"},
+      {"caught", "(Ljava/lang/Object;I)V"},
+      {"unwound", "(Ljava/lang/Object;I)V"},
+      {"passOn", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;"},
+      {"report", "(Ljava/lang/Object;IIII)V"},
+      {"reportClass", "(Ljava/lang/Class;IIII)V"},
+      {"reportIfContended", "(Ljava/lang/Object;IIII)V"},
+      {"mute", "()J"},
+      {"unmute", "(J)V"},
+      {"ownClass", "(Ljava/lang/String;)Ljava/lang/Class;"},
+      {"isOwnClass", "(Ljava/lang/Class;)Z"},
+      {"catchUp", "()V"},
+      {"mounting", "(Ljava/lang/Object;)V"},
+      {"enteringContinuation", "()V"},
+      {"leftContinuation", "(Ljava/lang/Object;)V"},
+  }};
+  const auto& [name, descriptor] = kSignatures[static_cast<size_t>(call)];
+  return {kProbesClass, name, descriptor};
+}
+
+}  // namespace startrail

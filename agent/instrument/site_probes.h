@@ -1,0 +1,57 @@
+// Writes the probes that look at one instruction's operands or result. They only ever copy the
+// object that an instruction works on, as NullPointerException messages say where it came from.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "agent/core/allocation_sites.h"
+#include "agent/instrument/callee_probes.h"
+#include "agent/instrument/probe_writer.h"
+#include "agent/instrument/selection.h"
+
+namespace startrail {
+
+class SiteProbes {
+ public:
+  // Adds to `plan` the nodes that these probes need besides its paths.
+  static std::vector<Token> AddNodes(const MethodBody& body, const ProbeSelection& selection,
+                                     PathPlan& plan);
+
+  // `own_nodes` is what AddNodes gave.
+  SiteProbes(const MethodBody& body, const ProbeSelection& selection, std::span<const Stop> stops,
+             std::span<const Token> own_nodes, FindOpaqueCallee find_callee, ProbeWriter& out)
+      : body_(body),
+        selection_(selection),
+        stops_(stops),
+        own_nodes_(own_nodes),
+        callees_(body, selection, find_callee, out),
+        out_(out) {}
+
+  // The position is at the instruction. Returns are not handled here.
+  void Before(size_t index);
+  void After(size_t index);
+  // ..., monitor -> ...
+  void MonitorExit(uint16_t offset, bool at_position);
+
+ private:
+  void RecordPath(size_t index);
+  void RecordOutcome(Opcode opcode);
+  void BeforeCall(size_t index);
+  void AfterCall(size_t index);
+  void AfterAllocation(size_t index, Allocation allocation);
+  void BeforeField(size_t index);
+  void BeforeArray(const Instruction& instruction);
+  void BeforeMonitorExit(size_t index);
+  bool Notifies(const MemberRef& callee) const;
+  bool Parks(const MemberRef& callee) const;
+
+  const MethodBody& body_;
+  const ProbeSelection& selection_;
+  std::span<const Stop> stops_;
+  std::span<const Token> own_nodes_;
+  CalleeProbes callees_;
+  ProbeWriter& out_;
+};
+
+}  // namespace startrail

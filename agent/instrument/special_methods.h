@@ -1,0 +1,37 @@
+// The methods that HotSpot treats specially, and what that means for their probes.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "agent/instrument/selection.h"
+#include "classfile/class_file.h"
+
+namespace startrail {
+
+enum class Treatment : uint8_t {
+  kOrdinary,
+  // The JIT would replace it, probes or wrapper and all, unless it is made to forget the intrinsic.
+  kIntrinsic,
+  // Its bytecode may never run, or would give other results, so only its callers can trace it.
+  kOpaque,
+  // Any code in it would make every instance of its class finalizable.
+  kEmptyFinalizer,
+};
+
+// `privileged`: the boot or platform loader defines the class, so the JVM heeds its annotations.
+Treatment TreatmentOf(const ClassFile& file, const Member& method, bool privileged);
+
+// The classes whose opaque methods show as calls. All their native intrinsics are opaque.
+bool HasOpaqueCallees(std::string_view owner);
+// Whether such a method neither throws, waits nor calls back.
+bool IsInstant(std::string_view owner, std::string_view name);
+
+// Whether it is one of the JDK's methods that start or park a virtual thread, whose frames wait
+// with it in the heap.
+bool WaitsWithVirtualThread(const ClassFile& file, const Member& method);
+
+// Those that follow from the method's name.
+ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection);
+
+}  // namespace startrail

@@ -1,2 +1,0 @@
-startrail_library(startrail_agent_probes startrail_agent_core)
-startrail_subdirectories()

@@ -1,0 +1,68 @@
+#include "agent/runtime/foreign_frames.h"
+
+#include <vector>
+
+#include "agent/instrument/opaque_callee.h"
+
+namespace startrail {
+
+ForeignMethod ForeignFrames::Describe(MethodId id, std::string_view class_name,
+                                      std::string_view name) {
+  const Spec& spec = session_.spec();
+  ForeignMethod method{.id = id,
+                       .watched = spec.WindowWatches(class_name, name),
+                       .dumps_heap = spec.heap_dump_methods.Matches(class_name, name)};
+  method.slow = method.watched || method.dumps_heap || selection_.DetailsCalls();
+  if (!method.watched && !method.dumps_heap &&
+      !(selection_.calls && spec.scope.CoversMethod(class_name, name))) {
+    return method;
+  }
+  const std::vector<FlowNode> nodes = NodesWithoutCode();
+  method.first_token = session_.classes().ReserveTokens(id, nodes.size());
+  if (method.first_token == 0) {
+    session_.Untraced(ClassId::kNone, id, "too-large", "the trace has used all of its tokens");
+    return method;
+  }
+  const std::lock_guard lock(mutex_);
+  if (by_token_.emplace(method.first_token, method).second) {
+    session_.recorder().Emit(RecordId::kFlowTable,
+                             {id, method.first_token, EncodeFlowNodes(nodes)});
+  }
+  return method;
+}
+
+std::optional<ForeignMethod> ForeignFrames::Find(Token first_token) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_token_.find(first_token);
+  if (found == by_token_.end()) return std::nullopt;
+  return found->second;
+}
+
+void ForeignFrames::Enter(Jni jni, ThreadState& thread, const ForeignMethod& method,
+                          jobject receiver) {
+  const ClassId receiver_class = selection_.entry_receivers || selection_.entry_objects
+                                     ? session_.classes().IdOfInstance(jni, receiver)
+                                     : ClassId::kNone;
+  if (selection_.clock) thread.log->Emit(RecordId::kClock, {session_.recorder().Now()});
+  if (selection_.entry_receivers) {
+    thread.log->Inject(method.first_token + kEntryWithReceiverNode);
+    thread.log->Inject(kOperandBit | static_cast<uint32_t>(receiver_class));
+  } else {
+    thread.log->Inject(method.first_token + kEntryNode);
+  }
+  if (method.watched) session_.recorder().SynchronizeWatchedCall(thread.log);
+  if (selection_.entry_objects) {
+    thread.log->Emit(RecordId::kMethodEntry2,
+                     {method.id, session_.object_ids().Of(receiver), receiver_class});
+  }
+  if (method.dumps_heap && session_.on_dump_method) session_.on_dump_method(jni, method.id);
+}
+
+void ForeignFrames::Exit(ThreadState& thread, const ForeignMethod& method, bool by_exception) {
+  if (selection_.clock) thread.log->Emit(RecordId::kClock, {session_.recorder().Now()});
+  thread.log->Inject(by_exception ? MakeWord(WordKind::kUnwound, method.first_token + kEmptyNode)
+                                  : method.first_token + kReturnNode);
+  if (method.watched) session_.recorder().SynchronizeWatchedCall(thread.log);
+}
+
+}  // namespace startrail

@@ -1,0 +1,43 @@
+// Records the entries and exits of methods without probes: native and opaque ones.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string_view>
+
+#include "absl/container/flat_hash_map.h"
+#include "agent/core/session.h"
+#include "agent/instrument/selection.h"
+#include "agent/jvm/jvmti.h"
+
+namespace startrail {
+
+struct ForeignMethod {
+  MethodId id = MethodId::kNone;
+  Token first_token = 0;  // 0 if its calls are not wanted
+  bool watched = false;
+  bool dumps_heap = false;
+  bool slow = false;  // the spec wants more than tokens
+};
+
+class ForeignFrames {
+ public:
+  explicit ForeignFrames(Session& session)
+      : session_(session), selection_(ProbeSelection::Of(session.spec())) {}
+
+  // Writes its flow table, if the spec wants its calls. The names are as the spec has them.
+  ForeignMethod Describe(MethodId id, std::string_view class_name, std::string_view name);
+  std::optional<ForeignMethod> Find(Token first_token);
+
+  void Enter(Jni jni, ThreadState& thread, const ForeignMethod& method, jobject receiver);
+  // Makes no JNI call, so an exception may be pending.
+  void Exit(ThreadState& thread, const ForeignMethod& method, bool by_exception);
+
+ private:
+  Session& session_;
+  ProbeSelection selection_;
+  std::mutex mutex_;
+  absl::flat_hash_map<Token, ForeignMethod> by_token_;
+};
+
+}  // namespace startrail

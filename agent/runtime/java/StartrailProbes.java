@@ -1,0 +1,362 @@
+package java.lang;
+
+import java.lang.reflect.Array;
+import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
+import jdk.internal.vm.annotation.Hidden;
+import jdk.internal.vm.annotation.Stable;
+
+/**
+ * What rewritten code calls. It lives in java.lang, where every module and loader can reach it.
+ *
+ * <p>All other Java code has probes, so this class may call only itself and native methods. It
+ * allocates nothing, and keeps no object alive.
+ */
+public final class StartrailProbes {
+  // As in proto/flow/flow.h.
+  private static final int OPERAND = 1 << 31;
+  private static final int CAUGHT = 1 << 29;
+  private static final int UNWOUND = 2 << 29;
+  private static final int TOKEN = (1 << 29) - 1;
+
+  // As in opaque_callee.h.
+  private static final int IS_ARRAY = 2;
+  private static final int INHERITS_CLONE = 4;
+
+  /** Set once the stack has run out, as probes near its end may have been skipped. */
+  public static boolean overflowed;
+
+  /** Null until the JVM has started; before that, every probe goes through native code. */
+  @Stable private static Unsafe unsafe;
+  /** How many threads wait for a monitor. */
+  private static volatile int contenders;
+
+  /** How many exceptions have been sent to other threads, and have not yet reached a probe. */
+  private static volatile int stopping;
+
+  static {
+    // Links a native method, which is the agent's cue to register those below. From anywhere
+    // else, the JVM would print a warning.
+    StartrailProbes.class.getClass();
+  }
+
+  private StartrailProbes() {}
+
+  @Hidden
+  @ForceInline
+  public static void path(int word) {
+    Unsafe memory = unsafe;
+    if (memory != null) {
+      Thread thread = Thread.currentCarrierThread();
+      long cursor = thread.startrailCursor;
+      if (cursor < thread.startrailLimit) {
+        memory.putInt(null, cursor, word);
+        thread.startrailCursor = cursor + 4;
+        return;
+      }
+    }
+    refill(word, 0, 0);
+  }
+
+  @Hidden
+  @ForceInline
+  private static void path(int token, int operand) {
+    Unsafe memory = unsafe;
+    if (memory != null) {
+      Thread thread = Thread.currentCarrierThread();
+      long cursor = thread.startrailCursor;
+      if (cursor < thread.startrailLimit) {
+        memory.putInt(null, cursor, token);
+        memory.putInt(null, cursor + 4, operand | OPERAND);
+        thread.startrailCursor = cursor + 8;
+        return;
+      }
+    }
+    refill(token, operand | OPERAND, 0);
+  }
+
+  @Hidden
+  @ForceInline
+  private static void path(int token, int first, int second) {
+    Unsafe memory = unsafe;
+    if (memory != null) {
+      Thread thread = Thread.currentCarrierThread();
+      long cursor = thread.startrailCursor;
+      if (cursor < thread.startrailLimit) {
+        memory.putInt(null, cursor, token);
+        memory.putInt(null, cursor + 4, first | OPERAND);
+        memory.putInt(null, cursor + 8, second | OPERAND);
+        thread.startrailCursor = cursor + 12;
+        return;
+      }
+    }
+    refill(token, first | OPERAND, second | OPERAND);
+  }
+
+  @Hidden
+  @DontInline
+  private static void refill(int word, int first, int second) {
+    Thread thread = unsafe == null ? null : Thread.currentCarrierThread();
+    if (thread == null || thread.startrailLimit >= 0) append(thread, word, first, second);
+  }
+
+  @Hidden
+  @ForceInline
+  private static int idOf(Class<?> type, Object instance) {
+    int id = type.startrailId;
+    return id != 0 ? id : identify(type, instance);
+  }
+
+  @Hidden
+  @ForceInline
+  private static boolean has(Class<?> type, int trait) {
+    int traits = type.startrailTraits;
+    return ((traits != 0 ? traits : findTraits(type)) & trait) != 0;
+  }
+
+  @Hidden
+  @ForceInline
+  public static void withReceiver(Object receiver, int token) {
+    path(token, receiver == null ? 0 : idOf(receiver.getClass(), receiver));
+  }
+
+  /** For methods that change the current thread, where C2 loses the stores of inlined probes. */
+  @Hidden
+  @DontInline
+  public static void pathApart(int word) {
+    path(word);
+  }
+
+  @Hidden
+  @DontInline
+  public static void withReceiverApart(Object receiver, int token) {
+    withReceiver(receiver, token);
+  }
+
+  @Hidden
+  @ForceInline
+  public static void instance(Class<?> type, int token) {
+    path(token, idOf(type, null));
+  }
+
+  @Hidden
+  @ForceInline
+  public static void array(Object array, int length, int token) {
+    path(token, idOf(array.getClass(), array), length);
+  }
+
+  /** For a new object of any kind, or null if there was none. */
+  @Hidden
+  @ForceInline
+  public static void made(Object object, int token) {
+    if (object == null) return;
+    array(object, has(object.getClass(), IS_ARRAY) ? Array.getLength(object) : 0, token);
+  }
+
+  /** Gives the result of a call to clone if Object's own method made it, or else null. */
+  @Hidden
+  @ForceInline
+  public static Object ifCloned(Object receiver, Object result) {
+    return ifSuperCloned(result, receiver.getClass());
+  }
+
+  @Hidden
+  @ForceInline
+  public static Object ifSuperCloned(Object result, Class<?> superclass) {
+    return has(superclass, INHERITS_CLONE) ? result : null;
+  }
+
+  /** Gives the token if a call on the receiver reaches the method that the trait stands for. */
+  @Hidden
+  @ForceInline
+  public static int ifReaches(Object receiver, int trait, int token) {
+    return receiver == null ? 0 : ifInherits(receiver.getClass(), trait, token);
+  }
+
+  @Hidden
+  @ForceInline
+  public static int ifInherits(Class<?> type, int trait, int token) {
+    return trait == 0 || has(type, trait) ? token : 0;
+  }
+
+  @Hidden
+  @ForceInline
+  public static void pathIf(int firstToken, int node) {
+    if ((firstToken & TOKEN) != 0) path((firstToken & TOKEN) + node);
+  }
+
+  @Hidden
+  @ForceInline
+  public static void pathUnless(int locksLeft, int token) {
+    if (locksLeft == 0) path(token);
+  }
+
+  /**
+   * Gives the opaque method that a MemberName stands for, as PackLinkedCallee packs it, or else 0.
+   * The caller reads what is known from a field of the member, which this class has no access to.
+   */
+  @Hidden
+  @ForceInline
+  public static int linked(Object member, int known) {
+    if (known == 0) known = findCallee(member);
+    return known < 0 ? 0 : known;
+  }
+
+  @Hidden
+  @ForceInline
+  public static int ifLinkedOn(Object receiver, int callee, boolean dispatches) {
+    if (callee == 0) return 0;
+    return ifReaches(receiver, dispatches && callee > TOKEN ? 2 << (callee >>> 29) : 0, callee);
+  }
+
+  @Hidden
+  @ForceInline
+  public static Object ifLinkedClone(Object result, int callee) {
+    return 2 << (callee >>> 29) == INHERITS_CLONE ? result : null;
+  }
+
+  /** Class files from before Java 5 can name a class only through an array of it. */
+  @Hidden
+  @ForceInline
+  public static Class<?> elementClass(Object array) {
+    Class<?> element = array.getClass().startrailElement;
+    return element != null ? element : findElementClass(array.getClass());
+  }
+
+  /** The low bits of takenWhen stand for less, equal and greater. */
+  @Hidden
+  public static void compare(int left, int right, int takenWhen, int token) {
+    path(token, takenWhen >> (left < right ? 0 : left == right ? 1 : 2) & 1);
+  }
+
+  @Hidden
+  public static void compare(Object left, Object right, int takenWhen, int token) {
+    path(token, takenWhen >> (left == right ? 1 : 0) & 1);
+  }
+
+  @Hidden
+  public static void switchKey(int key, int token) {
+    path(token, key >>> 16, key & 0xffff);
+  }
+
+  @Hidden
+  @DontInline
+  public static void caught(Object exception, int token) {
+    if (exception instanceof StackOverflowError) overflowed = true;
+    int word = stopping == 0 || muted() ? token | CAUGHT : afterStop(exception, token | CAUGHT);
+    if (word != 0) path(word);
+  }
+
+  @Hidden
+  @DontInline
+  public static void unwound(Object exception, int token) {
+    if (exception instanceof StackOverflowError) overflowed = true;
+    int word = stopping == 0 || muted() ? token | UNWOUND : afterStop(exception, token | UNWOUND);
+    if (word != 0) path(word);
+  }
+
+  /** Sorts what came out of a probe: an overflow is thrown, and anything else is given back. */
+  @Hidden
+  @DontInline
+  public static Throwable passOn(Throwable exception) throws Throwable {
+    if (exception instanceof StackOverflowError) throw exception;
+    return exception;
+  }
+
+  @Hidden
+  @ForceInline
+  private static boolean muted() {
+    return unsafe != null && Thread.currentCarrierThread().startrailLimit < 0;
+  }
+
+  /** The slow probe. The site is a Report of probe_calls.h and an offset. */
+  @Hidden
+  @DontInline
+  public static void report(Object object, int value, int token, int method, int site) {
+    if (muted()) return;
+    record(object, object == null ? 0 : idOf(object.getClass(), object), value, token, method, site);
+  }
+
+  /** The same with the id of the class itself. */
+  @Hidden
+  @DontInline
+  public static void reportClass(Class<?> type, int value, int token, int method, int site) {
+    if (!muted()) record(type, idOf(type, null), value, token, method, site);
+  }
+
+  @Hidden
+  @ForceInline
+  public static void reportIfContended(Object monitor, int value, int token, int method, int site) {
+    if (contenders != 0) report(monitor, value, token, method, site);
+  }
+
+  @Hidden
+  @ForceInline
+  public static long mute() {
+    if (unsafe == null) return 0;
+    Thread thread = Thread.currentCarrierThread();
+    long limit = thread.startrailLimit;
+    thread.startrailLimit = -1;
+    return limit;
+  }
+
+  @Hidden
+  @ForceInline
+  public static void unmute(long limit) {
+    if (unsafe == null) return;
+    Thread thread = Thread.currentCarrierThread();
+    // If native code has changed the window meanwhile, the old limit is that of another buffer.
+    if (thread.startrailLimit < 0) thread.startrailLimit = limit;
+  }
+
+  /** Gives this class if the name is its own, or else null. */
+  @Hidden
+  public static Class<?> ownClass(String name) {
+    return name != null && isOwnName(name) ? StartrailProbes.class : null;
+  }
+
+  @Hidden
+  public static boolean isOwnClass(Class<?> type) {
+    return type == StartrailProbes.class;
+  }
+
+  /** Records how far the caller's caller has come on its path. */
+  @Hidden
+  public static native void catchUp();
+
+  @Hidden
+  public static native void mounting(Object virtualThread);
+
+  @Hidden
+  public static native void enteringContinuation();
+
+  @Hidden
+  public static native void leftContinuation(Object continuation);
+
+  @Hidden
+  private static native void append(Thread thread, int word, int first, int second);
+
+  @Hidden
+  private static native void record(
+      Object object, int classId, int value, int token, int method, int site);
+
+  @Hidden
+  private static native int identify(Class<?> type, Object instanceOrNull);
+
+  @Hidden
+  private static native int findTraits(Class<?> type);
+
+  @Hidden
+  private static native int findCallee(Object member);
+
+  /** Gives the word to record for an exception that may have come at any instruction, or 0. */
+  @Hidden
+  private static native int afterStop(Object exception, int word);
+
+  @Hidden
+  private static native Class<?> findElementClass(Class<?> arrayType);
+
+  @Hidden
+  private static native boolean isOwnName(String name);
+}

@@ -1,0 +1,212 @@
+#include "agent/runtime/probe_runtime.h"
+
+#include <array>
+#include <cstdlib>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "agent/hotspot/vm/vm_flags.h"
+#include "agent/instrument/probe_calls.h"
+#include "agent/jvm/jvmti.h"
+#include "agent/runtime/probes_class.h"
+#include "agent/runtime/reflection.h"
+#include "agent/runtime/reflective_calls.h"
+#include "agent/runtime/requested_collections.h"
+#include "agent/runtime/stack_traces.h"
+#include "agent/sinks/message.h"
+
+namespace startrail {
+namespace {
+
+ProbeRuntime* runtime = nullptr;
+
+constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
+constinit const BootField kCursorField(kThreadClass, "startrailCursor", "J");
+constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
+
+// The JDK's first classes have their probes already, so nothing could run.
+[[noreturn]] void RefuseThisJvm() {
+  PrintMessage(
+      "this JVM refuses the probes' class; try engine=step, or a spec without code events");
+  std::_Exit(EXIT_FAILURE);
+}
+
+}  // namespace
+
+template <typename Result, typename... Arguments,
+          Result (ProbeRuntime::*kMethod)(Jni, Arguments...)>
+struct ProbeRuntime::Native<kMethod> {
+  static Result JNICALL Call(Jni jni, jclass /*probes*/, Arguments... arguments) {
+    if (runtime->checks_jni_) jni.SatisfyJniCheck();
+    try {
+      if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
+      return (runtime->*kMethod)(jni, arguments...);
+    } catch (const std::exception& error) {
+      runtime->Contain(error);
+      return Result();
+    }
+  }
+
+  static JNINativeMethod As(const char* name, const char* descriptor) {
+    return {const_cast<char*>(name), const_cast<char*>(descriptor), reinterpret_cast<void*>(&Call)};
+  }
+};
+
+ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
+                           Contention& contention)
+    : EventSource(session),
+      engine_(engine),
+      wrappers_(wrappers),
+      checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
+      selection_(ProbeSelection::Of(session.spec())),
+      facts_(session),
+      allocations_(session, facts_, selection_.allocation_ids),
+      slow_probes_(session, allocations_, contention, engine.foreign_frames()),
+      native_calls_(session, engine.foreign_frames(), engine.opaque_callees(), slow_probes_),
+      virtual_threads_(session, allocations_),
+      indirect_callees_(session, engine.opaque_callees()),
+      forced_exits_(session) {}
+
+absl::Status ProbeRuntime::Start() {
+  runtime = this;
+  wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
+  wrappers_.OnEveryLink(std::bind_front(&NativeCalls::Link, &native_calls_));
+  HideAddedFields(session(), wrappers_);
+  HideProbeFrames(session(), wrappers_);
+  forced_exits_.WatchThreadStop(wrappers_);
+  // The last thread may find the JVM unable to answer.
+  session().on_thread_end = [this](Jni jni) { ReportOverflow(jni); };
+  if (selection_.calls || selection_.allocations) {
+    WatchReflectiveCalls({session(), indirect_callees_, facts_, engine_.foreign_frames(),
+                          selection_.allocations ? &allocations_ : nullptr},
+                         wrappers_);
+  }
+  if (session().spec().Wants(RecordId::kObjectFree))
+    CatchUpAfterRequestedCollections(session(), wrappers_);
+  if (selection_.allocations) WatchReflectiveConstruction(session(), wrappers_, allocations_);
+  return absl::OkStatus();
+}
+
+void ProbeRuntime::OnVmStart(Jni jni) {
+  probes_ = static_cast<jclass>(jni.NewGlobal(
+      jni.DefineBootClass(kProbesClass.data(), ProbesClassFile(session().java_version()))));
+  if (probes_ == nullptr) RefuseThisJvm();
+}
+
+void ProbeRuntime::RegisterNatives(Jni jni) {
+  using Self = ProbeRuntime;
+  const std::array natives = {
+      Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
+      Native<&Self::Record>::As("record", "(Ljava/lang/Object;IIIII)V"),
+      Native<&Self::CatchUp>::As("catchUp", "()V"),
+      Native<&Self::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
+      Native<&Self::FindTraits>::As("findTraits", "(Ljava/lang/Class;)I"),
+      Native<&Self::FindElementClass>::As("findElementClass",
+                                          "(Ljava/lang/Class;)Ljava/lang/Class;"),
+      Native<&Self::FindCallee>::As("findCallee", "(Ljava/lang/Object;)I"),
+      Native<&Self::AfterStop>::As("afterStop", "(Ljava/lang/Object;I)I"),
+      Native<&Self::IsOwnName>::As("isOwnName", "(Ljava/lang/String;)Z"),
+      Native<&Self::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
+      Native<&Self::EnteringContinuation>::As("enteringContinuation", "()V"),
+      Native<&Self::LeftContinuation>::As("leftContinuation", "(Ljava/lang/Object;)V"),
+  };
+  if (!jni.RegisterNatives(probes_, natives)) RefuseThisJvm();
+}
+
+void ProbeRuntime::OnVmInit(Jni jni) {
+  const LocalFrame frame(jni);
+  facts_.MeasureArrays(jni);
+  overflowed_field_ = jni.StaticFieldId(probes_, "overflowed", "Z");
+  cursor_field_ = kCursorField.Get(jni);
+  limit_field_ = kLimitField.Get(jni);
+  if (cursor_field_ == nullptr || limit_field_ == nullptr) RefuseThisJvm();
+  session().threads().set_limit_field(limit_field_);
+  jclass unsafe = kUnsafeClass.Get(jni);
+  const char* descriptor = "Ljdk/internal/misc/Unsafe;";
+  jni.SetStaticField(
+      probes_, jni.StaticFieldId(probes_, "unsafe", descriptor),
+      jni.StaticObjectField(unsafe, jni.StaticFieldId(unsafe, "theUnsafe", descriptor)));
+}
+
+void ProbeRuntime::OnVmDeath(Jni jni) { ReportOverflow(jni); }
+
+void ProbeRuntime::ReportOverflow(Jni jni) {
+  if (checks_jni_) jni.SatisfyJniCheck();
+  if (jni.StaticBooleanField(probes_, overflowed_field_) == JNI_TRUE &&
+      !overflow_reported_.exchange(true)) {
+    session().recorder().Emit(
+        RecordId::kLost,
+        {"stack-overflow", "a stack ran out, and the frames at its very end may lack events", 0});
+  }
+}
+
+// `holder` is the Thread object that keeps the window, or null while the JVM starts.
+void ProbeRuntime::Append(Jni jni, jobject holder, jint word, jint first, jint second) {
+  ThreadState& thread = session().threads().Current();
+  if (holder != nullptr && thread.window_holder == nullptr) {
+    thread.window_holder = jni.NewWeak(holder);
+  }
+  if (!thread.recording()) {
+    // From now on, probes turn back before native code.
+    if (holder != nullptr && thread.muted == 0) jni.SetField(holder, limit_field_, jlong{-1});
+    return;
+  }
+  const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
+                            static_cast<uint32_t>(second)};
+  const ThreadLog::Window window = thread.log->Append(std::span(words).first(first == 0    ? 1
+                                                                             : second == 0 ? 2
+                                                                                           : 3));
+  if (holder == nullptr) return;
+  jni.SetField(holder, cursor_field_, reinterpret_cast<jlong>(window.cursor));
+  jni.SetField(holder, limit_field_, reinterpret_cast<jlong>(window.limit));
+}
+
+void ProbeRuntime::Record(Jni jni, jobject object, jint class_id, jint value, jint token,
+                          jint method, jint site) {
+  const Position position{0, OffsetOf(site), forced_exits_.Unrecorded(token)};
+  slow_probes_.Record(jni, {ReportOf(site), object, static_cast<ClassId>(class_id), value,
+                            Site{static_cast<MethodId>(method), position}});
+}
+
+void ProbeRuntime::CatchUp(Jni jni) {
+  constexpr int kCallerOfCaller = 2;
+  ThreadState& thread = session().threads().Current();
+  if (thread.recording()) {
+    Session::CatchUp(thread, session().sites().At(jni, kCallerOfCaller).position.token);
+  }
+}
+
+jint ProbeRuntime::Identify(Jni jni, jclass type, jobject instance) {
+  return facts_.Identify(jni, type, instance);
+}
+
+jint ProbeRuntime::FindTraits(Jni jni, jclass type) { return facts_.TraitsOf(jni, type); }
+
+jint ProbeRuntime::FindCallee(Jni jni, jobject member) {
+  return indirect_callees_.OfMemberName(jni, member);
+}
+
+jint ProbeRuntime::AfterStop(Jni jni, jobject exception, jint word) {
+  return static_cast<jint>(forced_exits_.AfterStop(jni, exception, word));
+}
+
+jobject ProbeRuntime::FindElementClass(Jni jni, jclass array_type) {
+  return ClassFacts::FindElementClass(jni, array_type);
+}
+
+jboolean ProbeRuntime::IsOwnName(Jni jni, jstring name) {
+  return jni.Text(name) == "java.lang.StartrailProbes" ? JNI_TRUE : JNI_FALSE;
+}
+
+void ProbeRuntime::Mounting(Jni jni, jobject virtual_thread) {
+  virtual_threads_.Mounting(jni, virtual_thread);
+}
+
+void ProbeRuntime::EnteringContinuation(Jni jni) { virtual_threads_.Entering(jni); }
+
+void ProbeRuntime::LeftContinuation(Jni jni, jobject continuation) {
+  virtual_threads_.Left(jni, continuation);
+}
+
+}  // namespace startrail

@@ -1,0 +1,36 @@
+// What other agents' doings mean for the probes, and what those agents are shown of them.
+#pragma once
+
+#include "agent/core/added_fields.h"
+#include "agent/loading/hook_order.h"
+#include "agent/runtime/probe_engine.h"
+#include "agent/runtime/probe_runtime.h"
+
+namespace startrail {
+
+class ProbesAmongAgents : public HookOrder {
+ public:
+  ProbesAmongAgents(Session& session, ClassHook& hook, ProbeEngine& engine, ProbeRuntime& runtime)
+      : HookOrder(session, hook), engine_(engine), runtime_(runtime) {}
+
+  jclass HiddenClass() override { return runtime_.probes_class(); }
+  jlong ShownSize(Jni jni, jobject object, jlong size) override {
+    const LocalFrame frame(jni);
+    return size - static_cast<jlong>(AddedBytes(jni, jni.ClassOf(object)));
+  }
+  void OnRedefined(Jni jni, jclass type) override {
+    Contained([&] { engine_.jit_advice().Apply(jni, type); });
+  }
+  void OnFrameDropped(Jni jni, jthread thread, const jvmtiFrameInfo& frame) override {
+    Contained([&] { runtime_.forced_exits().OnFrameDropped(jni, thread, frame); });
+  }
+  void OnStopping(Jni jni, jthread thread, jobject exception) override {
+    Contained([&] { runtime_.forced_exits().OnStopping(jni, thread, exception); });
+  }
+
+ private:
+  ProbeEngine& engine_;
+  ProbeRuntime& runtime_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,22 @@
+#include "agent/runtime/requested_collections.h"
+
+namespace startrail {
+namespace {
+
+Session* session = nullptr;
+void (*collect)(Jni, jobject) = nullptr;
+
+void JNICALL Collect(Jni jni, jobject runtime) {
+  collect(jni, runtime);
+  const PendingException failure(jni);
+  session->Contained([&] { session->watched_objects().Sweep(jni); });
+}
+
+}  // namespace
+
+void CatchUpAfterRequestedCollections(Session& current, NativeWrappers& wrappers) {
+  session = &current;
+  wrappers.Wrap("Ljava/lang/Runtime;", "gc", "()V", &Collect, &collect);
+}
+
+}  // namespace startrail

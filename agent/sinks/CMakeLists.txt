@@ -1,0 +1,1 @@
+startrail_library(startrail_agent_sinks startrail_agent_buffers startrail_control)

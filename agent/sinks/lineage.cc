@@ -1,0 +1,71 @@
+#include "agent/sinks/lineage.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+
+#include "base/checksum.h"
+
+namespace startrail {
+namespace {
+
+constexpr int kMaxGenerations = 64;
+constexpr size_t kTextBytes = 256;
+
+// The mark is an empty anonymous file, whose name shows in /proc/PID/fd.
+std::string MarkName(const std::string& stream) {
+  return "startrail-" + std::to_string(ChecksumOf(stream));
+}
+
+bool HoldsMark(const std::string& process_folder, const std::string& name) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir((process_folder + "/fd").c_str()),
+                                                    closedir);
+  if (listing == nullptr) return false;
+  const std::string wanted = "/memfd:" + name + " ";
+  while (const dirent* entry = readdir(listing.get())) {
+    std::array<char, kTextBytes> target{};
+    if (readlinkat(dirfd(listing.get()), entry->d_name, target.data(), target.size() - 1) > 0 &&
+        std::string_view(target.data()).starts_with(wanted)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// 0 if it is unknown.
+pid_t ParentOf(const std::string& process_folder) {
+  const FileDescriptor file(open((process_folder + "/stat").c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, kTextBytes> text{};
+  if (read(file.get(), text.data(), text.size() - 1) <= 0) return 0;
+  // It reads "PID (NAME) STATE PARENT ...", and the name may hold anything.
+  constexpr std::string_view kBeforeParent = ") S ";
+  const std::string_view line(text.data());
+  const size_t name_end = line.rfind(')');
+  if (name_end == std::string_view::npos || name_end + kBeforeParent.size() > line.size()) return 0;
+  return static_cast<pid_t>(std::strtol(&text[name_end + kBeforeParent.size()], nullptr, 10));
+}
+
+}  // namespace
+
+FileDescriptor MarkAsUsed(const std::string& stream) {
+  return FileDescriptor(memfd_create(MarkName(stream).c_str(), MFD_CLOEXEC));
+}
+
+bool IsUsedByAncestor(const std::string& stream) {
+  const std::string name = MarkName(stream);
+  pid_t ancestor = getppid();
+  for (int i = 0; i < kMaxGenerations && ancestor > 0; ++i) {
+    const std::string folder = "/proc/" + std::to_string(ancestor);
+    if (HoldsMark(folder, name)) return true;
+    ancestor = ParentOf(folder);
+  }
+  return false;
+}
+
+}  // namespace startrail

@@ -1,0 +1,37 @@
+// Turns a TRACE argument into the files or the stream to read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/file_descriptor.h"
+#include "proto/trace_reader.h"
+
+namespace startrail {
+
+struct TraceInput {
+  struct Source {
+    std::string name;
+    FileDescriptor descriptor = {};  // if not valid, `name` is a path to open when its turn comes
+  };
+
+  std::vector<Source> sources;
+  std::string split_path;  // what the parts are named after; empty if they are not files
+};
+
+absl::StatusOr<TraceInput> OpenTraceInput(std::string_view trace, const ReadOptions& options);
+
+// What the start of a regular file says about it.
+struct FileIdentity {
+  bool is_trace = false;             // whole, cut or damaged; an empty file is one that was cut
+  std::optional<uint64_t> trace_id;  // if its header is sound
+  uint64_t part = 0;
+};
+
+FileIdentity IdentifyFile(const std::string& path);
+
+}  // namespace startrail

@@ -1,0 +1,1 @@
+startrail_library(startrail_control startrail_heap_format HEADERS live_client.h)

@@ -1,0 +1,94 @@
+#include "proto/control/attach_channel.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+namespace startrail {
+namespace {
+
+constexpr size_t kMaxTextBytes = size_t{32} << 10;
+
+// Calls bind or connect.
+bool AtPath(int (*call)(int, const sockaddr*, socklen_t), int socket, const std::string& path) {
+  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+  if (path.size() >= sizeof address.sun_path) {
+    errno = ENAMETOOLONG;
+    return false;
+  }
+  path.copy(address.sun_path, path.size());
+  return call(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+}
+
+// One message's bytes, with room for a descriptor.
+struct Envelope {
+  explicit Envelope(std::string& bytes) : data{bytes.data(), bytes.size()} {
+    header.msg_iov = &data;
+    header.msg_iovlen = 1;
+    header.msg_control = control.data();
+    header.msg_controllen = control.size();
+  }
+
+  iovec data;
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{};
+};
+
+}  // namespace
+
+absl::StatusOr<AttachChannel> AttachChannel::Listen(const std::string& path) {
+  AttachChannel channel(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (!AtPath(bind, channel.descriptor(), path) || listen(channel.descriptor(), 1) != 0) {
+    return SystemError("cannot listen on " + path);
+  }
+  return channel;
+}
+
+absl::StatusOr<AttachChannel> AttachChannel::Connect(const std::string& path) {
+  AttachChannel channel(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+  if (!AtPath(connect, channel.descriptor(), path)) return SystemError("cannot connect to " + path);
+  return channel;
+}
+
+absl::StatusOr<AttachChannel> AttachChannel::Accept() const {
+  AttachChannel channel(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+  if (!channel.socket_.valid()) return SystemError("the agent did not connect");
+  return channel;
+}
+
+void AttachChannel::Send(AttachMessageKind kind, std::string_view text, int descriptor) const {
+  std::string bytes = static_cast<char>(kind) + std::string(text.substr(0, kMaxTextBytes));
+  Envelope envelope(bytes);
+  if (descriptor < 0) {
+    envelope.header.msg_controllen = 0;
+  } else {
+    cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+    rights->cmsg_len = CMSG_LEN(sizeof descriptor);
+    rights->cmsg_level = SOL_SOCKET;
+    rights->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
+  }
+  TEMP_FAILURE_RETRY(sendmsg(socket_.get(), &envelope.header, MSG_NOSIGNAL));
+}
+
+std::optional<AttachMessage> AttachChannel::Receive() const {
+  std::string bytes(1 + kMaxTextBytes, '\0');
+  Envelope envelope(bytes);
+  const ssize_t size =
+      TEMP_FAILURE_RETRY(recvmsg(socket_.get(), &envelope.header, MSG_CMSG_CLOEXEC));
+  if (size <= 0) return std::nullopt;
+  AttachMessage message{static_cast<AttachMessageKind>(bytes[0]), bytes.substr(1, size - 1)};
+  const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+  if (rights != nullptr && rights->cmsg_type == SCM_RIGHTS) {
+    int number = -1;
+    std::memcpy(&number, CMSG_DATA(rights), sizeof number);
+    message.descriptor = FileDescriptor(number);
+  }
+  return message;
+}
+
+}  // namespace startrail

@@ -1,0 +1,56 @@
+// A stretch of one thread's flow with its records, and a point from which the flow can be decoded.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "proto/flow_decoder.h"
+#include "proto/records/ids.h"
+#include "proto/records/record.h"
+
+namespace startrail {
+
+// Some words that a trace stores once, and may repeat.
+struct FlowSegment {
+  uint16_t number = 0;
+  uint8_t length = 0;
+};
+
+// A stretch of what one thread did. Thread kNone has no words, and holds the global records.
+struct Chunk {
+  ThreadId thread = ThreadId::kNone;
+  uint64_t time = 0;  // a clock reading taken after everything in the chunk
+  std::span<const uint32_t> words;
+  std::span<const Entry> entries;  // by position
+  // These cover `words` from the start, as far as they go. A number means the same words for as
+  // long as `dictionary` stays the same.
+  std::span<const FlowSegment> segments = {};
+  uint64_t dictionary = 0;
+
+  // Calls on_words(std::span<const uint32_t>) and on_record(const Record&) in the thread's order,
+  // with injected words in their places.
+  template <typename OnWords, typename OnRecord>
+  void Walk(OnWords&& on_words, OnRecord&& on_record) const {
+    size_t done = 0;
+    for (const Entry& entry : entries) {
+      if (entry.position > done) on_words(words.subspan(done, entry.position - done));
+      done = entry.position;
+      if (entry.record.type == nullptr) {
+        on_words(std::span<const uint32_t>(&entry.word, 1));
+      } else {
+        on_record(entry.record);
+      }
+    }
+    if (done < words.size()) on_words(words.subspan(done));
+  }
+};
+
+// Where one thread stands. Every part but the first starts with one for each thread that has a
+// stack, and one follows whatever a thread dropped. After damage its tokens may be in no table.
+struct Checkpoint {
+  ThreadId thread = ThreadId::kNone;
+  FlowDecoder::State state;
+};
+
+}  // namespace startrail

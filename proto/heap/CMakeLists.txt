@@ -1,0 +1,1 @@
+startrail_library(startrail_heap_format startrail_records HEADERS heap_dump.h layout_codec.h)

@@ -1,0 +1,1 @@
+startrail_library(startrail_records startrail_base)

@@ -1,0 +1,74 @@
+// Every record type that the agent can write, with all its fields. A spec selects from these.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "proto/records/schema.h"
+
+namespace startrail {
+
+// Readers go by name, so these numbers may change between versions.
+enum class RecordId : uint32_t {
+  kThread = 1,
+  kClass,
+  kMethod,
+  kClassFile,
+  kClassLayout,
+  kFlowTable,
+  kUntraced,
+  kFlagChanged,
+  kWindow,
+  kLost,
+  kClock,
+  kJvmInitDone,
+  kJvmShutDown,
+  kThreadStart,
+  kThreadEnd,
+  kClassLoad,
+  kClassUnload,
+  kMethodEntry,
+  kMethodEntry2,
+  kMethodExit,
+  kInstructionStart,
+  kObjectAlloc,
+  kVmObjectAlloc,
+  kObjectFree,
+  kFieldAccess,
+  kArrayAccess,
+  kExceptionThrow,
+  kExceptionCatch,
+  kGcStart,
+  kGcFinish,
+  kMonitorContendedEnter,
+  kMonitorContendedEntered,
+  kMonitorContendedExit,
+  kMonitorEnter,
+  kMonitorExit,
+  kMonitorNotify,
+  kThreadPark,
+  kThreadParked,
+  kMonitorWait,
+  kMonitorWaited,
+  kCompiledMethodLoad,
+  kDataDumpRequest,
+  kMonitorDump,
+  kHeapDumpStart,
+  kObjectDump,
+  kHeapDumpEnd,
+  kHeapLayout,
+};
+
+// In the order of RecordId.
+std::span<const RecordType> Catalogue();
+
+const RecordType& CatalogueEntry(RecordId id);
+
+// A dump is of use only whole, so no window or period applies to its records.
+constexpr bool IsPartOfHeapDump(RecordId id) {
+  return id == RecordId::kHeapDumpStart || id == RecordId::kObjectDump ||
+         id == RecordId::kHeapDumpEnd;
+}
+
+}  // namespace startrail

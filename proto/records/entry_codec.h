@@ -1,0 +1,103 @@
+// The bytes of a chunk's entries: its records and injected words, with their positions.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "proto/records/catalogue.h"
+#include "proto/records/record.h"
+#include "proto/records/schema.h"
+#include "proto/records/value.h"
+
+namespace startrail {
+
+// By role, the value of a chunk's latest relative field.
+using RelativeBases = std::array<uint64_t, static_cast<size_t>(FieldRole::kReference) + 1>;
+
+// Entries on their way into a chunk. Positions must not decrease.
+class EntryList {
+ public:
+  void AddWord(size_t position, uint32_t word);
+  // `values` has one value for each of the type's fields.
+  void AddRecord(size_t position, const RecordType& type, std::span<const Value> values);
+  // Takes the value of field i from values[picks[i]].
+  void AddRecord(size_t position, const RecordType& type, std::span<const Value> values,
+                 std::span<const size_t> picks);
+  void Clear();
+
+  const std::string& bytes() const { return bytes_; }
+  size_t count() const { return count_; }
+  bool empty() const { return count_ == 0; }
+  size_t last_position() const { return position_; }
+  // The bytes that it has allocated.
+  size_t memory() const { return bytes_.capacity() - std::string().capacity(); }
+
+ private:
+  template <typename ValueAt>
+  void Add(size_t position, uint32_t type_id, std::span<const Field> fields, ValueAt value_at);
+
+  std::string bytes_;
+  RelativeBases bases_{};
+  size_t position_ = 0;
+  size_t count_ = 0;
+};
+
+// Encodes catalogue records as a schema selects them.
+class RecordEncoder {
+ public:
+  // The schema must outlive the encoder.
+  explicit RecordEncoder(const Schema& schema);
+
+  // Null if the schema lacks the type.
+  const RecordType* Find(RecordId id) const { return selections_[static_cast<size_t>(id)].type; }
+  // `values` has every field of the catalogue entry, in its order; any that it lacks at the end
+  // are zero. Adds nothing if the schema lacks the type or only counts it.
+  void Add(EntryList& list, size_t position, RecordId id, std::span<const Value> values) const;
+  void Add(EntryList& list, size_t position, RecordId id,
+           std::initializer_list<Value> values) const {
+    Add(list, position, id, std::span(values.begin(), values.size()));
+  }
+
+ private:
+  struct Selection {
+    const RecordType* type = nullptr;
+    std::vector<size_t> picks;
+  };
+
+  std::vector<Selection> selections_;  // by RecordId
+};
+
+class EntryDecoder {
+ public:
+  static constexpr uint32_t kMaxTypeId = 65535;
+  // Entries and field values together, in one chunk.
+  static constexpr size_t kMaxItems = size_t{1} << 22;
+
+  // The schema must outlive the decoder.
+  explicit EntryDecoder(const Schema& schema);
+
+  // `word_count` is the number of words in the chunk.
+  absl::Status Decode(std::string_view bytes, size_t word_count);
+  // Points into the bytes, and lasts until the next Decode.
+  std::span<const Entry> entries() const { return entries_; }
+
+ private:
+  bool TakeValues(const RecordType& type, std::string_view& bytes, RelativeBases& bases);
+
+  std::vector<const RecordType*> types_;  // by id
+  std::vector<Entry> entries_;
+  std::vector<Value> values_;
+};
+
+// The value of a list field, and back. Unpacking stops at a number that is cut short.
+std::string PackList(std::span<const uint64_t> numbers);
+std::vector<uint64_t> UnpackList(std::string_view bytes);
+
+}  // namespace startrail

@@ -1,0 +1,1 @@
+startrail_test(probes_test startrail_agent_instrument)

@@ -1,1 +1,0 @@
-startrail_test(probes_test startrail_agent_probes)

@@ -1,0 +1,1 @@
+startrail_library(startrail_analyses startrail_analyzer)

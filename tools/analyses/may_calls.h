@@ -1,0 +1,51 @@
+// The calls that a method's bytecode allows, by class-hierarchy analysis over the loaded classes.
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "tools/analyses/traced_methods.h"
+#include "tools/analyzer/model/hierarchy.h"
+#include "tools/analyzer/model/program.h"
+
+namespace startrail {
+
+struct MayCall {
+  ClassInfo owner;  // not `known` if the class was never loaded
+  MethodInfo method;
+};
+
+class MayCalls {
+ public:
+  explicit MayCalls(const Program& program);
+
+  const std::set<MethodId>& traced() const { return traced_; }
+  // The targets of each call. Calls that name the same method share one list, which has a method
+  // once however many loaders define it. Leaves out invokedynamic, and targets that are loaded but
+  // not traced.
+  std::vector<const std::vector<MayCall>*> From(MethodId caller);
+
+ private:
+  std::vector<MayCall> Targets(Site site, const MemberRef& callee, bool is_virtual) const;
+  std::span<const ClassId> Named(std::string_view internal_name) const;
+  std::vector<ClassId> ConcreteSubtypes(std::string_view internal_name) const;
+  // kNone if the class does not declare it.
+  MethodId Declared(ClassId owner, const MemberRef& callee) const;
+  MethodId Inherited(const MemberRef& callee) const;
+
+  const Program& program_;
+  const Hierarchy hierarchy_;
+  const std::set<MethodId> traced_;
+  absl::flat_hash_map<std::string, std::vector<ClassId>> by_name_;
+  absl::flat_hash_map<std::string, std::set<std::string>> direct_subtypes_;  // all by name
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view, bool>,
+           std::vector<MayCall>>
+      targets_;
+};
+
+}  // namespace startrail

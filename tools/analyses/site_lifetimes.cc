@@ -1,0 +1,92 @@
+#include "tools/analyses/site_lifetimes.h"
+
+#include <algorithm>
+
+namespace startrail {
+
+AllocationFates& AllocationFates::operator+=(const AllocationFates& other) {
+  objects += other.objects;
+  bytes += other.bytes;
+  freed += other.freed;
+  survivors += other.survivors;
+  lifetimes += other.lifetimes;
+  longest = std::max(longest, other.longest);
+  return *this;
+}
+
+class SiteLifetimes::RecordShard : public Shard {
+ public:
+  explicit RecordShard(SiteLifetimes& owner) : owner_(owner) {}
+  void OnRecord(const Record& record) override { owner_.OnRecord(record); }
+
+ private:
+  SiteLifetimes& owner_;
+};
+
+void SiteLifetimes::Start(const TraceView& trace) {
+  allocations_.emplace(trace);
+  free_ = trace.header.schema.Find("ObjectFree");
+  pause_start_ = trace.header.schema.Find("GCStart");
+  pause_end_ = trace.header.schema.Find("GCFinish");
+}
+
+std::unique_ptr<Shard> SiteLifetimes::OpenShard(ThreadId /*thread*/,
+                                                const FlowDecoder& /*decoder*/) {
+  return std::make_unique<RecordShard>(*this);
+}
+
+// The agent writes out all threads' logs before a GCStart, so the trace's order is good enough.
+void SiteLifetimes::OnRecord(const Record& record) {
+  if (allocations_->IsAllocation(record)) {
+    OnAllocation(allocations_->Read(record, MethodId::kNone));
+  } else if (record.type == free_) {
+    OnFree(ObjectId{record.Get("obj_id").number});
+  } else if (record.type == pause_start_) {
+    JudgeFreed(collections_.OnPauseStart());
+    last_collection_ = now_;
+  } else if (record.type == pause_end_) {
+    collections_.OnPauseEnd(record);
+  }
+}
+
+void SiteLifetimes::OnAllocation(const Allocation& allocation) {
+  const auto [number, added] = site_numbers_.try_emplace(
+      std::tuple(allocation.site.method, allocation.site.offset, allocation.class_id),
+      sites_.size());
+  if (added) sites_.push_back({allocation.site, allocation.class_id});
+  sites_[number->second].fates += {.objects = 1, .bytes = allocation.size};
+  now_ += allocation.size;
+  living_[allocation.object] = {now_, number->second, collections_.cohort()};
+}
+
+void SiteLifetimes::OnFree(ObjectId object) {
+  const auto found = living_.find(object);
+  if (found == living_.end()) return;  // allocated before the window, or by the JVM
+  const Birth& birth = found->second;
+  const uint64_t lifetime = last_collection_ - std::min(last_collection_, birth.time);
+  sites_[birth.site].fates +=
+      {.freed = 1, .lifetimes = static_cast<double>(lifetime), .longest = lifetime};
+  collections_.OnFree(birth.cohort);
+  freed_.push_back(birth);
+  living_.erase(found);
+}
+
+void SiteLifetimes::JudgeFreed(Collections::Survival survival) {
+  old_cohorts_ = std::max(old_cohorts_, survival.before);
+  for (const Birth& birth : freed_) {
+    if (birth.cohort < old_cohorts_) ++sites_[birth.site].fates.survivors;
+  }
+  freed_.clear();
+  old_cohorts_ = std::max(old_cohorts_, survival.after);
+}
+
+void SiteLifetimes::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+                           const Coverage& /*coverage*/) {
+  JudgeFreed(collections_.OnEnd());
+  for (const auto& [object, birth] : living_) {
+    if (birth.cohort < old_cohorts_) ++sites_[birth.site].fates.survivors;
+  }
+  living_ = {};
+}
+
+}  // namespace startrail

@@ -1,0 +1,73 @@
+// How long the objects of each allocation site live. Time is the bytes that all threads have
+// allocated, and an object dies at the last collection before the JVM reports it as freed. Memory
+// grows with the objects that are in the heap at once, not with the length of the trace.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "tools/analyses/allocation_reader.h"
+#include "tools/analyzer/model/collections.h"
+#include "tools/analyzer/operation.h"
+
+namespace startrail {
+
+struct AllocationFates {
+  uint64_t objects = 0;
+  uint64_t bytes = 0;
+  uint64_t freed = 0;
+  uint64_t survivors = 0;  // lived through a collection
+  double lifetimes = 0;    // the sum, over those that were freed
+  uint64_t longest = 0;
+
+  AllocationFates& operator+=(const AllocationFates& other);
+};
+
+class SiteLifetimes : public Operation {
+ public:
+  struct SiteFates {
+    Site site;
+    ClassId class_id = ClassId::kNone;
+    AllocationFates fates = {};
+  };
+
+  Needs needs() const override { return {}; }
+  void Start(const TraceView& trace) override;
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
+
+  const std::vector<SiteFates>& sites() const { return sites_; }
+
+ private:
+  class RecordShard;
+
+  struct Birth {
+    uint64_t time;
+    uint32_t site;
+    uint32_t cohort;
+  };
+
+  void OnRecord(const Record& record);
+  void OnAllocation(const Allocation& allocation);
+  void OnFree(ObjectId object);
+  void JudgeFreed(Collections::Survival survival);
+
+  std::optional<AllocationReader> allocations_;
+  const RecordType* free_ = nullptr;
+  const RecordType* pause_start_ = nullptr;
+  const RecordType* pause_end_ = nullptr;
+  std::vector<SiteFates> sites_;
+  absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, uint32_t> site_numbers_;
+  absl::flat_hash_map<ObjectId, Birth> living_;
+  uint64_t now_ = 0;
+  uint64_t last_collection_ = 0;
+  Collections collections_;
+  std::vector<Birth> freed_;  // since the latest pause
+  uint32_t old_cohorts_ = 0;  // those that have outlived a collection
+};
+
+}  // namespace startrail

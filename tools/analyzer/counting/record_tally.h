@@ -1,0 +1,60 @@
+// Counts the events that a trace holds as records, where the flow does not imply them.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "tools/analyzer/model/field_reader.h"
+#include "tools/analyzer/model/profile.h"
+#include "tools/analyzer/model/program.h"
+
+namespace startrail {
+
+class RecordTally {
+ public:
+  RecordTally(const Schema& schema, const Program& program);
+
+  // Where these hold, the records are all that counts, whatever the flow implies.
+  bool counts_entries() const { return counts_entries_; }
+  bool counts_allocations() const { return allocation_.sampled(); }
+  bool has_sizes() const { return allocation_.size.present(); }
+
+  // `top` is the method on top of the thread's stack.
+  void Count(const Record& record, MethodId top);
+  // All since the last call.
+  Profile Take();
+
+ private:
+  // An event that happens at a site.
+  struct SiteEvent {
+    SiteEvent(const Schema& schema, std::string_view name);
+
+    bool sampled() const { return type != nullptr && type->period > 1; }
+    Site SiteOf(const Record& record, MethodId top) const {
+      return {method.Read(record, top), offset.Read(record)};
+    }
+
+    const RecordType* type;
+    FieldReader method;
+    FieldReader offset;
+    FieldReader class_id;
+    FieldReader size;
+  };
+
+  void CountAllocation(const Record& record, Site site);
+  void CountSample(Site instruction);
+
+  const Program& program_;
+  SiteEvent allocation_;
+  SiteEvent contention_;
+  SiteEvent class_load_;
+  SiteEvent entry_;
+  SiteEvent instruction_;
+  bool counts_entries_;
+  Profile profile_;
+  absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, size_t> allocation_rows_;
+};
+
+}  // namespace startrail

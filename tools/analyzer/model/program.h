@@ -1,0 +1,134 @@
+// The traced program, as far as the entities and tables read so far describe it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "classfile/class_file.h"
+#include "classfile/code.h"
+#include "proto/container/trace.h"
+#include "proto/flow/flow.h"
+
+namespace startrail {
+
+struct ObjectLayout {
+  uint64_t base_size = 0;
+  uint64_t element_size = 0;
+  uint64_t alignment = 1;  // a power of two
+
+  uint64_t SizeOf(uint32_t length) const {
+    return (base_size + length * element_size + alignment - 1) & ~(alignment - 1);
+  }
+};
+
+// An entity that the trace does not describe is not `known`, and is named "?".
+struct ThreadInfo {
+  bool known = false;
+  std::string name = "?";
+  bool is_virtual = false;
+};
+
+struct ClassInfo {
+  bool known = false;
+  std::string name = "?";
+  uint64_t loader = 0;
+  bool library = true;
+  bool hidden = false;
+  std::optional<ObjectLayout> layout;
+  MethodId first_method = MethodId::kNone;  // of its first class file
+  bool has_class_file = false;
+};
+
+struct MethodInfo {
+  bool known = false;
+  ClassId class_id = ClassId::kNone;
+  std::string name = "?";
+  std::string descriptor;
+  uint64_t access_flags = 0;
+};
+
+struct MethodCode : Code {
+  const ClassFile* file = nullptr;
+};
+
+// References and pointers stay valid. Class files are parsed on first use, and classes with equal
+// bytes share theirs. Several threads may call the const members at once.
+class Program {
+ public:
+  // Takes in an entity or a table, and ignores other records.
+  absl::Status Apply(const Record& record);
+
+  const ThreadInfo& Thread(ThreadId id) const;
+  const ClassInfo& Class(ClassId id) const;
+  const MethodInfo& Method(MethodId id) const;
+  const ClassInfo& ClassOf(MethodId id) const { return Class(Method(id).class_id); }
+  const std::unordered_map<ClassId, ClassInfo>& classes() const { return classes_; }
+  const std::unordered_map<MethodId, MethodInfo>& methods() const { return methods_; }
+  const std::unordered_map<ThreadId, ThreadInfo>& threads() const { return threads_; }
+  // Changes whenever a class is described.
+  uint64_t class_version() const { return class_version_; }
+  const FlowTables& tables() const { return tables_; }
+  // One for each table.
+  const std::vector<Token>& first_tokens() const { return first_tokens_; }
+
+  // a.b.C.name(I)V
+  std::string FullName(MethodId id) const;
+  // These take an entity of any record type.
+  bool Knows(std::string_view entity, uint64_t id) const;
+  std::string NameOf(std::string_view entity, uint64_t id) const;
+
+  // Whether each token of a checkpoint is in a flow table of its method.
+  bool Knows(const FlowDecoder::State& state) const;
+
+  // The class as it was first loaded. These give null if the bytes are missing or malformed.
+  const ClassFile* FileOf(ClassId id) const;
+  const MethodCode* CodeOf(MethodId id) const;
+  // In all methods of FileOf(id).
+  uint64_t InstructionsIn(ClassId id) const;
+
+  // The instructions that a node adds to its parent's path; empty if they are not in its method.
+  std::span<const Instruction> RunOf(Token node) const;
+  // Replaces `out` by the instructions of a whole path. False if some are not in its method.
+  bool Expand(Token token, std::vector<const Instruction*>& out) const;
+
+ private:
+  struct StoredClassFile {
+    std::string bytes;
+    bool parsed = false;
+    std::optional<ClassFile> file;
+    std::optional<uint64_t> instructions;
+    std::vector<std::unique_ptr<MethodCode>> code;  // by method, once asked for
+  };
+
+  void ApplyEntity(const Record& record);
+  absl::Status ApplyLayout(const Record& record);
+  void ApplyClassFile(const Record& record);
+  absl::Status ApplyFlowTable(const Record& record);
+  StoredClassFile& Store(std::string_view bytes);
+  static const ClassFile* Parse(StoredClassFile& stored);
+  const MethodCode* ParseMethod(MethodId id) const;
+
+  std::unordered_map<ThreadId, ThreadInfo> threads_;
+  std::unordered_map<ClassId, ClassInfo> classes_;
+  std::unordered_map<MethodId, MethodInfo> methods_;
+  std::map<std::string, std::unordered_map<uint64_t, std::string>, std::less<>> other_entities_;
+  FlowTables tables_;
+  std::vector<Token> first_tokens_;
+  uint64_t class_version_ = 0;
+  std::unique_ptr<std::mutex> parsing_ = std::make_unique<std::mutex>();  // guards what follows
+  std::unordered_map<std::string_view, std::unique_ptr<StoredClassFile>> files_by_bytes_;
+  // By first method. A class without methods may share that with the next class.
+  std::map<std::pair<MethodId, ClassId>, StoredClassFile*> files_;
+  mutable std::unordered_map<MethodId, const MethodCode*> code_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,1 @@
+startrail_library(startrail_pipeline startrail_replay HEADERS pipeline.h)

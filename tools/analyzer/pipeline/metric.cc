@@ -1,0 +1,83 @@
+#include "tools/analyzer/pipeline/metric.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/ascii.h"
+
+namespace startrail {
+namespace {
+
+std::map<std::string, Metric>& Registry() {
+  static std::map<std::string, Metric> metrics;
+  return metrics;
+}
+
+const Metric* FindWithAnyKind(const std::string& name) {
+  for (const char* kind : {"", ".value", ".bin", ".percentile"}) {
+    const auto found = Registry().find(name + kind);
+    if (found != Registry().end()) return &found->second;
+  }
+  return nullptr;
+}
+
+uint64_t Sum(std::span<const uint64_t> numbers) {
+  return std::accumulate(numbers.begin(), numbers.end(), uint64_t{0});
+}
+
+}  // namespace
+
+const std::map<std::string, Metric>& Metrics() { return Registry(); }
+
+RegisterMetric::RegisterMetric(std::initializer_list<Metric> metrics) {
+  for (const Metric& metric : metrics) Registry().emplace(metric.name, metric);
+}
+
+std::string Explain(const Metric& metric) {
+  return metric.definition + (metric.unit == Unit::kDensity ? ", per 1,000 bytecodes" : "");
+}
+
+MetricChoice FindMetric(const std::string& name) {
+  if (const Metric* metric = FindWithAnyKind("dacapo." + name)) return {metric, std::nullopt};
+  if (const Metric* metric = FindWithAnyKind(name)) return {metric, std::nullopt};
+  const size_t start = name.find('.') + 1;
+  for (const Space space : kSpaces) {
+    const std::string prefix = SpaceName(space);
+    if (name.compare(start, prefix.size(), prefix) != 0) continue;
+    std::string rest = name.substr(start + prefix.size());
+    if (rest.empty() || !absl::ascii_isupper(rest[0])) break;
+    if (const Metric* metric = FindWithAnyKind(name.substr(0, start) + rest))
+      return {metric, space};
+    rest[0] = absl::ascii_tolower(rest[0]);
+    return {FindWithAnyKind(name.substr(0, start) + rest), space};
+  }
+  return {};
+}
+
+uint64_t HotSetSize(std::vector<uint64_t> weights) {
+  std::ranges::sort(weights, std::greater());
+  const uint64_t total = Sum(weights);
+  const uint64_t goal = total - total / 10;  // 90%, rounded up
+  size_t size = 0;
+  for (uint64_t reached = 0; reached < goal; ++size) reached += weights[size];
+  return size;
+}
+
+Ratio HotPercentile(std::vector<uint64_t> weights) {
+  std::erase(weights, 0);
+  const uint64_t items = weights.size();
+  return Divide(HotSetSize(std::move(weights)), items);
+}
+
+std::vector<Bin> MakeBins(uint64_t lowest, std::span<const uint64_t> bounds,
+                          std::span<const uint64_t> weights) {
+  std::vector<Bin> bins;
+  for (size_t i = 0; i < weights.size(); ++i) {
+    bins.push_back({i == 0 ? lowest : bounds[i - 1] + 1,
+                    i < bounds.size() ? std::optional(bounds[i]) : std::nullopt,
+                    Divide(weights[i], Sum(weights))});
+  }
+  return bins;
+}
+
+}  // namespace startrail

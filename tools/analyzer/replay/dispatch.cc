@@ -1,0 +1,63 @@
+#include "tools/analyzer/replay/dispatch.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace startrail {
+namespace {
+
+void Add(Operation* operation, std::set<Operation*>& seen, Dispatch& dispatch) {
+  if (!seen.insert(operation).second) return;
+  Needs needs = operation->needs();
+  for (Operation* needed : needs.operations) Add(needed, seen, dispatch);
+  dispatch.operations.push_back(operation);
+  dispatch.needs.push_back(std::move(needs));
+}
+
+bool Names(const std::vector<std::string_view>& names, const RecordType& type) {
+  return std::ranges::find(names, type.name) != names.end();
+}
+
+Dispatch::RecordLists ListsFor(const RecordType& type, const Dispatch& dispatch) {
+  Dispatch::RecordLists lists;
+  for (size_t i = 0; i < dispatch.operations.size(); ++i) {
+    const Needs& needs = dispatch.needs[i];
+    if (!needs.records || Names(*needs.records, type)) lists.shards.push_back(i);
+    if (Names(needs.observed, type)) lists.observers.push_back(dispatch.operations[i]);
+  }
+  // Replay itself observes these.
+  lists.ordered = (type.kind != RecordKind::kEvent && type.name != "Clock") ||
+                  type.name == "ThreadEnd" || type.name == "ClassLoad" || !lists.observers.empty();
+  return lists;
+}
+
+}  // namespace
+
+absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots,
+                                           const Schema& schema) {
+  Dispatch dispatch;
+  std::set<Operation*> seen;
+  for (Operation* root : roots) Add(root, seen, dispatch);
+  std::vector<Need> events;
+  for (size_t i = 0; i < dispatch.operations.size(); ++i) {
+    const Needs& needs = dispatch.needs[i];
+    events.insert(events.end(), needs.events.begin(), needs.events.end());
+    dispatch.profile |= needs.profile;
+    if (dispatch.spaces == nullptr) dispatch.spaces = needs.spaces;
+    auto* trigger = dynamic_cast<Trigger*>(dispatch.operations[i]);
+    if (trigger != nullptr && std::exchange(dispatch.trigger, trigger) != nullptr) {
+      return absl::InvalidArgumentError("only one trigger can be on at a time");
+    }
+  }
+  if (const std::string unmet = UnmetNeeds(schema, events); !unmet.empty()) {
+    return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);
+  }
+  dispatch.first_type = schema.types.data();
+  for (const RecordType& type : schema.types) {
+    dispatch.by_record_type.push_back(ListsFor(type, dispatch));
+  }
+  return dispatch;
+}
+
+}  // namespace startrail

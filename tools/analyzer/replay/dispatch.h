@@ -1,0 +1,37 @@
+// The operations of one replay, flattened into a list for each event. Every list keeps their order.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/analyzer/operation.h"
+#include "tools/analyzer/replay/trigger.h"
+
+namespace startrail {
+
+struct Dispatch {
+  struct RecordLists {
+    std::vector<size_t> shards;  // by index in `operations`
+    std::vector<Operation*> observers;
+    bool ordered = false;  // the record has to be played in the order of the trace
+  };
+
+  // Fails if the trace lacks what an operation needs.
+  static absl::StatusOr<Dispatch> Flatten(std::span<Operation* const> roots, const Schema& schema);
+
+  const RecordLists& For(const Record& record) const {
+    return by_record_type[record.type - first_type];
+  }
+
+  std::vector<Operation*> operations;  // each after those that it needs
+  std::vector<Needs> needs;
+  const RecordType* first_type = nullptr;
+  std::vector<RecordLists> by_record_type;  // in the order of the schema
+  bool profile = false;
+  const SpaceRule* spaces = nullptr;
+  Trigger* trigger = nullptr;
+};
+
+}  // namespace startrail

@@ -1,0 +1,161 @@
+#include "tools/analyzer/replay/event_operation.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace startrail {
+
+namespace {
+
+// Whether the operands of a path say more about its last instruction.
+bool DescribesInstruction(Operands operands) {
+  return operands == Operands::kCallReceiver || operands == Operands::kOutcome ||
+         operands == Operands::kSwitchKey;
+}
+
+}  // namespace
+
+class EventOperation::EventShard : public Shard {
+ public:
+  EventShard(EventOperation& owner, ThreadId thread, const FlowDecoder& decoder)
+      : owner_(owner), program_(owner.program()), thread_(thread), decoder_(decoder) {}
+
+  void OnRecord(const Record& record) override {
+    Release();
+    if (record.type == owner_.clock_) time_ = record.Get("time").number;
+    const std::vector<Frame>& stack = decoder_.stack();
+    const bool placed = owner_.has_stacks_ && !stack.empty();
+    owner_.OnEvent(thread_, placed ? stack.back().method : MethodId::kNone, record);
+  }
+
+  void OnEnter(MethodId method) override {
+    Release();
+    Emit(method, owner_.entry_, {method, time_});
+  }
+
+  void OnExit(MethodId method, bool by_exception) override {
+    Release();
+    Emit(method, owner_.exit_, {method, by_exception, time_});
+  }
+
+  void OnPath(Token token, uint32_t skip) override {
+    Release();
+    const Path& path = program_.tables()[token];
+    if (!owner_.instruction_.type || !owner_.WantsInstructions(thread_, path.method)) return;
+    std::vector<const Instruction*>& instructions = owner_.path_;
+    if (!program_.Expand(token, instructions) || instructions.size() <= skip) return;
+    if (DescribesInstruction(path.operands)) {
+      held_ = instructions.back();
+      held_method_ = path.method;
+      instructions.pop_back();
+    }
+    for (size_t i = skip; i < instructions.size(); ++i) {
+      Emit(path.method, owner_.instruction_, {path.method, instructions[i]->offset});
+    }
+  }
+
+  void OnOperand(Token token, ClassId class_id, uint32_t length) override {
+    const Path& path = program_.tables()[token];
+    if (DescribesInstruction(path.operands)) {
+      if (held_ != nullptr) EmitHeld(path.operands, static_cast<uint32_t>(class_id), length);
+      held_ = nullptr;
+    } else if (path.operands == Operands::kEntryReceiver) {
+      Emit(path.method, owner_.entry_with_receiver_, {path.method, class_id});
+    } else {
+      const ClassInfo& info = program_.Class(class_id);
+      Emit(path.method, owner_.allocation_,
+           {class_id, info.layout ? info.layout->SizeOf(length) : 0, info.name.ends_with("[]"),
+            path.method, path.offset});
+    }
+  }
+
+  void Close() override { Release(); }
+
+ private:
+  void Emit(MethodId method, const FlowEvent& event, std::initializer_list<Value> values) {
+    owner_.Emit(thread_, method, event, values);
+  }
+
+  void EmitHeld(Operands operands, uint32_t first, uint32_t second) {
+    if (operands == Operands::kSwitchKey)
+      return EmitSwitch(static_cast<int32_t>(first << 16 | second));
+    Emit(held_method_, operands == Operands::kOutcome ? owner_.branch_ : owner_.call_,
+         {held_method_, held_->offset, first});
+  }
+
+  void EmitSwitch(int32_t key) {
+    ByteReader table(held_->bytes);
+    table.Take(1 + SwitchPadding(held_->offset));
+    table.S4();  // the default
+    if (held_->opcode == Opcode::kTableswitch) {
+      const int32_t low = table.S4();
+      return Emit(held_method_, owner_.table_switch_,
+                  {held_method_, held_->offset, key, low, table.S4()});
+    }
+    const uint32_t pairs = table.U4();
+    uint32_t chosen = 0;  // ends as `pairs` for the default
+    for (; chosen < pairs && table.S4() != key && table.ok(); ++chosen) table.S4();
+    Emit(held_method_, owner_.lookup_switch_, {held_method_, held_->offset, key, chosen, pairs});
+  }
+
+  // Gives up waiting for operands, as when the instruction threw.
+  void Release() {
+    if (held_ != nullptr) Emit(held_method_, owner_.instruction_, {held_method_, held_->offset});
+    held_ = nullptr;
+  }
+
+  EventOperation& owner_;
+  const Program& program_;
+  ThreadId thread_;
+  const FlowDecoder& decoder_;
+  uint64_t time_ = 0;
+  const Instruction* held_ = nullptr;  // ran, and waits for its operands
+  MethodId held_method_ = MethodId::kNone;
+};
+
+void EventOperation::Start(const TraceView& trace) {
+  const Schema& schema = trace.header.schema;
+  program_ = &trace.program;
+  has_stacks_ = HasCallStacks(schema);
+  clock_ = schema.Find("Clock");
+  entry_ = Select(schema, "MethodEntry", {"method_id", "time"});
+  entry_with_receiver_ = Select(schema, "MethodEntry2", {"method_id", "receiver_class"});
+  exit_ = Select(schema, "MethodExit", {"method_id", "by_exception", "time"});
+  instruction_ = Select(schema, "InstructionStart", {"method_id", "offset"});
+  call_ = Select(schema, "InstructionStart", {"method_id", "offset", "receiver_class"});
+  branch_ = Select(schema, "InstructionStart", {"method_id", "offset", "is_true"});
+  table_switch_ = Select(schema, "InstructionStart", {"method_id", "offset", "key", "low", "hi"});
+  lookup_switch_ = Select(schema, "InstructionStart",
+                          {"method_id", "offset", "key", "chosen_pair_index", "pairs_total"});
+  allocation_ =
+      Select(schema, "ObjectAlloc", {"class_id", "size", "is_array", "method_id", "offset"});
+}
+
+std::unique_ptr<Shard> EventOperation::OpenShard(ThreadId thread, const FlowDecoder& decoder) {
+  return std::make_unique<EventShard>(*this, thread, decoder);
+}
+
+EventOperation::FlowEvent EventOperation::Select(
+    const Schema& schema, std::string_view event,
+    std::initializer_list<std::string_view> implied_fields) {
+  if (!IsRecorded(schema, event)) return {};
+  RecordType type = *schema.Find(event);
+  std::vector<size_t> picks;
+  for (Field& field : std::exchange(type.fields, {})) {
+    const auto* implied = std::ranges::find(implied_fields, field.name);
+    if (implied == implied_fields.end()) continue;
+    picks.push_back(implied - implied_fields.begin());
+    type.fields.push_back(std::move(field));
+  }
+  return {std::move(type), std::move(picks)};
+}
+
+void EventOperation::Emit(ThreadId thread, MethodId method, const FlowEvent& event,
+                          std::initializer_list<Value> implied_values) {
+  if (!event.type) return;
+  values_.clear();
+  for (const size_t pick : event.picks) values_.push_back(implied_values.begin()[pick]);
+  OnEvent(thread, method, {&*event.type, values_});
+}
+
+}  // namespace startrail

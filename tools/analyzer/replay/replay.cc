@@ -1,0 +1,186 @@
+#include "tools/analyzer/replay.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <variant>
+
+#include "absl/strings/str_format.h"
+#include "tools/analyzer/model/problems.h"
+#include "tools/analyzer/replay/crew.h"
+#include "tools/analyzer/replay/dispatch.h"
+#include "tools/analyzer/replay/player.h"
+#include "tools/analyzer/replay/spec_matches.h"
+
+namespace startrail {
+namespace {
+
+// Does all that needs the order of the trace, and leaves the rest to players.
+class Replayer final : Conductor {
+ public:
+  Replayer(TraceReader& reader, const Dispatch& dispatch, size_t jobs)
+      : reader_(reader),
+        dispatch_(dispatch),
+        trace_{reader.header(), program_, reader.summary()},
+        thread_end_(trace_.header.schema.Find("ThreadEnd")),
+        player_(trace_, dispatch, this),
+        crew_(trace_, dispatch, dispatch.trigger == nullptr ? jobs - 1 : 0) {}
+
+  Coverage Run() {
+    for (Operation* operation : dispatch_.operations) operation->Start(trace_);
+    coverage_.read_to_end = ReadAll();
+    crew_.Wait();
+    player_.Release();
+    for (auto& [id, thread] : threads_) Close(thread);
+    EndInterval(/*last=*/true);
+
+    for (const auto& [kind, name] : flaws_) problems_.Add(kind, [&text = name] { return text; });
+    coverage_.problems = reader_.summary().problems;
+    for (std::string& line : problems_.Lines()) coverage_.problems.push_back(std::move(line));
+    // A part read alone lacks the classes and threads that came later, or were gone by then.
+    if (coverage_.read_to_end && !trace_.summary.partial) MatchSpec(trace_, coverage_);
+    for (Operation* operation : dispatch_.operations) operation->Finish(trace_, total_, coverage_);
+    return coverage_;
+  }
+
+ private:
+  // False if the operations had enough before the end.
+  bool ReadAll() {
+    while (const TraceItem* item = reader_.Next()) {
+      if (const auto* chunk = std::get_if<Chunk>(item)) {
+        Play(*chunk);
+        bool wanted = false;
+        for (Operation* operation : dispatch_.operations) wanted |= operation->AfterChunk(*chunk);
+        if (!wanted) return false;
+        continue;
+      }
+      crew_.Wait();
+      if (const auto* checkpoint = std::get_if<Checkpoint>(item)) {
+        Restore(*checkpoint);
+      } else {
+        for (auto& [id, thread] : threads_) thread.Restart(nullptr);
+      }
+    }
+    return true;
+  }
+
+  ThreadReplay& Thread(ThreadId id) {
+    return threads_.try_emplace(id, id, program_.tables(), dispatch_).first->second;
+  }
+
+  void Play(const Chunk& chunk) {
+    ThreadReplay& thread = Thread(chunk.thread);
+    if (dispatch_.trigger != nullptr) {
+      dispatch_.trigger->BeforeChunk(chunk);
+      if (dispatch_.trigger->due()) OnTrigger();
+    }
+    const bool ordered =
+        thread.ordered || thread.ended ||
+        std::ranges::any_of(chunk.entries, [&](const Entry& entry) {
+          return entry.record.type != nullptr && dispatch_.For(entry.record).ordered;
+        });
+    if (!ordered && crew_.Accept(thread, chunk, player_)) return;
+    crew_.Recall(thread);
+    player_.Play(thread, chunk);
+    // A virtual thread still has frames to leave after its end is announced.
+    if (thread.ended && thread.decoder.stack().empty()) {
+      if (player_.Follows(thread)) player_.Release();
+      Close(thread);
+      threads_.erase(chunk.thread);
+    }
+  }
+
+  void OnRecord(ThreadReplay& thread, const Record& record) override {
+    const RecordKind kind = record.type->kind;
+    // No player may read the program while it changes.
+    if (kind == RecordKind::kEntity || kind == RecordKind::kTable) crew_.Wait();
+    if (kind != RecordKind::kEvent) Learn(record);
+    thread.ended |= record.type == thread_end_ && thread.history.id != ThreadId::kNone;
+    for (Operation* observer : dispatch_.For(record).observers) {
+      observer->Observe(thread.history.id, record);
+    }
+  }
+
+  void OnTrigger() override { EndInterval(/*last=*/false); }
+
+  void EndInterval(bool last) {
+    Profile profile;
+    player_.Take(profile, flaws_);
+    crew_.Take(profile, flaws_);
+    for (Operation* operation : dispatch_.operations) operation->Contribute(profile, last);
+    if (dispatch_.trigger == nullptr) {
+      total_ = std::move(profile);
+      return;
+    }
+    const Interval interval = dispatch_.trigger->EndInterval();
+    for (Operation* operation : dispatch_.operations) {
+      operation->OnInterval(trace_, profile, interval);
+    }
+    total_.Add(profile);
+  }
+
+  void Learn(const Record& record) {
+    const absl::Status status = program_.Apply(record);
+    if (!status.ok()) problems_.Add(std::string(status.message()));
+    if (record.type->name == "Lost") ++coverage_.lost[std::string(record.Get("reason").bytes)];
+    if (record.type->name == "Window") {
+      coverage_.window[std::string(record.Get("state").bytes)] = record.Get("time").number;
+    }
+    // The gc- reasons name no class, and tell of missing fields, not of code.
+    if (record.type->name == "Untraced" && !record.Get("reason").bytes.starts_with("gc-") &&
+        !program_.Class(ClassId{record.Get("class_id").number}).library) {
+      ++coverage_.untraced_in_application;
+    }
+  }
+
+  void Restore(const Checkpoint& checkpoint) {
+    const bool valid = program_.Knows(checkpoint.state);
+    if (!valid) problems_.Add("a checkpoint has a token that is in no flow table of its method");
+    Thread(checkpoint.thread).Restart(valid ? &checkpoint.state : nullptr);
+  }
+
+  void Close(ThreadReplay& thread) {
+    thread.Close();
+    problems_.Merge(thread.problems);
+  }
+
+  TraceReader& reader_;
+  const Dispatch& dispatch_;
+  Program program_;
+  const TraceView trace_;
+  const RecordType* thread_end_;
+  Problems problems_;
+  Flaws flaws_;
+  Coverage coverage_;
+  Profile total_;
+  std::map<ThreadId, ThreadReplay> threads_;
+  Player player_;
+  Crew crew_;  // last, so that its threads stop first
+};
+
+}  // namespace
+
+size_t ReplayOptions::Jobs() const {
+  if (jobs != 0) return jobs;
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations,
+                                const ReplayOptions& options) {
+  const absl::StatusOr<Dispatch> dispatch = Dispatch::Flatten(operations, reader.header().schema);
+  if (!dispatch.ok()) return dispatch.status();
+  return Replayer(reader, *dispatch, options.Jobs()).Run();
+}
+
+std::string DescribeWindow(const Coverage& coverage) {
+  const auto& times = coverage.window;
+  if (!times.contains("open")) return "which never opened";
+  const auto seconds = [&](const char* state) {
+    return absl::StrFormat("%.3f s", static_cast<double>(times.at(state)) / 1e9);
+  };
+  return "from " + seconds("open") + " to " +
+         (times.contains("closed") ? seconds("closed") : "the end");
+}
+
+}  // namespace startrail

@@ -1,0 +1,1 @@
+startrail_library(startrail_command startrail_heap startrail_operations)

@@ -1,0 +1,57 @@
+#include "tools/command/trace_argument.h"
+
+#include <array>
+#include <optional>
+
+#include "tools/analyzer/operations/coverage_notes.h"
+#include "tools/analyzer/replay.h"
+#include "tools/command/interruption.h"
+#include "tools/command/progress.h"
+
+namespace startrail {
+
+void TraceArgument::Declare(Arguments& arguments, const char* name) {
+  arguments.Add(name, trace_,
+                "A file, any part of a split trace, a FIFO, - for stdin, or unix:PATH or "
+                "tcp:[HOST:]PORT to listen on");
+  arguments.Add("--only", only_, "Read just this part of a split trace");
+}
+
+absl::StatusOr<std::unique_ptr<TraceReader>> TraceArgument::Open() const {
+  return TraceReader::Open(trace_, InteractiveReadOptions(only_));
+}
+
+ReadOptions InteractiveReadOptions(bool only_this_part) {
+  constexpr std::string_view kUnix = "unix:";
+  const auto socket_file = std::make_shared<std::optional<RemovedOnInterruption>>();
+  const auto on_listening = [=](std::string_view address) {
+    if (address.starts_with(kUnix)) socket_file->emplace(std::string(address.substr(kUnix.size())));
+    Warn("listening on " + std::string(address));
+  };
+  const auto on_progress = [=](uint64_t done, uint64_t total) {
+    socket_file->reset();
+    ShowReadingProgress(done, total);
+  };
+  return {only_this_part, on_listening, on_progress};
+}
+
+int FailToOpen(const absl::Status& status) {
+  const int code = Fail(status);
+  return absl::IsDataLoss(status) ? kExitDamaged : code;
+}
+
+int ReplayAndWarn(TraceReader& reader, Operation& operation) {
+  return ReplayAndWarn(reader, std::array{&operation});
+}
+
+int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
+                  const ReplayOptions& options) {
+  const absl::StatusOr<Coverage> coverage = Replay(reader, operations, options);
+  if (!coverage.ok()) return Fail(coverage.status());
+  for (const std::string& problem : coverage->problems) Warn(problem);
+  for (const std::string& note : CoverageNotes(reader, *coverage)) Warn(note);
+  if (!coverage->complete()) return kExitDamaged;
+  return coverage->selection == Coverage::Selection::kNothing ? kExitFailed : kExitOk;
+}
+
+}  // namespace startrail

@@ -1,0 +1,115 @@
+#include "tools/heap_viewer/dump_queries.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "tools/heap/report.h"
+#include "tools/viewer/index/names.h"
+
+namespace startrail::viewer {
+namespace {
+
+// Ids go as text, because JavaScript's numbers cannot hold them all.
+JsonObject TableJson(const Table& table) {
+  std::vector<std::vector<RawJson>> rows;
+  for (const std::vector<Cell>& row : table.rows) {
+    std::vector<RawJson>& cells = rows.emplace_back();
+    for (size_t column = 0; column < row.size(); ++column) {
+      if (const auto* number = std::get_if<uint64_t>(&row[column])) {
+        const std::string digits = std::to_string(*number);
+        cells.push_back({table.columns[column] == "id" ? JsonText(digits) : digits});
+      } else {
+        cells.push_back({JsonText(DisplayName(std::get<std::string>(row[column])))});
+      }
+    }
+  }
+  return JsonObject().Add("rows", rows);
+}
+
+}  // namespace
+
+struct DumpQueries::Analysis {
+  uint64_t number = 0;
+  std::unique_ptr<Dump> dump;
+  HeapGraph graph;
+  std::optional<JsonObject> classes = {};
+  std::optional<Retention> retention = {};
+};
+
+DumpQueries::DumpQueries(DumpList list, Reader read)
+    : list_(std::move(list)), read_(std::move(read)) {}
+
+DumpQueries::~DumpQueries() = default;
+
+std::vector<JsonObject> DumpQueries::List() const {
+  std::vector<JsonObject> list;
+  for (const auto& [number, info] : list_.all()) {
+    list.emplace_back()
+        .Add("number", number)
+        .Add("trigger", DisplayName(info.trigger))
+        .Add("time", info.time)
+        .Add("complete", info.complete);
+  }
+  return list;
+}
+
+absl::Status DumpQueries::Analyse(uint64_t dump) {
+  if (analysis_ != nullptr && analysis_->number == dump) return absl::OkStatus();
+  const absl::StatusOr<DumpInfo> info = list_.Choose(dump, "The file");
+  if (!info.ok()) return info.status();
+  analysis_.reset();
+  absl::StatusOr<std::unique_ptr<Dump>> taken = read_(*info);
+  if (!taken.ok()) return taken.status();
+  absl::StatusOr<HeapGraph> graph = HeapGraph::Build(**taken);
+  if (!graph.ok()) return graph.status();
+  analysis_ = std::make_unique<Analysis>(Analysis{dump, *std::move(taken), *std::move(graph)});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<JsonObject> DumpQueries::Classes(uint64_t dump) {
+  const std::lock_guard lock(mutex_);
+  if (absl::Status status = Analyse(dump); !status.ok()) return status;
+  if (!analysis_->classes) {
+    analysis_->classes = TableJson(HistogramTable(HistogramByClass(analysis_->graph), "bytes"));
+  }
+  return *analysis_->classes;
+}
+
+absl::StatusOr<JsonObject> DumpQueries::Dominated(uint64_t dump, const std::string& id,
+                                                  uint64_t limit) {
+  const std::lock_guard lock(mutex_);
+  if (absl::Status status = Analyse(dump); !status.ok()) return status;
+  const HeapGraph& graph = analysis_->graph;
+  const absl::StatusOr<Node> parent = id.empty() ? kRootNode : FindObject(graph, id);
+  if (!parent.ok()) return parent.status();
+  if (!analysis_->retention) analysis_->retention.emplace(graph);
+  const Retention& retention = *analysis_->retention;
+  uint64_t children = 0;
+  const auto is_child = [&](Node node) {
+    if (retention.DominatorOf(node) != *parent) return false;
+    ++children;
+    return true;
+  };
+  Table table{{"id", "class", "bytes", "retained"}};
+  for (const Node node : retention.Largest(limit, is_child)) {
+    table.rows.push_back({static_cast<uint64_t>(graph.ids()[node]), graph.Describe(node),
+                          graph.BytesOf(node), retention.RetainedBy(node)});
+  }
+  return TableJson(table).Add("count", children).Add("total", retention.RetainedBy(kRootNode));
+}
+
+absl::StatusOr<JsonObject> DumpQueries::PathTo(uint64_t dump, const std::string& target) {
+  const std::lock_guard lock(mutex_);
+  if (absl::Status status = Analyse(dump); !status.ok()) return status;
+  const HeapGraph& graph = analysis_->graph;
+  std::string raw = target;  // the page knows only escaped names
+  for (uint32_t type = 0; type < graph.type_count(); ++type) {
+    if (DisplayName(graph.TypeName(type)) == target) raw = graph.TypeName(type);
+  }
+  const absl::StatusOr<Table> path = PathTable(*analysis_->dump, graph, raw);
+  if (!path.ok()) return path.status();
+  return TableJson(*path);
+}
+
+}  // namespace startrail::viewer

@@ -1,0 +1,52 @@
+// Calls Python code, and applies to the stage what it changes. python/heapscript/host.py is the
+// other end.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "tools/heap_viewer/script_process.h"
+#include "tools/heap_viewer/stage.h"
+
+namespace startrail::viewer {
+
+// One thread uses it. Each call lets go of the stage's lock while Python runs.
+class ScriptRunner {
+ public:
+  struct Call {
+    std::string action;  // load, event, unload or command
+    std::string name;
+    uint64_t limit_seconds = 0;  // 0 for none
+    std::string path = {};
+    std::string source = {};
+  };
+  struct Outcome {
+    std::string fault = {};  // the traceback, or empty
+    bool hung = false;
+    bool process_lost = false;  // and with it all scripts and virtual spaces
+  };
+
+  // `output` is called without the lock.
+  ScriptRunner(Stage& stage, std::string python, ScriptProcess::Output output)
+      : stage_(stage), python_(std::move(python)), output_(std::move(output)) {}
+
+  // Starts Python if it is not running.
+  Outcome Run(const Call& call, Stage::Lock& lock);
+  // Passes on what scripts' threads have printed, and notices if they have ended the process.
+  Outcome Check(Stage::Lock& lock);
+  void Stop(Stage::Lock& lock);
+
+ private:
+  absl::StatusOr<Outcome> Converse(const Call& call, Stage::Lock& lock);
+  Outcome Lose(const absl::Status& why, Stage::Lock& lock);
+
+  Stage& stage_;
+  const std::string python_;
+  const ScriptProcess::Output output_;
+  std::unique_ptr<ScriptProcess> process_;
+  uint64_t sent_serial_ = 0;  // of the event that Python has
+};
+
+}  // namespace startrail::viewer

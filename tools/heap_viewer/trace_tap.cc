@@ -1,0 +1,66 @@
+#include "tools/heap_viewer/trace_tap.h"
+
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace startrail::viewer {
+
+TraceTap::TraceTap(TraceReader& reader, const std::string& name, bool keep_dumps)
+    : reader_(reader), layout_type_(reader.header().schema.Find("HeapLayout")) {
+  const TraceHeader& header = reader.header();
+  source_.history =
+      std::make_shared<History>(name, LiveInfo{header.jvm, absl::StrJoin(header.command_line, " "),
+                                               "", header.process_id, header.start_unix_nanos});
+  source_.wants_layouts = layout_type_ != nullptr;
+  if (keep_dumps) dumps_ = std::make_shared<StoredDumps>(header.schema);
+}
+
+const TraceItem* TraceTap::Next() {
+  const TraceItem* item = ended_ ? nullptr : reader_.Next();
+  ended_ = item == nullptr;
+  const Chunk* chunk = std::get_if<Chunk>(item);
+  if (chunk == nullptr) return item;
+  source_.has_flow |= !chunk->words.empty();
+  for (const Entry& entry : chunk->entries) {
+    if (entry.record.type == nullptr) continue;
+    if (entry.record.type == layout_type_) AddSnapshot(entry.record);
+    if (dumps_ != nullptr) dumps_->Add(entry.record);
+  }
+  return item;
+}
+
+void TraceTap::AddSnapshot(const Record& record) {
+  History& history = *source_.history;
+  if (full_) return;
+  if (!record.type->FindField("snapshot")) {
+    return history.AddNotice("The spec left out the field snapshot of HeapLayout.");
+  }
+  const absl::Status status = history.Add(record.Get("snapshot").bytes);
+  if (status.ok()) return;
+  full_ = !absl::IsDataLoss(status);
+  history.AddNotice(absl::StrCat("Some snapshots are left out: ", status.message()));
+}
+
+std::string TraceTap::WhyNoLayout() const {
+  if (layout_type_ == nullptr) return "spec=heap records one at each collection";
+  if (!source_.history->notices().empty()) return "none could be read";
+  return "one is taken at each collection, and there was none while it was recorded. A smaller "
+         "-Xmx or a longer run brings collections";
+}
+
+HeapSource TraceTap::Finish() {
+  while (Next() != nullptr) continue;
+  for (const std::string& problem : summary().problems) {
+    source_.history->AddNotice("This is what could be read: " + problem);
+  }
+  if (dumps_ != nullptr) {
+    source_.dumps = std::make_shared<DumpQueries>(
+        dumps_->list(), [dumps = dumps_](const DumpInfo& info) { return dumps->Read(info); });
+  }
+  if (source_.history->size() == 0) source_.why_no_layout = WhyNoLayout();
+  return source_;
+}
+
+}  // namespace startrail::viewer

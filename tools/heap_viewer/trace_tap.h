@@ -1,0 +1,46 @@
+// Picks the heap's snapshots and dumps out of a trace, while something else reads it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "proto/trace_reader.h"
+#include "tools/heap_viewer/dump_queries.h"
+#include "tools/heap_viewer/history.h"
+#include "tools/heap_viewer/stored_dumps.h"
+
+namespace startrail::viewer {
+
+// What the heap page can show of one trace, HPROF file or live JVM.
+struct HeapSource {
+  std::shared_ptr<History> history;
+  std::shared_ptr<DumpQueries> dumps = nullptr;  // a live JVM has none
+  bool has_flow = false;                         // the other pages have much to show of it
+  bool wants_layouts = false;                    // its spec asks for them
+  std::string why_no_layout = {};                // if the history of a trace is empty
+};
+
+class TraceTap : public TraceReader {
+ public:
+  TraceTap(TraceReader& reader, const std::string& name, bool keep_dumps);
+
+  const TraceHeader& header() const override { return reader_.header(); }
+  const ReadSummary& summary() const override { return reader_.summary(); }
+  const TraceItem* Next() override;
+
+  // Reads what is left.
+  HeapSource Finish();
+
+ private:
+  void AddSnapshot(const Record& record);
+  std::string WhyNoLayout() const;
+
+  TraceReader& reader_;
+  const RecordType* layout_type_;
+  HeapSource source_;
+  std::shared_ptr<StoredDumps> dumps_;
+  bool full_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace startrail::viewer

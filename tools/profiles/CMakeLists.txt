@@ -1,1 +1,0 @@
-startrail_library(startrail_profiles startrail_analyzer)
