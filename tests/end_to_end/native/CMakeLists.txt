@@ -13,7 +13,7 @@ target_link_libraries(hide_field PRIVATE jdk_headers ${CMAKE_DL_LIBS})
 # These hold the agent's own readers against the JVM's answers.
 add_compile_definitions(STARTRAIL_CALLS_JVM_DIRECTLY)
 add_library(frame_oracle MODULE frame_oracle.cc)
-target_link_libraries(frame_oracle PRIVATE startrail_hotspot_vm)
+target_link_libraries(frame_oracle PRIVATE startrail_hotspot_stack)
 
 add_library(method_id_census MODULE method_id_census.cc)
 target_link_libraries(method_id_census PRIVATE startrail_hotspot_vm)
