@@ -1,0 +1,58 @@
+// Temporary files and folders. All are for their owner only.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "base/file_descriptor.h"
+
+namespace startrail {
+
+// TMPDIR, or else /tmp.
+std::string TemporaryFolder();
+
+struct NamedFile {
+  std::string path;
+  FileDescriptor descriptor;
+};
+
+// The caller removes it.
+absl::StatusOr<NamedFile> CreateNamedFile(const std::string& folder = TemporaryFolder(),
+                                          const std::string& extension = "");
+
+// Keeps blocks of bytes in a file without a name, which not even a kill leaves behind. One thread
+// may append, while any read what was appended before. After a failure, it takes no more.
+class TemporaryFile {
+ public:
+  struct Extent {
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  };
+
+  absl::StatusOr<Extent> Append(std::string_view block);
+  absl::StatusOr<std::string> Read(Extent extent) const;
+
+ private:
+  FileDescriptor file_;  // made by the first Append
+  uint64_t size_ = 0;
+  absl::Status status_;
+};
+
+// It is removed with all that is in it.
+class PrivateFolder {
+ public:
+  PrivateFolder() = default;
+  PrivateFolder(const PrivateFolder&) = delete;
+  PrivateFolder& operator=(const PrivateFolder&) = delete;
+  ~PrivateFolder();
+
+  absl::Status Create(const std::string& parent);
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace startrail
