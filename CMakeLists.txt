@@ -18,10 +18,21 @@ add_compile_options(-Wall -Wextra)
 add_link_options(-Wl,--as-needed)
 add_compile_definitions(STARTRAIL_VERSION="${PROJECT_VERSION}")
 
+# Most of a small file's compile time goes to its headers, so a folder's files are compiled in
+# batches. CMake leaves out those that have options of their own.
+option(CMAKE_UNITY_BUILD "Compile the files of a folder in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+# GCC takes a file that a batch includes for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# A batch names its files by absolute paths, which __FILE__ would bring into the code.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM)
-  # Relative paths let every checkout on a machine share one cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE_PROGRAM})
+  # Relative paths let every checkout on a machine share one cache. Without the sloppiness,
+  # nothing that uses a precompiled header is cached.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+    CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE_PROGRAM})
 endif()
 
 include(cmake/sanitizers.cmake)

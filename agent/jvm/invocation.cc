@@ -7,22 +7,22 @@
 namespace startrail {
 namespace {
 
-JNIInvokeInterface_ original;
+JNIInvokeInterface_ original_invocation;
 std::atomic<void (*)(Jni)> after_attach = nullptr;
 std::atomic<void (*)()> after_failed_destroy = nullptr;
 
 template <auto kFunction>
 jint JNICALL Attach(JavaVM* vm, void** env, void* arguments) {
   void* before = nullptr;
-  const bool attached = original.GetEnv(vm, &before, JNI_VERSION_1_8) == JNI_OK;
-  const jint result = (original.*kFunction)(vm, env, arguments);
+  const bool attached = original_invocation.GetEnv(vm, &before, JNI_VERSION_1_8) == JNI_OK;
+  const jint result = (original_invocation.*kFunction)(vm, env, arguments);
   const auto action = after_attach.load();
   if (result == JNI_OK && !attached && action != nullptr) action(static_cast<JNIEnv*>(*env));
   return result;
 }
 
 jint JNICALL Destroy(JavaVM* vm) {
-  const jint result = original.DestroyJavaVM(vm);
+  const jint result = original_invocation.DestroyJavaVM(vm);
   const auto action = after_failed_destroy.load();
   if (result != JNI_OK && action != nullptr && !CurrentJni(vm)) action();
   return result;
@@ -30,7 +30,7 @@ jint JNICALL Destroy(JavaVM* vm) {
 
 void Intercept(JavaVM* vm) {
   [[maybe_unused]] static const JNIInvokeInterface_* const once = [&] {
-    auto* replaced = new JNIInvokeInterface_(original = *vm->functions);
+    auto* replaced = new JNIInvokeInterface_(original_invocation = *vm->functions);
     replaced->AttachCurrentThread = Attach<&JNIInvokeInterface_::AttachCurrentThread>;
     replaced->AttachCurrentThreadAsDaemon =
         Attach<&JNIInvokeInterface_::AttachCurrentThreadAsDaemon>;

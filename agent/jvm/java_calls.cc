@@ -7,14 +7,14 @@
 namespace startrail {
 namespace {
 
-using Functions = JNINativeInterface_;
+using JniFunctions = JNINativeInterface_;
 
-const Functions* original = nullptr;
-const Functions* intercepted = nullptr;
+const JniFunctions* original_jni = nullptr;
+const JniFunctions* intercepted = nullptr;
 JavaCallRunner runner = nullptr;
 
 void Run(JNIEnv* env, absl::FunctionRef<void()> call) {
-  const Functions* before = std::exchange(env->functions, original);
+  const JniFunctions* before = std::exchange(env->functions, original_jni);
   runner(env, call);
   env->functions = before;
 }
@@ -22,10 +22,10 @@ void Run(JNIEnv* env, absl::FunctionRef<void()> call) {
 template <auto kFunction, typename Result, typename... Arguments>
 Result JNICALL Call(JNIEnv* env, Arguments... arguments) {
   if constexpr (std::is_void_v<Result>) {
-    Run(env, [&] { (original->*kFunction)(env, arguments...); });
+    Run(env, [&] { (original_jni->*kFunction)(env, arguments...); });
   } else {
     Result result{};
-    Run(env, [&] { result = (original->*kFunction)(env, arguments...); });
+    Run(env, [&] { result = (original_jni->*kFunction)(env, arguments...); });
     return result;
   }
 }
@@ -42,14 +42,15 @@ Result JNICALL CallVariadic(JNIEnv* env, Targets... targets, jmethodID method, .
 }
 
 template <auto kPlain, auto kListed, auto kArray, typename Result, typename... Targets>
-void InterceptForms(Functions& table) {
+void InterceptForms(JniFunctions& table) {
   table.*kPlain = CallVariadic<kListed, Result, Targets...>;
   table.*kListed = Call<kListed>;
   table.*kArray = Call<kArray>;
 }
 
-#define STARTRAIL_INTERCEPT(name, ...) \
-  InterceptForms<&Functions::name, &Functions::name##V, &Functions::name##A, __VA_ARGS__>(*table)
+#define STARTRAIL_INTERCEPT(name, ...)                                                \
+  InterceptForms<&JniFunctions::name, &JniFunctions::name##V, &JniFunctions::name##A, \
+                 __VA_ARGS__>(*table)
 #define STARTRAIL_INTERCEPT_CALLS(Name, Result)                  \
   STARTRAIL_INTERCEPT(Call##Name##Method, Result, jobject);      \
   STARTRAIL_INTERCEPT(CallStatic##Name##Method, Result, jclass); \
@@ -62,7 +63,7 @@ bool PrepareJavaCalls(Jni jni, JavaCallRunner new_runner) {
   jvmtiEnv* jvmti = nullptr;
   if (jni.Vm()->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_11) != JNI_OK) return false;
   // A newer JVM's table is longer than our headers know, so the JVM makes the copy.
-  Functions* table = nullptr;
+  JniFunctions* table = nullptr;
   const jvmtiError error = jvmti->GetJNIFunctionTable(&table);
   jvmti->DisposeEnvironment();
   if (error != JVMTI_ERROR_NONE) return false;
@@ -78,12 +79,12 @@ bool PrepareJavaCalls(Jni jni, JavaCallRunner new_runner) {
   STARTRAIL_INTERCEPT_CALLS(Double, jdouble);
   STARTRAIL_INTERCEPT(NewObject, jobject, jclass);
   // These run a class's initialiser.
-  table->FindClass = Call<&Functions::FindClass>;
-  table->GetMethodID = Call<&Functions::GetMethodID>;
-  table->GetStaticMethodID = Call<&Functions::GetStaticMethodID>;
-  table->GetFieldID = Call<&Functions::GetFieldID>;
-  table->GetStaticFieldID = Call<&Functions::GetStaticFieldID>;
-  original = env->functions;
+  table->FindClass = Call<&JniFunctions::FindClass>;
+  table->GetMethodID = Call<&JniFunctions::GetMethodID>;
+  table->GetStaticMethodID = Call<&JniFunctions::GetStaticMethodID>;
+  table->GetFieldID = Call<&JniFunctions::GetFieldID>;
+  table->GetStaticFieldID = Call<&JniFunctions::GetStaticFieldID>;
+  original_jni = env->functions;
   intercepted = table;
   runner = new_runner;
   return true;

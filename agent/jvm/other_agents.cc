@@ -6,11 +6,11 @@
 namespace startrail {
 namespace {
 
-using Functions = jvmtiInterface_1_;
+using JvmtiFunctions = jvmtiInterface_1_;
 
 JavaVM* java_vm = nullptr;
 AgentObserver* observer = nullptr;
-const Functions* original = nullptr;
+const JvmtiFunctions* original_jvmti = nullptr;
 
 bool IsHidden(jclass type) {
   jclass hidden = observer->HiddenClass();
@@ -26,17 +26,17 @@ jvmtiError WithoutHidden(jvmtiError error, jint* count, jclass* const* classes) 
 }
 
 jvmtiError JNICALL GetLoadedClasses(jvmtiEnv* env, jint* count, jclass** classes) {
-  return WithoutHidden(original->GetLoadedClasses(env, count, classes), count, classes);
+  return WithoutHidden(original_jvmti->GetLoadedClasses(env, count, classes), count, classes);
 }
 
 jvmtiError JNICALL GetClassLoaderClasses(jvmtiEnv* env, jobject loader, jint* count,
                                          jclass** classes) {
-  return WithoutHidden(original->GetClassLoaderClasses(env, loader, count, classes), count,
+  return WithoutHidden(original_jvmti->GetClassLoaderClasses(env, loader, count, classes), count,
                        classes);
 }
 
 jvmtiError JNICALL IsModifiableClass(jvmtiEnv* env, jclass type, jboolean* modifiable) {
-  const jvmtiError error = original->IsModifiableClass(env, type, modifiable);
+  const jvmtiError error = original_jvmti->IsModifiableClass(env, type, modifiable);
   if (error == JVMTI_ERROR_NONE && IsHidden(type)) *modifiable = JNI_FALSE;
   return error;
 }
@@ -50,7 +50,7 @@ jvmtiError JNICALL Redefine(jvmtiEnv* env, jint count, const Item* items) {
   if (std::ranges::any_of(all, [](const Item& item) { return IsHidden(ClassIn(item)); })) {
     return JVMTI_ERROR_UNMODIFIABLE_CLASS;
   }
-  const jvmtiError error = (original->*kFunction)(env, count, items);
+  const jvmtiError error = (original_jvmti->*kFunction)(env, count, items);
   if (error != JVMTI_ERROR_NONE) return error;
   for (const Item& item : all) observer->OnRedefined(CurrentJni(java_vm), ClassIn(item));
   return error;
@@ -58,8 +58,8 @@ jvmtiError JNICALL Redefine(jvmtiEnv* env, jint count, const Item* items) {
 
 jvmtiError JNICALL AddCapabilities(jvmtiEnv* env, const jvmtiCapabilities* wanted) {
   jvmtiCapabilities before{};
-  const bool known = original->GetCapabilities(env, &before) == JVMTI_ERROR_NONE;
-  const jvmtiError error = original->AddCapabilities(env, wanted);
+  const bool known = original_jvmti->GetCapabilities(env, &before) == JVMTI_ERROR_NONE;
+  const jvmtiError error = original_jvmti->AddCapabilities(env, wanted);
   if (known && error == JVMTI_ERROR_NONE &&
       wanted->can_retransform_classes > before.can_retransform_classes) {
     observer->OnNewTransformer();
@@ -68,7 +68,7 @@ jvmtiError JNICALL AddCapabilities(jvmtiEnv* env, const jvmtiCapabilities* wante
 }
 
 jvmtiError JNICALL GetObjectSize(jvmtiEnv* env, jobject object, jlong* size) {
-  const jvmtiError error = original->GetObjectSize(env, object, size);
+  const jvmtiError error = original_jvmti->GetObjectSize(env, object, size);
   if (error == JVMTI_ERROR_NONE) *size = observer->ShownSize(CurrentJni(java_vm), object, *size);
   return error;
 }
@@ -76,9 +76,9 @@ jvmtiError JNICALL GetObjectSize(jvmtiEnv* env, jobject object, jlong* size) {
 template <auto kFunction, typename... Result>
 jvmtiError JNICALL DropFrame(jvmtiEnv* env, jthread thread, Result... result) {
   jvmtiFrameInfo frame{};
-  const bool found = original->GetFrameLocation(env, thread, 0, &frame.method, &frame.location) ==
-                     JVMTI_ERROR_NONE;
-  const jvmtiError error = (original->*kFunction)(env, thread, result...);
+  const bool found = original_jvmti->GetFrameLocation(env, thread, 0, &frame.method,
+                                                      &frame.location) == JVMTI_ERROR_NONE;
+  const jvmtiError error = (original_jvmti->*kFunction)(env, thread, result...);
   if (found && error == JVMTI_ERROR_NONE)
     observer->OnFrameDropped(CurrentJni(java_vm), thread, frame);
   return error;
@@ -86,7 +86,7 @@ jvmtiError JNICALL DropFrame(jvmtiEnv* env, jthread thread, Result... result) {
 
 jvmtiError JNICALL StopThread(jvmtiEnv* env, jthread thread, jobject exception) {
   observer->OnStopping(CurrentJni(java_vm), thread, exception);
-  return original->StopThread(env, thread, exception);
+  return original_jvmti->StopThread(env, thread, exception);
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ absl::Status InterceptOtherAgents(JavaVM* vm, AgentObserver& new_observer) {
   if (vm->GetEnv(reinterpret_cast<void**>(&env), JVMTI_VERSION_11) != JNI_OK) {
     return absl::FailedPreconditionError("cannot get a JVMTI environment");
   }
-  auto& shared = const_cast<Functions&>(*env->functions);
+  auto& shared = const_cast<JvmtiFunctions&>(*env->functions);
   ExemptFromInterception(env);
   env->DisposeEnvironment();
   java_vm = vm;
@@ -104,23 +104,24 @@ absl::Status InterceptOtherAgents(JavaVM* vm, AgentObserver& new_observer) {
   shared.GetLoadedClasses = GetLoadedClasses;
   shared.GetClassLoaderClasses = GetClassLoaderClasses;
   shared.IsModifiableClass = IsModifiableClass;
-  shared.RetransformClasses = Redefine<&Functions::RetransformClasses>;
-  shared.RedefineClasses = Redefine<&Functions::RedefineClasses>;
+  shared.RetransformClasses = Redefine<&JvmtiFunctions::RetransformClasses>;
+  shared.RedefineClasses = Redefine<&JvmtiFunctions::RedefineClasses>;
   shared.AddCapabilities = AddCapabilities;
   shared.GetObjectSize = GetObjectSize;
-  shared.PopFrame = DropFrame<&Functions::PopFrame>;
-  shared.ForceEarlyReturnObject = DropFrame<&Functions::ForceEarlyReturnObject>;
-  shared.ForceEarlyReturnInt = DropFrame<&Functions::ForceEarlyReturnInt>;
-  shared.ForceEarlyReturnLong = DropFrame<&Functions::ForceEarlyReturnLong>;
-  shared.ForceEarlyReturnFloat = DropFrame<&Functions::ForceEarlyReturnFloat>;
-  shared.ForceEarlyReturnDouble = DropFrame<&Functions::ForceEarlyReturnDouble>;
-  shared.ForceEarlyReturnVoid = DropFrame<&Functions::ForceEarlyReturnVoid>;
+  shared.PopFrame = DropFrame<&JvmtiFunctions::PopFrame>;
+  shared.ForceEarlyReturnObject = DropFrame<&JvmtiFunctions::ForceEarlyReturnObject>;
+  shared.ForceEarlyReturnInt = DropFrame<&JvmtiFunctions::ForceEarlyReturnInt>;
+  shared.ForceEarlyReturnLong = DropFrame<&JvmtiFunctions::ForceEarlyReturnLong>;
+  shared.ForceEarlyReturnFloat = DropFrame<&JvmtiFunctions::ForceEarlyReturnFloat>;
+  shared.ForceEarlyReturnDouble = DropFrame<&JvmtiFunctions::ForceEarlyReturnDouble>;
+  shared.ForceEarlyReturnVoid = DropFrame<&JvmtiFunctions::ForceEarlyReturnVoid>;
   shared.StopThread = StopThread;
   return absl::OkStatus();
 }
 
 void ExemptFromInterception(jvmtiEnv* env) {
-  static const Functions* const first_seen = original = new Functions(*env->functions);
+  static const JvmtiFunctions* const first_seen = original_jvmti =
+      new JvmtiFunctions(*env->functions);
   env->functions = first_seen;
 }
 

@@ -23,12 +23,11 @@ namespace {
 constexpr size_t kUsualFactor = 16;
 constexpr size_t kFactorWithAccesses = 24;
 constexpr size_t kKilobyte = 1024;
-constexpr size_t kMegabyte = 1024 * kKilobyte;
 // The JVM raises a smaller request to about this.
 constexpr size_t kLeastStack = 144 * kKilobyte;
 // Of every stack, for its guard pages and native code.
 constexpr size_t kKeptByJvm = 96 * kKilobyte;
-constexpr size_t kUsualStack = kMegabyte;
+constexpr size_t kUsualStack = 1024 * kKilobyte;
 // So that no stack starts at the edge of a huge page, which would be taken whole.
 constexpr size_t kSkew = 64 * kKilobyte;
 
@@ -53,7 +52,7 @@ std::span<char> Map(size_t bytes) {
 bool SystemGrants(size_t bytes) {
   rlimit limit{};
   const bool limited = getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
-  if (!limited && bytes <= 64 * kMegabyte) return true;
+  if (!limited && bytes <= 64 * kUsualStack) return true;
   const std::span<char> trial = Map(limited ? bytes + limit.rlim_cur / 8 : bytes);
   return !trial.empty() && munmap(trial.data(), trial.size()) == 0;
 }

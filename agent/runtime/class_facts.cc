@@ -14,7 +14,7 @@ namespace {
 // A multiple of any object alignment that the JVM accepts.
 constexpr jsize kLongArray = 256;
 
-constinit const BootField kIdField(kClassClass, "startrailId", "I");
+constinit const BootField kClassIdField(kClassClass, "startrailId", "I");
 constinit const BootField kTraitsField(kClassClass, "startrailTraits", "I");
 constinit const BootField kElementField(kClassClass, "startrailElement", "Ljava/lang/Class;");
 constinit const BootField kComponentType(kClassClass, "componentType", "Ljava/lang/Class;");
@@ -82,7 +82,7 @@ jint ClassFacts::Identify(Jni jni, jclass type, jobject instance_or_null) {
     session_.recorder().Emit(RecordId::kClassLayout,
                              {id, layout.base_size, layout.element_size, layout.alignment});
   }
-  jni.SetField(type, kIdField.Get(jni), static_cast<jint>(id));
+  jni.SetField(type, kClassIdField.Get(jni), static_cast<jint>(id));
   return static_cast<jint>(id);
 }
 

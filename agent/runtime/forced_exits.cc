@@ -10,11 +10,11 @@ namespace startrail {
 namespace {
 
 ForcedExits* forced_exits = nullptr;
-Session* session = nullptr;
+Session* exits_session = nullptr;
 void (*stop_thread)(Jni, jobject, jobject) = nullptr;
 
 void JNICALL StopThread(Jni jni, jobject thread, jobject exception) {
-  session->Contained([&] { forced_exits->OnStopping(jni, thread, exception); });
+  exits_session->Contained([&] { forced_exits->OnStopping(jni, thread, exception); });
   stop_thread(jni, thread, exception);
 }
 
@@ -22,7 +22,7 @@ void JNICALL StopThread(Jni jni, jobject thread, jobject exception) {
 
 void ForcedExits::WatchThreadStop(NativeWrappers& wrappers) {
   forced_exits = this;
-  session = &session_;
+  exits_session = &session_;
   wrappers.Wrap("Ljava/lang/Thread;", "stop0", "(Ljava/lang/Object;)V", &StopThread, &stop_thread);
 }
 

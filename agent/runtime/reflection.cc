@@ -10,7 +10,7 @@
 namespace startrail {
 namespace {
 
-Session* session = nullptr;
+Session* reflection_session = nullptr;
 SlowAllocations* allocations = nullptr;
 
 constinit const BootClass kFieldClass("java/lang/reflect/Field");
@@ -19,7 +19,8 @@ constinit const BootClass kConstructorClass("java/lang/reflect/Constructor");
 constinit const BootField kConstructorOwner(kConstructorClass, "clazz", "Ljava/lang/Class;");
 
 jobjectArray WithoutAddedFields(Jni jni, jclass type, jobjectArray fields) {
-  if (!OrEmpty(session->jvmti().ClassSignature(type)).starts_with("Ljava/lang/")) return fields;
+  if (!OrEmpty(reflection_session->jvmti().ClassSignature(type)).starts_with("Ljava/lang/"))
+    return fields;
   const auto is_added = [&](jsize index) {
     const LocalFrame frame(jni);
     return OrEmpty(jni.Text(jni.ObjectField(jni.Element(fields, index), kFieldName.Get(jni))))
@@ -29,7 +30,7 @@ jobjectArray WithoutAddedFields(Jni jni, jclass type, jobjectArray fields) {
   // They come last.
   while (kept > 0 && is_added(kept - 1)) --kept;
   if (kept == jni.Length(fields)) return fields;
-  const MutedScope own_work(session->threads(), jni);
+  const MutedScope own_work(reflection_session->threads(), jni);
   jobjectArray shorter = jni.Slice(fields, kFieldClass.Get(jni), 0, kept);
   return shorter != nullptr ? shorter : fields;
 }
@@ -41,7 +42,7 @@ jobjectArray JNICALL GetDeclaredFields(Jni jni, jclass type, jboolean public_onl
   try {
     if (fields != nullptr) return WithoutAddedFields(jni, type, fields);
   } catch (const std::exception& error) {
-    session->Contain(error);
+    reflection_session->Contain(error);
   }
   return fields;
 }
@@ -53,17 +54,17 @@ jobject Construct(NewInstanceFunction* original, Jni jni, jclass self, jobject c
   jobject result = nullptr;
   bool called = false;
   try {
-    ThreadState& thread = session->threads().Current();
-    const Site site = session->sites().At(jni, 1);
-    if (thread.recording() && !session->threads().ProbesAreOff(jni, thread)) {
+    ThreadState& thread = reflection_session->threads().Current();
+    const Site site = reflection_session->sites().At(jni, 1);
+    if (thread.recording() && !reflection_session->threads().ProbesAreOff(jni, thread)) {
       auto* type = static_cast<jclass>(jni.ObjectField(constructor, kConstructorOwner.Get(jni)));
       const size_t waiting = thread.unconstructed.size();
-      const ClassId class_id = session->classes().IdOf(jni, type);
+      const ClassId class_id = reflection_session->classes().IdOf(jni, type);
       const ObjectId id = allocations->Expect(thread, class_id);
       called = true;
       result = original(jni, self, constructor, arguments);
       const PendingException failure(jni);
-      if (result != nullptr || CalleeThrew(session->jvmti(), jni, failure)) {
+      if (result != nullptr || CalleeThrew(reflection_session->jvmti(), jni, failure)) {
         allocations->RecordInstance(jni, thread, type, class_id, id, site);
         allocations->Abandon(thread, waiting);
       } else if (thread.unconstructed.size() > waiting) {
@@ -72,14 +73,15 @@ jobject Construct(NewInstanceFunction* original, Jni jni, jclass self, jobject c
       }
     }
   } catch (const std::exception& error) {
-    session->Contain(error);
+    reflection_session->Contain(error);
   }
   return called ? result : original(jni, self, constructor, arguments);
 }
 
 template <int kAccessor>
-void WrapAccessor(NativeWrappers& wrappers, std::string_view signature, std::string_view name) {
-  if (!session->spec().scope.CoversMethod(name, "newInstance")) return;
+void WrapConstructorAccessor(NativeWrappers& wrappers, std::string_view signature,
+                             std::string_view name) {
+  if (!reflection_session->spec().scope.CoversMethod(name, "newInstance")) return;
   static NewInstanceFunction* original = nullptr;
   NewInstanceFunction* wrapper = [](Jni jni, jclass self, jobject constructor,
                                     jobjectArray arguments) {
@@ -98,19 +100,20 @@ bool CalleeThrew(Jvmti jvmti, Jni jni, const PendingException& failure) {
 }
 
 void HideAddedFields(Session& current, NativeWrappers& wrappers) {
-  session = &current;
+  reflection_session = &current;
   wrappers.Wrap("Ljava/lang/Class;", "getDeclaredFields0", "(Z)[Ljava/lang/reflect/Field;",
                 &GetDeclaredFields, &get_declared_fields);
 }
 
 void WatchReflectiveConstruction(Session& current, NativeWrappers& wrappers,
                                  SlowAllocations& slow_allocations) {
-  session = &current;
+  reflection_session = &current;
   allocations = &slow_allocations;
-  WrapAccessor<0>(wrappers, "Ljdk/internal/reflect/NativeConstructorAccessorImpl;",
-                  "jdk.internal.reflect.NativeConstructorAccessorImpl");
-  WrapAccessor<1>(wrappers, "Ljdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor;",
-                  "jdk.internal.reflect.DirectConstructorHandleAccessor$NativeAccessor");
+  WrapConstructorAccessor<0>(wrappers, "Ljdk/internal/reflect/NativeConstructorAccessorImpl;",
+                             "jdk.internal.reflect.NativeConstructorAccessorImpl");
+  WrapConstructorAccessor<1>(
+      wrappers, "Ljdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor;",
+      "jdk.internal.reflect.DirectConstructorHandleAccessor$NativeAccessor");
 }
 
 }  // namespace startrail

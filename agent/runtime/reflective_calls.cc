@@ -34,7 +34,8 @@ void Record(Jni jni, jobject method, jobject receiver, jobject result) {
 }
 
 template <int kAccessor>
-void WrapAccessor(NativeWrappers& wrappers, std::string_view signature, std::string_view name) {
+void WrapMethodAccessor(NativeWrappers& wrappers, std::string_view signature,
+                        std::string_view name) {
   if (!parts->session.spec().scope.CoversMethod(name, "invoke")) return;
   using Invoke = jobject(Jni, jclass, jobject, jobject, jobjectArray);
   static Invoke* original = nullptr;
@@ -51,10 +52,11 @@ void WrapAccessor(NativeWrappers& wrappers, std::string_view signature, std::str
 
 void WatchReflectiveCalls(const ReflectiveCallParts& given, NativeWrappers& wrappers) {
   parts = new ReflectiveCallParts(given);
-  WrapAccessor<0>(wrappers, "Ljdk/internal/reflect/NativeMethodAccessorImpl;",
-                  "jdk.internal.reflect.NativeMethodAccessorImpl");
-  WrapAccessor<1>(wrappers, "Ljdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor;",
-                  "jdk.internal.reflect.DirectMethodHandleAccessor$NativeAccessor");
+  WrapMethodAccessor<0>(wrappers, "Ljdk/internal/reflect/NativeMethodAccessorImpl;",
+                        "jdk.internal.reflect.NativeMethodAccessorImpl");
+  WrapMethodAccessor<1>(wrappers,
+                        "Ljdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor;",
+                        "jdk.internal.reflect.DirectMethodHandleAccessor$NativeAccessor");
 }
 
 }  // namespace startrail

@@ -3,19 +3,19 @@
 namespace startrail {
 namespace {
 
-Session* session = nullptr;
+Session* collections_session = nullptr;
 void (*collect)(Jni, jobject) = nullptr;
 
 void JNICALL Collect(Jni jni, jobject runtime) {
   collect(jni, runtime);
   const PendingException failure(jni);
-  session->Contained([&] { session->watched_objects().Sweep(jni); });
+  collections_session->Contained([&] { collections_session->watched_objects().Sweep(jni); });
 }
 
 }  // namespace
 
 void CatchUpAfterRequestedCollections(Session& current, NativeWrappers& wrappers) {
-  session = &current;
+  collections_session = &current;
   wrappers.Wrap("Ljava/lang/Runtime;", "gc", "()V", &Collect, &collect);
 }
 

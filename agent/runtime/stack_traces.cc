@@ -21,7 +21,7 @@ constinit const BootField kMonitors(kInfoClass, "lockedMonitors",
 constinit const BootClass kMonitorClass("java/lang/management/MonitorInfo");
 constinit const BootField kMonitorDepth(kMonitorClass, "stackDepth", "I");
 
-Session* session = nullptr;
+Session* traces_session = nullptr;
 
 // What a probe calls is no part of the program either.
 jsize FramesOfProbes(Jni jni, jobject trace) {
@@ -36,8 +36,8 @@ jsize FramesOfProbes(Jni jni, jobject trace) {
 template <typename Action>
 void ForEachElement(Jni jni, jobject array, Action action) {
   if (array == nullptr || jni.HasException()) return;
-  session->Contained([&] {
-    const MutedScope own_work(session->threads(), jni);
+  traces_session->Contained([&] {
+    const MutedScope own_work(traces_session->threads(), jni);
     for (jsize i = 0; i < jni.Length(array); ++i) {
       const LocalFrame frame(jni);
       if (jobject element = jni.Element(array, i)) action(i, element);
@@ -113,7 +113,7 @@ jobject JNICALL DumpInfos(Jni jni, jclass self, jobject ids, jboolean monitors,
 }  // namespace
 
 void HideProbeFrames(Session& current, NativeWrappers& wrappers) {
-  session = &current;
+  traces_session = &current;
   wrappers.Wrap("Ljava/lang/Thread;", "dumpThreads",
                 "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", &DumpThreads,
                 &dump_threads);

@@ -27,7 +27,7 @@ struct Mount {
 
 thread_local Mount mount;
 
-constinit const BootField kIdField(kThreadClass, "startrailId", "J");
+constinit const BootField kThreadIdField(kThreadClass, "startrailId", "J");
 constinit const BootClass kContinuationClass("jdk/internal/vm/Continuation");
 constinit const BootField kDone(kContinuationClass, "done", "Z");
 
@@ -47,7 +47,7 @@ VirtualThreads::VirtualThreads(Session& session, SlowAllocations& allocations)
       with_object_ids_(session.spec().Has(RecordId::kThreadStart, "thread_id")) {}
 
 jlong VirtualThreads::SignedId(Jni jni, jthread thread) {
-  return jni.LongField(thread, kIdField.Get(jni)).value_or(0);
+  return jni.LongField(thread, kThreadIdField.Get(jni)).value_or(0);
 }
 
 void VirtualThreads::Mounting(Jni jni, jobject virtual_thread) {
@@ -59,7 +59,7 @@ void VirtualThreads::Mounting(Jni jni, jobject virtual_thread) {
     id = static_cast<jlong>(session_.threads().NewId());
     session_.recorder().Emit(RecordId::kThread, {id, mount.name, true});
     if (!session_.spec().scope.CoversThread(mount.name)) id = -id;
-    jni.SetField(virtual_thread, kIdField.Get(jni), id);
+    jni.SetField(virtual_thread, kThreadIdField.Get(jni), id);
   }
   mount.other.id = static_cast<ThreadId>(std::abs(id));
   mount.other.covered = id > 0;

@@ -40,7 +40,7 @@ bool IsBeingWritten(const std::string& path) {
   return fcntl(file.get(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-absl::Status InUse(const std::string& path) {
+absl::Status FileInUse(const std::string& path) {
   return absl::AlreadyExistsError("another process is writing " + path);
 }
 
@@ -55,21 +55,21 @@ absl::StatusOr<std::vector<std::string>> FindOldParts(const std::string& path, b
   for (const auto& [number, part_path] : listed) {
     const FileIdentity identity = IdentifyFile(part_path);
     if (identity.is_trace && (!identity.trace_id || identity.part != 0)) {
-      if (IsBeingWritten(part_path)) return InUse(path);
+      if (IsBeingWritten(part_path)) return FileInUse(path);
       parts.push_back(part_path);
     } else if (split && access(part_path.c_str(), F_OK) == 0) {
       return NotOurs(part_path, "a part of a Startrail trace");
     }
   }
   // A live writer locks only its newest part, and may have moved on meanwhile.
-  if (ListParts(path) != listed) return InUse(path);
+  if (ListParts(path) != listed) return FileInUse(path);
   return parts;
 }
 
 absl::StatusOr<FileDescriptor> OpenEmptied(const std::string& path) {
   FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, kOwnerOnly));
   if (!file.valid()) return SystemError("cannot create " + path);
-  if (!LockForWriting(file)) return InUse(path);
+  if (!LockForWriting(file)) return FileInUse(path);
   if (ftruncate(file.get(), 0) != 0) return SystemError("cannot replace " + path);
   fchmod(file.get(), kOwnerOnly);
   return file;
@@ -80,7 +80,7 @@ absl::StatusOr<FileDescriptor> OpenEmptied(const std::string& path) {
 absl::StatusOr<FileDescriptor> ClaimTraceFile(const std::string& path, bool split) {
   const std::string target = FollowLinks(path);
   const FileDescriptor turn = LockFolder(target);
-  if (IsBeingWritten(path)) return InUse(path);
+  if (IsBeingWritten(path)) return FileInUse(path);
   struct stat status {};
   if (stat(path.c_str(), &status) == 0 && status.st_size > 0 && !IdentifyFile(path).is_trace) {
     return NotOurs(path, "a Startrail trace");

@@ -125,7 +125,7 @@ struct JavaCommand {
   std::string main;
 };
 
-JavaCommand Parse(const std::vector<std::string>& words) {
+JavaCommand ParseJavaCommand(const std::vector<std::string>& words) {
   if (words.empty()) return {};
   const std::string launcher = words[0].substr(words[0].rfind('/') + 1);
   JavaCommand command{{launcher}, launcher};
@@ -193,9 +193,9 @@ void RestoreMain(std::vector<std::string>& words, std::string_view java_command)
 }
 
 std::string ShareableCommandLine(const std::vector<std::string>& words) {
-  return absl::StrJoin(Parse(words).shareable, " ");
+  return absl::StrJoin(ParseJavaCommand(words).shareable, " ");
 }
 
-std::string MainOf(const std::vector<std::string>& words) { return Parse(words).main; }
+std::string MainOf(const std::vector<std::string>& words) { return ParseJavaCommand(words).main; }
 
 }  // namespace startrail

@@ -13,7 +13,7 @@ constexpr size_t kMaxHeaderBytes = size_t{16} << 20;
 constexpr size_t kMaxFooterBytes = size_t{1} << 20;
 constexpr int kMaxFields = 1024;
 
-bool Parse(std::string_view body, Packet& packet) {
+bool ParsePacket(std::string_view body, Packet& packet) {
   return packet.ParseFromArray(body.data(), static_cast<int>(body.size()));
 }
 
@@ -89,7 +89,7 @@ absl::StatusOr<PartHeader> DecodeHeader(std::string_view body) {
     return absl::DataLossError("the header is over the limit of 16 MiB");
   }
   Packet packet;
-  if (!Parse(body, packet) || packet.header().version() == 0) {
+  if (!ParsePacket(body, packet) || packet.header().version() == 0) {
     return absl::DataLossError("the header is malformed");
   }
   const Packet::Header& message = packet.header();
@@ -130,7 +130,7 @@ std::string EncodeCheckpoint(const Checkpoint& checkpoint) {
 
 absl::StatusOr<Checkpoint> DecodeCheckpoint(std::string_view body) {
   Packet packet;
-  const bool parsed = Parse(body, packet);
+  const bool parsed = ParsePacket(body, packet);
   const Packet::Checkpoint& message = packet.checkpoint();
   const int depth = message.method_size();
   if (!parsed || message.token_size() != depth || message.reached_size() != depth ||
@@ -172,7 +172,7 @@ std::string EncodeFooter(const std::optional<TraceFooter>& footer) {
 
 absl::StatusOr<std::optional<TraceFooter>> DecodeFooter(std::string_view body) {
   Packet packet;
-  if (body.size() > kMaxFooterBytes || !Parse(body, packet)) {
+  if (body.size() > kMaxFooterBytes || !ParsePacket(body, packet)) {
     return absl::DataLossError("the footer is malformed, or over the limit of 1 MiB");
   }
   const Packet::Footer& message = packet.footer();

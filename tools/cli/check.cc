@@ -33,7 +33,8 @@ class CheckCommand : public Command {
   TraceArgument trace_;
 };
 
-const RegisterCommand<CheckCommand> kCommand("check", "Verify a trace's checksums and invariants");
+const RegisterCommand<CheckCommand> kCheckCommand("check",
+                                                  "Verify a trace's checksums and invariants");
 
 }  // namespace
 }  // namespace startrail

@@ -11,7 +11,7 @@ namespace startrail {
 namespace {
 
 // Where it offers nothing, bash offers files.
-constexpr std::string_view kScript = R"sh(_startrail() {
+constexpr std::string_view kCompletionScript = R"sh(_startrail() {
   local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} command='' offers=''
   COMPREPLY=()
   [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *' -- '* ]] || return 0
@@ -59,7 +59,7 @@ class CompletionCommand : public Command {
     for (const auto& [key, words] : Offers()) {
       std::cout << "  ['" << key << "']='" << absl::StrJoin(words, " ") << "'\n";
     }
-    std::cout << ")\n" << kScript;
+    std::cout << ")\n" << kCompletionScript;
     return kExitOk;
   }
 };

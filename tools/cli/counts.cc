@@ -37,7 +37,7 @@ class CountsCommand : public Command {
   SpaceArguments spaces_;
 };
 
-const RegisterCommand<CountsCommand> kCommand("counts", "Print exact counts as TSV");
+const RegisterCommand<CountsCommand> kCountsCommand("counts", "Print exact counts as TSV");
 
 }  // namespace
 }  // namespace startrail

@@ -31,7 +31,7 @@ class InfoCommand : public Command {
   bool all_ = false;
 };
 
-const RegisterCommand<InfoCommand> kCommand("info", "Describe a trace, and what went untraced");
+const RegisterCommand<InfoCommand> kInfoCommand("info", "Describe a trace, and what went untraced");
 
 }  // namespace
 }  // namespace startrail

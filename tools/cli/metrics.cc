@@ -48,7 +48,8 @@ class MetricsCommand : public Command {
   bool xsl_ = false;
 };
 
-const RegisterCommand<MetricsCommand> kCommand("metrics", "Compute the dynamic metrics of a trace");
+const RegisterCommand<MetricsCommand> kMetricsCommand("metrics",
+                                                      "Compute the dynamic metrics of a trace");
 
 }  // namespace
 }  // namespace startrail

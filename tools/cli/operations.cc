@@ -65,8 +65,8 @@ class OperationsCommand : public Command {
   std::vector<std::string> open_packs_;
 };
 
-const RegisterCommand<OperationsCommand> kCommand("operations",
-                                                  "List the tree of packs and operations");
+const RegisterCommand<OperationsCommand> kOperationsCommand(
+    "operations", "List the tree of packs and operations");
 
 }  // namespace
 }  // namespace startrail

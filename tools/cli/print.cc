@@ -49,7 +49,7 @@ class PrintCommand : public Command {
   bool no_times_ = false;
 };
 
-const RegisterCommand<PrintCommand> kCommand("print", "Print the records of a trace");
+const RegisterCommand<PrintCommand> kPrintCommand("print", "Print the records of a trace");
 
 }  // namespace
 }  // namespace startrail

@@ -138,7 +138,7 @@ class RunCommand : public Command {
   std::vector<std::future<Analysis>> analyses_;  // in the order that the JVMs started
 };
 
-const RegisterCommand<RunCommand> kCommand("run", "Trace a command, and print its metrics");
+const RegisterCommand<RunCommand> kRunCommand("run", "Trace a command, and print its metrics");
 
 }  // namespace
 }  // namespace startrail

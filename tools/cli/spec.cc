@@ -58,7 +58,7 @@ class SpecCommand : public Command {
   bool for_operations_ = false;
 };
 
-const RegisterCommand<SpecCommand> kCommand("spec", "Check a spec, and print it expanded");
+const RegisterCommand<SpecCommand> kSpecCommand("spec", "Check a spec, and print it expanded");
 
 }  // namespace
 }  // namespace startrail

@@ -9,7 +9,6 @@
 namespace startrail {
 namespace {
 
-constexpr uint64_t kId = HprofOutput::kIdBytes;
 constexpr size_t kMaxFields = 0xffff;
 
 // a.b.C as a/b/C, and a.b.C[] as [La/b/C;.
@@ -50,7 +49,7 @@ class OutlineWriter {
   ObjectId StringId(const std::string& text) {
     const auto [entry, is_new] = strings_.try_emplace(text, ObjectId{strings_.size() + 1});
     if (is_new) {
-      out_.StartRecord(hprof::kString, kId + text.size());
+      out_.StartRecord(hprof::kString, kIdBytes + text.size());
       out_.Id(entry->second);
       out_.Bytes(text);
     }
@@ -61,7 +60,7 @@ class OutlineWriter {
     for (const InstanceField& field : type.fields) StringId(field.name);
     for (const StaticField& field : type.statics) StringId(field.name);
     const ObjectId name = StringId(InternalName(type.name));
-    out_.StartRecord(hprof::kLoadClass, 2 * kId + 8);
+    out_.StartRecord(hprof::kLoadClass, 2 * kIdBytes + 8);
     out_.U4(classes_.IndexOf(type) + 1);
     out_.Id(type.id);
     out_.U4(kHprofEmptyStack);
@@ -78,12 +77,12 @@ class OutlineWriter {
       // Readers fail on a frame without a class.
       const HeapClass* owner = classes_.Find(frame.class_id);
       if (owner == nullptr) owner = classes_.FindBootClass("java.lang.Object");
-      out_.StartRecord(hprof::kFrame, 4 * kId + 8);
+      out_.StartRecord(hprof::kFrame, 4 * kIdBytes + 8);
       for (const ObjectId id : ids) out_.Id(id);
       out_.U4(owner == nullptr ? 0 : classes_.IndexOf(*owner) + 1);
       out_.U4(static_cast<uint32_t>(frame.line));
     }
-    out_.StartRecord(hprof::kStackTrace, 12 + frames.size() * kId);
+    out_.StartRecord(hprof::kStackTrace, 12 + frames.size() * kIdBytes);
     out_.U4(kHprofEmptyStack + serial);
     out_.U4(serial);
     out_.U4(frames.size());
@@ -93,11 +92,12 @@ class OutlineWriter {
   void WriteClass(const HeapClass& type) {
     const auto statics = std::span(type.statics).first(std::min(type.statics.size(), kMaxFields));
     const auto fields = std::span(type.fields).first(std::min(type.fields.size(), kMaxFields));
-    uint64_t bytes = 7 * kId + 14 + (statics.size() + fields.size()) * (kId + 1);
-    for (const StaticField& field : statics) bytes += SizeOf(field.type, kId);
+    uint64_t bytes = 7 * kIdBytes + 14 + (statics.size() + fields.size()) * (kIdBytes + 1);
+    for (const StaticField& field : statics) bytes += SizeOf(field.type, kIdBytes);
     uint64_t instance_bytes = 0;
     for (const HeapClass* owner = &type; owner != nullptr; owner = classes_.SuperOf(*owner)) {
-      for (const InstanceField& field : owner->fields) instance_bytes += SizeOf(field.type, kId);
+      for (const InstanceField& field : owner->fields)
+        instance_bytes += SizeOf(field.type, kIdBytes);
     }
 
     out_.StartHeapRecord(hprof::kClass, bytes);
@@ -105,14 +105,14 @@ class OutlineWriter {
     out_.U4(kHprofEmptyStack);
     out_.Id(type.super);
     out_.Id(type.loader);
-    out_.Zeros(4 * kId);  // the signers and the protection domain are among the statics
+    out_.Zeros(4 * kIdBytes);  // the signers and the protection domain are among the statics
     out_.U4(instance_bytes);
     out_.Number(0, 2);  // as are the constants, which readers would not follow here
     out_.Number(statics.size(), 2);
     for (const StaticField& field : statics) {
       out_.Id(StringId(field.name));
       out_.Number(static_cast<uint8_t>(field.type), 1);
-      out_.Number(field.value, SizeOf(field.type, kId));
+      out_.Number(field.value, SizeOf(field.type, kIdBytes));
     }
     out_.Number(fields.size(), 2);
     for (const InstanceField& field : fields) {
@@ -127,7 +127,7 @@ class OutlineWriter {
   void WriteThread(uint32_t serial) {
     const ObjectId object = outline_.threads[serial - 1].object;
     if (object == ObjectId::kNone) return;
-    out_.StartHeapRecord(hprof::kRootThread, kId + 8);
+    out_.StartHeapRecord(hprof::kRootThread, kIdBytes + 8);
     out_.Id(object);
     out_.U4(serial);
     out_.U4(kHprofEmptyStack + serial);
@@ -139,21 +139,21 @@ class OutlineWriter {
     if (root.object == ObjectId::kNone || (root.kind == RootKind::kThread && has_thread)) return;
     if ((root.kind == RootKind::kStackLocal || root.kind == RootKind::kJniLocal) && has_thread) {
       const bool jni = root.kind == RootKind::kJniLocal;
-      out_.StartHeapRecord(jni ? hprof::kRootJniLocal : hprof::kRootJavaFrame, kId + 8);
+      out_.StartHeapRecord(jni ? hprof::kRootJniLocal : hprof::kRootJavaFrame, kIdBytes + 8);
       out_.Id(root.object);
       out_.U4(root.thread);
       out_.U4(root.frame - 1);
     } else if (root.kind == RootKind::kJniGlobal) {
-      out_.StartHeapRecord(hprof::kRootJniGlobal, 2 * kId);
+      out_.StartHeapRecord(hprof::kRootJniGlobal, 2 * kIdBytes);
       out_.Id(root.object);
-      out_.Zeros(kId);
+      out_.Zeros(kIdBytes);
     } else {
       hprof::HeapTag tag = hprof::kRootUnknown;
       if (root.kind == RootKind::kMonitor) tag = hprof::kRootMonitor;
       if (root.kind == RootKind::kSystemClass && classes_.Find(root.object) != nullptr) {
         tag = hprof::kRootStickyClass;
       }
-      out_.StartHeapRecord(tag, kId);
+      out_.StartHeapRecord(tag, kIdBytes);
       out_.Id(root.object);
     }
   }

@@ -11,9 +11,10 @@
 
 namespace startrail {
 
+constexpr uint64_t kIdBytes = 8;
+
 class HprofOutput {
  public:
-  static constexpr uint64_t kIdBytes = 8;
   // The most that one record inside the heap dump can have after its tag.
   static constexpr uint64_t kMaxRecordBytes = 0xffff'fffe;
 

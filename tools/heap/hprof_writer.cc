@@ -12,20 +12,18 @@
 namespace startrail {
 namespace {
 
-constexpr uint64_t kId = HprofOutput::kIdBytes;
-
 // Where each field goes in the record of an instance: its own class's first.
-struct Layout {
+struct RecordLayout {
   struct Place {
     size_t offset;
     BasicType type;
   };
 
-  Layout(const ClassTable& classes, const HeapClass& type) : element(ElementType(type.name)) {
+  RecordLayout(const ClassTable& classes, const HeapClass& type) : element(ElementType(type.name)) {
     for (const HeapClass* owner = &type; owner != nullptr; owner = classes.SuperOf(*owner)) {
       for (const InstanceField& field : owner->fields) {
         places[type.first_slot + field.position] = {bytes, field.type};
-        bytes += SizeOf(field.type, kId);
+        bytes += SizeOf(field.type, kIdBytes);
       }
     }
   }
@@ -47,13 +45,13 @@ class ObjectWriter final : public ObjectVisitor {
       malformed_ = true;
       return;
     }
-    std::optional<Layout>& layout = layouts_[classes_.IndexOf(*type)];
+    std::optional<RecordLayout>& layout = layouts_[classes_.IndexOf(*type)];
     if (!layout) layout.emplace(classes_, *type);
     if (layout->element) {
       StartArray(object, *layout->element);
       return;
     }
-    out_.StartHeapRecord(hprof::kInstance, 2 * kId + 8 + layout->bytes);
+    out_.StartHeapRecord(hprof::kInstance, 2 * kIdBytes + 8 + layout->bytes);
     out_.Id(object.id);
     out_.U4(kHprofEmptyStack);
     out_.Id(object.class_id);
@@ -68,7 +66,7 @@ class ObjectWriter final : public ObjectVisitor {
     } else if (element_ != BasicType::kObject || slot < written_) {
       malformed_ = true;
     } else if (slot < length_) {
-      out_.Zeros((slot - written_) * kId);
+      out_.Zeros((slot - written_) * kIdBytes);
       out_.Id(target);
       written_ = slot + 1;
     }
@@ -79,7 +77,7 @@ class ObjectWriter final : public ObjectVisitor {
   }
 
   void OnElements(std::string_view bytes) override {
-    const size_t width = SizeOf(element_, kId);
+    const size_t width = SizeOf(element_, kIdBytes);
     if (element_ == BasicType::kObject || bytes.size() % width != 0) {
       malformed_ = true;
       return;
@@ -101,8 +99,8 @@ class ObjectWriter final : public ObjectVisitor {
  private:
   void StartArray(const HeapObject& object, BasicType element) {
     const bool primitive = element != BasicType::kObject;
-    const uint64_t head = kId + 8 + (primitive ? 1 : kId);
-    const uint64_t width = SizeOf(element, kId);
+    const uint64_t head = kIdBytes + 8 + (primitive ? 1 : kIdBytes);
+    const uint64_t width = SizeOf(element, kIdBytes);
     element_ = element;
     length_ = std::min<uint64_t>(object.length, (HprofOutput::kMaxRecordBytes - head) / width);
     if (length_ < object.length) ++shortened_;
@@ -124,23 +122,23 @@ class ObjectWriter final : public ObjectVisitor {
     if (found == instance_->places.end()) return;
     const auto [offset, type] = found->second;
     malformed_ |= is_reference != (type == BasicType::kObject);
-    for (size_t i = SizeOf(type, kId); i-- > 0; bits >>= 8) {
+    for (size_t i = SizeOf(type, kIdBytes); i-- > 0; bits >>= 8) {
       fields_[offset + i] = static_cast<char>(bits);
     }
   }
 
   void EndObject() {
     if (instance_ != nullptr) out_.Bytes(fields_);
-    out_.Zeros((length_ - written_) * SizeOf(element_, kId));
+    out_.Zeros((length_ - written_) * SizeOf(element_, kIdBytes));
     instance_ = nullptr;
     length_ = written_ = 0;
   }
 
   const ClassTable& classes_;
   HprofOutput& out_;
-  std::vector<std::optional<Layout>> layouts_;
+  std::vector<std::optional<RecordLayout>> layouts_;
   // An instance is gathered, as its fields come in any order. An array is written as it comes.
-  const Layout* instance_ = nullptr;
+  const RecordLayout* instance_ = nullptr;
   std::string fields_;
   BasicType element_ = BasicType::kObject;
   uint64_t length_ = 0;

@@ -11,9 +11,9 @@ namespace {
 // The JVM's tables do not describe frames, so only the releases that are tested are read.
 constexpr std::array kKnownVersions = {11, 17, 20, 21, 22, 23, 24, 25};
 #if defined(__x86_64__)
-constexpr bool kKnownProcessor = true;
+constexpr bool kKnownFrameLayout = true;
 #else
-constexpr bool kKnownProcessor = false;
+constexpr bool kKnownFrameLayout = false;
 #endif
 
 // In words from the frame pointer of an interpreted frame,
@@ -46,7 +46,7 @@ OwnStack::OwnStack(Navigator& navigator, int java_version)
 
 std::optional<OwnStack> OwnStack::Find(const VmStructs& structs, int java_version, Jvmti jvmti,
                                        Jni jni) {
-  if (!kKnownProcessor || std::ranges::count(kKnownVersions, java_version) == 0) {
+  if (!kKnownFrameLayout || std::ranges::count(kKnownVersions, java_version) == 0) {
     return std::nullopt;
   }
   Navigator navigator(structs);

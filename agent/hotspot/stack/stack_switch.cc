@@ -20,7 +20,7 @@ extern "C" void StartrailCallOnStack(void* argument, void (*function)(void*), vo
 namespace {
 
 #if defined(__x86_64__)
-constexpr bool kKnownProcessor = true;
+constexpr bool kCanSwitchStacks = true;
 asm(R"(.pushsection .text
   .hidden StartrailCallOnStack
   .type StartrailCallOnStack, @function
@@ -39,7 +39,7 @@ StartrailCallOnStack:
   .cfi_endproc
   .popsection)");
 #else
-constexpr bool kKnownProcessor = false;
+constexpr bool kCanSwitchStacks = false;
 #endif
 
 constexpr size_t kWord = sizeof(uintptr_t);
@@ -75,7 +75,7 @@ std::optional<StackSwitch> StackSwitch::Find(const VmStructs& structs, Jvmti jvm
 
   const size_t words = navigator.Size("JavaThread") / kWord;
   const std::optional<int64_t> jni_in_thread = JniOffsetInThread(jvmti, jni);
-  if (!kKnownProcessor || navigator.failed() || !jni_in_thread) return std::nullopt;
+  if (!kCanSwitchStacks || navigator.failed() || !jni_in_thread) return std::nullopt;
   found.jni_in_thread_ = *jni_in_thread;
 
   const VmFlags flags(structs);
@@ -128,7 +128,7 @@ void StackSwitch::Run(Jni jni, std::span<char> stack, absl::FunctionRef<void()> 
     std::atomic_ref(record[size_word_]).store(std::exchange(other_size, size));
   };
   exchange();
-  if constexpr (kKnownProcessor) {
+  if constexpr (kCanSwitchStacks) {
     StartrailCallOnStack(
         &action, [](void* call) { (*static_cast<decltype(action)*>(call))(); },
         stack.data() + stack.size());

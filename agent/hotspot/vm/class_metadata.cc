@@ -7,7 +7,7 @@ namespace {
 
 // Up to this version, a jmethodID is the address of a pointer to the method, and an instance
 // field's jfieldID is its offset with two bits below it.
-constexpr int kLastKnownVersion = 25;
+constexpr int kLastKnownMetadataVersion = 25;
 constexpr int kFieldIdShift = 2;
 constexpr uintptr_t kInstanceFieldBit = 2;
 // The low bits of an instance class's layout helper are flags; the rest is the size.
@@ -25,7 +25,7 @@ ClassMetadata::ClassMetadata(const VmStructs& structs, int java_version, Jvmti j
   layout_helper_ = navigator.Offset({"Klass"}, "_layout_helper");
   methods_ = navigator.Offset({"InstanceKlass"}, "_methods");
   array_length_ = navigator.Offset({"Array<int>"}, "_length");
-  known_ = java_version <= kLastKnownVersion && !navigator.failed();
+  known_ = java_version <= kLastKnownMetadataVersion && !navigator.failed();
 }
 
 Address ClassMetadata::RecordOf(Jni jni, jclass type) const {

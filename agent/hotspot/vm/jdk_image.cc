@@ -5,7 +5,7 @@
 namespace startrail {
 namespace {
 
-constexpr int kLastKnownVersion = 25;
+constexpr int kLastKnownImageVersion = 25;
 
 template <typename Function>
 bool Bind(void* library, const char* name, Function*& function) {
@@ -16,7 +16,7 @@ bool Bind(void* library, const char* name, Function*& function) {
 }  // namespace
 
 std::optional<JdkImage> JdkImage::Open(const std::string& java_home, int java_version) {
-  if (java_version > kLastKnownVersion) return std::nullopt;
+  if (java_version > kLastKnownImageVersion) return std::nullopt;
   void* library = dlopen((java_home + "/lib/libjimage.so").c_str(), RTLD_LAZY);
   JdkImage image;
   void* (*open)(const char* path, int32_t* error) = nullptr;

@@ -4,7 +4,7 @@
 namespace startrail {
 namespace {
 
-const RegisterMetric kMetrics({
+const RegisterMetric kBaseMetrics({
     {"base.instructions.value",
      Unit::kCount,
      "bytecodes executed",

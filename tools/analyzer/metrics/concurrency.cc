@@ -44,7 +44,7 @@ MetricValue Percentile(const SpaceProfile& space) {
   return HotPercentile(kBySite(space));
 }
 
-const RegisterMetric kMetrics({
+const RegisterMetric kConcurrencyMetrics({
     {"concurrency.lockDensity.value",
      Unit::kDensity,
      "monitorenter, and entries of synchronized methods",

@@ -68,7 +68,7 @@ MetricValue DynamicCallDensity(const SpaceProfile& space) {
   }));
 }
 
-const RegisterMetric kMetrics({
+const RegisterMetric kControlMetrics({
     {"control.branchDensity.value",
      Unit::kDensity,
      "conditional branches",

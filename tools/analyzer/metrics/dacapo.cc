@@ -86,7 +86,7 @@ Metric OpcodeRate(const std::string& name, const std::string& mnemonic, Opcode o
   });
 }
 
-const RegisterMetric kMetrics({
+const RegisterMetric kDacapoMetrics({
     {"dacapo.AOA.value", Unit::kMean, "mean object size, in bytes", {kNeedObjectSizes}, MeanSize},
     SizePercentile("AOS", 10),
     SizePercentile("AOM", 50),

@@ -65,7 +65,7 @@ Metric DensityOf(const char* name, const char* what,
           }};
 }
 
-const RegisterMetric kMetrics({
+const RegisterMetric kDataMetrics({
     DensityOf("data.charArrayDensity.value", "loads and stores on char arrays", IsCharArrayAccess),
     DensityOf("data.refArrayDensity.value", "loads and stores on reference arrays",
               IsRefArrayAccess),

@@ -18,7 +18,7 @@ MetricValue SizeBins(const SpaceProfile& space) {
   return MakeBins(0, kObjectSizeBounds, objects);
 }
 
-const RegisterMetric kMetrics({
+const RegisterMetric kMemoryMetrics({
     {"memory.byteAllocationDensity.value",
      Unit::kDensity,
      "bytes allocated",

@@ -40,7 +40,7 @@ Metric OfLifetimes(std::string name, Unit unit, std::string definition,
           .optional = true};
 }
 
-const RegisterMetric kMetrics({
+const RegisterMetric kObjectsMetrics({
     OfLifetimes("objects.lifetime.value", Unit::kMean,
                 "mean lifetime of the objects freed, in bytes allocated meanwhile", MeanLifetime),
     OfLifetimes("objects.lifetime.bin", Unit::kShare, "objects freed, by that lifetime",

@@ -15,7 +15,7 @@ bool IsVirtualCall(const Instruction& instruction, const ConstantPool& /*pool*/)
          instruction.opcode == Opcode::kInvokeinterface;
 }
 
-MetricValue Calls(const SpaceProfile& space) { return space.Executed(IsVirtualCall); }
+MetricValue VirtualCalls(const SpaceProfile& space) { return space.Executed(IsVirtualCall); }
 MetricValue CallSites(const SpaceProfile& space) {
   return uint64_t{space.CountsOf(IsVirtualCall).size()};
 }
@@ -28,7 +28,7 @@ const RegisterMetric kCallMetrics({
      Unit::kCount,
      "invokevirtual and invokeinterface executed",
      {kNeedInstructions},
-     Calls},
+     VirtualCalls},
     {"polymorphism.callSites.value",
      Unit::kCount,
      "distinct such instructions executed",

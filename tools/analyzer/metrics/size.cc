@@ -95,7 +95,7 @@ Metric HotShare(const std::string& name, const std::string& items, Weigh weigh) 
           [weigh](const SpaceProfile& space) { return HotPercentile(weigh(space)); }};
 }
 
-const RegisterMetric kMetrics({
+const RegisterMetric kSizeMetrics({
     {"size.loadedClasses.value",
      Unit::kCount,
      "classes loaded",

@@ -32,7 +32,7 @@ MetricValue Shares(const SpaceProfile& space) {
   return bins;
 }
 
-const RegisterMetric kMetrics({
+const RegisterMetric kThreadsMetrics({
     {.name = "threads.started.value",
      .unit = Unit::kCount,
      .definition = "threads started; the same in every space",

@@ -69,7 +69,7 @@ class Recursion : public Operation {
   Depths deepest_;
 };
 
-const RegisterOperation kOperation({
+const RegisterOperation kRecursionOperation({
     .name = "examples.recursion",
     .summary = "the most frames that each recursive method had on one stack",
     .create =

@@ -161,7 +161,7 @@ class Lifetimes : public Transformer {
   uint32_t old_cohorts_ = 0;
 };
 
-const RegisterOperation kOperation({
+const RegisterOperation kLifetimesOperation({
     .name = "transformers.lifetimes",
     .summary = "pairs each allocation with its free",
     .create =

@@ -36,7 +36,7 @@ class MetricsPrinter : public MetricsOperation {
   std::unique_ptr<MetricWriter> writer_;
 };
 
-const RegisterOperation kMetrics({
+const RegisterOperation kMetricsPrinter({
     .name = "printers.metrics",
     .summary = "the metrics that are on, for each interval and for the whole run",
     .create =

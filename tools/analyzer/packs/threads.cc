@@ -49,7 +49,7 @@ class ThreadCensus : public Transformer {
   uint64_t alive_ = 0;
 };
 
-const RegisterOperation kOperation({
+const RegisterOperation kThreadsOperation({
     .name = "transformers.threads",
     .summary = "puts the starts and ends of threads in the order of time",
     .create = [](Assembly&,

@@ -8,15 +8,15 @@
 namespace startrail {
 namespace {
 
-std::map<std::string, Metric>& Registry() {
+std::map<std::string, Metric>& MetricRegistry() {
   static std::map<std::string, Metric> metrics;
   return metrics;
 }
 
 const Metric* FindWithAnyKind(const std::string& name) {
   for (const char* kind : {"", ".value", ".bin", ".percentile"}) {
-    const auto found = Registry().find(name + kind);
-    if (found != Registry().end()) return &found->second;
+    const auto found = MetricRegistry().find(name + kind);
+    if (found != MetricRegistry().end()) return &found->second;
   }
   return nullptr;
 }
@@ -27,10 +27,10 @@ uint64_t Sum(std::span<const uint64_t> numbers) {
 
 }  // namespace
 
-const std::map<std::string, Metric>& Metrics() { return Registry(); }
+const std::map<std::string, Metric>& Metrics() { return MetricRegistry(); }
 
 RegisterMetric::RegisterMetric(std::initializer_list<Metric> metrics) {
-  for (const Metric& metric : metrics) Registry().emplace(metric.name, metric);
+  for (const Metric& metric : metrics) MetricRegistry().emplace(metric.name, metric);
 }
 
 std::string Explain(const Metric& metric) {

@@ -17,7 +17,7 @@ constexpr std::string_view kMetricsPack = "metrics.";
 constexpr std::array<std::string_view, 4> kPackOrder = {"transformers", "metrics", "triggers",
                                                         "printers"};
 
-std::vector<OperationType>& Registry() {
+std::vector<OperationType>& OperationRegistry() {
   static std::vector<OperationType> types;
   return types;
 }
@@ -45,9 +45,11 @@ std::string Trimmed(std::string_view text) {
 
 }  // namespace
 
-RegisterOperation::RegisterOperation(OperationType type) { Registry().push_back(std::move(type)); }
+RegisterOperation::RegisterOperation(OperationType type) {
+  OperationRegistry().push_back(std::move(type));
+}
 
-Pipeline::Pipeline() : operations_(Registry()) {
+Pipeline::Pipeline() : operations_(OperationRegistry()) {
   for (const auto& [name, metric] : Metrics()) {
     operations_.push_back({std::string(kMetricsPack) + name, Explain(metric), nullptr,
                            metric.options, metric.uses, /*on=*/true, &metric});
