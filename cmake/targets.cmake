@@ -20,11 +20,20 @@ function(startrail_library name)
   target_link_libraries(${name} PUBLIC ${given_UNPARSED_ARGUMENTS})
 endfunction()
 
+# Tests spend their time in the code under test, and compile several times faster at -O0. A
+# precompiled header serves only targets with its own options, hence -fPIC for programs too.
+set(STARTRAIL_TEST_OPTIONS -O0 -fPIC)
+
+# startrail_test_code(TARGET): compiles the target with the precompiled GoogleTest.
+function(startrail_test_code target)
+  target_compile_options(${target} PRIVATE ${STARTRAIL_TEST_OPTIONS})
+  target_precompile_headers(${target} REUSE_FROM test_headers)
+endfunction()
+
 function(startrail_test_executable name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name} ${sources})
-  # Tests spend their time in the code under test, and compile several times faster this way.
-  target_compile_options(${name} PRIVATE -O0)
+  startrail_test_code(${name})
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
 endfunction()
 

@@ -13,7 +13,7 @@ std::string Generate(const std::string& generator, const std::string& program) {
   return untraced.out;
 }
 
-void ExpectOracleCounts(const std::string& generator) {
+void ExpectGeneratedCounts(const std::string& generator) {
   const std::string program = "RunGenerated 300";
   const std::string output = Generate(generator, program);
   const Counts expected = OracleCounts(program, "Generated");
@@ -28,11 +28,11 @@ void ExpectOracleCounts(const std::string& generator) {
   }
 }
 
-TEST(EqualsOracle, OddBytecode) { ExpectOracleCounts("OddClasses"); }
+TEST(EqualsOracle, OddBytecode) { ExpectGeneratedCounts("OddClasses"); }
 
 // The JDKs take different seeds, as the rewriter is the same on each.
 TEST(EqualsOracle, RandomMethods) {
-  ExpectOracleCounts("RandomClasses " + std::to_string(JdkRelease()));
+  ExpectGeneratedCounts("RandomClasses " + std::to_string(JdkRelease()));
 }
 
 TEST(FullClasses, RunAndAreCountedOrReported) {

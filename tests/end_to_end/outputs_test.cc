@@ -14,7 +14,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-Outcome Startrail(const Argv& arguments) { return RunProcess(StartrailCommand(arguments)); }
 
 std::string InScratch(const std::string& name) { return ScratchFolder() + "/" + name; }
 

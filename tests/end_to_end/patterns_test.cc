@@ -13,7 +13,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-Outcome Startrail(const Argv& arguments) { return RunProcess(StartrailCommand(arguments)); }
 
 std::string TraceRounds(const std::string& spec) {
   return TraceJava("Rounds 1", "spec=" + WriteScratchFile("spec.sj", spec)).trace;

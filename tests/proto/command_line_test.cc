@@ -11,7 +11,7 @@ namespace {
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
 // A + stands for a space inside a word.
-std::vector<std::string> Words(const std::string& line) {
+std::vector<std::string> SplitWords(const std::string& line) {
   std::vector<std::string> words = absl::StrSplit(line, ' ');
   for (std::string& word : words) {
     if (!word.starts_with("-XX:+")) std::ranges::replace(word, '+', ' ');
@@ -34,12 +34,12 @@ TEST(CommandLine, SecretsAreMasked) {
              {"-H Authorization:+Bearer+a", "-H Authorization: ***"},
              {R"(-Dconfig={"password":"a"})", R"(-Dconfig={"password":***)"},
              {"-Dx=ghp_" + std::string(36, 'a'), "-Dx=***"}}) {
-    EXPECT_EQ(absl::StrJoin(MaskSecrets(Words(line)), " "), masked);
+    EXPECT_EQ(absl::StrJoin(MaskSecrets(SplitWords(line)), " "), masked);
   }
 }
 
 TEST(CommandLine, OtherValuesAreNotMasked) {
-  const std::vector<std::string> words = Words(
+  const std::vector<std::string> words = SplitWords(
       "java -Dmonkey=1 -Dauthor=me -Dtokenizer=x -Dpasses=3 -Dsecret -cp /a/key:/secret/b Main "
       "--user me@example.org http://host:80/ -Dpassword= sk-1");
   EXPECT_EQ(MaskSecrets(words), words);
@@ -65,11 +65,11 @@ TEST(CommandLine, SharedOneHasNoValuesOrArguments) {
              {"java @all -phunter2", "java @all"},
              {"/usr/bin/keytool -list x", "keytool"},
              {"java -jar", "java -jar"}}) {
-    EXPECT_EQ(ShareableCommandLine(Words(line)), shared);
+    EXPECT_EQ(ShareableCommandLine(SplitWords(line)), shared);
   }
   EXPECT_EQ(ShareableCommandLine({}), "");
-  EXPECT_EQ(MainOf(Words("java -cp x -jar a.jar b")), "a.jar");
-  EXPECT_EQ(MainOf(Words("/bin/javac A.java")), "javac");
+  EXPECT_EQ(MainOf(SplitWords("java -cp x -jar a.jar b")), "a.jar");
+  EXPECT_EQ(MainOf(SplitWords("/bin/javac A.java")), "javac");
 }
 
 TEST(CommandLine, MainClassOfAnArgumentFileIsRestored) {
@@ -77,7 +77,7 @@ TEST(CommandLine, MainClassOfAnArgumentFileIsRestored) {
                                             {"java @all Z", "java @all Main Z"},
                                             {"java @all", "java @all Main"},
                                             {"java @some Main X Y Z", "java @some Main X Y Z"}}) {
-    std::vector<std::string> words = Words(line);
+    std::vector<std::string> words = SplitWords(line);
     RestoreMain(words, "Main X Y Z");
     EXPECT_EQ(absl::StrJoin(words, " "), restored);
   }

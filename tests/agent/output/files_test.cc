@@ -8,7 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kWords = 600'000;
+constexpr size_t kFileWords = 600'000;
 
 class FilesTest : public RecorderFixture {
  protected:
@@ -20,7 +20,7 @@ class FilesTest : public RecorderFixture {
     for (int id = 1; id <= 8; ++id) {
       recorder->Emit(RecordId::kThread, {id, "t", false});
       recorder->Emit(RecordId::kGcStart, {id});
-      probe.Count(kWords / 8);
+      probe.Count(kFileWords / 8);
     }
     recorder->Finish();
     return ListParts(FollowLinks(path_)).rbegin()->first;
@@ -42,7 +42,7 @@ TEST_F(FilesTest, AnyPartOrThePlainNameGivesTheWholeTraceOnce) {
     WriteBytes(folder_ / "joined", joined);
     for (const std::string& name : {path_, Part(1), Part(last), folder_ / "joined"}) {
       TraceContents trace = ReadContents(name);
-      ExpectCount(trace, kWords);
+      ExpectCount(trace, kFileWords);
       EXPECT_FALSE(trace.summary.partial);
       EXPECT_EQ(trace.threads[0].records.size(), 16);
     }
@@ -61,7 +61,7 @@ TEST_F(FilesTest, EachPartReadsAloneWithTheEntitiesSoFar) {
     EXPECT_EQ(CountNamed(trace.threads[0].records, "Thread"), events);
   }
   EXPECT_EQ(events, 8);
-  EXPECT_TRUE(words.size() == kWords && CountsUp(words));
+  EXPECT_TRUE(words.size() == kFileWords && CountsUp(words));
 }
 
 TEST_F(FilesTest, MissingPartsAreNamed) {
@@ -90,7 +90,7 @@ TEST_F(FilesTest, DamageAnywhereInAPartSparesTheLaterOnes) {
         TraceContents trace = ReadContents(Part(part));
         EXPECT_FALSE(trace.whole());
         EXPECT_TRUE(Contains(trace.problems, Part(part))) << trace.problems;
-        EXPECT_EQ(trace.threads[1].words.back(), kWords);
+        EXPECT_EQ(trace.threads[1].words.back(), kFileWords);
       }
     }
     WriteBytes(Part(part), bytes);
@@ -114,7 +114,7 @@ TEST_F(FilesTest, OldTraceIsReplacedWithItsPartsWholeOrCut) {
   fs::resize_file(Part(2), 3);
   WriteBytes(Part(9999), "somebody's notes");
   options_.split_bytes = 0;
-  RecordCount(kWords);
+  RecordCount(kFileWords);
   EXPECT_EQ(ListParts(path_).size(), 1);
   for (const size_t size : {5000, 20, 1, 0}) {
     fs::resize_file(path_, size);
@@ -146,7 +146,7 @@ TEST_F(FilesTest, LinksAreFollowed) {
   }
   RecordParts();
   EXPECT_TRUE(fs::is_symlink(path_) && fs::exists(folder_ / "disk/real.0002.trail"));
-  ExpectCount(ReadContents(path_), kWords);
+  ExpectCount(ReadContents(path_), kFileWords);
 }
 
 TEST_F(FilesTest, FinishedRecorderLetsGoOfItsFile) {
@@ -161,11 +161,11 @@ TEST_F(FilesTest, LiveTraceIsNeverReplaced) {
     for (const uint64_t second_split : {0, 1 << 16}) {
       options_.split_bytes = first_split;
       std::unique_ptr<Recorder> first = Open();
-      Probe(first->OpenLog(ThreadId{1})).Count(kWords);
+      Probe(first->OpenLog(ThreadId{1})).Count(kFileWords);
       options_.split_bytes = second_split;
       RecordCount(7);
       first.reset();
-      ExpectCount(ReadContents(path_), kWords);
+      ExpectCount(ReadContents(path_), kFileWords);
       ExpectCount(ReadContents(folder_ / ("run-" + std::to_string(getpid()) + ".trail")), 7);
     }
   }

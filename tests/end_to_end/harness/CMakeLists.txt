@@ -1,5 +1,5 @@
 startrail_library(startrail_harness startrail_spec GTest::gtest)
-target_compile_options(startrail_harness PRIVATE -O0)
+startrail_test_code(startrail_harness)
 target_compile_definitions(startrail_harness PRIVATE
   STARTRAIL_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   STARTRAIL_BUILD_DIR="${PROJECT_BINARY_DIR}"

@@ -34,6 +34,7 @@ std::string BuildPath(std::string_view relative);
 std::string AgentFlag(std::string_view options);
 Argv JavaCommand(std::string_view program, const Argv& jvm_flags = {});
 Argv StartrailCommand(const Argv& arguments);
+inline Outcome Startrail(const Argv& arguments) { return RunProcess(StartrailCommand(arguments)); }
 
 struct TracedRun : Outcome {
   std::string trace;  // its path

@@ -39,18 +39,18 @@ void ExpectLeak(const Row& outputs, int grown, int leaked, const std::string& sh
       (Row{"com.example.Session", "16", absl::StrCat(leaked), absl::StrCat(16 * leaked), share}));
 }
 
-Row Triggers() { return Column(Output({"heap", "leak.trail", "--list"}), 1); }
+Row LeakTriggers() { return Column(Output({"heap", "leak.trail", "--list"}), 1); }
 
 TEST(LeakRecipe, WorksOnAProgramThatNeverCollects) {
   ExpectLeak(FollowRecipe("-Dcached=0 -Dsessions=990 -Dperiod=1000"), 100, 99, "99.0%");
-  EXPECT_EQ(Triggers(), (Row{"start", "exit"}));
+  EXPECT_EQ(LeakTriggers(), (Row{"start", "exit"}));
 }
 
 TEST(LeakRecipe, PassesOverTheWarmUpOfOneThatCollectsOften) {
   // Of 40 collections, numbers 1, 2, 4, 8, 16 and 32 are dumped. The middle dump is that of
   // number 4.
   ExpectLeak(FollowRecipe("-Dcached=100 -Dsessions=4000 -Dperiod=100"), 360, 400, "99.7%");
-  EXPECT_EQ(Triggers(), (Row{"start", "gc", "gc", "gc", "gc", "gc", "gc", "exit"}));
+  EXPECT_EQ(LeakTriggers(), (Row{"start", "gc", "gc", "gc", "gc", "gc", "gc", "exit"}));
 }
 
 TEST(HeapNames, WhatMatchesNothingIsNamedWithTheNearest) {

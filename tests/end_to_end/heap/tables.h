@@ -44,7 +44,6 @@ inline int64_t CountOf(const ClassTotals& totals, const std::string& name) {
   return totals.contains(name) ? totals.at(name)[0] : 0;
 }
 
-inline Outcome Startrail(const Argv& arguments) { return RunProcess(StartrailCommand(arguments)); }
 
 inline std::string Output(const Argv& arguments) {
   const Outcome tool = Startrail(arguments);

@@ -22,7 +22,6 @@ inline std::string TraceProfiled(int rounds = 10, const std::string& spec = "use
   return TraceOnly("Profiled " + std::to_string(rounds), "Profiled*", spec);
 }
 
-inline Outcome Startrail(const Argv& arguments) { return RunProcess(StartrailCommand(arguments)); }
 // The stdout of a command that must succeed.
 std::string OutputOf(const Argv& command);
 // Gives the path of the export.

@@ -17,8 +17,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr ThreadId kMain = Sample::kMain;
-constexpr ThreadId kWorker = Sample::kWorker;
 
 class Check : public testing::Test, public Sample {
  protected:

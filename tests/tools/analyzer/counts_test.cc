@@ -8,7 +8,6 @@ using By = CountsOperation::By;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr ThreadId kMain = Sample::kMain;
 
 TEST(Counts, MultiplyPathsOut) {
   Sample trace;

@@ -14,7 +14,6 @@
 namespace startrail {
 namespace {
 
-constexpr ThreadId kMain = Sample::kMain;
 
 int64_t PeakMegabytes() {
   rusage usage{};

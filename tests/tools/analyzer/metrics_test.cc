@@ -7,8 +7,6 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-constexpr ThreadId kMain = Sample::kMain;
-constexpr ThreadId kWorker = Sample::kWorker;
 constexpr uint16_t kPackagePrivate = 0;
 constexpr uint16_t kPublicAbstract = 0x401;
 

@@ -13,7 +13,6 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr ThreadId kMain = Sample::kMain;
 constexpr RecordFormat kStable{.ids = false, .times = false};
 
 std::string Print(Sample& trace, const PrintFilter& filter = {}, RecordFormat format = kStable) {

@@ -23,6 +23,9 @@
 
 namespace startrail {
 
+constexpr ThreadId kMain = TraceBuilder::kMain;
+constexpr ThreadId kWorker = TraceBuilder::kWorker;
+
 struct MainTokens {
   MethodId method;
   Token enter, bare_return, test, call, leave, allocate, again, handler;

@@ -28,7 +28,7 @@ std::vector<Sale> RandomSales(std::mt19937& random) {
   return sales;
 }
 
-std::unique_ptr<TraceIndex> Index(const std::vector<Sale>& sales, const IndexLimits& limits) {
+std::unique_ptr<TraceIndex> IndexOfSales(const std::vector<Sale>& sales, const IndexLimits& limits) {
   const std::string bytes = WriteShopTrace(sales);
   const int file = memfd_create("trace", 0);
   EXPECT_EQ(pwrite(file, bytes.data(), bytes.size(), 0), std::ssize(bytes));
@@ -59,7 +59,7 @@ TEST(ViewerIndex, AnswersExactlyForAnyRangeAfterMergingSegments) {
   std::mt19937 random(1);
   const std::vector<Sale> sales = RandomSales(random);
   const IndexLimits limits{.memory = 40'000, .first_segment_steps = 50, .reread_steps = 1'000'000};
-  const std::unique_ptr<TraceIndex> index = Index(sales, limits);
+  const std::unique_ptr<TraceIndex> index = IndexOfSales(sales, limits);
   size_t memory = 0;
   const std::shared_ptr<const Slices> whole = *index->Slice({{}, index->end()});
   for (const Segment* segment : whole->segments) memory += segment->memory();
@@ -76,7 +76,7 @@ TEST(ViewerIndex, WidensARangeThatItCannotReadAgain) {
   std::mt19937 random(2);
   const std::vector<Sale> sales = RandomSales(random);
   setenv("TMPDIR", "/nonexistent", 1);
-  const std::unique_ptr<TraceIndex> index = Index(sales, {});
+  const std::unique_ptr<TraceIndex> index = IndexOfSales(sales, {});
   unsetenv("TMPDIR");
   EXPECT_THAT(index->notices(), ElementsAre(testing::HasSubstr("temporary file")));
   const Range range = CheckTotals(*index, sales, 1'000'000, 1'000'500);
