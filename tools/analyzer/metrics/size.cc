@@ -52,7 +52,7 @@ struct LoadAndRun {
 
 // Leaves out code that ran but whose loading is not in the trace: that of a redefined class, or
 // of one loaded in a part that was not read.
-LoadAndRun Coverage(const SpaceProfile& space) {
+LoadAndRun CoveredCode(const SpaceProfile& space) {
   LoadAndRun coverage{Load(space)};
   for (const ClassId id : space.class_loads) {
     const ClassFile* file = space.program.FileOf(id);
@@ -68,12 +68,12 @@ LoadAndRun Coverage(const SpaceProfile& space) {
 }
 
 MetricValue DeadCode(const SpaceProfile& space) {
-  const auto [load, run] = space.Shared(Coverage);
+  const auto [load, run] = space.Shared(CoveredCode);
   return load - run;
 }
 
 MetricValue CodeCoverage(const SpaceProfile& space) {
-  const auto [load, run] = space.Shared(Coverage);
+  const auto [load, run] = space.Shared(CoveredCode);
   return Divide(run, load);
 }
 
