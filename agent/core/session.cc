@@ -141,7 +141,7 @@ void Session::FinishTrace() {
   recorder_->Finish();
 }
 
-void Session::CatchUp(ThreadState& thread, Token token) {
+void Session::EmitPartialPath(ThreadState& thread, Token token) {
   if (token != 0) thread.log->Inject(MakeWord(WordKind::kReached, token));
 }
 
@@ -149,7 +149,7 @@ void Session::Record(const Site& site, RecordId id, std::initializer_list<Value>
   ThreadState& thread = threads_->Current();
   const MountedScope mounted(*threads_, thread);
   if (!thread.recording()) return;
-  CatchUp(thread, site.position.token);
+  EmitPartialPath(thread, site.position.token);
   thread.log->Emit(id, values);
 }
 

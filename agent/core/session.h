@@ -75,7 +75,7 @@ class Session : public EventSource {
   bool late() const { return late_; }
 
   // Records the part of its path that a frame has run, so that what comes next follows it.
-  static void CatchUp(ThreadState& thread, Token token);
+  static void EmitPartialPath(ThreadState& thread, Token token);
   // Records an event of the current thread, which stands at `site`, unless that is left out.
   void Record(const Site& site, RecordId id, std::initializer_list<Value> values);
 

@@ -86,21 +86,21 @@ void LayoutEvents::OnDetach(Jni /*jni*/) {
   if (server_ != nullptr) server_->Stop("the agent has detached from the JVM");
 }
 
-LayoutCamera& LayoutEvents::camera() {
-  if (camera_) return *camera_;
-  LayoutCamera& camera = camera_.emplace(session().structs());
+LayoutSampler& LayoutEvents::sampler() {
+  if (sampler_) return *sampler_;
+  LayoutSampler& sampler = sampler_.emplace(session().structs());
   const auto untraced = [&](const char* reason, const char* what, const std::string& why) {
     if (!in_trace_ || why.empty()) return;
     session().Untraced(ClassId::kNone, MethodId::kNone, reason, what + why);
   };
-  untraced("gc-layout", "HeapLayout has only totals: ", camera.fallback());
-  untraced("gc-layout-kind", "HeapLayout does not tell minor from major: ", camera.why_no_kinds());
-  return camera;
+  untraced("gc-layout", "HeapLayout has only totals: ", sampler.fallback());
+  untraced("gc-layout-kind", "HeapLayout does not tell minor from major: ", sampler.why_no_kinds());
+  return sampler;
 }
 
 LayoutEvents::Snapshot LayoutEvents::Take() {
   const uint64_t now = session().recorder().Now();
-  Snapshot snapshot{camera().Take()};
+  Snapshot snapshot{sampler().Take()};
   snapshot.layout.time = now;
   snapshot.layout.compensation = compensation_ + (now - charged_since_.value_or(now));
   snapshot.layout.pause = pauses_;
@@ -132,7 +132,7 @@ void LayoutEvents::OnPauseStart() {
   watched_ = (in_trace_ && session().recorder().active()) || has_viewer();
   if (!watched_) return;
   const Charge charge(*this);
-  camera().BeginPause();
+  sampler().BeginPause();
   using enum LayoutEvent;
   if (in_trace_ || std::ranges::any_of(std::array{kMinorStart, kMajorStart, kOtherStart},
                                        [&](auto event) { return server_->feed().Wants(event); })) {
@@ -143,7 +143,7 @@ void LayoutEvents::OnPauseStart() {
 void LayoutEvents::OnPauseOver() {
   if (!watched_) return;
   const Charge charge(*this);
-  events_ = camera().EndPause();
+  events_ = sampler().EndPause();
   if (!start_) return;
   start_->layout.event = events_.start;
   start_->layout.cause = events_.cause;

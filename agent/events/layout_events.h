@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "agent/core/event_source.h"
-#include "agent/hotspot/drivers/layout_camera.h"
+#include "agent/hotspot/drivers/layout_sampler.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/live/live_server.h"
 #include "agent/sinks/message.h"
@@ -48,7 +48,7 @@ class LayoutEvents : public EventSource {
 
   bool has_viewer() const { return server_ != nullptr && server_->feed().connected(); }
   // Waits for its first use: the heap does not exist at Start, and may never be looked at.
-  LayoutCamera& camera();
+  LayoutSampler& sampler();
   Snapshot Take();
   void Record(Snapshot& snapshot);
   void GreetViewer();
@@ -62,7 +62,7 @@ class LayoutEvents : public EventSource {
   // thread may take the lock to show a new viewer the heap.
   std::mutex mutex_;
   bool in_pause_ = false;
-  std::optional<LayoutCamera> camera_;
+  std::optional<LayoutSampler> sampler_;
   uint64_t pauses_ = 0;
   uint64_t compensation_ = 0;
   std::optional<uint64_t> charged_since_;

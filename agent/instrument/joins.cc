@@ -9,17 +9,18 @@ namespace {
 constexpr int kMaxRepeatedNodes = 32;
 constexpr size_t kUsualInstructions = 256;
 
-bool CanPass(const std::vector<Instruction>& instructions, std::span<const Stop> stops,
+bool CanPass(const std::vector<Instruction>& instructions, std::span<const ProbePoint> points,
              std::span<const Join> joins, size_t join) {
   absl::InlinedVector<size_t, kMaxRepeatedNodes> pending = {join};
   for (int nodes = 0; !pending.empty(); ++nodes) {
-    const size_t last = EndOfRun(instructions, stops, joins, pending.back());
+    const size_t last = EndOfRun(instructions, points, joins, pending.back());
     pending.pop_back();
-    const Stop::Role role = stops[last].role;
-    if (nodes == kMaxRepeatedNodes || role == Stop::kMayThrow || role == Stop::kRecordsAfter) {
+    const ProbePoint::Role role = points[last].role;
+    if (nodes == kMaxRepeatedNodes || role == ProbePoint::kMayThrow ||
+        role == ProbePoint::kRecordsAfter) {
       return false;
     }
-    if (role == Stop::kRecordsBefore) continue;
+    if (role == ProbePoint::kRecordsBefore) continue;
     JumpTargets successors = DistinctTargets(instructions[last]);
     if (instructions[last].FallsThrough() && last + 1 < instructions.size()) {
       successors.push_back(last + 1);
@@ -42,10 +43,10 @@ JumpTargets DistinctTargets(const Instruction& instruction) {
   return targets;
 }
 
-size_t EndOfRun(const std::vector<Instruction>& instructions, std::span<const Stop> stops,
+size_t EndOfRun(const std::vector<Instruction>& instructions, std::span<const ProbePoint> points,
                 std::span<const Join> joins, size_t first) {
   size_t last = first;
-  while (stops[last].role == Stop::kNone && instructions[last].targets.empty() &&
+  while (points[last].role == ProbePoint::kNone && instructions[last].targets.empty() &&
          last + 1 < instructions.size() && joins[last + 1] == Join::kNone &&
          instructions[last].FallsThrough()) {
     ++last;
@@ -53,7 +54,7 @@ size_t EndOfRun(const std::vector<Instruction>& instructions, std::span<const St
   return last;
 }
 
-std::vector<Join> FindJoins(const Code& code, std::span<const Stop> stops) {
+std::vector<Join> FindJoins(const Code& code, std::span<const ProbePoint> points) {
   const std::vector<Instruction>& instructions = code.instructions;
   absl::InlinedVector<int, kUsualInstructions> ways_in(instructions.size() + 1);
   // Some ways in cannot set the position for one target alone.
@@ -82,7 +83,7 @@ std::vector<Join> FindJoins(const Code& code, std::span<const Stop> stops) {
     if (ways_in[i] > 1) joins[i] = Join::kRecorded;
   }
   for (size_t i = joins.size(); i-- > 0;) {
-    if (joins[i] == Join::kRecorded && !must_record[i] && CanPass(instructions, stops, joins, i)) {
+    if (joins[i] == Join::kRecorded && !must_record[i] && CanPass(instructions, points, joins, i)) {
       joins[i] = Join::kPassed;
     }
   }

@@ -11,9 +11,9 @@
 namespace startrail {
 namespace {
 
-bool CanThrow(std::span<const Stop> stops) {
-  return std::ranges::any_of(stops, [](const Stop& stop) {
-    return stop.role != Stop::kNone && (stop.flags & FlowNode::kLeaves) == 0;
+bool CanThrow(std::span<const ProbePoint> points) {
+  return std::ranges::any_of(points, [](const ProbePoint& point) {
+    return point.role != ProbePoint::kNone && (point.flags & FlowNode::kLeaves) == 0;
   });
 }
 
@@ -21,20 +21,20 @@ bool CanThrow(std::span<const Stop> stops) {
 class MethodRewriter {
  public:
   MethodRewriter(const MethodBody& body, const ProbeSelection& selection,
-                 std::span<const Stop> stops, const PathPlan& plan, FrameProbes& frame,
+                 std::span<const ProbePoint> points, const PathPlan& plan, FrameProbes& frame,
                  SiteProbes& sites, ProbeWriter& out)
       : body_(body),
         selection_(selection),
-        stops_(stops),
+        points_(points),
         plan_(plan),
         frame_(frame),
         sites_(sites),
         out_(out),
         cover_(body, out),
-        known_at_(stops.size()) {}
+        known_at_(points.size()) {}
 
   void Run() {
-    const bool can_throw = CanThrow(stops_);
+    const bool can_throw = CanThrow(points_);
     const bool covered = can_throw && frame_.WatchesExits();
     frame_.Enter();
     if (selection_.instructions) {
@@ -43,7 +43,7 @@ class MethodRewriter {
       // The node after the standard ones is the first run, so that its move comes free.
       out_.TrackPosition(in_local, plan_.steps.front().is_join ? kEmptyNode : kEmptyNode + 1);
     }
-    for (size_t i = 0; i < stops_.size(); ++i) {
+    for (size_t i = 0; i < points_.size(); ++i) {
       out_.Begin(i);
       // HotSpot takes every handler for live, so a guard would bring a dead jsr to life, and its
       // subroutine's stack would meet the guard's.
@@ -115,7 +115,7 @@ class MethodRewriter {
     const Instruction& instruction = body_.code.instructions[index];
     out_.Apply(plan_.steps[index].before);
     if (instruction.kind() == OpcodeKind::kReturn) return frame_.Return(index);
-    if (stops_[index].role != Stop::kNone) frame_.NoteOffset(index);
+    if (points_[index].role != ProbePoint::kNone) frame_.NoteOffset(index);
     sites_.Before(index);
     frame_.Before(index);
     out_.Apply(plan_.steps[index].leaving);
@@ -124,7 +124,7 @@ class MethodRewriter {
 
   const MethodBody& body_;
   const ProbeSelection& selection_;
-  std::span<const Stop> stops_;
+  std::span<const ProbePoint> points_;
   const PathPlan& plan_;
   FrameProbes& frame_;
   SiteProbes& sites_;
@@ -133,24 +133,26 @@ class MethodRewriter {
   std::vector<std::optional<int32_t>> known_at_;
 };
 
-MethodCode DescribeCode(const MethodBody& body, std::span<const Stop> stops, const PathPlan& plan,
-                        Token first_token, const ProbeDuties& duties, const FrameProbes& frame,
-                        const ProbeWriter& out) {
+MethodCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> points,
+                        const PathPlan& plan, Token first_token, const ProbeDuties& duties,
+                        const FrameProbes& frame, const ProbeWriter& out) {
   MethodCode code{out.code_length(), {}, first_token};
   if (const std::optional<Label> entered = frame.entered())
     code.entered_at = out.OffsetOf(*entered);
   code.leaving_nodes.resize(plan.nodes.size());
   for (size_t i = 0; i < plan.nodes.size(); ++i)
     code.leaving_nodes[i] = (plan.nodes[i].flags & FlowNode::kLeaves) != 0;
-  code.positions.reserve(stops.size() - std::ranges::count(stops, Stop::kNone, &Stop::role));
-  for (size_t i = 0; i < stops.size(); ++i) {
-    const Stop::Role role = stops[i].role;
-    if (role == Stop::kNone) continue;
+  code.positions.reserve(points.size() -
+                         std::ranges::count(points, ProbePoint::kNone, &ProbePoint::role));
+  for (size_t i = 0; i < points.size(); ++i) {
+    const ProbePoint::Role role = points[i].role;
+    if (role == ProbePoint::kNone) continue;
     const Instruction& instruction = body.code.instructions[i];
     const Move& move = plan.steps[i].before;
     const bool returns = instruction.kind() == OpcodeKind::kReturn;
-    const bool unrecorded = (role != Stop::kRecordsBefore || (returns && duties.counts_locks)) &&
-                            move.kind == Move::kSet;
+    const bool unrecorded =
+        (role != ProbePoint::kRecordsBefore || (returns && duties.counts_locks)) &&
+        move.kind == Move::kSet;
     code.positions.push_back({static_cast<uint16_t>(out.NewOffset(i)), instruction.offset,
                               unrecorded ? first_token + move.value : 0,
                               AllocationKey(*body.file, instruction), returns});
@@ -164,13 +166,13 @@ absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPo
                                               MethodId id, const ProbeSelection& selection,
                                               const ProbeDuties& duties, ReserveTokens reserve,
                                               FindOpaqueCallee find_callee) {
-  const std::vector<Stop> stops = FindStops(body, selection);
+  const std::vector<ProbePoint> points = FindProbePoints(body, selection);
   PathPlan plan = selection.instructions
-                      ? PlanPaths(body, stops, !FrameProbes::RecordsEntry(selection, duties))
+                      ? PlanPaths(body, points, !FrameProbes::RecordsEntry(selection, duties))
                       : PlanWithoutPaths(body);
   const std::vector<Token> site_nodes = SiteProbes::AddNodes(body, selection, plan);
   const FrameProbes::Nodes frame_nodes =
-      FrameProbes::AddNodes(body, selection, duties, CanThrow(stops), plan);
+      FrameProbes::AddNodes(body, selection, duties, CanThrow(points), plan);
   for (FlowNode& node : plan.nodes) {
     if (body.is_constructor()) node.flags |= FlowNode::kConstructor;
   }
@@ -182,14 +184,14 @@ absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPo
     return absl::ResourceExhaustedError("the trace has used all of its 536 million tokens");
   }
   ProbeWriter out(body, pool, id, result.first_token);
-  SiteProbes sites(body, selection, stops, site_nodes, find_callee, out);
+  SiteProbes sites(body, selection, points, site_nodes, find_callee, out);
   FrameProbes frame(body, selection, duties, frame_nodes, sites, out);
-  MethodRewriter(body, selection, stops, plan, frame, sites, out).Run();
+  MethodRewriter(body, selection, points, plan, frame, sites, out).Run();
   absl::StatusOr<std::string> attribute = out.Finish();
   if (!attribute.ok()) return attribute.status();
 
   if (out.code_length() != body.code.bytecode.size()) result.code_attribute = *std::move(attribute);
-  result.code = DescribeCode(body, stops, plan, result.first_token, duties, frame, out);
+  result.code = DescribeCode(body, points, plan, result.first_token, duties, frame, out);
   if (records_tokens) result.nodes = std::move(plan.nodes);
   return result;
 }

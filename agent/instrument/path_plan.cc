@@ -23,9 +23,9 @@ struct Way {
 
 class Planner {
  public:
-  Planner(const MethodBody& body, std::span<const Stop> stops, std::span<const Join> joins)
+  Planner(const MethodBody& body, std::span<const ProbePoint> points, std::span<const Join> joins)
       : instructions_(body.code.instructions),
-        stops_(stops),
+        points_(points),
         joins_(joins),
         plan_(PlanWithoutPaths(body)),
         continued_(instructions_.size()) {}
@@ -92,16 +92,16 @@ class Planner {
   }
 
   void AddRun(size_t first, Way way) {
-    const size_t last = EndOfRun(instructions_, stops_, joins_, first);
-    const Stop& stop = stops_[last];
+    const size_t last = EndOfRun(instructions_, points_, joins_, first);
+    const ProbePoint& point = points_[last];
     const auto node = static_cast<uint32_t>(plan_.nodes.size());
     plan_.nodes.push_back({way.parent == kNoParent ? 0 : node - way.parent,
                            instructions_[last].offset, static_cast<uint16_t>(last - first + 1),
-                           static_cast<uint8_t>(stop.flags | (way.enters ? FlowNode::kEnters : 0)),
-                           stop.operands});
+                           static_cast<uint8_t>(point.flags | (way.enters ? FlowNode::kEnters : 0)),
+                           point.operands});
     way.parent = node;
-    if (stop.role != Stop::kNone) Place(plan_.steps[last].before, node, way);
-    if (stop.role == Stop::kNone || stop.role == Stop::kMayThrow) {
+    if (point.role != ProbePoint::kNone) Place(plan_.steps[last].before, node, way);
+    if (point.role == ProbePoint::kNone || point.role == ProbePoint::kMayThrow) {
       Leave(last, way);
     } else if (!continued_[last]) {
       continued_[last] = true;
@@ -142,7 +142,7 @@ class Planner {
   };
 
   const std::vector<Instruction>& instructions_;
-  std::span<const Stop> stops_;
+  std::span<const ProbePoint> points_;
   std::span<const Join> joins_;
   PathPlan plan_;
   absl::InlinedVector<Pending, 16> pending_;
@@ -165,13 +165,13 @@ PathPlan PlanWithoutPaths(const MethodBody& body) {
   return plan;
 }
 
-PathPlan PlanPaths(const MethodBody& body, std::span<const Stop> stops, bool enters) {
-  std::vector<Join> joins = FindJoins(body.code, stops);
-  if (std::optional<PathPlan> plan = Planner(body, stops, joins).Run(enters))
+PathPlan PlanPaths(const MethodBody& body, std::span<const ProbePoint> points, bool enters) {
+  std::vector<Join> joins = FindJoins(body.code, points);
+  if (std::optional<PathPlan> plan = Planner(body, points, joins).Run(enters))
     return *std::move(plan);
   // With every join recorded there is at most one node for each instruction.
   std::ranges::replace(joins, Join::kPassed, Join::kRecorded);
-  return Planner(body, stops, joins).Run(enters).value_or(PathPlan());
+  return Planner(body, points, joins).Run(enters).value_or(PathPlan());
 }
 
 }  // namespace startrail

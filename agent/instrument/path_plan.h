@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "agent/instrument/stops.h"
+#include "agent/instrument/probe_points.h"
 #include "classfile/method_body.h"
 #include "proto/flow/flow.h"
 
@@ -46,6 +46,6 @@ struct PathPlan {
 // Has only the three standard nodes, and marks only handlers.
 PathPlan PlanWithoutPaths(const MethodBody& body);
 // `enters`: the first paths stand for the method's entry too.
-PathPlan PlanPaths(const MethodBody& body, std::span<const Stop> stops, bool enters);
+PathPlan PlanPaths(const MethodBody& body, std::span<const ProbePoint> points, bool enters);
 
 }  // namespace startrail

@@ -40,7 +40,8 @@ std::vector<Token> SiteProbes::AddNodes(const MethodBody& body, const ProbeSelec
 
 void SiteProbes::Before(size_t index) {
   const Instruction& instruction = body_.code.instructions[index];
-  if (selection_.instructions && stops_[index].role == Stop::kRecordsBefore) RecordPath(index);
+  if (selection_.instructions && points_[index].role == ProbePoint::kRecordsBefore)
+    RecordPath(index);
   if (instruction.kind() == OpcodeKind::kInvoke) {
     BeforeCall(index);
   } else if (instruction.kind() == OpcodeKind::kField) {
@@ -74,7 +75,7 @@ void SiteProbes::RecordPath(size_t index) {
     out_.PushPosition(kEmptyNode);
     out_.Call(call);
   };
-  switch (stops_[index].operands) {
+  switch (points_[index].operands) {
     case Operands::kCallReceiver: {
       const std::string_view descriptor = body_.file->pool.Member(instruction.index).descriptor;
       return out_.WithCopyUnder(ParseMethodDescriptor(descriptor).value().parameters,

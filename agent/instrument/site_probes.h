@@ -19,11 +19,12 @@ class SiteProbes {
                                      PathPlan& plan);
 
   // `own_nodes` is what AddNodes gave.
-  SiteProbes(const MethodBody& body, const ProbeSelection& selection, std::span<const Stop> stops,
-             std::span<const Token> own_nodes, FindOpaqueCallee find_callee, ProbeWriter& out)
+  SiteProbes(const MethodBody& body, const ProbeSelection& selection,
+             std::span<const ProbePoint> points, std::span<const Token> own_nodes,
+             FindOpaqueCallee find_callee, ProbeWriter& out)
       : body_(body),
         selection_(selection),
-        stops_(stops),
+        points_(points),
         own_nodes_(own_nodes),
         callees_(body, selection, find_callee, out),
         out_(out) {}
@@ -48,7 +49,7 @@ class SiteProbes {
 
   const MethodBody& body_;
   const ProbeSelection& selection_;
-  std::span<const Stop> stops_;
+  std::span<const ProbePoint> points_;
   std::span<const Token> own_nodes_;
   CalleeProbes callees_;
   ProbeWriter& out_;

@@ -25,16 +25,17 @@ constexpr std::chrono::milliseconds kFarewellPatience(200);
 
 absl::StatusOr<std::unique_ptr<LiveServer>> LiveServer::Open(const std::string& address,
                                                              bool watches_signals) {
-  absl::StatusOr<std::unique_ptr<Door>> door = Door::Open(address);
-  if (!door.ok()) return door.status();
+  absl::StatusOr<std::unique_ptr<ViewerListener>> listener = ViewerListener::Open(address);
+  if (!listener.ok()) return listener.status();
   FileDescriptor alarm(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
   if (!alarm.valid()) return SystemError("cannot listen on " + address);
   return std::unique_ptr<LiveServer>(
-      new LiveServer(*std::move(door), std::move(alarm), watches_signals));
+      new LiveServer(*std::move(listener), std::move(alarm), watches_signals));
 }
 
-LiveServer::LiveServer(std::unique_ptr<Door> door, FileDescriptor alarm, bool watches_signals)
-    : door_(std::move(door)),
+LiveServer::LiveServer(std::unique_ptr<ViewerListener> listener, FileDescriptor alarm,
+                       bool watches_signals)
+    : listener_(std::move(listener)),
       alarm_(std::move(alarm)),
       feed_([this] { Wake(); }, watches_signals) {}
 
@@ -52,7 +53,7 @@ void LiveServer::Stop(const std::string& reason) {
   stopping_ = true;
   Wake();
   if (thread_.joinable()) thread_.join();
-  door_.reset();
+  listener_.reset();
   callers_.clear();
   const std::string rest = feed_.TakeOutput();
   feed_.Disconnect();
@@ -80,7 +81,7 @@ void LiveServer::Run() {
 
 void LiveServer::Await() const {
   std::vector<pollfd> waits = {{alarm_.get(), POLLIN, 0}};
-  if (!cannot_accept_) waits.push_back({door_->descriptor(), POLLIN, 0});
+  if (!cannot_accept_) waits.push_back({listener_->descriptor(), POLLIN, 0});
   for (const Connection& caller : callers_) waits.push_back({caller.socket().get(), POLLIN, 0});
   if (viewer_) {
     const auto events = static_cast<int16_t>(viewer_->has_unsent() ? POLLIN | POLLOUT : POLLIN);
@@ -92,7 +93,7 @@ void LiveServer::Await() const {
 }
 
 void LiveServer::Accept() {
-  FileDescriptor socket(accept4(door_->descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
+  FileDescriptor socket(accept4(listener_->descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
   cannot_accept_ = !socket.valid() && errno != EAGAIN && errno != ECONNABORTED;
   if (!socket.valid()) return;
   const int on = 1;
@@ -110,7 +111,7 @@ bool LiveServer::Hear(Connection& caller) {
       absl::InvalidArgumentError("this is Startrail's agent, which talks to `startrail view`");
   if (message && message->kind == LiveMessageKind::kHello) hello = DecodeHello(message->body);
   const absl::Status status =
-      hello.ok() ? door_->Admit(caller.socket(), hello->token) : hello.status();
+      hello.ok() ? listener_->Admit(caller.socket(), hello->token) : hello.status();
   if (!status.ok()) {
     caller.Leave(std::string(status.message()));
     return true;

@@ -12,8 +12,8 @@
 
 #include "absl/status/statusor.h"
 #include "agent/live/connection.h"
-#include "agent/live/door.h"
 #include "agent/live/feed.h"
+#include "agent/live/viewer_listener.h"
 
 namespace startrail {
 
@@ -25,7 +25,7 @@ class LiveServer {
   ~LiveServer() { Stop(""); }
 
   // For the user; may be empty.
-  std::string note() const { return door_->note(); }
+  std::string note() const { return listener_->note(); }
   Feed& feed() { return feed_; }
   // The thread calls `on_viewer` for each that it admits, which must lead to Feed::Greet.
   absl::Status Start(LiveInfo info, std::function<void()> on_viewer);
@@ -33,7 +33,7 @@ class LiveServer {
   void Stop(const std::string& reason);
 
  private:
-  LiveServer(std::unique_ptr<Door> door, FileDescriptor alarm, bool watches_signals);
+  LiveServer(std::unique_ptr<ViewerListener> listener, FileDescriptor alarm, bool watches_signals);
 
   void Wake() const;
   void Run();
@@ -45,7 +45,7 @@ class LiveServer {
   bool Serve(Connection& viewer);
   void DropViewer();
 
-  std::unique_ptr<Door> door_;
+  std::unique_ptr<ViewerListener> listener_;
   const FileDescriptor alarm_;  // an eventfd that wakes the thread
   Feed feed_;
   LiveInfo info_;

@@ -173,7 +173,7 @@ void ProbeRuntime::CatchUp(Jni jni) {
   constexpr int kCallerOfCaller = 2;
   ThreadState& thread = session().threads().Current();
   if (thread.recording()) {
-    Session::CatchUp(thread, session().sites().At(jni, kCallerOfCaller).position.token);
+    Session::EmitPartialPath(thread, session().sites().At(jni, kCallerOfCaller).position.token);
   }
 }
 

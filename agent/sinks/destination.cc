@@ -15,7 +15,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "agent/sinks/lineage.h"
+#include "agent/sinks/inherited_stream.h"
 #include "agent/sinks/message.h"
 #include "agent/sinks/trace_file.h"
 #include "base/sockets.h"

@@ -13,7 +13,7 @@ struct Destination {
   FileDescriptor descriptor;
   std::string name;
   std::string split_path = {};  // what the parts are named after, if the trace is split
-  FileDescriptor mark = {};     // see lineage.h
+  FileDescriptor mark = {};     // see inherited_stream.h
 };
 
 // Puts the process id for %p, the time for %t, and % for %%.

@@ -25,7 +25,7 @@ std::string Format(const Cell& cell, bool json) {
   return json ? "null" : "";
 }
 
-void Print(const Table& table, bool json) {
+void Print(const HeapTable& table, bool json) {
   for (size_t i = 0; !json && i < table.columns.size(); ++i) {
     std::cout << table.columns[i] << (i + 1 < table.columns.size() ? '\t' : '\n');
   }
@@ -83,7 +83,7 @@ class Heap : public Command {
     if (sort_.empty()) sort_ = by_ == "site" ? "retained" : "bytes";
     if (limit_ == 0) limit_ = objects ? kDefaultObjects : std::numeric_limits<uint64_t>::max();
 
-    absl::StatusOr<Table> table = list_ ? List() : growth_ ? Growth() : Examine(objects);
+    absl::StatusOr<HeapTable> table = list_ ? List() : growth_ ? Growth() : Examine(objects);
     if (table.ok()) {
       if (table->rows.size() > limit_) table->rows.resize(limit_);
       Print(*table, format_ == "jsonl");
@@ -116,7 +116,7 @@ class Heap : public Command {
     return HistogramByClass(loaded->graph);
   }
 
-  absl::StatusOr<Table> List() {
+  absl::StatusOr<HeapTable> List() {
     const absl::StatusOr<HeapInput> input = source_.Open(name_, {});
     if (!input.ok()) return input.status();
     const absl::Status chosen = input->Choose(dump_).status();
@@ -126,7 +126,7 @@ class Heap : public Command {
     return DumpTable(*dumps);
   }
 
-  absl::StatusOr<Table> Examine(bool objects) {
+  absl::StatusOr<HeapTable> Examine(bool objects) {
     absl::StatusOr<HeapInput> input = source_.Open(name_, {{dump_}, by_ == "site"});
     if (!input.ok()) return input.status();
     if (!objects && path_.empty()) {
@@ -147,7 +147,7 @@ class Heap : public Command {
     return ObjectTable(loaded->graph, *under, limit_);
   }
 
-  absl::StatusOr<Table> Growth() {
+  absl::StatusOr<HeapTable> Growth() {
     const bool one_input = later_name_.empty();
     absl::StatusOr<HeapInput> input =
         source_.Open(name_, {{since_, one_input ? dump_ : since_}, by_ == "site"});

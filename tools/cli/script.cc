@@ -25,9 +25,10 @@ class Script : public Command {
   }
 
   int Run() override {
-    viewer::Stage stage;
+    viewer::HeapViewState view_state;
     viewer::ScriptManager scripts(
-        stage, settings_, [&](viewer::Voice voice, std::string_view text) { Print(voice, text); });
+        view_state, settings_,
+        [&](viewer::Voice voice, std::string_view text) { Print(voice, text); });
     for (const std::string& given : paths_) {
       absl::StatusOr<std::string> path = viewer::FindScript(given);
       if (path.ok()) path = scripts.Add(*path);
@@ -44,31 +45,31 @@ class Script : public Command {
       Warn(trace_.name() + " has no heap layout; " + source.why_no_layout);
       return (*reader)->summary().problems.empty() ? kExitFailed : kExitDamaged;
     }
-    stage.player.Open(history, 0, /*filtered=*/false, /*playing=*/false);
-    Play(stage, scripts);
+    view_state.player.Open(history, 0, /*filtered=*/false, /*playing=*/false);
+    Play(view_state, scripts);
     if (scripts.any_failed()) return kExitFailed;
     return history->notices().empty() ? kExitOk : kExitDamaged;
   }
 
-  void Play(viewer::Stage& stage, viewer::ScriptManager& scripts) {
-    viewer::Stage::Lock lock(stage.mutex);
-    viewer::Player& player = stage.player;
+  void Play(viewer::HeapViewState& view_state, viewer::ScriptManager& scripts) {
+    viewer::HeapViewState::Lock lock(view_state.mutex);
+    viewer::Player& player = view_state.player;
     player.SetRate(0);
     player.IgnoreDelays();
     // Scripts start with the first event before them, and their filters apply to that one too.
-    stage.Advance();
+    view_state.Advance();
     scripts.Work(lock, /*with_events=*/false);
     if (!player.moving()) player.PlayFromStart();
     while (scripts.enabled_count() != 0 && Flush()) {
       player.Play();
       const std::shared_ptr<const viewer::ShownEvent> before = player.shown();
-      stage.Advance();
+      view_state.Advance();
       if (player.shown() == before) break;
       scripts.Work(lock);
       if (player.playing()) continue;
       // A script may look at other events while it has paused.
       while (player.moving() && Flush()) {
-        stage.Advance();
+        view_state.Advance();
         scripts.Work(lock);
       }
       if (player.playing()) continue;

@@ -111,32 +111,33 @@ class RecordLines {
 
 class CsvExporter : public Exporter {
   Traits traits() const override {
-    if (!table_.empty()) return {.smaller = "--space"};
+    if (!report_name_.empty()) return {.smaller = "--space"};
     return {.streams = true, .smaller = RecordExport::kSmaller};
   }
 
   void Declare(Arguments& arguments) override {
     std::vector<std::string> reports;
     for (const auto& [name, create] : Reports()) reports.push_back(name);
-    arguments.AddChoice("--report", table_, reports, "All rows of this report, and no records");
+    arguments.AddChoice("--report", report_name_, reports,
+                        "All rows of this report, and no records");
     records_.Declare(arguments);
   }
 
   absl::Status Resolve() override {
     if (absl::Status status = records_.Resolve(); !status.ok()) return status;
-    if (table_.empty() || !records_.narrowed()) return absl::OkStatus();
+    if (report_name_.empty() || !records_.narrowed()) return absl::OkStatus();
     return absl::InvalidArgumentError("--report takes only --space and --library as filters");
   }
 
   PrintFilter filter() const override { return records_.filter(); }
 
   std::vector<Need> events() const override {
-    return table_.empty() ? std::vector<Need>() : Reports().at(table_)()->events();
+    return report_name_.empty() ? std::vector<Need>() : Reports().at(report_name_)()->events();
   }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
-    if (!table_.empty()) {
-      report_ = Reports().at(table_)();
+    if (!report_name_.empty()) {
+      report_ = Reports().at(report_name_)();
       report_->Select(records_.spaces().space().value_or(Space::kWhole), records_.spaces().rule());
       return report_->Prepare(schema, analysis);
     }
@@ -152,18 +153,18 @@ class CsvExporter : public Exporter {
 
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {
     if (report_ == nullptr) return absl::OkStatus();
-    if (!sheet_) sheet_ = report_->Tabulate(trace, profile);
-    if (absl::Status status = report_->CheckFilters(trace.program, *sheet_); !status.ok())
+    if (!table_) table_ = report_->Tabulate(trace, profile);
+    if (absl::Status status = report_->CheckFilters(trace.program, *table_); !status.ok())
       return status;
-    WriteSheetCsv(*sheet_, UINT64_MAX, [&](std::string_view line) { return out.Write(line); });
+    WriteTableCsv(*table_, UINT64_MAX, [&](std::string_view line) { return out.Write(line); });
     return absl::OkStatus();
   }
 
-  std::string table_;
+  std::string report_name_;
   RecordExport records_;
   std::optional<RecordLines> lines_;
   std::unique_ptr<Report> report_;
-  std::optional<Sheet> sheet_;
+  std::optional<Table> table_;
 };
 
 const RegisterExporter<CsvExporter> kCsv("csv", "Records or one report, for a spreadsheet");

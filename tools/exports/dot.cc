@@ -15,7 +15,7 @@
 #include "tools/command/space_arguments.h"
 #include "tools/exports/exporter.h"
 #include "tools/reports/profile_arguments.h"
-#include "tools/table/sheet_formats.h"
+#include "tools/table/table_formats.h"
 
 namespace startrail {
 namespace {

@@ -55,31 +55,31 @@ class SqliteExporter : public Exporter {
 
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {
     tables_->Add("trace", About(trace));
-    tables_->Add("metrics", MetricSheet());
+    tables_->Add("metrics", MetricTable());
     for (const auto& [name, report] : reports_) {
       tables_->Add("report_" + name, report->Tabulate(trace, profile));
     }
     return tables_->CopyTo(out);
   }
 
-  Sheet About(const TraceView& trace) const {
+  Table About(const TraceView& trace) const {
     const TraceHeader& header = trace.header;
     return {"",
             1,
-            {{"jvm", SheetColumn::kText, {}, {header.jvm}},
-             {"command_line", SheetColumn::kText, {}, {ShareableCommandLine(header.command_line)}},
-             {"spec", SheetColumn::kText, {}, {header.expanded_spec}},
-             {"start_unix_nanos", SheetColumn::kCount, {}, {CellOf(header.start_unix_nanos)}},
-             {"complete", SheetColumn::kCount, {}, {int64_t{metrics_->report().complete}}}}};
+            {{"jvm", TableColumn::kText, {}, {header.jvm}},
+             {"command_line", TableColumn::kText, {}, {ShareableCommandLine(header.command_line)}},
+             {"spec", TableColumn::kText, {}, {header.expanded_spec}},
+             {"start_unix_nanos", TableColumn::kCount, {}, {CellOf(header.start_unix_nanos)}},
+             {"complete", TableColumn::kCount, {}, {int64_t{metrics_->report().complete}}}}};
   }
 
-  Sheet MetricSheet() const {
-    SheetBuilder<MetricNumber> sheet("", NumbersOf(metrics_->report()));
-    sheet.Text("space", [](const MetricNumber& row) { return SpaceName(row.space); });
-    sheet.Text("metric", &MetricNumber::metric);
-    sheet.Text("bin", &MetricNumber::bin);
-    sheet.Add({"value", SheetColumn::kReal}, &MetricNumber::value);
-    return sheet.Build();
+  Table MetricTable() const {
+    TableBuilder<MetricNumber> table("", NumbersOf(metrics_->report()));
+    table.Text("space", [](const MetricNumber& row) { return SpaceName(row.space); });
+    table.Text("metric", &MetricNumber::metric);
+    table.Text("bin", &MetricNumber::bin);
+    table.Add({"value", TableColumn::kReal}, &MetricNumber::value);
+    return table.Build();
   }
 
   RecordExport records_;

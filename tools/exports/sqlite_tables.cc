@@ -19,10 +19,10 @@ const char* SqlType(FieldType type) {
   return type == FieldType::kString || type == FieldType::kList ? " TEXT" : " INTEGER";
 }
 
-const char* SqlType(SheetColumn::Kind kind) {
-  if (kind == SheetColumn::kText) return " TEXT";
-  if (kind == SheetColumn::kShare) return " REAL";
-  return kind == SheetColumn::kReal ? " NUMERIC" : " INTEGER";
+const char* SqlType(TableColumn::Kind kind) {
+  if (kind == TableColumn::kText) return " TEXT";
+  if (kind == TableColumn::kShare) return " REAL";
+  return kind == TableColumn::kReal ? " NUMERIC" : " INTEGER";
 }
 
 bool HasOwnId(const RecordType& type) {
@@ -110,12 +110,12 @@ void SqliteTables::Add(ThreadId thread, const Record& record) {
   status_ = insert->Run(values_);
 }
 
-void SqliteTables::Add(const std::string& name, const Sheet& sheet) {
-  std::vector<const SheetColumn*> columns;
+void SqliteTables::Add(const std::string& name, const Table& table) {
+  std::vector<const TableColumn*> columns;
   std::vector<std::string> names;
   std::vector<std::string> definitions;
-  for (const SheetColumn& column : sheet.columns) {
-    if (column.audience == SheetColumn::kPeople) continue;
+  for (const TableColumn& column : table.columns) {
+    if (column.audience == TableColumn::kPeople) continue;
     columns.push_back(&column);
     names.push_back(SqlName(column.name));
     definitions.push_back(names.back() + SqlType(column.kind));
@@ -124,10 +124,10 @@ void SqliteTables::Add(const std::string& name, const Sheet& sheet) {
                                    absl::StrJoin(definitions, ", ") + ")"));
   const std::unique_ptr<SqlStatement> insert = PrepareInsert(name, names);
   texts_.resize(std::max(texts_.size(), columns.size()));
-  for (size_t row = 0; row < sheet.rows && status_.ok(); ++row) {
+  for (size_t row = 0; row < table.rows && status_.ok(); ++row) {
     values_.assign(columns.size(), {});
     for (size_t i = 0; i < columns.size(); ++i) {
-      const SheetCell& cell = columns[i]->cells[row];
+      const TableCell& cell = columns[i]->cells[row];
       if (const auto* number = std::get_if<int64_t>(&cell)) values_[i] = *number;
       if (const auto* real = std::get_if<double>(&cell)) values_[i] = *real;
       if (const auto* text = std::get_if<std::string>(&cell))

@@ -1,4 +1,4 @@
-// Builds a database of records and sheets in a nameless file, and then copies it out.
+// Builds a database of records and tables in a nameless file, and then copies it out.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 #include "proto/container/trace.h"
 #include "tools/exports/export_output.h"
 #include "tools/sqlite/sqlite.h"
-#include "tools/table/sheet.h"
+#include "tools/table/table.h"
 
 namespace startrail {
 
@@ -26,7 +26,7 @@ class SqliteTables {
   void AddType(const RecordType& type);
   // Its type must have been added, though the record may have fewer fields.
   void Add(ThreadId thread, const Record& record);
-  void Add(const std::string& name, const Sheet& sheet);
+  void Add(const std::string& name, const Table& table);
   absl::Status CopyTo(ExportOutput& out);
 
  private:

@@ -47,7 +47,7 @@ Key SiteKey(const AllocationSite& site, std::string_view allocated) {
   return {site.class_name, site.method, site.descriptor, site.offset, std::string(allocated)};
 }
 
-void SortBy(const std::string& column_name, Table& table) {
+void SortBy(const std::string& column_name, HeapTable& table) {
   const auto column =
       std::find(table.columns.begin(), table.columns.end(), column_name) - table.columns.begin();
   std::stable_sort(table.rows.begin(), table.rows.end(),
@@ -64,15 +64,16 @@ std::string Share(const Held& part, const Held& all) {
   return absl::StrCat(tenths / 10, ".", tenths % 10, "%");
 }
 
-Table StepTable(const HeapGraph& graph, const std::vector<PathStep>& path) {
-  Table table{{"via", "id", "class", "bytes"}};
+HeapTable StepTable(const HeapGraph& graph, const std::vector<PathStep>& path) {
+  HeapTable table{{"via", "id", "class", "bytes"}};
   for (const auto& [node, via] : path) {
     table.rows.push_back({via, IdOf(graph, node), graph.Describe(node), graph.BytesOf(node)});
   }
   return table;
 }
 
-absl::StatusOr<Table> ClassPathTable(Dump& dump, const HeapGraph& graph, const std::string& name) {
+absl::StatusOr<HeapTable> ClassPathTable(Dump& dump, const HeapGraph& graph,
+                                         const std::string& name) {
   std::vector<std::string_view> names;
   std::vector<bool> types;
   for (uint32_t type = 0; type < graph.type_count(); ++type) {
@@ -85,7 +86,7 @@ absl::StatusOr<Table> ClassPathTable(Dump& dump, const HeapGraph& graph, const s
   const absl::StatusOr<HeaviestPath> path = FindHeaviestPath(dump, graph, types);
   if (!path.ok()) return path.status();
   if (path->steps.empty()) return absl::NotFoundError("no root leads to an instance of " + name);
-  Table table = StepTable(graph, path->steps);
+  HeapTable table = StepTable(graph, path->steps);
   table.columns.insert(table.columns.end(), {"held_count", "held_bytes", "share"});
   for (size_t step = 0; step < table.rows.size(); ++step) {
     const Held& held = path->held[step];
@@ -126,8 +127,8 @@ absl::StatusOr<Histogram> HistogramBySite(const HeapGraph& graph, AllocationSite
   return numbers.Total(columns, graph, [&](Node node) { return (*groups)[node]; });
 }
 
-Table HistogramTable(const Histogram& histogram, const std::string& order) {
-  Table table{histogram.key_columns};
+HeapTable HistogramTable(const Histogram& histogram, const std::string& order) {
+  HeapTable table{histogram.key_columns};
   table.columns.insert(table.columns.end(), {"count", "bytes", "retained"});
   for (const auto& [key, totals] : histogram.groups) {
     Key& row = table.rows.emplace_back(key);
@@ -137,11 +138,11 @@ Table HistogramTable(const Histogram& histogram, const std::string& order) {
   return table;
 }
 
-Table GrowthTable(const Histogram& before, const Histogram& after, const std::string& order) {
+HeapTable GrowthTable(const Histogram& before, const Histogram& after, const std::string& order) {
   std::map<Key, std::pair<GroupTotals, GroupTotals>> both;
   for (const auto& [key, totals] : before.groups) both[key].first = totals;
   for (const auto& [key, totals] : after.groups) both[key].second = totals;
-  Table table{after.key_columns};
+  HeapTable table{after.key_columns};
   table.columns.insert(table.columns.end(), {"count_change", "bytes_change", "retained_change",
                                              "count", "bytes", "retained"});
   for (const auto& [key, totals] : both) {
@@ -155,9 +156,9 @@ Table GrowthTable(const Histogram& before, const Histogram& after, const std::st
   return table;
 }
 
-Table ObjectTable(const HeapGraph& graph, Node under, uint64_t limit) {
+HeapTable ObjectTable(const HeapGraph& graph, Node under, uint64_t limit) {
   const Retention retention(graph);
-  Table table{{"id", "class", "bytes", "retained"}};
+  HeapTable table{{"id", "class", "bytes", "retained"}};
   for (const Node node : retention.Largest(
            limit, [&](Node child) { return retention.DominatorOf(child) == under; })) {
     table.rows.push_back(
@@ -166,7 +167,7 @@ Table ObjectTable(const HeapGraph& graph, Node under, uint64_t limit) {
   return table;
 }
 
-absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target) {
+absl::StatusOr<HeapTable> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target) {
   if (target.empty() || !absl::ascii_isdigit(target.front())) {
     return ClassPathTable(dump, graph, target);
   }
@@ -178,8 +179,8 @@ absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::s
   return StepTable(graph, *path);
 }
 
-Table DumpTable(const std::vector<DumpInfo>& dumps) {
-  Table table{{"dump", "trigger", "time", "values", "objects", "bytes"}};
+HeapTable DumpTable(const std::vector<DumpInfo>& dumps) {
+  HeapTable table{{"dump", "trigger", "time", "values", "objects", "bytes"}};
   for (const DumpInfo& dump : dumps) {
     table.rows.push_back({dump.number, dump.trigger, dump.time, dump.has_values ? "yes" : "no",
                           dump.complete ? dump.objects : Cell(),

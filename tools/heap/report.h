@@ -19,7 +19,7 @@ namespace startrail {
 // An empty cell, a number, an id, or text as the program has it.
 using Cell = std::variant<std::monostate, int64_t, uint64_t, std::string>;
 
-struct Table {
+struct HeapTable {
   std::vector<std::string> columns;
   std::vector<std::vector<Cell>> rows = {};
 };
@@ -35,15 +35,15 @@ Histogram HistogramByClass(const HeapGraph& graph);
 absl::StatusOr<Histogram> HistogramBySite(const HeapGraph& graph, AllocationSites& sites);
 
 // `order` is the column to sort by, largest first: count, bytes or retained.
-Table HistogramTable(const Histogram& histogram, const std::string& order);
+HeapTable HistogramTable(const Histogram& histogram, const std::string& order);
 // Leaves out the groups that did not change, and sorts by the change in that column.
-Table GrowthTable(const Histogram& before, const Histogram& after, const std::string& order);
+HeapTable GrowthTable(const Histogram& before, const Histogram& after, const std::string& order);
 
 // The objects that retain most, of those that `under` alone keeps alive.
-Table ObjectTable(const HeapGraph& graph, Node under, uint64_t limit);
+HeapTable ObjectTable(const HeapGraph& graph, Node under, uint64_t limit);
 // `target` is an id, or a class name, which gives the path that holds most of its bytes.
-absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target);
-Table DumpTable(const std::vector<DumpInfo>& dumps);
+absl::StatusOr<HeapTable> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target);
+HeapTable DumpTable(const std::vector<DumpInfo>& dumps);
 
 // Takes an id in decimal, or in hexadecimal after 0x.
 absl::StatusOr<Node> FindObject(const HeapGraph& graph, const std::string& id);

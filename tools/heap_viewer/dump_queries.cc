@@ -11,7 +11,7 @@ namespace startrail::viewer {
 namespace {
 
 // Ids go as text, because JavaScript's numbers cannot hold them all.
-JsonObject TableJson(const Table& table) {
+JsonObject TableJson(const HeapTable& table) {
   std::vector<std::vector<RawJson>> rows;
   for (const std::vector<Cell>& row : table.rows) {
     std::vector<RawJson>& cells = rows.emplace_back();
@@ -91,7 +91,7 @@ absl::StatusOr<JsonObject> DumpQueries::Dominated(uint64_t dump, const std::stri
     ++children;
     return true;
   };
-  Table table{{"id", "class", "bytes", "retained"}};
+  HeapTable table{{"id", "class", "bytes", "retained"}};
   for (const Node node : retention.Largest(limit, is_child)) {
     table.rows.push_back({static_cast<uint64_t>(graph.ids()[node]), graph.Describe(node),
                           graph.BytesOf(node), retention.RetainedBy(node)});
@@ -107,7 +107,7 @@ absl::StatusOr<JsonObject> DumpQueries::PathTo(uint64_t dump, const std::string&
   for (uint32_t type = 0; type < graph.type_count(); ++type) {
     if (DisplayName(graph.TypeName(type)) == target) raw = graph.TypeName(type);
   }
-  const absl::StatusOr<Table> path = PathTable(*analysis_->dump, graph, raw);
+  const absl::StatusOr<HeapTable> path = PathTable(*analysis_->dump, graph, raw);
   if (!path.ok()) return path.status();
   return TableJson(*path);
 }

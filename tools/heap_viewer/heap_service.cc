@@ -53,7 +53,7 @@ class Service : public HeapService {
 
   absl::Status Begin() {
     for (const std::string& given : options_.scripts) {
-      const Stage::Lock lock(watch_.stage().mutex);
+      const HeapViewState::Lock lock(watch_.view_state().mutex);
       if (const Reply added = AddScript(FindScript(given)); !added.ok()) return added.status();
     }
     if (options_.connect.empty()) return absl::OkStatus();
@@ -113,9 +113,9 @@ class Service : public HeapService {
     } else if (action == "disconnect") {
       watch_.Disconnect();
     }
-    Stage::Lock lock(watch_.stage().mutex);
+    HeapViewState::Lock lock(watch_.view_state().mutex);
     if (action == "connect" || action == "disconnect") {
-      return JsonObject().Add("version", watch_.stage().version);
+      return JsonObject().Add("version", watch_.view_state().version);
     }
     if (action == "offer") return Offer();
     if (action == "picture" || action.starts_with("dump.")) {
@@ -124,8 +124,8 @@ class Service : public HeapService {
       return action == "picture" ? Picture(*source.history, asked) : AskDump(source, action, asked);
     }
     Reply reply = action.starts_with("script.") ? Manage(action, asked) : Control(action, asked);
-    watch_.stage().Announce();
-    if (reply.ok()) reply->Add("version", watch_.stage().version);
+    watch_.view_state().Announce();
+    if (reply.ok()) reply->Add("version", watch_.view_state().version);
     return reply;
   }
 
@@ -156,7 +156,7 @@ class Service : public HeapService {
   }
 
   Reply Control(const std::string& action, const json& asked) {
-    Player& player = watch_.stage().player;
+    Player& player = watch_.view_state().player;
     if (action == "filters") return Done(player.SetFilters(ReadFilters(asked.at("filters"))));
     if (action == "filter") return Done(player.SetFilters(WithChange(player.filters(), asked)));
     if (action == "play") {
@@ -182,7 +182,7 @@ class Service : public HeapService {
 
   Reply Mark(const std::string& action, const json& asked) {
     if (action != "cursor" && action != "mark" && action != "clearMarkers") return NoSuchRequest();
-    TileMarks& marks = watch_.stage().marks[Count(asked, "space", kMaxSpace)];
+    TileMarks& marks = watch_.view_state().marks[Count(asked, "space", kMaxSpace)];
     if (action == "cursor") {
       marks.cursor = asked.contains("tile") ? static_cast<int>(Count(asked, "tile", kMaxTile)) : -1;
     } else if (action == "clearMarkers") {

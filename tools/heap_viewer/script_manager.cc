@@ -24,12 +24,12 @@ absl::Status NotListed(const std::string& name) {
 
 }  // namespace
 
-ScriptManager::ScriptManager(Stage& stage, const ScriptSettings& settings,
+ScriptManager::ScriptManager(HeapViewState& view_state, const ScriptSettings& settings,
                              const ScriptProcess::Output& output)
-    : stage_(stage),
+    : view_state_(view_state),
       limit_seconds_(std::min(settings.limit_seconds, kMaxLimitSeconds)),
       output_(output),
-      runner_(stage, Interpreter(settings), output) {}
+      runner_(view_state, Interpreter(settings), output) {}
 
 ScriptManager::Script* ScriptManager::Find(const std::string& name) const {
   for (const std::unique_ptr<Script>& script : scripts_) {
@@ -96,27 +96,27 @@ void ScriptManager::TakeText(Script& script, const absl::StatusOr<std::string>& 
 }
 
 ScriptManager::Duty ScriptManager::DutyOf(const Script& script) const {
-  const ShownEvent* shown = stage_.player.shown().get();
+  const ShownEvent* shown = view_state_.player.shown().get();
   if (script.loaded_revision == 0) {
     return script.enabled && shown != nullptr ? Duty::kLoad : Duty::kNone;
   }
   if (!script.enabled || script.loaded_revision != script.revision ||
-      script.history != stage_.player.history()) {
+      script.history != view_state_.player.history()) {
     return Duty::kUnload;
   }
   return shown != nullptr && script.seen_serial != shown->serial ? Duty::kEvent : Duty::kNone;
 }
 
-void ScriptManager::Perform(Duty duty, Script& script, Stage::Lock& lock) {
+void ScriptManager::Perform(Duty duty, Script& script, HeapViewState::Lock& lock) {
   ScriptRunner::Call call{"event", script.name, limit_seconds_};
   const uint64_t revision = duty == Duty::kLoad ? script.revision : script.loaded_revision;
   if (duty == Duty::kEvent) {
-    script.seen_serial = stage_.player.shown()->serial;
+    script.seen_serial = view_state_.player.shown()->serial;
   } else if (duty == Duty::kUnload) {
     call = {"unload", script.name, limit_seconds_ * kSlowFactor};
   } else {
     call = {"load", script.name, limit_seconds_ * kSlowFactor, script.path, script.text};
-    script.history = stage_.player.history();
+    script.history = view_state_.player.history();
     script.seen_serial = 0;
     script.modified = false;
   }
@@ -134,7 +134,7 @@ void ScriptManager::Perform(Duty duty, Script& script, Stage::Lock& lock) {
 }
 
 void ScriptManager::Report(const std::string& heading, const ScriptRunner::Outcome& outcome,
-                           Stage::Lock& lock) {
+                           HeapViewState::Lock& lock) {
   if (outcome.process_lost) {
     for (const std::unique_ptr<Script>& script : scripts_) script->loaded_revision = 0;
   }
@@ -145,7 +145,7 @@ void ScriptManager::Report(const std::string& heading, const ScriptRunner::Outco
   lock.lock();
 }
 
-bool ScriptManager::Work(Stage::Lock& lock, bool with_events) {
+bool ScriptManager::Work(HeapViewState::Lock& lock, bool with_events) {
   bool worked = false;
   for (working_ = true;; worked = true) {
     std::erase_if(scripts_,
@@ -161,7 +161,7 @@ bool ScriptManager::Work(Stage::Lock& lock, bool with_events) {
       Perform(DutyOf(*next), *next, lock);
       continue;
     }
-    if (commands_.empty() || stage_.player.moving()) break;
+    if (commands_.empty() || view_state_.player.moving()) break;
     const ScriptRunner::Call call{"command", kConsoleName, limit_seconds_ * kSlowFactor, "",
                                   std::move(commands_.front())};
     commands_.pop_front();
@@ -172,7 +172,7 @@ bool ScriptManager::Work(Stage::Lock& lock, bool with_events) {
   return worked;
 }
 
-bool ScriptManager::Poll(Stage::Lock& lock) {
+bool ScriptManager::Poll(HeapViewState::Lock& lock) {
   const ScriptRunner::Outcome outcome = runner_.Check(lock);
   if (outcome.process_lost) {
     // It cannot be told whose thread did it, and a new start would only repeat it.
@@ -196,7 +196,7 @@ bool ScriptManager::Poll(Stage::Lock& lock) {
   return changed;
 }
 
-void ScriptManager::Finish(Stage::Lock& lock) {
+void ScriptManager::Finish(HeapViewState::Lock& lock) {
   commands_.clear();
   for (const std::unique_ptr<Script>& script : scripts_) script->enabled = false;
   Work(lock);

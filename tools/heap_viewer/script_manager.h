@@ -12,7 +12,7 @@
 
 namespace startrail::viewer {
 
-// Every call needs the stage's lock. Those that take it run Python, and are for one thread.
+// Every call needs the view state's lock. Those that take it run Python, and are for one thread.
 class ScriptManager {
  public:
   static constexpr size_t kMaxScripts = 100;
@@ -20,7 +20,8 @@ class ScriptManager {
   static constexpr uint64_t kSlowFactor = 4;
 
   // `output` is called without the lock.
-  ScriptManager(Stage& stage, const ScriptSettings& settings, const ScriptProcess::Output& output);
+  ScriptManager(HeapViewState& view_state, const ScriptSettings& settings,
+                const ScriptProcess::Output& output);
 
   // Takes a path from FindScript, and enables the script. The others take its name in the list.
   absl::StatusOr<std::string> Add(const std::string& path);
@@ -33,11 +34,11 @@ class ScriptManager {
 
   // Loads, unloads, and hands over the event shown, until nothing is left. Gives whether it did
   // any.
-  bool Work(Stage::Lock& lock, bool with_events = true);
+  bool Work(HeapViewState::Lock& lock, bool with_events = true);
   // Looks for changed files, and at the idle process. Gives whether anything changed.
-  bool Poll(Stage::Lock& lock);
+  bool Poll(HeapViewState::Lock& lock);
   // Closes all scripts, and ends Python.
-  void Finish(Stage::Lock& lock);
+  void Finish(HeapViewState::Lock& lock);
 
   bool busy() const;
   size_t enabled_count() const;
@@ -66,11 +67,12 @@ class ScriptManager {
 
   Script* Find(const std::string& name) const;
   Duty DutyOf(const Script& script) const;
-  void Perform(Duty duty, Script& script, Stage::Lock& lock);
+  void Perform(Duty duty, Script& script, HeapViewState::Lock& lock);
   static void TakeText(Script& script, const absl::StatusOr<std::string>& text);
-  void Report(const std::string& heading, const ScriptRunner::Outcome& outcome, Stage::Lock& lock);
+  void Report(const std::string& heading, const ScriptRunner::Outcome& outcome,
+              HeapViewState::Lock& lock);
 
-  Stage& stage_;
+  HeapViewState& view_state_;
   const uint64_t limit_seconds_;
   const ScriptProcess::Output output_;
   ScriptRunner runner_;

@@ -13,27 +13,27 @@ using nlohmann::json;
 constexpr uint64_t kSpareSeconds = 5;
 
 template <typename Work>
-auto Unlocked(Stage::Lock& lock, Work work) {
+auto Unlocked(HeapViewState::Lock& lock, Work work) {
   lock.unlock();
   auto result = work();
   lock.lock();
   return result;
 }
 
-void ApplyChanges(const json& message, Stage& stage) {
-  for (const json& space : message.at("removed")) stage.RemoveSpace(space);
+void ApplyChanges(const json& message, HeapViewState& view_state) {
+  for (const json& space : message.at("removed")) view_state.RemoveSpace(space);
   for (const json& space : message.at("spaces")) {
-    stage.scripted[space.at("id")] = {space.dump(), space.contains("owner")};
-    ++stage.scripted_version;
+    view_state.scripted[space.at("id")] = {space.dump(), space.contains("owner")};
+    ++view_state.scripted_version;
   }
   for (const json& each : message.at("markers")) {
-    TileMarks& marks = stage.marks[each.at("space")];
+    TileMarks& marks = view_state.marks[each.at("space")];
     each.at("tiles").get_to(marks.tiles);
     each.at("colours").get_to(marks.colours);
   }
-  for (const json& each : message.at("cursors")) stage.marks[each.at(0)].cursor = each.at(1);
+  for (const json& each : message.at("cursors")) view_state.marks[each.at(0)].cursor = each.at(1);
   if (message.at("filters").is_null()) return;
-  const absl::Status status = stage.player.SetFilters(ReadFilters(message.at("filters")));
+  const absl::Status status = view_state.player.SetFilters(ReadFilters(message.at("filters")));
   if (!status.ok()) throw std::out_of_range(std::string(status.message()));
 }
 
@@ -49,7 +49,7 @@ std::optional<size_t> Navigate(const json& request, Player& player) {
 
 }  // namespace
 
-ScriptRunner::Outcome ScriptRunner::Run(const Call& call, Stage::Lock& lock) {
+ScriptRunner::Outcome ScriptRunner::Run(const Call& call, HeapViewState::Lock& lock) {
   if (process_ == nullptr) {
     auto started = Unlocked(lock, [&] { return ScriptProcess::Start(python_, output_); });
     if (!started.ok()) return {std::string(started.status().message()) + "\n"};
@@ -66,13 +66,14 @@ ScriptRunner::Outcome ScriptRunner::Run(const Call& call, Stage::Lock& lock) {
   return outcome.ok() ? *outcome : Lose(outcome.status(), lock);
 }
 
-absl::StatusOr<ScriptRunner::Outcome> ScriptRunner::Converse(const Call& call, Stage::Lock& lock) {
+absl::StatusOr<ScriptRunner::Outcome> ScriptRunner::Converse(const Call& call,
+                                                             HeapViewState::Lock& lock) {
   const ScriptProcess::Deadline deadline =
       call.limit_seconds == 0
           ? ScriptProcess::Deadline::max()
           : Player::Clock::now() + std::chrono::seconds(call.limit_seconds + kSpareSeconds);
-  JsonObject view = stage_.View();
-  const std::shared_ptr<const ShownEvent> shown = stage_.player.shown();
+  JsonObject view = view_state_.View();
+  const std::shared_ptr<const ShownEvent> shown = view_state_.player.shown();
   if (shown != nullptr && std::exchange(sent_serial_, shown->serial) != shown->serial) {
     view.Add("frame", RawJson{shown->json});
   }
@@ -86,13 +87,13 @@ absl::StatusOr<ScriptRunner::Outcome> ScriptRunner::Converse(const Call& call, S
       return absl::StatusOr<json>(absl::in_place, json::parse(*line));
     });
     if (!reply.ok()) return reply.status();
-    ApplyChanges(*reply, stage_);
+    ApplyChanges(*reply, view_state_);
     if (!reply->contains("ask")) return Outcome{reply->at("fault"), reply->at("hung")};
 
-    const std::optional<size_t> target = Navigate(*reply, stage_.player);
-    view = stage_.View();
+    const std::optional<size_t> target = Navigate(*reply, view_state_.player);
+    view = view_state_.View();
     if (target) {
-      const absl::StatusOr<Snapshot> snapshot = stage_.player.history()->Read(*target);
+      const absl::StatusOr<Snapshot> snapshot = view_state_.player.history()->Read(*target);
       if (!snapshot.ok()) return snapshot.status();
       view.Add("frame", RawJson{SnapshotJson(*snapshot)});
       sent_serial_ = 0;
@@ -101,20 +102,20 @@ absl::StatusOr<ScriptRunner::Outcome> ScriptRunner::Converse(const Call& call, S
   }
 }
 
-ScriptRunner::Outcome ScriptRunner::Check(Stage::Lock& lock) {
+ScriptRunner::Outcome ScriptRunner::Check(HeapViewState::Lock& lock) {
   if (process_ == nullptr) return {};
   const absl::Status status = Unlocked(lock, [&] { return process_->Check(); });
   return status.ok() ? Outcome() : Lose(status, lock);
 }
 
-void ScriptRunner::Stop(Stage::Lock& lock) {
+void ScriptRunner::Stop(HeapViewState::Lock& lock) {
   lock.unlock();
   process_.reset();
   lock.lock();
-  stage_.RemoveVirtualSpaces();
+  view_state_.RemoveVirtualSpaces();
 }
 
-ScriptRunner::Outcome ScriptRunner::Lose(const absl::Status& why, Stage::Lock& lock) {
+ScriptRunner::Outcome ScriptRunner::Lose(const absl::Status& why, HeapViewState::Lock& lock) {
   Stop(lock);
   return {std::string(why.message()) + "\n", absl::IsDeadlineExceeded(why), true};
 }

@@ -1,5 +1,5 @@
-// Calls Python code, and applies to the stage what it changes. python/heapscript/host.py is the
-// other end.
+// Calls Python code, and applies to the view state what it changes. python/heapscript/host.py is
+// the other end.
 #pragma once
 
 #include <chrono>
@@ -7,12 +7,12 @@
 #include <string>
 #include <utility>
 
+#include "tools/heap_viewer/heap_view_state.h"
 #include "tools/heap_viewer/script_process.h"
-#include "tools/heap_viewer/stage.h"
 
 namespace startrail::viewer {
 
-// One thread uses it. Each call lets go of the stage's lock while Python runs.
+// One thread uses it. Each call lets go of the view state's lock while Python runs.
 class ScriptRunner {
  public:
   struct Call {
@@ -29,20 +29,20 @@ class ScriptRunner {
   };
 
   // `output` is called without the lock.
-  ScriptRunner(Stage& stage, std::string python, ScriptProcess::Output output)
-      : stage_(stage), python_(std::move(python)), output_(std::move(output)) {}
+  ScriptRunner(HeapViewState& view_state, std::string python, ScriptProcess::Output output)
+      : view_state_(view_state), python_(std::move(python)), output_(std::move(output)) {}
 
   // Starts Python if it is not running.
-  Outcome Run(const Call& call, Stage::Lock& lock);
+  Outcome Run(const Call& call, HeapViewState::Lock& lock);
   // Passes on what scripts' threads have printed, and notices if they have ended the process.
-  Outcome Check(Stage::Lock& lock);
-  void Stop(Stage::Lock& lock);
+  Outcome Check(HeapViewState::Lock& lock);
+  void Stop(HeapViewState::Lock& lock);
 
  private:
-  absl::StatusOr<Outcome> Converse(const Call& call, Stage::Lock& lock);
-  Outcome Lose(const absl::Status& why, Stage::Lock& lock);
+  absl::StatusOr<Outcome> Converse(const Call& call, HeapViewState::Lock& lock);
+  Outcome Lose(const absl::Status& why, HeapViewState::Lock& lock);
 
-  Stage& stage_;
+  HeapViewState& view_state_;
   const std::string python_;
   const ScriptProcess::Output output_;
   std::unique_ptr<ScriptProcess> process_;

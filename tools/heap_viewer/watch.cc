@@ -16,39 +16,39 @@ constexpr std::chrono::seconds kLongestWait{2};
 }  // namespace
 
 Watch::Watch(const ScriptSettings& settings)
-    : scripts_(stage_, settings, [this](Voice voice, std::string_view text) {
-        const Stage::Lock lock(stage_.mutex);
+    : scripts_(view_state_, settings, [this](Voice voice, std::string_view text) {
+        const HeapViewState::Lock lock(view_state_.mutex);
         console_.Write(voice, text);
-        stage_.Announce();
+        view_state_.Announce();
       }) {
   thread_ = std::thread([this] { Run(); });
 }
 
 Watch::~Watch() {
   Disconnect();
-  Stage::Lock lock(stage_.mutex);
+  HeapViewState::Lock lock(view_state_.mutex);
   stopping_ = true;
-  stage_.Announce();
+  view_state_.Announce();
   lock.unlock();
   thread_.join();
 }
 
 void Watch::Run() {
-  Stage::Lock lock(stage_.mutex);
+  HeapViewState::Lock lock(view_state_.mutex);
   for (Player::Clock::time_point next_poll; !stopping_;) {
     bool changed = false;
     if (Player::Clock::now() >= next_poll) {
       next_poll = Player::Clock::now() + kFilePollInterval;
       changed = scripts_.Poll(lock);
     }
-    changed |= stage_.Advance();
+    changed |= view_state_.Advance();
     changed |= scripts_.Work(lock);
     if (!changed) {
-      stage_.changed.wait_until(lock, std::min(next_poll, stage_.player.next_due()));
+      view_state_.changed.wait_until(lock, std::min(next_poll, view_state_.player.next_due()));
       continue;
     }
     console_.Flush();
-    stage_.Announce();
+    view_state_.Announce();
     // Or the page would hear nothing until the player had caught up.
     lock.unlock();
     std::this_thread::sleep_for(std::chrono::microseconds(1));
@@ -59,10 +59,10 @@ void Watch::Run() {
 
 void Watch::AddFile(const HeapSource& source) {
   if (!source.wants_layouts && source.dumps->empty()) return;
-  const Stage::Lock lock(stage_.mutex);
+  const HeapViewState::Lock lock(view_state_.mutex);
   sources_.push_back(source);
   if (sources_.size() == 1) Select(0);
-  stage_.Announce();
+  view_state_.Announce();
 }
 
 void Watch::Select(size_t source) {
@@ -72,8 +72,8 @@ void Watch::Select(size_t source) {
 }
 
 void Watch::Open(const HeapSource& source, size_t first, bool playing) {
-  Player& player = stage_.player;
-  if (source.history.get() != player.history()) stage_.marks.clear();
+  Player& player = view_state_.player;
+  if (source.history.get() != player.history()) view_state_.marks.clear();
   player.Open(source.history, first, /*filtered=*/source.dumps == nullptr, playing);
   if (link_ != nullptr && link_->history() == player.history()) player.SetLink(link_.get());
 }
@@ -81,8 +81,9 @@ void Watch::Open(const HeapSource& source, size_t first, bool playing) {
 absl::Status Watch::Connect(const std::string& address, const std::string& token, bool paused,
                             std::chrono::milliseconds patience) {
   const std::lock_guard connecting(connecting_);
-  Stage::Lock lock(stage_.mutex);
-  const LiveHello hello{token, stage_.player.filters(), paused && stage_.player.holds_jvm()};
+  HeapViewState::Lock lock(view_state_.mutex);
+  const LiveHello hello{token, view_state_.player.filters(),
+                        paused && view_state_.player.holds_jvm()};
   lock.unlock();
   absl::StatusOr<std::unique_ptr<LiveClient>> client =
       LiveClient::Connect(address, hello, patience);
@@ -102,11 +103,11 @@ absl::Status Watch::Connect(const std::string& address, const std::string& token
   const size_t first = source->history->size();
   address_ = address;
   link_ = std::make_unique<LiveLink>(*std::move(client), source->history, [this] {
-    const Stage::Lock announcing(stage_.mutex);
-    stage_.Announce();
+    const HeapViewState::Lock announcing(view_state_.mutex);
+    view_state_.Announce();
   });
   Open(*source, first, !paused);
-  stage_.Announce();
+  view_state_.Announce();
   return absl::OkStatus();
 }
 
@@ -118,10 +119,10 @@ void Watch::Disconnect() {
 void Watch::DropLink() {
   // Goes after the lock, for which its thread may be waiting.
   std::unique_ptr<LiveLink> link;
-  const Stage::Lock lock(stage_.mutex);
-  stage_.player.SetLink(nullptr);
+  const HeapViewState::Lock lock(view_state_.mutex);
+  view_state_.player.SetLink(nullptr);
   link = std::move(link_);
-  stage_.Announce();
+  view_state_.Announce();
 }
 
 JsonObject Watch::LinkJson() const {
@@ -131,16 +132,17 @@ JsonObject Watch::LinkJson() const {
   return JsonObject()
       .Add("address", address_)
       .Add("state", connected ? kRunStates[static_cast<size_t>(status.state.run)] : "none")
-      .Add("shown", link_ != nullptr && link_->history() == stage_.player.history())
+      .Add("shown", link_ != nullptr && link_->history() == view_state_.player.history())
       .Add("ended", EscapeText(status.ended))
       .Add("dropped", status.state.dropped);
 }
 
 JsonObject Watch::AwaitState(const Known& known) {
-  Stage::Lock lock(stage_.mutex);
-  stage_.changed.wait_for(lock, kLongestWait, [&] { return stage_.version != known.version; });
-  const Player& player = stage_.player;
-  JsonObject state = stage_.View();
+  HeapViewState::Lock lock(view_state_.mutex);
+  view_state_.changed.wait_for(lock, kLongestWait,
+                               [&] { return view_state_.version != known.version; });
+  const Player& player = view_state_.player;
+  JsonObject state = view_state_.View();
   std::vector<std::string> names;
   for (const HeapSource& source : sources_) {
     const std::shared_ptr<History>& history = source.history;
@@ -155,14 +157,16 @@ JsonObject Watch::AwaitState(const Known& known) {
   }
   const uint64_t frame = player.shown() != nullptr ? player.shown()->serial : 0;
   if (frame != known.frame) state.Add("frame", RawJson{frame != 0 ? player.shown()->json : "null"});
-  if (stage_.scripted_version != known.scripted) {
+  if (view_state_.scripted_version != known.scripted) {
     std::vector<RawJson> spaces;
-    for (const auto& [id, space] : stage_.scripted) spaces.push_back({space.json});
+    for (const auto& [id, space] : view_state_.scripted) spaces.push_back({space.json});
     state.Add("scripted", spaces);
   }
   if (console_.end() != known.lines) state.Add("commands", console_.commands());
   JsonObject now;
-  now.Add("version", stage_.version).Add("frame", frame).Add("scripted", stage_.scripted_version);
+  now.Add("version", view_state_.version)
+      .Add("frame", frame)
+      .Add("scripted", view_state_.scripted_version);
   return state.Add("known", now.Add("lines", console_.end()))
       .Add("sources", names)
       .Add("link", LinkJson())

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "tools/heap_viewer/console.h"
+#include "tools/heap_viewer/heap_view_state.h"
 #include "tools/heap_viewer/script_manager.h"
-#include "tools/heap_viewer/stage.h"
 #include "tools/heap_viewer/trace_tap.h"
 
 namespace startrail::viewer {
@@ -28,7 +28,7 @@ class Watch {
   explicit Watch(const ScriptSettings& settings);
   ~Watch();
 
-  // These four take the stage's lock themselves. A file with nothing of the heap is ignored.
+  // These four take the view state's lock themselves. A file with nothing of the heap is ignored.
   void AddFile(const HeapSource& source);
   // A JVM that was connected before goes on with its history.
   absl::Status Connect(const std::string& address, const std::string& token, bool paused,
@@ -40,7 +40,7 @@ class Watch {
   // The rest need the lock.
   void Select(size_t source);
   const std::vector<HeapSource>& sources() const { return sources_; }
-  Stage& stage() { return stage_; }
+  HeapViewState& view_state() { return view_state_; }
   ScriptManager& scripts() { return scripts_; }
   Console& console() { return console_; }
 
@@ -50,11 +50,11 @@ class Watch {
   void DropLink();
   JsonObject LinkJson() const;
 
-  Stage stage_;
+  HeapViewState view_state_;
   Console console_;
   ScriptManager scripts_;
   std::vector<HeapSource> sources_;
-  std::mutex connecting_;  // comes before the stage's lock
+  std::mutex connecting_;  // comes before the view state's lock
   std::unique_ptr<LiveLink> link_;
   std::string address_;
   bool stopping_ = false;

@@ -39,7 +39,7 @@ class AllocationSitesReport : public Report {
     return status;
   }
 
-  Sheet Tabulate(const TraceView& trace, const Profile& profile) override {
+  Table Tabulate(const TraceView& trace, const Profile& profile) override {
     std::vector<Row> rows = Rows(trace.program, profile);
     const auto weight = [&](const Row& row) {
       if (sort_ == "bytes") return row.second.bytes;
@@ -49,29 +49,29 @@ class AllocationSitesReport : public Report {
     AllocationFates whole;
     for (const Row& row : rows) whole += row.second;
 
-    SheetBuilder<Row> sheet("Allocation sites, of " + AmountWithUnit(kByAllocation, whole.bytes) +
+    TableBuilder<Row> table("Allocation sites, of " + AmountWithUnit(kByAllocation, whole.bytes) +
                                 " in " + AmountWithUnit(kByObjects, whole.objects) +
                                 (lifetimes_ == nullptr ? " (spec=lifetimes adds lifetimes)" : ""),
                             std::move(rows));
-    sheet.Count("bytes", [](const Row& row) { return row.second.bytes; });
-    sheet.Share("share", [&](const Row& row) { return Divide(row.second.bytes, whole.bytes); });
-    sheet.Count("objects", [](const Row& row) { return row.second.objects; });
-    if (lifetimes_ != nullptr) AddLifetimes(sheet);
-    sheet.Text("allocated", [](const Row& row) { return row.first.second; });
-    sheet.Place([](const Row& row) { return row.first.first; });
-    return sheet.Build();
+    table.Count("bytes", [](const Row& row) { return row.second.bytes; });
+    table.Share("share", [&](const Row& row) { return Divide(row.second.bytes, whole.bytes); });
+    table.Count("objects", [](const Row& row) { return row.second.objects; });
+    if (lifetimes_ != nullptr) AddLifetimes(table);
+    table.Text("allocated", [](const Row& row) { return row.first.second; });
+    table.Place([](const Row& row) { return row.first.first; });
+    return table.Build();
   }
 
-  static void AddLifetimes(SheetBuilder<Row>& sheet) {
-    sheet.Count("survivors", [](const Row& row) { return row.second.survivors; });
-    sheet.Count("freed", [](const Row& row) { return row.second.freed; });
-    sheet.Add({"mean_lifetime", SheetColumn::kCount}, [](const Row& row) -> SheetCell {
+  static void AddLifetimes(TableBuilder<Row>& table) {
+    table.Count("survivors", [](const Row& row) { return row.second.survivors; });
+    table.Count("freed", [](const Row& row) { return row.second.freed; });
+    table.Add({"mean_lifetime", TableColumn::kCount}, [](const Row& row) -> TableCell {
       const AllocationFates& fates = row.second;
       if (fates.freed == 0) return {};
       return static_cast<int64_t>(std::round(fates.lifetimes / static_cast<double>(fates.freed)));
     });
-    sheet.Add({"max_lifetime", SheetColumn::kCount}, [](const Row& row) {
-      return row.second.freed == 0 ? SheetCell() : CellOf(row.second.longest);
+    table.Add({"max_lifetime", TableColumn::kCount}, [](const Row& row) {
+      return row.second.freed == 0 ? TableCell() : CellOf(row.second.longest);
     });
   }
 

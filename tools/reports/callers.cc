@@ -22,7 +22,7 @@ class CallerProfile : public GraphReport {
                   "Only these methods, as name, a.b.C.name or a.b.C.name(I)V; may be repeated");
   }
 
-  Sheet Tabulate(const TraceView& /*trace*/, const Profile& /*profile*/) override {
+  Table Tabulate(const TraceView& /*trace*/, const Profile& /*profile*/) override {
     const Labels& labels = graph().labels();
     std::string noun = merged() == LabelKind::kMethod  ? "method"
                        : merged() == LabelKind::kClass ? "class"
@@ -41,28 +41,28 @@ class CallerProfile : public GraphReport {
                        HeaviestFirst(0, labels[edge.callee]));
     });
 
-    SheetBuilder<Edge> sheet("Callers and callees, of " + AmountWithUnit(by(), whole()), edges_);
-    sheet.Count("calls", &Edge::calls);
+    TableBuilder<Edge> table("Callers and callees, of " + AmountWithUnit(by(), whole()), edges_);
+    table.Count("calls", &Edge::calls);
     for (const Measure& measure : measures()) {
-      sheet.Count("total_" + ColumnOf(measure),
+      table.Count("total_" + ColumnOf(measure),
                   [&](const Edge& edge) { return measure.Of(edge.total); });
     }
-    sheet.Name(
+    table.Name(
         merged(), [&](const Edge& edge) { return labels[edge.caller]; }, "caller_");
-    sheet.Name(
+    table.Name(
         merged(), [&](const Edge& edge) { return labels[edge.callee]; }, "callee_");
-    return sheet.Build();
+    return table.Build();
   }
 
-  absl::Status CheckFilters(const Program& program, const Sheet& sheet) const override {
-    return JoinFailures({GraphReport::CheckFilters(program, sheet), unmatched_});
+  absl::Status CheckFilters(const Program& program, const Table& table) const override {
+    return JoinFailures({GraphReport::CheckFilters(program, table), unmatched_});
   }
 
   // A block for each method, with its callers above it and its callees below.
-  void WriteText(const Sheet& sheet, uint64_t limit, std::ostream& out) const override {
+  void WriteText(const Table& table, uint64_t limit, std::ostream& out) const override {
     std::vector<Labels::Id> methods = graph().Ranked(by(), &CallGraph::Node::total);
     std::erase_if(methods, [&](Labels::Id id) { return !chosen_[id]; });
-    out << sheet.title << (methods.empty() ? ": none\n" : "\n\n");
+    out << table.title << (methods.empty() ? ": none\n" : "\n\n");
     if (methods.empty()) return;
     std::vector<std::vector<Edge>> callers(chosen_.size());
     std::vector<std::vector<Edge>> callees(chosen_.size());

@@ -13,13 +13,13 @@ uint64_t AmountIn(const Costs& costs, const Measure& measure) {
 
 }  // namespace
 
-Ratio NumberIn(const SheetCell& cell) {
+Ratio NumberIn(const TableCell& cell) {
   if (const auto* count = std::get_if<int64_t>(&cell)) return static_cast<double>(*count);
   if (const auto* real = std::get_if<double>(&cell)) return *real;
   return std::nullopt;
 }
 
-SheetCell Change::Difference() const {
+TableCell Change::Difference() const {
   const auto* first = std::get_if<int64_t>(&before);
   const auto* second = std::get_if<int64_t>(&after);
   if (first != nullptr && second != nullptr) return *second - *first;
@@ -95,7 +95,7 @@ void Comparison::PairTotals(const MethodCosts& before, const MethodCosts& after)
 }
 
 void Comparison::PairMetrics(const RunSummary& before, const RunSummary& after) {
-  std::map<std::tuple<Space, std::string, std::string>, SheetCell> later;
+  std::map<std::tuple<Space, std::string, std::string>, TableCell> later;
   for (const MetricNumber& number : after.metrics) {
     later[{number.space, number.metric, number.bin}] = number.value;
   }

@@ -29,12 +29,12 @@ struct Change {
   std::string bin;
   Space space = Space::kWhole;
   const Label* method = nullptr;
-  SheetCell before = {};
-  SheetCell after = {};
+  TableCell before = {};
+  TableCell after = {};
   std::optional<Measure> sum_of = {};  // if it is the sum of that over the methods
 
   // These give nothing if either side is undefined, or for a share of zero.
-  SheetCell Difference() const;
+  TableCell Difference() const;
   Ratio Relative() const;
 };
 
@@ -84,6 +84,6 @@ inline std::string ChargedTotalName(const Measure& measure) {
 std::string OwnTotalName(const Measure& measure);
 
 // Nothing for an empty cell.
-Ratio NumberIn(const SheetCell& cell);
+Ratio NumberIn(const TableCell& cell);
 
 }  // namespace startrail

@@ -19,7 +19,7 @@
 #include "tools/reports/comparison.h"
 #include "tools/reports/profile_arguments.h"
 #include "tools/reports/threshold.h"
-#include "tools/table/sheet_formats.h"
+#include "tools/table/table_formats.h"
 
 namespace startrail {
 namespace {
@@ -34,12 +34,12 @@ PatternMatches LibraryPatterns(SpaceRule rule) {
 }
 
 template <typename Row>
-void AddChange(SheetBuilder<Row>& sheet, const std::function<Change(const Row&)>& change) {
-  sheet.Add({"before", SheetColumn::kReal}, [&](const Row& row) { return change(row).before; });
-  sheet.Add({"after", SheetColumn::kReal}, [&](const Row& row) { return change(row).after; });
-  sheet.Add({"change", SheetColumn::kChange},
+void AddChange(TableBuilder<Row>& table, const std::function<Change(const Row&)>& change) {
+  table.Add({"before", TableColumn::kReal}, [&](const Row& row) { return change(row).before; });
+  table.Add({"after", TableColumn::kReal}, [&](const Row& row) { return change(row).after; });
+  table.Add({"change", TableColumn::kChange},
             [&](const Row& row) { return change(row).Difference(); });
-  sheet.Add({"relative", SheetColumn::kGrowth},
+  table.Add({"relative", TableColumn::kGrowth},
             [&](const Row& row) { return CellOf(change(row).Relative()); });
 }
 
@@ -146,20 +146,20 @@ class DiffCommand : public Command {
     return changes;
   }
 
-  Sheet AllChanges(const Comparison& comparison) const {
-    SheetBuilder<Change> sheet("", Changed(comparison, /*with_methods=*/true));
-    sheet.Text("name", NameWithBin);
-    AddChange<Change>(sheet, std::identity());
-    sheet.Name(merge_.kind(), [](const Change& row) { return row.method ? *row.method : Label(); });
-    return sheet.Build();
+  Table AllChanges(const Comparison& comparison) const {
+    TableBuilder<Change> table("", Changed(comparison, /*with_methods=*/true));
+    table.Text("name", NameWithBin);
+    AddChange<Change>(table, std::identity());
+    table.Name(merge_.kind(), [](const Change& row) { return row.method ? *row.method : Label(); });
+    return table.Build();
   }
 
   void WriteText(const Comparison& comparison) const {
-    SheetBuilder<Change> metrics("Metrics that changed in " + SpaceName(space()),
+    TableBuilder<Change> metrics("Metrics that changed in " + SpaceName(space()),
                                  Changed(comparison, /*with_methods=*/false));
     AddChange<Change>(metrics, std::identity());
     metrics.Text("metric", NameWithBin);
-    WriteSheetText(metrics.Build(), UINT64_MAX, SinkFor(std::cout));
+    WriteTableText(metrics.Build(), UINT64_MAX, SinkFor(std::cout));
     const std::span<const Measure> measures = comparison.measures();
     if (measures.empty()) return;
 
@@ -167,11 +167,11 @@ class DiffCommand : public Command {
     if (comparison.charged()) {
       title += space() == Space::kApp ? " and the library's" : " and the application's";
     }
-    SheetBuilder<MethodChange> methods(title, comparison.methods());
+    TableBuilder<MethodChange> methods(title, comparison.methods());
     AddChange<MethodChange>(
         methods, [&](const MethodChange& row) { return comparison.ChangeOf(row, measures[0]); });
     for (const Measure& measure : measures.subspan(1)) {
-      methods.Add({ColumnOf(measure), SheetColumn::kChange}, [&](const MethodChange& row) {
+      methods.Add({ColumnOf(measure), TableColumn::kChange}, [&](const MethodChange& row) {
         return comparison.ChangeOf(row, measure).Difference();
       });
     }
@@ -218,7 +218,7 @@ class DiffCommand : public Command {
   bool only_ = false;
   MergeArgument merge_;
   SpaceArguments spaces_;
-  SheetArguments output_;
+  TableArguments output_;
 };
 
 const RegisterCommand<DiffCommand> kDiff("diff", "Show what changed between two runs");

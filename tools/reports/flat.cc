@@ -10,7 +10,7 @@ class FlatProfile : public GraphReport {
     arguments.AddChoice("--sort", sort_, {"self", "total"}, "Sort without or with the callees");
   }
 
-  Sheet Tabulate(const TraceView& /*trace*/, const Profile& /*profile*/) override {
+  Table Tabulate(const TraceView& /*trace*/, const Profile& /*profile*/) override {
     using Node = CallGraph::Node;
     const std::vector<Node>& nodes = graph().nodes();
     const auto self = [&](Labels::Id id) { return by().Of(nodes[id].self); };
@@ -18,33 +18,33 @@ class FlatProfile : public GraphReport {
     const auto calls = [&](Labels::Id id) { return nodes[id].self.calls; };
     const std::string unit = ColumnOf(by());
 
-    SheetBuilder<Labels::Id> sheet(
+    TableBuilder<Labels::Id> table(
         "Flat profile, of " + AmountWithUnit(by(), whole()),
         graph().Ranked(by(), sort_ == "self" ? &Node::self : &Node::total));
-    sheet.Count("self_" + unit, self);
-    sheet.Shares(self, whole());
-    sheet.Count("total_" + unit, total);
-    sheet.Share("total_share", [&](Labels::Id id) { return Divide(total(id), whole()); });
-    sheet.Count("calls", calls);
-    sheet.Add({"mean_" + unit, by() == kByTime ? SheetColumn::kNanos : SheetColumn::kCount},
+    table.Count("self_" + unit, self);
+    table.Shares(self, whole());
+    table.Count("total_" + unit, total);
+    table.Share("total_share", [&](Labels::Id id) { return Divide(total(id), whole()); });
+    table.Count("calls", calls);
+    table.Add({"mean_" + unit, by() == kByTime ? TableColumn::kNanos : TableColumn::kCount},
               [&](Labels::Id id) {
-                if (calls(id) == 0) return SheetCell();
+                if (calls(id) == 0) return TableCell();
                 return CellOf((by().Of(nodes[id].in_calls) + calls(id) / 2) / calls(id));
               });
     for (const Measure& other : measures()) {
       if (other == by() || other == kByCalls) continue;
-      sheet.Add({"self_" + ColumnOf(other), SheetColumn::kCount, SheetColumn::kPrograms},
+      table.Add({"self_" + ColumnOf(other), TableColumn::kCount, TableColumn::kPrograms},
                 [&](Labels::Id id) { return CellOf(other.Of(nodes[id].self)); });
-      sheet.Add({"total_" + ColumnOf(other), SheetColumn::kCount, SheetColumn::kPrograms},
+      table.Add({"total_" + ColumnOf(other), TableColumn::kCount, TableColumn::kPrograms},
                 [&](Labels::Id id) { return CellOf(other.Of(nodes[id].total)); });
     }
     if (rule().space != Space::kWhole) {
-      sheet.Add({ColumnOf(kByOutsideCalls), SheetColumn::kCount,
-                 by() == kByCalls ? SheetColumn::kEveryone : SheetColumn::kPrograms},
+      table.Add({ColumnOf(kByOutsideCalls), TableColumn::kCount,
+                 by() == kByCalls ? TableColumn::kEveryone : TableColumn::kPrograms},
                 [&](Labels::Id id) { return CellOf(nodes[id].self.outside_calls); });
     }
-    sheet.Name(merged(), [&](Labels::Id id) { return graph().labels()[id]; });
-    return sheet.Build();
+    table.Name(merged(), [&](Labels::Id id) { return graph().labels()[id]; });
+    return table.Build();
   }
 
   std::string sort_ = "self";

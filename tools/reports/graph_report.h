@@ -23,7 +23,7 @@ class GraphReport : public Report {
     return status;
   }
 
-  absl::Status CheckFilters(const Program& /*program*/, const Sheet& /*sheet*/) const override {
+  absl::Status CheckFilters(const Program& /*program*/, const Table& /*table*/) const override {
     return CheckWorkIn(rule().space, graph().whole() != Costs());
   }
 

@@ -22,22 +22,22 @@ class HotLines : public Report {
     return status;
   }
 
-  Sheet Tabulate(const TraceView& trace, const Profile& profile) override {
+  Table Tabulate(const TraceView& trace, const Profile& profile) override {
     std::vector<Row> rows = Rows(trace.program, profile);
     std::ranges::stable_sort(rows, std::greater(), &Row::bytecodes);
     uint64_t whole = 0;
     for (const Row& row : rows) whole += row.bytecodes;
 
-    SheetBuilder<Row> sheet("Hot lines, of " + AmountWithUnit(kByBytecodes, whole),
+    TableBuilder<Row> table("Hot lines, of " + AmountWithUnit(kByBytecodes, whole),
                             std::move(rows));
-    sheet.Count("bytecodes", &Row::bytecodes);
-    sheet.Shares(&Row::bytecodes, whole);
-    sheet.Count("executions", &Row::executions);
-    sheet.Text(
-        "line", [](const Row& row) { return row.place.FileAndLine(); }, SheetColumn::kPeople);
-    sheet.FileAndLine(&Row::place);
-    sheet.Name(LabelKind::kMethod, [](const Row& row) { return row.place.method; });
-    return sheet.Build();
+    table.Count("bytecodes", &Row::bytecodes);
+    table.Shares(&Row::bytecodes, whole);
+    table.Count("executions", &Row::executions);
+    table.Text(
+        "line", [](const Row& row) { return row.place.FileAndLine(); }, TableColumn::kPeople);
+    table.FileAndLine(&Row::place);
+    table.Name(LabelKind::kMethod, [](const Row& row) { return row.place.method; });
+    return table.Build();
   }
 
   std::vector<Row> Rows(const Program& program, const Profile& profile) const {

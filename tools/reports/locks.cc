@@ -112,7 +112,7 @@ class ContendedLocks : public Report {
     return status;
   }
 
-  Sheet Tabulate(const TraceView& trace, const Profile& /*profile*/) override {
+  Table Tabulate(const TraceView& trace, const Profile& /*profile*/) override {
     std::map<Key, LockUse> merged;
     for (const auto& [key, use] : locks_->uses()) {
       if (!Selects(trace.program, key.first.method)) continue;
@@ -125,9 +125,9 @@ class ContendedLocks : public Report {
       return std::pair(row.second.nanos, row.second.contentions);
     });
 
-    SheetBuilder<Row> sheet("Contended locks", std::move(rows));
+    TableBuilder<Row> table("Contended locks", std::move(rows));
     const auto add = [&](const char* name, uint64_t LockUse::*member) {
-      sheet.Count(name, [&](const Row& row) { return row.second.*member; });
+      table.Count(name, [&](const Row& row) { return row.second.*member; });
     };
     if (timed_) {
       add("wait_nanos", &LockUse::nanos);
@@ -136,18 +136,18 @@ class ContendedLocks : public Report {
     add("contentions", &LockUse::contentions);
     if (timed_) add("unfinished", &LockUse::unfinished);
     if (with_acquisitions_) {
-      sheet.Add({"acquisitions", SheetColumn::kCount}, [](const Row& row) {
-        return row.first.first.method.name.empty() ? SheetCell() : CellOf(row.second.acquisitions);
+      table.Add({"acquisitions", TableColumn::kCount}, [](const Row& row) {
+        return row.first.first.method.name.empty() ? TableCell() : CellOf(row.second.acquisitions);
       });
     }
-    sheet.Count("threads", [](const Row& row) { return row.second.threads.size(); });
-    sheet.Text("lock", [](const Row& row) { return row.first.second; });
-    sheet.Place([](const Row& row) { return row.first.first; });
-    return sheet.Build();
+    table.Count("threads", [](const Row& row) { return row.second.threads.size(); });
+    table.Text("lock", [](const Row& row) { return row.first.second; });
+    table.Place([](const Row& row) { return row.first.first; });
+    return table.Build();
   }
 
   // Contention is recorded in untraced code too, and a space may well have none.
-  absl::Status CheckFilters(const Program& /*program*/, const Sheet& /*sheet*/) const override {
+  absl::Status CheckFilters(const Program& /*program*/, const Table& /*table*/) const override {
     return absl::OkStatus();
   }
 

@@ -22,7 +22,7 @@ class HotMethods : public Report {
     return status;
   }
 
-  Sheet Tabulate(const TraceView& trace, const Profile& profile) override {
+  Table Tabulate(const TraceView& trace, const Profile& profile) override {
     Labels labels(trace.program, merge_.AddedTo(rule()));
     const std::vector<Costs> costs = OwnCosts(profile, labels);
     const auto weight = [&](Labels::Id id) { return by_->Of(costs[id]); };
@@ -35,17 +35,17 @@ class HotMethods : public Report {
     std::ranges::sort(rows, {},
                       [&](Labels::Id id) { return HeaviestFirst(*by_, costs[id], labels[id]); });
 
-    SheetBuilder<Labels::Id> sheet("Hot code, of " + AmountWithUnit(*by_, whole), rows);
+    TableBuilder<Labels::Id> table("Hot code, of " + AmountWithUnit(*by_, whole), rows);
     for (const Measure& measure : by_.available()) {
-      sheet.Count(ColumnOf(measure), [&](Labels::Id id) { return measure.Of(costs[id]); });
-      if (measure == *by_) sheet.Shares(weight, whole);
+      table.Count(ColumnOf(measure), [&](Labels::Id id) { return measure.Of(costs[id]); });
+      if (measure == *by_) table.Shares(weight, whole);
     }
-    sheet.Name(merge_.kind(), [&](Labels::Id id) { return labels[id]; });
-    return sheet.Build();
+    table.Name(merge_.kind(), [&](Labels::Id id) { return labels[id]; });
+    return table.Build();
   }
 
-  absl::Status CheckFilters(const Program& /*program*/, const Sheet& sheet) const override {
-    return CheckWorkIn(rule().space, sheet.rows != 0);
+  absl::Status CheckFilters(const Program& /*program*/, const Table& table) const override {
+    return CheckWorkIn(rule().space, table.rows != 0);
   }
 
   MeasureArgument by_{{kByBytecodes, kByCalls, kByAllocation, kByObjects}};

@@ -6,7 +6,7 @@
 
 #include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/reports/analysis.h"
-#include "tools/table/sheet.h"
+#include "tools/table/table.h"
 
 namespace startrail {
 
@@ -14,7 +14,7 @@ struct MetricNumber {
   Space space = Space::kWhole;
   std::string metric;
   std::string bin;  // such as 9-16 or 3+; empty unless the metric has bins
-  SheetCell value;  // empty for a ratio over zero
+  TableCell value;  // empty for a ratio over zero
 };
 
 MetricsOperation& UseAllMetrics(Analysis& analysis, const SpaceRule& rule);

@@ -36,7 +36,7 @@ class PolymorphicSites : public Report {
     return status;
   }
 
-  Sheet Tabulate(const TraceView& trace, const Profile& profile) override {
+  Table Tabulate(const TraceView& trace, const Profile& profile) override {
     const Hierarchy hierarchy(trace.program);
     std::vector<Row> rows;
     uint64_t whole = 0;
@@ -57,18 +57,18 @@ class PolymorphicSites : public Report {
       return Weight(a) != Weight(b) ? Weight(a) > Weight(b) : a.place < b.place;
     });
 
-    SheetBuilder<Row> sheet(
+    TableBuilder<Row> table(
         "Polymorphic call sites, of " + ReadableAmount(kByCalls, whole) + " virtual calls",
         std::move(rows));
-    sheet.Count("calls", &Row::calls);
-    sheet.Share("share", [&](const Row& row) { return Divide(row.calls, whole); });
-    sheet.Count("receivers", [](const Row& row) { return row.receivers.size(); });
-    sheet.Count("targets", &Row::targets);
-    sheet.Count("misses", &Row::misses);
-    sheet.Text("callee", &Row::callee);
-    sheet.Place(&Row::place);
-    sheet.Text("top_receivers", TopReceivers);
-    return sheet.Build();
+    table.Count("calls", &Row::calls);
+    table.Share("share", [&](const Row& row) { return Divide(row.calls, whole); });
+    table.Count("receivers", [](const Row& row) { return row.receivers.size(); });
+    table.Count("targets", &Row::targets);
+    table.Count("misses", &Row::misses);
+    table.Text("callee", &Row::callee);
+    table.Place(&Row::place);
+    table.Text("top_receivers", TopReceivers);
+    return table.Build();
   }
 
   uint64_t Weight(const Row& row) const {

@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "spec/diagnostics.h"
 #include "spec/window.h"
-#include "tools/table/sheet_formats.h"
+#include "tools/table/table_formats.h"
 
 namespace startrail {
 
@@ -38,24 +38,24 @@ absl::Status MeasureArgument::Choose(const Schema& schema) {
   return absl::OkStatus();
 }
 
-void SheetArguments::Declare(Arguments& arguments) {
+void TableArguments::Declare(Arguments& arguments) {
   arguments.AddChoice("--format", format_, {"text", "tsv", "csv", "jsonl"},
                       "How to write the rows");
   arguments.Add("-n,--limit", limit_, "The most rows, or 0 for all; default: 25 as text, else all");
 }
 
-uint64_t SheetArguments::limit() const {
+uint64_t TableArguments::limit() const {
   constexpr uint64_t kScreenful = 25;
   if (limit_ == kUnset && is_text()) return kScreenful;
   return limit_ == 0 ? UINT64_MAX : limit_;
 }
 
-void SheetArguments::Write(const Sheet& sheet, std::ostream& out) const {
-  const auto write = is_text()          ? WriteSheetText
-                     : format_ == "tsv" ? WriteSheetTsv
-                     : format_ == "csv" ? WriteSheetCsv
-                                        : WriteSheetJsonLines;
-  write(sheet, limit(), SinkFor(out));
+void TableArguments::Write(const Table& table, std::ostream& out) const {
+  const auto write = is_text()          ? WriteTableText
+                     : format_ == "tsv" ? WriteTableTsv
+                     : format_ == "csv" ? WriteTableCsv
+                                        : WriteTableJsonLines;
+  write(table, limit(), SinkFor(out));
 }
 
 absl::Status ParsePercentage(const char* option, const std::string& text, double& share) {

@@ -11,7 +11,7 @@
 #include "tools/analyses/labels.h"
 #include "tools/analyzer/model/pattern_matches.h"
 #include "tools/command/command.h"
-#include "tools/table/sheet.h"
+#include "tools/table/table.h"
 
 namespace startrail {
 
@@ -60,12 +60,12 @@ class MergeArgument {
 };
 
 // --format and -n
-class SheetArguments {
+class TableArguments {
  public:
   void Declare(Arguments& arguments);
   bool is_text() const { return format_ == "text"; }
   uint64_t limit() const;
-  void Write(const Sheet& sheet, std::ostream& out) const;
+  void Write(const Table& table, std::ostream& out) const;
 
  private:
   static constexpr uint64_t kUnset = UINT64_MAX;

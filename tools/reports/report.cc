@@ -36,10 +36,10 @@ class ReportOperation : public CommandOperation {
 
   void Finish(const TraceView& trace, const Profile& profile,
               const Coverage& /*coverage*/) override {
-    const Sheet sheet = report_->Tabulate(trace, profile);
-    output_.is_text() ? report_->WriteText(sheet, output_.limit(), out_)
-                      : output_.Write(sheet, out_);
-    unmatched_ = report_->CheckFilters(trace.program, sheet);
+    const Table table = report_->Tabulate(trace, profile);
+    output_.is_text() ? report_->WriteText(table, output_.limit(), out_)
+                      : output_.Write(table, out_);
+    unmatched_ = report_->CheckFilters(trace.program, table);
   }
 
   int Close() override {
@@ -52,7 +52,7 @@ class ReportOperation : public CommandOperation {
   std::unique_ptr<Report> report_;
   std::ostream& out_;
   SpaceArguments spaces_;
-  SheetArguments output_;
+  TableArguments output_;
   const FilterCheck* check_ = nullptr;
   absl::Status unmatched_;
 };
@@ -83,10 +83,10 @@ const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, alloc
 
 }  // namespace
 
-absl::Status Report::CheckFilters(const Program& program, const Sheet& sheet) const {
+absl::Status Report::CheckFilters(const Program& program, const Table& table) const {
   const auto is_selected = [&](MethodId id) { return Selects(program, id); };
   return CheckWorkIn(rule_.space,
-                     sheet.rows != 0 || std::ranges::any_of(TracedMethods(program), is_selected));
+                     table.rows != 0 || std::ranges::any_of(TracedMethods(program), is_selected));
 }
 
 std::map<std::string, CreateReport>& Reports() {

@@ -1,4 +1,4 @@
-// A report turns a trace into one sheet. Each is one file in this folder, and registers itself:
+// A report turns a trace into one table. Each is one file in this folder, and registers itself:
 //
 //   const RegisterReport<Locks> kLocks("locks", "Where threads waited for locks");
 //
@@ -16,8 +16,8 @@
 #include "tools/analyses/labels.h"
 #include "tools/command/command.h"
 #include "tools/reports/analysis.h"
-#include "tools/table/sheet.h"
-#include "tools/table/sheet_formats.h"
+#include "tools/table/table.h"
+#include "tools/table/table_formats.h"
 
 namespace startrail {
 
@@ -31,14 +31,14 @@ class Report {
   virtual std::vector<Need> events() const = 0;
   // Asks for operations, or else fails because the trace lacks what they need.
   virtual absl::Status Prepare(const Schema& schema, Analysis& analysis) = 0;
-  virtual Sheet Tabulate(const TraceView& trace, const Profile& profile) = 0;
-  virtual void WriteText(const Sheet& sheet, uint64_t limit, std::ostream& out) const {
-    WriteSheetText(sheet, limit, SinkFor(out));
+  virtual Table Tabulate(const TraceView& trace, const Profile& profile) = 0;
+  virtual void WriteText(const Table& table, uint64_t limit, std::ostream& out) const {
+    WriteTableText(table, limit, SinkFor(out));
   }
 
   // Comes after Tabulate. Fails if a filter matched nothing, which is not to be read as zero. By
   // default, that is a space without traced code.
-  virtual absl::Status CheckFilters(const Program& program, const Sheet& sheet) const;
+  virtual absl::Status CheckFilters(const Program& program, const Table& table) const;
 
   // Comes before Prepare.
   void Select(Space space, SpaceRule rule) { rule_ = {LabelKind::kMethod, space, std::move(rule)}; }

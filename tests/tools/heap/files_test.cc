@@ -78,8 +78,8 @@ TEST_F(HeapFiles, GzippedHprofReadsBackWithItsSizesAndFieldNames) {
   std::vector<std::string> problems;
   const std::unique_ptr<Dump> dump = *Read(problems);
   EXPECT_TRUE(problems.empty());
-  const Table path = *PathTable(*dump, *HeapGraph::Build(*dump), "13");
-  const Table expected = *PathTable(sample, *HeapGraph::Build(sample), "13");
+  const HeapTable path = *PathTable(*dump, *HeapGraph::Build(*dump), "13");
+  const HeapTable expected = *PathTable(sample, *HeapGraph::Build(sample), "13");
   ASSERT_EQ(path.rows.size(), 4);
   EXPECT_TRUE(std::equal(path.rows.begin() + 1, path.rows.end(), expected.rows.begin() + 1));
 }

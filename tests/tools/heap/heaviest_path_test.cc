@@ -16,7 +16,7 @@ std::string PathTo(
     const std::string& name, const Objects& objects,
     const std::function<void(HeapOutline&)>& change = [](HeapOutline&) {}) {
   SampleDump dump(objects, {10}, change);
-  const absl::StatusOr<Table> table = PathTable(dump, *HeapGraph::Build(dump), name);
+  const absl::StatusOr<HeapTable> table = PathTable(dump, *HeapGraph::Build(dump), name);
   if (!table.ok()) return std::string(table.status().message());
   const std::string text = Text(*table);
   return text.substr(text.find('|') + 1);
@@ -81,8 +81,10 @@ TEST(HeaviestPath, ATreeWhoseChildrenAreInArraysIsOneStep) {
 }
 
 TEST(HeaviestPath, LeavesOutWhatOnlyWeakReferencesHoldButNotSoftOnes) {
-  const Objects objects = {
-      {10, SampleDump::kPair, 24, {11, 20}}, {11, SampleDump::kWeak, 16, {21}}, {20, kInts, 16}, {21, kInts, 784}};
+  const Objects objects = {{10, SampleDump::kPair, 24, {11, 20}},
+                           {11, SampleDump::kWeak, 16, {21}},
+                           {20, kInts, 16},
+                           {21, kInts, 784}};
   const auto named = [](const char* name) {
     return [name](HeapOutline& outline) { outline.classes[SampleDump::kWeak - 1].name = name; };
   };

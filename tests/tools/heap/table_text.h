@@ -7,7 +7,7 @@
 
 namespace startrail {
 
-inline std::string Text(const Table& table) {
+inline std::string Text(const HeapTable& table) {
   std::string text;
   for (const std::vector<Cell>& row : table.rows) {
     for (const Cell& cell : row) {

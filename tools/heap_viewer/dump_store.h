@@ -13,9 +13,9 @@
 
 namespace startrail::viewer {
 
-class StoredDumps {
+class DumpStore {
  public:
-  explicit StoredDumps(Schema schema);
+  explicit DumpStore(Schema schema);
 
   // Takes every record of the trace.
   void Add(const Record& record);

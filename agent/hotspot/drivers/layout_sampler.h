@@ -17,10 +17,10 @@ struct PauseEvents {
   std::string cause;
 };
 
-class LayoutCamera {
+class LayoutSampler {
  public:
   // The heap must exist.
-  explicit LayoutCamera(const VmStructs& structs);
+  explicit LayoutSampler(const VmStructs& structs);
 
   // Sets all but the event, the cause, the times and the number of the pause.
   HeapLayout Take() const;

@@ -1,4 +1,4 @@
-#include "agent/live/door.h"
+#include "agent/live/viewer_listener.h"
 
 #include <sys/random.h>
 #include <sys/socket.h>
@@ -53,7 +53,7 @@ std::string OwnAddress(const std::string& taken) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Door>> Door::Open(const std::string& address) {
+absl::StatusOr<std::unique_ptr<ViewerListener>> ViewerListener::Open(const std::string& address) {
   const std::string wanted = ExpandPlaceholders(address);
   const bool is_unix = wanted.starts_with(kUnix);
   struct stat file {};
@@ -68,25 +68,26 @@ absl::StatusOr<std::unique_ptr<Door>> Door::Open(const std::string& address) {
   if (taken) listener = ListenOn(OwnAddress(wanted));
   if (!listener.ok()) return listener.status();
 
-  std::unique_ptr<Door> door(new Door(*std::move(listener)));
-  const std::string& bound = door->listener_.address;
-  door->token_ = *token;
+  std::unique_ptr<ViewerListener> made(new ViewerListener(*std::move(listener)));
+  const std::string& bound = made->listener_.address;
+  made->token_ = *token;
   if (is_unix && lstat(bound.c_str() + kUnix.size(), &file) == 0) {
-    door->path_ = bound.substr(kUnix.size());
-    door->inode_ = file.st_ino;
+    made->path_ = bound.substr(kUnix.size());
+    made->inode_ = file.st_ino;
   }
-  if (taken) door->note_ = "another process is using " + wanted + ", so this one is ";
-  if (taken || !is_unix) door->note_ += "listening on " + bound;
-  if (!is_unix && GivenToken().empty()) door->note_ += " with the token " + *token;
-  return door;
+  if (taken) made->note_ = "another process is using " + wanted + ", so this one is ";
+  if (taken || !is_unix) made->note_ += "listening on " + bound;
+  if (!is_unix && GivenToken().empty()) made->note_ += " with the token " + *token;
+  return made;
 }
 
-Door::~Door() {
+ViewerListener::~ViewerListener() {
   struct stat file {};
   if (lstat(path_.c_str(), &file) == 0 && file.st_ino == inode_) unlink(path_.c_str());
 }
 
-absl::Status Door::Admit(const FileDescriptor& connection, const std::string& token) const {
+absl::Status ViewerListener::Admit(const FileDescriptor& connection,
+                                   const std::string& token) const {
   if (listener_.address.starts_with(kUnix)) {
     // The file's mode keeps others out only until someone changes it.
     ucred peer{};

@@ -1,4 +1,4 @@
-#include "agent/instrument/stops.h"
+#include "agent/instrument/probe_points.h"
 
 #include <algorithm>
 
@@ -23,28 +23,30 @@ bool IsNumber(ConstantTag tag) {
   return tag >= ConstantTag::kInteger && tag <= ConstantTag::kDouble;
 }
 
-Stop StopAtCall(const MethodBody& body, size_t index, const ProbeSelection& selection) {
-  Stop stop{Stop::kRecordsBefore, FlowNode::kCalls};
-  if (body.facts[index].initializes_this) stop.flags |= FlowNode::kUnguardedCall;
+ProbePoint ProbePointAtCall(const MethodBody& body, size_t index, const ProbeSelection& selection) {
+  ProbePoint point{ProbePoint::kRecordsBefore, FlowNode::kCalls};
+  if (body.facts[index].initializes_this) point.flags |= FlowNode::kUnguardedCall;
   const Opcode opcode = body.code.instructions[index].opcode;
   if (selection.call_receivers &&
       (opcode == Opcode::kInvokevirtual || opcode == Opcode::kInvokeinterface)) {
-    stop.operands = Operands::kCallReceiver;
+    point.operands = Operands::kCallReceiver;
   }
-  return stop;
+  return point;
 }
 
-Stop StopAt(const MethodBody& body, size_t index, const ProbeSelection& selection) {
+ProbePoint ProbePointAt(const MethodBody& body, size_t index, const ProbeSelection& selection) {
   const Instruction& instruction = body.code.instructions[index];
-  const auto may_throw = [](bool can) { return Stop{can ? Stop::kMayThrow : Stop::kNone}; };
+  const auto may_throw = [](bool can) {
+    return ProbePoint{can ? ProbePoint::kMayThrow : ProbePoint::kNone};
+  };
   const auto with_operand = [](bool wanted, Operands operands) {
-    return wanted ? Stop{Stop::kRecordsBefore, 0, operands} : Stop{};
+    return wanted ? ProbePoint{ProbePoint::kRecordsBefore, 0, operands} : ProbePoint{};
   };
   switch (instruction.kind()) {
     case OpcodeKind::kInvoke:
-      return StopAtCall(body, index, selection);
+      return ProbePointAtCall(body, index, selection);
     case OpcodeKind::kReturn:
-      return {Stop::kRecordsBefore, FlowNode::kLeaves};
+      return {ProbePoint::kRecordsBefore, FlowNode::kLeaves};
     case OpcodeKind::kBranch:
       return with_operand(selection.branch_outcomes, Operands::kOutcome);
     case OpcodeKind::kSwitch:
@@ -52,15 +54,15 @@ Stop StopAt(const MethodBody& body, size_t index, const ProbeSelection& selectio
     case OpcodeKind::kAllocation:
       if (!selection.allocations || selection.allocation_ids ||
           instruction.opcode == Opcode::kMultianewarray) {
-        return {Stop::kMayThrow};
+        return {ProbePoint::kMayThrow};
       }
-      return {Stop::kRecordsAfter, 0,
+      return {ProbePoint::kRecordsAfter, 0,
               instruction.opcode == Opcode::kNew ? Operands::kInstance : Operands::kArray};
     case OpcodeKind::kChecked:
       // Like a call, taking a lock may never return.
       if (instruction.opcode == Opcode::kMonitorenter)
-        return {Stop::kRecordsBefore, FlowNode::kCalls};
-      return {Stop::kMayThrow};
+        return {ProbePoint::kRecordsBefore, FlowNode::kCalls};
+      return {ProbePoint::kMayThrow};
     case OpcodeKind::kConstant:
       return may_throw(!IsNumber(body.file->pool.Tag(instruction.index)));
     case OpcodeKind::kField:
@@ -68,7 +70,7 @@ Stop StopAt(const MethodBody& body, size_t index, const ProbeSelection& selectio
     case OpcodeKind::kArrayLoad:
     case OpcodeKind::kArrayStore:
     case OpcodeKind::kThrow:
-      return {Stop::kMayThrow};
+      return {ProbePoint::kMayThrow};
     default:
       return {};
   }
@@ -76,13 +78,13 @@ Stop StopAt(const MethodBody& body, size_t index, const ProbeSelection& selectio
 
 }  // namespace
 
-std::vector<Stop> FindStops(const MethodBody& body, const ProbeSelection& selection) {
-  std::vector<Stop> stops;
-  stops.reserve(body.code.instructions.size());
+std::vector<ProbePoint> FindProbePoints(const MethodBody& body, const ProbeSelection& selection) {
+  std::vector<ProbePoint> points;
+  points.reserve(body.code.instructions.size());
   for (size_t i = 0; i < body.code.instructions.size(); ++i) {
-    stops.push_back(StopAt(body, i, selection));
+    points.push_back(ProbePointAt(body, i, selection));
   }
-  return stops;
+  return points;
 }
 
 }  // namespace startrail

@@ -1,4 +1,4 @@
-#include "tools/heap_viewer/stage.h"
+#include "tools/heap_viewer/heap_view_state.h"
 
 #include <vector>
 
@@ -6,12 +6,12 @@
 
 namespace startrail::viewer {
 
-void Stage::Announce() {
+void HeapViewState::Announce() {
   ++version;
   changed.notify_all();
 }
 
-bool Stage::Advance() {
+bool HeapViewState::Advance() {
   const std::shared_ptr<const ShownEvent> before = player.shown();
   if (!player.Advance()) return false;
   if (player.shown() != before) {
@@ -21,19 +21,19 @@ bool Stage::Advance() {
   return true;
 }
 
-void Stage::RemoveSpace(uint32_t space) {
+void HeapViewState::RemoveSpace(uint32_t space) {
   marks.erase(space);
   scripted_version += scripted.erase(space);
 }
 
-void Stage::RemoveVirtualSpaces() {
+void HeapViewState::RemoveVirtualSpaces() {
   for (auto next = scripted.begin(); next != scripted.end();) {
     const auto& [space, content] = *next++;
     if (content.is_virtual) RemoveSpace(space);
   }
 }
 
-JsonObject Stage::View() const {
+JsonObject HeapViewState::View() const {
   std::vector<JsonObject> marked;
   for (const auto& [space, each] : marks) {
     std::vector<std::vector<RawJson>> colours;

@@ -1,4 +1,4 @@
-// Writes a sheet for people or for programs.
+// Writes a table for people or for programs.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "tools/analyses/costs.h"
-#include "tools/table/sheet.h"
+#include "tools/table/table.h"
 
 namespace startrail {
 
@@ -18,10 +18,10 @@ using LineSink = std::function<bool(std::string_view)>;
 LineSink SinkFor(std::ostream& out);
 
 // Each writes at most `limit` rows.
-void WriteSheetText(const Sheet& sheet, uint64_t limit, const LineSink& out);
-void WriteSheetTsv(const Sheet& sheet, uint64_t limit, const LineSink& out);
-void WriteSheetCsv(const Sheet& sheet, uint64_t limit, const LineSink& out);
-void WriteSheetJsonLines(const Sheet& sheet, uint64_t limit, const LineSink& out);
+void WriteTableText(const Table& table, uint64_t limit, const LineSink& out);
+void WriteTableTsv(const Table& table, uint64_t limit, const LineSink& out);
+void WriteTableCsv(const Table& table, uint64_t limit, const LineSink& out);
+void WriteTableJsonLines(const Table& table, uint64_t limit, const LineSink& out);
 
 // 1,234 or 1.23 ms
 std::string ReadableAmount(const Measure& measure, uint64_t amount);

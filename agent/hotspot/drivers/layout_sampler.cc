@@ -1,4 +1,4 @@
-#include "agent/hotspot/drivers/layout_camera.h"
+#include "agent/hotspot/drivers/layout_sampler.h"
 
 #include <utility>
 
@@ -6,7 +6,7 @@
 
 namespace startrail {
 
-LayoutCamera::LayoutCamera(const VmStructs& structs)
+LayoutSampler::LayoutSampler(const VmStructs& structs)
     : collector_(FindCollector(structs)),
       name_(CollectorName(structs, collector_)),
       driver_(ChooseDriver(structs, collector_)) {
@@ -22,7 +22,7 @@ LayoutCamera::LayoutCamera(const VmStructs& structs)
   }
 }
 
-HeapLayout LayoutCamera::Take() const {
+HeapLayout LayoutSampler::Take() const {
   HeapLayout layout;
   layout.collector = name_;
   layout.fallback = driver_.fallback;
@@ -30,11 +30,11 @@ HeapLayout LayoutCamera::Take() const {
   return layout;
 }
 
-void LayoutCamera::BeginPause() {
+void LayoutSampler::BeginPause() {
   if (labels_) labels_->Begin();
 }
 
-PauseEvents LayoutCamera::EndPause() const {
+PauseEvents LayoutSampler::EndPause() const {
   using enum LayoutEvent;
   PauseLabel label = labels_ ? labels_->End() : PauseLabel();
   PauseEvents events{.cause = std::move(label.cause)};

@@ -12,13 +12,13 @@
 
 namespace startrail {
 
-class Door {
+class ViewerListener {
  public:
   // `address` is as ParseLiveAddress gives it, and a path may have %p and %t. If another process
   // listens there, as a parent JVM with the same options does, this one takes another address.
-  static absl::StatusOr<std::unique_ptr<Door>> Open(const std::string& address);
+  static absl::StatusOr<std::unique_ptr<ViewerListener>> Open(const std::string& address);
   // Removes the socket's file, unless another has taken its place.
-  ~Door();
+  ~ViewerListener();
 
   int descriptor() const { return listener_.socket.get(); }
   // What the user needs to be told in order to connect; may be empty.
@@ -27,7 +27,7 @@ class Door {
   absl::Status Admit(const FileDescriptor& connection, const std::string& token) const;
 
  private:
-  explicit Door(Listener listener) : listener_(std::move(listener)) {}
+  explicit ViewerListener(Listener listener) : listener_(std::move(listener)) {}
 
   const Listener listener_;
   std::string token_;  // only for TCP

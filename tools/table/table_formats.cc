@@ -1,4 +1,4 @@
-#include "tools/table/sheet_formats.h"
+#include "tools/table/table_formats.h"
 
 #include <algorithm>
 #include <array>
@@ -16,33 +16,33 @@ namespace {
 // A longer cell shifts the rest of its own row, and no other.
 constexpr size_t kMaxPadding = 48;
 
-std::vector<const SheetColumn*> ColumnsBut(const Sheet& sheet, SheetColumn::Audience audience) {
-  std::vector<const SheetColumn*> columns;
-  for (const SheetColumn& column : sheet.columns) {
+std::vector<const TableColumn*> ColumnsBut(const Table& table, TableColumn::Audience audience) {
+  std::vector<const TableColumn*> columns;
+  for (const TableColumn& column : table.columns) {
     if (column.audience != audience) columns.push_back(&column);
   }
   return columns;
 }
 
-std::string ReadableCell(const SheetColumn& column, const SheetCell& cell) {
+std::string ReadableCell(const TableColumn& column, const TableCell& cell) {
   if (const auto* text = std::get_if<std::string>(&cell)) return EscapeText(*text);
-  const bool signs = column.kind == SheetColumn::kChange;
+  const bool signs = column.kind == TableColumn::kChange;
   if (const auto* real = std::get_if<double>(&cell)) {
-    if (column.kind == SheetColumn::kShare) return ReadableShare(*real);
-    if (column.kind == SheetColumn::kGrowth) return absl::StrFormat("%+.2f%%", *real * 100);
+    if (column.kind == TableColumn::kShare) return ReadableShare(*real);
+    if (column.kind == TableColumn::kGrowth) return absl::StrFormat("%+.2f%%", *real * 100);
     return signs ? absl::StrFormat("%+.3g", *real) : absl::StrFormat("%.6g", *real);
   }
   const auto* number = std::get_if<int64_t>(&cell);
   if (number == nullptr) return "-";
-  if (column.kind == SheetColumn::kNanos) return ReadableAmount(kByTime, *number);
+  if (column.kind == TableColumn::kNanos) return ReadableAmount(kByTime, *number);
   const char* sign = *number < 0 ? "-" : signs && *number > 0 ? "+" : "";
   return sign + WithSeparators(std::llabs(*number));
 }
 
 // A time is written with its unit, so its heading needs none.
-std::string HeadingOf(const SheetColumn& column) {
+std::string HeadingOf(const TableColumn& column) {
   std::string heading = column.name;
-  if (column.kind == SheetColumn::kNanos) heading.replace(heading.rfind("nanos"), 5, "time");
+  if (column.kind == TableColumn::kNanos) heading.replace(heading.rfind("nanos"), 5, "time");
   std::ranges::replace(heading, '_', ' ');
   return heading;
 }
@@ -53,7 +53,7 @@ size_t WidthOf(std::string_view text) {
 
 using Escape = std::string (*)(std::string_view);
 
-std::string ExactCell(const SheetCell& cell, Escape escape, const char* null) {
+std::string ExactCell(const TableCell& cell, Escape escape, const char* null) {
   if (const auto* text = std::get_if<std::string>(&cell)) return escape(*text);
   if (const auto* number = std::get_if<int64_t>(&cell)) return std::to_string(*number);
   if (cell.index() == 0) return null;
@@ -61,12 +61,12 @@ std::string ExactCell(const SheetCell& cell, Escape escape, const char* null) {
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), std::get<double>(cell)).ptr};
 }
 
-void WriteSeparated(const Sheet& sheet, uint64_t limit, const LineSink& out, char separator,
+void WriteSeparated(const Table& table, uint64_t limit, const LineSink& out, char separator,
                     Escape escape) {
-  const std::vector<const SheetColumn*> columns = ColumnsBut(sheet, SheetColumn::kPeople);
-  for (size_t row = 0; row <= std::min(sheet.rows, limit); ++row) {
+  const std::vector<const TableColumn*> columns = ColumnsBut(table, TableColumn::kPeople);
+  for (size_t row = 0; row <= std::min(table.rows, limit); ++row) {
     std::string line;
-    for (const SheetColumn* column : columns) {
+    for (const TableColumn* column : columns) {
       line += row == 0 ? column->name : ExactCell(column->cells[row - 1], escape, "");
       line += column == columns.back() ? '\n' : separator;
     }
@@ -80,12 +80,12 @@ LineSink SinkFor(std::ostream& out) {
   return [&out](std::string_view line) { return static_cast<bool>(out << line); };
 }
 
-void WriteSheetText(const Sheet& sheet, uint64_t limit, const LineSink& out) {
-  const size_t shown = std::min(sheet.rows, limit);
-  out(EscapeText(sheet.title) + (sheet.rows == 0 ? ": none\n" : "\n\n"));
-  if (sheet.rows == 0) return;
+void WriteTableText(const Table& table, uint64_t limit, const LineSink& out) {
+  const size_t shown = std::min(table.rows, limit);
+  out(EscapeText(table.title) + (table.rows == 0 ? ": none\n" : "\n\n"));
+  if (table.rows == 0) return;
   std::vector<std::string> lines(shown + 1);
-  for (const SheetColumn* column : ColumnsBut(sheet, SheetColumn::kPrograms)) {
+  for (const TableColumn* column : ColumnsBut(table, TableColumn::kPrograms)) {
     std::vector<std::string> cells = {HeadingOf(*column)};
     for (size_t row = 0; row < shown; ++row) {
       cells.push_back(ReadableCell(*column, column->cells[row]));
@@ -96,30 +96,30 @@ void WriteSheetText(const Sheet& sheet, uint64_t limit, const LineSink& out) {
     for (size_t row = 0; row <= shown; ++row) {
       const std::string padding(width - std::min(width, WidthOf(cells[row])), ' ');
       lines[row] +=
-          column->kind == SheetColumn::kText ? cells[row] + padding : padding + cells[row];
+          column->kind == TableColumn::kText ? cells[row] + padding : padding + cells[row];
       lines[row] += "  ";
     }
   }
   for (std::string& line : lines) {
     if (!out(line.erase(line.find_last_not_of(' ') + 1) + '\n')) return;
   }
-  if (shown < sheet.rows)
-    out("and " + WithSeparators(sheet.rows - shown) + " more; -n 0 shows all\n");
+  if (shown < table.rows)
+    out("and " + WithSeparators(table.rows - shown) + " more; -n 0 shows all\n");
 }
 
-void WriteSheetTsv(const Sheet& sheet, uint64_t limit, const LineSink& out) {
-  WriteSeparated(sheet, limit, out, '\t', EscapeCell);
+void WriteTableTsv(const Table& table, uint64_t limit, const LineSink& out) {
+  WriteSeparated(table, limit, out, '\t', EscapeCell);
 }
 
-void WriteSheetCsv(const Sheet& sheet, uint64_t limit, const LineSink& out) {
-  WriteSeparated(sheet, limit, out, ',', EscapeCsv);
+void WriteTableCsv(const Table& table, uint64_t limit, const LineSink& out) {
+  WriteSeparated(table, limit, out, ',', EscapeCsv);
 }
 
-void WriteSheetJsonLines(const Sheet& sheet, uint64_t limit, const LineSink& out) {
-  const std::vector<const SheetColumn*> columns = ColumnsBut(sheet, SheetColumn::kPeople);
-  for (size_t row = 0; row < std::min(sheet.rows, limit); ++row) {
+void WriteTableJsonLines(const Table& table, uint64_t limit, const LineSink& out) {
+  const std::vector<const TableColumn*> columns = ColumnsBut(table, TableColumn::kPeople);
+  for (size_t row = 0; row < std::min(table.rows, limit); ++row) {
     std::string line;
-    for (const SheetColumn* column : columns) {
+    for (const TableColumn* column : columns) {
       line += line.empty() ? '{' : ',';
       line += QuoteJson(column->name) + ':' + ExactCell(column->cells[row], QuoteJson, "null");
     }

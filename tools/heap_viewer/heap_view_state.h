@@ -26,7 +26,7 @@ struct ScriptedSpace {
   bool is_virtual = false;
 };
 
-struct Stage {
+struct HeapViewState {
   using Lock = std::unique_lock<std::mutex>;
 
   // Wakes those who wait for a change.

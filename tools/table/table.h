@@ -1,8 +1,8 @@
 // A report's result: named columns of typed cells, which every output format can write.
 //
-//   SheetBuilder<Row> sheet("Methods by calls", rows);
-//   sheet.Count("calls", [](const Row& row) { return row.calls; });
-//   return sheet.Build();
+//   TableBuilder<Row> table("Methods by calls", rows);
+//   table.Count("calls", [](const Row& row) { return row.calls; });
+//   return table.Build();
 #pragma once
 
 #include <cstdint>
@@ -20,9 +20,9 @@
 namespace startrail {
 
 // Text is unescaped.
-using SheetCell = std::variant<std::monostate, int64_t, double, std::string>;
+using TableCell = std::variant<std::monostate, int64_t, double, std::string>;
 
-struct SheetColumn {
+struct TableColumn {
   enum Kind : uint8_t { kCount, kChange, kNanos, kShare, kGrowth, kReal, kText };
   // People get a method in one readable column, and programs get its parts.
   enum Audience : uint8_t { kEveryone, kPeople, kPrograms };
@@ -30,34 +30,34 @@ struct SheetColumn {
   std::string name;
   Kind kind = kText;
   Audience audience = kEveryone;
-  std::vector<SheetCell> cells = {};
+  std::vector<TableCell> cells = {};
 };
 
-struct Sheet {
+struct Table {
   std::string title;
   size_t rows = 0;
-  std::vector<SheetColumn> columns = {};
+  std::vector<TableColumn> columns = {};
 };
 
-inline SheetCell CellOf(uint64_t count) { return static_cast<int64_t>(count); }
-inline SheetCell CellOf(Ratio ratio) { return ratio ? SheetCell(*ratio) : SheetCell(); }
+inline TableCell CellOf(uint64_t count) { return static_cast<int64_t>(count); }
+inline TableCell CellOf(Ratio ratio) { return ratio ? TableCell(*ratio) : TableCell(); }
 
 template <typename Row>
-class SheetBuilder {
+class TableBuilder {
  public:
   template <typename T>
   using Get = std::function<T(const Row&)>;
-  using enum SheetColumn::Kind;
-  using enum SheetColumn::Audience;
+  using enum TableColumn::Kind;
+  using enum TableColumn::Audience;
 
-  SheetBuilder(std::string title, std::vector<Row> rows)
-      : rows_(std::move(rows)), sheet_{std::move(title), rows_.size()} {}
+  TableBuilder(std::string title, std::vector<Row> rows)
+      : rows_(std::move(rows)), table_{std::move(title), rows_.size()} {}
 
   // `cell` is called once for each row, in order.
-  void Add(SheetColumn column, const Get<SheetCell>& cell) {
+  void Add(TableColumn column, const Get<TableCell>& cell) {
     column.cells.reserve(rows_.size());
     for (const Row& row : rows_) column.cells.push_back(cell(row));
-    sheet_.columns.push_back(std::move(column));
+    table_.columns.push_back(std::move(column));
   }
 
   void Count(const std::string& name, const Get<uint64_t>& count) {
@@ -77,10 +77,10 @@ class SheetBuilder {
   }
 
   void Text(const std::string& name, const Get<std::string>& text,
-            SheetColumn::Audience audience = kEveryone) {
+            TableColumn::Audience audience = kEveryone) {
     Add({name, kText, audience}, [&](const Row& row) {
       std::string cell = text(row);
-      return cell.empty() ? SheetCell() : SheetCell(std::move(cell));
+      return cell.empty() ? TableCell() : TableCell(std::move(cell));
     });
   }
 
@@ -104,7 +104,7 @@ class SheetBuilder {
     Parts([&](const Row& row) { return place(row).method; }, "");
     Add({"offset", kCount, kPrograms}, [&](const Row& row) {
       const SourcePlace at = place(row);
-      return at.method.name.empty() ? SheetCell() : CellOf(at.offset);
+      return at.method.name.empty() ? TableCell() : CellOf(at.offset);
     });
     FileAndLine(place);
   }
@@ -114,11 +114,11 @@ class SheetBuilder {
     Text("file", file, kPrograms);
     Add({"line", kCount, kPrograms}, [&](const Row& row) {
       const uint64_t line = place(row).line;
-      return line == 0 ? SheetCell() : CellOf(line);
+      return line == 0 ? TableCell() : CellOf(line);
     });
   }
 
-  Sheet Build() { return std::move(sheet_); }
+  Table Build() { return std::move(table_); }
 
  private:
   void Parts(const Get<Label>& label, const std::string& prefix) {
@@ -131,7 +131,7 @@ class SheetBuilder {
   }
 
   std::vector<Row> rows_;
-  Sheet sheet_;
+  Table table_;
 };
 
 // The name of a column that holds this measure.

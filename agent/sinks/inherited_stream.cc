@@ -1,4 +1,4 @@
-#include "agent/sinks/lineage.h"
+#include "agent/sinks/inherited_stream.h"
 
 #include <dirent.h>
 #include <fcntl.h>

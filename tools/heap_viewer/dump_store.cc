@@ -1,4 +1,4 @@
-#include "tools/heap_viewer/stored_dumps.h"
+#include "tools/heap_viewer/dump_store.h"
 
 #include <string>
 #include <utility>
@@ -7,13 +7,13 @@
 
 namespace startrail::viewer {
 
-StoredDumps::StoredDumps(Schema schema) : schema_(std::move(schema)), listing_(schema_, {}) {
+DumpStore::DumpStore(Schema schema) : schema_(std::move(schema)), listing_(schema_, {}) {
   for (const char* name : {"HeapDumpStart", "ObjectDump", "HeapDumpEnd"}) {
     if (const RecordType* type = schema_.Find(name)) types_[type->id] = type;
   }
 }
 
-void StoredDumps::Add(const Record& record) {
+void DumpStore::Add(const Record& record) {
   const auto type = types_.find(record.type->id);
   if (type == types_.end()) return;
   listing_.Add({type->second, record.values});
@@ -29,7 +29,7 @@ void StoredDumps::Add(const Record& record) {
   if (place.ok()) records_[record.Get("dump").number].push_back({type->second, *place});
 }
 
-absl::StatusOr<std::unique_ptr<Dump>> StoredDumps::Read(const DumpInfo& info) {
+absl::StatusOr<std::unique_ptr<Dump>> DumpStore::Read(const DumpInfo& info) {
   if (!stored_.ok()) return stored_;
   TraceDumps dumps(schema_, {info.number});
   for (const auto& [type, place] : records_[info.number]) {

@@ -10,7 +10,7 @@
 
 namespace startrail {
 
-struct Stop {
+struct ProbePoint {
   enum Role : uint8_t {
     kNone,
     kMayThrow,       // or make the JVM call other code: the position is stored, not recorded
@@ -24,6 +24,6 @@ struct Stop {
 };
 
 // One for each instruction.
-std::vector<Stop> FindStops(const MethodBody& body, const ProbeSelection& selection);
+std::vector<ProbePoint> FindProbePoints(const MethodBody& body, const ProbeSelection& selection);
 
 }  // namespace startrail
