@@ -1,0 +1,4 @@
+use metrics;
+scope {
+  include class MidBlockThrows*, ThrowingConstructors*, ClassInitialisers*, Generated*, DeepExit*;
+}
