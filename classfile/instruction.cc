@@ -101,4 +101,20 @@ absl::StatusOr<std::vector<Instruction>> DecodeInstructions(std::string_view byt
   return instructions;
 }
 
+SwitchTable::SwitchTable(const Instruction& instruction) {
+  ByteReader table(instruction.bytes);
+  table.Take(1 + SwitchPadding(instruction.offset));
+  table.S4();  // the default
+  if (instruction.opcode == Opcode::kTableswitch) {
+    low = table.S4();
+    high = table.S4();
+    return;
+  }
+  keys.resize(table.U4());
+  for (int32_t& key : keys) {
+    key = table.S4();
+    table.S4();  // where it jumps
+  }
+}
+
 }  // namespace startrail

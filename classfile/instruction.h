@@ -1,6 +1,7 @@
 // Decodes the bytecode of one method.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -26,6 +27,7 @@ struct Instruction {
   OpcodeKind kind() const { return Describe(opcode).kind; }
   // As javap prints it.
   std::string Mnemonic() const;
+  bool Chooses() const { return kind() == OpcodeKind::kBranch || kind() == OpcodeKind::kSwitch; }
   // Whether the next instruction can run straight after it.
   bool FallsThrough() const { return kind() < OpcodeKind::kGoto; }
 };
@@ -37,5 +39,18 @@ int IndexAt(const std::vector<Instruction>& instructions, int64_t offset);
 
 // The bytes between a switch's opcode at `offset` and its table.
 constexpr size_t SwitchPadding(size_t offset) { return 3 - offset % 4; }
+
+// The keys that a switch has targets for.
+struct SwitchTable {
+  SwitchTable() = default;
+  explicit SwitchTable(const Instruction& instruction);
+
+  // The number of keys if it is none of them.
+  size_t IndexOf(int32_t key) const { return std::ranges::find(keys, key) - keys.begin(); }
+
+  int32_t low = 0;  // these two are of a tableswitch
+  int32_t high = 0;
+  std::vector<int32_t> keys;  // of a lookupswitch
+};
 
 }  // namespace startrail

@@ -1,31 +1,78 @@
-// Turns one thread's flow words into entries, paths and exits, and keeps its call stack.
+// The one definition of what flow words mean. It turns one thread's words into events in program
+// order, and keeps the thread's call stack. docs/design/flow.md has worked examples.
 //
 //   FlowDecoder decoder(tables);
 //   for (uint32_t word : words) decoder.Feed(word, visitor);
 //
-// A visitor has these members. The stack holds a frame during its Enter and its Exit.
-//   void Enter(const Path& path);
-//   void Run(Token token, uint32_t skip);  // the path ran, but for its first `skip` instructions
-//   void Operand(Token token, ClassId class_id, uint32_t length);  // see Operands
-//   void Throw(Token token, bool caught);
-//   void Exit(const Frame& frame, bool by_exception);
-//   void Fault(uint32_t word);             // the word makes no sense here, and is skipped
+// A visitor derives from FlowVisitor, and hides the members that it wants. Any other type will do
+// if it has Enter, Run, Operand, Throw, Exit and Fault.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "proto/flow/flow.h"
+#include "proto/flow/stack_effect.h"
+#include "proto/flow/words.h"
 
 namespace startrail {
 
 struct Frame {
   MethodId method = MethodId::kNone;
   Token last = 0;        // the frame's position
-  bool reached = false;  // `last` came from a kReached word
+  bool reached = false;  // `last` is only the start of a path, which the next word may repeat
+
+  bool operator==(const Frame&) const = default;
 };
+
+// The stack holds a frame during its Inherit, its Enter and its Exit.
+struct FlowVisitor {
+  // A frame shows itself that was entered before the recording began.
+  void Inherit(const Frame& /*frame*/) {}
+  // The call site is the position of the frame below.
+  void Enter(const Path& /*path*/) {}
+  // The path ran, but for its first `skip` instructions.
+  void Run(Token /*token*/, uint32_t /*skip*/) {}
+
+  // Comes before each of the next five, with the numbers as they are stored.
+  void Operand(Token /*token*/, ClassId /*class_id*/, uint32_t /*length*/) {}
+  void CallReceiver(Token /*token*/, ClassId /*class_id*/) {}  // kNone for null
+  void EntryReceiver(Token /*token*/, ClassId /*class_id*/) {}
+  void Allocation(Token /*token*/, ClassId /*class_id*/, uint32_t /*length*/) {}
+  void Outcome(Token /*token*/, bool /*taken*/) {}
+  void SwitchKey(Token /*token*/, int32_t /*key*/) {}
+
+  void Throw(Token /*token*/, bool /*caught*/) {}
+  void Exit(const Frame& /*frame*/, bool /*by_exception*/) {}
+  // The word makes no sense here, and is skipped.
+  void Fault(uint32_t /*word*/) {}
+};
+
+// What is wrong with a word that a visitor got as a Fault, and the number in it.
+inline std::pair<const char*, uint32_t> DescribeFault(uint32_t word) {
+  return {IsOperand(word) ? "an operand follows no token that takes one"
+                          : "a token is in no flow table",
+          word & kMaxToken};
+}
+
+// Gives the visitor the events for the operands of a path.
+template <typename Visitor>
+void VisitOperands(const Path& path, Token token, ClassId first, uint32_t second,
+                   Visitor& visitor) {
+  visitor.Operand(token, first, second);
+  if constexpr (std::derived_from<Visitor, FlowVisitor>) {
+    const auto number = static_cast<uint32_t>(first);
+    if (path.has_call_receiver()) return visitor.CallReceiver(token, first);
+    if (path.allocates()) return visitor.Allocation(token, first, second);
+    if (path.has_entry_receiver()) return visitor.EntryReceiver(token, first);
+    if (path.has_outcome()) return visitor.Outcome(token, number != 0);
+    visitor.SwitchKey(token, static_cast<int32_t>(number << 16 | second));
+  }
+}
 
 class FlowDecoder {
  public:
@@ -37,18 +84,55 @@ class FlowDecoder {
     std::vector<Frame> stack;
     Token awaiting_operands = 0;
     uint32_t first_operand = 0;  // as a word
+
+    // Whether each of its tokens is in a table of its method.
+    bool IsIn(const FlowTables& tables) const;
+    // Where a decoder would stand that had been fed only the entries and exits.
+    State ReducedToCalls(const FlowTables& tables) const;
   };
 
   explicit FlowDecoder(const FlowTables& tables) : tables_(&tables) {}
 
   const std::vector<Frame>& stack() const { return state_.stack; }
   const State& state() const { return state_; }
+  // The path whose operands are yet to come; else 0.
+  Token unfinished_path() const { return state_.awaiting_operands; }
+  // Whether a new decoder would do as well.
+  bool idle() const { return state_.stack.empty() && state_.awaiting_operands == 0; }
+  // During Run: the position of the top frame before the path; 0 if the frame is new.
+  Token previous() const { return previous_; }
   // Every token in `state` must be in the tables.
   void Restore(State state) { state_ = std::move(state); }
 
+  // Whether the words that have this effect would do here just what it says.
+  bool Suits(const StackEffect& effect) const {
+    const size_t depth = state_.stack.size();
+    const size_t count = effect.resumed.size();
+    if (depth < count || depth >= kMaxDepth / 2 || state_.awaiting_operands != 0) return false;
+    const Frame* frame = state_.stack.data() + depth;
+    uint64_t differences = 0;
+    for (const StackEffect::Place& place : effect.resumed) {
+      --frame;
+      differences |= (static_cast<uint64_t>(frame->method) ^ place.method) | frame->reached;
+    }
+    return differences == 0 && (depth == count || !frame[-1].reached);
+  }
+  // Moves on as if it had been fed those words, which must suit it.
+  void Apply(const StackEffect& effect) {
+    const size_t below = state_.stack.size() - effect.resumed.size();
+    state_.stack.resize(below + effect.left.size());
+    Frame* frame = state_.stack.data() + below;
+    for (const auto [method, token] : effect.left) *frame++ = {MethodId{method}, token, false};
+  }
+
+  template <typename Visitor>
+  void Feed(std::span<const uint32_t> words, Visitor& visitor) {
+    for (const uint32_t word : words) Feed(word, visitor);
+  }
+
   template <typename Visitor>
   void Feed(uint32_t word, Visitor& visitor) {
-    if ((word & kOperandBit) != 0) return FeedOperand(word, visitor);
+    if (IsOperand(word)) return FeedOperand(word, visitor);
     const Token token = word & kMaxToken;
     const Path* path = tables_->Find(token);
     if (path == nullptr || state_.stack.size() >= kMaxDepth) return visitor.Fault(word);
@@ -59,7 +143,7 @@ class FlowDecoder {
       state_.awaiting_operands = token;
       state_.first_operand = 0;
     }
-    if ((path->flags & FlowNode::kLeaves) != 0) Pop(/*by_exception=*/false, visitor);
+    if (path->returns()) Pop(/*by_exception=*/false, visitor);
   }
 
   // Ends the frames that a finished thread left behind.
@@ -74,16 +158,21 @@ class FlowDecoder {
   void Arrive(Token token, const Path& path, Visitor& visitor) {
     std::vector<Frame>& stack = state_.stack;
     uint32_t skip = 0;
+    bool is_new = false;
     if (!stack.empty() && stack.back().reached && tables_->StartsWith(token, stack.back().last)) {
       skip = (*tables_)[stack.back().last].instructions;
-    } else if ((path.flags & FlowNode::kEnters) != 0) {
-      stack.push_back({path.method, path.first_token + kEntryNode, false});
+    } else if (path.enters()) {
+      is_new = true;
+      stack.push_back({path.method, path.entry_token(), false});
       visitor.Enter(path);
     } else if (stack.empty() || stack.back().method != path.method) {
-      const auto same_method = [&](const Frame& frame) { return frame.method == path.method; };
-      // Otherwise the frame was entered before the recording began.
-      if (!PopTo(same_method, visitor)) stack.push_back({path.method, token, false});
+      is_new = !PopTo([&](const Frame& frame) { return frame.method == path.method; }, visitor);
+      if (is_new) {
+        stack.push_back({path.method, token, false});
+        if constexpr (std::derived_from<Visitor, FlowVisitor>) visitor.Inherit(stack.back());
+      }
     }
+    previous_ = is_new ? 0 : stack.back().last;
     stack.back().last = token;
     stack.back().reached = false;
     if (path.instructions > skip) visitor.Run(token, skip);
@@ -94,22 +183,21 @@ class FlowDecoder {
     std::vector<Frame>& stack = state_.stack;
     // The path to a call was recorded before the call ran, and that to an allocation after it.
     const auto in_call = [&](const Frame& frame) { return frame.last == token; };
-    const bool recorded = (path.flags & FlowNode::kCalls) != 0
-                              ? PopTo(in_call, visitor)
-                              : kind != WordKind::kReached && !stack.empty() &&
-                                    path.operands != Operands::kNone &&
-                                    (path.flags & FlowNode::kEnters) == 0 && in_call(stack.back());
+    const bool recorded = path.calls() ? PopTo(in_call, visitor)
+                                       : kind != WordKind::kReached && !stack.empty() &&
+                                             path.operands != Operands::kNone && !path.enters() &&
+                                             in_call(stack.back());
     if (!recorded) Arrive(token, path, visitor);
     stack.back().reached = kind == WordKind::kReached && !recorded;
     if (kind == WordKind::kReached) return;
     visitor.Throw(token, kind == WordKind::kCaught);
     if (kind == WordKind::kCaught) {
-      stack.back().last = path.first_token + kEntryNode;
+      stack.back().last = path.entry_token();
       return;
     }
     Pop(/*by_exception=*/true, visitor);
     while ((path.flags & FlowNode::kConstructor) != 0 && !stack.empty() &&
-           ((*tables_)[stack.back().last].flags & FlowNode::kUnguardedCall) != 0) {
+           (*tables_)[stack.back().last].calls_unguarded()) {
       Pop(/*by_exception=*/true, visitor);
     }
   }
@@ -119,8 +207,8 @@ class FlowDecoder {
     const Token token = state_.awaiting_operands;
     if (token == 0) return visitor.Fault(word);
     uint32_t length = 0;
-    const Operands operands = (*tables_)[token].operands;
-    if (operands == Operands::kArray || operands == Operands::kSwitchKey) {
+    const Path& path = (*tables_)[token];
+    if (OperandWords(path.operands) == 2) {
       if (state_.first_operand == 0) {
         state_.first_operand = word;
         return;
@@ -128,7 +216,7 @@ class FlowDecoder {
       length = std::exchange(word, state_.first_operand) & ~kOperandBit;
     }
     state_.awaiting_operands = 0;
-    visitor.Operand(token, static_cast<ClassId>(word & ~kOperandBit), length);
+    VisitOperands(path, token, ClassId{word & ~kOperandBit}, length, visitor);
   }
 
   // Frames above the one that goes on were ended by an exception that they could not record.
@@ -149,6 +237,7 @@ class FlowDecoder {
 
   const FlowTables* tables_;
   State state_;
+  Token previous_ = 0;
 };
 
 }  // namespace startrail

@@ -6,6 +6,7 @@
 
 #include "agent/buffers/intake.h"
 #include "proto/flow/flow.h"
+#include "proto/flow/words.h"
 
 namespace startrail {
 namespace {
@@ -58,7 +59,7 @@ void ThreadLog::Emit(RecordId id, std::initializer_list<Value> values) {
 
 uint32_t ThreadLog::LastToken() {
   for (size_t i = Frontier(); i-- > 0;) {
-    if ((buffer_[i] & kOperandBit) == 0) return buffer_[i];
+    if (!IsOperand(buffer_[i])) return buffer_[i];
   }
   return last_token_;
 }

@@ -10,6 +10,7 @@
 #include "agent/hotspot/vm/vm_log.h"
 #include "agent/jvm/jvmti.h"
 #include "proto/container/command_line.h"
+#include "proto/flow/words.h"
 
 namespace startrail {
 namespace {

@@ -4,7 +4,7 @@
 
 namespace startrail {
 
-struct CallWatch::Visitor {
+struct CallWatch::Visitor : FlowVisitor {
   void Enter(const Path& /*path*/) {
     if (++watch.calls_ != watch.edge_.call) return;
     watch.caller_ = thread;
@@ -14,10 +14,6 @@ struct CallWatch::Visitor {
   void Exit(const Frame& /*frame*/, bool /*by_exception*/) {
     returned |= thread == watch.caller_ && decoder.stack().size() == watch.depth_;
   }
-  void Run(Token /*token*/, uint32_t /*skip*/) {}
-  void Operand(Token /*token*/, ClassId /*class_id*/, uint32_t /*length*/) {}
-  void Throw(Token /*token*/, bool /*caught*/) {}
-  void Fault(uint32_t /*word*/) {}
 
   CallWatch& watch;
   ThreadId thread;
@@ -48,11 +44,10 @@ void CallWatch::Learn(const Record& record) {
 std::optional<size_t> CallWatch::Find(ThreadId thread, std::span<const uint32_t> words) {
   const std::span<const uint8_t> watched(watched_.data(), watched_.size());
   for (size_t i = 0; i < words.size(); ++i) {
-    // An operand keeps its top bit, which puts it past all tokens.
-    const uint32_t token = words[i] & (kOperandBit | kMaxToken);
+    const Token token = TokenOf(words[i]);
     if (token >= watched.size() || watched[token] == 0) continue;
     FlowDecoder& decoder = decoders_.try_emplace(thread, tables_).first->second;
-    Visitor visitor{*this, thread, decoder};
+    Visitor visitor{{}, *this, thread, decoder};
     decoder.Feed(words[i], visitor);
     if (decoder.stack().empty()) decoders_.erase(thread);
     if (edge_.kind == WindowEdge::Kind::kCall && visitor.entered) return i;

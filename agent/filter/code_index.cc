@@ -21,9 +21,8 @@ void CodeIndex::AddClassFile(const Record& class_file) {
     offsets.reserve(code->instructions.size());
     for (const Instruction& instruction : code->instructions) {
       offsets.push_back(instruction.offset);
-      if (instruction.opcode == Opcode::kTableswitch ||
-          instruction.opcode == Opcode::kLookupswitch) {
-        AddSwitch(id, instruction);
+      if (instruction.kind() == OpcodeKind::kSwitch) {
+        switches_[{id, instruction.offset}] = SwitchTable(instruction);
       }
     }
     offsets_[id] = std::move(offsets);
@@ -45,31 +44,6 @@ uint16_t CodeIndex::OffsetOn(const FlowTables& tables, Token token, uint32_t ind
   const std::vector<uint16_t>& offsets = method->second;
   const size_t last = std::ranges::lower_bound(offsets, node.offset) - offsets.begin();
   return last < offsets.size() && last >= before_last ? offsets[last - before_last] : node.offset;
-}
-
-CodeIndex::SwitchFields CodeIndex::Choose(const Path& path, int32_t key) const {
-  const auto found = switches_.find({path.method, path.offset});
-  if (found == switches_.end()) return {};
-  const auto& [fields, keys] = found->second;
-  const size_t chosen = std::ranges::find(keys, key) - keys.begin();
-  return {fields.low, fields.high, chosen, keys.size()};
-}
-
-void CodeIndex::AddSwitch(MethodId method, const Instruction& instruction) {
-  Switch& added = switches_[{method, instruction.offset}] = Switch();
-  ByteReader table(instruction.bytes);
-  table.Take(1 + SwitchPadding(instruction.offset));
-  table.S4();  // the default
-  if (instruction.opcode == Opcode::kTableswitch) {
-    added.fields.low = table.S4();
-    added.fields.high = table.S4();
-    return;
-  }
-  added.keys.resize(table.U4());
-  for (int32_t& key : added.keys) {
-    key = table.S4();
-    table.S4();  // where it jumps
-  }
 }
 
 }  // namespace startrail

@@ -8,17 +8,8 @@ namespace startrail {
 
 using enum RecordId;
 
-namespace {
-
-bool DescribesInstruction(Operands operands) {
-  return operands == Operands::kCallReceiver || operands == Operands::kOutcome ||
-         operands == Operands::kSwitchKey;
-}
-
-}  // namespace
-
 template <bool kKeepsWords>
-class FlowRewriter::Visitor {
+class FlowRewriter::Visitor : public FlowVisitor {
  public:
   Visitor(FlowRewriter& out, Thread& thread) : out_(out), filter_(out.filter_), thread_(thread) {}
 
@@ -37,7 +28,7 @@ class FlowRewriter::Visitor {
     // A sample goes ahead of the instructions that its word stands for.
     if (TakeSample(kMethodEntry))
       Add(kMethodEntry, {path.method, thread_.clock}, kKeepsWords ? 1 : 0);
-    AddFrameWord(WordKind::kPath, path.first_token + kEntryNode);
+    AddFrameWord(EntryWord(path));
   }
 
   void Run(Token token, uint32_t skip) {
@@ -47,23 +38,47 @@ class FlowRewriter::Visitor {
                       [&](uint64_t index) { SampleInstruction(token, skip + index); });
   }
 
-  void Operand(Token token, ClassId first, uint32_t second) {
+  void CallReceiver(Token /*token*/, ClassId class_id) {
+    if (const Path* path = TakeHeld())
+      Add(kInstructionStart, {path->method, path->offset, class_id});
+  }
+
+  void Outcome(Token /*token*/, bool taken) {
+    const Path* path = TakeHeld();
+    if (path != nullptr)
+      Add(kInstructionStart, {path->method, path->offset, ClassId::kNone, taken});
+  }
+
+  void SwitchKey(Token /*token*/, int32_t key) {
+    const Path* path = TakeHeld();
+    if (path == nullptr) return;
+    const SwitchTable& table = out_.code_.SwitchOf(*path);
+    Add(kInstructionStart, {path->method, path->offset, ClassId::kNone, false, key, table.low,
+                            table.high, table.IndexOf(key), table.keys.size()});
+  }
+
+  void EntryReceiver(Token token, ClassId class_id) {
     const Path& path = out_.tables_[token];
-    if (DescribesInstruction(path.operands)) {
-      if (!kKeepsWords) AddHeldSample(static_cast<uint32_t>(first), second);
-    } else if (path.operands == Operands::kEntryReceiver) {
-      AddReceiver(path, first);
-    } else if (kKeepsWords ? TakeSample(kObjectAlloc) : filter_.Take(kObjectAlloc)) {
-      out_.AddAllocation(Position(), path, first, second);
+    const bool taken = filter_.Take(kMethodEntry2);
+    const bool as_operand = kKeepsWords || (out_.keeps_frames_ &&
+                                            out_.tables_[path.entry_token()].has_entry_receiver());
+    if (as_operand) AddFrameWord(OperandWord(class_id));
+    if (taken && (!as_operand || filter_.Samples(kMethodEntry2))) {
+      Add(kMethodEntry2, {path.method, ObjectId::kNone, class_id});
     }
   }
 
-  void Throw(Token /*token*/, bool /*caught*/) { AddHeldSample(); }
+  void Allocation(Token token, ClassId class_id, uint32_t length) {
+    if (kKeepsWords ? TakeSample(kObjectAlloc) : filter_.Take(kObjectAlloc)) {
+      out_.AddAllocation(Position(), out_.tables_[token], class_id, length);
+    }
+  }
+
+  void Throw(Token /*token*/, bool /*caught*/) { AddHeldWithoutOperands(); }
 
   void Exit(const Frame& frame, bool by_exception) {
     if (TakeSample(kMethodExit)) Add(kMethodExit, {frame.method, by_exception, thread_.clock});
-    AddFrameWord(by_exception ? WordKind::kUnwound : WordKind::kPath,
-                 out_.tables_[frame.last].first_token + kReturnNode);
+    AddFrameWord(ExitWord(out_.tables_[frame.last], by_exception));
   }
 
   void Fault(uint32_t word) {
@@ -78,45 +93,31 @@ class FlowRewriter::Visitor {
     out_.encoder_.Add(out_.entries_, Position() - words_back, event, values);
   }
 
-  void AddFrameWord(WordKind kind, Token token) {
-    if (!kKeepsWords && out_.keeps_frames_) out_.words_.push_back(MakeWord(kind, token));
-  }
-
-  void AddReceiver(const Path& path, ClassId class_id) {
-    const bool taken = filter_.Take(kMethodEntry2);
-    const bool as_operand = kKeepsWords || (out_.keeps_frames_ && out_.EntryTakesReceiver(path));
-    if (as_operand && !kKeepsWords) {
-      out_.words_.push_back(kOperandBit | static_cast<uint32_t>(class_id));
-    }
-    if (taken && (!as_operand || filter_.Samples(kMethodEntry2))) {
-      Add(kMethodEntry2, {path.method, ObjectId::kNone, class_id});
-    }
+  void AddFrameWord(uint32_t word) {
+    if (!kKeepsWords && out_.keeps_frames_) out_.words_.push_back(word);
   }
 
   void SampleInstruction(Token token, uint32_t index) {
-    AddHeldSample();
+    AddHeldWithoutOperands();
     const Path& path = out_.tables_[token];
-    if (DescribesInstruction(path.operands) && index + 1 == path.instructions) {
+    if (path.describes_last() && index + 1 == path.instructions) {
       thread_.held_sample = token;
     } else {
       Add(kInstructionStart, {path.method, out_.code_.OffsetOn(out_.tables_, token, index)});
     }
   }
 
-  // Without operands if the instruction threw.
-  void AddHeldSample(uint32_t first = 0, uint32_t second = 0) {
-    if (thread_.held_sample == 0) return;
-    const Path& path = out_.tables_[std::exchange(thread_.held_sample, 0)];
-    if (path.operands == Operands::kCallReceiver) {
-      Add(kInstructionStart, {path.method, path.offset, first});
-    } else if (path.operands == Operands::kOutcome) {
-      Add(kInstructionStart, {path.method, path.offset, ClassId::kNone, first});
-    } else {
-      const auto key = static_cast<int32_t>(first << 16 | second);
-      const CodeIndex::SwitchFields table = out_.code_.Choose(path, key);
-      Add(kInstructionStart, {path.method, path.offset, ClassId::kNone, false, key, table.low,
-                              table.high, table.chosen_pair, table.pairs});
-    }
+  // Null unless a sample waits for its operands.
+  const Path* TakeHeld() {
+    if (kKeepsWords || thread_.held_sample == 0) return nullptr;
+    return &out_.tables_[std::exchange(thread_.held_sample, 0)];
+  }
+
+  // The instruction threw.
+  void AddHeldWithoutOperands() {
+    const Token token = thread_.held_sample;
+    if (token == 0) return;
+    out_.tables_[token].has_switch_key() ? SwitchKey(token, 0) : Outcome(token, false);
   }
 
   FlowRewriter& out_;
@@ -158,15 +159,7 @@ void FlowRewriter::Forget(const Retired& retired) {
 
 FlowDecoder::State FlowRewriter::Rewrite(const FlowDecoder::State& state) const {
   if (keeps_words_) return state;
-  FlowDecoder::State rewritten;
-  if (!keeps_frames_) return rewritten;
-  for (const Frame& frame : state.stack) {
-    rewritten.stack.push_back({frame.method, tables_[frame.last].first_token + kEntryNode, false});
-  }
-  if (state.awaiting_operands != 0 && EntryTakesReceiver(tables_[state.awaiting_operands])) {
-    rewritten.awaiting_operands = tables_[state.awaiting_operands].first_token + kEntryNode;
-  }
-  return rewritten;
+  return keeps_frames_ ? state.ReducedToCalls(tables_) : FlowDecoder::State();
 }
 
 void FlowRewriter::Clear() {
@@ -198,13 +191,8 @@ void FlowRewriter::AddAllocation(size_t position, const Path& path, ClassId clas
   const uint64_t units =
       (layout.base_size + length * layout.element_size + layout.alignment - 1) / layout.alignment;
   encoder_.Add(entries_, position, kObjectAlloc,
-               {ObjectId::kNone, class_id, units * layout.alignment,
-                path.operands == Operands::kArray, path.method, path.offset});
-}
-
-bool FlowRewriter::EntryTakesReceiver(const Path& path) const {
-  return path.operands == Operands::kEntryReceiver &&
-         tables_[path.first_token + kEntryNode].operands == Operands::kEntryReceiver;
+               {ObjectId::kNone, class_id, units * layout.alignment, path.allocates_array(),
+                path.method, path.offset});
 }
 
 }  // namespace startrail

@@ -56,7 +56,6 @@ class FlowRewriter {
   };
 
   void AddAllocation(size_t position, const Path& path, ClassId class_id, uint32_t length);
-  bool EntryTakesReceiver(const Path& path) const;
 
   const RecordEncoder encoder_;
   const FlowTables& tables_;

@@ -31,20 +31,20 @@ TraceOutput::TraceOutput(const OutputOptions& options, const TraceHeader& header
       decoder_(header.schema) {
   sink_.Flush();
   if (options.split_bytes != 0 || options.drop_when_full ||
-      FlowStage::IsNeeded(header.schema, window)) {
-    stage_.emplace(intake.schema(), header.schema, window);
+      FlowFilter::IsNeeded(header.schema, window)) {
+    filter_.emplace(intake.schema(), header.schema, window);
   }
-  if (!window.IsWholeRun()) WriteWindowState(stage_->gate().state(), 0);
+  if (!window.IsWholeRun()) WriteWindowState(filter_->gate().state(), 0);
 }
 
 void TraceOutput::Write(const Job& job) {
   if (job.words.size == 0 && job.entries.empty()) return;
-  if (!stage_) return writer_.WritePackedChunk(job.thread, job.time, job.words, job.entries);
+  if (!filter_) return writer_.WritePackedChunk(job.thread, job.time, job.words, job.entries);
   // Both write checkpoints, which must not yet include this job.
   WatchBacklog();
   if (PartIsFull()) StartNextPart();
   job.words.Unpack(unpacked_);
-  const FlowStage::Output chunk = stage_->Process(job.thread, unpacked_, job.entries);
+  const FlowFilter::Output chunk = filter_->Process(job.thread, unpacked_, job.entries);
   const bool has_output = !chunk.words.empty() || !chunk.entries.empty();
   FollowWindowStart(job.time);
   if (has_output && dropping_) {
@@ -57,14 +57,14 @@ void TraceOutput::Write(const Job& job) {
 }
 
 void TraceOutput::Tick(uint64_t time) {
-  if (stage_) {
+  if (filter_) {
     WatchBacklog();
-    stage_->ReachTime(time);
+    filter_->ReachTime(time);
     FollowWindowStart(time);
     FollowWindowEnd(time);
   }
   for (const Retired& retired : intake_.retirements().TakeDue(time)) {
-    if (stage_) stage_->Forget(retired);
+    if (filter_) filter_->Forget(retired);
     writer_.Retire(retired.entity, retired.id);
   }
   writer_.Flush();
@@ -72,7 +72,7 @@ void TraceOutput::Tick(uint64_t time) {
 }
 
 std::optional<uint64_t> TraceOutput::NextWindowTime() const {
-  return stage_ ? stage_->gate().NextTime() : std::nullopt;
+  return filter_ ? filter_->gate().NextTime() : std::nullopt;
 }
 
 void TraceOutput::Finish() {
@@ -83,7 +83,7 @@ void TraceOutput::Finish() {
   footer.dropped_records = total_loss_.records;
   footer.peak_buffer_bytes = intake_.meter().peak() + intake_.packer().peak_bytes();
   footer.counted = intake_.Totals();
-  if (stage_) stage_->AddTotals(footer.counted);
+  if (filter_) filter_->AddTotals(footer.counted);
   writer_.Finish(std::move(footer));
   sink_.Drain();
 }
@@ -97,14 +97,14 @@ void TraceOutput::WriteWindowState(WindowGate::State state, uint64_t time) {
 }
 
 void TraceOutput::FollowWindowStart(uint64_t time) {
-  const std::optional<std::vector<Checkpoint>> checkpoints = stage_->TakeOpening();
+  const std::optional<std::vector<Checkpoint>> checkpoints = filter_->TakeOpening();
   if (!checkpoints) return;
   WriteWindowState(WindowGate::State::kOpen, time);
   for (const Checkpoint& checkpoint : *checkpoints) writer_.WriteCheckpoint(checkpoint);
 }
 
 void TraceOutput::FollowWindowEnd(uint64_t time) {
-  if (stage_->gate().state() != window_state_) WriteWindowState(WindowGate::State::kClosed, time);
+  if (filter_->gate().state() != window_state_) WriteWindowState(WindowGate::State::kClosed, time);
 }
 
 bool TraceOutput::PartIsFull() const {
@@ -117,7 +117,7 @@ bool TraceOutput::PartIsFull() const {
 void TraceOutput::StartNextPart() {
   writer_.EndPart();
   sink_.NextPart();
-  writer_.StartPart(stage_->Checkpoints());
+  writer_.StartPart(filter_->Checkpoints());
 }
 
 void TraceOutput::WatchBacklog() {
@@ -127,7 +127,7 @@ void TraceOutput::WatchBacklog() {
   if (!dropping_) WriteLosses();
 }
 
-void TraceOutput::Drop(const Job& job, const FlowStage::Output& chunk) {
+void TraceOutput::Drop(const Job& job, const FlowFilter::Output& chunk) {
   Loss loss{.words = chunk.words.size()};
   EntryList kept;
   decoder_.Decode(chunk.entries.bytes(), chunk.words.size()).IgnoreError();
@@ -158,7 +158,7 @@ void TraceOutput::WriteLosses() {
     note("flow words", loss.words);
     note("records", loss.records);
     writer_.WriteChunk(thread, intake_.Now(), {}, notes);
-    if (loss.words > 0) writer_.WriteCheckpoint(stage_->CheckpointOf(thread));
+    if (loss.words > 0) writer_.WriteCheckpoint(filter_->CheckpointOf(thread));
   }
   losses_.clear();
 }

@@ -1,4 +1,4 @@
-// The writer thread's work on each job: through the flow stage, then into the right part or, in
+// The writer thread's work on each job: through the flow filter, then into the right part or, in
 // dropping mode, into the tally of what was lost.
 #pragma once
 
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "agent/buffers/intake.h"
-#include "agent/filter/flow_stage.h"
+#include "agent/filter/flow_filter.h"
 #include "agent/sinks/output_options.h"
 #include "agent/sinks/sink.h"
 #include "proto/trace_writer.h"
@@ -27,7 +27,7 @@ class TraceOutput {
   void Finish();
 
   std::optional<uint64_t> NextWindowTime() const;
-  bool WatchesCalls() const { return stage_ && stage_->gate().WatchesCalls(); }
+  bool WatchesCalls() const { return filter_ && filter_->gate().WatchesCalls(); }
 
  private:
   struct Loss {
@@ -36,21 +36,21 @@ class TraceOutput {
   };
 
   void WriteWindowState(WindowGate::State state, uint64_t time);
-  // These two write what goes before and after the stage's latest output.
+  // These two write what goes before and after the filter's latest output.
   void FollowWindowStart(uint64_t time);
   void FollowWindowEnd(uint64_t time);
   bool PartIsFull() const;
   void StartNextPart();
   // Starts or stops dropping, as the sink's backlog demands.
   void WatchBacklog();
-  void Drop(const Job& job, const FlowStage::Output& chunk);
+  void Drop(const Job& job, const FlowFilter::Output& chunk);
   void WriteLosses();
 
   const OutputOptions& options_;
   Intake& intake_;
   Sink& sink_;
   TraceWriter writer_;
-  std::optional<FlowStage> stage_;
+  std::optional<FlowFilter> filter_;
   std::vector<uint32_t> unpacked_;
   EntryDecoder decoder_;
   WindowGate::State window_state_ = WindowGate::State::kOpen;  // as the trace has it

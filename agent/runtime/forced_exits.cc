@@ -5,6 +5,7 @@
 #include "agent/instrument/path_plan.h"
 #include "agent/runtime/probes_class.h"
 #include "agent/runtime/virtual_threads.h"
+#include "proto/flow/words.h"
 
 namespace startrail {
 namespace {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "agent/instrument/opaque_callee.h"
+#include "proto/flow/words.h"
 
 namespace startrail {
 
@@ -46,7 +47,7 @@ void ForeignFrames::Enter(Jni jni, ThreadState& thread, const ForeignMethod& met
   if (selection_.clock) thread.log->Emit(RecordId::kClock, {session_.recorder().Now()});
   if (selection_.entry_receivers) {
     thread.log->Inject(method.first_token + kEntryWithReceiverNode);
-    thread.log->Inject(kOperandBit | static_cast<uint32_t>(receiver_class));
+    thread.log->Inject(OperandWord(receiver_class));
   } else {
     thread.log->Inject(method.first_token + kEntryNode);
   }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/sinks/message.h"
+#include "proto/flow/words.h"
 
 namespace startrail {
 
@@ -131,9 +132,8 @@ void StepEngine::OnEntry(Jni jni, jthread /*thread*/, jmethodID method) {
     const std::string name = OrEmpty(jvmti().DescribeMethod(method)).name;
     if (name != "<init>") receiver = jvmti().Receiver();
     if (awaited && receiver != nullptr && NameHash(name) == stack.back().callee) {
-      Append(
-          {std::exchange(stack.back().awaiting_receiver, 0),
-           kOperandBit | static_cast<uint32_t>(session().classes().IdOfInstance(jni, receiver))});
+      Append({std::exchange(stack.back().awaiting_receiver, 0),
+              OperandWord(session().classes().IdOfInstance(jni, receiver))});
     }
   }
   stack.push_back(NewActivation(jni, method));
@@ -145,8 +145,7 @@ void StepEngine::RecordEntry(Jni jni, const Activation& entered, jobject receive
   if (clock_) session().Record({}, RecordId::kClock, {session().recorder().Now()});
   const ClassId receiver_class = session().classes().IdOfInstance(jni, receiver);
   if (entry_receivers_) {
-    Append({table.first_token + StepTable::kEntryWithReceiverNode,
-            kOperandBit | static_cast<uint32_t>(receiver_class)});
+    Append({table.first_token + StepTable::kEntryWithReceiverNode, OperandWord(receiver_class)});
   } else {
     Append({table.first_token + kEntryNode});
   }

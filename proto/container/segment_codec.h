@@ -1,7 +1,6 @@
 // The stored form of packed words: a segment is spelt out the first time, and numbered after that.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -31,28 +30,15 @@ class SegmentEncoder {
 
 class SegmentDecoder {
  public:
-  // All words of a chunk that has segments, until the next call.
-  absl::StatusOr<std::span<const uint32_t>> Decode(const ChunkBytes& chunk);
+  // The words of a chunk that has segments, until the next call.
+  absl::StatusOr<ChunkWords> Decode(const ChunkBytes& chunk);
   // Chunks were lost, and they may have replaced the segments.
-  void Forget() {
-    known_.clear();
-    ++dictionary_;
-  }
-
-  // Of the latest chunk, as Chunk has them.
-  std::span<const FlowSegment> segments() const { return segments_; }
-  uint64_t dictionary() const { return dictionary_; }
+  void Forget() { known_.Clear(); }
 
  private:
-  struct Segment {
-    std::array<uint32_t, kMaxSegmentWords> words;
-    size_t length;
-  };
-
-  std::vector<Segment> known_;
-  std::vector<uint32_t> words_;
-  std::vector<FlowSegment> segments_;
-  uint64_t dictionary_ = 1;
+  SegmentDictionary known_;
+  std::vector<uint16_t> numbers_;
+  std::vector<uint32_t> rest_;
 };
 
 }  // namespace startrail

@@ -127,18 +127,13 @@ class Reader final : public TraceReader {
       unread_ = {};
       return absl::DataLossError("a chunk is malformed");
     }
-    const absl::StatusOr<std::span<const uint32_t>> words =
-        bytes->segments.empty() ? Aligned(bytes->words) : segments_.Decode(*bytes);
+    const absl::StatusOr<ChunkWords> words =
+        bytes->segments.empty() ? ChunkWords(Aligned(bytes->words)) : segments_.Decode(*bytes);
     if (!words.ok()) return words.status();
     if (absl::Status status = decoder_.Decode(bytes->entries, words->size()); !status.ok()) {
       return status;
     }
-    item_ = Chunk{bytes->thread,
-                  bytes->time,
-                  *words,
-                  decoder_.entries(),
-                  bytes->segments.empty() ? std::span<const FlowSegment>() : segments_.segments(),
-                  segments_.dictionary()};
+    item_ = Chunk{bytes->thread, bytes->time, *words, decoder_.entries()};
     return true;
   }
 

@@ -1,32 +1,23 @@
-// A stretch of one thread's flow with its records, and a point from which the flow can be decoded.
+// A piece of one thread's flow with its records, and a point from which the flow can be decoded.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
+#include "proto/flow/chunk_words.h"
 #include "proto/flow_decoder.h"
 #include "proto/records/ids.h"
 #include "proto/records/record.h"
 
 namespace startrail {
 
-// Some words that a trace stores once, and may repeat.
-struct FlowSegment {
-  uint16_t number = 0;
-  uint8_t length = 0;
-};
-
-// A stretch of what one thread did. Thread kNone has no words, and holds the global records.
+// A piece of what one thread did. Thread kNone has no words, and holds the global records.
 struct Chunk {
   ThreadId thread = ThreadId::kNone;
   uint64_t time = 0;  // a clock reading taken after everything in the chunk
-  std::span<const uint32_t> words;
+  ChunkWords words;
   std::span<const Entry> entries;  // by position
-  // These cover `words` from the start, as far as they go. A number means the same words for as
-  // long as `dictionary` stays the same.
-  std::span<const FlowSegment> segments = {};
-  uint64_t dictionary = 0;
 
   // Calls on_words(std::span<const uint32_t>) and on_record(const Record&) in the thread's order,
   // with injected words in their places.

@@ -5,12 +5,26 @@
 #include <limits>
 
 #include "base/varint.h"
+#include "proto/flow/words.h"
 
 namespace startrail {
 namespace {
 
 constexpr int kOperandsShift = 5;
 constexpr uint64_t kMaxU16 = std::numeric_limits<uint16_t>::max();
+
+PathOutline OutlineOf(const Path& path) {
+  const auto method = static_cast<uint64_t>(path.method);
+  if (method > UINT32_MAX || path.instructions > kMaxU16) return {};
+  return {static_cast<uint32_t>(method),
+          static_cast<uint16_t>(path.instructions),
+          path.enters(),
+          path.returns(),
+          static_cast<uint8_t>(OperandWords(path.operands)),
+          path.allocates(),
+          path.has_call_receiver(),
+          path.allocates() || path.has_call_receiver() || path.has_entry_receiver()};
+}
 
 }  // namespace
 
@@ -61,6 +75,7 @@ absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
     return absl::DataLossError("a flow table has an impossible size");
   }
   paths_.GrowTo(first_token + table.size());
+  outlines_.GrowTo(size());
   for (size_t i = 0; i < table.size(); ++i) {
     // The parts of a split trace repeat tables, and frames keep tokens, so none may change.
     const Path& old = paths_[first_token + i];
@@ -71,11 +86,15 @@ absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
     }
   }
   std::copy(table.begin(), table.end(), &paths_[first_token]);
+  std::ranges::transform(table, &outlines_[first_token], OutlineOf);
   return absl::OkStatus();
 }
 
 void FlowTables::Forget(Token first_token) {
-  if (Find(first_token) != nullptr) paths_.Clear(first_token, EndOf(first_token));
+  if (Find(first_token) == nullptr) return;
+  const Token end = EndOf(first_token);
+  paths_.Clear(first_token, end);
+  outlines_.Clear(first_token, end);
 }
 
 Token FlowTables::EndOf(Token first_token) const {

@@ -1,5 +1,5 @@
-// A thread's flow is a run of 32-bit words, none of them zero. Most name a token: a path through
-// one method, which that method's flow table spells out. docs/format.md has an example.
+// A thread's flow is mostly a run of tokens. Each names a path through one method, which that
+// method's flow table spells out. docs/format.md has an example.
 #pragma once
 
 #include <cstdint>
@@ -19,21 +19,8 @@ inline constexpr int kTokenBits = 29;
 inline constexpr Token kMaxToken = (1U << kTokenBits) - 1;
 // Tables arrive nearly in token order. This bounds the memory that a damaged one can claim.
 inline constexpr Token kMaxTokenGap = 1U << 24;
-// Marks a word whose other 31 bits are an operand of the token before it.
-inline constexpr uint32_t kOperandBit = 1U << 31;
 
-enum class WordKind : uint32_t {
-  kPath,     // the path ran
-  kCaught,   // it ran, its last instruction threw, and the method caught the exception
-  kUnwound,  // the same, but the exception ended the method
-  kReached,  // it ran this far; the frame's next token may repeat it as a prefix
-};
-
-constexpr uint32_t MakeWord(WordKind kind, Token token) {
-  return static_cast<uint32_t>(kind) << kTokenBits | token;
-}
-
-// What follows a kPath word.
+// What the flow says about a path besides its token.
 enum class Operands : uint8_t {
   kNone,
   kCallReceiver,   // the class of the receiver of the call that ends the path; 0 for null
@@ -59,6 +46,19 @@ struct FlowNode {
   uint16_t length = 0;  // instructions in the run
   uint8_t flags = 0;
   Operands operands = Operands::kNone;
+
+  bool enters() const { return (flags & kEnters) != 0; }
+  bool returns() const { return (flags & kLeaves) != 0; }
+  bool calls() const { return (flags & kCalls) != 0; }
+  bool calls_unguarded() const { return (flags & kUnguardedCall) != 0; }
+  bool allocates() const { return operands == Operands::kInstance || allocates_array(); }
+  bool allocates_array() const { return operands == Operands::kArray; }
+  // With each of these, an event of its own follows the path and tells of its last instruction.
+  bool has_call_receiver() const { return operands == Operands::kCallReceiver; }
+  bool has_outcome() const { return operands == Operands::kOutcome; }
+  bool has_switch_key() const { return operands == Operands::kSwitchKey; }
+  bool describes_last() const { return has_call_receiver() || has_outcome() || has_switch_key(); }
+  bool has_entry_receiver() const { return operands == Operands::kEntryReceiver; }
 };
 
 // Every table starts with two nodes without instructions, for the method's entry and its return.
@@ -72,6 +72,20 @@ struct Path : FlowNode {
   uint32_t instructions = 0;  // on the whole path
   Token first_token = 0;      // of the method's table
   MethodId method = MethodId::kNone;
+
+  constexpr Token entry_token() const { return first_token + kEntryNode; }
+};
+
+// What the fast paths need of a Path, in a quarter of its size.
+struct PathOutline {
+  uint32_t method = 0;  // 0 if the path does not fit in here, and so is the decoder's alone
+  uint16_t instructions = 0;
+  uint8_t enters = 0;
+  uint8_t returns : 1 = 0;
+  uint8_t operand_words : 2 = 0;
+  uint8_t allocates : 1 = 0;
+  uint8_t has_call_receiver : 1 = 0;
+  uint8_t has_class : 1 = 0;  // the operand is a class
 };
 
 // The flow tables of a trace, by token.
@@ -86,6 +100,9 @@ class FlowTables {
     return token < size() && paths_[token].method != MethodId::kNone ? &paths_[token] : nullptr;
   }
   const Path& operator[](Token token) const { return paths_[token]; }
+  const PathOutline& Outline(Token token) const { return outlines_[token]; }
+  // False for a method's entry and return nodes, whose offsets mean nothing.
+  bool HasOffset(Token token) const { return token > paths_[token].first_token + kReturnNode; }
   Token Parent(Token token) const {
     return paths_[token].parent == 0 ? 0 : token - paths_[token].parent;
   }
@@ -101,6 +118,7 @@ class FlowTables {
 
  private:
   SparseArray<Path> paths_;
+  SparseArray<PathOutline> outlines_;
 };
 
 }  // namespace startrail

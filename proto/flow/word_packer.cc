@@ -7,7 +7,7 @@
 #include <atomic>
 #include <new>
 
-#include "proto/flow/flow.h"
+#include "proto/flow/words.h"
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define STARTRAIL_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default"), flatten))

@@ -10,9 +10,10 @@
 #include <span>
 #include <vector>
 
+#include "proto/flow/chunk_words.h"
+
 namespace startrail {
 
-inline constexpr size_t kMaxSegmentWords = 64;
 inline constexpr size_t kMaxSegmentsInChunk = size_t{1} << 14;
 
 class SegmentTable;

@@ -38,14 +38,12 @@ class AllocationReader {
             object_.Read<ObjectId>(record)};
   }
 
-  bool IsAllocation(const Path& path) const {
-    return flow_counts_ &&
-           (path.operands == Operands::kInstance || path.operands == Operands::kArray);
-  }
+  // Whether the flow's allocations count. Samples are always records.
+  bool flow_counts() const { return flow_counts_; }
   Allocation Read(const Path& path, ClassId class_id, uint32_t length) {
     const ClassInfo*& info = classes_[class_id];
     if (info == nullptr || !info->known) info = &program_.Class(class_id);
-    return {{path.method, path.offset}, class_id, info->layout ? info->layout->SizeOf(length) : 0};
+    return {{path.method, path.offset}, class_id, info->SizeOf(length)};
   }
 
  private:
@@ -56,7 +54,7 @@ class AllocationReader {
   FieldReader class_;
   FieldReader size_;
   FieldReader object_;
-  bool flow_counts_;  // samples are always records
+  bool flow_counts_;
   absl::flat_hash_map<ClassId, const ClassInfo*> classes_;
 };
 

@@ -3,13 +3,16 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
+#include <optional>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "base/sparse_array.h"
+#include "proto/flow/flow_walker.h"
+#include "tools/analyzer/counting/path_branches.h"
 #include "tools/analyzer/operation.h"
 
 namespace startrail {
@@ -20,8 +23,8 @@ std::vector<uint16_t> WaysOf(const Code& code, size_t instruction);
 
 class BranchCounts : public Operation {
  public:
-  Needs needs() const override { return {.flow = true}; }
-  void Start(const TraceView& trace) override { program_ = &trace.program; }
+  Needs needs() const override { return {.flow = true, .flow_calls = kFlowPath | kFlowStretch}; }
+  void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
@@ -31,21 +34,31 @@ class BranchCounts : public Operation {
  private:
   class BranchShard;
 
-  struct TokenFacts {
+  struct PathRuns {
     uint64_t runs = 0;
+    bool known = false;
     bool ends_with_choice = false;
   };
+  struct Segment {
+    uint64_t runs = 0;
+    std::vector<std::pair<Token, Token>> steps;  // each after the one before it in its frame
+  };
 
-  void Count(Token token, uint32_t skip);
-  void AddSteps(Token token, uint32_t skip, uint64_t count);
-  void AddStep(MethodId method, const Instruction& from, const Instruction& to, uint64_t count);
+  PathRuns& RunsOf(Token token);
+  void Count(Token previous, Token token, uint64_t runs);
+  void CountJoin(Token previous, Token token, uint64_t runs);
+  void CountSegments();
+  // Those within the path; or, if there is a previous one, just the turn from that to this.
+  void AddTurns(Token previous, Token token, uint32_t skip, uint64_t runs);
 
   const Program* program_ = nullptr;
-  SparseArray<TokenFacts> tokens_;
-  std::vector<Token> whole_paths_;  // those that have runs
+  std::optional<BranchReader> reader_;
+  SparseArray<PathRuns> paths_;
+  std::vector<Token> known_paths_;
+  SegmentNotes<Segment> segments_;
   // Each path that ended with a choice, and the next path of its frame.
-  absl::flat_hash_map<std::pair<Token, Token>, uint64_t> sequels_;
-  std::map<std::tuple<MethodId, size_t, size_t>, uint64_t> taken_;
+  absl::flat_hash_map<std::pair<Token, Token>, uint64_t> joins_;
+  absl::flat_hash_map<std::tuple<MethodId, size_t, size_t>, uint64_t> taken_;
 };
 
 }  // namespace startrail

@@ -4,107 +4,65 @@
 
 namespace startrail {
 
-class CallGraph::GraphShard final : public CostShard<GraphShard> {
- public:
-  GraphShard(CallGraph& graph, const FlowDecoder& decoder)
-      : CostShard(*graph.sources_, decoder), graph_(graph) {}
-  ~GraphShard() override {
-    if (graph_.running_ == this) graph_.running_ = nullptr;
-  }
+namespace {
 
-  void Push(const Frame& frame, bool called) {
-    const Labels::Id label = graph_.labels_->Of(frame);
-    if (label == Labels::kNone) {
-      ++calls_.back().unlabelled;
-      if (called) ++calls_.back().self.outside_calls;
-      return;
-    }
-    Resume();
-    const uint32_t edge = graph_.EdgeBetween(calls_.back().label, label);
-    calls_.push_back({label, edge, called});
-    ++graph_.node_depths_[label];
-    ++graph_.edge_depths_[edge];
-    if (!called) return;
-    ++graph_.call_depths_[label];
-    ++graph_.edges_[edge].calls;
-    calls_.back().self.calls = 1;
-  }
+// The graph loses nothing when the tree is emptied, so the tree can stay in the processor's cache.
+constexpr size_t kGraphTreeNodes = size_t{1} << 17;
+constexpr Labels::Id kInherited = Labels::Id{1} << 31;
 
-  void Pop() {
-    Call& call = calls_.back();
-    if (call.unlabelled > 0) {
-      --call.unlabelled;
-      return;
-    }
-    Resume();
-    Node& node = graph_.nodes_[call.label];
-    node.self += call.self;
-    Costs& total = call.self += call.callees;
-    if (--graph_.node_depths_[call.label] == 0) node.total += total;
-    if (call.called && --graph_.call_depths_[call.label] == 0) node.in_calls += total;
-    if (--graph_.edge_depths_[call.edge] == 0) graph_.edges_[call.edge].total += total;
-    calls_[calls_.size() - 2].callees += total;
-    calls_.pop_back();
-  }
+}  // namespace
 
-  Costs& Account() { return calls_.back().self; }
-  Costs& AccountFor(ClassId /*allocated*/) { return Account(); }
-
- private:
-  struct Call {
-    Labels::Id label = Labels::kNone;
-    uint32_t edge = 0;
-    bool called = false;
-    uint32_t unlabelled = 0;  // frames above it
-    Costs self = {};
-    Costs callees = {};
-  };
-
-  // Threads take turns a chunk at a time, so this is far cheaper than depths for each thread.
-  void Resume() {
-    if (graph_.running_ == this) return;
-    if (graph_.running_ != nullptr) graph_.running_->AddToDepths(-1);
-    graph_.running_ = this;
-    AddToDepths(1);
-  }
-
-  void AddToDepths(int step) {
-    for (size_t i = 1; i < calls_.size(); ++i) {
-      graph_.node_depths_[calls_[i].label] += step;
-      if (calls_[i].called) graph_.call_depths_[calls_[i].label] += step;
-      graph_.edge_depths_[calls_[i].edge] += step;
-    }
-  }
-
-  CallGraph& graph_;
-  std::vector<Call> calls_ = std::vector<Call>(1);  // the first is below the stack
-};
-
-void CallGraph::Start(const TraceView& trace) {
-  sources_.emplace(trace);
-  labels_.emplace(trace.program, rule_);
+CallGraph::CallGraph(LabelRule rule)
+    : ContextCounter(
+          {.labels = std::move(rule), .max_nodes = kGraphTreeNodes, .inherited_mark = kInherited}) {
 }
 
-std::unique_ptr<Shard> CallGraph::OpenShard(ThreadId /*thread*/, const FlowDecoder& decoder) {
-  return std::make_unique<GraphShard>(*this, decoder);
-}
-
-void CallGraph::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-                       const Coverage& /*coverage*/) {
+void CallGraph::Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) {
+  ContextCounter::Finish(trace, profile, coverage);
+  MakeRoom();
   for (const Node& node : nodes_) whole_ += node.self;
 }
 
-uint32_t CallGraph::EdgeBetween(Labels::Id caller, Labels::Id callee) {
-  const auto [edge, added] =
-      edge_numbers_.try_emplace(uint64_t{caller} << 32 | callee, edges_.size());
-  if (added) {
-    edges_.push_back({caller, callee});
-    edge_depths_.push_back(0);
-    nodes_.resize(labels_->size());
-    node_depths_.resize(labels_->size());
-    call_depths_.resize(labels_->size());
+// Under recursion, only the outermost frame's subtree counts. In preorder, a subtree is a range of
+// positions, so a node is outermost if it lies past the range of the last one with its label.
+void CallGraph::MakeRoom() {
+  const auto label_of = [&](uint32_t node) { return tree_.label(node) & ~kInherited; };
+  const std::vector<uint32_t> sizes = tree_.SumUp(std::vector<uint32_t>(tree_.size(), 1));
+  std::vector<uint32_t> next_position(tree_.size());
+  std::vector<std::pair<uint32_t, uint32_t>> preorder(tree_.size() - 1);  // nodes and their edges
+  for (uint32_t node = 1; node < tree_.size(); ++node) {
+    const uint32_t parent = tree_.parent(node);
+    const uint32_t position =
+        std::exchange(next_position[parent], next_position[parent] + sizes[node]);
+    next_position[node] = position + 1;
+    const auto [edge, added] =
+        edge_numbers_.try_emplace({label_of(parent), label_of(node)}, edges_.size());
+    if (added) edges_.push_back({label_of(parent), label_of(node)});
+    preorder[position] = {node, edge->second};
   }
-  return edge->second;
+
+  nodes_.resize(labels_->size());
+  const std::vector<Costs> totals = tree_.SumUp(costs_);
+  std::vector<uint32_t> frame_ends(nodes_.size());
+  std::vector<uint32_t> call_ends(nodes_.size());
+  std::vector<uint32_t> edge_ends(edges_.size());
+  for (uint32_t position = 0; position < preorder.size(); ++position) {
+    const uint32_t node = preorder[position].first;
+    const uint32_t edge = preorder[position].second;
+    const auto add_if_outermost = [&](uint32_t& end, Costs& sum) {
+      if (position < end) return;
+      end = position + sizes[node];
+      sum += totals[node];
+    };
+    const Labels::Id label = label_of(node);
+    nodes_[label].self += costs_[node];
+    edges_[edge].calls += costs_[node].calls;
+    add_if_outermost(frame_ends[label], nodes_[label].total);
+    if (tree_.label(node) == label) add_if_outermost(call_ends[label], nodes_[label].in_calls);
+    add_if_outermost(edge_ends[edge], edges_[edge].total);
+  }
+  Fold(std::vector<bool>(tree_.size()), Labels::kNone);
+  costs_.assign(tree_.size(), {});
 }
 
 std::vector<Labels::Id> CallGraph::Ranked(const Measure& measure, Costs Node::*part) const {

@@ -3,20 +3,15 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/analyses/cost_shard.h"
-#include "tools/analyses/costs.h"
-#include "tools/analyses/labels.h"
-#include "tools/analyzer/operation.h"
+#include "tools/analyses/context_counter.h"
 
 namespace startrail {
 
-class CallGraph : public Operation {
+class CallGraph : public ContextCounter {
  public:
   struct Node {
     Costs self;      // its calls are how often it was called
@@ -32,39 +27,26 @@ class CallGraph : public Operation {
   };
 
   // A frame that gets no label is left out, and its costs go to its caller.
-  explicit CallGraph(LabelRule rule) : rule_(std::move(rule)) {}
+  explicit CallGraph(LabelRule rule);
 
-  Needs needs() const override { return {.flow = true}; }
-  void Start(const TraceView& trace) override;
-  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
   // By label. Node 0 stands for no frame, and is empty.
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::vector<Edge>& edges() const { return edges_; }
-  const Labels& labels() const { return *labels_; }
   // The sum of the nodes' own costs.
   const Costs& whole() const { return whole_; }
   // The labels that have a call or any cost, with the largest `part` in this measure first.
   std::vector<Labels::Id> Ranked(const Measure& measure, Costs Node::*part) const;
 
  private:
-  class GraphShard;
+  // Adds the tree's costs to the graph, and empties it.
+  void MakeRoom() override;
 
-  uint32_t EdgeBetween(Labels::Id caller, Labels::Id callee);
-
-  const LabelRule rule_;
-  std::optional<CostSources> sources_;
-  std::optional<Labels> labels_;
-  std::vector<Node> nodes_ = std::vector<Node>(1);
+  std::vector<Node> nodes_;
   std::vector<Edge> edges_;
-  absl::flat_hash_map<uint64_t, uint32_t> edge_numbers_;
+  absl::flat_hash_map<std::pair<Labels::Id, Labels::Id>, uint32_t> edge_numbers_;
   Costs whole_;
-  // How often each node and edge is on the stack of one thread: the one that ran last.
-  GraphShard* running_ = nullptr;
-  std::vector<uint32_t> node_depths_ = std::vector<uint32_t>(1);
-  std::vector<uint32_t> call_depths_ = std::vector<uint32_t>(1);  // of frames that have a call
-  std::vector<uint32_t> edge_depths_;
 };
 
 }  // namespace startrail

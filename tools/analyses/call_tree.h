@@ -1,10 +1,10 @@
 // The calling-context tree: one node for each distinct call stack, with what was spent there.
 //
-//   CallTree tree({.by_thread = true});
-//   Replay(reader, tree);
-//   const std::vector<Costs> totals = tree.Totals();
-//   for (size_t i = 1; i < tree.nodes().size(); ++i) {
-//     Draw(tree.nodes()[i].parent, tree.labels()[tree.nodes()[i].label].name, totals[i].bytecodes);
+//   CallTree calls({.by_thread = true});
+//   Replay(reader, calls);
+//   const std::vector<Costs> totals = calls.shape().SumUp(calls.costs());
+//   for (size_t i = 1; i < totals.size(); ++i) {
+//     Draw(calls.shape().parent(i), calls.LabelOf(i).name, totals[i].bytecodes);
 //   }
 //
 // Memory is bounded: whenever the tree fills up, its lightest subtrees are folded into a child
@@ -13,54 +13,22 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
-#include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
-#include "tools/analyses/cost_shard.h"
-#include "tools/analyses/costs.h"
-#include "tools/analyses/labels.h"
-#include "tools/analyzer/operation.h"
+#include "tools/analyses/context_counter.h"
 
 namespace startrail {
 
-class CallTree : public Operation {
+class CallTree : public ContextCounter {
  public:
-  struct Options {
-    // A frame that gets no label is left out, and its costs go to its caller.
-    LabelRule labels = {};
-    bool by_thread = false;        // the root's children are threads, by name
-    bool by_class = false;         // an allocation goes to a leaf that names the object's class
-    size_t max_nodes = 1'000'000;  // about 130 bytes each
-    // What makes a subtree heavy. Without it, its largest share of any measure.
-    std::optional<Measure> weight = {};
-  };
+  using ContextCounter::ContextCounter;
 
-  struct Node {
-    uint32_t parent = 0;
-    Labels::Id label = Labels::kNone;
-    // Its first few children. They mostly lie near it in memory, which a hash table's slots do not.
-    uint32_t first_child = 0;
-    uint32_t next_sibling = 0;
-    Costs self = {};  // without its children
-  };
-
-  explicit CallTree(Options options) : options_(std::move(options)) {}
-
-  Needs needs() const override { return {.flow = true}; }
   void Start(const TraceView& trace) override;
-  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
-  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
-  // All of these may be used after the replay. Node 0 is the root, and parents come before their
-  // children. The root, or a thread, has the costs that no labelled frame was on the stack for.
-  const std::vector<Node>& nodes() const { return nodes_; }
-  const Labels& labels() const { return *labels_; }
-  // For each node, its own costs and those of all below it.
-  std::vector<Costs> Totals() const;
+  // All of these may be used after the replay.
+  const ContextTree& shape() const { return tree_; }
+  const std::vector<Costs>& costs() const { return costs_; }
+  const Label& LabelOf(uint32_t node) const { return labels()[tree_.label(node)]; }
   // Folds the subtrees that have less than this share of the weight.
   void PruneBelow(double share);
   // Folds all but the heaviest, so that at most about this many nodes are left.
@@ -69,21 +37,11 @@ class CallTree : public Operation {
   bool overflowed() const { return overflowed_; }
 
  private:
-  class TreeShard;
-
-  uint32_t Child(uint32_t parent, Labels::Id label);
-  void MakeRoom();
+  void MakeRoom() override;
+  // No subtree outweighs the one that it is in.
   std::vector<double> Shares() const;
-  void Fold(std::vector<bool> kept);
 
-  const Options options_;
-  std::optional<CostSources> sources_;
-  std::optional<Labels> labels_;
   Labels::Id pruned_ = Labels::kNone;
-  std::vector<Node> nodes_ = std::vector<Node>(1);
-  absl::flat_hash_map<uint64_t, uint32_t> children_;    // the others, by parent and label
-  absl::flat_hash_set<std::vector<uint32_t>*> stacks_;  // of the living threads
-  size_t room_ = options_.max_nodes;
   bool overflowed_ = false;
 };
 

@@ -30,6 +30,10 @@ struct Costs {
     outside_calls += other.outside_calls;
     return *this;
   }
+  Costs operator*(uint64_t times) const {
+    return {calls * times, bytecodes * times, objects * times,
+            bytes * times, nanos * times,     outside_calls * times};
+  }
   Costs operator-(const Costs& other) const {
     return {calls - other.calls, bytecodes - other.bytecodes, objects - other.objects,
             bytes - other.bytes, nanos - other.nanos,         outside_calls - other.outside_calls};

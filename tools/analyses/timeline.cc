@@ -13,11 +13,9 @@ std::optional<uint64_t> TimeOf(const Record& record) {
   return std::nullopt;
 }
 
-TimelineShard::TimelineShard(const TraceView& trace, Labels& labels, const FlowDecoder& decoder,
-                             uint64_t start)
+TimelineShard::TimelineShard(const TraceView& trace, Labels& labels, uint64_t start)
     : tables_(trace.program.tables()),
       labels_(labels),
-      stack_(decoder.stack()),
       has_stacks_(HasCallStacks(trace.header.schema)),
       has_clock_(CheckMeasure(trace.header.schema, kByTime).ok()),
       time_(start) {}
@@ -26,26 +24,20 @@ void TimelineShard::OnRecord(const Record& record) {
   if (const std::optional<uint64_t> time = TimeOf(record)) Reach(*time);
 }
 
-void TimelineShard::OnEnter(MethodId /*method*/) { CatchUp(stack_.size()); }
+void TimelineShard::OnEnter(MethodId method) {
+  if (!has_stacks_) return;
+  frames_.push_back(labels_.Of(method));
+  if (frames_.back() != Labels::kNone) Add(frames_.back());
+}
 
 void TimelineShard::OnExit(MethodId /*method*/, bool /*by_exception*/) {
-  CatchUp(stack_.size());
-  if (has_stacks_) Pop();
+  if (has_stacks_) OnAbandon(frames_.size() - 1);
 }
 
-void TimelineShard::OnPath(Token token, uint32_t skip) {
-  CatchUp(stack_.size());
-  work_ += tables_[token].instructions - skip;
-}
-
-// A call goes on across the start of a part.
-void TimelineShard::OnRestart(const FlowDecoder::State* checkpoint) {
-  size_t same = 0;
-  while (checkpoint != nullptr && same < std::min(frames_.size(), checkpoint->stack.size()) &&
-         labels_.Of(checkpoint->stack[same]) == frames_[same]) {
-    ++same;
+void TimelineShard::OnAbandon(size_t frames_left) {
+  for (; frames_.size() > frames_left; frames_.pop_back()) {
+    if (frames_.back() != Labels::kNone) Add(Labels::kNone);
   }
-  while (frames_.size() > same) Pop();
 }
 
 void TimelineShard::Reach(uint64_t time) {
@@ -61,22 +53,9 @@ void TimelineShard::Reach(uint64_t time) {
 }
 
 void TimelineShard::EndAt(uint64_t time) {
-  CatchUp(stack_.size());
   Reach(time);
-  while (!frames_.empty()) Pop();
+  OnAbandon(0);
   Reach(time);
-}
-
-void TimelineShard::CatchUp(size_t depth) {
-  while (has_stacks_ && frames_.size() < depth) {
-    frames_.push_back(labels_.Of(stack_[frames_.size()]));
-    if (frames_.back() != Labels::kNone) Add(frames_.back());
-  }
-}
-
-void TimelineShard::Pop() {
-  if (frames_.back() != Labels::kNone) Add(Labels::kNone);
-  frames_.pop_back();
 }
 
 void TimelineShard::Add(Labels::Id label) {

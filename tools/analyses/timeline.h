@@ -17,13 +17,14 @@ std::optional<uint64_t> TimeOf(const Record& record);
 class TimelineShard : public Shard {
  public:
   // `start` is a time before all that the thread did. A frame that gets no label is left out.
-  TimelineShard(const TraceView& trace, Labels& labels, const FlowDecoder& decoder, uint64_t start);
+  TimelineShard(const TraceView& trace, Labels& labels, uint64_t start);
 
   void OnRecord(const Record& record) override;
   void OnEnter(MethodId method) final;
   void OnExit(MethodId method, bool by_exception) final;
-  void OnPath(Token token, uint32_t skip) final;
-  void OnRestart(const FlowDecoder::State* checkpoint) final;
+  void OnInherit(MethodId method, bool /*idle*/) final { OnEnter(method); }
+  void OnAbandon(size_t frames_left) final;
+  void OnPath(Token token, uint32_t skip) final { work_ += tables_[token].instructions - skip; }
 
   // After each of the thread's chunks, with its time.
   void EndChunk(uint64_t time) {
@@ -46,13 +47,10 @@ class TimelineShard : public Shard {
 
   // The clock read this after all that the shard has heard.
   void Reach(uint64_t time);
-  void CatchUp(size_t depth);
-  void Pop();
   void Add(Labels::Id label);
 
   const FlowTables& tables_;
   Labels& labels_;
-  const std::vector<Frame>& stack_;
   const bool has_stacks_;
   const bool has_clock_;
   std::vector<Labels::Id> frames_;

@@ -16,11 +16,13 @@
 #include "tools/analyzer/model/needs.h"
 #include "tools/analyzer/model/profile.h"
 #include "tools/analyzer/model/program.h"
+#include "tools/analyzer/model/run_part.h"
 #include "tools/analyzer/model/space.h"
 
 namespace startrail {
 
 class Operation;
+struct Stretch;
 
 // One bit for each call that a Shard can get about the flow.
 enum FlowCall : uint8_t {
@@ -30,6 +32,8 @@ enum FlowCall : uint8_t {
   kFlowOperand = 8,
   kFlowThrow = 16,
   kEveryFlowCall = 31,
+  kUsualFlowCalls = kEveryFlowCall & ~kFlowThrow,
+  kFlowStretch = 32,  // TakeStretch comes first, and may make the usual calls needless
 };
 
 struct Needs {
@@ -51,6 +55,8 @@ struct Needs {
   const SpaceRule* spaces = nullptr;
   // It runs without these, but gives less. `startrail spec --for` includes them.
   std::vector<Need> optional_events = {};
+  // All operations then hear only of this part of the run. The first that has one decides.
+  const RunPart* part = nullptr;
 };
 
 inline const std::vector<std::string_view> kNoRecords;
@@ -70,15 +76,27 @@ class Shard {
   // Entities and tables are in the Program by now.
   virtual void OnRecord(const Record& /*record*/) {}
 
-  // A frame is on the stack during its OnEnter and its OnExit. One that was entered before the
-  // recording began has no OnEnter.
+  // A frame is on the stack during its OnEnter and its OnExit.
   virtual void OnEnter(MethodId /*method*/) {}
+  // Stands for the OnEnter of a frame that was entered before the recording began. It comes when
+  // the thread first does something, or else with `idle` just before OnAbandon or Close.
+  virtual void OnInherit(MethodId /*method*/, bool /*idle*/) {}
+  // Flow was lost, so all frames but so many at the bottom are gone, and have no OnExit.
+  virtual void OnAbandon(size_t /*frames_left*/) {}
   virtual void OnExit(MethodId /*method*/, bool /*by_exception*/) {}
   // The path ran, but for its first `skip` instructions. Program::Expand spells it out.
   virtual void OnPath(Token /*token*/, uint32_t /*skip*/) {}
-  // A receiver or an allocation, as the path's Operands say.
+  // A receiver or an allocation, as the path's Operands say. One of the next five follows.
   virtual void OnOperand(Token /*token*/, ClassId /*class_id*/, uint32_t /*length*/) {}
+  virtual void OnCallReceiver(Token /*token*/, ClassId /*class_id*/) {}  // kNone for null
+  virtual void OnEntryReceiver(Token /*token*/, ClassId /*class_id*/) {}
+  virtual void OnAllocation(Token /*token*/, ClassId /*class_id*/, uint32_t /*length*/) {}
+  virtual void OnOutcome(Token /*token*/, bool /*taken*/) {}
+  virtual void OnSwitchKey(Token /*token*/, int32_t /*key*/) {}
   virtual void OnThrow(Token /*token*/, bool /*caught*/) {}
+  // Offers many steps at once, before the stack moves over them. False asks for the calls above
+  // instead. proto/flow/flow_walker.h says how to make use of segments that keep coming.
+  virtual bool TakeStretch(const Stretch& /*stretch*/) { return false; }
   // The stack is about to be replaced by that of a checkpoint, or by none (null) after a gap.
   virtual void OnRestart(const FlowDecoder::State* /*checkpoint*/) {}
 

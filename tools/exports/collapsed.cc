@@ -17,14 +17,14 @@ class CollapsedExporter : public TreeExporter {
   }
 
   absl::Status Write(const TraceView& /*trace*/, ExportOutput& out) const override {
-    const std::vector<CallTree::Node>& nodes = tree().nodes();
+    const ContextTree& nodes = tree().shape();
     std::vector<std::string> names;
     names.reserve(tree().labels().size());
     for (Labels::Id id = 0; id < tree().labels().size(); ++id) {
       names.push_back(EscapeTextAnd(tree().labels()[id].name, ";"));
     }
     std::vector<std::vector<uint32_t>> children(nodes.size());
-    for (uint32_t i = 1; i < nodes.size(); ++i) children[nodes[i].parent].push_back(i);
+    for (uint32_t i = 1; i < nodes.size(); ++i) children[nodes.parent(i)].push_back(i);
 
     // Depth first and by name, so that the file does not depend on how threads took turns.
     std::vector<std::pair<uint32_t, size_t>> pending = {
@@ -34,14 +34,14 @@ class CollapsedExporter : public TreeExporter {
       const auto [node, length] = pending.back();
       pending.pop_back();
       stack.resize(length);
-      if (node != 0) stack += (length == 0 ? "" : ";") + names[nodes[node].label];
-      const uint64_t weight = by()->Of(nodes[node].self);
+      if (node != 0) stack += (length == 0 ? "" : ";") + names[nodes.label(node)];
+      const uint64_t weight = by()->Of(tree().costs()[node]);
       if (weight != 0 && IsFrame(node)) {
         out.Write(stack);
         out.Write(" " + std::to_string(weight) + "\n");
       }
       std::ranges::sort(children[node], std::greater(), [&](uint32_t child) -> std::string_view {
-        return names[nodes[child].label];
+        return names[nodes.label(child)];
       });
       for (const uint32_t child : children[node]) pending.emplace_back(child, stack.size());
     }

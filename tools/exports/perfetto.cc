@@ -45,8 +45,8 @@ class Slices : public Operation {
     writer_.emplace(out_, trace.header.process_id, "java");
   }
 
-  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override {
-    return std::make_unique<ThreadSlices>(*this, thread, decoder);
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& /*decoder*/) override {
+    return std::make_unique<ThreadSlices>(*this, thread);
   }
 
   bool AfterChunk(const Chunk& chunk) override {
@@ -74,8 +74,8 @@ class Slices : public Operation {
  private:
   class ThreadSlices final : public TimelineShard {
    public:
-    ThreadSlices(Slices& owner, ThreadId thread, const FlowDecoder& decoder)
-        : TimelineShard(*owner.trace_, *owner.labels_, decoder, owner.start_),
+    ThreadSlices(Slices& owner, ThreadId thread)
+        : TimelineShard(*owner.trace_, *owner.labels_, owner.start_),
           owner_(owner),
           thread_(thread),
           waits_(owner.trace_->header.schema) {

@@ -112,14 +112,14 @@ class PprofExporter : public TreeExporter {
   }
 
   void WriteSamples(GzipOutput& gzip, const ExportOutput& out) const {
-    const std::vector<CallTree::Node>& nodes = tree().nodes();
+    const ContextTree& nodes = tree().shape();
     for (uint32_t i = 0; i < nodes.size() && out.ok(); ++i) {
       std::string values;
       for (const Measure& measure : by().available())
-        AppendVarint(values, measure.Of(nodes[i].self));
+        AppendVarint(values, measure.Of(tree().costs()[i]));
       if (!IsFrame(i) || values.find_first_not_of('\0') == std::string::npos) continue;
       std::string stack;
-      for (uint32_t at = i; at != 0; at = nodes[at].parent) AppendVarint(stack, nodes[at].label);
+      for (uint32_t at = i; at != 0; at = nodes.parent(at)) AppendVarint(stack, nodes.label(at));
       gzip.Write(
           WireMessage().Message(kSample, WireMessage().Bytes(1, stack).Bytes(2, values)).bytes());
     }

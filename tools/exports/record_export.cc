@@ -15,8 +15,6 @@
 namespace startrail {
 namespace {
 
-constexpr std::array<std::string_view, 5> kInFlow = {"InstructionStart", "MethodEntry",
-                                                     "MethodEntry2", "MethodExit", "ObjectAlloc"};
 constexpr std::array<std::string_view, 7> kFrequent = {
     "VMObjectAlloc", "ObjectFree",  "FieldAccess", "ArrayAccess",
     "MonitorEnter",  "MonitorExit", "ObjectDump"};
@@ -128,7 +126,7 @@ absl::StatusOr<std::vector<const RecordType*>> RecordExport::Choose(const Schema
     if (type.counted) continue;
     if (!filter_.events.empty()) {
       if (std::ranges::any_of(filter_.events, matches)) chosen_.push_back(&type);
-    } else if (type.period == 1 && (IsAmong(kInFlow, type) || IsAmong(kFrequent, type))) {
+    } else if (type.period == 1 && (IsAmong(kFlowEvents, type) || IsAmong(kFrequent, type))) {
       left_out.push_back(type.name);
     } else if (type.kind != RecordKind::kEntity && !IsAmong(kPlumbing, type)) {
       chosen_.push_back(&type);
@@ -146,7 +144,7 @@ void RecordExport::Start(Analysis& analysis, ExportOutput& out, bool entities, T
   choice.filter.events = {"*"};
   for (const RecordType* type : chosen_) {
     choice.types.insert(type->id);
-    choice.flow |= IsAmong(kInFlow, *type);
+    choice.flow |= IsAmong(kFlowEvents, *type);
   }
   analysis.Use<ChosenRecords>(std::move(choice), out, std::move(take));
 }

@@ -1,7 +1,5 @@
 #include "tools/exports/tree_exporter.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
 
 namespace startrail {
@@ -43,11 +41,9 @@ absl::Status TreeExporter::Prepare(const Schema& schema, Analysis& analysis,
 
 absl::Status TreeExporter::Finish(const TraceView& trace, const Profile& /*profile*/,
                                   ExportOutput& out) {
-  const auto is_method = [&](const CallTree::Node& node) {
-    const LabelKind kind = tree_->labels()[node.label].kind;
-    return node.label != Labels::kNone && kind != LabelKind::kThread;
-  };
-  absl::Status found = CheckWorkIn(filter().space, std::ranges::any_of(tree_->nodes(), is_method));
+  bool has_frames = false;
+  for (uint32_t node = 0; node < tree_->shape().size(); ++node) has_frames |= IsFrame(node);
+  absl::Status found = CheckWorkIn(filter().space, has_frames);
   if (!found.ok()) return found;
   if (min_share_ > 0) tree_->PruneBelow(min_share_);
   if (min_share_text_.empty() && out.is_rehearsal()) {
@@ -67,7 +63,7 @@ absl::Status TreeExporter::Finish(const TraceView& trace, const Profile& /*profi
 // A real program's stacks take gigabytes, nearly all for calls too light to see in a flame graph.
 absl::Status TreeExporter::FoldToFit(const TraceView& trace) {
   constexpr uint64_t kComfortableSize = 50'000'000;
-  for (size_t nodes = tree_->nodes().size(); nodes > 0; tree_->PruneTo(nodes /= 2)) {
+  for (size_t nodes = tree_->shape().size(); nodes > 0; tree_->PruneTo(nodes /= 2)) {
     ExportOutput rehearsal(nullptr, kComfortableSize);
     if (absl::Status status = Write(trace, rehearsal); !status.ok()) return status;
     if (!rehearsal.too_large()) break;

@@ -32,7 +32,7 @@ class TreeExporter : public Exporter {
   const MeasureArgument& by() const { return by_; }
   // False for the root and for threads, which hold the costs of no frame.
   bool IsFrame(uint32_t node) const {
-    return node != 0 && tree_->labels()[tree_->nodes()[node].label].kind != LabelKind::kThread;
+    return node != 0 && tree_->LabelOf(node).kind != LabelKind::kThread;
   }
 
  private:

@@ -45,14 +45,6 @@ class BranchingRun : public Sample {
   struct Tokens {
     Token test, nop;
   };
-  struct Nothing {
-    void Enter(const Path&) {}
-    void Run(Token, uint32_t) {}
-    void Operand(Token, ClassId, uint32_t) {}
-    void Throw(Token, bool) {}
-    void Exit(const Frame&, bool) {}
-    void Fault(uint32_t) {}
-  };
 
   static TraceHeader Header(bool in_parts) {
     TraceHeader header = HeaderFor("use metrics;");
@@ -110,8 +102,8 @@ class BranchingRun : public Sample {
   void Write(ThreadId thread, const std::vector<uint32_t>& words) {
     Flow(thread, words);
     FlowDecoder& decoder = decoders_.try_emplace(thread, tables()).first->second;
-    Nothing nothing;
-    for (const uint32_t word : words) decoder.Feed(word, nothing);
+    FlowVisitor nobody;
+    decoder.Feed(words, nobody);
   }
 
   void NextPart() {

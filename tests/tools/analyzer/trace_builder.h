@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "classfile/code.h"
+#include "proto/flow/words.h"
 #include "proto/records/entry_codec.h"
 #include "proto/trace_writer.h"
 #include "tools/analyzer/replay.h"
@@ -40,8 +41,6 @@ struct SketchIds {
   ClassId class_id;
   MethodId first_method;
 };
-
-constexpr uint32_t OperandWord(ClassId id) { return kOperandBit | static_cast<uint32_t>(id); }
 
 // Threads 1 and 2 are "main" and "worker". An instance takes 24 bytes, and an array 16 plus 2 for
 // each element.

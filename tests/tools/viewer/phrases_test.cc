@@ -7,6 +7,7 @@
 #include <map>
 #include <random>
 
+#include "proto/flow/words.h"
 #include "proto/trace_writer.h"
 #include "spec/spec.h"
 #include "tools/viewer/index/trace_index.h"

@@ -17,6 +17,12 @@ PathBranches BranchReader::Read(Token token, uint32_t skip) {
     const int first = FirstInstruction(table, node);
     if (first < 0) return {};
     const int last = first + tables[node].length - 1;
+    for (int index = first; index <= last; ++index) {
+      if (!table.code->instructions[index].Chooses()) continue;
+      const int next = index < last ? index + 1 : following;
+      if (next < 0) found.last_choice = index;
+      if (next >= 0) found.turns.emplace_back(index, next);
+    }
     for (auto index = std::ranges::lower_bound(table.branches, first);
          index != table.branches.end() && *index <= last; ++index) {
       const OpenBranch branch{static_cast<uint16_t>(index - table.branches.begin()),

@@ -1,8 +1,9 @@
-// Reads from a path which way each of its conditional branches went.
+// Reads from a path which way each of its conditional branches and switches went.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -32,6 +33,10 @@ struct PathBranches {
   int first_instruction = -1;  // its index; -1 without any, or without the method's code
   std::vector<BranchOutcome> outcomes;
   std::optional<OpenBranch> open;
+  // By the indexes of instructions: where each branch or switch led within the path, and the one
+  // that ends it, or -1.
+  std::vector<std::pair<uint16_t, uint16_t>> turns;
+  int last_choice = -1;
 };
 
 class BranchReader {
@@ -40,8 +45,8 @@ class BranchReader {
 
   // For the path without its first `skip` instructions.
   PathBranches Read(Token token, uint32_t skip);
-  // The number of nodes in the path's table.
-  uint32_t TableSize(const Path& path) { return TableOf(path).only_child.size(); }
+  // The number of conditional branches in the path's method.
+  size_t BranchesIn(const Path& path) { return TableOf(path).branches.size(); }
 
  private:
   struct Table {

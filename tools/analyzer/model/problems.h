@@ -13,6 +13,7 @@ class Problems {
   // `where` makes the example, and is called only for the first of a kind.
   template <typename Where>
   void Add(const std::string& kind, const Where& where) {
+    ++count_;
     Kind& entry = kinds_[kind];
     if (entry.count++ == 0) entry.example = where();
   }
@@ -25,6 +26,7 @@ class Problems {
     }
   }
 
+  uint64_t count() const { return count_; }  // of those that were added here
   bool empty() const { return kinds_.empty(); }
   // One line for each kind. They hold names from the trace, unescaped.
   std::vector<std::string> Lines() const {
@@ -44,6 +46,7 @@ class Problems {
   };
 
   std::map<std::string, Kind> kinds_;
+  uint64_t count_ = 0;
 };
 
 }  // namespace startrail

@@ -18,6 +18,8 @@ const Info& FindOrUnknown(const std::unordered_map<Id, Info>& entities, Id id) {
 
 absl::Status Program::Apply(const Record& record) {
   const RecordType& type = *record.type;
+  if (type.kind != RecordKind::kEntity && type.kind != RecordKind::kTable) return absl::OkStatus();
+  const std::lock_guard lock(*changing_);
   if (type.kind == RecordKind::kEntity && !record.values.empty()) ApplyEntity(record);
   if (type.kind != RecordKind::kTable) return absl::OkStatus();
   if (type.name == "ClassFile") ApplyClassFile(record);
@@ -45,7 +47,9 @@ void Program::ApplyEntity(const Record& record) {
     const bool is_virtual = record.Get("virtual").number != 0;
     // The first thread runs most of the JVM's start-up before it has an object to bear its name.
     if (id == 1 && name.empty() && !is_virtual) name = "main";
-    threads_[ThreadId{id}] = {true, std::move(name), is_virtual};
+    ThreadInfo& info = threads_[ThreadId{id}];
+    if (info.known && info.name != name) info.former_names.push_back(info.name);
+    info = {true, std::move(name), is_virtual, std::move(info.former_names)};
   } else {
     other_entities_[type][id] = std::move(name);
   }
@@ -103,14 +107,6 @@ bool Program::Knows(std::string_view entity, uint64_t id) const {
   if (entity == "Method") return Method(MethodId{id}).known;
   const auto names = other_entities_.find(entity);
   return names != other_entities_.end() && names->second.contains(id);
-}
-
-bool Program::Knows(const FlowDecoder::State& state) const {
-  return (state.awaiting_operands == 0 || tables_.Find(state.awaiting_operands) != nullptr) &&
-         std::ranges::all_of(state.stack, [&](const Frame& frame) {
-           const Path* path = tables_.Find(frame.last);
-           return path != nullptr && path->method == frame.method;
-         });
 }
 
 std::string Program::NameOf(std::string_view entity, uint64_t id) const {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,7 @@ struct ThreadInfo {
   bool known = false;
   std::string name = "?";
   bool is_virtual = false;
+  std::vector<std::string> former_names = {};
 };
 
 struct ClassInfo {
@@ -46,6 +48,9 @@ struct ClassInfo {
   std::optional<ObjectLayout> layout;
   MethodId first_method = MethodId::kNone;  // of its first class file
   bool has_class_file = false;
+
+  // In bytes; 0 without a layout. The length of an instance is 0.
+  uint64_t SizeOf(uint32_t length) const { return layout ? layout->SizeOf(length) : 0; }
 };
 
 struct MethodInfo {
@@ -64,8 +69,12 @@ struct MethodCode : Code {
 // bytes share theirs. Several threads may call the const members at once.
 class Program {
  public:
+  using ReadLock = std::shared_lock<std::shared_mutex>;
+
   // Takes in an entity or a table, and ignores other records.
   absl::Status Apply(const Record& record);
+  // For a thread that reads while another may call Apply.
+  ReadLock LockForReading() const { return ReadLock(*changing_); }
 
   const ThreadInfo& Thread(ThreadId id) const;
   const ClassInfo& Class(ClassId id) const;
@@ -87,7 +96,7 @@ class Program {
   std::string NameOf(std::string_view entity, uint64_t id) const;
 
   // Whether each token of a checkpoint is in a flow table of its method.
-  bool Knows(const FlowDecoder::State& state) const;
+  bool Knows(const FlowDecoder::State& state) const { return state.IsIn(tables_); }
 
   // The class as it was first loaded. These give null if the bytes are missing or malformed.
   const ClassFile* FileOf(ClassId id) const;
@@ -124,6 +133,7 @@ class Program {
   FlowTables tables_;
   std::vector<Token> first_tokens_;
   uint64_t class_version_ = 0;
+  std::unique_ptr<std::shared_mutex> changing_ = std::make_unique<std::shared_mutex>();
   std::unique_ptr<std::mutex> parsing_ = std::make_unique<std::mutex>();  // guards what follows
   std::unordered_map<std::string_view, std::unique_ptr<StoredClassFile>> files_by_bytes_;
   // By first method. A class without methods may share that with the next class.

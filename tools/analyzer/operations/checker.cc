@@ -32,7 +32,7 @@ class Checker::ThreadChecker : public FlowChecker {
     ++owner_.open_threads_;
     const Path& top = owner_.program_->tables()[stack_.back().last];
     const ThreadInfo& thread = owner_.program_->Thread(id_);
-    if (ended_ && !lost_ && !thread.is_virtual && (top.flags & FlowNode::kUnguardedCall) == 0) {
+    if (ended_ && !lost_ && !thread.is_virtual && !top.calls_unguarded()) {
       owner_.ended_with_frames_.push_back(thread.name + " in " +
                                           owner_.program_->FullName(top.method));
     }

@@ -23,7 +23,9 @@ struct Verdict {
 
 class Checker : public Operation {
  public:
-  Needs needs() const override { return {.profile = true, .flow = true}; }
+  Needs needs() const override {
+    return {.profile = true, .flow = true, .flow_calls = kEveryFlowCall | kFlowStretch};
+  }
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   bool AfterChunk(const Chunk& chunk) override;

@@ -6,15 +6,15 @@ namespace startrail {
 namespace {
 
 const char* FaultAtEnd(const Path& path, const Instruction& last) {
-  if ((path.flags & FlowNode::kLeaves) != 0 && last.kind() != OpcodeKind::kReturn) {
+  if (path.returns() && last.kind() != OpcodeKind::kReturn) {
     return "a path leaves its method without a return instruction";
   }
-  if (path.operands == Operands::kCallReceiver && last.opcode != Opcode::kInvokevirtual &&
+  if (path.has_call_receiver() && last.opcode != Opcode::kInvokevirtual &&
       last.opcode != Opcode::kInvokeinterface) {
     return "a path has a receiver but ends with no virtual call";
   }
-  if ((path.operands == Operands::kOutcome && last.kind() != OpcodeKind::kBranch) ||
-      (path.operands == Operands::kSwitchKey && last.kind() != OpcodeKind::kSwitch)) {
+  if ((path.has_outcome() && last.kind() != OpcodeKind::kBranch) ||
+      (path.has_switch_key() && last.kind() != OpcodeKind::kSwitch)) {
     return "a path has an outcome or a key but ends with no such branch";
   }
   return nullptr;

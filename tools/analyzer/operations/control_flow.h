@@ -15,6 +15,10 @@ struct PathShape {
   uint16_t first = 0;
   uint16_t last = 0;
   const char* fault = nullptr;  // why the bytecode does not allow the path, if it does not
+  // The checker's latest findings: one more than an instruction that the path may follow, and a
+  // class that is known.
+  int follows = 0;
+  ClassId known_class = ClassId::kNone;
 };
 
 // For a path that has instructions.

@@ -22,15 +22,16 @@ void FlowChecker::OnExit(MethodId method, bool by_exception) {
   const Position position = Top();
   positions_.pop_back();
   if (!rules_.has_stacks || after_gap_) return;
-  if (by_exception) {
-    const Path& last = program_.tables()[decoder_.stack().back().last];
-    // An opaque method leaves no word when it throws.
-    if (position.state != Position::kUnwinding && (last.flags & FlowNode::kUnguardedCall) == 0 &&
-        !rules_.untraced.contains(method) && program_.CodeOf(method) != nullptr) {
-      breaks_.Add("an entry has no exit, though its caller goes on", [&] { return Where(method); });
-    }
-    return;
+  const Path& last = program_.tables()[decoder_.stack().back().last];
+  if (!by_exception) return CheckReturn(method, position, last.instructions);
+  // An opaque method leaves no word when it throws.
+  if (position.state != Position::kUnwinding && !last.calls_unguarded() &&
+      !rules_.untraced.contains(method) && program_.CodeOf(method) != nullptr) {
+    breaks_.Add("an entry has no exit, though its caller goes on", [&] { return Where(method); });
   }
+}
+
+void FlowChecker::CheckReturn(MethodId method, Position position, uint32_t last_instructions) {
   if (!rules_.has_instructions || position.state == Position::kUnknown) return;
   if (position.state != Position::kAfter) {
     if (rules_.untraced.contains(method) || program_.CodeOf(method) == nullptr) return;
@@ -39,9 +40,8 @@ void FlowChecker::OnExit(MethodId method, bool by_exception) {
       return;
     }
   } else {
+    if (last_instructions != 0) return;  // ShapeOf has checked it
     // The path that set this position has code.
-    const Path& last = program_.tables()[decoder_.stack().back().last];
-    if (last.instructions != 0) return;  // ShapeOf has checked it
     if (program_.CodeOf(method)->instructions[position.index].kind() == OpcodeKind::kReturn) return;
   }
   breaks_.Add("a method returns without a return instruction", [&] { return Where(method); });
@@ -49,10 +49,15 @@ void FlowChecker::OnExit(MethodId method, bool by_exception) {
 
 void FlowChecker::OnPath(Token token, uint32_t skip) {
   ExpectNoOperand();
-  const PathShape& shape = Shape(token);
+  CheckPath(token, skip, Top());
+}
+
+void FlowChecker::CheckPath(Token token, uint32_t skip, Position& position) {
+  PathShape& shape = Shape(token);
   const Position before = std::exchange(
-      Top(), {shape.code == nullptr ? Position::kUnknown : Position::kAfter, shape.last});
+      position, {shape.code == nullptr ? Position::kUnknown : Position::kAfter, shape.last});
   if (shape.code == nullptr || skip != 0 || after_gap_) return;
+  if (before.state == Position::kAfter && before.index + 1 == shape.follows) return;
   const char* fault = nullptr;
   if (before.state == Position::kAfter && !CanFollow(*shape.code, before.index, shape.first)) {
     fault = "a path does not continue where its frame stood";
@@ -62,6 +67,7 @@ void FlowChecker::OnPath(Token token, uint32_t skip) {
              !CanCatch(*shape.code, before.index, shape.first)) {
     fault = "an exception is caught where there is no handler for it";
   }
+  if (fault == nullptr && before.state == Position::kAfter) shape.follows = before.index + 1;
   if (fault == nullptr) return;
   breaks_.Add(fault, [&] {
     return Where(program_.tables()[token].method, shape.first) + ", after offset " +
@@ -71,13 +77,62 @@ void FlowChecker::OnPath(Token token, uint32_t skip) {
 
 void FlowChecker::OnOperand(Token token, ClassId class_id, uint32_t /*length*/) {
   unserved_ = 0;
+  if (program_.tables().Outline(token).has_class != 0) CheckClass(token, class_id);
+}
+
+void FlowChecker::CheckClass(Token token, ClassId class_id) {
+  rules_.shapes.GrowTo(token + 1);
+  PathShape& shape = rules_.shapes[token];
+  if (class_id == shape.known_class && class_id != ClassId::kNone) return;
   const Path& path = program_.tables()[token];
-  const bool allocates = path.operands == Operands::kInstance || path.operands == Operands::kArray;
-  const bool receives =
-      path.operands == Operands::kCallReceiver || path.operands == Operands::kEntryReceiver;
-  if ((allocates || (receives && class_id != ClassId::kNone)) && !program_.Class(class_id).known) {
+  if (program_.Class(class_id).known) {
+    shape.known_class = class_id;
+  } else if (path.allocates() || class_id != ClassId::kNone) {
     faults_.Add("an operand names a Class that was not described before",
                 [&] { return Where(path.method); });
+  }
+}
+
+// A segment that was sound is so again, if its frames stand where they stood then.
+bool FlowChecker::TakeStretch(const Stretch& stretch) {
+  if (!rules_.has_stacks || !in_step_ || after_gap_ || positions_.size() != stretch.depth) {
+    return false;
+  }
+  unserved_ = 0;
+  const auto resumed = positions_.end() - std::ssize(stretch.effect.resumed);
+  if (!stretch.cached()) {
+    CheckSteps(stretch.steps());
+    return true;
+  }
+  std::vector<Position>& sound = rules_.sound_segments.Of(stretch);
+  const size_t below = resumed - positions_.begin();
+  if (!sound.empty() && std::equal(resumed, positions_.end(), sound.begin())) {
+    positions_.resize(below + stretch.effect.left.size());
+    std::copy_n(sound.end() - std::ssize(stretch.effect.left), stretch.effect.left.size(),
+                positions_.data() + below);
+    return true;
+  }
+  const auto findings = [&] {
+    return faults_.count() + breaks_.count() + rules_.frames_without_steps;
+  };
+  const uint64_t found_before = findings();
+  sound.assign(resumed, positions_.end());
+  CheckSteps(stretch.steps());
+  sound.emplace_back();
+  sound.insert(sound.end(), positions_.data() + below, positions_.data() + positions_.size());
+  if (findings() != found_before) sound.clear();
+  return true;
+}
+
+void FlowChecker::CheckSteps(std::span<const Step> steps) {
+  for (const Step& step : steps) {
+    if (step.enters != 0) positions_.push_back({Position::kEntered});
+    if (step.instructions != 0) CheckPath(step.token, 0, positions_.back());
+    if (step.returns != 0) {
+      CheckReturn(MethodId{step.method}, positions_.back(), step.instructions);
+      positions_.pop_back();
+    }
+    if (step.has_class != 0) CheckClass(step.token, ClassId{step.operand});
   }
 }
 
@@ -111,7 +166,7 @@ void FlowChecker::OnRestart(const FlowDecoder::State* checkpoint) {
   positions_.assign(after_gap_ ? 0 : checkpoint->stack.size(), Position());
 }
 
-FlowChecker::Position& FlowChecker::Top() {
+FramePosition& FlowChecker::Top() {
   const std::vector<Frame>& stack = decoder_.stack();
   if (positions_.size() == stack.size()) return positions_.back();
   positions_.resize(stack.size());
@@ -126,13 +181,13 @@ FlowChecker::Position& FlowChecker::Top() {
 }
 
 void FlowChecker::ExpectNoOperand() {
-  const Token awaiting = decoder_.state().awaiting_operands;
+  const Token awaiting = decoder_.unfinished_path();
   if (awaiting == 0 || std::exchange(unserved_, awaiting) == awaiting) return;
   breaks_.Add("a token lacks its operand",
               [&] { return Where(program_.tables()[awaiting].method); });
 }
 
-const PathShape& FlowChecker::Shape(Token token) {
+PathShape& FlowChecker::Shape(Token token) {
   rules_.shapes.GrowTo(token + 1);
   PathShape& shape = rules_.shapes[token];
   if (shape.code != nullptr || shape.fault != nullptr) return shape;

@@ -2,16 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
 #include "base/sparse_array.h"
+#include "proto/flow/flow_walker.h"
 #include "tools/analyzer/model/problems.h"
 #include "tools/analyzer/operation.h"
 #include "tools/analyzer/operations/control_flow.h"
 
 namespace startrail {
+
+struct FramePosition {
+  enum State : uint8_t { kUnknown, kEntered, kAfter, kCaught, kUnwinding };
+
+  bool operator==(const FramePosition&) const = default;
+
+  State state = kUnknown;
+  uint16_t index = 0;  // of the instruction that ran or threw
+};
 
 // What the checkers of all threads share.
 struct FlowRules {
@@ -24,6 +35,8 @@ struct FlowRules {
   uint64_t frames_without_steps = 0;
   std::unordered_set<MethodId> untraced;  // these may have just entries and exits
   SparseArray<PathShape> shapes;          // by token, once seen
+  // The positions of its resumed frames, one more so that it is not empty, and those that it left.
+  SegmentNotes<std::vector<FramePosition>> sound_segments;
 };
 
 class FlowChecker : public Shard {
@@ -36,6 +49,7 @@ class FlowChecker : public Shard {
   void OnPath(Token token, uint32_t skip) override;
   void OnOperand(Token token, ClassId class_id, uint32_t length) override;
   void OnThrow(Token token, bool caught) override;
+  bool TakeStretch(const Stretch& stretch) override;
   void OnRestart(const FlowDecoder::State* checkpoint) override;
 
  protected:
@@ -46,16 +60,16 @@ class FlowChecker : public Shard {
   uint64_t frames_without_entry() const { return frames_without_entry_; }
 
  private:
-  struct Position {
-    enum State : uint8_t { kUnknown, kEntered, kAfter, kCaught, kUnwinding };
-    State state = kUnknown;
-    uint16_t index = 0;  // of the instruction that ran or threw
-  };
+  using Position = FramePosition;
 
+  void CheckSteps(std::span<const Step> steps);
+  void CheckPath(Token token, uint32_t skip, Position& position);
+  void CheckReturn(MethodId method, Position position, uint32_t last_instructions);
+  void CheckClass(Token token, ClassId class_id);
   // The position of the decoder's top frame.
   Position& Top();
   void ExpectNoOperand();
-  const PathShape& Shape(Token token);
+  PathShape& Shape(Token token);
   std::string Where(MethodId method, int index = -1) const;
 
   FlowRules& rules_;

@@ -18,6 +18,7 @@ class Printer : public EventOperation {
   Printer(PrintFilter filter, RecordFormat format, std::ostream& out)
       : filter_(std::move(filter)), format_(format), out_(out) {}
 
+  Needs needs() const override { return {.flow = filter_.NeedsFlow()}; }
   void Start(const TraceView& trace) override;
   bool AfterChunk(const Chunk& chunk) override;
   void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,

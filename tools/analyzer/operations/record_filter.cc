@@ -10,6 +10,7 @@
 #include "spec/glob.h"
 #include "tools/analyzer/model/pattern_matches.h"
 #include "tools/analyzer/model/space_matches.h"
+#include "tools/analyzer/replay/event_operation.h"
 
 namespace startrail {
 namespace {
@@ -20,6 +21,12 @@ bool AnyMatches(const std::vector<std::string>& globs, std::string_view text, Gl
 }
 
 }  // namespace
+
+bool PrintFilter::NeedsFlow() const {
+  return events.empty() || std::ranges::any_of(kFlowEvents, [&](std::string_view event) {
+           return AnyMatches(events, event, GlobMode::kIgnoreCase);
+         });
+}
 
 absl::Status PrintFilter::Check(const Schema& schema) const {
   std::vector<std::string_view> recorded;

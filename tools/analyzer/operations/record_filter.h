@@ -23,6 +23,8 @@ struct PrintFilter {
   bool with_entities = false;  // and tables, though `events` does not name them
   uint64_t limit = UINT64_MAX;
 
+  // Whether an event that it lets through can come from the flow.
+  bool NeedsFlow() const;
   // Fails if one of `events` matches nothing that the trace records.
   absl::Status Check(const Schema& schema) const;
   // Once the whole trace has been read: fails if any other glob, or the space, matches nothing in

@@ -72,10 +72,8 @@ struct Bytes : CounterShard {
             .flow_calls = kFlowOperand,
             .records = std::vector<std::string_view>{"ObjectAlloc"}};
   }
-  void OnOperand(Token token, ClassId class_id, uint32_t length) override {
-    const Operands operands = trace.program.tables()[token].operands;
-    if (operands != Operands::kInstance && operands != Operands::kArray) return;
-    trigger.Advance(trace.program.Class(class_id).layout.value_or(ObjectLayout()).SizeOf(length));
+  void OnAllocation(Token /*token*/, ClassId class_id, uint32_t length) override {
+    trigger.Advance(trace.program.Class(class_id).SizeOf(length));
   }
   void OnRecord(const Record& record) override { trigger.Advance(size.Read(record)); }
 

@@ -1,1 +1,1 @@
-startrail_library(startrail_replay startrail_counting HEADERS operation.h replay.h)
+startrail_library(startrail_replay startrail_counting HEADERS replay.h)

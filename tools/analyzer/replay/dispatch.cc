@@ -28,30 +28,41 @@ Dispatch::RecordLists ListsFor(const RecordType& type, const Dispatch& dispatch)
   }
   // Replay itself observes these.
   lists.ordered = (type.kind != RecordKind::kEvent && type.name != "Clock") ||
-                  type.name == "ThreadEnd" || type.name == "ClassLoad" || !lists.observers.empty();
+                  type.name == "ThreadEnd" || !lists.observers.empty();
+  lists.needs_frames = type.name == "ObjectAlloc";
   return lists;
 }
 
 }  // namespace
 
-absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots,
-                                           const Schema& schema) {
+absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, const Schema& schema,
+                                           size_t jobs) {
   Dispatch dispatch;
   std::set<Operation*> seen;
   for (Operation* root : roots) Add(root, seen, dispatch);
   std::vector<Need> events;
+  bool profile = false;
+  const SpaceRule* spaces = nullptr;
   for (size_t i = 0; i < dispatch.operations.size(); ++i) {
     const Needs& needs = dispatch.needs[i];
     events.insert(events.end(), needs.events.begin(), needs.events.end());
-    dispatch.profile |= needs.profile;
-    if (dispatch.spaces == nullptr) dispatch.spaces = needs.spaces;
+    profile |= needs.profile;
+    if (spaces == nullptr) spaces = needs.spaces;
+    if (dispatch.part.whole() && needs.part != nullptr) dispatch.part = *needs.part;
     auto* trigger = dynamic_cast<Trigger*>(dispatch.operations[i]);
     if (trigger != nullptr && std::exchange(dispatch.trigger, trigger) != nullptr) {
       return absl::InvalidArgumentError("only one trigger can be on at a time");
     }
+    dispatch.trigger_hears_flow |= trigger != nullptr && needs.flow;
   }
+  if (!dispatch.part.under.empty() && !HasCallStacks(schema)) events.push_back(kNeedEntries);
   if (const std::string unmet = UnmetNeeds(schema, events); !unmet.empty()) {
     return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);
+  }
+  if (profile) {
+    dispatch.builder = std::make_unique<ProfileBuilder>(spaces ? *spaces : SpaceRule(), jobs);
+    dispatch.operations.insert(dispatch.operations.begin(), dispatch.builder.get());
+    dispatch.needs.insert(dispatch.needs.begin(), dispatch.builder->needs());
   }
   dispatch.first_type = schema.types.data();
   for (const RecordType& type : schema.types) {

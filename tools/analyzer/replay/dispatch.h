@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/analyzer/counting/profile_builder.h"
 #include "tools/analyzer/operation.h"
 #include "tools/analyzer/replay/trigger.h"
 
@@ -15,11 +17,13 @@ struct Dispatch {
   struct RecordLists {
     std::vector<size_t> shards;  // by index in `operations`
     std::vector<Operation*> observers;
-    bool ordered = false;  // the record has to be played in the order of the trace
+    bool ordered = false;       // the record has to be replayed in the order of the trace
+    bool needs_frames = false;  // it is charged to the call stack
   };
 
   // Fails if the trace lacks what an operation needs.
-  static absl::StatusOr<Dispatch> Flatten(std::span<Operation* const> roots, const Schema& schema);
+  static absl::StatusOr<Dispatch> Flatten(std::span<Operation* const> roots, const Schema& schema,
+                                          size_t jobs);
 
   const RecordLists& For(const Record& record) const {
     return by_record_type[record.type - first_type];
@@ -29,9 +33,10 @@ struct Dispatch {
   std::vector<Needs> needs;
   const RecordType* first_type = nullptr;
   std::vector<RecordLists> by_record_type;  // in the order of the schema
-  bool profile = false;
-  const SpaceRule* spaces = nullptr;
+  std::unique_ptr<ProfileBuilder> builder;  // the first operation, if any needs the profile
+  RunPart part;
   Trigger* trigger = nullptr;
+  bool trigger_hears_flow = false;
 };
 
 }  // namespace startrail

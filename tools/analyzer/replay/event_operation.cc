@@ -5,16 +5,6 @@
 
 namespace startrail {
 
-namespace {
-
-// Whether the operands of a path say more about its last instruction.
-bool DescribesInstruction(Operands operands) {
-  return operands == Operands::kCallReceiver || operands == Operands::kOutcome ||
-         operands == Operands::kSwitchKey;
-}
-
-}  // namespace
-
 class EventOperation::EventShard : public Shard {
  public:
   EventShard(EventOperation& owner, ThreadId thread, const FlowDecoder& decoder)
@@ -44,7 +34,7 @@ class EventOperation::EventShard : public Shard {
     if (!owner_.instruction_.type || !owner_.WantsInstructions(thread_, path.method)) return;
     std::vector<const Instruction*>& instructions = owner_.path_;
     if (!program_.Expand(token, instructions) || instructions.size() <= skip) return;
-    if (DescribesInstruction(path.operands)) {
+    if (path.describes_last()) {
       held_ = instructions.back();
       held_method_ = path.method;
       instructions.pop_back();
@@ -54,19 +44,29 @@ class EventOperation::EventShard : public Shard {
     }
   }
 
-  void OnOperand(Token token, ClassId class_id, uint32_t length) override {
+  void OnCallReceiver(Token /*token*/, ClassId class_id) override {
+    EmitHeld(owner_.call_, class_id);
+  }
+  void OnOutcome(Token /*token*/, bool taken) override { EmitHeld(owner_.branch_, taken); }
+
+  void OnSwitchKey(Token /*token*/, int32_t key) override {
+    if (held_ == nullptr || held_->kind() != OpcodeKind::kSwitch) return;
+    const SwitchTable table(*held_);
+    held_->opcode == Opcode::kTableswitch
+        ? EmitHeld(owner_.table_switch_, key, table.low, table.high)
+        : EmitHeld(owner_.lookup_switch_, key, table.IndexOf(key), table.keys.size());
+  }
+
+  void OnEntryReceiver(Token token, ClassId class_id) override {
+    const MethodId method = program_.tables()[token].method;
+    Emit(method, owner_.entry_with_receiver_, {method, class_id});
+  }
+
+  void OnAllocation(Token token, ClassId class_id, uint32_t length) override {
     const Path& path = program_.tables()[token];
-    if (DescribesInstruction(path.operands)) {
-      if (held_ != nullptr) EmitHeld(path.operands, static_cast<uint32_t>(class_id), length);
-      held_ = nullptr;
-    } else if (path.operands == Operands::kEntryReceiver) {
-      Emit(path.method, owner_.entry_with_receiver_, {path.method, class_id});
-    } else {
-      const ClassInfo& info = program_.Class(class_id);
-      Emit(path.method, owner_.allocation_,
-           {class_id, info.layout ? info.layout->SizeOf(length) : 0, info.name.ends_with("[]"),
-            path.method, path.offset});
-    }
+    const ClassInfo& info = program_.Class(class_id);
+    Emit(path.method, owner_.allocation_,
+         {class_id, info.SizeOf(length), info.name.ends_with("[]"), path.method, path.offset});
   }
 
   void Close() override { Release(); }
@@ -76,33 +76,14 @@ class EventOperation::EventShard : public Shard {
     owner_.Emit(thread_, method, event, values);
   }
 
-  void EmitHeld(Operands operands, uint32_t first, uint32_t second) {
-    if (operands == Operands::kSwitchKey)
-      return EmitSwitch(static_cast<int32_t>(first << 16 | second));
-    Emit(held_method_, operands == Operands::kOutcome ? owner_.branch_ : owner_.call_,
-         {held_method_, held_->offset, first});
-  }
-
-  void EmitSwitch(int32_t key) {
-    ByteReader table(held_->bytes);
-    table.Take(1 + SwitchPadding(held_->offset));
-    table.S4();  // the default
-    if (held_->opcode == Opcode::kTableswitch) {
-      const int32_t low = table.S4();
-      return Emit(held_method_, owner_.table_switch_,
-                  {held_method_, held_->offset, key, low, table.S4()});
-    }
-    const uint32_t pairs = table.U4();
-    uint32_t chosen = 0;  // ends as `pairs` for the default
-    for (; chosen < pairs && table.S4() != key && table.ok(); ++chosen) table.S4();
-    Emit(held_method_, owner_.lookup_switch_, {held_method_, held_->offset, key, chosen, pairs});
+  template <typename... Operands>
+  void EmitHeld(const FlowEvent& event, Operands... operands) {
+    if (held_ == nullptr) return;
+    Emit(held_method_, event, {held_method_, std::exchange(held_, nullptr)->offset, operands...});
   }
 
   // Gives up waiting for operands, as when the instruction threw.
-  void Release() {
-    if (held_ != nullptr) Emit(held_method_, owner_.instruction_, {held_method_, held_->offset});
-    held_ = nullptr;
-  }
+  void Release() { EmitHeld(owner_.instruction_); }
 
   EventOperation& owner_;
   const Program& program_;

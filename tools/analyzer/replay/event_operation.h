@@ -2,6 +2,7 @@
 // trace's spec selected. This is the base for printers.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
@@ -12,6 +13,10 @@
 #include "tools/analyzer/operation.h"
 
 namespace startrail {
+
+// The events that the flow can imply.
+inline constexpr std::array<std::string_view, 5> kFlowEvents = {
+    "InstructionStart", "MethodEntry", "MethodEntry2", "MethodExit", "ObjectAlloc"};
 
 class EventOperation : public Operation {
  public:

@@ -7,34 +7,42 @@
 
 #include "absl/strings/str_format.h"
 #include "tools/analyzer/model/problems.h"
-#include "tools/analyzer/replay/crew.h"
+#include "tools/analyzer/replay/chunk_replayer.h"
 #include "tools/analyzer/replay/dispatch.h"
-#include "tools/analyzer/replay/player.h"
+#include "tools/analyzer/replay/replay_workers.h"
 #include "tools/analyzer/replay/spec_matches.h"
 
 namespace startrail {
 namespace {
 
-// Does all that needs the order of the trace, and leaves the rest to players.
-class Replayer final : Conductor {
+// Does all that needs the order of the trace.
+class TraceReplayer final : OrderedListener {
  public:
-  Replayer(TraceReader& reader, const Dispatch& dispatch, size_t jobs)
+  TraceReplayer(TraceReader& reader, const Dispatch& dispatch, size_t jobs)
       : reader_(reader),
         dispatch_(dispatch),
         trace_{reader.header(), program_, reader.summary()},
         thread_end_(trace_.header.schema.Find("ThreadEnd")),
-        player_(trace_, dispatch, this),
-        crew_(trace_, dispatch, dispatch.trigger == nullptr ? jobs - 1 : 0) {}
+        thread_entity_(trace_.header.schema.Find("Thread")),
+        chosen_(dispatch.part.threads, reader),
+        replayer_(trace_, dispatch, this),
+        workers_(trace_, dispatch,
+                 dispatch.trigger == nullptr && dispatch.part.whole() ? jobs - 1 : 0) {}
+  // They read the program.
+  ~TraceReplayer() override {
+    if (dispatch_.builder != nullptr) dispatch_.builder->Stop();
+  }
 
   Coverage Run() {
     for (Operation* operation : dispatch_.operations) operation->Start(trace_);
     coverage_.read_to_end = ReadAll();
-    crew_.Wait();
-    player_.Release();
+    workers_.Wait();
     for (auto& [id, thread] : threads_) Close(thread);
     EndInterval(/*last=*/true);
 
-    for (const auto& [kind, name] : flaws_) problems_.Add(kind, [&text = name] { return text; });
+    for (const auto& [kind, name] : dispatch_.builder ? dispatch_.builder->flaws() : Flaws()) {
+      problems_.Add(kind, [&text = name] { return text; });
+    }
     coverage_.problems = reader_.summary().problems;
     for (std::string& line : problems_.Lines()) coverage_.problems.push_back(std::move(line));
     // A part read alone lacks the classes and threads that came later, or were gone by then.
@@ -48,27 +56,37 @@ class Replayer final : Conductor {
   bool ReadAll() {
     while (const TraceItem* item = reader_.Next()) {
       if (const auto* chunk = std::get_if<Chunk>(item)) {
-        Play(*chunk);
+        ReplayChunk(*chunk);
         bool wanted = false;
         for (Operation* operation : dispatch_.operations) wanted |= operation->AfterChunk(*chunk);
         if (!wanted) return false;
         continue;
       }
-      crew_.Wait();
+      workers_.Wait();
       if (const auto* checkpoint = std::get_if<Checkpoint>(item)) {
         Restore(*checkpoint);
       } else {
-        for (auto& [id, thread] : threads_) thread.Restart(nullptr);
+        // What was lost may be described again, and the counters must not see that early.
+        if (dispatch_.builder != nullptr) dispatch_.builder->Wait();
+        for (auto& [id, thread] : threads_) thread.Restart(nullptr, replayer_.GateAt({}));
       }
     }
     return true;
   }
 
   ThreadReplay& Thread(ThreadId id) {
-    return threads_.try_emplace(id, id, program_.tables(), dispatch_).first->second;
+    const auto [found, added] = threads_.try_emplace(id, id, program_.tables(), dispatch_);
+    ThreadReplay& thread = found->second;
+    if (added) {
+      thread.chosen = chosen_.Has(id);
+      thread.gate = replayer_.GateAt({});
+    } else if (!thread.chosen && chosen_.Has(id)) {
+      thread.Choose(replayer_.GateAt(thread.decoder.stack()));
+    }
+    return thread;
   }
 
-  void Play(const Chunk& chunk) {
+  void ReplayChunk(const Chunk& chunk) {
     ThreadReplay& thread = Thread(chunk.thread);
     if (dispatch_.trigger != nullptr) {
       dispatch_.trigger->BeforeChunk(chunk);
@@ -79,25 +97,25 @@ class Replayer final : Conductor {
         std::ranges::any_of(chunk.entries, [&](const Entry& entry) {
           return entry.record.type != nullptr && dispatch_.For(entry.record).ordered;
         });
-    if (!ordered && crew_.Accept(thread, chunk, player_)) return;
-    crew_.Recall(thread);
-    player_.Play(thread, chunk);
+    if (!ordered && workers_.Accept(thread, chunk)) return;
+    workers_.Recall(thread);
+    replayer_.Replay(thread, chunk);
     // A virtual thread still has frames to leave after its end is announced.
     if (thread.ended && thread.decoder.stack().empty()) {
-      if (player_.Follows(thread)) player_.Release();
       Close(thread);
       threads_.erase(chunk.thread);
     }
   }
 
-  void OnRecord(ThreadReplay& thread, const Record& record) override {
+  void OnRecord(ThreadReplay& thread, const Record& record, bool in_part) override {
     const RecordKind kind = record.type->kind;
-    // No player may read the program while it changes.
-    if (kind == RecordKind::kEntity || kind == RecordKind::kTable) crew_.Wait();
+    // No worker may read the program while it changes.
+    if (kind == RecordKind::kEntity || kind == RecordKind::kTable) workers_.Wait();
     if (kind != RecordKind::kEvent) Learn(record);
-    thread.ended |= record.type == thread_end_ && thread.history.id != ThreadId::kNone;
+    thread.ended |= record.type == thread_end_ && thread.id != ThreadId::kNone;
+    if (!in_part) return;
     for (Operation* observer : dispatch_.For(record).observers) {
-      observer->Observe(thread.history.id, record);
+      observer->Observe(thread.id, record);
     }
   }
 
@@ -105,8 +123,6 @@ class Replayer final : Conductor {
 
   void EndInterval(bool last) {
     Profile profile;
-    player_.Take(profile, flaws_);
-    crew_.Take(profile, flaws_);
     for (Operation* operation : dispatch_.operations) operation->Contribute(profile, last);
     if (dispatch_.trigger == nullptr) {
       total_ = std::move(profile);
@@ -122,6 +138,7 @@ class Replayer final : Conductor {
   void Learn(const Record& record) {
     const absl::Status status = program_.Apply(record);
     if (!status.ok()) problems_.Add(std::string(status.message()));
+    if (record.type == thread_entity_) LearnName(ThreadId{record.Get("id").number});
     if (record.type->name == "Lost") ++coverage_.lost[std::string(record.Get("reason").bytes)];
     if (record.type->name == "Window") {
       coverage_.window[std::string(record.Get("state").bytes)] = record.Get("time").number;
@@ -133,10 +150,22 @@ class Replayer final : Conductor {
     }
   }
 
+  void LearnName(ThreadId id) {
+    if (chosen_.Has(id)) return;
+    chosen_.Learn(id, program_.Thread(id));
+    if (!chosen_.Has(id) || !threads_.contains(id)) return;
+    problems_.Add(
+        "--thread missed the start of a thread that got its name late; read a file, not "
+        "a stream",
+        [&] { return program_.Thread(id).name; });
+  }
+
   void Restore(const Checkpoint& checkpoint) {
     const bool valid = program_.Knows(checkpoint.state);
     if (!valid) problems_.Add("a checkpoint has a token that is in no flow table of its method");
-    Thread(checkpoint.thread).Restart(valid ? &checkpoint.state : nullptr);
+    Thread(checkpoint.thread)
+        .Restart(valid ? &checkpoint.state : nullptr,
+                 replayer_.GateAt(valid ? checkpoint.state.stack : std::vector<Frame>()));
   }
 
   void Close(ThreadReplay& thread) {
@@ -149,13 +178,14 @@ class Replayer final : Conductor {
   Program program_;
   const TraceView trace_;
   const RecordType* thread_end_;
+  const RecordType* thread_entity_;
+  ChosenThreads chosen_;
   Problems problems_;
-  Flaws flaws_;
   Coverage coverage_;
   Profile total_;
   std::map<ThreadId, ThreadReplay> threads_;
-  Player player_;
-  Crew crew_;  // last, so that its threads stop first
+  ChunkReplayer replayer_;
+  ReplayWorkers workers_;  // last, so that its threads stop first
 };
 
 }  // namespace
@@ -168,9 +198,10 @@ size_t ReplayOptions::Jobs() const {
 
 absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations,
                                 const ReplayOptions& options) {
-  const absl::StatusOr<Dispatch> dispatch = Dispatch::Flatten(operations, reader.header().schema);
+  const absl::StatusOr<Dispatch> dispatch =
+      Dispatch::Flatten(operations, reader.header().schema, options.Jobs());
   if (!dispatch.ok()) return dispatch.status();
-  return Replayer(reader, *dispatch, options.Jobs()).Run();
+  return TraceReplayer(reader, *dispatch, options.Jobs()).Run();
 }
 
 std::string DescribeWindow(const Coverage& coverage) {

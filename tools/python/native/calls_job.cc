@@ -39,11 +39,11 @@ struct CallContext {
   const RecordType* allocation;
 };
 
-// Keeps a copy of the decoder's stack, with what Python is to be told of each frame.
+// Keeps what Python is to be told of each frame.
 class CallShard : public Shard {
  public:
-  CallShard(CallContext& context, ThreadId thread, const FlowDecoder& decoder)
-      : context_(context), program_(context.program), thread_(thread), decoder_(decoder) {}
+  CallShard(CallContext& context, ThreadId thread)
+      : context_(context), program_(context.program), thread_(thread) {}
 
   void OnRecord(const Record& record) override {
     if (record.type->kind == RecordKind::kEntity) context_.selector.ForgetThreadNames();
@@ -52,7 +52,6 @@ class CallShard : public Shard {
       SetReceiver(ClassId{record.Get("receiver_class").number});
     }
     if (record.type != context_.allocation) return;
-    CatchUp(decoder_.stack().size());
     const MethodId top = stack_.empty() ? MethodId::kNone : stack_.back().method;
     const FieldReader offset(record.type, "offset");
     Allocate(FieldReader(record.type, "method_id").Read(record, top),
@@ -62,52 +61,43 @@ class CallShard : public Shard {
 
   void OnEnter(MethodId method) override {
     if (!context_.has_stacks) return;
-    CatchUp(decoder_.stack().size() - 1);
     Push(CallRow::kEntry, method);
     // Otherwise the receiver is yet to come.
     if (context_.entry_with_receiver == nullptr) AnnounceCalls();
   }
 
+  void OnInherit(MethodId method, bool /*idle*/) override {
+    if (context_.has_stacks) Push(CallRow::kResumed, method);
+  }
+
   void OnExit(MethodId /*method*/, bool by_exception) override {
-    if (!context_.has_stacks) return;
-    CatchUp(decoder_.stack().size());
-    Pop(CallRow::kExit, by_exception);
+    if (context_.has_stacks) Pop(CallRow::kExit, by_exception);
+  }
+
+  void OnAbandon(size_t frames_left) override {
+    while (stack_.size() > frames_left) Pop(CallRow::kUnfinished, /*by_exception=*/false);
   }
 
   void OnPath(Token token, uint32_t skip) override {
-    CatchUp(decoder_.stack().size());
     executed_ += program_.tables()[token].instructions - skip;
     if (!stack_.empty()) stack_.back().call = 0;
   }
 
-  void OnOperand(Token token, ClassId class_id, uint32_t length) override {
-    CatchUp(decoder_.stack().size());
+  void OnEntryReceiver(Token /*token*/, ClassId class_id) override { SetReceiver(class_id); }
+
+  void OnCallReceiver(Token token, ClassId class_id) override {
+    if (stack_.empty() || class_id == ClassId::kNone) return;
+    stack_.back().call = token;
+    stack_.back().call_receiver = class_id;
+  }
+
+  void OnAllocation(Token token, ClassId class_id, uint32_t length) override {
+    if (context_.allocation == nullptr) return;
     const Path& path = program_.tables()[token];
-    if (path.operands == Operands::kEntryReceiver) {
-      SetReceiver(class_id);
-    } else if (path.operands == Operands::kCallReceiver) {
-      if (stack_.empty() || class_id == ClassId::kNone) return;
-      stack_.back().call = token;
-      stack_.back().call_receiver = class_id;
-    } else if (context_.allocation != nullptr &&
-               (path.operands == Operands::kInstance || path.operands == Operands::kArray)) {
-      const std::optional<ObjectLayout>& layout = program_.Class(class_id).layout;
-      Allocate(path.method, path.offset + 1, class_id, layout ? layout->SizeOf(length) : 0);
-    }
+    Allocate(path.method, path.offset + 1, class_id, program_.Class(class_id).SizeOf(length));
   }
 
-  // The frames that a checkpoint confirms go on, so the parts of a trace read as one.
-  void OnRestart(const FlowDecoder::State* checkpoint) override {
-    CatchUp(decoder_.stack().size());  // a blocked thread may have run nothing since the last one
-    size_t kept = 0;
-    while (checkpoint != nullptr && kept < stack_.size() && kept < checkpoint->stack.size() &&
-           stack_[kept].method == checkpoint->stack[kept].method) {
-      ++kept;
-    }
-    while (stack_.size() > kept) Pop(CallRow::kUnfinished, /*by_exception=*/false);
-  }
-
-  void Close() override { OnRestart(nullptr); }
+  void Close() override { OnAbandon(0); }
 
  private:
   struct Activation {
@@ -123,13 +113,6 @@ class CallShard : public Shard {
 
   bool Selected(MethodId method) {
     return context_.selector.PassesMethod(method) && context_.selector.PassesThread(thread_);
-  }
-
-  // The decoder gains frames without an entry from a checkpoint, or when it starts inside one.
-  void CatchUp(size_t depth) {
-    while (context_.has_stacks && stack_.size() < depth) {
-      Push(CallRow::kResumed, decoder_.stack()[stack_.size()].method);
-    }
   }
 
   void Push(CallRow kind, MethodId method) {
@@ -186,7 +169,6 @@ class CallShard : public Shard {
   CallContext& context_;
   const Program& program_;
   ThreadId thread_;
-  const FlowDecoder& decoder_;
   std::vector<Activation> stack_;
   size_t announced_ = 0;  // how many of the outermost frames Python knows of
   uint64_t time_ = 0;
@@ -215,8 +197,8 @@ class CallsOperation : public Operation {
   void Start(const TraceView& trace) override {
     context_.emplace(trace, filter_, calls_, allocations_, outlet_);
   }
-  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override {
-    return std::make_unique<CallShard>(*context_, thread, decoder);
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& /*decoder*/) override {
+    return std::make_unique<CallShard>(*context_, thread);
   }
   bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
   void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,

@@ -4,22 +4,12 @@
 #include <utility>
 
 #include "proto/records/entry_codec.h"
-#include "spec/glob.h"
 #include "tools/analyzer/model/field_reader.h"
 #include "tools/analyzer/replay/event_operation.h"
 #include "tools/python/native/jobs.h"
 
 namespace startrail::python {
 namespace {
-
-bool NamesFlowEvent(const std::string& glob) {
-  const auto matches = [&](const char* event) {
-    return GlobMatches(glob, event, GlobMode::kIgnoreCase);
-  };
-  const auto events = {"MethodEntry", "MethodEntry2", "MethodExit", "InstructionStart",
-                       "ObjectAlloc"};
-  return std::ranges::any_of(events, matches);
-}
 
 // An event that the flow implies may have only some of the fields that the schema gives its type.
 struct RowShape {
@@ -49,9 +39,7 @@ class RecordsOperation : public EventOperation {
   RecordsOperation(PrintFilter filter, Outlet& outlet)
       : filter_(std::move(filter)), outlet_(outlet) {}
 
-  Needs needs() const override {
-    return {.flow = filter_.events.empty() || std::ranges::any_of(filter_.events, NamesFlowEvent)};
-  }
+  Needs needs() const override { return {.flow = filter_.NeedsFlow()}; }
   void Start(const TraceView& trace) override {
     EventOperation::Start(trace);
     schema_ = &trace.header.schema;

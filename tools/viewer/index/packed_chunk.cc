@@ -61,25 +61,23 @@ void PhraseBook::Add(std::span<const uint32_t> spelt) {
 
 PackedChunk ChunkPacker::Pack(const Chunk& chunk) {
   PackEntries(chunk);
-  const uint64_t book = chunk.segments.empty() ? 0 : chunk.dictionary;
+  const uint64_t book = chunk.words.segments().empty() ? 0 : chunk.words.dictionary()->serial();
   if (book != 0 && std::exchange(book_, book) != book) known_phrases_ = 0;
-  phrases_.resize(chunk.segments.size());
+  phrases_.resize(chunk.words.segments().size());
   spelt_.clear();
-  size_t position = 0;
   for (size_t i = 0; i < phrases_.size(); ++i) {
-    const FlowSegment segment = chunk.segments[i];
-    phrases_[i] = segment.number;
+    const uint16_t number = chunk.words.segments()[i];
+    const std::span<const uint32_t> words = (*chunk.words.dictionary())[number];
+    phrases_[i] = number;
     // A dictionary numbers its segments as they first occur.
-    if (segment.number == known_phrases_) {
-      const std::span<const uint32_t> words = chunk.words.subspan(position, segment.length);
-      spelt_.push_back(segment.length);
+    if (number == known_phrases_) {
+      spelt_.push_back(words.size());
       spelt_.insert(spelt_.end(), words.begin(), words.end());
       ++known_phrases_;
     }
-    position += segment.length;
   }
-  return {chunk.thread, chunk.time, chunk.words.size(),           book, entries_.bytes(),
-          phrases_,     spelt_,     chunk.words.subspan(position)};
+  return {chunk.thread, chunk.time, chunk.words.size(), book, entries_.bytes(),
+          phrases_,     spelt_,     chunk.words.rest()};
 }
 
 void ChunkPacker::PackEntries(const Chunk& chunk) {

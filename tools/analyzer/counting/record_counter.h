@@ -12,9 +12,9 @@
 
 namespace startrail {
 
-class RecordTally {
+class RecordCounter {
  public:
-  RecordTally(const Schema& schema, const Program& program);
+  RecordCounter(const Schema& schema, const Program& program);
 
   // Where these hold, the records are all that counts, whatever the flow implies.
   bool counts_entries() const { return counts_entries_; }

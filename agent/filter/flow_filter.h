@@ -20,7 +20,7 @@
 
 namespace startrail {
 
-class FlowStage {
+class FlowFilter {
  public:
   struct Output {
     std::span<const uint32_t> words;
@@ -29,8 +29,8 @@ class FlowStage {
 
   static bool IsNeeded(const Schema& schema, const Window& window);
 
-  // Chunks come in `intake_schema`, and leave in `schema`. Both must outlive the stage.
-  FlowStage(const Schema& intake_schema, const Schema& schema, const Window& window);
+  // Chunks come in `intake_schema`, and leave in `schema`. Both must outlive it.
+  FlowFilter(const Schema& intake_schema, const Schema& schema, const Window& window);
 
   // What to write of the chunk, until the next call.
   Output Process(ThreadId thread, std::span<const uint32_t> words, const EntryList& entries);

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "proto/container/part_names.h"
+#include "proto/flow/words.h"
 #include "tests/agent/output/recorder_fixture.h"
 
 namespace startrail {
@@ -21,7 +22,7 @@ constexpr uint32_t kAllocate = 3;
 constexpr uint32_t kReturn = 4;
 constexpr uint32_t kStep = 5;
 
-class FlowStageTest : public RecorderFixture {
+class FlowFilterTest : public RecorderFixture {
  protected:
   void Count(const Strings& events) {
     for (RecordType& type : schema_.types) type.counted = std::ranges::count(events, type.name) > 0;
@@ -82,7 +83,7 @@ class FlowStageTest : public RecorderFixture {
 
 using Totals = std::map<std::string, uint64_t>;
 
-TEST_F(FlowStageTest, CountedEventsLeaveOnlyTotals) {
+TEST_F(FlowFilterTest, CountedEventsLeaveOnlyTotals) {
   Count(
       {"InstructionStart", "MethodEntry", "MethodEntry2", "MethodExit", "ObjectAlloc", "GCStart"});
   TraceContents trace = Trace();
@@ -95,7 +96,7 @@ TEST_F(FlowStageTest, CountedEventsLeaveOnlyTotals) {
   EXPECT_FALSE(trace.threads.contains(1));
 }
 
-TEST_F(FlowStageTest, RecordedEventsOutliveCountedInstructions) {
+TEST_F(FlowFilterTest, RecordedEventsOutliveCountedInstructions) {
   Count({"InstructionStart"});
   TraceContents trace = Trace();
   EXPECT_EQ(trace.summary.footer.value().counted, (Totals{{"InstructionStart", 14}}));
@@ -105,14 +106,14 @@ TEST_F(FlowStageTest, RecordedEventsOutliveCountedInstructions) {
   EXPECT_EQ(trace.threads[1].records, (Strings{"2:ObjectAlloc(0,6,32,1,2,9)", "4:GCStart(1)"}));
 }
 
-TEST_F(FlowStageTest, RecordedInstructionsKeepEveryWord) {
+TEST_F(FlowFilterTest, RecordedInstructionsKeepEveryWord) {
   Count({"MethodExit"});
   TraceContents trace = Trace();
   EXPECT_EQ(trace.summary.footer.value().counted, (Totals{{"MethodExit", 2}}));
   EXPECT_EQ(trace.threads[1].words, words_);
 }
 
-TEST_F(FlowStageTest, SamplesAreRecordsBesideTheWordsThatStay) {
+TEST_F(FlowFilterTest, SamplesAreRecordsBesideTheWordsThatStay) {
   Sample("MethodEntry", 2);
   Sample("MethodExit", 2);
   Sample("GCStart", 2);
@@ -123,7 +124,7 @@ TEST_F(FlowStageTest, SamplesAreRecordsBesideTheWordsThatStay) {
             (Totals{{"MethodEntry", 2}, {"MethodExit", 2}, {"GCStart", 2}}));
 }
 
-TEST_F(FlowStageTest, WindowDuringARecursiveCallEndsWithThatCall) {
+TEST_F(FlowFilterTest, WindowDuringARecursiveCallEndsWithThatCall) {
   window_ = {Edge(WindowEdge::Kind::kCall, 2, "inner"),
              Edge(WindowEdge::Kind::kReturn, 2, "inner")};
   Count({"GCStart"});
@@ -148,7 +149,7 @@ TEST_F(FlowStageTest, WindowDuringARecursiveCallEndsWithThatCall) {
   EXPECT_EQ(trace.checkpoints[0].state.stack.size(), 2);
 }
 
-TEST_F(FlowStageTest, WatchedCallsOrderOtherThreads) {
+TEST_F(FlowFilterTest, WatchedCallsOrderOtherThreads) {
   window_ = {Edge(WindowEdge::Kind::kCall, 1, "inner"),
              Edge(WindowEdge::Kind::kReturn, 1, "inner")};
   const std::unique_ptr<Recorder> recorder = OpenWithTables();
@@ -168,7 +169,7 @@ TEST_F(FlowStageTest, WatchedCallsOrderOtherThreads) {
   EXPECT_EQ(trace.checkpoints[0].thread, ThreadId{2});
 }
 
-TEST_F(FlowStageTest, ClockNotesGoWithTheirEvents) {
+TEST_F(FlowFilterTest, ClockNotesGoWithTheirEvents) {
   window_ = {Edge(WindowEdge::Kind::kCall, 2, "outer"),
              Edge(WindowEdge::Kind::kReturn, 2, "outer")};
   Sample("MethodExit", 2);
@@ -188,14 +189,14 @@ TEST_F(FlowStageTest, ClockNotesGoWithTheirEvents) {
       (Strings{"0:Clock(5)", "1:Clock(6)", "2:Clock(7)", "3:Clock(8)", "4:MethodExit(1,0,8)"}));
 }
 
-TEST_F(FlowStageTest, WindowThatStopsBeforeItStartsHoldsNothing) {
+TEST_F(FlowFilterTest, WindowThatStopsBeforeItStartsHoldsNothing) {
   window_ = {Edge(WindowEdge::Kind::kCall, 1, "inner"), Edge(WindowEdge::Kind::kCall, 1, "outer")};
   const TraceContents trace = Trace();
   EXPECT_FALSE(trace.threads.contains(1));
   EXPECT_EQ(WindowStates(trace), (Strings{"waiting)", "closed)"}));
 }
 
-TEST_F(FlowStageTest, TimedWindowOpensAndClosesOnAQuietProgram) {
+TEST_F(FlowFilterTest, TimedWindowOpensAndClosesOnAQuietProgram) {
   window_ = {WindowEdge{WindowEdge::Kind::kTime, 1'000'000'000, 0, {}},
              WindowEdge{WindowEdge::Kind::kTime, 2'000'000'000, 0, {}}};
   const std::unique_ptr<Recorder> recorder = OpenWithTables();
@@ -212,7 +213,7 @@ TEST_F(FlowStageTest, TimedWindowOpensAndClosesOnAQuietProgram) {
   EXPECT_EQ(ReadContents(path_).threads[1].words, Words{1 + kStep});
 }
 
-TEST_F(FlowStageTest, StacksOfManyThreadsDoNotFillParts) {
+TEST_F(FlowFilterTest, StacksOfManyThreadsDoNotFillParts) {
   constexpr uint64_t kThreads = 1000;
   options_.split_bytes = 8000;
   options_.compression = Compression::kNone;
@@ -228,7 +229,7 @@ TEST_F(FlowStageTest, StacksOfManyThreadsDoNotFillParts) {
   EXPECT_EQ(ReadContents(ListParts(path_).rbegin()->second, true).checkpoints.size(), kThreads);
 }
 
-TEST_F(FlowStageTest, PartStartsWithTheStackOfEveryThread) {
+TEST_F(FlowFilterTest, PartStartsWithTheStackOfEveryThread) {
   options_.split_bytes = 1000;
   options_.compression = Compression::kNone;
   const std::unique_ptr<Recorder> recorder = OpenWithTables();

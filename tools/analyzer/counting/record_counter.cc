@@ -1,4 +1,4 @@
-#include "tools/analyzer/counting/record_tally.h"
+#include "tools/analyzer/counting/record_counter.h"
 
 #include <utility>
 
@@ -15,14 +15,14 @@ std::string_view EntryEvent(const Schema& schema) {
 
 }  // namespace
 
-RecordTally::SiteEvent::SiteEvent(const Schema& schema, std::string_view name)
+RecordCounter::SiteEvent::SiteEvent(const Schema& schema, std::string_view name)
     : type(schema.Find(name)),
       method(type, "method_id"),
       offset(type, "offset"),
       class_id(type, "class_id"),
       size(type, "size") {}
 
-RecordTally::RecordTally(const Schema& schema, const Program& program)
+RecordCounter::RecordCounter(const Schema& schema, const Program& program)
     : program_(program),
       allocation_(schema, "ObjectAlloc"),
       contention_(schema, "MonitorContendedEnter"),
@@ -31,7 +31,7 @@ RecordTally::RecordTally(const Schema& schema, const Program& program)
       instruction_(schema, "InstructionStart"),
       counts_entries_(EntriesAreRecords(schema)) {}
 
-void RecordTally::Count(const Record& record, MethodId top) {
+void RecordCounter::Count(const Record& record, MethodId top) {
   if (record.type == allocation_.type) {
     CountAllocation(record, allocation_.SiteOf(record, top));
   } else if (record.type == entry_.type && counts_entries_) {
@@ -45,7 +45,7 @@ void RecordTally::Count(const Record& record, MethodId top) {
   }
 }
 
-void RecordTally::CountAllocation(const Record& record, Site site) {
+void RecordCounter::CountAllocation(const Record& record, Site site) {
   const auto class_id = allocation_.class_id.Read<ClassId>(record);
   std::vector<AllocationProfile>& rows = profile_.allocations;
   const auto [row, added] =
@@ -54,7 +54,7 @@ void RecordTally::CountAllocation(const Record& record, Site site) {
   rows[row->second].AddObjects(allocation_.size.Read(record), 1);
 }
 
-void RecordTally::CountSample(Site instruction) {
+void RecordCounter::CountSample(Site instruction) {
   MethodProfile& method = profile_.methods[instruction.method];
   ++method.instructions;
   const MethodCode* code = program_.CodeOf(instruction.method);
@@ -65,7 +65,7 @@ void RecordTally::CountSample(Site instruction) {
   ++method.counts[index];
 }
 
-Profile RecordTally::Take() {
+Profile RecordCounter::Take() {
   allocation_rows_.clear();
   return std::exchange(profile_, {});
 }

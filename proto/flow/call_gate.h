@@ -1,0 +1,95 @@
+// Lets through only what runs while a chosen method is on the stack. To those behind the gate, the
+// outermost such call is the bottom of the stack.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "proto/flow/flow_walker.h"
+#include "proto/flow_decoder.h"
+
+namespace startrail {
+
+class CallGate {
+ public:
+  static constexpr size_t kClosed = SIZE_MAX;
+
+  // One for each thread.
+  struct State {
+    bool open() const { return below != kClosed; }
+
+    size_t below = kClosed;      // the frames under the outermost chosen one
+    bool owes_operands = false;  // to the path with which it closed
+  };
+
+  CallGate(const FlowTables& tables, std::function<bool(MethodId)> is_chosen)
+      : tables_(tables), is_chosen_(std::move(is_chosen)) {}
+
+  // For a thread that starts from a checkpoint.
+  State StateAt(const std::vector<Frame>& stack);
+  // Whether the gate may open or close within a usual stretch, which must then be fed.
+  bool MayMoveIn(const Stretch& stretch, const State& state);
+
+  template <typename Visitor>
+  void Feed(std::span<const uint32_t> words, FlowDecoder& decoder, State& state, Visitor& visitor) {
+    Filter<Visitor> filter{{}, *this, decoder.stack(), state, visitor};
+    decoder.Feed(words, filter);
+  }
+
+ private:
+  template <typename Visitor>
+  struct Filter : FlowVisitor {
+    void Inherit(const Frame& frame) {
+      if (Push(frame.method)) visitor.Inherit(frame);
+    }
+    void Enter(const Path& path) {
+      if (Push(path.method)) visitor.Enter(path);
+    }
+    void Run(Token token, uint32_t skip) {
+      if (state.open()) visitor.Run(token, skip);
+    }
+    void Operand(Token token, ClassId first, uint32_t second) {
+      if (std::exchange(state.owes_operands, false) || state.open()) {
+        VisitOperands(gate.tables_[token], token, first, second, visitor);
+      }
+    }
+    void Throw(Token token, bool caught) {
+      if (state.open()) visitor.Throw(token, caught);
+    }
+    void Exit(const Frame& frame, bool by_exception) {
+      if (!state.open()) return;
+      visitor.Exit(frame, by_exception);
+      // The operands of a path that returns come after its exit.
+      if (stack.size() - 1 == state.below) state = {kClosed, gate.OperandsFollow(frame)};
+    }
+    void Fault(uint32_t word) { visitor.Fault(word); }
+
+    bool Push(MethodId method) {
+      if (!state.open() && gate.IsChosen(method)) state.below = stack.size() - 1;
+      return state.open();
+    }
+
+    CallGate& gate;
+    const std::vector<Frame>& stack;
+    State& state;
+    Visitor& visitor;
+  };
+
+  enum class Entries : uint8_t { kUnknown, kNoneChosen, kSomeChosen };
+
+  bool IsChosen(MethodId method);
+  bool OperandsFollow(const Frame& frame) const {
+    return tables_[frame.last].returns() && tables_[frame.last].operands != Operands::kNone;
+  }
+
+  const FlowTables& tables_;
+  std::function<bool(MethodId)> is_chosen_;
+  absl::flat_hash_map<MethodId, bool> chosen_;
+  SegmentNotes<Entries> segments_;
+};
+
+}  // namespace startrail

@@ -1,0 +1,96 @@
+#include "proto/flow/flow_walker.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace startrail {
+namespace {
+
+// The decoder takes fewer words than this in the time that it costs to make a stretch of them.
+constexpr size_t kFewestStretchWords = 6;
+// How many segments ahead their entries are fetched into the processor's cache.
+constexpr size_t kSegmentLookAhead = 4;
+
+}  // namespace
+
+void FlowWalker::Start(const ChunkWords& words) {
+  open_ = {};
+  segments_ = words.segments();
+  rest_ = words.rest();
+  dictionary_ = words.dictionary();
+  if (dictionary_ != nullptr) cache_.Use(*dictionary_);
+}
+
+const Stretch& FlowWalker::Next(size_t& count, const FlowDecoder& decoder) {
+  stretch_.walker = this;
+  stretch_.depth = decoder.stack().size();
+  has_steps_ = false;
+  if (open_.empty()) {
+    if (!segments_.empty() && dictionary_->length(segments_[0]) <= count && TakeCached(decoder)) {
+      segments_ = segments_.subspan(1);
+      count -= stretch_.words.size();
+      return stretch_;
+    }
+    OpenNextSegment();
+  }
+
+  size_t taken = std::min(count, open_.size());
+  stretch_.segment = Stretch::kNoSegment;
+  stretch_.usual = false;
+  if (taken >= kFewestStretchWords) {
+    const size_t usual = reader_.Read(open_.first(taken));
+    stretch_.effect = reader_.effect();
+    stretch_.usual = usual >= kFewestStretchWords && decoder.Suits(stretch_.effect);
+    taken = stretch_.usual ? usual : kFewestStretchWords;
+    has_steps_ = true;
+  }
+  stretch_.words = open_.first(taken);
+  open_ = open_.subspan(taken);
+  count -= taken;
+  return stretch_;
+}
+
+bool FlowWalker::TakeCached(const FlowDecoder& decoder) {
+  if (segments_.size() > kSegmentLookAhead) cache_.Prefetch(segments_[kSegmentLookAhead]);
+  const SegmentCache::Entry* const entry = cache_.Find(segments_[0], reader_);
+  if (entry == nullptr) return false;
+  stretch_.effect = entry->effect();
+  if (!decoder.Suits(stretch_.effect)) return false;
+  stretch_.words = entry->words();
+  stretch_.usual = true;
+  stretch_.segment = entry->id;
+  stretch_.generation = cache_.generation();
+  return true;
+}
+
+void FlowWalker::OpenNextSegment() {
+  if (segments_.empty()) {
+    open_ = std::exchange(rest_, {});
+  } else {
+    open_ = (*dictionary_)[segments_[0]];
+    segments_ = segments_.subspan(1);
+  }
+}
+
+std::span<const Step> FlowWalker::Steps() {
+  if (!std::exchange(has_steps_, true)) reader_.Read(stretch_.words);
+  return reader_.steps();
+}
+
+std::span<const uint32_t> FlowWalker::NextWords(size_t& count) {
+  if (open_.empty()) OpenNextSegment();
+  const std::span<const uint32_t> words = open_.first(std::min(count, open_.size()));
+  open_ = open_.subspan(words.size());
+  count -= words.size();
+  return words;
+}
+
+void FlowWalker::Skip(size_t count, FlowDecoder& decoder) {
+  FlowVisitor nobody;
+  while (count > 0) {
+    const Stretch& stretch = Next(count, decoder);
+    stretch.usual ? decoder.Apply(stretch.effect) : decoder.Feed(stretch.words, nobody);
+  }
+}
+
+}  // namespace startrail

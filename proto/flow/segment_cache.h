@@ -1,0 +1,74 @@
+// Remembers what each segment that keeps coming does to the stack, and gives it a small id under
+// which others can remember more. It goes by a segment's words, as dictionaries come and go.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "proto/flow/chunk_words.h"
+#include "proto/flow/stack_effect.h"
+#include "proto/flow/step_reader.h"
+
+namespace startrail {
+
+class SegmentCache {
+ public:
+  // In memory, its resumed and left frames and then its words follow it.
+  struct Entry {
+    uint32_t id = 0;
+    uint8_t resumed = 0;
+    uint8_t left = 0;
+    uint8_t length = 0;
+    bool calls_from_below = false;
+
+    StackEffect effect() const {
+      const auto* places = reinterpret_cast<const StackEffect::Place*>(this + 1);
+      return {{places, resumed}, {places + resumed, left}, calls_from_below};
+    }
+    std::span<const uint32_t> words() const {
+      return {reinterpret_cast<const uint32_t*>(this + 1 + resumed + left), length};
+    }
+  };
+
+  // Forgets all each time that it has `capacity` segments.
+  explicit SegmentCache(size_t capacity) : capacity_(capacity) {}
+
+  // The dictionary that numbers refer to from now on.
+  void Use(const SegmentDictionary& dictionary);
+  // Null until the segment has been seen a few times, and if it has an unusual word. Lasts until
+  // the next call.
+  const Entry* Find(uint16_t number, StepReader& reader) {
+    return by_number_[number] != 0 ? &At(by_number_[number]) : Sight(number, reader);
+  }
+  // For a segment that comes soon.
+  void Prefetch(uint16_t number) const {
+    const bool known = by_number_[number] != 0;
+    const void* start =
+        known ? static_cast<const void*>(&At(by_number_[number])) : (*dictionary_)[number].data();
+    __builtin_prefetch(start);
+    __builtin_prefetch(static_cast<const char*>(start) + 63);
+  }
+  // Ids start from 0 again whenever this changes. No two caches ever have the same.
+  uint64_t generation() const { return generation_; }
+
+ private:
+  const Entry& At(uint32_t place) const { return *reinterpret_cast<const Entry*>(&cells_[place]); }
+  const Entry* Sight(uint16_t number, StepReader& reader);
+  void Clear();
+
+  const size_t capacity_;
+  const SegmentDictionary* dictionary_ = nullptr;
+  uint64_t serial_ = 0;
+  uint64_t generation_ = 0;
+  // These two give an entry's place in `cells_`; 0 for none.
+  std::vector<uint32_t> by_number_;
+  absl::flat_hash_map<uint64_t, uint32_t> by_checksum_;
+  std::vector<StackEffect::Place> cells_;
+  // By some bits of a checksum: more of its bits, and a count. A newcomer takes over the slot.
+  std::vector<uint16_t> sightings_;
+};
+
+}  // namespace startrail

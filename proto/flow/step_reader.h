@@ -1,0 +1,51 @@
+// Reads usual words without a call stack, several times faster than FlowDecoder would.
+//
+// A word is usual if it names a whole path that either enters a method or continues the top frame,
+// and has all its operands. Nearly all words are. The rest tell of exceptions, of paths cut short
+// and of frames entered before the recording began, and are left to the decoder. A seeded test
+// holds the two to the same events.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "proto/flow/chunk_words.h"
+#include "proto/flow/flow.h"
+#include "proto/flow/stack_effect.h"
+
+namespace startrail {
+
+// One usual word with its operands. In order: the entry if it has one, the path, the return if it
+// has one, and the receiver or the allocation.
+struct Step : PathOutline {
+  Token token = 0;
+  Token previous = 0;    // the step of its frame before it; 0 if it is the frame's first here
+  uint32_t operand = 0;  // a class, if `has_class`
+  uint32_t length = 0;   // of a new array
+  int32_t level = 0;     // of its frame, where the one that was on top at the start has 0
+};
+
+class StepReader {
+ public:
+  explicit StepReader(const FlowTables& tables) : tables_(tables) {}
+
+  // Takes up to kMaxSegmentWords words, as far as they are usual, and gives their number. The
+  // results last until the next call.
+  size_t Read(std::span<const uint32_t> words);
+  const StackEffect& effect() const { return effect_; }
+  std::span<const Step> steps() const { return {steps_.data(), step_count_}; }
+
+ private:
+  using Place = StackEffect::Place;
+
+  const FlowTables& tables_;
+  StackEffect effect_;
+  size_t step_count_ = 0;
+  std::array<Step, kMaxSegmentWords> steps_;
+  std::array<Place, kMaxSegmentWords> resumed_;
+  std::array<Place, 2 * kMaxSegmentWords + 3> frames_;  // by level, from the middle
+};
+
+}  // namespace startrail

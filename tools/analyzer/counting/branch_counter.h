@@ -1,0 +1,124 @@
+// Counts each method's conditional branches: how many ran, were taken, and went another way than
+// the last time on their thread.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/sparse_array.h"
+#include "tools/analyzer/counting/event_counter.h"
+#include "tools/analyzer/counting/path_branches.h"
+#include "tools/analyzer/counting/thread_values.h"
+#include "tools/analyzer/model/profile.h"
+
+namespace startrail {
+
+// How a path joins the ones before and after it on its thread.
+struct PathEnds {
+  uint32_t first_group = 0;  // of its method
+  int32_t first_instruction = -1;
+  OpenBranch open;
+  bool is_open = false;
+  bool has_instructions = false;
+};
+
+struct BranchSummary {
+  // For up to 32 branches of one method, with a bit for each.
+  struct GroupEffect {
+    uint32_t group = 0;
+    uint32_t mask = 0;
+    uint32_t first = 0;  // each one's first and last outcome in the segment
+    uint32_t last = 0;
+    uint32_t branches = 0;  // these three are in one run
+    uint32_t taken = 0;
+    uint32_t changed = 0;
+  };
+
+  uint64_t runs = 0;
+  std::vector<GroupEffect> parts;
+  HistoryStamp stamp;
+  PathEnds first;  // these two are of its paths that have instructions
+  PathEnds last;
+};
+
+class BranchCounter : public EventCounter<BranchCounter, BranchSummary> {
+ public:
+  explicit BranchCounter(const Program& program) : program_(program), reader_(program) {}
+
+  void Count(const EventBatch& batch);
+  // Adds all since the last call.
+  void Take(Profile& profile);
+
+ private:
+  friend EventCounter;
+  using GroupEffect = BranchSummary::GroupEffect;
+
+  static constexpr uint32_t kGroupSize = 32;
+
+  struct Outcomes {
+    uint32_t group = 0;  // 0 until the path has been read
+    uint32_t mask = 0;
+    uint32_t taken = 0;
+    uint32_t next = 0;  // in `more_outcomes_`, where a path crosses groups
+  };
+  struct PathEntry {
+    Outcomes outcomes;
+    PathEnds ends;
+  };
+  struct LastTime {
+    bool operator==(const LastTime&) const = default;
+
+    uint32_t taken = 0;
+    uint32_t known = 0;  // they have run
+  };
+  struct alignas(64) Group {
+    ThreadValues<LastTime>::Cell last;
+    uint32_t varied = 0;  // they have changed on some thread
+    uint64_t branches = 0;
+    uint64_t taken = 0;
+    uint64_t changed = 0;
+    bool used = false;  // since the last Take
+    MethodId method = MethodId::kNone;
+  };
+
+  void Step(const CountEvent& step);
+  void Prefetch(Token token) { __builtin_prefetch(paths_.data() + token); }
+  void Summarize(std::span<const CountEvent> steps, BranchSummary& summary);
+  void Run(BranchSummary& summary, uint32_t depth);
+  void Flush(const BranchSummary& summary);
+  void Other(const CountEvent& event);
+
+  const PathEntry& EntryOf(Token token) {
+    return paths_[token].outcomes.group != 0 ? paths_[token] : paths_[token] = Read(token, 0);
+  }
+  PathEntry Read(Token token, uint32_t skip);
+  // Calls `add` with the outcome of the branch that ends one path, if the next path shows it.
+  template <typename Function>
+  static void Close(const PathEnds& before, const PathEnds& next, Function add);
+  // Does that, and then calls it with the path's own outcomes. The path becomes the one `before`.
+  template <typename Function>
+  void Follow(const PathEntry& path, PathEnds& before, Function add);
+  void Add(const Outcomes& outcomes);
+  Group& Use(uint32_t number);
+  // The branches of `mask` run, at first with the outcomes `first` and at last with `last`.
+  Group& Update(uint32_t number, uint32_t mask, uint32_t first, uint32_t last);
+
+  const Program& program_;
+  BranchReader reader_;
+  SparseArray<PathEntry> paths_;
+  absl::flat_hash_map<std::pair<Token, uint32_t>, PathEntry> partial_paths_;
+  std::vector<Outcomes> more_outcomes_ = std::vector<Outcomes>(1);
+  std::vector<Group> groups_ = std::vector<Group>(1);
+  // By method and number of groups, as a damaged trace may bring the code late.
+  absl::flat_hash_map<std::pair<MethodId, size_t>, uint32_t> first_groups_;
+  std::vector<uint32_t> used_;
+  ThreadValues<LastTime> last_;
+  uint32_t version_ = 0;
+  PathEnds latest_;                                         // of the running thread's latest path
+  absl::flat_hash_map<uint32_t, PathEnds> open_elsewhere_;  // the same, by thread
+};
+
+}  // namespace startrail

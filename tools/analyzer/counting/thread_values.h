@@ -1,0 +1,59 @@
+// "Last time" means last time on the same thread, so a branch or a call site has a value for each
+// thread. Its cell holds that of the thread that used it last. The others' wait in hash tables.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+
+namespace startrail {
+
+// Most branches always go one way, and most sites see one class. A segment has to set such a value
+// once on each thread, and may skip it from then on. So a summary keeps the effects that can change
+// something at its front, and notes here when that was last known to be enough.
+struct HistoryStamp {
+  uint32_t thread = 0;
+  uint32_t version = 0;  // grows whenever some value changes for the first time
+  uint32_t varying = 0;  // the effects at the front
+};
+
+template <typename Value>
+class ThreadValues {
+ public:
+  struct Cell {
+    Value value{};
+    uint32_t owner = 0;
+  };
+
+  // Threads have serial numbers, from 1.
+  uint32_t thread() const { return thread_; }
+  void Switch(uint32_t thread) { own_ = &saved_[thread_ = thread]; }
+  void End(uint32_t thread) { saved_.erase(thread); }
+
+  // The running thread's value. `index` tells the cell from all others.
+  Value& Of(Cell& cell, uint32_t index) {
+    if (cell.owner != thread_) [[unlikely]] {
+      Swap(cell, index);
+    }
+    return cell.value;
+  }
+
+ private:
+  using Values = absl::flat_hash_map<uint32_t, Value>;
+
+  void Swap(Cell& cell, uint32_t index) {
+    if (cell.value != Value{}) {
+      const auto owner = saved_.find(cell.owner);
+      if (owner != saved_.end()) owner->second[index] = cell.value;
+    }
+    const auto saved = own_->find(index);
+    cell = {saved == own_->end() ? Value{} : saved->second, thread_};
+  }
+
+  uint32_t thread_ = 0;
+  Values* own_ = nullptr;
+  absl::node_hash_map<uint32_t, Values> saved_;  // of the living threads
+};
+
+}  // namespace startrail

@@ -1,0 +1,53 @@
+#include "tools/analyzer/model/run_part.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <variant>
+
+#include "spec/glob.h"
+#include "tools/analyzer/model/pattern_matches.h"
+
+namespace startrail {
+
+absl::Status RunPart::Check(const Program& program) const {
+  PatternMatches matches("--thread", "thread", threads, GlobMode::kExact);
+  for (const auto& [id, info] : program.threads()) {
+    matches.Matches({info.name, std::to_string(static_cast<uint64_t>(id))});
+    for (const std::string& name : info.former_names) matches.Matches({name});
+  }
+  return JoinFailures({matches.Check(), CheckMethods("--under", under, program)});
+}
+
+bool MatchesMethod(const std::vector<std::string>& globs, const Program& program, MethodId id) {
+  const std::string& name = program.Method(id).name;
+  const std::string with_class = program.ClassOf(id).name + "." + name;
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return GlobMatches(glob, name, GlobMode::kExact) ||
+           GlobMatches(glob, with_class, GlobMode::kClassName) ||
+           GlobMatches(glob, program.FullName(id), GlobMode::kClassName);
+  });
+}
+
+absl::Status CheckMethods(const char* option, const std::vector<std::string>& globs,
+                          const Program& program) {
+  PatternMatches matches(option, "method", globs, GlobMode::kClassName);
+  for (const auto& [id, info] : program.methods()) {
+    if (globs.empty()) break;
+    matches.Matches({info.name, program.ClassOf(id).name + "." + info.name, program.FullName(id)});
+  }
+  return matches.Check();
+}
+
+ChosenThreads::ChosenThreads(std::vector<std::string> globs, const TraceReader& /*reader*/)
+    : globs_(std::move(globs)) {}
+
+void ChosenThreads::Learn(ThreadId id, const ThreadInfo& info) {
+  const auto matches = [&](const std::string& glob) {
+    return GlobMatches(glob, info.name, GlobMode::kExact) ||
+           glob == std::to_string(static_cast<uint64_t>(id));
+  };
+  if (std::ranges::any_of(globs_, matches)) ids_.insert(id);
+}
+
+}  // namespace startrail

@@ -1,0 +1,135 @@
+#include "tools/analyzer/replay/chunk_replayer.h"
+
+#include <string>
+
+namespace startrail {
+namespace {
+
+// Passes the decoder's events on to shards.
+struct ShardCalls : FlowVisitor {
+  template <typename... Parameters>
+  void Call(uint8_t kind, void (Shard::*call)(Parameters...), Parameters... arguments) {
+    for (const auto [shard, calls] : listeners) {
+      if ((calls & kind) != 0) (shard->*call)(arguments...);
+    }
+  }
+
+  void Inherit(const Frame& frame) { Call(UINT8_MAX, &Shard::OnInherit, frame.method, false); }
+  void Enter(const Path& path) { Call(kFlowEnter, &Shard::OnEnter, path.method); }
+  void Run(Token token, uint32_t skip) { Call(kFlowPath, &Shard::OnPath, token, skip); }
+  void Operand(Token token, ClassId id, uint32_t length) {
+    Call(kFlowOperand, &Shard::OnOperand, token, id, length);
+  }
+  void CallReceiver(Token token, ClassId id) {
+    Call(kFlowOperand, &Shard::OnCallReceiver, token, id);
+  }
+  void EntryReceiver(Token token, ClassId id) {
+    Call(kFlowOperand, &Shard::OnEntryReceiver, token, id);
+  }
+  void Allocation(Token token, ClassId id, uint32_t length) {
+    Call(kFlowOperand, &Shard::OnAllocation, token, id, length);
+  }
+  void Outcome(Token token, bool taken) { Call(kFlowOperand, &Shard::OnOutcome, token, taken); }
+  void SwitchKey(Token token, int32_t key) { Call(kFlowOperand, &Shard::OnSwitchKey, token, key); }
+  void Throw(Token token, bool caught) { Call(kFlowThrow, &Shard::OnThrow, token, caught); }
+  void Exit(const Frame& frame, bool by_exception) {
+    Call(kFlowExit, &Shard::OnExit, frame.method, by_exception);
+  }
+  void Fault(uint32_t word) {
+    const std::pair<const char*, uint32_t> fault = DescribeFault(word);
+    thread.problems.Add(fault.first, [&] {
+      return std::to_string(fault.second) + " on thread " + program.Thread(thread.id).name;
+    });
+  }
+
+  ThreadReplay& thread;
+  std::span<const ThreadReplay::Listener> listeners;
+  const Program& program;
+};
+
+}  // namespace
+
+ChunkReplayer::ChunkReplayer(const TraceView& trace, const Dispatch& dispatch,
+                             OrderedListener* listener)
+    : program_(trace.program),
+      dispatch_(dispatch),
+      listener_(listener),
+      walker_(program_.tables()) {
+  if (dispatch.part.under.empty()) return;
+  gate_.emplace(program_.tables(),
+                [this](MethodId id) { return MatchesMethod(dispatch_.part.under, program_, id); });
+}
+
+void ChunkReplayer::Replay(ThreadReplay& thread, const Chunk& chunk) {
+  const bool decodes = !thread.listeners.empty() || gate_;
+  if (decodes) walker_.Start(chunk.words);
+  size_t done = 0;
+  for (const Entry& entry : chunk.entries) {
+    if (decodes && entry.position > done) ReplayWords(thread, entry.position - done);
+    done = entry.position;
+    if (entry.record.type != nullptr) {
+      ReplayRecord(thread, entry.record);
+    } else if (decodes) {
+      thread.AnnounceFrames(/*idle=*/false);
+      Feed(thread, {&entry.word, 1}, thread.listeners);
+    }
+  }
+  if (decodes && done < chunk.words.size()) ReplayWords(thread, chunk.words.size() - done);
+}
+
+void ChunkReplayer::ReplayWords(ThreadReplay& thread, size_t count) {
+  if (!thread.chosen) return walker_.Skip(count, thread.decoder);
+  if (thread.unannounced != 0) thread.AnnounceFrames(/*idle=*/false);
+  while (count > 0) {
+    if (thread.takes_stretches || !thread.gate.open()) {
+      ReplayStretch(thread, walker_.Next(count, thread.decoder));
+    } else {
+      Feed(thread, walker_.NextWords(count), thread.listeners);
+    }
+  }
+}
+
+inline void ChunkReplayer::ReplayStretch(ThreadReplay& thread, const Stretch& stretch) {
+  if (!stretch.usual || (gate_ && gate_->MayMoveIn(stretch, thread.gate))) {
+    return Feed(thread, stretch.words, thread.listeners);
+  }
+  declined_.clear();
+  for (const ThreadReplay::Listener& listener : thread.listeners) {
+    if (!thread.gate.open() || (listener.calls & kUsualFlowCalls) == 0) continue;
+    if ((listener.calls & kFlowStretch) == 0 || !listener.shard->TakeStretch(stretch)) {
+      declined_.push_back(listener);
+    }
+  }
+  declined_.empty() ? thread.decoder.Apply(stretch.effect) : Feed(thread, stretch.words, declined_);
+}
+
+void ChunkReplayer::Feed(ThreadReplay& thread, std::span<const uint32_t> words,
+                         const Listeners& listeners) {
+  ShardCalls calls{{}, thread, listeners, program_};
+  if (!thread.chosen) calls.listeners = {};
+  // A trigger that counts the flow may end an interval after any word.
+  const size_t step = dispatch_.trigger_hears_flow ? 1 : words.size();
+  for (; !words.empty(); words = words.subspan(step)) {
+    gate_ ? gate_->Feed(words.first(step), thread.decoder, thread.gate, calls)
+          : thread.decoder.Feed(words.first(step), calls);
+    if (dispatch_.trigger_hears_flow && dispatch_.trigger->due() &&
+        thread.decoder.unfinished_path() == 0) {
+      listener_->OnTrigger();
+    }
+  }
+}
+
+void ChunkReplayer::ReplayRecord(ThreadReplay& thread, const Record& record) {
+  const Dispatch::RecordLists& lists = dispatch_.For(record);
+  const bool in_part =
+      thread.InPart() || thread.id == ThreadId::kNone || record.type->kind != RecordKind::kEvent;
+  if (lists.ordered) listener_->OnRecord(thread, record, in_part);
+  if (!in_part) return;
+  if (lists.needs_frames && thread.unannounced != 0) thread.AnnounceFrames(/*idle=*/false);
+  for (const size_t operation : lists.shards) {
+    if (thread.shards[operation] != nullptr) thread.shards[operation]->OnRecord(record);
+  }
+  if (dispatch_.trigger != nullptr && dispatch_.trigger->due()) listener_->OnTrigger();
+}
+
+}  // namespace startrail
