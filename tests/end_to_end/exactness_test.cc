@@ -1,29 +1,32 @@
 // The probe engine against the oracle, and compiled code against interpreted code.
 #include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
+#include "tests/end_to_end/instruction_order.h"
 
 namespace startrail {
 namespace {
 
 constexpr const char* kXalan = "Workload xalan 1 1";
 
-void ExpectOracleCounts(const std::string& program, const std::string& class_prefix) {
-  const Counts expected = OracleCounts(program, class_prefix);
+void ExpectOracleResults(const std::string& program, const std::string& class_prefix) {
+  const OracleRun oracle = RunOracle(program, class_prefix);
   // Receivers and allocations change the probes, so each preset could be wrong in its own way.
   for (const char* options : {"spec=bytecode", "spec=metrics"}) {
-    EXPECT_TRUE(SameCounts(TraceJava(program, options).CountsOf(class_prefix), expected))
-        << options;
+    const TracedRun run = TraceJava(program, options);
+    EXPECT_TRUE(SameCounts(run.CountsOf(class_prefix), oracle.counts)) << options;
+    EXPECT_TRUE(SameOrder(OrderOf(run, class_prefix), oracle.order)) << options;
   }
 }
 
-void ExpectOracleCounts(const std::string& program) { ExpectOracleCounts(program, program); }
+void ExpectOracleResults(const std::string& program) { ExpectOracleResults(program, program); }
 
-TEST(EqualsOracle, ThrowsInTheMiddleOfABlock) { ExpectOracleCounts("MidBlockThrows"); }
-TEST(EqualsOracle, ThrowingConstructors) { ExpectOracleCounts("ThrowingConstructors"); }
-TEST(EqualsOracle, ClassInitialisers) { ExpectOracleCounts("ClassInitialisers"); }
-TEST(EqualsOracle, ExitDeepInAStack) { ExpectOracleCounts("DeepExit"); }
-TEST(EqualsOracle, WideInstructionsAndSwitches) { ExpectOracleCounts("WideForms"); }
-TEST(EqualsOracle, Xalan) { ExpectOracleCounts(kXalan, "org.apache."); }
+TEST(EqualsOracle, ThrowsInTheMiddleOfABlock) { ExpectOracleResults("MidBlockThrows"); }
+TEST(EqualsOracle, ThrowingConstructors) { ExpectOracleResults("ThrowingConstructors"); }
+TEST(EqualsOracle, ClassInitialisers) { ExpectOracleResults("ClassInitialisers"); }
+TEST(EqualsOracle, ExitDeepInAStack) { ExpectOracleResults("DeepExit"); }
+TEST(EqualsOracle, WideInstructionsAndSwitches) { ExpectOracleResults("WideForms"); }
+TEST(EqualsOracle, SeveralThreads) { ExpectOracleResults("Rounds 1000", "Rounds"); }
+TEST(EqualsOracle, Xalan) { ExpectOracleResults(kXalan, "org.apache."); }
 
 // The calls, returns and instructions of those classes, in order, as a checksum and a byte count.
 std::string EventSequence(const std::string& program, const std::string& class_prefix,

@@ -1,5 +1,6 @@
 // Bytecode that javac never writes, from generators/.
 #include "tests/end_to_end/harness/java.h"
+#include "tests/end_to_end/instruction_order.h"
 
 namespace startrail {
 namespace {
@@ -13,10 +14,10 @@ std::string Generate(const std::string& generator, const std::string& program) {
   return untraced.out;
 }
 
-void ExpectGeneratedCounts(const std::string& generator) {
+void ExpectGeneratedEqualsOracle(const std::string& generator) {
   const std::string program = "RunGenerated 300";
   const std::string output = Generate(generator, program);
-  const Counts expected = OracleCounts(program, "Generated");
+  const OracleRun oracle = RunOracle(program, "Generated");
   // Every kind of probe, without the time that the JDK's own events take.
   WriteScratchFile("all.sj", "use all; scope { include class Generated*; }");
   for (const char* options : {"spec=bytecode", "spec=metrics", "spec=all.sj"}) {
@@ -24,15 +25,16 @@ void ExpectGeneratedCounts(const std::string& generator) {
     const TracedRun run = TraceJava(program, options);
     EXPECT_EQ(run.out, output) << run.err;
     run.Tool("check");
-    EXPECT_TRUE(SameCounts(run.CountsOf("Generated"), expected));
+    EXPECT_TRUE(SameCounts(run.CountsOf("Generated"), oracle.counts));
+    EXPECT_TRUE(SameOrder(OrderOf(run, "Generated"), oracle.order));
   }
 }
 
-TEST(EqualsOracle, OddBytecode) { ExpectGeneratedCounts("OddClasses"); }
+TEST(EqualsOracle, OddBytecode) { ExpectGeneratedEqualsOracle("OddClasses"); }
 
 // The JDKs take different seeds, as the rewriter is the same on each.
 TEST(EqualsOracle, RandomMethods) {
-  ExpectGeneratedCounts("RandomClasses " + std::to_string(JdkRelease()));
+  ExpectGeneratedEqualsOracle("RandomClasses " + std::to_string(JdkRelease()));
 }
 
 TEST(FullClasses, RunAndAreCountedOrReported) {

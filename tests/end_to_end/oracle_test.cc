@@ -1,5 +1,7 @@
-// The oracle itself, against counts worked out from the programs' source.
+// The oracle itself, against counts and orders worked out from the programs' source.
+#include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
+#include "tests/end_to_end/instruction_order.h"
 
 namespace startrail {
 namespace {
@@ -30,6 +32,28 @@ TEST(Oracle, StopsAtTheInstructionThatThrows) {
   EXPECT_EQ(by_opcode["lrem"], 51000);
   EXPECT_EQ(by_opcode["checkcast"], 48000);
   EXPECT_EQ(by_opcode["ireturn"], 33000);
+}
+
+TEST(Oracle, ListsHelloWorldInOrder) {
+  const std::string main = "Hello\tmain\t([Ljava/lang/String;)V\t";
+  EXPECT_THAT(RunOracle("Hello", "Hello").order,
+              testing::ElementsAre(testing::ElementsAre(
+                  main + "0\tgetstatic", main + "3\tldc", main + "5\tinvokevirtual",
+                  main + "8\treturn", testing::StartsWith("after 4: "))));
+}
+
+// The swap comes among the instructions that are listed in full, and then long after them.
+TEST(Oracle, TellsApartRunsThatDifferOnlyInOrder) {
+  for (const auto& [rounds, difference] : {std::pair("0", "Swapped\tmain"), {"20000", "after "}}) {
+    const std::string program = std::string("Swapped ") + rounds;
+    const OracleRun oracle = RunOracle(program + " 12", "Swapped");
+    EXPECT_TRUE(SameOrder(OrderOf(TraceJava(program + " 12"), "Swapped"), oracle.order));
+    const TracedRun swapped = TraceJava(program + " 21");
+    EXPECT_TRUE(SameCounts(swapped.CountsOf("Swapped"), oracle.counts));
+    const testing::AssertionResult same = SameOrder(OrderOf(swapped, "Swapped"), oracle.order);
+    EXPECT_FALSE(same);
+    EXPECT_THAT(same.message(), testing::HasSubstr(std::string("the trace has: ") + difference));
+  }
 }
 
 }  // namespace

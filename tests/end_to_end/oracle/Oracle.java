@@ -11,7 +11,9 @@ import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
@@ -19,10 +21,14 @@ import java.util.concurrent.atomic.AtomicLongArray;
  *
  * <p>{@code -javaagent:oracle.jar=PREFIX} counts in the classes whose names start with PREFIX, and at
  * exit writes {@code oracle.tsv} in the working folder, in the format of {@code startrail counts}.
- * Their loaders must delegate to the class path.
+ * It writes each thread's {@link ThreadOrder} to {@code oracle-order.txt}.
+ * The classes' loaders must delegate to the class path.
  */
 public final class Oracle implements ClassFileTransformer {
   private static final AtomicLongArray COUNTS = new AtomicLongArray(1 << 20);
+  private static final long[] KEYS = new long[COUNTS.length()];
+  private static final Queue<ThreadOrder> ORDERS = new ConcurrentLinkedQueue<>();
+  private static final ThreadLocal<ThreadOrder> ORDER = ThreadLocal.withInitial(Oracle::newOrder);
   private static final int EXIT_ON_FAILURE = 99;
 
   private final String prefix;
@@ -35,6 +41,7 @@ public final class Oracle implements ClassFileTransformer {
   }
 
   public static void premain(String prefix, Instrumentation instrumentation) {
+    new ThreadOrder(); // its class must not load in the middle of the program's class loading
     Oracle oracle = new Oracle(prefix);
     instrumentation.addTransformer(oracle, true); // behind every agent that was loaded earlier
     Runtime.getRuntime().addShutdownHook(new Thread(oracle::report));
@@ -43,6 +50,13 @@ public final class Oracle implements ClassFileTransformer {
   /** Called before each instruction. */
   public static void count(int counter) {
     COUNTS.incrementAndGet(counter);
+    ORDER.get().add(counter, KEYS[counter]);
+  }
+
+  private static ThreadOrder newOrder() {
+    ThreadOrder order = new ThreadOrder();
+    ORDERS.add(order);
+    return order;
   }
 
   @Override
@@ -60,11 +74,18 @@ public final class Oracle implements ClassFileTransformer {
   private synchronized byte[] addCounters(byte[] bytes) throws IOException {
     Path file = Files.createDirectories(Path.of("oracle")).resolve(classFiles.size() + ".class");
     classFiles.add(Files.write(file, bytes).toString());
-    return CounterInserter.insert(bytes, owners);
+    int first = owners.size();
+    byte[] counting = CounterInserter.insert(bytes, owners);
+    for (int i = first, place = 0; i < owners.size(); i++) {
+      place = i > first && owners.get(i).equals(owners.get(i - 1)) ? place + 1 : 0;
+      KEYS[i] = ThreadOrder.keyOf(owners.get(i), place);
+    }
+    return counting;
   }
 
   private synchronized void report() {
-    try (PrintWriter out = new PrintWriter("oracle.tsv", StandardCharsets.UTF_8)) {
+    try (PrintWriter out = new PrintWriter("oracle.tsv", StandardCharsets.UTF_8);
+        PrintWriter orders = new PrintWriter("oracle-order.txt", StandardCharsets.UTF_8)) {
       List<String> instructions = Disassembler.offsetsAndMnemonics(classFiles);
       if (instructions.size() != owners.size()) {
         throw new IllegalStateException(
@@ -77,6 +98,9 @@ public final class Oracle implements ClassFileTransformer {
       }
       out.println("class\tmethod\tdescriptor\toffset\topcode\tcount");
       rows.forEach((instruction, count) -> out.println(instruction + "\t" + count));
+      for (ThreadOrder order : ORDERS) {
+        order.print(orders, counter -> owners.get(counter) + "\t" + instructions.get(counter));
+      }
     } catch (IOException | RuntimeException e) {
       fail(e);
     }
