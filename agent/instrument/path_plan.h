@@ -3,8 +3,8 @@
 // A path ends where it is recorded: at a call, at a return, or where branches join. So paths form
 // trees, and an instruction's offset alone tells how a frame got there. That is what lets a stack
 // walk recover a position. A join is passed unrecorded only if nothing can throw between it and
-// the path's end; its subtree is then numbered once for each way in. docs/architecture.md has a
-// picture.
+// the path's end; its subtree is then numbered once for each way in. docs/design/probes.md has
+// examples.
 #pragma once
 
 #include <cstdint>
