@@ -40,10 +40,18 @@ foreach(name IN ITEMS base records flow container heap_format control proto clas
     OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}/startrail
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/startrail)
 endforeach()
-set(headers FILES_MATCHING PATTERN *.h PATTERN presets EXCLUDE PATTERN metrics EXCLUDE
-  PATTERN packs EXCLUDE)
-install(DIRECTORY base proto classfile spec DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/startrail ${headers})
-install(DIRECTORY tools/analyzer DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/startrail/tools ${headers})
+# The headers that the docs show. Those that they include are installed with them.
+set(public_headers
+  proto/flow_decoder.h proto/heap_dump.h proto/layout_codec.h proto/live_client.h
+  proto/trace_reader.h proto/trace_writer.h classfile/class_file.h spec/parser.h
+  tools/analyzer/escape.h tools/analyzer/operation.h tools/analyzer/pipeline.h
+  tools/analyzer/replay.h tools/analyzer/operations/metric_formats.h
+  tools/analyzer/replay/event_operation.h tools/analyzer/replay/trigger.h)
+install(CODE "
+  set(ROOT [[${PROJECT_SOURCE_DIR}]])
+  set(HEADERS ${public_headers})
+  set(DESTINATION [[${CMAKE_INSTALL_INCLUDEDIR}/startrail]])")
+install(SCRIPT cmake/install_headers.cmake)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Startrail)
 install(EXPORT Startrail NAMESPACE Startrail:: FILE StartrailTargets.cmake DESTINATION ${package})
 write_basic_package_version_file(${generated}/StartrailConfigVersion.cmake

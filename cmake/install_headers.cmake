@@ -1,0 +1,22 @@
+# Runs at installation. Copies the HEADERS, which are relative to ROOT, and all of ours that they
+# include, to DESTINATION.
+cmake_minimum_required(VERSION 3.22)
+cmake_path(ABSOLUTE_PATH DESTINATION BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}/")
+
+set(installed "")
+while(HEADERS)
+  list(POP_FRONT HEADERS header)
+  if(header IN_LIST installed)
+    continue()
+  endif()
+  list(APPEND installed ${header})
+  cmake_path(GET header PARENT_PATH folder)
+  file(INSTALL ${ROOT}/${header} DESTINATION ${DESTINATION}/${folder})
+  file(STRINGS ${ROOT}/${header} includes REGEX "^ *# *include *\"")
+  list(TRANSFORM includes REPLACE "^[^\"]*\"([^\"]*).*" "\\1")
+  foreach(include IN LISTS includes)
+    if(EXISTS ${ROOT}/${include})
+      list(APPEND HEADERS ${include})
+    endif()
+  endforeach()
+endwhile()
