@@ -1,10 +1,10 @@
-"""Runs clang-tidy on the C++ files of a configured build.
+"""Runs clang-tidy on C++ files of a configured build.
 
-Usage: clang_tidy.py BUILD_DIR CACHE_DIR [FOLDER...]
+Usage: clang_tidy.py BUILD_DIR CACHE_DIR SOURCE...
 
-Nearly all of clang-tidy's time goes to library headers, so the files of a folder are checked as one
-translation unit. Files whose private names clash are split off and checked apart. A clean result is
-cached under a hash of everything that the unit includes, whatever the checkout's path.
+Most of clang-tidy's time goes to library headers. So the files that the build compiles as one batch
+are checked as one, and clang_tidy_plugin.cc keeps the checks out of the libraries. A clean result
+is cached under a hash of everything that the batch includes, whatever the checkout's path.
 """
 
 import concurrent.futures
@@ -21,11 +21,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CONFIG = ROOT / ".clang-tidy"
+PLUGIN_SOURCE = ROOT / "cmake/clang_tidy_plugin.cc"
 
 
 @dataclasses.dataclass(frozen=True)
 class Unit:
-    """Source files that share a folder and a compiler command."""
+    """The source files of one compiler command."""
 
     command: tuple[str, ...]
     sources: tuple[Path, ...]
@@ -38,19 +39,25 @@ class Unit:
         ]
 
     def text(self) -> bytes:
+        """The files joined, not included: some checks look only at the main file."""
         return b"".join(line + b"\n" for _, _, line in self.lines())
 
 
-def find_units(build: Path, folders: list[Path]) -> list[Unit]:
-    groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = {}
+def find_units(build: Path, wanted: set[Path]) -> list[Unit]:
+    """Returns those that have a wanted file, the largest first."""
+    units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
-        wanted = any(source.is_relative_to(folder) for folder in folders)
-        if wanted and not source.is_relative_to(build):
-            words = shlex.split(entry["command"])
-            groups.setdefault((source.parent, tuple(words[: words.index("-o")])), []).append(source)
-    units = [Unit(command, tuple(sorted(sources))) for (_, command), sources in groups.items()]
-    return sorted(units, key=lambda unit: -len(unit.sources))
+        file = Path(entry["file"])
+        names = [str(file)]
+        if file.parent.name == "Unity":
+            names = re.findall(r'^#include "(.*)"', file.read_text(), re.M)
+        sources = [Path(name).resolve() for name in names]
+        if not wanted.isdisjoint(sources):
+            # The options of a precompiled header, which clang-tidy cannot read, come last.
+            words = shlex.split(re.split(" -Winvalid-pch | -o ", entry["command"])[0])
+            written = (source for source in sources if not source.is_relative_to(build))
+            units.append(Unit(tuple(words), tuple(written)))
+    return sorted(units, key=lambda unit: -len(unit.text()))
 
 
 def cache_key(unit: Unit, version: bytes) -> str:
@@ -59,13 +66,14 @@ def cache_key(unit: Unit, version: bytes) -> str:
     )
     headers = [Path(word) for word in shlex.split(rule.stdout.decode().replace("\\\n", " "))[1:]]
     digest = hashlib.sha256(version + unit.text())
-    contents = [path.read_bytes() for path in [CONFIG, Path(__file__), *headers] if path.is_file()]
+    inputs = [CONFIG, PLUGIN_SOURCE, Path(__file__), *headers]
+    contents = [path.read_bytes() for path in inputs if path.is_file()]
     for part in [" ".join(unit.command).encode(), *contents]:
         digest.update(part.replace(bytes(ROOT), b""))
     return digest.hexdigest()
 
 
-def run_clang_tidy(unit: Unit) -> str:
+def run_clang_tidy(unit: Unit, plugin: Path) -> str:
     """Returns the findings, placed in the original files; empty if there are none."""
     with tempfile.NamedTemporaryFile(suffix=".cc") as combined:
         combined.write(unit.text())
@@ -73,8 +81,8 @@ def run_clang_tidy(unit: Unit) -> str:
         ours = re.escape(str(ROOT)) + "/(agent|base|classfile|proto|spec|tests|tools)/"
         result = subprocess.run(
             ["clang-tidy", "--quiet", f"--config-file={CONFIG}", f"--header-filter=^{ours}",
-             combined.name, "--", *unit.command[1:], "-Wno-unknown-warning-option",
-             "-ferror-limit=0"],
+             f"--load={plugin}", "--checks=startrail-skip-libraries",
+             combined.name, "--", *unit.command[1:], "-Wno-unknown-warning-option"],
             capture_output=True, text=True, errors="replace",
         )
     if result.returncode == 0:
@@ -89,41 +97,42 @@ def run_clang_tidy(unit: Unit) -> str:
     return re.sub(re.escape(combined.name) + r":(\d+)", original_place, findings)
 
 
-def check(unit: Unit) -> str:
-    findings = run_clang_tidy(unit)
-    failing = re.findall(r"^(.*?):\d+:\d+: error: .*\[clang-diagnostic-error\]", findings, re.M)
-    if not failing or len(unit.sources) == 1:
-        return findings
-    apart = tuple(source for source in unit.sources if str(source) in failing)
-    if len(apart) in (0, len(unit.sources)):
-        apart = unit.sources[::2]
-    rest = tuple(source for source in unit.sources if source not in apart)
-    return check(Unit(unit.command, rest)) + check(Unit(unit.command, apart))
-
-
-def check_unless_cached(unit: Unit, cache: Path, version: bytes) -> str:
-    marker = cache / cache_key(unit, version)
-    if marker.exists():
-        return ""
-    findings = check(unit)
-    if not findings:
-        marker.touch()
-    return findings
+def finds_planted_fault(plugin: Path) -> bool:
+    """Guards against a plugin that hides our code from the checks too."""
+    with tempfile.NamedTemporaryFile("w", suffix=".cc") as source:
+        print("#include <cstddef>\nnamespace ours { int* pointer = 0; }", file=source, flush=True)
+        return "modernize-use-nullptr" in run_clang_tidy(Unit((), (Path(source.name),)), plugin)
 
 
 def main() -> int:
-    build, cache, *folders = (Path(argument).resolve() for argument in sys.argv[1:])
+    build, cache, *sources = (Path(argument).resolve() for argument in sys.argv[1:])
     cache.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output(["clang-tidy", "--version"])
-    units = find_units(build, folders or [ROOT])
+    plugin = build / "libclang_tidy_plugin.so"
+    if not finds_planted_fault(plugin):
+        sys.exit(f"clang-tidy: with {plugin}, it misses a planted fault")
+    units = find_units(build, set(sources))
+    checked = {source for unit in units for source in unit.sources}
+    unknown = sorted(set(sources) - checked)
+    for source in unknown:
+        print(f"{source}: error: no target compiles this file, so it cannot be checked")
+
+    def check_unless_cached(unit: Unit) -> str:
+        marker = cache / cache_key(unit, version)
+        if marker.exists():
+            return ""
+        findings = run_clang_tidy(unit, plugin)
+        if not findings:
+            marker.touch()
+        return findings
+
     failed = 0
     with concurrent.futures.ThreadPoolExecutor(int(os.environ.get("JOBS", "1"))) as pool:
-        for findings in pool.map(lambda unit: check_unless_cached(unit, cache, version), units):
+        for findings in pool.map(check_unless_cached, units):
             print(findings, end="", flush=True)
             failed += bool(findings)
-    files = sum(len(unit.sources) for unit in units)
-    print(f"clang-tidy: {files} files in {len(units)} units, {failed} with findings")
-    return 1 if failed else 0
+    print(f"clang-tidy: {len(checked)} files in {len(units)} units, {failed} with findings")
+    return 1 if failed or unknown else 0
 
 
 if __name__ == "__main__":
