@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 namespace startrail {
 namespace {
@@ -16,8 +17,8 @@ constexpr size_t kWindowBytes = 8 * InputBuffer::kMaxStepBack;
 
 }  // namespace
 
-InputBuffer::InputBuffer(int descriptor, int cancel)
-    : descriptor_(descriptor), cancel_(cancel), window_(new char[kWindowBytes]) {}
+InputBuffer::InputBuffer(int descriptor, InputOptions options)
+    : descriptor_(descriptor), options_(std::move(options)), window_(new char[kWindowBytes]) {}
 
 std::string_view InputBuffer::Peek(size_t wanted) {
   while (size_ - position_ < wanted && !ended_) ended_ = !Fill();
@@ -36,15 +37,20 @@ bool InputBuffer::Fill() {
     position_ -= forgotten;
     size_ -= forgotten;
   }
-  std::array<pollfd, 2> waits{{{descriptor_, POLLIN, 0}, {cancel_, POLLIN, 0}}};
+  std::array<pollfd, 2> waits{{{descriptor_, POLLIN, 0}, {options_.cancel, POLLIN, 0}}};
   ssize_t size = poll(waits.data(), waits.size(), -1);
   if (waits[1].revents != 0) return false;
-  if (size > 0) size = read(descriptor_, window_.get() + size_, kReadBytes);
+  char* const end = window_.get() + size_;
+  if (size > 0) {
+    size = options_.start ? pread(descriptor_, end, kReadBytes, window_offset_ + size_)
+                          : read(descriptor_, end, kReadBytes);
+  }
   if (size < 0) {
     if (errno == EINTR || errno == EAGAIN) return true;
     error_ = errno;
     return false;
   }
+  if (options_.on_read) options_.on_read({end, end + size});
   size_ += size;
   return size > 0;
 }

@@ -3,17 +3,25 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 namespace startrail {
+
+struct InputOptions {
+  int cancel = -1;  // reading ends early once this descriptor becomes readable
+  // Where to start in a file. The descriptor's own offset is then left alone.
+  std::optional<uint64_t> start = {};
+  std::function<void(std::string_view)> on_read = {};  // gets each byte once
+};
 
 class InputBuffer {
  public:
   static constexpr size_t kMaxStepBack = size_t{1} << 20;
 
-  // Reading ends early once `cancel`, unless it is -1, becomes readable.
-  InputBuffer(int descriptor, int cancel);
+  InputBuffer(int descriptor, InputOptions options);
 
   // The bytes at hand from offset() on, after waiting for `wanted` of them (64 KiB at most).
   // Fewer mean that the input has ended.
@@ -30,9 +38,9 @@ class InputBuffer {
   bool Fill();
 
   const int descriptor_;
-  const int cancel_;
+  const InputOptions options_;
   const std::unique_ptr<char[]> window_;  // NOLINT(modernize-avoid-c-arrays)
-  uint64_t window_offset_ = 0;
+  uint64_t window_offset_ = options_.start.value_or(0);
   size_t position_ = 0;
   size_t size_ = 0;
   bool ended_ = false;

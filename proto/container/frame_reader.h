@@ -31,6 +31,8 @@ class FrameReader {
   Compression compression() const { return compression_; }
   // Where the frame last read from starts.
   uint64_t frame_offset() const { return frame_offset_; }
+  // Whether Startrail made the frames, and not a program that compressed the trace afterwards.
+  bool sealed() const { return seen_seal_; }
   // Whether the input ended inside a frame or its seal.
   bool cut() const { return cut_; }
 

@@ -24,8 +24,21 @@ std::span<char> PacketBody::Resize(size_t size) {
   return {start, size};
 }
 
-PacketReader::PacketReader(int descriptor, int cancel)
-    : input_(descriptor, cancel), frames_(input_) {}
+PacketReader::PacketReader(int descriptor, InputOptions options, uint64_t skipped)
+    : input_(descriptor, std::move(options)), frames_(input_) {
+  for (; skipped > 0 && Buffer(std::min(skipped, kSearchBytes)); buffer_.clear()) {
+    skipped -= buffer_.size();
+  }
+}
+
+size_t PacketReader::Read(std::span<char> out) {
+  const size_t read = frames_.Read(out);
+  if (std::exchange(frame_offset_, frames_.frame_offset()) != frames_.frame_offset()) {
+    raw_bytes_before_frame_ = raw_bytes_;
+  }
+  raw_bytes_ += read;
+  return read;
+}
 
 PacketEvent PacketReader::Next(PacketBody spare) {
   std::optional<PacketPrefix> prefix;
@@ -43,6 +56,11 @@ PacketEvent PacketReader::Next(PacketBody spare) {
   }
   searching_ = false;
   SoundPacket packet{*prefix, Offset(), std::move(spare)};
+  if (const uint64_t start = raw_bytes_ - buffered().size(); start >= raw_bytes_before_frame_) {
+    packet.offset_in_frame =
+        compression() == Compression::kNone ? 0 : start - raw_bytes_before_frame_;
+    packet.starts_sealed_frame = frames_.sealed() && start == raw_bytes_before_frame_;
+  }
   buffer_start_ += PacketPrefix::kSize;
   if (!ReadBody(packet.body.Resize(prefix->body_size))) return Interruption(true);
   if (ChecksumOf(packet.body.bytes()) != prefix->body_checksum) {
@@ -73,9 +91,8 @@ bool PacketReader::Buffer(size_t size) {
     buffer_.erase(0, std::exchange(buffer_start_, 0));
     const size_t held = buffer_.size();
     buffer_.resize(searching_ ? held + kSearchBytes : size);
-    const size_t read = frames_.Read(std::span(buffer_).subspan(held));
+    const size_t read = Read(std::span(buffer_).subspan(held));
     buffer_.resize(held + read);
-    raw_bytes_ += read;
     if (read == 0) return false;
   }
   return true;
@@ -85,9 +102,8 @@ bool PacketReader::ReadBody(std::span<char> body) {
   size_t filled = buffered().copy(body.data(), body.size());
   buffer_start_ += filled;
   while (filled < body.size()) {
-    const size_t read = frames_.Read(body.subspan(filled));
+    const size_t read = Read(body.subspan(filled));
     if (read == 0) return false;
-    raw_bytes_ += read;
     filled += read;
   }
   return true;

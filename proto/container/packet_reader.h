@@ -33,6 +33,9 @@ struct SoundPacket {
   PacketPrefix prefix;
   uint64_t offset = 0;  // of the packet, or of its frame if it is compressed
   PacketBody body;
+  // How much of that frame's content comes before it. Nothing if it began in an earlier frame.
+  std::optional<uint64_t> offset_in_frame = {};
+  bool starts_sealed_frame = false;
 
   PacketKind kind() const {
     return static_cast<PacketKind>(static_cast<uint8_t>(body.bytes().front()) >> 3);
@@ -50,8 +53,8 @@ using PacketEvent = std::variant<SoundPacket, Damage, InputEnd>;
 
 class PacketReader {
  public:
-  // Waits for the first bytes. Reading ends early once `cancel`, unless it is -1, becomes readable.
-  PacketReader(int descriptor, int cancel);
+  // Waits for the first bytes, and passes over `skipped` bytes of what they decompress to.
+  explicit PacketReader(int descriptor, InputOptions options = {}, uint64_t skipped = 0);
 
   // Reuses the memory of `spare` if it can.
   PacketEvent Next(PacketBody spare = {});
@@ -61,6 +64,7 @@ class PacketReader {
   bool ResemblesTrace();
 
  private:
+  size_t Read(std::span<char> out);
   // Returns false at damage to a frame, and at the end.
   bool Buffer(size_t size);
   bool ReadBody(std::span<char> body);
@@ -73,7 +77,9 @@ class PacketReader {
   FrameReader frames_;
   std::string buffer_;
   size_t buffer_start_ = 0;
-  uint64_t raw_bytes_ = 0;
+  uint64_t raw_bytes_ = input_.offset();
+  uint64_t frame_offset_ = UINT64_MAX;  // of the frame that was read last
+  uint64_t raw_bytes_before_frame_ = 0;
   bool searching_ = false;  // for a packet, after damage
   bool seen_sync_ = false;
 };

@@ -20,8 +20,10 @@ size_t Cost(const ReadAhead::Event& event) {
 
 }  // namespace
 
-ReadAhead::ReadAhead(std::vector<TraceInput::Source> sources)
-    : cancel_(eventfd(0, EFD_CLOEXEC)), thread_(&ReadAhead::Run, this, std::move(sources)) {}
+ReadAhead::ReadAhead(std::vector<TraceInput::Source> sources, bool seen_header)
+    : cancel_(eventfd(0, EFD_CLOEXEC)),
+      seen_header_(seen_header),
+      thread_(&ReadAhead::Run, this, std::move(sources)) {}
 
 ReadAhead::~ReadAhead() {
   {
@@ -70,8 +72,9 @@ bool ReadAhead::ReadSource(TraceInput::Source source) {
     source.descriptor = FileDescriptor(open(source.name.c_str(), O_RDONLY | O_CLOEXEC));
     if (!source.descriptor.valid()) return Push(SystemError("cannot open " + source.name));
   }
-  PacketReader reader(source.descriptor.get(), cancel_.get());
-  if (!Push(SourceStart{source.name, reader.compression()})) return false;
+  source.options.cancel = cancel_.get();
+  PacketReader reader(source.descriptor.get(), std::move(source.options), source.skipped);
+  if (!Push(SourceStart{source.name, reader.compression(), source.file})) return false;
   while (true) {
     PacketEvent event = reader.Next(TakeSpare());
     const auto* packet = std::get_if<SoundPacket>(&event);

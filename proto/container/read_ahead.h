@@ -23,12 +23,13 @@ class ReadAhead {
   struct SourceStart {
     std::string name;
     Compression compression = Compression::kZstd;
+    uint64_t file = 0;
   };
   // A source gives SourceStart, packets and damage, and InputEnd. One that cannot be opened, or is
   // no trace, ends with a status instead. Until a header has come, damage ends its source.
   using Event = std::variant<SourceStart, SoundPacket, Damage, InputEnd, absl::Status>;
 
-  explicit ReadAhead(std::vector<TraceInput::Source> sources);
+  ReadAhead(std::vector<TraceInput::Source> sources, bool seen_header);
   ~ReadAhead();
 
   // Nothing after the last source.
@@ -44,7 +45,7 @@ class ReadAhead {
   PacketBody TakeSpare();
 
   FileDescriptor cancel_;
-  bool seen_header_ = false;
+  bool seen_header_;
 
   std::mutex mutex_;
   std::condition_variable has_event_;

@@ -89,7 +89,7 @@ void Repeats::Purge() {
   if (!file.valid()) return;
   store_.reset();
   store_ = std::make_unique<Store>(trace_id_, compression_, zstd_level_);
-  PacketReader reader(file.get(), /*cancel=*/-1);
+  PacketReader reader(file.get());
   for (PacketEvent event = reader.Next(); std::holds_alternative<SoundPacket>(event);
        event = reader.Next()) {
     std::string_view body = std::get<SoundPacket>(event).body.bytes();

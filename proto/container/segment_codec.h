@@ -34,6 +34,8 @@ class SegmentDecoder {
   absl::StatusOr<ChunkWords> Decode(const ChunkBytes& chunk);
   // Chunks were lost, and they may have replaced the segments.
   void Forget() { known_.Clear(); }
+  // Changes whenever the segments start afresh.
+  uint64_t serial() const { return known_.serial(); }
 
  private:
   SegmentDictionary known_;

@@ -143,6 +143,17 @@ void TraceAudit::Report(Integrity integrity, std::string problem) {
   }
 }
 
+void TraceAudit::Save(ReadPosition& position) const {
+  position.part = summary_.last_part;
+  position.repeats = (lacks_entities_ ? 1 : 0) | (uses_repeats_ ? 2 : 0);
+}
+
+void TraceAudit::Restore(const ReadPosition& position) {
+  summary_.first_part = summary_.last_part = position.part;
+  lacks_entities_ = (position.repeats & 1) != 0;
+  uses_repeats_ = (position.repeats & 2) != 0;
+}
+
 void TraceAudit::NoteGap() {
   gap_ = true;
   lacks_entities_ = true;

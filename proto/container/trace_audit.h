@@ -33,6 +33,10 @@ class TraceAudit {
   void ReportLoss(const Damage& damage);
   void Report(Integrity integrity, std::string problem);
 
+  // A reader that starts at a position needs these to choose the same packets as the first did.
+  void Save(ReadPosition& position) const;
+  void Restore(const ReadPosition& position);
+
   // Whether something was lost since the last call.
   bool TakeGap() { return std::exchange(gap_, false); }
   const ReadSummary& summary() const { return summary_; }

@@ -69,7 +69,11 @@ absl::StatusOr<TraceInput> OpenTraceInput(std::string_view trace, const ReadOpti
     if (!input.valid()) return SystemError("cannot read standard input");
     return SingleSource("standard input", std::move(input));
   }
-  if (!IsSocketAddress(argument)) return OpenPath(argument, options.only_this_part);
+  if (!IsSocketAddress(argument)) {
+    absl::StatusOr<TraceInput> input = OpenPath(argument, options.only_this_part);
+    if (input.ok()) input->by_path = true;
+    return input;
+  }
   absl::StatusOr<FileDescriptor> sender = AcceptSender(argument, options.on_listening);
   if (!sender.ok()) return sender.status();
   return SingleSource(argument, *std::move(sender));
@@ -80,7 +84,7 @@ FileIdentity IdentifyFile(const std::string& path) {
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.valid()) return {};
-  PacketReader reader(file.get(), /*cancel=*/-1);
+  PacketReader reader(file.get());
   const PacketEvent first = reader.Next();
   const auto* packet = std::get_if<SoundPacket>(&first);
   if (packet == nullptr) return {reader.ResemblesTrace(), std::nullopt};

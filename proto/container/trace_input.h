@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/file_descriptor.h"
+#include "base/input_buffer.h"
 #include "proto/trace_reader.h"
 
 namespace startrail {
@@ -17,10 +18,14 @@ struct TraceInput {
   struct Source {
     std::string name;
     FileDescriptor descriptor = {};  // if not valid, `name` is a path to open when its turn comes
+    uint64_t file = 0;               // as in ReadPosition
+    InputOptions options = {};
+    uint64_t skipped = 0;  // as for PacketReader
   };
 
   std::vector<Source> sources;
   std::string split_path;  // what the parts are named after; empty if they are not files
+  bool by_path = false;    // the sources' names are their paths
 };
 
 absl::StatusOr<TraceInput> OpenTraceInput(std::string_view trace, const ReadOptions& options);

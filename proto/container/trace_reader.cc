@@ -1,7 +1,5 @@
 #include "proto/trace_reader.h"
 
-#include <sys/stat.h>
-
 #include <cstring>
 #include <utility>
 
@@ -10,30 +8,28 @@
 #include "proto/container/read_ahead.h"
 #include "proto/container/segment_codec.h"
 #include "proto/container/trace_audit.h"
-#include "proto/container/trace_input.h"
+#include "proto/container/trace_files.h"
 #include "proto/records/entry_codec.h"
 
 namespace startrail {
 namespace {
 
-uint64_t StoredSize(const TraceInput& input) {
-  uint64_t size = 0;
-  for (const auto& [name, descriptor] : input.sources) {
-    struct stat status {};
-    const int error =
-        descriptor.valid() ? fstat(descriptor.get(), &status) : stat(name.c_str(), &status);
-    if (error == 0 && S_ISREG(status.st_mode)) size += status.st_size;
-  }
-  return size;
-}
+// What all readers of one trace share.
+struct OpenedTrace {
+  TraceFiles files;
+  bool only_this_part = false;
+  std::optional<uint64_t> id = {};
+  TraceHeader header = {};
+};
 
 class Reader final : public TraceReader {
  public:
-  Reader(TraceInput input, const ReadOptions& options)
-      : on_progress_(options.on_progress),
-        stored_size_(StoredSize(input)),
+  Reader(std::shared_ptr<OpenedTrace> trace, TraceInput input, const ReadOptions& options,
+         bool at_start)
+      : trace_(std::move(trace)),
+        on_progress_(options.on_progress),
         audit_(std::move(input.split_path), options.only_this_part),
-        ahead_(std::move(input.sources)) {}
+        ahead_(std::move(input.sources), /*seen_header=*/!at_start) {}
 
   absl::Status ReadHeader() {
     if (!NextPacket()) {
@@ -45,23 +41,47 @@ class Reader final : public TraceReader {
       return {part.status().code(), source_ + ": " + std::string(part.status().message())};
     }
     audit_.StartPart(*part);
-    header_ = std::move(part->header);
-    decoder_ = EntryDecoder(header_.schema);
+    if (trace_->id) return absl::OkStatus();
+    trace_->id = packet_.prefix.trace_id;
+    trace_->header = std::move(part->header);
+    decoder_ = EntryDecoder(header().schema);
     return absl::OkStatus();
   }
 
-  const TraceHeader& header() const override { return header_; }
+  const TraceHeader& header() const override { return trace_->header; }
   const ReadSummary& summary() const override { return audit_.summary(); }
+  ReadPosition position() const override { return position_; }
+  std::optional<TraceIdentity> identity() const override {
+    return trace_->files.Identity(*trace_->id);
+  }
+
+  absl::StatusOr<std::unique_ptr<TraceReader>> ReadFrom(
+      const ReadPosition& position) const override {
+    absl::StatusOr<TraceInput> input = trace_->files.OpenAt(position);
+    if (!input.ok()) return input.status();
+    const ReadOptions options{.only_this_part = trace_->only_this_part, .on_listening = {}};
+    auto reader =
+        std::make_unique<Reader>(trace_, *std::move(input), options, position.unread == 0);
+    if (!reader->SkipTo(position)) return TraceChanged(source_);
+    return std::unique_ptr<TraceReader>(std::move(reader));
+  }
 
   const TraceItem* Next() override {
+    ++position_.items;
     while (!unread_.empty() || NextPacket()) {
       // A header brings no item, and explains the gap before it.
       if (packet_.kind() != PacketKind::kHeader && audit_.TakeGap()) {
         segments_.Forget();
+        needs_segments_ = false;
         return &(item_ = Gap());
       }
+      const size_t unread = unread_.size();
+      const uint64_t dictionary = segments_.serial();
       const absl::StatusOr<bool> has_item = TakeItem();
-      if (has_item.ok() && *has_item) return &item_;
+      if (has_item.ok() && *has_item) {
+        NotePosition(unread, segments_.serial() != dictionary);
+        return &item_;
+      }
       if (has_item.ok()) continue;
       audit_.ReportLoss({packet_.offset, std::string(has_item.status().message())});
     }
@@ -69,21 +89,57 @@ class Reader final : public TraceReader {
   }
 
  private:
+  // Counts from the new item, if it is a chunk that needs nothing before it.
+  void NotePosition(size_t unread, bool new_dictionary) {
+    const auto* chunk = std::get_if<Chunk>(&item_);
+    if (chunk == nullptr || (needs_segments_ && !new_dictionary)) return;
+    needs_segments_ = !chunk->words.segments().empty();
+    if (packet_.kind() != PacketKind::kChunks || !packet_.offset_in_frame) return;
+    position_ = {file_,  packet_.offset, *packet_.offset_in_frame, packet_.prefix.body_checksum,
+                 unread, /*items=*/1};
+    audit_.Save(position_);
+  }
+
+  // False if the position's packet is not where it was.
+  bool SkipTo(const ReadPosition& position) {
+    if (position.unread == 0) {
+      if (!ReadHeader().ok()) return false;
+    } else {
+      if (!NextPacket() || packet_.prefix.body_checksum != position.checksum ||
+          packet_.offset != position.offset || position.unread > unread_.size()) {
+        return false;
+      }
+      unread_.remove_prefix(unread_.size() - position.unread);
+      audit_.Restore(position);
+    }
+    if (packet_.prefix.trace_id != trace_->id) return false;
+    position_ = position;
+    position_.items = 0;
+    for (uint64_t i = 0; i < position.items; ++i) {
+      if (Next() == nullptr) return false;
+    }
+    return true;
+  }
+
   bool NextPacket() {
     while (!ended_) {
       std::optional<ReadAhead::Event> event = ahead_.Next();
       if (!event) {
         ended_ = true;
+        trace_->files.NoteEnd();
         audit_.EndTrace();
         if (on_progress_) on_progress_(summary().stored_bytes, summary().stored_bytes);
       } else if (auto* packet = std::get_if<SoundPacket>(&*event)) {
         ahead_.Recycle(std::exchange(packet_, std::move(*packet)).body);
-        if (on_progress_) on_progress_(summary().stored_bytes + packet_.offset, stored_size_);
+        if (on_progress_)
+          on_progress_(summary().stored_bytes + packet_.offset, trace_->files.size());
         if (!audit_.Admit(packet_)) continue;
         unread_ = packet_.body.bytes();
+        if (packet_.starts_sealed_frame) needs_segments_ = false;
         return true;
       } else if (const auto* start = std::get_if<ReadAhead::SourceStart>(&*event)) {
         source_ = start->name;
+        file_ = start->file;
         audit_.StartSource(start->name, start->compression);
       } else if (const auto* damage = std::get_if<Damage>(&*event)) {
         audit_.Report(*damage);
@@ -149,12 +205,11 @@ class Reader final : public TraceReader {
     return copied_words_;
   }
 
+  std::shared_ptr<OpenedTrace> trace_;
   std::function<void(uint64_t, uint64_t)> on_progress_;
-  uint64_t stored_size_;
   TraceAudit audit_;
   ReadAhead ahead_;
-  TraceHeader header_;
-  EntryDecoder decoder_{header_.schema};
+  EntryDecoder decoder_{trace_->header.schema};
   std::string source_;
   absl::Status failure_;
   SoundPacket packet_;
@@ -163,10 +218,16 @@ class Reader final : public TraceReader {
   std::vector<uint32_t> copied_words_;
   TraceItem item_;
   bool ended_ = false;
+  uint64_t file_ = 0;
+  ReadPosition position_;
+  bool needs_segments_ = false;  // the next chunk may repeat segments of earlier ones
 };
 
 absl::StatusOr<std::unique_ptr<TraceReader>> Start(TraceInput input, const ReadOptions& options) {
-  auto reader = std::make_unique<Reader>(std::move(input), options);
+  auto trace = std::make_shared<OpenedTrace>(
+      OpenedTrace{TraceFiles(input, options.save_stream), options.only_this_part});
+  auto reader =
+      std::make_unique<Reader>(std::move(trace), std::move(input), options, /*at_start=*/true);
   if (absl::Status status = reader->ReadHeader(); !status.ok()) return status;
   return std::unique_ptr<TraceReader>(std::move(reader));
 }
@@ -180,11 +241,11 @@ absl::StatusOr<std::unique_ptr<TraceReader>> TraceReader::Open(std::string_view 
   return Start(*std::move(input), options);
 }
 
-absl::StatusOr<std::unique_ptr<TraceReader>> TraceReader::OpenDescriptor(int descriptor,
-                                                                         std::string_view name) {
+absl::StatusOr<std::unique_ptr<TraceReader>> TraceReader::OpenDescriptor(
+    int descriptor, std::string_view name, const ReadOptions& options) {
   TraceInput input;
   input.sources.push_back({std::string(name), FileDescriptor(descriptor)});
-  return Start(std::move(input), {});
+  return Start(std::move(input), options);
 }
 
 }  // namespace startrail
