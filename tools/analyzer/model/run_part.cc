@@ -39,15 +39,34 @@ absl::Status CheckMethods(const char* option, const std::vector<std::string>& gl
   return matches.Check();
 }
 
-ChosenThreads::ChosenThreads(std::vector<std::string> globs, const TraceReader& /*reader*/)
-    : globs_(std::move(globs)) {}
+bool MatchesThread(const std::vector<std::string>& globs, ThreadId id, const ThreadInfo& info) {
+  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
+           const auto matches = [&](const std::string& name) {
+             return GlobMatches(glob, name, GlobMode::kExact);
+           };
+           return matches(info.name) || std::ranges::any_of(info.former_names, matches) ||
+                  glob == std::to_string(static_cast<uint64_t>(id));
+         });
+}
+
+ChosenThreads::ChosenThreads(std::vector<std::string> globs, const TraceReader& reader)
+    : globs_(std::move(globs)) {
+  if (globs_.empty()) return;
+  const absl::StatusOr<std::unique_ptr<TraceReader>> ahead = reader.ReadFrom({});
+  if (!ahead.ok()) return;
+  Program program;
+  while (const TraceItem* item = (*ahead)->Next()) {
+    const auto* chunk = std::get_if<Chunk>(item);
+    for (const Entry& entry : chunk != nullptr ? chunk->entries : std::span<const Entry>()) {
+      const RecordType* type = entry.record.type;
+      if (type != nullptr && type->name == "Thread") program.Apply(entry.record).IgnoreError();
+    }
+  }
+  for (const auto& [id, info] : program.threads()) Learn(id, info);
+}
 
 void ChosenThreads::Learn(ThreadId id, const ThreadInfo& info) {
-  const auto matches = [&](const std::string& glob) {
-    return GlobMatches(glob, info.name, GlobMode::kExact) ||
-           glob == std::to_string(static_cast<uint64_t>(id));
-  };
-  if (std::ranges::any_of(globs_, matches)) ids_.insert(id);
+  if (MatchesThread(globs_, id, info)) ids_.insert(id);
 }
 
 }  // namespace startrail

@@ -28,6 +28,9 @@ bool MatchesMethod(const std::vector<std::string>& globs, const Program& program
 absl::Status CheckMethods(const char* option, const std::vector<std::string>& globs,
                           const Program& program);
 
+// Whether a glob matches its id or any name that it has had; true if there are no globs.
+bool MatchesThread(const std::vector<std::string>& globs, ThreadId id, const ThreadInfo& info);
+
 // Tells which threads are in a part.
 class ChosenThreads {
  public:
