@@ -85,6 +85,8 @@ class FlowDecoder {
     Token awaiting_operands = 0;
     uint32_t first_operand = 0;  // as a word
 
+    // Whether a new decoder would do as well.
+    bool idle() const { return stack.empty() && awaiting_operands == 0; }
     // Whether each of its tokens is in a table of its method.
     bool IsIn(const FlowTables& tables) const;
     // Where a decoder would stand that had been fed only the entries and exits.
@@ -97,8 +99,7 @@ class FlowDecoder {
   const State& state() const { return state_; }
   // The path whose operands are yet to come; else 0.
   Token unfinished_path() const { return state_.awaiting_operands; }
-  // Whether a new decoder would do as well.
-  bool idle() const { return state_.stack.empty() && state_.awaiting_operands == 0; }
+  bool idle() const { return state_.idle(); }
   // During Run: the position of the top frame before the path; 0 if the frame is new.
   Token previous() const { return previous_; }
   // Every token in `state` must be in the tables.

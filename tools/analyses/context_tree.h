@@ -17,6 +17,15 @@ class ContextTree {
   uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
   uint32_t label(uint32_t node) const { return nodes_[node].label; }
 
+  // 0 if there is no such node.
+  uint32_t Find(uint32_t parent, uint32_t label) const {
+    for (uint32_t child = nodes_[parent].first_child; child != 0;
+         child = nodes_[child].next_sibling) {
+      if (nodes_[child].label == label) return child;
+    }
+    const auto other = other_children_.find(uint64_t{parent} << 32 | label);
+    return other == other_children_.end() ? 0 : other->second;
+  }
   // Adds the node if it is new.
   uint32_t Child(uint32_t parent, uint32_t label) {
     uint32_t* link = &nodes_[parent].first_child;

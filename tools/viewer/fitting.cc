@@ -11,14 +11,14 @@ bool Contains(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-std::vector<std::string> ChoicesFor(const Declaration::Slot& slot, const Subject& subject,
-                                    const Mark& end) {
+std::vector<std::string> ChoicesFor(const Declaration::Slot& slot, const EventTable& table,
+                                    const TracePosition& end) {
   if (slot.property == "choice") return slot.only;
   std::vector<std::string> names;
   if (slot.property == "reference") {
-    for (const Dimension& dimension : subject.dimensions) names.push_back(dimension.name);
+    for (const Dimension& dimension : table.dimensions) names.push_back(dimension.name);
   } else if (slot.property == "amount") {
-    for (const Measure& measure : subject.measures) names.push_back(measure.name);
+    for (const Measure& measure : table.measures) names.push_back(measure.name);
   } else {
     for (const Axis axis : {kBytecodes, kCalls, kBytes, kClock, kSteps}) {
       if (end[axis] != 0 || axis == kSteps) names.emplace_back(kAxisNames[axis]);
@@ -29,10 +29,10 @@ std::vector<std::string> ChoicesFor(const Declaration::Slot& slot, const Subject
   return names;
 }
 
-std::optional<Fit> FitSubject(const Declaration& view, Subject& subject, const Mark& end,
-                              const Settings& wanted) {
-  if (!view.subjects.empty() && !Contains(view.subjects, subject.name)) return std::nullopt;
-  Fit fit{&subject, {}, {}};
+std::optional<Fit> FitTable(const Declaration& view, EventTable& table, const TracePosition& end,
+                            const Settings& wanted) {
+  if (!view.tables.empty() && !Contains(view.tables, table.name)) return std::nullopt;
+  Fit fit{&table, {}, {}};
   std::vector<std::string> taken;  // two dimensions of a view differ, unless asked not to
   for (const Declaration::Slot& slot : view.slots) {
     if (slot.property == "number") {
@@ -40,7 +40,7 @@ std::optional<Fit> FitSubject(const Declaration& view, Subject& subject, const M
           std::clamp(wanted.Number(slot.key, slot.value), slot.min, slot.max);
       continue;
     }
-    const std::vector<std::string> choices = ChoicesFor(slot, subject, end);
+    const std::vector<std::string> choices = ChoicesFor(slot, table, end);
     std::vector<std::string> order = slot.prefer;
     order.insert(order.end(), choices.begin(), choices.end());
     const auto usual = std::ranges::find_if(order, [&](const std::string& name) {
@@ -52,22 +52,22 @@ std::optional<Fit> FitSubject(const Declaration& view, Subject& subject, const M
     if (slot.property == "reference") taken.push_back(chosen);
     fit.choices[slot.key] = choices;
   }
-  fit.settings.texts["subject"] = subject.name;
+  fit.settings.texts["subject"] = table.name;
   return fit;
 }
 
-absl::Status WhatToRecord(const Schema& schema, const std::string& subject) {
-  if (subject.empty()) {
+absl::Status WhatToRecord(const Schema& schema, const std::string& event) {
+  if (event.empty()) {
     return absl::FailedPreconditionError(
         "No event of this trace has the fields that this view needs. Record with spec=metrics.");
   }
-  const Need need = subject == "VirtualCall"   ? kNeedReceivers
-                    : subject == "ObjectAlloc" ? kNeedObjectSizes
-                                               : Need{subject};
+  const Need need = event == "VirtualCall"   ? kNeedReceivers
+                    : event == "ObjectAlloc" ? kNeedObjectSizes
+                                             : Need{event};
   const std::string unmet = UnmetNeeds(schema, std::span(&need, 1));
   return absl::FailedPreconditionError(
-      unmet.empty() ? "This trace's " + subject + " events lack what this view needs."
-                    : "This trace has no " + subject + " events. Its spec " + unmet);
+      unmet.empty() ? "This trace's " + event + " events lack what this view needs."
+                    : "This trace has no " + event + " events. Its spec " + unmet);
 }
 
 }  // namespace
@@ -77,22 +77,21 @@ absl::StatusOr<Fit> FitView(const Declaration& view, TraceIndex& index, const Se
   std::vector<std::string> fitting;
   std::optional<Fit> best;
   // By the view's preference, then by how varied the events are.
-  const auto rank = [&](const Subject& subject) {
-    return std::tuple(subject.keys() != 0,
-                      view.prefer.end() - std::ranges::find(view.prefer, subject.name),
-                      subject.keys());
+  const auto rank = [&](const EventTable& table) {
+    return std::tuple(table.keys() != 0,
+                      view.prefer.end() - std::ranges::find(view.prefer, table.name), table.keys());
   };
-  for (Subject* subject : index.catalog().subjects()) {
-    std::optional<Fit> fit = FitSubject(view, *subject, index.end(), wanted);
+  for (EventTable* table : index.catalog().tables()) {
+    std::optional<Fit> fit = FitTable(view, *table, index.end(), wanted);
     if (!fit) continue;
-    fitting.push_back(subject->name);
-    if (asked.empty() ? !best || rank(*subject) > rank(*best->subject) : asked == subject->name) {
+    fitting.push_back(table->name);
+    if (asked.empty() ? !best || rank(*table) > rank(*best->table) : asked == table->name) {
       best = std::move(fit);
     }
   }
   if (!best) {
     return WhatToRecord(index.header().schema,
-                        asked.empty() && !view.subjects.empty() ? view.subjects.front() : asked);
+                        asked.empty() && !view.tables.empty() ? view.tables.front() : asked);
   }
   best->choices["subject"] = fitting;
   return *std::move(best);

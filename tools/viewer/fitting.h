@@ -25,19 +25,19 @@ struct Declaration {
   };
 
   std::string query;
-  std::vector<std::string> subjects;  // all, if there is none
+  std::vector<std::string> tables;  // all, if there is none
   std::vector<std::string> prefer;
   std::vector<Slot> slots;
 };
 
 struct Fit {
-  Subject* subject = nullptr;
+  EventTable* table = nullptr;
   Settings settings;
   std::map<std::string, std::vector<std::string>> choices;
 };
 
 // A wanted setting that the trace cannot fill gives way to the default. If the view or the wanted
-// subject cannot be filled at all, the error says what to record.
+// table cannot be filled at all, the error says what to record.
 absl::StatusOr<Fit> FitView(const Declaration& view, TraceIndex& index, const Settings& wanted);
 
 }  // namespace startrail::viewer

@@ -67,6 +67,7 @@ absl::StatusOr<std::unique_ptr<Source>> Source::Open(const std::string& path,
     return absl::InvalidArgumentError(path + ": this JSON file is not a profiler's results");
   }
   ReadOptions watched = options;
+  watched.save_stream = true;
   watched.on_progress = [&source = *source, show = options.on_progress](uint64_t done,
                                                                         uint64_t total) {
     source.bytes_read = done;

@@ -27,7 +27,7 @@ absl::Status AskTrace(TraceIndex& index, const Question& question, JsonObject& o
   for (const auto& [key, text] : fit->settings.texts) settings.Add(key, text);
   for (const auto& [key, number] : fit->settings.numbers) settings.Add(key, number);
   for (const auto& [key, names] : fit->choices) choices.Add(key, names);
-  for (const Dimension& by : fit->subject->dimensions) entities.Add(by.name, by.entity);
+  for (const Dimension& by : fit->table->dimensions) entities.Add(by.name, by.entity);
   out.Add("settings", settings).Add("choices", choices).Add("entities", entities);
 
   const absl::StatusOr<Scope> scope = Scope::Open(index, question.filter);
@@ -36,7 +36,7 @@ absl::Status AskTrace(TraceIndex& index, const Question& question, JsonObject& o
       question.highlight ? Scope::Open(index, *question.highlight) : scope;
   if (!highlight.ok()) return highlight.status();
   const absl::StatusOr<Answer> answer =
-      Ask(question.view.query, {index, *fit->subject, fit->settings, *scope,
+      Ask(question.view.query, {index, *fit->table, fit->settings, *scope,
                                 question.highlight ? &*highlight : nullptr, question.rows});
   if (!answer.ok()) return answer.status();
   out.Add("data", answer->data);

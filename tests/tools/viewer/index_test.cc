@@ -18,9 +18,9 @@ namespace {
 
 using testing::ElementsAre;
 
-// Enough to fill several blocks of the spool.
+// Enough to fill several sections.
 std::vector<Sale> RandomSales(std::mt19937& random) {
-  std::vector<Sale> sales(400'000);
+  std::vector<Sale> sales(1'200'000);
   for (size_t i = 0; i < sales.size(); ++i) {
     sales[i] = {1 + i / 700 % 2, 10 * (i + 1), 1 + random() % 3, random() % 2 == 0,
                 static_cast<int64_t>(random() % 1000) - 100};
@@ -28,11 +28,17 @@ std::vector<Sale> RandomSales(std::mt19937& random) {
   return sales;
 }
 
-std::unique_ptr<TraceIndex> IndexOfSales(const std::vector<Sale>& sales, const IndexLimits& limits) {
-  const std::string bytes = WriteShopTrace(sales);
+std::unique_ptr<TraceIndex> IndexOfSales(const std::vector<Sale>& sales, const IndexLimits& limits,
+                                         bool as_stream = false) {
+  // What does not start at the start of its file can be read only once, as from a pipe.
+  const std::string bytes = (as_stream ? "x" : "") + WriteShopTrace(sales);
   const int file = memfd_create("trace", 0);
   EXPECT_EQ(pwrite(file, bytes.data(), bytes.size(), 0), std::ssize(bytes));
-  auto index = std::make_unique<TraceIndex>(*TraceReader::OpenDescriptor(file, "shop"), limits);
+  lseek(file, as_stream ? 1 : 0, SEEK_SET);
+  ReadOptions options;
+  options.save_stream = true;
+  auto index =
+      std::make_unique<TraceIndex>(*TraceReader::OpenDescriptor(file, "shop", options), limits);
   index->Build([](TraceReader& reader, Operation& operation) {
     EXPECT_TRUE(Replay(reader, operation)->complete());
   });
@@ -43,9 +49,9 @@ std::unique_ptr<TraceIndex> IndexOfSales(const std::vector<Sale>& sales, const I
 Range CheckTotals(TraceIndex& index, const std::vector<Sale>& sales, uint64_t from, uint64_t to) {
   const absl::StatusOr<Scope> scope = Scope::Open(
       index, {Selection::Time{kClock, from, to}, Selection::Entities{"Thread", "", {}, "2$"}});
-  Subject& subject = *index.catalog().Find("Sale");
-  const Groups& groups = subject.GroupsOf(*subject.FindDimension("product"));
-  const std::vector<int64_t> totals = scope->Totals(subject, *subject.FindMeasure("cents"), groups);
+  EventTable& table = *index.catalog().Find("Sale");
+  const Groups& groups = table.GroupsOf(*table.FindDimension("product"));
+  const std::vector<int64_t> totals = scope->Totals(table, *table.FindMeasure("cents"), groups);
   std::array<int64_t, 4> expected{};
   for (size_t i = scope->slices().begin[kSteps]; i < scope->slices().end[kSteps]; ++i) {
     if (sales[i].thread == 2) expected[sales[i].product] += sales[i].cents;
@@ -55,14 +61,14 @@ Range CheckTotals(TraceIndex& index, const std::vector<Sale>& sales, uint64_t fr
   return {scope->slices().begin, scope->slices().end};
 }
 
-TEST(ViewerIndex, AnswersExactlyForAnyRangeAfterMergingSegments) {
+TEST(ViewerIndex, AnswersExactlyForAnyRangeAfterMergingBuckets) {
   std::mt19937 random(1);
   const std::vector<Sale> sales = RandomSales(random);
-  const IndexLimits limits{.memory = 40'000, .first_segment_steps = 50, .reread_steps = 1'000'000};
-  const std::unique_ptr<TraceIndex> index = IndexOfSales(sales, limits);
+  const IndexLimits limits{.memory = 40'000, .first_bucket_steps = 50, .reread_steps = 1'000'000};
+  const std::unique_ptr<TraceIndex> index = IndexOfSales(sales, limits, /*as_stream=*/true);
   size_t memory = 0;
   const std::shared_ptr<const Slices> whole = *index->Slice({{}, index->end()});
-  for (const Segment* segment : whole->segments) memory += segment->memory();
+  for (const TimeBucket* bucket : whole->buckets) memory += bucket->memory();
   EXPECT_LE(memory, limits.memory);
   for (const uint64_t length : {10, 15, 5'000, 400'000, 600'000, 2'500'000}) {
     const uint64_t from = random() % (sales.back().time - length);
@@ -76,7 +82,8 @@ TEST(ViewerIndex, WidensARangeThatItCannotReadAgain) {
   std::mt19937 random(2);
   const std::vector<Sale> sales = RandomSales(random);
   setenv("TMPDIR", "/nonexistent", 1);
-  const std::unique_ptr<TraceIndex> index = IndexOfSales(sales, {});
+  EXPECT_THAT(IndexOfSales(sales, {})->notices(), ElementsAre()) << "a file needs no copy";
+  const std::unique_ptr<TraceIndex> index = IndexOfSales(sales, {}, /*as_stream=*/true);
   unsetenv("TMPDIR");
   EXPECT_THAT(index->notices(), ElementsAre(testing::HasSubstr("temporary file")));
   const Range range = CheckTotals(*index, sales, 1'000'000, 1'000'500);

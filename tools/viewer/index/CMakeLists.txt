@@ -1,2 +1,1 @@
-startrail_library(startrail_view_index
-  startrail_operations absl::flat_hash_map absl::flat_hash_set PkgConfig::zstd)
+startrail_library(startrail_view_index startrail_analyses startrail_seek absl::flat_hash_map absl::flat_hash_set)

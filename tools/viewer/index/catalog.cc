@@ -36,16 +36,17 @@ std::string LabelOf(const Field& field, const Value& value) {
 
 }  // namespace
 
-Catalog::Catalog(const Schema& schema, const Program& program) : program_(program) {
+Catalog::Catalog(const Schema& schema, const Program& program, const SpaceRule& spaces)
+    : program_(program), spaces_(spaces) {
   DeclareFlow(schema);
   for (const RecordType& type : schema.types) {
     const bool only_in_flow = type.period == 1 && type.name == "MethodExit";
     if (type.kind != RecordKind::kEvent || type.counted || only_in_flow) continue;
     if (Find(type.name) == nullptr && plans_.size() < kMaxRecordTypes) DeclareRecords(type);
   }
-  for (Subject* subject : offered_) {
-    if (subject->FindDimension("thread") != nullptr) continue;
-    subject->dimensions.push_back({"thread", "Thread", 0, nullptr});
+  for (EventTable* table : offered_) {
+    if (table->FindDimension("thread") != nullptr) continue;
+    table->dimensions.push_back({"thread", "Thread", 0, nullptr});
   }
 }
 
@@ -59,7 +60,7 @@ void Catalog::DeclareFlow(const Schema& schema) {
   AddSite(receivers_, 0);
   AddMethod(receivers_, 0, "", /*is_site=*/true);
   AddClass(receivers_, 1, "receiver");
-  // A site that sees two classes of one name is polymorphic all the same.
+  // Classes of one name get different names here, as a site that sees both is polymorphic.
   receivers_.dimensions.end()[-2].name_of = [this](uint64_t id) {
     return ReceiverName(ClassId{id});
   };
@@ -69,10 +70,11 @@ void Catalog::DeclareFlow(const Schema& schema) {
   AddClass(objects_, 1, "type");
   objects_.measures = {{"count", kObjectCount}, {"misses", kObjectMisses}};
   if (HasField(schema, "ObjectAlloc", "size")) objects_.measures.push_back({"size", kObjectBytes});
-  AddMethod(contexts_, 1, "", /*is_site=*/false);
+  AddMethod(contexts_, 0, "", /*is_site=*/false);
   contexts_.dimensions.push_back({"thread", "Thread", 0, nullptr});
-  contexts_.Append(std::array<uint64_t, 2>{kRootContext, 0});
-  contexts_.Append(std::array<uint64_t, 2>{kRootContext, Subject::kOther});
+  contexts_.Append(std::array<uint64_t, 1>{0});
+  contexts_.Append(std::array{EventTable::kOther});
+  context_tree_.Child(kRootContext, UINT32_MAX);  // becomes kOverflowContext
 
   const bool has_instructions = IsRecorded(schema, "InstructionStart");
   if (HasCallStacks(schema)) offered_.push_back(&calls_);
@@ -85,16 +87,16 @@ void Catalog::DeclareFlow(const Schema& schema) {
 
 void Catalog::DeclareRecords(const RecordType& type) {
   RecordPlan& plan = plans_[type.id];
-  plan.subject =
+  plan.table =
       &recorded_.emplace_back(DisplayName(type.name), std::min(CountColumns(type), kMaxFields));
-  plan.subject->measures = {{"count", series_++}};
+  plan.table->measures = {{"count", series_++}};
   for (size_t index = 0; index < type.fields.size(); ++index) DeclareField(type, index, plan);
-  offered_.push_back(plan.subject);
+  offered_.push_back(plan.table);
 }
 
 void Catalog::DeclareField(const RecordType& type, size_t index, RecordPlan& plan) {
   const Field& field = type.fields[index];
-  Subject& subject = *plan.subject;
+  EventTable& table = *plan.table;
   std::string name = DisplayName(field.name);
   if (field.role == FieldRole::kTime) {
     if (IsNumber(field) && !plan.time_field) plan.time_field = index;
@@ -103,7 +105,7 @@ void Catalog::DeclareField(const RecordType& type, size_t index, RecordPlan& pla
   if (field.role == FieldRole::kAmount) {
     if (!IsNumber(field) || plan.amount_fields.size() == kMaxFields) return;
     plan.amount_fields.push_back(index);
-    subject.measures.push_back({name == "count" ? "sum of count" : name, series_++});
+    table.measures.push_back({name == "count" ? "sum of count" : name, series_++});
     return;
   }
   const size_t place = plan.columns.size();
@@ -114,26 +116,26 @@ void Catalog::DeclareField(const RecordType& type, size_t index, RecordPlan& pla
   column.field = index;
   if (field.role != FieldRole::kReference || !IsNumber(field)) {
     column.is_label = true;
-    subject.dimensions.push_back({name, subject.name + "." + name, place,
-                                  [&column](uint64_t label) { return column.label_names[label]; }});
+    table.dimensions.push_back({name, table.name + "." + name, place,
+                                [&column](uint64_t label) { return column.label_names[label]; }});
     return;
   }
   if (name.ends_with("_id")) name.resize(name.size() - 3);
   if (field.entity == "Method") {
     if (field.name == "method_id") column.offset_field = type.FindField("offset");
-    AddMethod(subject, place, name == "method" ? "" : name, column.offset_field.has_value());
-    if (column.offset_field) AddSite(subject, place);
+    AddMethod(table, place, name == "method" ? "" : name, column.offset_field.has_value());
+    if (column.offset_field) AddSite(table, place);
   } else if (field.entity == "Class") {
-    AddClass(subject, place, name == "class" && type.FindField("method_id") ? "type" : name);
+    AddClass(table, place, name == "class" && type.FindField("method_id") ? "type" : name);
   } else {
     const auto name_of = [this, entity = field.entity](uint64_t id) {
       return id == 0 ? "(none)" : DisplayName(program_.NameOf(entity, id));
     };
-    subject.dimensions.push_back({name, DisplayName(field.entity), place, name_of});
+    table.dimensions.push_back({name, DisplayName(field.entity), place, name_of});
   }
 }
 
-void Catalog::AddMethod(Subject& subject, size_t column, const std::string& prefix, bool is_site) {
+void Catalog::AddMethod(EventTable& table, size_t column, const std::string& prefix, bool is_site) {
   const auto method = [is_site](uint64_t value) {
     return is_site ? MethodOfSite(value) : MethodId{value};
   };
@@ -141,27 +143,29 @@ void Catalog::AddMethod(Subject& subject, size_t column, const std::string& pref
     return ClassName(program_, program_.Method(method(value)).class_id);
   };
   const std::string start = prefix.empty() ? "" : prefix + " ";
-  subject.dimensions.push_back(
+  table.dimensions.push_back(
       {prefix.empty() ? "method" : prefix, "Method", column,
        [this, method](uint64_t value) { return MethodName(program_, method(value)); },
-       [this, method](uint64_t value) { return !program_.ClassOf(method(value)).library; }});
-  subject.dimensions.push_back({start + "class", "Class", column, class_name});
-  subject.dimensions.push_back({start + "package", "Package", column, [class_name](uint64_t value) {
-                                  return PackageOf(class_name(value));
-                                }});
+       [this, method](uint64_t value) {
+         return spaces_.Contains(Space::kApp, program_.ClassOf(method(value)));
+       }});
+  table.dimensions.push_back({start + "class", "Class", column, class_name});
+  table.dimensions.push_back({start + "package", "Package", column, [class_name](uint64_t value) {
+                                return PackageOf(class_name(value));
+                              }});
 }
 
-void Catalog::AddClass(Subject& subject, size_t column, const std::string& name) {
+void Catalog::AddClass(EventTable& table, size_t column, const std::string& name) {
   const auto class_name = [this](uint64_t id) { return ClassName(program_, ClassId{id}); };
-  subject.dimensions.push_back({name, "Class", column, class_name, [this](uint64_t id) {
-                                  return !program_.Class(ClassId{id}).library;
-                                }});
-  subject.dimensions.push_back({name == "class" ? "package" : name + " package", "Package", column,
-                                [class_name](uint64_t id) { return PackageOf(class_name(id)); }});
+  table.dimensions.push_back({name, "Class", column, class_name, [this](uint64_t id) {
+                                return spaces_.Contains(Space::kApp, program_.Class(ClassId{id}));
+                              }});
+  table.dimensions.push_back({name == "class" ? "package" : name + " package", "Package", column,
+                              [class_name](uint64_t id) { return PackageOf(class_name(id)); }});
 }
 
-void Catalog::AddSite(Subject& subject, size_t column) {
-  subject.dimensions.push_back(
+void Catalog::AddSite(EventTable& table, size_t column) {
+  table.dimensions.push_back(
       {"site", "Site", column, [this](uint64_t site) { return SiteName(program_, site); }});
 }
 
@@ -173,45 +177,44 @@ std::string Catalog::ReceiverName(ClassId id) {
 }
 
 bool Catalog::HasApplicationCode() {
-  return std::ranges::any_of(offered_, [](Subject* subject) {
-    return std::ranges::count(subject->ApplicationKeys(), 1) != 0;
+  return std::ranges::any_of(offered_, [](EventTable* table) {
+    return std::ranges::count(table->ApplicationKeys(), 1) != 0;
   });
 }
 
-Subject* Catalog::Find(std::string_view name) const {
-  for (Subject* subject : offered_) {
-    if (subject->name == name) return subject;
+EventTable* Catalog::Find(std::string_view name) const {
+  for (EventTable* table : offered_) {
+    if (table->name == name) return table;
   }
   return nullptr;
 }
 
 Key Catalog::Context(Key parent, MethodId method) {
-  const auto id = static_cast<uint64_t>(method);
-  if (const auto found = children_.find({parent, method}); found != children_.end()) {
-    return found->second;
+  const auto label = static_cast<uint32_t>(method);
+  if (const Key known = context_tree_.Find(parent, label)) return known;
+  for (Key outer = parent; outer > kOverflowContext; outer = context_tree_.parent(outer)) {
+    if (context_tree_.label(outer) == label) return outer;
   }
-  if (children_.size() >= kMaxContexts) return contexts_.Pair(kOverflowContext, id);
-  Key child = parent;
-  while (child != kRootContext && contexts_.ValueOf(child, 1) != id) {
-    child = contexts_.ValueOf(child, 0);
-  }
-  if (child == kRootContext) child = contexts_.Append(std::array<uint64_t, 2>{parent, id});
-  return children_[{parent, method}] = child;
+  const Key child =
+      context_tree_.Child(context_tree_.size() < kMaxContexts ? parent : kOverflowContext, label);
+  if (child == contexts_.keys()) contexts_.Append(std::array{static_cast<uint64_t>(method)});
+  return child;
 }
 
 void Catalog::FindMethodKeys() {
   for (Key context = method_keys_.size(); context < contexts_.keys(); ++context) {
     // The two at the top have no method, and no instructions either.
     method_keys_.push_back(
-        context <= kOverflowContext ? 0 : instructions_.Pair(contexts_.ValueOf(context, 1), 0));
+        context <= kOverflowContext ? 0 : instructions_.Pair(contexts_.ValueOf(context, 0), 0));
   }
 }
 
-Lane Catalog::LaneOf(ThreadId thread) {
-  if (const auto found = lanes_.find(thread); found != lanes_.end()) return found->second;
-  if (lane_threads_.size() == kMaxLanes) return kMaxLanes;
-  lane_threads_.push_back(thread);
-  return lanes_[thread] = lane_threads_.size() - 1;
+ThreadIndex Catalog::IndexOf(ThreadId thread) {
+  if (const auto found = thread_indexes_.find(thread); found != thread_indexes_.end())
+    return found->second;
+  if (thread_ids_.size() == kMaxThreads) return kMaxThreads;
+  thread_ids_.push_back(thread);
+  return thread_indexes_[thread] = thread_ids_.size() - 1;
 }
 
 RecordPlan* Catalog::PlanOf(const RecordType& type) {
@@ -235,20 +238,20 @@ Key Catalog::KeyOf(RecordPlan& plan, const Record& record) {
         found = column.labels.emplace(label, column.labels.size()).first;
         column.label_names.push_back(std::move(label));
       }
-      tuple_.push_back(found == column.labels.end() ? Subject::kOther : found->second);
+      tuple_.push_back(found == column.labels.end() ? EventTable::kOther : found->second);
     }
   }
-  return plan.subject->Tuple(tuple_);
+  return plan.table->Tuple(tuple_);
 }
 
-const Groups& Catalog::GroupsOf(Subject& subject, const Dimension& dimension) {
-  return dimension.name_of ? subject.GroupsOf(dimension) : Threads();
+const Groups& Catalog::GroupsOf(EventTable& table, const Dimension& dimension) {
+  return dimension.name_of ? table.GroupsOf(dimension) : Threads();
 }
 
 const Groups& Catalog::Threads() {
-  if (threads_.by_lane) return threads_;
-  threads_.by_lane = true;
-  for (const ThreadId thread : lane_threads_) {
+  if (threads_.by_thread) return threads_;
+  threads_.by_thread = true;
+  for (const ThreadId thread : thread_ids_) {
     std::string name =
         thread == ThreadId::kNone ? "(no thread)" : DisplayName(program_.Thread(thread).name);
     if (name.empty() || threads_.by_name.contains(name)) {
@@ -256,7 +259,7 @@ const Groups& Catalog::Threads() {
     }
     threads_.of_key.push_back(threads_.Intern(std::move(name)));
   }
-  threads_.of_key.resize(kMaxLanes + 1, threads_.Intern("(later threads)"));
+  threads_.of_key.resize(kMaxThreads + 1, threads_.Intern("(later threads)"));
   return threads_;
 }
 

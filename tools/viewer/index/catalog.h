@@ -11,12 +11,13 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/container/trace.h"
-#include "tools/analyzer/model/program.h"
-#include "tools/viewer/index/subject.h"
+#include "tools/analyses/context_tree.h"
+#include "tools/analyzer/model/space.h"
+#include "tools/viewer/index/event_table.h"
 
 namespace startrail::viewer {
 
-// The measures of the subjects that the flow implies. A miss is an event whose target differs from
+// The measures of the tables that the flow implies. A miss is an event whose target differs from
 // that of the event before it at the same site.
 enum FlowSeries : SeriesId {
   kInstructionCount,
@@ -45,54 +46,56 @@ struct RecordPlan {
     std::vector<std::string> label_names;
   };
 
-  Subject* subject = nullptr;
+  EventTable* table = nullptr;
   std::optional<size_t> time_field;
   std::deque<Column> columns;
-  std::vector<size_t> amount_fields;  // of the subject's measures after the first
+  std::vector<size_t> amount_fields;  // of the table's measures after the first
 };
 
 class Catalog {
  public:
-  static constexpr size_t kMaxLanes = 1000;
+  static constexpr size_t kMaxThreads = 1000;
   static constexpr size_t kMaxLabels = 1000;
   static constexpr size_t kMaxFields = 16;  // as dimensions, and as amounts
   static constexpr size_t kMaxRecordTypes = 256;
   static constexpr size_t kMaxContexts = 1'800'000;
-  // Keys of contexts(). Calls that the full tree has no room for hang from the second.
+  // Keys of contexts(). Once the tree is full, new contexts become children of the second.
   static constexpr Key kRootContext = 0;
   static constexpr Key kOverflowContext = 1;
 
-  // Both must outlive the catalog.
-  Catalog(const Schema& schema, const Program& program);
+  // All three must outlive the catalog.
+  Catalog(const Schema& schema, const Program& program, const SpaceRule& spaces);
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;
 
   // Those that the trace has events for.
-  const std::vector<Subject*>& subjects() const { return offered_; }
-  Subject* Find(std::string_view name) const;
+  const std::vector<EventTable*>& tables() const { return offered_; }
+  EventTable* Find(std::string_view name) const;
   // Whether any event belongs to the application.
   bool HasApplicationCode();
   SeriesId series() const { return series_; }
 
-  Subject& instructions() { return instructions_; }  // method, 0
-  Subject& calls() { return calls_; }                // site, method
-  Subject& receivers() { return receivers_; }        // site, class
-  Subject& objects() { return objects_; }            // site, class
-  Subject& contexts() { return contexts_; }          // parent, method
+  EventTable& instructions() { return instructions_; }  // method, 0
+  EventTable& calls() { return calls_; }                // site, method
+  EventTable& receivers() { return receivers_; }        // site, class
+  EventTable& objects() { return objects_; }            // site, class
+  EventTable& contexts() { return contexts_; }          // method
+  // Its nodes are the keys of contexts().
+  const ContextTree& context_tree() const { return context_tree_; }
 
-  // A method that is among the parent's ancestors gives that ancestor, so recursion adds no depth.
+  // A recursive call gets the context of the method's outer call, so recursion adds no depth.
   Key Context(Key parent, MethodId method);
   // The key in instructions() of the context's method.
   Key MethodKeyOf(Key context) {
     if (context >= method_keys_.size()) FindMethodKeys();
     return method_keys_[context];
   }
-  Lane LaneOf(ThreadId thread);
+  ThreadIndex IndexOf(ThreadId thread);
   // Null for a type that views do not show.
   RecordPlan* PlanOf(const RecordType& type);
   Key KeyOf(RecordPlan& plan, const Record& record);
 
-  const Groups& GroupsOf(Subject& subject, const Dimension& dimension);
+  const Groups& GroupsOf(EventTable& table, const Dimension& dimension);
   const Groups& Threads();
 
  private:
@@ -100,26 +103,27 @@ class Catalog {
   void DeclareRecords(const RecordType& type);
   void DeclareField(const RecordType& type, size_t index, RecordPlan& plan);
   // These add the method or class under `prefix`, and what it belongs to.
-  void AddMethod(Subject& subject, size_t column, const std::string& prefix, bool is_site);
-  void AddClass(Subject& subject, size_t column, const std::string& name);
-  void AddSite(Subject& subject, size_t column);
+  void AddMethod(EventTable& table, size_t column, const std::string& prefix, bool is_site);
+  void AddClass(EventTable& table, size_t column, const std::string& name);
+  void AddSite(EventTable& table, size_t column);
   std::string ReceiverName(ClassId id);
   void FindMethodKeys();
 
   const Program& program_;
-  Subject instructions_{"InstructionStart", 2};
-  Subject calls_{"MethodEntry", 2};
-  Subject receivers_{"VirtualCall", 2};
-  Subject objects_{"ObjectAlloc", 2};
-  Subject contexts_{"CallingContext", 2};
-  std::deque<Subject> recorded_;
-  std::vector<Subject*> offered_;
+  const SpaceRule& spaces_;
+  EventTable instructions_{"InstructionStart", 2};
+  EventTable calls_{"MethodEntry", 2};
+  EventTable receivers_{"VirtualCall", 2};
+  EventTable objects_{"ObjectAlloc", 2};
+  EventTable contexts_{"CallingContext", 1};
+  std::deque<EventTable> recorded_;
+  std::vector<EventTable*> offered_;
   std::map<uint32_t, RecordPlan> plans_;  // by record type
   SeriesId series_ = kFlowSeries;
-  absl::flat_hash_map<std::pair<Key, MethodId>, Key> children_;
+  ContextTree context_tree_;
   std::vector<Key> method_keys_;  // by context
-  absl::flat_hash_map<ThreadId, Lane> lanes_;
-  std::vector<ThreadId> lane_threads_;
+  absl::flat_hash_map<ThreadId, ThreadIndex> thread_indexes_;
+  std::vector<ThreadId> thread_ids_;
   Groups threads_;
   absl::flat_hash_map<std::string, absl::flat_hash_map<ClassId, size_t>> receiver_numbers_;
   std::vector<uint64_t> tuple_;

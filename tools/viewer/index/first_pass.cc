@@ -1,6 +1,5 @@
 // Builds a TraceIndex, in one pass over the trace.
 #include <algorithm>
-#include <future>
 #include <utility>
 #include <variant>
 
@@ -11,14 +10,12 @@
 namespace startrail::viewer {
 namespace {
 
-// A segment is this many times shorter than the trace before it.
-constexpr uint64_t kSegmentsPerTrace = 2048;
-// And it has this many steps for each byte of the one before, or summing up would take longer
-// than scanning; but not at the price of having fewer segments than a view needs.
+// A bucket is this many times shorter than the trace before it.
+constexpr uint64_t kBucketsPerTrace = 2048;
+// It also has at least this many steps for each byte of the bucket before it, so that summing it up
+// takes less time than scanning it. That rule yields if it would leave too few buckets for a view.
 constexpr uint64_t kStepsPerByte = 8;
-constexpr uint64_t kFewestSegmentsPerTrace = 200;
-// The chunks that go to the scanner's thread at once.
-constexpr size_t kBatchBytes = size_t{2} << 20;
+constexpr uint64_t kFewestBucketsPerTrace = 200;
 
 std::vector<const Metric*> AllMetrics() {
   std::vector<const Metric*> metrics;
@@ -28,92 +25,59 @@ std::vector<const Metric*> AllMetrics() {
 
 }  // namespace
 
-// Sees each item on its way to the replay, which thus keeps its fast path for the metrics, and
-// scans a copy on another thread.
+// Scans each item on its way to the replay that gives the metrics.
 class TraceIndex::FirstPass : public TraceReader {
  public:
   explicit FirstPass(TraceIndex& index)
       : index_(index),
-        scanner_(index.ScannerAt({}, index.SegmentSteps(0),
-                                 [&index](Scanner& scanner) {
-                                   index.Keep(scanner.TakeSegment());
-                                   return scanner.mark()[kSteps] +
-                                          index.SegmentSteps(scanner.mark()[kSteps]);
-                                 })),
-        entries_(index.header().schema) {}
+        scanner_(index.ScannerAt({}, index.BucketSteps(0), [&index](Scanner& scanner) {
+          index.Keep(scanner.TakeBucket());
+          return scanner.position()[kSteps] + index.BucketSteps(scanner.position()[kSteps]);
+        })) {}
 
   const TraceHeader& header() const override { return index_.reader_->header(); }
   const ReadSummary& summary() const override { return index_.reader_->summary(); }
+  absl::StatusOr<std::unique_ptr<TraceReader>> ReadFrom(
+      const ReadPosition& position) const override {
+    return index_.reader_->ReadFrom(position);
+  }
 
   const TraceItem* Next() override {
     const TraceItem* item = index_.reader_->Next();
-    if (item == nullptr) return nullptr;
     if (const auto* chunk = std::get_if<Chunk>(item)) {
-      AppendChunk(filling_, packer_.Pack(*chunk));
-      if (filling_.size() >= kBatchBytes) HandOver();
-      return item;
+      for (const Entry& entry : chunk->entries) {
+        if (entry.record.type != nullptr) index_.Note(entry.record);
+      }
     }
-    CatchUp();
-    index_.spool_.StacksChanged();
-    if (const auto* checkpoint = std::get_if<Checkpoint>(item)) {
-      const bool sound = index_.program_.Knows(checkpoint->state);
-      scanner_.Restore(checkpoint->thread, sound ? checkpoint->state : FlowDecoder::State());
-    } else {
-      scanner_.ForgetStacks();
-    }
+    if (item != nullptr) index_.restarts_->Play(*item, scanner_);
     return item;
   }
 
   void Finish() {
-    CatchUp();
-    Segment last = scanner_.TakeSegment();
+    TimeBucket last = scanner_.TakeBucket();
     index_.end_ = last.end;
     index_.effort_ = scanner_.effort();
     if (last.steps() != 0) index_.Keep(std::move(last));
-    index_.spool_.Finish(scanner_);
+    index_.restarts_->Finish(scanner_);
   }
 
  private:
-  void HandOver() {
-    if (scanned_.valid()) scanned_.get();
-    scanning_.swap(filling_);
-    filling_.clear();
-    scanned_ = std::async(std::launch::async, [this] { Scan(scanning_); });
-  }
-
-  void CatchUp() {
-    if (scanned_.valid()) scanned_.get();
-    Scan(filling_);
-    filling_.clear();
-  }
-
-  void Scan(std::string_view batch) {
-    while (!batch.empty()) {
-      const PackedChunk chunk = TakePackedChunk(batch);
-      // The reader has decoded the same entries.
-      entries_.Decode(chunk.entries, chunk.words).IgnoreError();
-      for (const Entry& entry : entries_.entries()) {
-        if (entry.record.type != nullptr) index_.Note(entry.record);
-      }
-      const PhraseBook& book = index_.spool_.Add(chunk, scanner_);
-      scanner_.Play(chunk, entries_.entries(), book);
-    }
-  }
-
   TraceIndex& index_;
   Scanner scanner_;
-  EntryDecoder entries_;
-  ChunkPacker packer_;
-  std::string filling_;
-  std::string scanning_;
-  std::future<void> scanned_;  // last, so that its thread ends first
 };
 
 // Keeps what the replay has worked out.
 class TraceIndex::Finisher : public MetricsOperation {
  public:
   explicit Finisher(TraceIndex& index)
-      : MetricsOperation(AllMetrics(), {kSpaces.begin(), kSpaces.end()}, {}), index_(index) {}
+      : MetricsOperation(AllMetrics(), {kSpaces.begin(), kSpaces.end()}, index.spaces_),
+        index_(index) {}
+
+  Needs needs() const override {
+    Needs needs = MetricsOperation::needs();
+    needs.part = &index_.part_;
+    return needs;
+  }
 
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
     MetricsOperation::Finish(trace, profile, coverage);
@@ -143,7 +107,7 @@ class TraceIndex::Finisher : public MetricsOperation {
     }
   }
 
-  // Not the index's own, to which the scanner's thread may still add.
+  // They come before the index's own.
   std::vector<std::string> notices;
 
  private:
@@ -151,14 +115,23 @@ class TraceIndex::Finisher : public MetricsOperation {
 };
 
 void TraceIndex::Build(const Replayer& replay) {
+  // A thread may get its name late, so a stream must be there in full before any is chosen.
+  if (!part_.threads.empty() && !reader_->ReadFrom({}).ok()) {
+    while (reader_->Next() != nullptr) continue;
+    absl::StatusOr<std::unique_ptr<TraceReader>> saved = reader_->ReadFrom({});
+    if (saved.ok()) reader_ = *std::move(saved);
+  }
+  threads_.emplace(part_.threads, *reader_);
+  restarts_.emplace(*reader_);
   FirstPass pass(*this);
   Finisher finisher(*this);
   replay(pass, finisher);
   pass.Finish();
   notices_.insert(notices_.begin(), finisher.notices.begin(), finisher.notices.end());
-  if (!spool_.status().ok()) {
-    notices_.push_back("Zooming stops short of single events: " +
-                       std::string(spool_.status().message()));
+  const absl::Status rereading = reader_->ReadFrom({}).status();
+  can_reread_ = rereading.ok();
+  if (!can_reread_) {
+    notices_.push_back("Zooming stops short of single events: " + std::string(rereading.message()));
   }
 }
 
@@ -182,32 +155,32 @@ void TraceIndex::Note(const Record& record) {
   }
 }
 
-uint64_t TraceIndex::SegmentSteps(uint64_t step) const {
-  return std::max({limits_.first_segment_steps, step / kSegmentsPerTrace, merged_steps_,
-                   std::min(last_segment_bytes_ * kStepsPerByte, step / kFewestSegmentsPerTrace)});
+uint64_t TraceIndex::BucketSteps(uint64_t step) const {
+  return std::max({limits_.first_bucket_steps, step / kBucketsPerTrace, merged_steps_,
+                   std::min(last_bucket_bytes_ * kStepsPerByte, step / kFewestBucketsPerTrace)});
 }
 
-void TraceIndex::Keep(Segment segment) {
-  last_segment_bytes_ = segment.memory();
-  memory_ += last_segment_bytes_;
-  segments_.push_back(std::move(segment));
+void TraceIndex::Keep(TimeBucket bucket) {
+  last_bucket_bytes_ = bucket.memory();
+  memory_ += last_bucket_bytes_;
+  buckets_.push_back(std::move(bucket));
   if (memory_ <= limits_.memory) return;
   Counter scratch;
-  while (memory_ > limits_.memory / 4 * 3 && segments_.size() > 1) {
+  while (memory_ > limits_.memory / 4 * 3 && buckets_.size() > 1) {
     merged_steps_ = std::max(merged_steps_ + merged_steps_ / 4 + 1,
-                             segments_.back().end[kSteps] / segments_.size());
-    std::vector<Segment> merged;
+                             buckets_.back().end[kSteps] / buckets_.size());
+    std::vector<TimeBucket> merged;
     memory_ = 0;
-    for (size_t next = 0; next < segments_.size();) {
-      Segment& grown = merged.emplace_back(std::move(segments_[next++]));
+    for (size_t next = 0; next < buckets_.size();) {
+      TimeBucket& grown = merged.emplace_back(std::move(buckets_[next++]));
       const size_t alone = next;
-      while (next < segments_.size() && grown.steps() + segments_[next].steps() <= merged_steps_) {
-        grown.Absorb(std::move(segments_[next++]));
+      while (next < buckets_.size() && grown.steps() + buckets_[next].steps() <= merged_steps_) {
+        grown.Absorb(std::move(buckets_[next++]));
       }
       if (next != alone) grown.Pack(scratch);
       memory_ += grown.memory();
     }
-    segments_ = std::move(merged);
+    buckets_ = std::move(merged);
   }
 }
 

@@ -6,9 +6,9 @@
 namespace startrail::viewer {
 namespace {
 
-// A range that has fewer segments than the first is cut anew into the second.
-constexpr ptrdiff_t kEnoughSegments = 300;
-constexpr uint64_t kRereadSegments = 600;
+// A range that has fewer buckets than the first is cut anew into the second.
+constexpr ptrdiff_t kEnoughBuckets = 300;
+constexpr uint64_t kRereadBuckets = 600;
 // A question that asks for detail may read this many times more.
 constexpr uint64_t kDetailFactor = 12;
 constexpr size_t kKeptSlices = 3;
@@ -16,47 +16,52 @@ constexpr size_t kKeptPlaces = 64;
 
 }  // namespace
 
-TraceIndex::TraceIndex(std::unique_ptr<TraceReader> reader, const IndexLimits& limits)
+TraceIndex::TraceIndex(std::unique_ptr<TraceReader> reader, const IndexLimits& limits, RunPart part,
+                       SpaceRule spaces)
     : reader_(std::move(reader)),
       limits_(limits),
-      catalog_(header().schema, program_),
-      spool_(header().schema) {}
+      part_(std::move(part)),
+      spaces_(std::move(spaces)),
+      catalog_(header().schema, program_, spaces_) {}
 
-Scanner TraceIndex::ScannerAt(const Mark& start, uint64_t first_cut, Scanner::OnCut on_cut) {
-  return {header().schema, program_,          catalog_,           start,
-          first_cut,       std::move(on_cut), limits_.memo_memory};
+Scanner TraceIndex::ScannerAt(const TracePosition& start, uint64_t first_cut,
+                              Scanner::OnCut on_cut) {
+  return {header().schema, program_,          catalog_,
+          *threads_,       part_.under,       start,
+          first_cut,       std::move(on_cut), limits_.segment_memory};
 }
 
-absl::StatusOr<Mark> TraceIndex::Locate(Axis axis, uint64_t value) {
-  if (value == 0) return Mark{};
+absl::StatusOr<TracePosition> TraceIndex::Locate(Axis axis, uint64_t value) {
+  if (value == 0) return TracePosition{};
   if (value >= end_[axis]) return end_;
-  if (!spool_.status().ok()) {
+  if (!can_reread_) {
     return std::ranges::partition_point(
-               segments_, [&](const Segment& segment) { return segment.end[axis] <= value; })
+               buckets_, [&](const TimeBucket& bucket) { return bucket.end[axis] <= value; })
         ->begin;
   }
   if (const auto found = located_.find({axis, value}); found != located_.end()) {
     return found->second;
   }
-  Mark place = spool_.StartFor(axis, value);
+  TracePosition place = restarts_->StartFor(axis, value);
   Scanner scanner = ScannerAt(place, place[kSteps], [&](Scanner& at) -> std::optional<uint64_t> {
-    if (at.mark()[axis] > value) return std::nullopt;
-    place = at.mark();
+    if (at.position()[axis] > value) return std::nullopt;
+    place = at.position();
     return place[kSteps] + 1;
   });
-  if (absl::Status status = spool_.Replay(scanner); !status.ok()) return status;
+  if (absl::Status status = restarts_->Replay(scanner); !status.ok()) return status;
   if (located_.size() == kKeptPlaces) located_.clear();
   return located_[{axis, value}] = place;
 }
 
-Mark TraceIndex::SegmentEndAfter(const Mark& place) const {
-  const auto segment = std::ranges::partition_point(
-      segments_, [&](const Segment& candidate) { return candidate.end[kSteps] <= place[kSteps]; });
-  return segment == segments_.end() ? end_ : segment->end;
+TracePosition TraceIndex::BucketEndAfter(const TracePosition& place) const {
+  const auto bucket = std::ranges::partition_point(buckets_, [&](const TimeBucket& candidate) {
+    return candidate.end[kSteps] <= place[kSteps];
+  });
+  return bucket == buckets_.end() ? end_ : bucket->end;
 }
 
 uint64_t TraceIndex::StepsToReread(bool detail) const {
-  if (!spool_.status().ok() || effort_ == 0) return 0;
+  if (!can_reread_ || effort_ == 0) return 0;
   const unsigned __int128 steps = end_[kSteps];
   const uint64_t effort = std::min(limits_.reread_steps, effort_) * (detail ? kDetailFactor : 1);
   return steps * effort / effort_;
@@ -68,23 +73,23 @@ void TraceIndex::KeepSlices(const Range& range, bool detail, std::shared_ptr<con
   size_t kept = 0;
   for (size_t memory = 0;
        kept < std::min(sliced_.size(), kKeptSlices) && memory < limits_.memory / 4; ++kept) {
-    for (const Segment& segment : sliced_[kept].second->reread) memory += segment.memory();
+    for (const TimeBucket& bucket : sliced_[kept].second->reread) memory += bucket.memory();
   }
   sliced_.resize(kept);
 }
 
 absl::Status TraceIndex::Reread(uint64_t from, uint64_t to, uint64_t pieces,
-                                std::vector<Segment>& out) {
+                                std::vector<TimeBucket>& out) {
   if (from >= to) return absl::OkStatus();
   const uint64_t length = (to - from + pieces - 1) / pieces;
-  Scanner scanner =
-      ScannerAt(spool_.StartFor(kSteps, from), from, [&](Scanner& at) -> std::optional<uint64_t> {
-        Segment segment = at.TakeSegment();
-        const uint64_t step = segment.end[kSteps];
-        if (step > from) out.push_back(std::move(segment));
+  Scanner scanner = ScannerAt(
+      restarts_->StartFor(kSteps, from), from, [&](Scanner& at) -> std::optional<uint64_t> {
+        TimeBucket bucket = at.TakeBucket();
+        const uint64_t step = bucket.end[kSteps];
+        if (step > from) out.push_back(std::move(bucket));
         return step == to ? std::nullopt : std::optional(std::min(to, step + length));
       });
-  return spool_.Replay(scanner);
+  return restarts_->Replay(scanner);
 }
 
 absl::StatusOr<std::shared_ptr<const Slices>> TraceIndex::Slice(const Range& range, bool detail) {
@@ -94,19 +99,19 @@ absl::StatusOr<std::shared_ptr<const Slices>> TraceIndex::Slice(const Range& ran
     if (ends == std::tuple(from, to, detail)) return slices;
   }
   auto first = std::ranges::partition_point(
-      segments_, [&](const Segment& segment) { return segment.end[kSteps] <= from; });
+      buckets_, [&](const TimeBucket& bucket) { return bucket.end[kSteps] <= from; });
   auto last = std::ranges::partition_point(
-      segments_, [&](const Segment& segment) { return segment.begin[kSteps] < to; });
+      buckets_, [&](const TimeBucket& bucket) { return bucket.begin[kSteps] < to; });
   const auto slices = std::make_shared<Slices>();
   const uint64_t most = StepsToReread(/*detail=*/true);
   const uint64_t allowed = StepsToReread(detail);
-  const bool few = last - first < kEnoughSegments;
+  const bool few = last - first < kEnoughBuckets;
   absl::Status status;
   size_t leading = 0;
   if (from >= to) {
     last = first;
   } else if (few && to - from <= allowed) {
-    status = Reread(from, to, kRereadSegments, slices->reread);
+    status = Reread(from, to, kRereadBuckets, slices->reread);
     last = first;
   } else if (last - first > 1) {
     const uint64_t head_end = first->begin[kSteps] == from ? from : first->end[kSteps];
@@ -120,12 +125,12 @@ absl::StatusOr<std::shared_ptr<const Slices>> TraceIndex::Slice(const Range& ran
     }
   }
   if (!status.ok()) return status;
-  std::vector<const Segment*>& segments = slices->segments;
-  for (const Segment& segment : slices->reread) segments.push_back(&segment);
-  segments.insert(segments.begin() + leading, last - first, nullptr);
-  for (size_t i = leading; first != last; ++first) segments[i++] = &*first;
-  slices->begin = segments.empty() ? range.begin : segments.front()->begin;
-  slices->end = segments.empty() ? range.begin : segments.back()->end;
+  std::vector<const TimeBucket*>& buckets = slices->buckets;
+  for (const TimeBucket& bucket : slices->reread) buckets.push_back(&bucket);
+  buckets.insert(buckets.begin() + leading, last - first, nullptr);
+  for (size_t i = leading; first != last; ++first) buckets[i++] = &*first;
+  slices->begin = buckets.empty() ? range.begin : buckets.front()->begin;
+  slices->end = buckets.empty() ? range.begin : buckets.back()->end;
   slices->widened = from < to && slices->steps() != to - from;
   slices->coarse =
       allowed < most && (slices->widened || (few && to - from > allowed && to - from <= most));
@@ -133,21 +138,21 @@ absl::StatusOr<std::shared_ptr<const Slices>> TraceIndex::Slice(const Range& ran
   return std::shared_ptr<const Slices>(slices);
 }
 
-absl::StatusOr<Mark> TraceIndex::ForEachEvent(const Range& range, const Subject& subject,
-                                              const std::function<bool(const Event&)>& visit) {
+absl::StatusOr<TracePosition> TraceIndex::ForEachEvent(
+    const Range& range, const EventTable& table, const std::function<bool(const Event&)>& visit) {
   const uint64_t from = range.begin[kSteps];
   const uint64_t to = range.end[kSteps];
   if (from >= to) return range.begin;
   bool wanted = true;
-  Scanner scanner =
-      ScannerAt(spool_.StartFor(kSteps, from), from, [&](Scanner& at) -> std::optional<uint64_t> {
-        const uint64_t step = at.mark()[kSteps];
+  Scanner scanner = ScannerAt(
+      restarts_->StartFor(kSteps, from), from, [&](Scanner& at) -> std::optional<uint64_t> {
+        const uint64_t step = at.position()[kSteps];
         if (step == from)
-          at.Watch(subject, [&](const Event& event) { wanted = wanted && visit(event); });
+          at.Watch(table, [&](const Event& event) { wanted = wanted && visit(event); });
         return wanted && step < to ? std::optional(step + 1) : std::nullopt;
       });
-  if (absl::Status status = spool_.Replay(scanner); !status.ok()) return status;
-  return scanner.mark();
+  if (absl::Status status = restarts_->Replay(scanner); !status.ok()) return status;
+  return scanner.position();
 }
 
 }  // namespace startrail::viewer

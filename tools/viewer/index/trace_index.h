@@ -1,4 +1,4 @@
-// One trace, read once into segments of bounded size, and again in small parts where a question
+// One trace, read once into buckets of bounded size, and again in small parts where a question
 // needs more detail. One thread at a time may use it.
 #pragma once
 
@@ -14,7 +14,7 @@
 #include "proto/trace_reader.h"
 #include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/viewer/index/catalog.h"
-#include "tools/viewer/index/spool.h"
+#include "tools/viewer/index/restart_points.h"
 
 namespace startrail::viewer {
 
@@ -26,18 +26,18 @@ struct Collection {
   std::string label;
 };
 
-// Segments that follow one another without a gap.
+// Buckets that follow one another without a gap.
 struct Slices : Range {
-  std::vector<const Segment*> segments;
-  std::vector<Segment> reread;  // those of them that are not the index's
-  bool widened = false;         // beyond the range that was asked for
-  bool coarse = false;          // asking for more detail would give it
+  std::vector<const TimeBucket*> buckets;
+  std::vector<TimeBucket> reread;  // those of them that are not the index's
+  bool widened = false;            // beyond the range that was asked for
+  bool coarse = false;             // asking for more detail would give it
 };
 
 struct IndexLimits {
-  size_t memory = size_t{256} << 20;  // of the segments
-  size_t memo_memory = size_t{128} << 20;
-  uint64_t first_segment_steps = uint64_t{1} << 16;
+  size_t memory = size_t{256} << 20;          // of the buckets
+  size_t segment_memory = size_t{128} << 20;  // of what is known of repeated segments
+  uint64_t first_bucket_steps = uint64_t{1} << 16;
   // The most that one question reads again, if the trace's steps are of the quickest kind.
   uint64_t reread_steps = 100'000'000;
 };
@@ -52,7 +52,9 @@ class TraceIndex {
   // Runs the operation over the reader, as Replay does.
   using Replayer = std::function<void(TraceReader&, Operation&)>;
 
-  explicit TraceIndex(std::unique_ptr<TraceReader> reader, const IndexLimits& limits = {});
+  // To be read again, a stream must have been opened with `save_stream`.
+  explicit TraceIndex(std::unique_ptr<TraceReader> reader, const IndexLimits& limits = {},
+                      RunPart part = {}, SpaceRule spaces = {});
 
   // The one pass over the trace. All that follows may be used after it.
   void Build(const Replayer& replay);
@@ -60,7 +62,7 @@ class TraceIndex {
   const TraceHeader& header() const { return reader_->header(); }
   const Program& program() const { return program_; }
   Catalog& catalog() { return catalog_; }
-  const Mark& end() const { return end_; }
+  const TracePosition& end() const { return end_; }
   const MetricReport& metrics() const { return metrics_; }
   const std::map<MethodId, MethodProfile>& profile() const { return profile_; }
   const std::vector<MethodId>& methods() const { return methods_; }
@@ -69,40 +71,44 @@ class TraceIndex {
   const std::vector<std::string>& notices() const { return notices_; }
 
   // The last place at which the axis is at most `value`; the start for 0.
-  absl::StatusOr<Mark> Locate(Axis axis, uint64_t value);
-  // Without that, Locate gives only the starts of segments.
-  bool can_reread() const { return spool_.status().ok(); }
-  Mark SegmentEndAfter(const Mark& place) const;
+  absl::StatusOr<TracePosition> Locate(Axis axis, uint64_t value);
+  // Without that, Locate gives only the starts of buckets.
+  bool can_reread() const { return can_reread_; }
+  TracePosition BucketEndAfter(const TracePosition& place) const;
   // Covers the range exactly, unless that takes more re-reading than the limit: then its ends move
-  // out to those of the index's segments.
+  // out to those of the index's buckets.
   absl::StatusOr<std::shared_ptr<const Slices>> Slice(const Range& range, bool detail = false);
-  // Hands over the subject's events in order while `visit` gives true. Gives where it stopped.
-  absl::StatusOr<Mark> ForEachEvent(const Range& range, const Subject& subject,
-                                    const std::function<bool(const Event&)>& visit);
+  // Hands over the table's events in order while `visit` gives true. Gives where it stopped.
+  absl::StatusOr<TracePosition> ForEachEvent(const Range& range, const EventTable& table,
+                                             const std::function<bool(const Event&)>& visit);
 
  private:
   class FirstPass;
   class Finisher;
 
-  void Keep(Segment segment);
-  uint64_t SegmentSteps(uint64_t step) const;
+  void Keep(TimeBucket bucket);
+  uint64_t BucketSteps(uint64_t step) const;
   void Note(const Record& record);
   uint64_t StepsToReread(bool detail) const;
   void KeepSlices(const Range& range, bool detail, std::shared_ptr<const Slices> slices);
-  absl::Status Reread(uint64_t from, uint64_t to, uint64_t pieces, std::vector<Segment>& out);
-  Scanner ScannerAt(const Mark& start, uint64_t first_cut, Scanner::OnCut on_cut);
+  absl::Status Reread(uint64_t from, uint64_t to, uint64_t pieces, std::vector<TimeBucket>& out);
+  Scanner ScannerAt(const TracePosition& start, uint64_t first_cut, Scanner::OnCut on_cut);
 
   std::unique_ptr<TraceReader> reader_;
   IndexLimits limits_;
+  const RunPart part_;
+  const SpaceRule spaces_;
   Program program_;
   Catalog catalog_;
-  Spool spool_;
+  std::optional<ChosenThreads> threads_;
+  std::optional<RestartPoints> restarts_;
+  bool can_reread_ = false;
 
-  std::vector<Segment> segments_;
+  std::vector<TimeBucket> buckets_;
   size_t memory_ = 0;
   uint64_t merged_steps_ = 0;
-  uint64_t last_segment_bytes_ = 0;
-  Mark end_{};
+  uint64_t last_bucket_bytes_ = 0;
+  TracePosition end_{};
   uint64_t effort_ = 0;
   std::vector<MethodId> methods_;
   std::vector<Collection> collections_;
@@ -112,7 +118,7 @@ class TraceIndex {
   std::vector<std::string> notices_;
 
   // The views of a page ask about the same range.
-  std::map<std::pair<Axis, uint64_t>, Mark> located_;
+  std::map<std::pair<Axis, uint64_t>, TracePosition> located_;
   std::deque<std::pair<std::tuple<uint64_t, uint64_t, bool>, std::shared_ptr<const Slices>>>
       sliced_;
 };

@@ -13,10 +13,10 @@ namespace startrail::viewer {
 namespace {
 
 // The one that is `preferred`, or else the first.
-const Dimension* DimensionOf(const Subject& subject, const std::string& entity,
+const Dimension* DimensionOf(const EventTable& table, const std::string& entity,
                              const std::string& preferred) {
   const Dimension* chosen = nullptr;
-  for (const Dimension& dimension : subject.dimensions) {
+  for (const Dimension& dimension : table.dimensions) {
     if (dimension.entity != entity) continue;
     if (chosen == nullptr || dimension.name == preferred) chosen = &dimension;
   }
@@ -26,10 +26,10 @@ const Dimension* DimensionOf(const Subject& subject, const std::string& entity,
 // Calls visit(name), perhaps several times for one name, until it gives true. Gives whether it did.
 template <typename Visit>
 bool AnyName(Catalog& catalog, const std::string& entity, Visit visit) {
-  for (Subject* subject : catalog.subjects()) {
-    for (const Dimension& dimension : subject->dimensions) {
+  for (EventTable* table : catalog.tables()) {
+    for (const Dimension& dimension : table->dimensions) {
       if (dimension.entity != entity) continue;
-      if (std::ranges::any_of(catalog.GroupsOf(*subject, dimension).names, visit)) return true;
+      if (std::ranges::any_of(catalog.GroupsOf(*table, dimension).names, visit)) return true;
     }
   }
   return false;
@@ -89,11 +89,11 @@ absl::flat_hash_set<std::string> EntityFilter::MethodsOfPickedSites(Catalog& cat
   return methods;
 }
 
-void EntityFilter::Narrow(Catalog& catalog, Subject& subject, Mask& mask) const {
-  const Dimension* chosen = DimensionOf(subject, entities_.entity, entities_.dimension);
+void EntityFilter::Narrow(Catalog& catalog, EventTable& table, Mask& mask) const {
+  const Dimension* chosen = DimensionOf(table, entities_.entity, entities_.dimension);
   absl::flat_hash_set<std::string> holders;
   if (chosen == nullptr && entities_.entity == "Site") {
-    chosen = DimensionOf(subject, "Method", "");
+    chosen = DimensionOf(table, "Method", "");
     holders = MethodsOfPickedSites(catalog);
     mask.fit = Mask::kByMethod;
   }
@@ -101,13 +101,13 @@ void EntityFilter::Narrow(Catalog& catalog, Subject& subject, Mask& mask) const 
     mask.fit = Mask::kNone;
     return;
   }
-  const Groups& groups = catalog.GroupsOf(subject, *chosen);
+  const Groups& groups = catalog.GroupsOf(table, *chosen);
   std::vector<uint8_t> picked;
   picked.reserve(groups.names.size());
   for (const std::string& name : groups.names) {
     picked.push_back(Picks(name) || holders.contains(name));
   }
-  std::vector<uint8_t>& passes = groups.by_lane ? mask.lanes : mask.keys;
+  std::vector<uint8_t>& passes = groups.by_thread ? mask.threads : mask.keys;
   passes.resize(groups.of_key.size(), 1);
   for (size_t at = 0; at < passes.size(); ++at) passes[at] &= picked[groups.of_key[at]];
 }

@@ -20,7 +20,7 @@ class EntityFilter {
   absl::Status status() const;
   const Selection::Entities& entities() const { return entities_; }
   // Takes the events of other entities out of the mask.
-  void Narrow(Catalog& catalog, Subject& subject, Mask& mask) const;
+  void Narrow(Catalog& catalog, EventTable& table, Mask& mask) const;
   // Says what matches no entity that has an event, with the nearest name; empty if some entity
   // does.
   std::string Unmatched(Catalog& catalog) const;

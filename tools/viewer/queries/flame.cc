@@ -15,13 +15,10 @@ SeriesId ContextSeries(Axis axis) {
   return axis == kBytes ? kContextBytes : kContextCalls;
 }
 
-// Parents come before their children.
-Key ParentOf(const Subject& contexts, Key key) { return contexts.ValueOf(key, 0); }
-
 // The caller and the callee of each call at a selected site, as groups of `methods`.
 absl::flat_hash_set<std::pair<uint32_t, uint32_t>> SelectedCalls(const Query& query,
                                                                  const Groups& methods) {
-  Subject& calls = query.index.catalog().calls();
+  EventTable& calls = query.index.catalog().calls();
   const Mask mask = query.scope.EntityMaskOf(calls);
   const Groups& callers = calls.GroupsOf(*calls.FindDimension("caller"));
   const Groups& callees = calls.GroupsOf(*calls.FindDimension("method"));
@@ -38,7 +35,7 @@ absl::flat_hash_set<std::pair<uint32_t, uint32_t>> SelectedCalls(const Query& qu
 
 // A selected method brings all that it calls, and a selected site what is called there. A removed
 // method takes away only its own cost, or removing java.* would take every thread's stacks.
-Mask StacksOf(const Query& query, Subject& contexts, const Groups& methods) {
+Mask StacksOf(const Query& query, EventTable& contexts, const Groups& methods) {
   Mask mask = query.scope.EntityMaskOf(contexts);
   if (mask.keys.empty() || query.scope.entities()->exclude) return mask;
   const bool of_sites = mask.fit == Mask::kByMethod;
@@ -47,7 +44,7 @@ Mask StacksOf(const Query& query, Subject& contexts, const Groups& methods) {
   mask.keys[Catalog::kRootContext] = mask.keys[Catalog::kOverflowContext] = 0;
   std::vector<uint8_t> with_callees(mask.keys.size());
   for (Key key = 1; key < mask.keys.size(); ++key) {
-    const Key parent = ParentOf(contexts, key);
+    const Key parent = query.index.catalog().context_tree().parent(key);
     with_callees[key] = with_callees[parent] != 0 ||
                         (of_sites ? calls.contains({methods.of_key[parent], methods.of_key[key]})
                                   : mask.keys[key] != 0);
@@ -57,8 +54,9 @@ Mask StacksOf(const Query& query, Subject& contexts, const Groups& methods) {
 }
 
 // Hides the library's frames as the reports do: their cost goes to the application's frame that
-// called them, which also becomes the parent of any callback. Calls of them are no one's.
-void FoldLibrary(Subject& contexts, const Groups& methods, Axis axis, std::vector<Key>& parents,
+// called them, which also becomes the parent of any callback. Calls of the library count for
+// nobody.
+void FoldLibrary(EventTable& contexts, const Groups& methods, Axis axis, std::vector<Key>& parents,
                  std::vector<int64_t>& own) {
   const std::vector<uint8_t>& application = contexts.ApplicationKeys();
   std::vector<Key> shown_as(parents.size(), Catalog::kRootContext);
@@ -77,17 +75,19 @@ void FoldLibrary(Subject& contexts, const Groups& methods, Axis axis, std::vecto
 }  // namespace
 
 absl::StatusOr<Answer> AskFlame(const Query& query) {
-  Subject& contexts = query.index.catalog().contexts();
+  EventTable& contexts = query.index.catalog().contexts();
+  const ContextTree& tree = query.index.catalog().context_tree();
   const Groups& methods = contexts.GroupsOf(contexts.dimensions.front());
   const Mask mask = StacksOf(query, contexts, methods);
   std::vector<int64_t> own(contexts.keys());
-  for (const Segment* segment : query.scope.slices().segments) {
-    segment->ForEach(ContextSeries(query.axis()), [&](Key key, Lane lane, int64_t value) {
-      if (mask.Has(key, lane)) own[key] += value;
-    });
+  for (const TimeBucket* bucket : query.scope.slices().buckets) {
+    bucket->ForEach(ContextSeries(query.axis()),
+                    [&](Key key, ThreadIndex thread_index, int64_t value) {
+                      if (mask.Has(key, thread_index)) own[key] += value;
+                    });
   }
   std::vector<Key> parents(own.size());
-  for (Key key = 0; key < parents.size(); ++key) parents[key] = ParentOf(contexts, key);
+  for (Key key = 0; key < parents.size(); ++key) parents[key] = tree.parent(key);
   if (query.scope.application_only()) {
     FoldLibrary(contexts, methods, query.axis(), parents, own);
   }

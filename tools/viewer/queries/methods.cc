@@ -10,16 +10,16 @@ namespace {
 
 constexpr size_t kMaxMethods = 50'000;
 
-// Names the methods of several subjects alike.
+// Names the methods of several tables alike.
 class MethodGraph {
  public:
   explicit MethodGraph(const Query& query) : query_(query) {}
 
-  void AddMeasure(const char* name, Subject& subject, SeriesId series) {
-    if (query_.index.catalog().Find(subject.name) != &subject) return;
-    const std::vector<uint32_t> method_of = Resolve(subject, "");
-    const Mask mask = query_.scope.MaskOf(subject);
-    const std::vector<int64_t> sums = SumsByKey(subject, series, mask);
+  void AddMeasure(const char* name, EventTable& table, SeriesId series) {
+    if (query_.index.catalog().Find(table.name) != &table) return;
+    const std::vector<uint32_t> method_of = Resolve(table, "");
+    const Mask mask = query_.scope.MaskOf(table);
+    const std::vector<int64_t> sums = SumsByKey(table, series, mask);
     measures_.emplace_back(name);
     std::vector<int64_t>& column = values_.emplace_back(names_.names.size());
     for (Key key = 0; key < sums.size(); ++key) {
@@ -28,7 +28,7 @@ class MethodGraph {
     }
   }
 
-  void AddCalls(Subject& calls) {
+  void AddCalls(EventTable& calls) {
     const std::vector<uint32_t> callers = Resolve(calls, "caller");
     const std::vector<uint32_t> callees = Resolve(calls, "");
     const Mask mask = query_.scope.MaskOf(calls);
@@ -56,7 +56,7 @@ class MethodGraph {
     }
     const Settings all{{}, {{"rows", kMaxMethods}}};
     std::vector<uint32_t> listed =
-        Query{query_.index, query_.subject, all, query_.scope}.PickRows(names_, weights);
+        Query{query_.index, query_.table, all, query_.scope}.PickRows(names_, weights);
     const int64_t shown = std::ssize(listed);
     std::vector<int64_t> row_of(weights.size(), -1);
     for (int64_t row = 0; row < shown; ++row) row_of[listed[row]] = row;
@@ -106,33 +106,33 @@ class MethodGraph {
 
   static bool Passes(const Mask& mask, Key key) { return mask.keys.empty() || mask.keys[key] != 0; }
 
-  // The method of each of the subject's keys. `prefix` is that of its dimensions.
-  std::vector<uint32_t> Resolve(Subject& subject, const std::string& prefix) {
-    const Dimension& dimension = *subject.FindDimension(prefix.empty() ? "method" : prefix);
-    const Groups& methods = subject.GroupsOf(dimension);
+  // The method of each of the table's keys. `prefix` is that of its dimensions.
+  std::vector<uint32_t> Resolve(EventTable& table, const std::string& prefix) {
+    const Dimension& dimension = *table.FindDimension(prefix.empty() ? "method" : prefix);
+    const Groups& methods = table.GroupsOf(dimension);
     const Groups& classes =
-        subject.GroupsOf(*subject.FindDimension(prefix.empty() ? "class" : prefix + " class"));
+        table.GroupsOf(*table.FindDimension(prefix.empty() ? "class" : prefix + " class"));
     std::vector<uint32_t> of_group(methods.names.size(), UINT32_MAX);
     std::vector<uint32_t> of_key;
-    for (Key key = 0; key < subject.keys(); ++key) {
+    for (Key key = 0; key < table.keys(); ++key) {
       uint32_t& method = of_group[methods.of_key[key]];
       if (method == UINT32_MAX) method = names_.Intern(methods.names[methods.of_key[key]]);
       if (method == methods_.size()) {
         methods_.push_back({classes.names[classes.of_key[key]],
-                            dimension.is_application(subject.ValueOf(key, dimension.column))});
+                            dimension.is_application(table.ValueOf(key, dimension.column))});
       }
       of_key.push_back(method);
     }
     return of_key;
   }
 
-  // Takes only the mask's lanes into account.
-  std::vector<int64_t> SumsByKey(Subject& subject, SeriesId series, const Mask& mask) const {
-    const Mask threads{.keys = {}, .lanes = mask.lanes};
-    std::vector<int64_t> sums(subject.keys());
-    for (const Segment* segment : query_.scope.slices().segments) {
-      segment->ForEach(series, [&](Key key, Lane lane, int64_t value) {
-        if (threads.Has(key, lane)) sums[key] += value;
+  // Takes only the mask's threads into account.
+  std::vector<int64_t> SumsByKey(EventTable& table, SeriesId series, const Mask& mask) const {
+    const Mask threads{.keys = {}, .threads = mask.threads};
+    std::vector<int64_t> sums(table.keys());
+    for (const TimeBucket* bucket : query_.scope.slices().buckets) {
+      bucket->ForEach(series, [&](Key key, ThreadIndex thread_index, int64_t value) {
+        if (threads.Has(key, thread_index)) sums[key] += value;
       });
     }
     return sums;

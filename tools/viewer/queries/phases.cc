@@ -20,10 +20,10 @@ std::vector<Activity> ActivitiesOf(const Query& query, const std::vector<Column>
   std::vector<Activity> activities;
   absl::flat_hash_map<uint32_t, float> counts;
   for (const Column& column : columns) {
-    for (const Segment* segment : column.segments) {
-      segment->ForEach(query.series(), [&](Key key, Lane lane, int64_t value) {
-        if (mask.Has(key, lane))
-          counts[groups.Of(key, lane)] += static_cast<float>(std::abs(value));
+    for (const TimeBucket* bucket : column.buckets) {
+      bucket->ForEach(query.series(), [&](Key key, ThreadIndex thread_index, int64_t value) {
+        if (mask.Has(key, thread_index))
+          counts[groups.Of(key, thread_index)] += static_cast<float>(std::abs(value));
       });
     }
     activities.push_back({column, {counts.begin(), counts.end()}});
@@ -34,8 +34,9 @@ std::vector<Activity> ActivitiesOf(const Query& query, const std::vector<Column>
 }
 
 // Reads `around` again in ever finer pieces, as far as the index's limit allows.
-absl::StatusOr<Mark> ExactLine(const Query& query, const Mask& mask, Range around, Mark line,
-                               const EntityValues& before, const EntityValues& after) {
+absl::StatusOr<TracePosition> ExactLine(const Query& query, const Mask& mask, Range around,
+                                        TracePosition line, const EntityValues& before,
+                                        const EntityValues& after) {
   for (uint64_t last_steps = UINT64_MAX; around.steps() < last_steps;) {
     last_steps = around.steps();
     const absl::StatusOr<std::shared_ptr<const Slices>> slices = query.index.Slice(around);
@@ -54,12 +55,12 @@ absl::StatusOr<Mark> ExactLine(const Query& query, const Mask& mask, Range aroun
 
 // The activities that come before the application's first event.
 size_t StartUp(const Query& query, const std::vector<Column>& columns) {
-  const std::vector<uint8_t>& application = query.subject.ApplicationKeys();
+  const std::vector<uint8_t>& application = query.table.ApplicationKeys();
   for (size_t at = 0; at < columns.size() && !application.empty(); ++at) {
     bool found = false;
-    for (const Segment* segment : columns[at].segments) {
-      segment->ForEach(query.subject.measures.front().series,
-                       [&](Key key, Lane, int64_t) { found |= application[key] != 0; });
+    for (const TimeBucket* bucket : columns[at].buckets) {
+      bucket->ForEach(query.table.measures.front().series,
+                      [&](Key key, ThreadIndex, int64_t) { found |= application[key] != 0; });
     }
     if (found) return at;
   }
@@ -105,12 +106,12 @@ absl::StatusOr<Answer> AskPhases(const Query& query) {
   const bool by_similarity = query.settings.Text("detector") == "hotspot";
   const Scope* watched = by_similarity ? &query.scope : query.highlight;
   if (!by_similarity) {
-    const Mask selected = watched != nullptr ? watched->EntityMaskOf(query.subject) : Mask();
-    if (selected.keys.empty() && selected.lanes.empty()) {
+    const Mask selected = watched != nullptr ? watched->EntityMaskOf(query.table) : Mask();
+    if (selected.keys.empty() && selected.threads.empty()) {
       return absl::FailedPreconditionError("First select entities that this view's events have.");
     }
   }
-  const Mask mask = watched->MaskOf(query.subject);
+  const Mask mask = watched->MaskOf(query.table);
   const std::vector<Column> columns = query.Columns(query.settings.Number("intervals", 1) *
                                                     (by_similarity ? kActivitiesPerInterval : 1));
   const std::vector<Activity> activities = ActivitiesOf(query, columns, mask);
@@ -120,7 +121,7 @@ absl::StatusOr<Answer> AskPhases(const Query& query) {
   edges.insert(edges.begin(), 0);
   edges.push_back(run.size());
 
-  std::vector<Mark> lines;
+  std::vector<TracePosition> lines;
   size_t idle = 0;
   std::span<const Activity> before;
   for (size_t i = 0; i + 1 < edges.size(); ++i) {
@@ -133,8 +134,8 @@ absl::StatusOr<Answer> AskPhases(const Query& query) {
       Range around{before.last(std::max<size_t>(MarginOf(before), 1)).front().begin,
                    after.first(std::max<size_t>(MarginOf(after), 1)).back().end};
       if (!lines.empty()) around.begin = std::max(around.begin, lines.back());
-      const absl::StatusOr<Mark> line = ExactLine(query, mask, around, after.front().begin,
-                                                  InnerRates(before), InnerRates(after));
+      const absl::StatusOr<TracePosition> line = ExactLine(query, mask, around, after.front().begin,
+                                                           InnerRates(before), InnerRates(after));
       if (!line.ok()) return line.status();
       lines.push_back(*line);
     }

@@ -9,8 +9,7 @@ namespace {
 void AddHighlight(const Query& query, Answer& answer) {
   const Slices& slices = query.highlight->slices();
   const Groups& groups = query.GroupsBy("by");
-  const std::vector<int64_t> totals =
-      query.highlight->Totals(query.subject, query.series(), groups);
+  const std::vector<int64_t> totals = query.highlight->Totals(query.table, query.series(), groups);
   std::vector<int64_t> selected;
   for (const std::string& name : answer.rows) {
     const auto group = groups.by_name.find(name);
@@ -38,12 +37,12 @@ std::optional<Axis> FindAxis(const std::string& name) {
 }
 
 const Groups& Query::GroupsBy(const std::string& setting) const {
-  const Dimension* dimension = subject.FindDimension(settings.Text(setting));
-  return index.catalog().GroupsOf(subject, dimension ? *dimension : subject.dimensions.front());
+  const Dimension* dimension = table.FindDimension(settings.Text(setting));
+  return index.catalog().GroupsOf(table, dimension ? *dimension : table.dimensions.front());
 }
 
 SeriesId Query::series() const {
-  return subject.FindMeasure(settings.Text("measure")).value_or(subject.measures.front().series);
+  return table.FindMeasure(settings.Text("measure")).value_or(table.measures.front().series);
 }
 
 Axis Query::axis() const { return FindAxis(settings.Text("axis")).value_or(kSteps); }
@@ -52,12 +51,12 @@ std::vector<Column> ColumnsOf(const Slices& slices, Axis along, size_t count) {
   const uint64_t length = std::max<uint64_t>(slices.end[along] - slices.begin[along], 1);
   std::vector<Column> columns;
   size_t last_bin = SIZE_MAX;
-  for (const Segment* segment : slices.segments) {
-    const unsigned __int128 start = segment->begin[along] - slices.begin[along];
+  for (const TimeBucket* bucket : slices.buckets) {
+    const unsigned __int128 start = bucket->begin[along] - slices.begin[along];
     const size_t bin = std::min<uint64_t>(start * count / length, count - 1);
-    if (std::exchange(last_bin, bin) != bin) columns.emplace_back().begin = segment->begin;
-    columns.back().end = segment->end;
-    columns.back().segments.push_back(segment);
+    if (std::exchange(last_bin, bin) != bin) columns.emplace_back().begin = bucket->begin;
+    columns.back().end = bucket->end;
+    columns.back().buckets.push_back(bucket);
   }
   return columns;
 }
@@ -81,8 +80,8 @@ std::vector<uint32_t> Query::PickRows(const Groups& groups,
   return picked;
 }
 
-std::vector<Mark> EdgesOf(const std::vector<Column>& columns) {
-  std::vector<Mark> edges;
+std::vector<TracePosition> EdgesOf(const std::vector<Column>& columns) {
+  std::vector<TracePosition> edges;
   edges.reserve(columns.size() + 1);
   for (const Column& column : columns) edges.push_back(column.begin);
   if (!columns.empty()) edges.push_back(columns.back().end);
@@ -106,7 +105,7 @@ absl::StatusOr<Answer> Ask(const std::string& name, const Query& query) {
   absl::StatusOr<Answer> answer = found->second(query);
   if (!answer.ok()) return answer;
   const Slices& slices = query.scope.slices();
-  const Mask::Fit fit = answer->fit ? *answer->fit : query.scope.EntityMaskOf(query.subject).fit;
+  const Mask::Fit fit = answer->fit ? *answer->fit : query.scope.EntityMaskOf(query.table).fit;
   std::string unmatched = query.scope.Unmatched();
   if (unmatched.empty() && query.highlight != nullptr) unmatched = query.highlight->Unmatched();
   answer->data.Add("rows", answer->rows)

@@ -24,9 +24,9 @@ struct Settings {
   uint64_t Number(const std::string& name, uint64_t absent = 0) const;
 };
 
-// Neighbouring segments that are drawn as one.
+// Neighbouring buckets that are drawn as one.
 struct Column : Range {
-  std::vector<const Segment*> segments;
+  std::vector<const TimeBucket*> buckets;
 };
 
 // At most `count`, about equally long on the axis.
@@ -34,14 +34,14 @@ std::vector<Column> ColumnsOf(const Slices& slices, Axis along, size_t count);
 
 struct Query {
   TraceIndex& index;
-  Subject& subject;
+  EventTable& table;
   const Settings& settings;
   const Scope& scope;
   const Scope* highlight = nullptr;
   // Where set, these are the rows, so that several traces share an axis.
   const std::vector<std::string>* rows = nullptr;
 
-  // By the dimension that a setting names; without one, by the subject's first.
+  // By the dimension that a setting names; without one, by the table's first.
   const Groups& GroupsBy(const std::string& setting) const;
   SeriesId series() const;
   Axis axis() const;
@@ -55,12 +55,12 @@ struct Query {
 struct Answer {
   JsonObject data;
   std::vector<std::string> rows;  // the entities that it shows
-  // How well the filter fits, where the query's subject does not tell.
+  // How well the filter fits, where the query's table does not tell.
   std::optional<Mask::Fit> fit = std::nullopt;
 };
 
 std::optional<Axis> FindAxis(const std::string& name);
-std::vector<Mark> EdgesOf(const std::vector<Column>& columns);
+std::vector<TracePosition> EdgesOf(const std::vector<Column>& columns);
 
 // Gives each group that an answer mentions a small number.
 class RowNumbers {

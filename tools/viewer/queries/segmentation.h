@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/viewer/index/mark.h"
+#include "tools/viewer/index/trace_position.h"
 
 namespace startrail::viewer {
 

@@ -30,11 +30,12 @@ absl::StatusOr<Scope> Scope::Open(TraceIndex& index, const Selection& selection)
                                         std::string(kAxisNames[time->axis]) +
                                         ", of which this trace has none.");
     }
-    const absl::StatusOr<Mark> begin = index.Locate(time->axis, time->from);
-    const absl::StatusOr<Mark> end = index.Locate(time->axis, std::max(time->from, time->to));
+    const absl::StatusOr<TracePosition> begin = index.Locate(time->axis, time->from);
+    const absl::StatusOr<TracePosition> end =
+        index.Locate(time->axis, std::max(time->from, time->to));
     if (!begin.ok() || !end.ok()) return begin.ok() ? end.status() : begin.status();
     range = {*begin, *end};
-    if (!index.can_reread()) range.end = index.SegmentEndAfter(*end);
+    if (!index.can_reread()) range.end = index.BucketEndAfter(*end);
   }
   absl::StatusOr<std::shared_ptr<const Slices>> slices =
       index.Slice(range, selection.time && selection.time->detail);
@@ -50,16 +51,16 @@ const Selection::Entities* Scope::entities() const {
   return nullptr;
 }
 
-Mask Scope::EntityMaskOf(Subject& subject) const {
+Mask Scope::EntityMaskOf(EventTable& table) const {
   Mask mask;
-  for (const auto& filter : filters_) filter->Narrow(*catalog_, subject, mask);
+  for (const auto& filter : filters_) filter->Narrow(*catalog_, table, mask);
   return mask;
 }
 
-Mask Scope::MaskOf(Subject& subject) const {
-  Mask mask = EntityMaskOf(subject);
+Mask Scope::MaskOf(EventTable& table) const {
+  Mask mask = EntityMaskOf(table);
   if (!application_only_) return mask;
-  const std::vector<uint8_t>& application = subject.ApplicationKeys();
+  const std::vector<uint8_t>& application = table.ApplicationKeys();
   if (mask.keys.empty()) mask.keys = application;
   for (Key key = 0; key < application.size(); ++key) mask.keys[key] &= application[key];
   return mask;
@@ -74,9 +75,9 @@ std::string Scope::Unmatched() const {
 
 std::vector<int64_t> Scope::Totals(const Mask& mask, SeriesId series, const Groups& groups) const {
   std::vector<int64_t> totals(groups.names.size());
-  for (const Segment* segment : slices_->segments) {
-    segment->ForEach(series, [&](Key key, Lane lane, int64_t value) {
-      if (mask.Has(key, lane)) totals[groups.Of(key, lane)] += value;
+  for (const TimeBucket* bucket : slices_->buckets) {
+    bucket->ForEach(series, [&](Key key, ThreadIndex thread_index, int64_t value) {
+      if (mask.Has(key, thread_index)) totals[groups.Of(key, thread_index)] += value;
     });
   }
   return totals;

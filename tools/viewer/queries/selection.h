@@ -24,7 +24,7 @@ struct Selection {
   // By name, so that they mean the same in every trace.
   struct Entities {
     std::string entity;              // such as Method
-    std::string dimension;           // where a subject has several of that entity
+    std::string dimension;           // where a table has several of that entity
     std::vector<std::string> names;  // all, if there is none
     std::string pattern;             // a regular expression that they must contain
     bool exclude = false;            // or must not
@@ -38,21 +38,21 @@ struct Selection {
   bool application_only = false;  // has no effect on a trace without application code
 };
 
-// The events of one subject that belong to some entities.
+// The events of one table that belong to some entities.
 struct Mask {
   enum Fit : uint8_t {
     kExact,
-    kByMethod,  // the subject has no sites, so the methods that hold them stand in
-    kNone,      // the subject has no such entities, and so all events pass
+    kByMethod,  // the table has no sites, so the methods that hold them stand in
+    kNone,      // the table has no such entities, and so all events pass
   };
 
   Fit fit = kExact;
   // Each is empty for all.
   std::vector<uint8_t> keys;
-  std::vector<uint8_t> lanes;
+  std::vector<uint8_t> threads;
 
-  bool Has(Key key, Lane lane) const {
-    return (keys.empty() || keys[key] != 0) && (lanes.empty() || lanes[lane] != 0);
+  bool Has(Key key, ThreadIndex thread_index) const {
+    return (keys.empty() || keys[key] != 0) && (threads.empty() || threads[thread_index] != 0);
   }
 };
 
@@ -65,12 +65,12 @@ class Scope {
   bool application_only() const { return application_only_; }
   // What is selected apart from threads; null for nothing.
   const Selection::Entities* entities() const;
-  Mask MaskOf(Subject& subject) const;
+  Mask MaskOf(EventTable& table) const;
   // The same, but with the library's events even if only the application is selected.
-  Mask EntityMaskOf(Subject& subject) const;
+  Mask EntityMaskOf(EventTable& table) const;
   // The sum of a series for each group.
-  std::vector<int64_t> Totals(Subject& subject, SeriesId series, const Groups& groups) const {
-    return Totals(MaskOf(subject), series, groups);
+  std::vector<int64_t> Totals(EventTable& table, SeriesId series, const Groups& groups) const {
+    return Totals(MaskOf(table), series, groups);
   }
   std::vector<int64_t> Totals(const Mask& mask, SeriesId series, const Groups& groups) const;
   // Says which names or expression match nothing in the whole trace; empty if none is so.

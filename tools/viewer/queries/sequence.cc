@@ -37,10 +37,12 @@ std::vector<GroupSet> SetsOf(const Query& query, const std::vector<Column>& colu
   const Groups& groups = query.GroupsBy("by");
   std::vector<GroupSet> sets(columns.size(), GroupSet(groups.names.size()));
   for (size_t index = 0; index < columns.size(); ++index) {
-    for (const Segment* segment : columns[index].segments) {
-      segment->ForEach(query.subject.measures.front().series, [&](Key key, Lane lane, int64_t) {
-        if (mask.Has(key, lane)) sets[index].Add(groups.Of(key, lane));
-      });
+    for (const TimeBucket* bucket : columns[index].buckets) {
+      bucket->ForEach(query.table.measures.front().series,
+                      [&](Key key, ThreadIndex thread_index, int64_t) {
+                        if (mask.Has(key, thread_index))
+                          sets[index].Add(groups.Of(key, thread_index));
+                      });
     }
   }
   return sets;
@@ -65,40 +67,42 @@ std::vector<std::vector<int>> MatchSets(const std::vector<GroupSet>& sets) {
 }
 
 int64_t CountEvents(const Query& query) {
-  const std::vector<int64_t> totals = query.scope.Totals(
-      query.subject, query.subject.measures.front().series, query.GroupsBy("by"));
+  const std::vector<int64_t> totals =
+      query.scope.Totals(query.table, query.table.measures.front().series, query.GroupsBy("by"));
   return std::accumulate(totals.begin(), totals.end(), int64_t{0});
 }
 
-// Hands over up to `limit` of the scope's events, and gives the place after the last. Segments
+// Hands over up to `limit` of the scope's events, and gives the place after the last. Buckets
 // without any are skipped, so that rare events are found too.
-absl::StatusOr<Mark> FirstEvents(const Query& query, size_t limit,
-                                 const std::function<void(const Event&)>& take) {
-  const Mask mask = query.scope.MaskOf(query.subject);
+absl::StatusOr<TracePosition> FirstEvents(const Query& query, size_t limit,
+                                          const std::function<void(const Event&)>& take) {
+  const Mask mask = query.scope.MaskOf(query.table);
   const Slices& slices = query.scope.slices();
   size_t taken = 0;
-  Mark reached = slices.begin;
+  TracePosition reached = slices.begin;
   uint64_t budget = TraceIndex::kEventSteps;
-  for (auto next = slices.segments.begin(); next != slices.segments.end() && taken < limit;) {
-    const auto has_events = [&](const Segment* segment) {
+  for (auto next = slices.buckets.begin(); next != slices.buckets.end() && taken < limit;) {
+    const auto has_events = [&](const TimeBucket* bucket) {
       bool found = false;
-      segment->ForEach(query.subject.measures.front().series,
-                       [&](Key key, Lane lane, int64_t) { found |= mask.Has(key, lane); });
+      bucket->ForEach(query.table.measures.front().series,
+                      [&](Key key, ThreadIndex thread_index, int64_t) {
+                        found |= mask.Has(key, thread_index);
+                      });
       return found;
     };
-    next = std::find_if(next, slices.segments.end(), has_events);
-    if (next == slices.segments.end() || budget == 0) break;
+    next = std::find_if(next, slices.buckets.end(), has_events);
+    if (next == slices.buckets.end() || budget == 0) break;
     Range range = **next;
     // A short gap is cheaper to read than to skip.
-    for (++next; next != slices.segments.end() && range.steps() < budget; ++next) {
+    for (++next; next != slices.buckets.end() && range.steps() < budget; ++next) {
       if ((*next)->begin[kSteps] - range.end[kSteps] > TraceIndex::kStepsToStart) break;
       if (has_events(*next)) range.end = (*next)->end;
     }
     range.end[kSteps] = std::min(range.end[kSteps], range.begin[kSteps] + budget);
     budget -= std::min(budget, range.steps() + TraceIndex::kStepsToStart);
-    const absl::StatusOr<Mark> end =
-        query.index.ForEachEvent(range, query.subject, [&](const Event& event) {
-          if (!mask.Has(event.key, event.lane)) return true;
+    const absl::StatusOr<TracePosition> end =
+        query.index.ForEachEvent(range, query.table, [&](const Event& event) {
+          if (!mask.Has(event.key, event.thread_index)) return true;
           take(event);
           return ++taken < limit;
         });
@@ -115,13 +119,13 @@ absl::StatusOr<Answer> AskEvents(const Query& query) {
   RowNumbers rows(groups);
   RowNumbers threads(query.index.catalog().Threads());
   std::vector<std::array<int64_t, 4>> events;
-  std::vector<Mark> edges;
-  const absl::StatusOr<Mark> end =
+  std::vector<TracePosition> edges;
+  const absl::StatusOr<TracePosition> end =
       FirstEvents(query, query.settings.Number("events", 1), [&](const Event& event) {
-        events.push_back({rows.Of(groups.Of(event.key, event.lane)),
-                          threads.Of(query.index.catalog().Threads().Of(0, event.lane)),
+        events.push_back({rows.Of(groups.Of(event.key, event.thread_index)),
+                          threads.Of(query.index.catalog().Threads().Of(0, event.thread_index)),
                           event.missed ? 1 : 0, event.offset ? *event.offset : -1});
-        edges.push_back(event.mark);
+        edges.push_back(event.position);
       });
   if (!end.ok()) return end.status();
   edges.push_back(*end);
@@ -143,7 +147,7 @@ absl::StatusOr<Answer> AskDotplot(const Query& query) {
   if (matching == "unordered" && interval == 0) {
     const std::vector<Column> columns = query.Columns(kDotplotSide);
     answer.data.Add("edges", EdgesOf(columns))
-        .Add("match", MatchSets(SetsOf(query, columns, query.scope.MaskOf(query.subject))))
+        .Add("match", MatchSets(SetsOf(query, columns, query.scope.MaskOf(query.table))))
         .Add("interval", 0)
         .Add("covered", total)
         .Add("sequence", std::vector<int>());
@@ -151,12 +155,12 @@ absl::StatusOr<Answer> AskDotplot(const Query& query) {
   }
   if (interval == 0) interval = (std::min<size_t>(total, kMaxDotplotEvents) - 1) / kDotplotSide + 1;
   std::vector<uint32_t> sequence;
-  std::vector<Mark> edges;
+  std::vector<TracePosition> edges;
   RowNumbers rows(groups);
   const size_t limit = total == 0 ? 0 : std::min(interval * kDotplotSide, kMaxDotplotEvents);
-  const absl::StatusOr<Mark> end = FirstEvents(query, limit, [&](const Event& event) {
-    if (sequence.size() % interval == 0) edges.push_back(event.mark);
-    sequence.push_back(rows.Of(groups.Of(event.key, event.lane)));
+  const absl::StatusOr<TracePosition> end = FirstEvents(query, limit, [&](const Event& event) {
+    if (sequence.size() % interval == 0) edges.push_back(event.position);
+    sequence.push_back(rows.Of(groups.Of(event.key, event.thread_index)));
   });
   if (!end.ok()) return end.status();
   const size_t side = edges.size();

@@ -13,18 +13,18 @@ constexpr size_t kMaxCollectionsShown = 2000;
 
 enum StackState : uint8_t { kCalled = 1, kActive = 2, kWaiting = 4 };
 
-// One series of one subject, whose groups are matched to the rows by name.
+// One series of one table, whose groups are matched to the rows by name.
 class Layer {
  public:
-  Layer(const Query& query, Subject& subject, SeriesId series)
-      : query_(query), subject_(subject), series_(series), mask_(query.scope.MaskOf(subject)) {
-    const Dimension* by = subject.FindDimension(query.settings.Text("by"));
-    groups_ = &query.index.catalog().GroupsOf(subject, by ? *by : subject.dimensions.front());
+  Layer(const Query& query, EventTable& table, SeriesId series)
+      : query_(query), table_(table), series_(series), mask_(query.scope.MaskOf(table)) {
+    const Dimension* by = table.FindDimension(query.settings.Text("by"));
+    groups_ = &query.index.catalog().GroupsOf(table, by ? *by : table.dimensions.front());
   }
 
   // Adds each group's share of the total, in parts per billion, to its weight.
   void Weigh(Groups& all, std::vector<int64_t>& weights) const {
-    const std::vector<int64_t> totals = query_.scope.Totals(subject_, series_, *groups_);
+    const std::vector<int64_t> totals = query_.scope.Totals(table_, series_, *groups_);
     const double sum = std::accumulate(totals.begin(), totals.end(), 0.0);
     for (size_t group = 0; group < totals.size(); ++group) {
       if (totals[group] == 0) continue;
@@ -42,20 +42,20 @@ class Layer {
     }
   }
 
-  // Calls visit(row, lane, value).
+  // Calls visit(row, thread, value).
   template <typename Visit>
   void ForEach(const Column& column, Visit visit) const {
-    for (const Segment* segment : column.segments) {
-      segment->ForEach(series_, [&](Key key, Lane lane, int64_t value) {
-        const int row = row_of_[groups_->Of(key, lane)];
-        if (row >= 0 && mask_.Has(key, lane)) visit(row, lane, value);
+    for (const TimeBucket* bucket : column.buckets) {
+      bucket->ForEach(series_, [&](Key key, ThreadIndex thread_index, int64_t value) {
+        const int row = row_of_[groups_->Of(key, thread_index)];
+        if (row >= 0 && mask_.Has(key, thread_index)) visit(row, thread_index, value);
       });
     }
   }
 
  private:
   const Query& query_;
-  Subject& subject_;
+  EventTable& table_;
   SeriesId series_;
   Mask mask_;
   const Groups* groups_;
@@ -65,31 +65,31 @@ class Layer {
 // The thread with the most in each row.
 void PaintThreads(const Query& query, const Layer& layer, const Column& column, RowNumbers& threads,
                   std::vector<int64_t>& paint) {
-  std::map<Lane, std::vector<int64_t>> by_lane;
-  layer.ForEach(column, [&](int row, Lane lane, int64_t value) {
-    std::vector<int64_t>& sums = by_lane[lane];
+  std::map<ThreadIndex, std::vector<int64_t>> by_thread;
+  layer.ForEach(column, [&](int row, ThreadIndex thread_index, int64_t value) {
+    std::vector<int64_t>& sums = by_thread[thread_index];
     sums.resize(paint.size());
     sums[row] += value;
   });
   std::vector<int64_t> most(paint.size(), INT64_MIN);
-  for (const auto& [lane, sums] : by_lane) {
+  for (const auto& [thread_index, sums] : by_thread) {
     for (size_t row = 0; row < sums.size(); ++row) {
       if (sums[row] == 0 || sums[row] <= most[row]) continue;
       most[row] = sums[row];
-      paint[row] = threads.Of(query.index.catalog().Threads().Of(0, lane));
+      paint[row] = threads.Of(query.index.catalog().Threads().Of(0, thread_index));
     }
   }
 }
 
-// Where a clock reading falls on the query's axis, to within a segment.
+// Where a clock reading falls on the query's axis, to within a bucket.
 uint64_t PlaceOf(const Query& query, uint64_t time) {
   const Slices& slices = query.scope.slices();
   const Axis axis = query.axis();
   if (axis == kClock) return time;
-  const auto segment = std::ranges::partition_point(
-      slices.segments, [&](const Segment* candidate) { return candidate->end[kClock] < time; });
-  if (segment == slices.segments.end()) return slices.end[axis];
-  const Range& range = **segment;
+  const auto bucket = std::ranges::partition_point(
+      slices.buckets, [&](const TimeBucket* candidate) { return candidate->end[kClock] < time; });
+  if (bucket == slices.buckets.end()) return slices.end[axis];
+  const Range& range = **bucket;
   if (time <= range.begin[kClock]) return range.begin[axis];
   const unsigned __int128 length = range.end[axis] - range.begin[axis];
   return range.begin[axis] +
@@ -101,7 +101,7 @@ uint64_t PlaceOf(const Query& query, uint64_t time) {
 absl::StatusOr<Answer> AskSeries(const Query& query) {
   Catalog& catalog = query.index.catalog();
   const std::string painter = query.settings.Text("paint");
-  std::vector<Layer> layers = {{query, query.subject, query.series()}};
+  std::vector<Layer> layers = {{query, query.table, query.series()}};
   const Groups* groups = &query.GroupsBy("by");
   Groups on_stacks;
   std::vector<int64_t> weights;
@@ -111,10 +111,10 @@ absl::StatusOr<Answer> AskSeries(const Query& query) {
     for (const Layer& layer : layers) layer.Weigh(on_stacks, weights);
     groups = &on_stacks;
   } else {
-    const std::optional<SeriesId> misses = query.subject.FindMeasure("misses");
-    if (painter == "prediction" && misses) layers.emplace_back(query, query.subject, *misses);
+    const std::optional<SeriesId> misses = query.table.FindMeasure("misses");
+    if (painter == "prediction" && misses) layers.emplace_back(query, query.table, *misses);
     const bool by_misses = layers.size() > 1 && query.settings.Text("pick") == "most missed";
-    weights = query.scope.Totals(query.subject, by_misses ? *misses : query.series(), *groups);
+    weights = query.scope.Totals(query.table, by_misses ? *misses : query.series(), *groups);
   }
   Answer answer;
   for (const uint32_t group : query.PickRows(*groups, weights)) {
@@ -130,15 +130,15 @@ absl::StatusOr<Answer> AskSeries(const Query& query) {
     const Column& column = columns[index];
     std::vector<int64_t> values(answer.rows.size());
     std::vector<int64_t> paint(answer.rows.size());
-    layers[0].ForEach(column, [&](int row, Lane, int64_t value) { values[row] += value; });
+    layers[0].ForEach(column, [&](int row, ThreadIndex, int64_t value) { values[row] += value; });
     if (painter == "thread") {
       PaintThreads(query, layers[0], column, threads, paint);
     } else if (painter == "stack") {
       for (size_t row = 0; row < values.size(); ++row) paint[row] = values[row] != 0 ? kCalled : 0;
-      layers[1].ForEach(column, [&](int row, Lane, int64_t) { paint[row] |= kActive; });
-      layers[2].ForEach(column, [&](int row, Lane, int64_t) { paint[row] |= kWaiting; });
+      layers[1].ForEach(column, [&](int row, ThreadIndex, int64_t) { paint[row] |= kActive; });
+      layers[2].ForEach(column, [&](int row, ThreadIndex, int64_t) { paint[row] |= kWaiting; });
     } else if (layers.size() > 1) {
-      layers[1].ForEach(column, [&](int row, Lane, int64_t value) { paint[row] += value; });
+      layers[1].ForEach(column, [&](int row, ThreadIndex, int64_t value) { paint[row] += value; });
     }
     for (size_t row = 0; row < values.size(); ++row) {
       if (values[row] == 0 && paint[row] == 0) continue;

@@ -12,24 +12,24 @@ constexpr size_t kStackColumns = 600;
 
 absl::StatusOr<Answer> AskStacks(const Query& query) {
   Catalog& catalog = query.index.catalog();
-  Subject& instructions = catalog.instructions();
+  EventTable& instructions = catalog.instructions();
   const auto key_of = [&](const SampledFrame& frame) {
     return instructions.Pair(static_cast<uint64_t>(frame.method), 0);
   };
   // The masks must know the frame that has just returned, which may have no key yet.
-  for (const Segment* segment : query.scope.slices().segments) {
-    if (!segment->stack.empty()) key_of(segment->stack.back());
+  for (const TimeBucket* bucket : query.scope.slices().buckets) {
+    if (!bucket->stack.empty()) key_of(bucket->stack.back());
   }
   const Mask mask = query.scope.EntityMaskOf(instructions);
   const std::vector<uint8_t>& application = instructions.ApplicationKeys();
   const bool removes = query.scope.entities() != nullptr && query.scope.entities()->exclude;
-  const auto shown_frames = [&](const Segment& segment) {
+  const auto shown_frames = [&](const TimeBucket& bucket) {
     const auto passes = [&](const SampledFrame& frame) {
-      return mask.Has(key_of(frame), segment.lane);
+      return mask.Has(key_of(frame), bucket.thread_index);
     };
     std::vector<SampledFrame> frames;
-    if (!std::ranges::any_of(segment.stack, passes)) return frames;
-    for (const SampledFrame& frame : segment.stack) {
+    if (!std::ranges::any_of(bucket.stack, passes)) return frames;
+    for (const SampledFrame& frame : bucket.stack) {
       if (query.scope.application_only() && application[key_of(frame)] == 0) continue;
       if (!removes || passes(frame)) frames.push_back(frame);
     }
@@ -41,35 +41,38 @@ absl::StatusOr<Answer> AskStacks(const Query& query) {
   RowNumbers rows(methods);
   RowNumbers threads(catalog.Threads());
   std::vector<std::vector<uint32_t>> stacks(columns.size());
-  std::vector<int64_t> lanes(columns.size(), -1);
+  std::vector<int64_t> thread_indexes(columns.size(), -1);
   std::vector<size_t> continued(columns.size());
-  const Segment* before = nullptr;
+  const TimeBucket* before = nullptr;
   for (size_t index = 0; index < columns.size(); ++index) {
-    const Segment* sample = nullptr;
+    const TimeBucket* sample = nullptr;
     std::vector<SampledFrame> frames;
-    for (const Segment* segment : columns[index].segments) {
-      std::vector<SampledFrame> shown = shown_frames(*segment);
+    for (const TimeBucket* bucket : columns[index].buckets) {
+      std::vector<SampledFrame> shown = shown_frames(*bucket);
       if (shown.empty()) continue;
-      // Zoomed in, one step makes the call that the column stands for, and those after it leave.
+      // A column shows its last sample. But where the buckets are single steps it shows the
+      // deepest, as the steps after a call may only return from it.
       if (sample == nullptr || sample->steps() > 1 || shown.size() > frames.size()) {
-        sample = segment;
+        sample = bucket;
         frames = std::move(shown);
       }
     }
     for (const SampledFrame& frame : frames) {
       stacks[index].push_back(rows.Of(methods.of_key[key_of(frame)]));
-      if (before != nullptr && before->lane == sample->lane && frame.since <= before->end[kSteps]) {
+      if (before != nullptr && before->thread_index == sample->thread_index &&
+          frame.since <= before->end[kSteps]) {
         ++continued[index];
       }
     }
-    if (sample != nullptr) lanes[index] = threads.Of(catalog.Threads().Of(0, sample->lane));
+    if (sample != nullptr)
+      thread_indexes[index] = threads.Of(catalog.Threads().Of(0, sample->thread_index));
     before = sample;
   }
   Answer answer{{}, rows.names(), mask.fit};
   answer.data.Add("edges", EdgesOf(columns))
       .Add("stacks", stacks)
       .Add("continued", continued)
-      .Add("lanes", lanes)
+      .Add("lanes", thread_indexes)
       .Add("threads", threads.names());
   return answer;
 }

@@ -24,19 +24,18 @@ void KeepWholeRows(std::vector<std::array<int64_t, 3>>& pairs, size_t rows, size
 
 absl::StatusOr<Answer> AskTotals(const Query& query) {
   const Groups& groups = query.GroupsBy("by");
-  const std::vector<int64_t> weights = query.scope.Totals(query.subject, query.series(), groups);
+  const std::vector<int64_t> weights = query.scope.Totals(query.table, query.series(), groups);
   // A row that another trace asks for needs its other amounts, even where this one is zero.
-  const SeriesId count = query.subject.measures.front().series;
+  const SeriesId count = query.table.measures.front().series;
   const std::vector<uint32_t> rows = query.PickRows(
-      groups, query.rows != nullptr ? query.scope.Totals(query.subject, count, groups) : weights);
+      groups, query.rows != nullptr ? query.scope.Totals(query.table, count, groups) : weights);
   Answer answer;
   for (const uint32_t group : rows) answer.rows.push_back(groups.names[group]);
   std::vector<JsonObject> measures;
-  for (const Measure& measure : query.subject.measures) {
+  for (const Measure& measure : query.table.measures) {
     const std::vector<int64_t> totals =
-        measure.series == query.series()
-            ? weights
-            : query.scope.Totals(query.subject, measure.series, groups);
+        measure.series == query.series() ? weights
+                                         : query.scope.Totals(query.table, measure.series, groups);
     std::vector<int64_t> values;
     values.reserve(rows.size());
     for (const uint32_t group : rows) values.push_back(totals[group]);
@@ -49,7 +48,7 @@ absl::StatusOr<Answer> AskTotals(const Query& query) {
       .Add("groups", std::ssize(weights) - std::ranges::count(weights, 0));
   if (query.scope.application_only()) {
     const std::vector<int64_t> all =
-        query.scope.Totals(query.scope.EntityMaskOf(query.subject), query.series(), groups);
+        query.scope.Totals(query.scope.EntityMaskOf(query.table), query.series(), groups);
     answer.data.Add("withLibrary", std::accumulate(all.begin(), all.end(), int64_t{0}));
   }
   return answer;
@@ -58,15 +57,16 @@ absl::StatusOr<Answer> AskTotals(const Query& query) {
 absl::StatusOr<Answer> AskPairs(const Query& query) {
   const Groups& first = query.GroupsBy("by");
   const Groups& second = query.GroupsBy("with");
-  const Mask mask = query.scope.MaskOf(query.subject);
+  const Mask mask = query.scope.MaskOf(query.table);
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, int64_t> sums;
   // Most cells repeat a key, and an array is faster than the map.
-  const bool by_lane = first.by_lane || second.by_lane;
-  std::vector<int64_t> by_key(query.subject.keys());
-  for (const Segment* segment : query.scope.slices().segments) {
-    segment->ForEach(query.series(), [&](Key key, Lane lane, int64_t value) {
-      if (!mask.Has(key, lane)) return;
-      (by_lane ? sums[{first.Of(key, lane), second.Of(key, lane)}] : by_key[key]) += value;
+  const bool by_thread = first.by_thread || second.by_thread;
+  std::vector<int64_t> by_key(query.table.keys());
+  for (const TimeBucket* bucket : query.scope.slices().buckets) {
+    bucket->ForEach(query.series(), [&](Key key, ThreadIndex thread_index, int64_t value) {
+      if (!mask.Has(key, thread_index)) return;
+      (by_thread ? sums[{first.Of(key, thread_index), second.Of(key, thread_index)}]
+                 : by_key[key]) += value;
     });
   }
   for (Key key = 0; key < by_key.size(); ++key) {

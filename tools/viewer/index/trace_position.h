@@ -14,11 +14,11 @@ enum Axis : uint8_t { kSteps, kBytecodes, kCalls, kBytes, kClock };
 inline constexpr std::array<std::string_view, 5> kAxisNames = {"steps", "bytecodes", "calls",
                                                                "bytes", "clock"};
 
-using Mark = std::array<uint64_t, kAxisNames.size()>;
+using TracePosition = std::array<uint64_t, kAxisNames.size()>;
 
 struct Range {
-  Mark begin{};
-  Mark end{};
+  TracePosition begin{};
+  TracePosition end{};
 
   uint64_t steps() const { return end[kSteps] - begin[kSteps]; }
 };

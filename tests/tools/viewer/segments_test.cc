@@ -1,5 +1,5 @@
-// A trace without compression has no phrases, so the scanner feeds each of its words. With phrases,
-// it has to come to the same sums, on any words at all.
+// A trace without compression has no segments, so the scanner feeds each of its words. With
+// segments, it has to come to the same sums, on any words at all.
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 #include <map>
 #include <random>
 
+#include "absl/strings/str_cat.h"
 #include "proto/flow/words.h"
 #include "proto/trace_writer.h"
 #include "spec/spec.h"
@@ -58,7 +59,7 @@ std::vector<uint32_t> RepetitiveFlow(std::mt19937& random, uint32_t rarity) {
   return words;
 }
 
-std::string WriteTrace(uint32_t seed, Compression compression) {
+std::string WriteTrace(uint32_t seed, Compression compression, int rounds = 1) {
   TraceHeader header;
   header.schema = ParseSpec("use metrics;", "test.sj")->schema;
   StringSink sink;
@@ -74,13 +75,18 @@ std::string WriteTrace(uint32_t seed, Compression compression) {
   EntryList entries;
   for (uint32_t i = 0; i < kMethods; ++i) {
     encoder.Add(entries, 0, RecordId::kClass, {i + 1, "C" + std::to_string(i)});
+    encoder.Add(entries, 0, RecordId::kMethod, {i + 1, i + 1, "m" + std::to_string(i), "()V"});
+    encoder.Add(entries, 0, RecordId::kThread, {i + 1, "t" + std::to_string(i)});
     encoder.Add(entries, 0, RecordId::kClassLayout, {i + 1, 16, 1 << i, 8});
     encoder.Add(entries, 0, RecordId::kFlowTable, {i + 1, TokenOf(i, kEnter), nodes});
   }
   writer.WriteChunk(ThreadId::kNone, 0, {}, entries);
 
   std::mt19937 random(seed);
-  const std::vector<uint32_t> flow = RepetitiveFlow(random, 100U << seed);
+  std::vector<uint32_t> flow;
+  for (int round = 0; round < rounds; ++round) {
+    std::ranges::copy(RepetitiveFlow(random, 100U << seed), std::back_inserter(flow));
+  }
   std::array<std::span<const uint32_t>, 2> left = {flow, flow};
   WordPacker packer;
   for (uint64_t time = 1; !left[0].empty() || !left[1].empty(); ++time) {
@@ -96,45 +102,46 @@ std::string WriteTrace(uint32_t seed, Compression compression) {
   return sink.bytes();
 }
 
-std::unique_ptr<TraceIndex> Index(const std::string& bytes, size_t memo_memory) {
+std::unique_ptr<TraceIndex> Index(const std::string& bytes, size_t segment_memory,
+                                  const RunPart& part) {
   const int file = memfd_create("trace", 0);
   EXPECT_EQ(pwrite(file, bytes.data(), bytes.size(), 0), std::ssize(bytes));
   auto index = std::make_unique<TraceIndex>(
       *TraceReader::OpenDescriptor(file, "flow"),
       IndexLimits{
-          .memo_memory = memo_memory, .first_segment_steps = 5000, .reread_steps = 100'000});
+          .segment_memory = segment_memory, .first_bucket_steps = 5000, .reread_steps = 100'000},
+      part);
   index->Build([](TraceReader& reader, Operation& /*metrics*/) {
     while (reader.Next() != nullptr) continue;
   });
   return index;
 }
 
-// The whole comes from the first pass, and a part is read again.
 // Keys are numbered as they are first met, so the sums go by what they stand for.
-std::map<std::string, int64_t> Sums(TraceIndex& index, const Range& range, bool whole) {
-  Catalog& catalog = index.catalog();
-  const std::shared_ptr<const Slices> slices = *index.Slice(range, /*detail=*/!whole);
+std::map<std::string, int64_t> Sums(Catalog& catalog, std::span<const TimeBucket* const> buckets) {
   std::map<std::string, int64_t> sums;
-  const auto add = [&](Subject& subject, SeriesId series) {
-    std::map<std::pair<Key, Lane>, int64_t> by_key;
-    for (const Segment* segment : slices->segments) {
-      segment->ForEach(series, [&](Key key, Lane lane, int64_t value) {
-        by_key[{key, lane}] += value;
+  const auto add = [&](EventTable& table, SeriesId series) {
+    std::map<std::pair<Key, ThreadIndex>, int64_t> by_key;
+    for (const TimeBucket* bucket : buckets) {
+      bucket->ForEach(series, [&](Key key, ThreadIndex thread_index, int64_t value) {
+        by_key[{key, thread_index}] += value;
       });
     }
     for (const auto& [cell, value] : by_key) {
       std::string name = std::to_string(series) + " on " + std::to_string(cell.second) + ":";
-      if (&subject != &catalog.contexts()) name += std::to_string(subject.ValueOf(cell.first, 0));
-      Key key = cell.first;
-      do {
-        name += " " + std::to_string(subject.ValueOf(key, 1));
-      } while (&subject == &catalog.contexts() && (key = subject.ValueOf(key, 0)) != 0);
+      if (&table != &catalog.contexts()) {
+        absl::StrAppend(&name, table.ValueOf(cell.first, 0), " ", table.ValueOf(cell.first, 1));
+      } else {
+        for (Key key = cell.first; key != 0; key = catalog.context_tree().parent(key)) {
+          absl::StrAppend(&name, " ", table.ValueOf(key, 0));
+        }
+      }
       sums[name] += value;
     }
   };
-  for (Subject* subject :
+  for (EventTable* table :
        {&catalog.instructions(), &catalog.calls(), &catalog.receivers(), &catalog.objects()}) {
-    for (const Measure& measure : subject->measures) add(*subject, measure.series);
+    for (const Measure& measure : table->measures) add(*table, measure.series);
   }
   for (const SeriesId series : {kContextBytecodes, kContextCalls, kContextBytes}) {
     add(catalog.contexts(), series);
@@ -142,20 +149,42 @@ std::map<std::string, int64_t> Sums(TraceIndex& index, const Range& range, bool 
   return sums;
 }
 
-TEST(ViewerPhrases, AddUpAsTheirWordsDo) {
+// The whole comes from the first pass, and a part is read again.
+std::map<std::string, int64_t> Sums(TraceIndex& index, const Range& range, bool whole) {
+  return Sums(index.catalog(), (*index.Slice(range, /*detail=*/!whole))->buckets);
+}
+
+TEST(ViewerSegments, AddUpAsTheirWordsDo) {
   for (uint32_t seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
-    const auto plain = Index(WriteTrace(seed, Compression::kNone), 0);
+    RunPart chosen;
+    if (seed % 3 == 1) chosen.under = {"m2"};
+    if (seed % 4 == 1) chosen.threads = {"t1"};
+    const auto plain = Index(WriteTrace(seed, Compression::kNone), 0, chosen);
     const auto packed =
-        Index(WriteTrace(seed, Compression::kZstd), seed % 2 == 0 ? 1 << 24 : 1 << 17);
+        Index(WriteTrace(seed, Compression::kZstd), seed % 2 == 0 ? 1 << 24 : 1 << 17, chosen);
     ASSERT_EQ(packed->end(), plain->end());
     const Range all{{}, plain->end()};
     EXPECT_GT(Sums(*plain, all, true).size(), 100);
     ASSERT_EQ(Sums(*packed, all, true), Sums(*plain, all, true));
-    const Range part{*plain->Locate(kCalls, 3000), *plain->Locate(kCalls, 20'000)};
-    EXPECT_EQ(*packed->Locate(kCalls, 20'000), part.end);
+    const uint64_t calls = plain->end()[kCalls];
+    const Range part{*plain->Locate(kCalls, calls / 10), *plain->Locate(kCalls, calls * 2 / 3)};
+    EXPECT_EQ(*packed->Locate(kCalls, calls * 2 / 3), part.end);
     ASSERT_EQ(Sums(*packed, part, false), Sums(*plain, part, false));
   }
+}
+
+// The misses need what each site saw last before the section, and the contexts need the stacks.
+TEST(ViewerSegments, AddUpTheSameWhenReadAgainFromALaterSection) {
+  const auto index = Index(WriteTrace(6, Compression::kZstd, /*rounds=*/12), 1 << 24, {});
+  const std::shared_ptr<const Slices> whole = *index->Slice({{}, index->end()});
+  const std::span<const TimeBucket* const> late = std::span(whole->buckets).last(30).first(10);
+  ASSERT_GT(late.front()->begin[kSteps], 2 << 19);
+  const Range range{late.front()->begin, late.back()->end};
+  const std::shared_ptr<const Slices> again = *index->Slice(range, /*detail=*/true);
+  ASSERT_FALSE(again->reread.empty());
+  EXPECT_EQ(again->end, range.end);
+  EXPECT_EQ(Sums(index->catalog(), again->buckets), Sums(index->catalog(), late));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "tools/viewer/index/segment.h"
+#include "tools/viewer/index/time_bucket.h"
 
 #include <utility>
 
@@ -11,8 +11,8 @@ void Counter::Touch(Key key) {
   touched_.push_back(key);
 }
 
-void Counter::Drain(Lane lane, std::string& cells) {
-  AppendVarint(cells, lane);
+void Counter::Drain(ThreadIndex thread_index, std::string& cells) {
+  AppendVarint(cells, thread_index);
   for (const Key key : touched_) {
     if (values_[key] == 0) continue;
     AppendVarint(cells, key + 1);
@@ -22,33 +22,34 @@ void Counter::Drain(Lane lane, std::string& cells) {
   touched_.clear();
 }
 
-size_t Segment::memory() const {
+size_t TimeBucket::memory() const {
   constexpr size_t kMapNodeBytes = 80;
-  size_t bytes = sizeof(Segment) + stack.capacity() * sizeof(SampledFrame);
+  size_t bytes = sizeof(TimeBucket) + stack.capacity() * sizeof(SampledFrame);
   for (const auto& [series, run] : cells) bytes += kMapNodeBytes + run.capacity();
   return bytes;
 }
 
-void Segment::Absorb(Segment next) {
+void TimeBucket::Absorb(TimeBucket next) {
   end = next.end;
-  lane = next.lane;
+  thread_index = next.thread_index;
   stack = std::move(next.stack);
   for (const auto& [series, run] : next.cells) cells[series] += run;
 }
 
-void Segment::Pack(Counter& scratch) {
+void TimeBucket::Pack(Counter& scratch) {
   std::vector<std::pair<Key, uint64_t>>* current = nullptr;
   for (auto& [series, run] : cells) {
-    std::map<Lane, std::vector<std::pair<Key, uint64_t>>> by_lane;
-    Lane current_lane = UINT32_MAX;
-    ForEach(series, [&](Key key, Lane cell_lane, int64_t value) {
-      if (std::exchange(current_lane, cell_lane) != cell_lane) current = &by_lane[cell_lane];
+    std::map<ThreadIndex, std::vector<std::pair<Key, uint64_t>>> by_thread;
+    ThreadIndex current_thread = UINT32_MAX;
+    ForEach(series, [&](Key key, ThreadIndex cell_thread, int64_t value) {
+      if (std::exchange(current_thread, cell_thread) != cell_thread)
+        current = &by_thread[cell_thread];
       current->emplace_back(key, value);
     });
     run.clear();
-    for (const auto& [cell_lane, values] : by_lane) {
+    for (const auto& [cell_thread, values] : by_thread) {
       for (const auto& [key, value] : values) scratch.Add(key, value);
-      scratch.Drain(cell_lane, run);
+      scratch.Drain(cell_thread, run);
     }
     run.shrink_to_fit();
   }

@@ -1,5 +1,5 @@
-// The totals of one stretch of a trace. A series is one measure of one subject, and its cells say
-// how much of it each key had on each lane.
+// The totals of one stretch of a trace. A series is one measure of one table, and its cells say
+// how much of it each key had on each thread.
 #pragma once
 
 #include <cstddef>
@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "proto/records/ids.h"
-#include "tools/viewer/index/mark.h"
+#include "tools/viewer/index/trace_position.h"
 
 namespace startrail::viewer {
 
 using Key = uint32_t;
-using Lane = uint32_t;  // a thread
+using ThreadIndex = uint32_t;  // a thread
 using SeriesId = uint32_t;
 
 // Sums by key, at a cost that follows the keys in use and not all that exist.
@@ -28,7 +28,7 @@ class Counter {
   const std::vector<Key>& touched() const { return touched_; }
   uint64_t operator[](Key key) const { return values_[key]; }
   // Appends the sums as one run of cells, and starts again from zero.
-  void Drain(Lane lane, std::string& cells);
+  void Drain(ThreadIndex thread_index, std::string& cells);
 
  private:
   void Touch(Key key);
@@ -52,31 +52,31 @@ struct SampledFrame {
   uint64_t since = 0;
 };
 
-struct Segment : Range {
-  // Runs of varints: a lane, pairs of key + 1 and value, then 0. A key may come more than once.
+struct TimeBucket : Range {
+  // Runs of varints: a thread, pairs of key + 1 and value, then 0. A key may come more than once.
   std::map<SeriesId, std::string> cells;
   // The thread that ran last, and its stack from the bottom.
-  Lane lane = 0;
+  ThreadIndex thread_index = 0;
   std::vector<SampledFrame> stack;
 
-  // Calls visit(Key, Lane, int64_t value).
+  // Calls visit(Key, ThreadIndex, int64_t value).
   template <typename Visit>
   void ForEach(SeriesId series, Visit&& visit) const {
     const auto found = cells.find(series);
     if (found == cells.end()) return;
     const char* next = found->second.data();
     for (const char* const last = next + found->second.size(); next < last;) {
-      const auto run_lane = static_cast<Lane>(TakeCellNumber(next));
+      const auto run_thread = static_cast<ThreadIndex>(TakeCellNumber(next));
       while (const uint64_t key = TakeCellNumber(next)) {
-        visit(static_cast<Key>(key - 1), run_lane, static_cast<int64_t>(TakeCellNumber(next)));
+        visit(static_cast<Key>(key - 1), run_thread, static_cast<int64_t>(TakeCellNumber(next)));
       }
     }
   }
 
   size_t memory() const;
-  // Takes in the segment that follows this one. Pack should come after the last.
-  void Absorb(Segment next);
-  // Leaves one cell for each key and lane.
+  // Takes in the bucket that follows this one. Pack should come after the last.
+  void Absorb(TimeBucket next);
+  // Leaves one cell for each key and thread.
   void Pack(Counter& scratch);
 };
 

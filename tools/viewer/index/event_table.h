@@ -1,4 +1,4 @@
-// A subject is a kind of event that views can show. Its events are told apart by a key, which
+// A table is a kind of event that views can show. Its events are told apart by a key, which
 // stands for the values of all fields that are not amounts or times.
 #pragma once
 
@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/viewer/index/segment.h"
+#include "tools/viewer/index/time_bucket.h"
 
 namespace startrail::viewer {
 
@@ -36,23 +36,25 @@ struct Measure {
 // Groups with one name are one group, so that a name means the same in every trace.
 struct Groups {
   std::vector<std::string> names;
-  std::vector<uint32_t> of_key;  // or of the lane
-  bool by_lane = false;
+  std::vector<uint32_t> of_key;  // or of the thread
+  bool by_thread = false;
   absl::flat_hash_map<std::string, uint32_t> by_name;
 
-  uint32_t Of(Key key, Lane lane) const { return of_key[by_lane ? lane : key]; }
+  uint32_t Of(Key key, ThreadIndex thread_index) const {
+    return of_key[by_thread ? thread_index : key];
+  }
   uint32_t Intern(std::string name);
 };
 
-class Subject {
+class EventTable {
  public:
   // Past this many keys, events with new values share one key, whose groups are "(other)".
   static constexpr size_t kMaxTuples = 1U << 18;
   static constexpr uint64_t kOther = UINT64_MAX;
 
-  Subject(std::string event, size_t columns) : name(std::move(event)), columns_(columns) {}
+  EventTable(std::string event, size_t columns) : name(std::move(event)), columns_(columns) {}
 
-  // For subjects of two columns whose keys the program's size bounds.
+  // For tables of two columns whose keys the program's size bounds.
   Key Pair(uint64_t first, uint64_t second);
   Key Tuple(const std::vector<uint64_t>& values);
   // A key that is never looked up.
@@ -62,7 +64,7 @@ class Subject {
   uint64_t ValueOf(Key key, size_t column) const { return values_[key * columns_ + column]; }
   const Dimension* FindDimension(std::string_view dimension) const;
   std::optional<SeriesId> FindMeasure(std::string_view measure) const;
-  // The dimension is one of this subject's, and not the thread.
+  // The dimension is one of this table's, and not the thread.
   const Groups& GroupsOf(const Dimension& dimension);
   // For each key, whether its events belong to the application: by their method, or else by their
   // class. Empty if they have neither.

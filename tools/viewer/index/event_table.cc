@@ -1,4 +1,4 @@
-#include "tools/viewer/index/subject.h"
+#include "tools/viewer/index/event_table.h"
 
 #include <algorithm>
 #include <array>
@@ -11,13 +11,13 @@ uint32_t Groups::Intern(std::string name) {
   return group->second;
 }
 
-Key Subject::Pair(uint64_t first, uint64_t second) {
+Key EventTable::Pair(uint64_t first, uint64_t second) {
   const auto [found, added] = pairs_.try_emplace(std::pair(first, second), keys_);
   if (added) Append(std::array{first, second});
   return found->second;
 }
 
-Key Subject::Tuple(const std::vector<uint64_t>& values) {
+Key EventTable::Tuple(const std::vector<uint64_t>& values) {
   if (const auto found = tuples_.find(values); found != tuples_.end()) return found->second;
   const std::vector<uint64_t> kept =
       tuples_.size() < kMaxTuples ? values : std::vector<uint64_t>(columns_, kOther);
@@ -26,26 +26,26 @@ Key Subject::Tuple(const std::vector<uint64_t>& values) {
   return found->second;
 }
 
-Key Subject::Append(std::span<const uint64_t> values) {
+Key EventTable::Append(std::span<const uint64_t> values) {
   values_.insert(values_.end(), values.begin(), values.end());
   return keys_++;
 }
 
-const Dimension* Subject::FindDimension(std::string_view dimension) const {
+const Dimension* EventTable::FindDimension(std::string_view dimension) const {
   for (const Dimension& candidate : dimensions) {
     if (candidate.name == dimension) return &candidate;
   }
   return nullptr;
 }
 
-std::optional<SeriesId> Subject::FindMeasure(std::string_view measure) const {
+std::optional<SeriesId> EventTable::FindMeasure(std::string_view measure) const {
   for (const Measure& candidate : measures) {
     if (candidate.name == measure) return candidate.series;
   }
   return std::nullopt;
 }
 
-const Groups& Subject::GroupsOf(const Dimension& dimension) {
+const Groups& EventTable::GroupsOf(const Dimension& dimension) {
   Groups& groups = groups_[dimension.name];
   absl::flat_hash_map<uint64_t, uint32_t> by_value;
   for (Key key = groups.of_key.size(); key < keys_; ++key) {
@@ -58,7 +58,7 @@ const Groups& Subject::GroupsOf(const Dimension& dimension) {
   return groups;
 }
 
-const std::vector<uint8_t>& Subject::ApplicationKeys() {
+const std::vector<uint8_t>& EventTable::ApplicationKeys() {
   auto owner = std::ranges::find(dimensions, "Method", &Dimension::entity);
   if (owner == dimensions.end()) owner = std::ranges::find(dimensions, "Class", &Dimension::entity);
   if (owner == dimensions.end() || !owner->is_application) return application_keys_;
