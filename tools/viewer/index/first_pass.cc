@@ -73,12 +73,6 @@ class TraceIndex::Finisher : public MetricsOperation {
       : MetricsOperation(AllMetrics(), {kSpaces.begin(), kSpaces.end()}, index.spaces_),
         index_(index) {}
 
-  Needs needs() const override {
-    Needs needs = MetricsOperation::needs();
-    needs.part = &index_.part_;
-    return needs;
-  }
-
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
     MetricsOperation::Finish(trace, profile, coverage);
     index_.metrics_ = report();
