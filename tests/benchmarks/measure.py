@@ -30,6 +30,7 @@ class Run:
     seconds: float  # wall time of the whole process
     peak_bytes: int  # resident
     stdout: str
+    cpu_seconds: float  # of all its threads
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,7 +83,7 @@ def run(command: Sequence[str]) -> Run:
         err.seek(0)
         if process.returncode != 0:
             raise BenchError(f"{shlex.join(command)} gave {process.returncode}:\n{err.read()}")
-        return Run(seconds, usage.ru_maxrss * 1024, out.read())
+        return Run(seconds, usage.ru_maxrss * 1024, out.read(), usage.ru_utime + usage.ru_stime)
 
 
 def info_number(info: str, label: str) -> int:

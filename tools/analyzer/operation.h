@@ -55,8 +55,6 @@ struct Needs {
   const SpaceRule* spaces = nullptr;
   // It runs without these, but gives less. `startrail spec --for` includes them.
   std::vector<Need> optional_events = {};
-  // All operations then hear only of this part of the run. The first that has one decides.
-  const RunPart* part = nullptr;
 };
 
 inline const std::vector<std::string_view> kNoRecords;
@@ -66,6 +64,9 @@ struct TraceView {
   const TraceHeader& header;
   const Program& program;
   const ReadSummary& summary;
+  // Null unless operations hear only of a part of the run. Even then they get all records but
+  // events, and the events of no thread.
+  const ChosenThreads* part = nullptr;
 };
 
 // Hears what one thread did, in order. Thread kNone has the global records.
@@ -119,6 +120,8 @@ struct Coverage {
   enum class Selection : uint8_t { kAll, kPart, kNothing };
   Selection selection = Selection::kAll;
   std::vector<std::string> unmatched;  // a sentence for each such pattern, and for such excludes
+
+  absl::Status part;  // fails if a glob of ReplayOptions::part matched nothing
 
   bool complete() const { return problems.empty(); }
 };

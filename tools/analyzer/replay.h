@@ -14,6 +14,7 @@ struct ReplayOptions {
   // The most threads that replay at once, besides the reader's; 0 for one a core. Results do not
   // depend on it.
   size_t jobs = 0;
+  RunPart part = {};
 
   size_t Jobs() const;
 };

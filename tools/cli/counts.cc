@@ -6,6 +6,7 @@
 
 #include "tools/command/command.h"
 #include "tools/command/filter_check.h"
+#include "tools/command/part_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 
@@ -18,6 +19,7 @@ class CountsCommand : public Command {
     arguments.AddChoice("--by", by_, {"instruction", "method", "allocation"},
                         "Count instructions, method entries, or objects and bytes by class");
     spaces_.Declare(arguments);
+    DeclarePart(arguments, part_);
   }
 
   int Run() override {
@@ -29,12 +31,14 @@ class CountsCommand : public Command {
     FilterCheck check(spaces_.space(), spaces_.rule());
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());
-    return check.Report(ReplayAndWarn(**reader, std::array<Operation*, 2>{&counts, &check}));
+    return check.Report(
+        ReplayAndWarn(**reader, std::array<Operation*, 2>{&counts, &check}, {.part = part_}));
   }
 
   TraceArgument trace_;
   std::string by_ = "instruction";
   SpaceArguments spaces_;
+  RunPart part_;
 };
 
 const RegisterCommand<CountsCommand> kCountsCommand("counts", "Print exact counts as TSV");

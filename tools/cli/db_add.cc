@@ -61,7 +61,7 @@ class DbAdd : public Command {
     arguments.Add("--jvm", jvm_, "The JVM's name; by default what each trace says");
     arguments.Add("--tag", tag_words_, "NAME or NAME=VALUE; may be repeated");
     arguments.Add("--replace", replace_, "Remove the runs with the same benchmark, JVM and tags");
-    spaces_.DeclareLibrary(arguments);
+    spaces_.DeclareRule(arguments);
   }
 
   int Run() override {
@@ -92,8 +92,10 @@ class DbAdd : public Command {
   absl::Status ReadXml(const std::string& input, std::vector<db::Run>& runs) const {
     absl::StatusOr<std::vector<db::Run>> read = db::ReadResultsXml(input);
     if (!read.ok()) return read.status();
-    if (!spaces_.rule().library_prefixes.empty()) {
-      Warn("--library has no effect on " + input + ", whose spaces are already divided");
+    if (const SpaceRule rule = spaces_.rule();
+        !rule.library_prefixes.empty() || !rule.app_prefixes.empty()) {
+      Warn((rule.app_prefixes.empty() ? "--library has no effect on " : "--app has no effect on ") +
+           input + ", whose spaces are already divided");
     }
     for (db::Run& run : *read) {
       if (!run.complete) Warn(input + " is from a trace that was cut short or damaged");

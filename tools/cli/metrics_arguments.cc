@@ -106,6 +106,7 @@ void MetricsArguments::Declare(Arguments& arguments) {
                 "Print just the value of this metric, such as size.run.value or "
                 "size.appRun.value; may be repeated");
   spaces_.Declare(arguments);
+  DeclarePart(arguments, part_);
   switches_.Declare(arguments);
   arguments.Add("-j,--jobs", jobs_,
                 "The most threads that replay at once; the default is one a core");
@@ -167,7 +168,7 @@ int MetricsArguments::Report(TraceReader& reader, std::ostream& out, bool* selec
   }
   FilterCheck check(pipeline_.space, pipeline_.rule);
   operations.push_back(&check);
-  int code = check.Report(ReplayAndWarn(reader, operations, {pipeline_.jobs}));
+  int code = check.Report(ReplayAndWarn(reader, operations, {pipeline_.jobs, part_}));
   if (selected_nothing != nullptr) *selected_nothing = check.selected_nothing();
   if (code == kExitFailed) return code;
   for (const auto& [name, command] : commands) {

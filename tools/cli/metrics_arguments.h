@@ -11,6 +11,7 @@
 #include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/analyzer/pipeline/metric.h"
 #include "tools/command/command.h"
+#include "tools/command/part_arguments.h"
 #include "tools/command/pipeline_arguments.h"
 #include "tools/command/space_arguments.h"
 
@@ -28,6 +29,7 @@ class MetricsArguments {
   std::string format_ = "text";
   std::vector<std::string> names_;
   SpaceArguments spaces_;
+  RunPart part_;
   PipelineArguments switches_;
   uint64_t jobs_ = 0;
   std::vector<MetricChoice> choices_;

@@ -5,6 +5,7 @@
 #include "tools/analyzer/operations/printer.h"
 #include "tools/command/command.h"
 #include "tools/command/filter_check.h"
+#include "tools/command/part_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 
@@ -19,8 +20,8 @@ class PrintCommand : public Command {
     arguments.Add("--class", filter_.classes, "Only records in or about these classes; likewise");
     arguments.Add("--method", filter_.methods,
                   "Only records in these methods, as name, a.b.C.name or a.b.C.name(I)V; likewise");
-    arguments.Add("--thread", filter_.threads, "Only these threads, by name or id; likewise");
     spaces_.Declare(arguments);
+    DeclarePart(arguments, part_);
     arguments.Add("-n,--limit", filter_.limit, "Stop after this many records");
     arguments.Add("--all", filter_.with_entities, "Print entities and tables too");
     arguments.Add("--no-ids", no_ids_, "Leave out ids, which differ from run to run");
@@ -38,13 +39,15 @@ class PrintCommand : public Command {
     Printer printer(filter_, {.json = format_ == "jsonl", .ids = !no_ids_, .times = !no_times_},
                     std::cout);
     FilterCheck check(filter_);
-    return check.Report(ReplayAndWarn(**reader, std::array<Operation*, 2>{&printer, &check}));
+    return check.Report(
+        ReplayAndWarn(**reader, std::array<Operation*, 2>{&printer, &check}, {.part = part_}));
   }
 
   TraceArgument trace_;
   std::string format_ = "text";
   PrintFilter filter_;
   SpaceArguments spaces_;
+  RunPart part_;
   bool no_ids_ = false;
   bool no_times_ = false;
 };

@@ -23,7 +23,7 @@ class FilterCheck : public Operation {
   bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {
-    selected_nothing_ = coverage.selection == Coverage::Selection::kNothing;
+    selected_nothing_ = coverage.selection == Coverage::Selection::kNothing || !coverage.part.ok();
     if (!coverage.read_to_end) return;
     status_ = filter_.Check(trace.program);
     library_ = CheckLibrary(trace.program, filter_.rule);

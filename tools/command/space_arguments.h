@@ -1,7 +1,6 @@
-// The --space and --library arguments.
+// The --space, --app and --library arguments.
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -15,9 +14,11 @@ class SpaceArguments {
   void Declare(Arguments& arguments) {
     arguments.AddChoice("--space", space_, {"whole", "app", "lib"},
                         "Only the whole program, the application or the library");
-    DeclareLibrary(arguments);
+    DeclareRule(arguments);
   }
-  void DeclareLibrary(Arguments& arguments) {
+  void DeclareRule(Arguments& arguments) {
+    arguments.Add("--app", rule_.app_prefixes,
+                  "Count only classes whose names start with this as application; may be repeated");
     arguments.Add("--library", rule_.library_prefixes,
                   "Count classes whose names start with this as library; may be repeated");
   }
@@ -29,13 +30,10 @@ class SpaceArguments {
     return std::nullopt;
   }
 
-  // Takes org/apache/ and org.apache.* for org.apache. too.
   SpaceRule rule() const {
     SpaceRule rule = rule_;
-    for (std::string& prefix : rule.library_prefixes) {
-      std::ranges::replace(prefix, '/', '.');
-      if (prefix.ends_with('*')) prefix.pop_back();
-    }
+    for (std::string& prefix : rule.library_prefixes) prefix = ClassPrefix(prefix);
+    for (std::string& prefix : rule.app_prefixes) prefix = ClassPrefix(prefix);
     return rule;
   }
 

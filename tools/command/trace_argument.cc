@@ -40,8 +40,8 @@ int FailToOpen(const absl::Status& status) {
   return absl::IsDataLoss(status) ? kExitDamaged : code;
 }
 
-int ReplayAndWarn(TraceReader& reader, Operation& operation) {
-  return ReplayAndWarn(reader, std::array{&operation});
+int ReplayAndWarn(TraceReader& reader, Operation& operation, const ReplayOptions& options) {
+  return ReplayAndWarn(reader, std::array{&operation}, options);
 }
 
 int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
@@ -50,6 +50,7 @@ int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
   if (!coverage.ok()) return Fail(coverage.status());
   for (const std::string& problem : coverage->problems) Warn(problem);
   for (const std::string& note : CoverageNotes(reader, *coverage)) Warn(note);
+  if (!coverage->part.ok()) return Fail(coverage->part);
   if (!coverage->complete()) return kExitDamaged;
   return coverage->selection == Coverage::Selection::kNothing ? kExitFailed : kExitOk;
 }

@@ -40,6 +40,6 @@ int FailToOpen(const absl::Status& status);
 // Says on stderr what the result does not cover, and gives the exit code.
 int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
                   const ReplayOptions& options = {});
-int ReplayAndWarn(TraceReader& reader, Operation& operation);
+int ReplayAndWarn(TraceReader& reader, Operation& operation, const ReplayOptions& options = {});
 
 }  // namespace startrail

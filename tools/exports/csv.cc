@@ -126,7 +126,8 @@ class CsvExporter : public Exporter {
   absl::Status Resolve() override {
     if (absl::Status status = records_.Resolve(); !status.ok()) return status;
     if (report_name_.empty() || !records_.narrowed()) return absl::OkStatus();
-    return absl::InvalidArgumentError("--report takes only --space and --library as filters");
+    return absl::InvalidArgumentError(
+        "--report takes only --space, --app, --library, --thread and --under as filters");
   }
 
   PrintFilter filter() const override { return records_.filter(); }

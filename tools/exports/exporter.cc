@@ -8,6 +8,7 @@
 #include "base/sockets.h"
 #include "tools/command/filter_check.h"
 #include "tools/command/output_argument.h"
+#include "tools/command/part_arguments.h"
 #include "tools/command/progress.h"
 #include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
@@ -42,11 +43,11 @@ class ExportOperation : public CommandOperation {
   // Whether only a pass of its own can tell its size beforehand.
   bool needs_rehearsal() const { return exporter_->traits().streams && limit() != UINT64_MAX; }
 
-  absl::Status Rehearse(TraceReader& reader) {
+  absl::Status Rehearse(TraceReader& reader, const RunPart& part) {
     ExportOutput out(nullptr, limit());
     Analysis rehearsal;
     const absl::Status status = exporter_->Prepare(reader.header().schema, rehearsal, out);
-    if (status.ok()) rehearsal.Rehearse(reader);
+    if (status.ok()) rehearsal.Rehearse(reader, part);
     return out.too_large() ? TooLarge(out) : status;
   }
 
@@ -121,6 +122,7 @@ class ExportCommand : public Command {
   void Declare(Arguments& arguments) override {
     trace_.Declare(arguments);
     export_.Declare(arguments);
+    DeclarePart(arguments, part_);
   }
 
   int Run() override {
@@ -134,7 +136,7 @@ class ExportCommand : public Command {
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());
     if (const int code = export_.Prepare((*reader)->header().schema); code != kExitOk) return code;
-    const int code = ReplayAndWarn(**reader, export_);
+    const int code = ReplayAndWarn(**reader, export_, {.part = part_});
     return code == kExitFailed || export_.Close() != kExitOk ? kExitFailed : code;
   }
 
@@ -153,11 +155,12 @@ class ExportCommand : public Command {
     };
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader =
         TraceReader::Open(trace_.name(), options);
-    return reader.ok() ? export_.Rehearse(**reader) : reader.status();
+    return reader.ok() ? export_.Rehearse(**reader, part_) : reader.status();
   }
 
   ExportOperation export_;
   TraceArgument trace_;
+  RunPart part_;
 };
 
 const RegisterCommandGroup kExportGroup("export", "Write a trace in another tool's format");

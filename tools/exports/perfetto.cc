@@ -29,7 +29,6 @@ struct SliceChoice {
   TimeWindow window;
   uint64_t min_duration = 0;
   LabelRule labels;
-  PrintFilter threads;
 };
 
 class Slices : public Operation {
@@ -41,7 +40,6 @@ class Slices : public Operation {
   void Start(const TraceView& trace) override {
     trace_ = &trace;
     labels_.emplace(trace.program, choice_.labels);
-    threads_.emplace(choice_.threads, trace);
     writer_.emplace(out_, trace.header.process_id, "java");
   }
 
@@ -99,7 +97,7 @@ class Slices : public Operation {
 
     // Only its end tells whether a call is wanted. If so, then so are the calls around it.
     void End(uint64_t time) override {
-      if (owner_.Wants(calls_.back().second, time) && owner_.threads_->PassesThread(thread_)) {
+      if (owner_.Wants(calls_.back().second, time)) {
         for (; begun_ < calls_.size(); ++begun_) {
           const auto& [label, start] = calls_[begun_];
           owner_.Begin(CallTrack(begun_), start, owner_.NameOf(label));
@@ -112,7 +110,7 @@ class Slices : public Operation {
     void Add(const ThreadWait& wait) {
       static constexpr std::array kVerbs = {"blocked", "waiting", "parked"};
       const uint64_t end = wait.end.value_or(std::max(owner_.now_, wait.start));
-      if (!owner_.Wants(wait.start, end) || !owner_.threads_->PassesThread(thread_)) return;
+      if (!owner_.Wants(wait.start, end)) return;
       const Program& program = owner_.trace_->program;
       std::string name = kVerbs[wait.kind];
       if (wait.class_id != ClassId::kNone)
@@ -174,7 +172,6 @@ class Slices : public Operation {
   void OnRecord(const Record& record) {
     const std::string_view type = record.type->name;
     const std::optional<uint64_t> time = TimeOf(record);
-    if (record.type->kind == RecordKind::kEntity && type == "Thread") threads_->ForgetThreadNames();
     if (!time) return;
     if (type == "Window" && record.Get("state").bytes == "open") start_ = *time;
     if (type == "GCStart") pause_start_ = time;
@@ -208,7 +205,6 @@ class Slices : public Operation {
   ExportOutput& out_;
   const TraceView* trace_ = nullptr;
   std::optional<Labels> labels_;
-  std::optional<RecordSelector> threads_;
   std::optional<PerfettoWriter> writer_;
   std::map<ThreadId, ThreadSlices*> shards_;
   std::vector<PerfettoWriter::Name> names_;  // by label
@@ -230,8 +226,6 @@ class PerfettoExporter : public Exporter {
     choice_.window.Declare(arguments);
     arguments.Add("--min-duration", min_duration_,
                   "Leave out shorter calls and waits, as in 100us");
-    arguments.Add("--thread", choice_.threads.threads,
-                  "Only these threads, by name or id; a glob, may be repeated");
     spaces_.Declare(arguments);
   }
 
@@ -243,9 +237,7 @@ class PerfettoExporter : public Exporter {
   }
 
   PrintFilter filter() const override {
-    PrintFilter filter = FilterOf(choice_.labels.space, choice_.labels.spaces);
-    filter.threads = choice_.threads.threads;
-    return filter;
+    return FilterOf(choice_.labels.space, choice_.labels.spaces);
   }
 
   std::vector<Need> events() const override {

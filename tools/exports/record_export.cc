@@ -62,14 +62,13 @@ class ChosenRecords : public EventOperation {
   }
 
  private:
-  bool WantsInstructions(ThreadId thread, MethodId method) override {
-    return instructions_ && out_.ok() && selector_->PassesInstructions(thread, method);
+  bool WantsInstructions(MethodId method) override {
+    return instructions_ && out_.ok() && selector_->PassesInstructions(method);
   }
 
   // An event without a time counts as at its thread's last clock reading.
   void OnEvent(ThreadId thread, MethodId method, const Record& record) override {
     const RecordKind kind = record.type->kind;
-    if (kind == RecordKind::kEntity) selector_->ForgetThreadNames();
     if (kind == RecordKind::kEntity && choice_.entities) return take_(program(), thread, record);
     uint64_t& time = times_[thread];
     time = TimeOf(record).value_or(time);
@@ -98,7 +97,6 @@ void RecordExport::Declare(Arguments& arguments) {
                 "These record types, not just the infrequent ones; a glob, may be repeated");
   arguments.Add("--class", filter_.classes, "Only records in or about these classes; likewise");
   arguments.Add("--method", filter_.methods, "Only records in these methods; likewise");
-  arguments.Add("--thread", filter_.threads, "Only records of these threads; likewise");
   window_.Declare(arguments);
   spaces_.Declare(arguments);
 }
@@ -110,8 +108,7 @@ absl::Status RecordExport::Resolve() {
 }
 
 bool RecordExport::selects_within_types() const {
-  return !filter_.classes.empty() || !filter_.methods.empty() || !filter_.threads.empty() ||
-         window_.given();
+  return !filter_.classes.empty() || !filter_.methods.empty() || window_.given();
 }
 
 absl::StatusOr<std::vector<const RecordType*>> RecordExport::Choose(const Schema& schema,

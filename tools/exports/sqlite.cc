@@ -34,7 +34,8 @@ class SqliteExporter : public Exporter {
     if (out.is_rehearsal()) return absl::OkStatus();
 
     if (records_.selects_within_types()) {
-      out.Note("the filters select records; but for --space, the reports and metrics ignore them");
+      out.Note(
+          "--class, --method, --from and --to select records; the reports and metrics ignore them");
     }
     absl::StatusOr<std::unique_ptr<SqliteTables>> tables = SqliteTables::Create();
     if (!tables.ok()) return tables.status();

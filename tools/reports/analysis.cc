@@ -31,11 +31,13 @@ std::vector<Operation*> Analysis::operations() const {
   return all;
 }
 
-int Analysis::Run(TraceReader& reader, Conclude conclude) {
+int Analysis::Run(TraceReader& reader, const RunPart& part, Conclude conclude) {
   Use<Conclusion>(with_profile_, std::move(conclude));
-  return ReplayAndWarn(reader, operations());
+  return ReplayAndWarn(reader, operations(), {.part = part});
 }
 
-void Analysis::Rehearse(TraceReader& reader) { Replay(reader, operations()).IgnoreError(); }
+void Analysis::Rehearse(TraceReader& reader, const RunPart& part) {
+  Replay(reader, operations(), {.part = part}).IgnoreError();
+}
 
 }  // namespace startrail

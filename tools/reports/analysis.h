@@ -31,9 +31,9 @@ class Analysis {
 
   // Calls `conclude` once the operations have finished, says on stderr what the result does not
   // cover, and gives the exit code.
-  int Run(TraceReader& reader, Conclude conclude);
+  int Run(TraceReader& reader, const RunPart& part, Conclude conclude);
   // Runs the operations, and says nothing.
-  void Rehearse(TraceReader& reader);
+  void Rehearse(TraceReader& reader, const RunPart& part);
 
  private:
   std::vector<std::unique_ptr<Operation>> owned_;

@@ -45,8 +45,8 @@ class OptionBinder final : public Arguments {
          [&value](const std::string& text) { value = text; });
   }
   void Add(const char* name, std::vector<std::string>& values, const char* help) override {
-    if (NameOf(name) == "library") {
-      library_ = &values;
+    if (NameOf(name) == "library" || NameOf(name) == "app") {
+      (NameOf(name) == "app" ? app_ : library_) = &values;
       return;
     }
     Bind({NameOf(name), OperationOption::kText, "", help},
@@ -68,6 +68,7 @@ class OptionBinder final : public Arguments {
   // `given` is options(), with the user's values.
   absl::Status Assign(const Pipeline& pipeline, const std::vector<OperationOption>& given) {
     if (space_ != nullptr && pipeline.space) *space_ = SpaceName(*pipeline.space);
+    if (app_ != nullptr) *app_ = pipeline.rule.app_prefixes;
     if (library_ != nullptr) *library_ = pipeline.rule.library_prefixes;
     for (size_t i = 0; i < given.size(); ++i) {
       if (!given[i].value.empty()) setters_[i](given[i].value);
@@ -90,6 +91,7 @@ class OptionBinder final : public Arguments {
   std::vector<OperationOption> options_;
   std::vector<std::function<void(const std::string&)>> setters_;
   std::string* space_ = nullptr;
+  std::vector<std::string>* app_ = nullptr;
   std::vector<std::string>* library_ = nullptr;
   absl::Status status_;
 };

@@ -13,6 +13,7 @@
 #include "tools/analyses/call_graph.h"
 #include "tools/analyses/own_costs.h"
 #include "tools/analyzer/model/pattern_matches.h"
+#include "tools/command/part_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 #include "tools/reports/blind_spots.h"
@@ -28,9 +29,9 @@ std::string NameWithBin(const Change& change) {
   return change.bin.empty() ? change.name : change.name + "[" + change.bin + "]";
 }
 
-PatternMatches LibraryPatterns(SpaceRule rule) {
-  for (std::string& prefix : rule.library_prefixes) prefix += '*';
-  return {"--library", "class of either trace", rule.library_prefixes, GlobMode::kExact};
+PatternMatches PrefixPatterns(const char* option, std::vector<std::string> prefixes) {
+  for (std::string& prefix : prefixes) prefix += '*';
+  return {option, "class of either trace", prefixes, GlobMode::kExact};
 }
 
 template <typename Row>
@@ -53,6 +54,7 @@ class DiffCommand : public Command {
     arguments.Add("--only", only_, "Read just the named parts of split traces");
     merge_.Declare(arguments);
     spaces_.Declare(arguments);
+    DeclarePart(arguments, part_);
     output_.Declare(arguments);
   }
 
@@ -73,12 +75,13 @@ class DiffCommand : public Command {
     std::array<RunSummary, 2> runs;
     std::array<std::string, 2> specs;
     // One version of a program may lack a library that the other has.
-    PatternMatches libraries = LibraryPatterns(spaces_.rule());
+    PatternMatches libraries = PrefixPatterns("--library", spaces_.rule().library_prefixes);
+    PatternMatches apps = PrefixPatterns("--app", spaces_.rule().app_prefixes);
     for (size_t i = 0; i < runs.size(); ++i) {
       const absl::StatusOr<std::unique_ptr<TraceReader>> reader = Open(i);
       if (!reader.ok()) return FailToOpen(reader.status());
       specs[i] = (*reader)->header().expanded_spec;
-      code = std::max(code, Summarize(**reader, runs[i], blind_spots_[i], libraries));
+      code = std::max(code, Summarize(**reader, runs[i], blind_spots_[i], libraries, apps));
     }
     if (specs[0] != specs[1]) Warn("the traces have different specs; this compares what both have");
     const Comparison comparison(runs[0], runs[1], space());
@@ -92,6 +95,7 @@ class DiffCommand : public Command {
       Warn(std::string(status.message()));
       if (!thresholds.empty()) code = std::max(code, kExitFailed);
     }
+    if (const absl::Status status = apps.Check(); !status.ok()) code = std::max(code, Fail(status));
     const auto is_empty = [&](const BlindSpots& run) { return run.empty_spaces.contains(space()); };
     if (const absl::Status status =
             CheckWorkIn(space(), !std::ranges::all_of(blind_spots_, is_empty));
@@ -110,7 +114,7 @@ class DiffCommand : public Command {
   }
 
   int Summarize(TraceReader& reader, RunSummary& run, BlindSpots& blind_spots,
-                PatternMatches& libraries) const {
+                PatternMatches& libraries, PatternMatches& apps) const {
     for (const Measure& measure : kMethodMeasures) {
       if (CheckMeasure(reader.header().schema, measure).ok()) run.measures.push_back(measure);
     }
@@ -121,9 +125,13 @@ class DiffCommand : public Command {
     const bool charges = space() != Space::kWhole && HasCallStacks(reader.header().schema);
     const CallGraph* graph = charges ? &analysis.Use<CallGraph>(rule) : nullptr;
     return analysis.Run(
-        reader, [&](const TraceView& trace, const Profile& profile, const Coverage& coverage) {
+        reader, part_,
+        [&](const TraceView& trace, const Profile& profile, const Coverage& coverage) {
           run.metrics = NumbersOf(metrics.report());
-          for (const auto& [id, info] : trace.program.classes()) libraries.Matches({info.name});
+          for (const auto& [id, info] : trace.program.classes()) {
+            libraries.Matches({info.name});
+            apps.Matches({info.name});
+          }
           blind_spots = FindBlindSpots(trace, coverage, run.metrics, only_);
           Labels labels(trace.program, rule);
           const std::vector<Costs> costs = OwnCosts(profile, labels);
@@ -218,6 +226,7 @@ class DiffCommand : public Command {
   bool only_ = false;
   MergeArgument merge_;
   SpaceArguments spaces_;
+  RunPart part_;
   TableArguments output_;
 };
 

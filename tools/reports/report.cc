@@ -6,6 +6,7 @@
 
 #include "tools/analyses/traced_methods.h"
 #include "tools/command/filter_check.h"
+#include "tools/command/part_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
@@ -64,19 +65,21 @@ class ReportCommand : public Command {
   void Declare(Arguments& arguments) override {
     trace_.Declare(arguments);
     report_.Declare(arguments);
+    DeclarePart(arguments, part_);
   }
 
   int Run() override {
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());
     if (const int code = report_.Prepare((*reader)->header().schema); code != kExitOk) return code;
-    const int code = ReplayAndWarn(**reader, report_);
+    const int code = ReplayAndWarn(**reader, report_, {.part = part_});
     return code == kExitFailed ? code : std::max(code, report_.Close());
   }
 
  private:
   ReportOperation report_;
   TraceArgument trace_;
+  RunPart part_;
 };
 
 const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, allocations or locks");

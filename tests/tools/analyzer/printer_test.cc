@@ -15,10 +15,11 @@ using testing::Not;
 
 constexpr RecordFormat kStable{.ids = false, .times = false};
 
-std::string Print(Sample& trace, const PrintFilter& filter = {}, RecordFormat format = kStable) {
+std::string Print(Sample& trace, const PrintFilter& filter = {}, RecordFormat format = kStable,
+                  const RunPart& part = {}) {
   std::ostringstream out;
   Printer printer(filter, format, out);
-  EXPECT_TRUE(trace.Replay(printer).ok());
+  EXPECT_TRUE(trace.Replay(printer, {.part = part}).ok());
   return out.str();
 }
 
@@ -105,8 +106,9 @@ TEST(Print, Filters) {
   for (const char* method : {"draw", "lib.*.draw", "lib.Shape.draw()V"}) {
     EXPECT_EQ(Print(trace, With(&PrintFilter::methods, method)), draw + draw);
   }
-  EXPECT_EQ(Print(trace, With(&PrintFilter::threads, "work*")), draw);
-  EXPECT_EQ(Print(trace, With(&PrintFilter::threads, "2")), draw);
+  EXPECT_EQ(Print(trace, {}, kStable, {.threads = {"work*"}}), draw);
+  EXPECT_EQ(Print(trace, {}, kStable, {.threads = {"2"}}), draw);
+  EXPECT_EQ(Print(trace, {}, kStable, {.under = {"App.main"}}), main + draw + allocation);
   PrintFilter filter;
   filter.space = Space::kLib;
   EXPECT_EQ(Print(trace, filter), draw + draw);

@@ -96,9 +96,7 @@ class CountPlainly : public Transformer {
 // Keeps the profile, and each thread's stack wherever it has a record.
 class KeepProfile : public Operation {
  public:
-  explicit KeepProfile(RunPart part) : part_(std::move(part)) {}
-
-  Needs needs() const override { return {.profile = true, .part = &part_}; }
+  Needs needs() const override { return {.profile = true}; }
   std::unique_ptr<Shard> OpenShard(ThreadId /*thread*/, const FlowDecoder& decoder) override {
     return std::make_unique<Stacks>(decoder, text);
   }
@@ -143,8 +141,6 @@ class KeepProfile : public Operation {
     const FlowDecoder& decoder;
     std::ostream& out;
   };
-
-  RunPart part_;
 };
 
 // Two threads take turns in runs of main that call themselves and a second class like it.
@@ -221,7 +217,8 @@ std::string Text(const Costs& costs) {
 // All that the analyses of stretches give.
 std::string Analyse(RandomRun& run, uint32_t seed, bool by_word) {
   const LabelRule labels{.space = seed % 4 == 0 ? Space::kApp : Space::kWhole};
-  KeepProfile profile(seed % 5 == 0 ? RunPart{.under = {"Other.main"}} : RunPart());
+  const RunPart part = seed % 5 == 0 ? RunPart{.under = {"Other.main"}} : RunPart();
+  KeepProfile profile;
   CallTree tree({.labels = labels,
                  .by_thread = seed % 7 < 3,
                  .by_class = seed % 7 > 1,
@@ -233,7 +230,7 @@ std::string Analyse(RandomRun& run, uint32_t seed, bool by_word) {
   std::vector<Operation*> operations = {&profile, &tree, &graph, &branches};
   if (seed % 5 != 0) operations.push_back(&checker);
   if (by_word) operations.push_back(&every_word);
-  EXPECT_TRUE(run.Replay(operations, {1 + seed % 4}).ok());
+  EXPECT_TRUE(run.Replay(operations, {1 + seed % 4, part}).ok());
 
   std::ostringstream& text = profile.text;
   for (uint32_t node = 0; node < tree.shape().size(); ++node) {
@@ -262,10 +259,11 @@ TEST(Stretches, GiveTheProfileOfPlainCounting) {
     RandomRun run(seed);
     const bool under = seed % 10 == 9;
     CountPlainly plain(under ? run.other.method : MethodId::kNone);
-    KeepProfile whole({});
+    KeepProfile whole;
     ASSERT_TRUE(run.Replay(std::array<Operation*, 2>{&plain, &whole}).ok());
-    KeepProfile profile(under ? RunPart{.under = {"Other.main"}} : RunPart());
-    ASSERT_TRUE(run.Replay(profile, {1 + seed % 4}).ok());
+    const RunPart part = under ? RunPart{.under = {"Other.main"}} : RunPart();
+    KeepProfile profile;
+    ASSERT_TRUE(run.Replay(profile, {1 + seed % 4, part}).ok());
     ASSERT_GT(plain.counts.exits, 100);
     ASSERT_EQ(profile.counts, plain.counts) << "seed " << seed;
   }
@@ -288,7 +286,7 @@ TEST(Stretches, CoverMostWordsAndManyAreCached) {
     size_t cached = 0;
     size_t uncached = 0;
   } takes;
-  KeepProfile profile({});
+  KeepProfile profile;
   ASSERT_TRUE(RandomRun(29).Replay(std::array<Operation*, 2>{&takes, &profile}).ok());
   EXPECT_GT(takes.cached, 5'000);
   EXPECT_GT(takes.cached + takes.uncached, 19'000);

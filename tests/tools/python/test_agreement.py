@@ -17,7 +17,7 @@ import time
 import urllib.request
 from collections import Counter, defaultdict
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -47,27 +47,37 @@ class Pick:
     package: str = ""
     method: str = ""
     thread: str = ""
+    under: str = ""
+    app: str = ""
 
     def __str__(self):
         return " ".join(self.options())
 
     def libraries(self):
-        return ["--library", self.library] if self.library else []
+        rule = {"--library": self.library, "--app": self.app}
+        return [word for pair in rule.items() if pair[1] for word in pair]
+
+    def part(self):
+        """As arguments of Python's `where`."""
+        return {"threads": self.thread or (), "under": self.under or (), "app": self.app or ()}
 
     def options(self):
         filters = {"--class": self.package and self.package + ".*", "--method": self.method,
-                   "--thread": self.thread}
+                   "--thread": self.thread, "--under": self.under}
         return ["--space", self.space, *self.libraries(),
                 *(word for pair in filters.items() if pair[1] for word in pair)]
 
     def has(self, method):
         in_library = method.startswith(("java.", self.library or "java."))
+        in_library |= not method.startswith(self.app)
         return (self.space in ("whole", "lib" if in_library else "app")
                 and method.startswith(self.package) and self.method in ("", method))
 
     def stacks(self):
-        return [(stack, costs) for (thread, stack), costs in PROGRAM.costs.items()
-                if self.thread in ("", thread)]
+        """The outermost frame of the method in `under` is the bottom of each."""
+        return [(stack[stack.index(self.under) if self.under else 0:], costs)
+                for (thread, stack), costs in PROGRAM.costs.items()
+                if self.thread in ("", thread) and self.under in ("", *stack)]
 
     def own(self, measure, key=lambda method: method):
         """What each method did itself."""
@@ -93,14 +103,16 @@ class Pick:
         return summed((("", *stack)[-2:], calls) for stack, calls in self.charged("calls").items())
 
 
-SPACES = [Pick(), Pick("app"), Pick("lib"), Pick("app", "gen.util."), Pick("lib", "gen.util.")]
-THREAD_PICKS = [Pick(thread="main"), Pick("app", "gen.util.", thread="worker-1")]
+SPACES = [Pick(), Pick("app"), Pick("lib"), Pick("app", "gen.util."), Pick("lib", "gen.util."),
+          Pick("app", app="gen.Main")]
+PARTS = [Pick(thread="main"), Pick("app", "gen.util.", thread="worker-1"),
+         Pick(under="gen.Main.down"), Pick("lib", app="gen.Shop", thread="main", under="gen.Shop.m7")]
 CODE_PICKS = [Pick(package="gen.util"), Pick(method="gen.Main$Node.m6"), Pick(method=NATIVE)]
 COMBINED = Pick("app", package="gen.util", method="gen.util.Box.m8", thread="worker-2")
-ALL_PICKS = [*SPACES, *THREAD_PICKS, *CODE_PICKS, COMBINED]
+ALL_PICKS = [*SPACES, *PARTS, *CODE_PICKS, COMBINED]
 
 
-def under(picks):
+def each(picks):
     return pytest.mark.parametrize("pick", picks, ids=str)
 
 
@@ -172,7 +184,7 @@ def trace(tmp_path_factory):
     return folder / "run.trail"
 
 
-@under(ALL_PICKS)
+@each(ALL_PICKS)
 def test_each_pick_has_something_to_count(pick):
     assert pick.total("calls") > 0
 
@@ -184,7 +196,7 @@ def test_info(trace):
         assert int(count.replace(",", "")) == Pick().total(measure)
 
 
-@under(SPACES)
+@each(SPACES + PARTS)
 def test_counts(trace, pick):
     def counts(by):
         lines = tool("counts", trace, "--by", by, *pick.options()).splitlines()
@@ -197,19 +209,21 @@ def test_counts(trace, pick):
                                                                      pick.total("bytes")]
 
 
-@under(SPACES)
+@each(SPACES + PARTS)
 def test_metrics_and_the_database(trace, pick, tmp_path):
     values = json.loads(tool("metrics", trace, "--format", "json", *pick.options()))["spaces"]
-    in_python = startrail.Trace(trace, library=pick.library or ()).metrics().spaces
+    in_python = startrail.Trace(trace, library=pick.library or ()).where(
+        **pick.part()).metrics().spaces
     tool("db", "add", tmp_path / "study.db", trace, *pick.libraries())
     stored = table("db", "query", tmp_path / "study.db",
                    f"SELECT metric, value FROM measurements WHERE space = '{pick.space}'")
-    for found in (values[pick.space], in_python[pick.space],
-                  {row["metric"]: row["value"] for row in stored}):
-        assert {measure: float(found[name]) for measure, name in METRICS.items()} == pick.totals()
+    whole_run = Pick(pick.space, pick.library, app=pick.app)
+    for found, wanted in ((values[pick.space], pick), (in_python[pick.space], pick),
+                          ({row["metric"]: row["value"] for row in stored}, whole_run)):
+        assert {measure: float(found[name]) for measure, name in METRICS.items()} == wanted.totals()
 
 
-@under(SPACES)
+@each(SPACES + PARTS)
 def test_reports_of_own_work(trace, pick):
     methods = table("report", "methods", trace, *pick.options())
     classes = table("report", "methods", trace, "--merge", "class", *pick.options())
@@ -224,7 +238,7 @@ def test_reports_of_own_work(trace, pick):
                                                                   pick.own("bytes"))
 
 
-@under(SPACES[:2])
+@each(SPACES[:2])
 def test_polymorphism(zoo, pick):
     """The generated program makes no virtual calls."""
     calls = int(tool("metrics", zoo, "--metric", "polymorphism.calls", *pick.options()))
@@ -232,7 +246,7 @@ def test_polymorphism(zoo, pick):
     assert f"of {calls:,} virtual calls" in tool("report", "polymorphism", zoo, *pick.options())
 
 
-@under(SPACES)
+@each(SPACES + PARTS)
 def test_flat_callers_and_dot(trace, pick):
     options = ["--by", "bytecodes", *pick.options()]
     flat = table("report", "flat", trace, *options)
@@ -260,7 +274,7 @@ def test_flat_callers_and_dot(trace, pick):
                   ) == {ends: calls for ends, calls in pick.edges().items() if ends[0]}
 
 
-@under(SPACES)
+@each(SPACES + PARTS)
 def test_diff(trace, pick):
     done = subprocess.run([BUILD / "startrail", "diff", trace.with_name("idle.trail"), trace,
                            "--format", "tsv", *pick.options()], capture_output=True, text=True)
@@ -275,7 +289,7 @@ def test_diff(trace, pick):
                 costs[measure] for stack, costs in pick.stacks() if any(map(pick.has, stack)))
 
 
-@under(SPACES)
+@each(SPACES + PARTS)
 def test_collapsed_and_pprof(trace, pick):
     profile = message(gzip.decompress(export(trace, "pprof", *pick.options()).read_bytes()))
     texts = [text.decode() for text in profile[6]]
@@ -301,7 +315,7 @@ def test_collapsed_and_pprof(trace, pick):
         (stack[-1], nanos) for stack, nanos in times.items())
 
 
-@under(SPACES + THREAD_PICKS)
+@each(SPACES + PARTS)
 def test_perfetto(trace, pick):
     names, open_slices, stacks = {}, defaultdict(list), Counter()
     for packet in map(message, message(export(trace, "perfetto", *pick.options()).read_bytes())[1]):
@@ -317,7 +331,7 @@ def test_perfetto(trace, pick):
     assert +stacks == pick.charged("calls")
 
 
-@under([Pick(), Pick("app", "gen.util."), Pick("lib", "gen.util.")])
+@each([Pick(), Pick("app", "gen.util."), Pick("lib", "gen.util."), *PARTS])
 def test_lcov(trace, pick):
     text = tool("export", "lcov", trace, "-o", "-", *pick.options())
     functions = summed((name, calls) for calls, name in re.findall(r"FNDA:(\d+),(.*)\(", text))
@@ -338,7 +352,7 @@ def csv_records(trace, *options):
     return list(csv.DictReader(io.StringIO(text)))
 
 
-@under(ALL_PICKS)
+@each(ALL_PICKS)
 def test_print_csv_and_sqlite(trace, pick):
     options = [*(f"--event={event}" for event in EVENTS), *pick.options()]
     printed = map(json.loads, tool("print", trace, "--format", "jsonl", *options).splitlines())
@@ -353,8 +367,8 @@ def test_print_csv_and_sqlite(trace, pick):
                        {"size" if event == "ObjectAlloc" else 0}
                 FROM {event} JOIN Method ON Method.id = method_id
                 JOIN Class ON Class.id = Method.class_id""")], pick)
-        # Of the filters, only the space bears on reports and metrics.
-        space = Pick(pick.space, pick.library)
+        # --class and --method bear only on the records.
+        space = replace(pick, package="", method="")
         name = "class || '.' || method"
         for measure, metric in METRICS.items():
             assert summed(database.execute(
@@ -384,22 +398,21 @@ class Tally(startrail.Profiler):
         self.results[allocation.method]["bytes"] += allocation.size
 
 
-@under(ALL_PICKS)
+@each(ALL_PICKS)
 def test_python(trace, pick):
     view = startrail.Trace(trace, library=pick.library or ()).where(
         space=pick.space, classes=pick.package and pick.package + ".*" or (),
-        methods=pick.method or (), threads=pick.thread or ())
+        methods=pick.method or (), **pick.part())
     expect_records([(record.event, str(record.method), record.fields.get("size"))
                     for record in view.records(*EVENTS)], pick)
     results = view.profile(Tally()).by_method()
     for measure in "calls", "objects", "bytes":
         assert summed((bare(str(method)), own[measure])
                       for method, own in results.items()) == pick.own(measure)
-    if not pick.thread:
-        for by, measure in ("method", "calls"), ("instruction", "bytecodes"):
-            assert summed((f"{row[0]}.{row[1]}", row[-1])
-                          for row in view.counts(by).tolist()) == pick.own(measure)
-        assert view.counts("allocation")["bytes"].sum() == pick.total("bytes")
+    for by, measure in ("method", "calls"), ("instruction", "bytecodes"):
+        assert summed((f"{row[0]}.{row[1]}", row[-1])
+                      for row in view.counts(by).tolist()) == pick.own(measure)
+    assert view.counts("allocation")["bytes"].sum() == pick.total("bytes")
 
 
 @pytest.fixture(scope="module")
@@ -451,7 +464,7 @@ def bars(viewer, request, event, by, measure="count"):
 VIEWER_PICKS = [Pick(), Pick("app"), Pick(thread="main"), Pick("app", thread="worker-1")]
 
 
-@under(VIEWER_PICKS + CODE_PICKS)
+@each(VIEWER_PICKS + CODE_PICKS)
 def test_viewer_bars(viewer, pick):
     for event, measure in EVENTS.items():
         assert bars(viewer, request_for(pick), event, "method") == pick.own(measure)
@@ -459,7 +472,7 @@ def test_viewer_bars(viewer, pick):
                                                                                        class_of)
 
 
-@under(VIEWER_PICKS)
+@each(VIEWER_PICKS)
 def test_viewer_flame_graph(viewer, pick):
     for measure in "bytecodes", "bytes", "calls":
         data = viewer("flame", request_for(pick), axis=measure)

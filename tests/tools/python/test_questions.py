@@ -131,5 +131,5 @@ def test_wrong_questions_name_the_cause(zoo):
         trace.array("Method*")
     with pytest.raises(ValueError, match="whole, app, lib"):
         trace.where(space="application")
-    with pytest.raises(ValueError, match="over all threads"):
-        trace.where(threads="main").counts()
+    with pytest.raises(ValueError, match="each space as a whole"):
+        trace.where(methods="main").metrics()

@@ -1,6 +1,7 @@
 // Divides a program into its application and its library.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -24,15 +25,26 @@ inline std::vector<Space> SpacesOf(std::optional<Space> only) {
   return only ? std::vector{*only} : std::vector(kSpaces.begin(), kSpaces.end());
 }
 
+// A prefix may also be written as org/apache/ or org.apache.*, if it passes through here.
+inline std::string ClassPrefix(std::string prefix) {
+  std::ranges::replace(prefix, '/', '.');
+  if (prefix.ends_with('*')) prefix.pop_back();
+  return prefix;
+}
+
 struct SpaceRule {
   // Classes whose names start with one of these are in the library, like those of the JDK.
-  std::vector<std::string> library_prefixes;
+  std::vector<std::string> library_prefixes = {};
+  // If there are any, all other classes are in the library, and so are hidden ones, as ever.
+  std::vector<std::string> app_prefixes = {};
 
   bool Contains(Space space, const ClassInfo& info) const {
     if (space == Space::kWhole) return true;
-    bool library = info.library;
-    for (const std::string& prefix : library_prefixes) library |= info.name.starts_with(prefix);
-    return library == (space == Space::kLib);
+    const auto starts = [&](const std::string& prefix) { return info.name.starts_with(prefix); };
+    const bool library = app_prefixes.empty()
+                             ? info.library
+                             : info.hidden || std::ranges::none_of(app_prefixes, starts);
+    return (library || std::ranges::any_of(library_prefixes, starts)) == (space == Space::kLib);
   }
 };
 

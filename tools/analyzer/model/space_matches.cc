@@ -8,21 +8,30 @@
 
 namespace startrail {
 
+namespace {
+
+absl::Status CheckPrefixes(const char* option, std::vector<std::string> prefixes,
+                           const Program& program) {
+  for (std::string& prefix : prefixes) prefix += '*';
+  PatternMatches matches(option, "class", prefixes, GlobMode::kExact);
+  for (const auto& [id, info] : program.classes()) matches.Matches({info.name});
+  return matches.Check();
+}
+
+}  // namespace
+
 absl::Status CheckSpace(const Program& program, Space space, const SpaceRule& rule) {
   const auto is_inside = [&](const auto& entry) { return rule.Contains(space, entry.second); };
-  if (space == Space::kWhole || std::ranges::any_of(program.classes(), is_inside)) {
-    return absl::OkStatus();
+  absl::Status status = CheckPrefixes("--app", rule.app_prefixes, program);
+  if (space != Space::kWhole && std::ranges::none_of(program.classes(), is_inside)) {
+    status.Update(
+        absl::NotFoundError("--space " + SpaceName(space) + " matches no class of the trace"));
   }
-  return absl::NotFoundError("--space " + SpaceName(space) + " matches no class of the trace");
+  return status;
 }
 
 absl::Status CheckLibrary(const Program& program, const SpaceRule& rule) {
-  std::vector<std::string> globs;
-  globs.reserve(rule.library_prefixes.size());
-  for (const std::string& prefix : rule.library_prefixes) globs.push_back(prefix + "*");
-  PatternMatches prefixes("--library", "class", globs, GlobMode::kExact);
-  for (const auto& [id, info] : program.classes()) prefixes.Matches({info.name});
-  return prefixes.Check();
+  return CheckPrefixes("--library", rule.library_prefixes, program);
 }
 
 }  // namespace startrail

@@ -1,4 +1,4 @@
-// Notices a --space or --library that matches nothing, once the whole trace has been read.
+// Notices a --space, --app or --library that matches nothing, once the whole trace has been read.
 #pragma once
 
 #include "absl/status/status.h"
@@ -6,7 +6,7 @@
 
 namespace startrail {
 
-// Fails if the space has no class.
+// Fails if the space has no class, or a prefix of the application starts no class's name.
 absl::Status CheckSpace(const Program& program, Space space, const SpaceRule& rule);
 
 // Fails if a prefix starts no class's name. That is worth a message, but no exit code: it empties

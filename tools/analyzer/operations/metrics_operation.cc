@@ -107,7 +107,7 @@ std::vector<MetricsOperation::Outcome> MetricsOperation::ComputeIn(Space space,
                                                                    bool whole_run) const {
   const Schema& schema = trace.header.schema;
   const ReadSummary& summary = trace.summary;
-  const bool with_totals = whole_run && summary.footer && !summary.partial;
+  const bool with_totals = whole_run && summary.footer && !summary.partial && trace.part == nullptr;
   SpaceProfile share(trace.program, profile, pipeline_->rule, space);
   share.whole_run = whole_run;
   share.hierarchy = hierarchy_ ? &*hierarchy_ : nullptr;

@@ -20,8 +20,8 @@ void Printer::OnEvent(ThreadId thread, MethodId method, const Record& record) {
   ++printed_;
 }
 
-bool Printer::WantsInstructions(ThreadId thread, MethodId method) {
-  return !Full() && selector_->PassesInstructions(thread, method);
+bool Printer::WantsInstructions(MethodId method) {
+  return !Full() && selector_->PassesInstructions(method);
 }
 
 }  // namespace startrail

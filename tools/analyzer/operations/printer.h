@@ -26,7 +26,7 @@ class Printer : public EventOperation {
 
  private:
   void OnEvent(ThreadId thread, MethodId method, const Record& record) override;
-  bool WantsInstructions(ThreadId thread, MethodId method) override;
+  bool WantsInstructions(MethodId method) override;
 
   bool Full() const { return printed_ >= filter_.limit || !out_; }
 

@@ -53,22 +53,12 @@ absl::Status PrintFilter::Check(const Schema& schema) const {
 absl::Status PrintFilter::Check(const Program& program) const {
   PatternMatches class_matches("--class", "class", classes, GlobMode::kClassName);
   for (const auto& [id, info] : program.classes()) class_matches.Matches({info.name});
-  PatternMatches method_matches("--method", "method", methods, GlobMode::kClassName);
-  for (const auto& [id, info] : program.methods()) {
-    if (methods.empty()) break;
-    method_matches.Matches(
-        {info.name, program.ClassOf(id).name + "." + info.name, program.FullName(id)});
-  }
-  PatternMatches thread_matches("--thread", "thread", threads, GlobMode::kExact);
-  for (const auto& [id, info] : program.threads()) {
-    thread_matches.Matches({info.name, std::to_string(static_cast<uint64_t>(id))});
-  }
-  return JoinFailures({class_matches.Check(), method_matches.Check(), thread_matches.Check(),
+  return JoinFailures({class_matches.Check(), CheckMethods("--method", methods, program),
                        CheckSpace(program, space, rule)});
 }
 
 RecordSelector::RecordSelector(PrintFilter filter, const TraceView& trace)
-    : filter_(std::move(filter)), program_(trace.program) {
+    : filter_(std::move(filter)), program_(trace.program), part_(trace.part) {
   for (const RecordType& type : trace.header.schema.types) {
     passing_types_[type.id] = PassesType(type);
     wants_instructions_ |= type.name == "InstructionStart" && PassesType(type);
@@ -76,8 +66,8 @@ RecordSelector::RecordSelector(PrintFilter filter, const TraceView& trace)
 }
 
 bool RecordSelector::Passes(ThreadId thread, MethodId method, const Record& record) {
-  if (record.type->kind == RecordKind::kEntity) ForgetThreadNames();
-  return passing_types_[record.type->id] && PassesThread(thread) && PassesCode(method, record);
+  if (part_ != nullptr && (thread == ThreadId::kNone || !part_->Has(thread))) return false;
+  return passing_types_[record.type->id] && PassesCode(method, record);
 }
 
 bool RecordSelector::PassesType(const RecordType& type) const {
@@ -85,17 +75,6 @@ bool RecordSelector::PassesType(const RecordType& type) const {
   // A Clock note shows as the time of the entry or exit after it.
   return filter_.with_entities || type.kind == RecordKind::kEvent ||
          (type.kind == RecordKind::kNote && type.name != "Clock");
-}
-
-bool RecordSelector::PassesThread(ThreadId thread) {
-  if (filter_.threads.empty()) return true;
-  const auto [passes, added] = passing_threads_.try_emplace(thread);
-  if (added && thread != ThreadId::kNone) {
-    passes->second =
-        AnyMatches(filter_.threads, program_.Thread(thread).name, GlobMode::kExact) ||
-        std::ranges::count(filter_.threads, std::to_string(static_cast<uint64_t>(thread))) != 0;
-  }
-  return passes->second;
 }
 
 // A record is about the method that it names and the class that it names. Those that the flow
@@ -127,11 +106,7 @@ bool RecordSelector::PassesClass(ClassId id) const {
 }
 
 bool RecordSelector::PassesMethodName(MethodId id) const {
-  const std::string& name = program_.Method(id).name;
-  return filter_.methods.empty() || AnyMatches(filter_.methods, name, GlobMode::kExact) ||
-         AnyMatches(filter_.methods, program_.ClassOf(id).name + "." + name,
-                    GlobMode::kClassName) ||
-         AnyMatches(filter_.methods, program_.FullName(id), GlobMode::kClassName);
+  return filter_.methods.empty() || MatchesMethod(filter_.methods, program_, id);
 }
 
 bool RecordSelector::PassesMethod(MethodId id) {

@@ -1,4 +1,4 @@
-// Picks records by event, thread, class, method and space.
+// Picks records by event, class, method and space.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,6 @@ struct PrintFilter {
   std::vector<std::string> events;
   std::vector<std::string> classes;
   std::vector<std::string> methods;  // name, a.b.C.name or a.b.C.name(I)V
-  std::vector<std::string> threads;  // name or id
   Space space = Space::kWhole;
   SpaceRule rule;
   bool with_entities = false;  // and tables, though `events` does not name them
@@ -37,14 +36,10 @@ class RecordSelector {
  public:
   RecordSelector(PrintFilter filter, const TraceView& trace);
 
-  // Must see every entity, as one may rename a thread. `method` is as EventOperation gives it.
+  // `method` is as EventOperation gives it.
   bool Passes(ThreadId thread, MethodId method, const Record& record);
-  bool PassesInstructions(ThreadId thread, MethodId method) {
-    return wants_instructions_ && PassesMethod(method) && PassesThread(thread);
-  }
-  bool PassesThread(ThreadId thread);
+  bool PassesInstructions(MethodId method) { return wants_instructions_ && PassesMethod(method); }
   bool PassesMethod(MethodId id);
-  void ForgetThreadNames() { passing_threads_.clear(); }
 
  private:
   bool PassesType(const RecordType& type) const;
@@ -54,10 +49,10 @@ class RecordSelector {
 
   PrintFilter filter_;
   const Program& program_;
+  const ChosenThreads* part_;
   bool wants_instructions_ = false;
   std::unordered_map<uint32_t, bool> passing_types_;
   std::unordered_map<MethodId, bool> passing_methods_;
-  std::unordered_map<ThreadId, bool> passing_threads_;
 };
 
 }  // namespace startrail

@@ -36,8 +36,9 @@ Dispatch::RecordLists ListsFor(const RecordType& type, const Dispatch& dispatch)
 }  // namespace
 
 absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, const Schema& schema,
-                                           size_t jobs) {
+                                           const ReplayOptions& options) {
   Dispatch dispatch;
+  dispatch.part = options.part;
   std::set<Operation*> seen;
   for (Operation* root : roots) Add(root, seen, dispatch);
   std::vector<Need> events;
@@ -48,7 +49,6 @@ absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, co
     events.insert(events.end(), needs.events.begin(), needs.events.end());
     profile |= needs.profile;
     if (spaces == nullptr) spaces = needs.spaces;
-    if (dispatch.part.whole() && needs.part != nullptr) dispatch.part = *needs.part;
     auto* trigger = dynamic_cast<Trigger*>(dispatch.operations[i]);
     if (trigger != nullptr && std::exchange(dispatch.trigger, trigger) != nullptr) {
       return absl::InvalidArgumentError("only one trigger can be on at a time");
@@ -60,7 +60,8 @@ absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, co
     return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);
   }
   if (profile) {
-    dispatch.builder = std::make_unique<ProfileBuilder>(spaces ? *spaces : SpaceRule(), jobs);
+    dispatch.builder =
+        std::make_unique<ProfileBuilder>(spaces ? *spaces : SpaceRule(), options.Jobs());
     dispatch.operations.insert(dispatch.operations.begin(), dispatch.builder.get());
     dispatch.needs.insert(dispatch.needs.begin(), dispatch.builder->needs());
   }

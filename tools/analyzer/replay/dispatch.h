@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "tools/analyzer/counting/profile_builder.h"
-#include "tools/analyzer/operation.h"
+#include "tools/analyzer/replay.h"
 #include "tools/analyzer/replay/trigger.h"
 
 namespace startrail {
@@ -23,7 +23,7 @@ struct Dispatch {
 
   // Fails if the trace lacks what an operation needs.
   static absl::StatusOr<Dispatch> Flatten(std::span<Operation* const> roots, const Schema& schema,
-                                          size_t jobs);
+                                          const ReplayOptions& options);
 
   const RecordLists& For(const Record& record) const {
     return by_record_type[record.type - first_type];

@@ -31,7 +31,7 @@ class EventOperation::EventShard : public Shard {
   void OnPath(Token token, uint32_t skip) override {
     Release();
     const Path& path = program_.tables()[token];
-    if (!owner_.instruction_.type || !owner_.WantsInstructions(thread_, path.method)) return;
+    if (!owner_.instruction_.type || !owner_.WantsInstructions(path.method)) return;
     std::vector<const Instruction*>& instructions = owner_.path_;
     if (!program_.Expand(token, instructions) || instructions.size() <= skip) return;
     if (path.describes_last()) {

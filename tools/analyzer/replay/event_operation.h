@@ -29,7 +29,7 @@ class EventOperation : public Operation {
   // whether or not a field says so; for a stored one it is the top of the stack, or kNone.
   virtual void OnEvent(ThreadId thread, MethodId method, const Record& record) = 0;
   // Paths are expanded into InstructionStart records only where this holds.
-  virtual bool WantsInstructions(ThreadId /*thread*/, MethodId /*method*/) { return true; }
+  virtual bool WantsInstructions(MethodId /*method*/) { return true; }
 
   // From Start on.
   const Program& program() const { return *program_; }

@@ -21,7 +21,8 @@ class TraceReplayer final : OrderedListener {
   TraceReplayer(TraceReader& reader, const Dispatch& dispatch, size_t jobs)
       : reader_(reader),
         dispatch_(dispatch),
-        trace_{reader.header(), program_, reader.summary()},
+        trace_{reader.header(), program_, reader.summary(),
+               dispatch.part.whole() ? nullptr : &chosen_},
         thread_end_(trace_.header.schema.Find("ThreadEnd")),
         thread_entity_(trace_.header.schema.Find("Thread")),
         chosen_(dispatch.part.threads, reader),
@@ -47,6 +48,7 @@ class TraceReplayer final : OrderedListener {
     for (std::string& line : problems_.Lines()) coverage_.problems.push_back(std::move(line));
     // A part read alone lacks the classes and threads that came later, or were gone by then.
     if (coverage_.read_to_end && !trace_.summary.partial) MatchSpec(trace_, coverage_);
+    if (coverage_.read_to_end) coverage_.part = dispatch_.part.Check(program_);
     for (Operation* operation : dispatch_.operations) operation->Finish(trace_, total_, coverage_);
     return coverage_;
   }
@@ -199,7 +201,7 @@ size_t ReplayOptions::Jobs() const {
 absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations,
                                 const ReplayOptions& options) {
   const absl::StatusOr<Dispatch> dispatch =
-      Dispatch::Flatten(operations, reader.header().schema, options.Jobs());
+      Dispatch::Flatten(operations, reader.header().schema, options);
   if (!dispatch.ok()) return dispatch.status();
   return TraceReplayer(reader, *dispatch, options.Jobs()).Run();
 }

@@ -16,7 +16,7 @@ const RecordType* RecordedType(const Schema& schema, std::string_view event) {
 
 // What the shards of all threads share.
 struct CallContext {
-  CallContext(const TraceView& trace, const PrintFilter& filter, bool calls, bool allocations,
+  CallContext(const TraceView& trace, const Filter& filter, bool calls, bool allocations,
               Outlet& outlet)
       : program(trace.program),
         outlet(outlet),
@@ -46,7 +46,6 @@ class CallShard : public Shard {
       : context_(context), program_(context.program), thread_(thread) {}
 
   void OnRecord(const Record& record) override {
-    if (record.type->kind == RecordKind::kEntity) context_.selector.ForgetThreadNames();
     if (record.type == context_.clock) time_ = record.Get("time").number;
     if (record.type == context_.entry_with_receiver) {
       SetReceiver(ClassId{record.Get("receiver_class").number});
@@ -111,9 +110,7 @@ class CallShard : public Shard {
     ClassId call_receiver = ClassId::kNone;
   };
 
-  bool Selected(MethodId method) {
-    return context_.selector.PassesMethod(method) && context_.selector.PassesThread(thread_);
-  }
+  bool Selected(MethodId method) { return context_.selector.PassesMethod(method); }
 
   void Push(CallRow kind, MethodId method) {
     Activation entered{kind, method, Selected(method), time_, executed_};
@@ -177,7 +174,7 @@ class CallShard : public Shard {
 
 class CallsOperation : public Operation {
  public:
-  CallsOperation(PrintFilter filter, bool calls, bool allocations, bool has_stacks, Outlet& outlet)
+  CallsOperation(Filter filter, bool calls, bool allocations, bool has_stacks, Outlet& outlet)
       : filter_(std::move(filter)),
         calls_(calls),
         allocations_(allocations),
@@ -205,7 +202,7 @@ class CallsOperation : public Operation {
               const Coverage& /*coverage*/) override {}
 
  private:
-  PrintFilter filter_;
+  Filter filter_;
   bool calls_;
   bool allocations_;
   bool has_stacks_;
@@ -215,7 +212,7 @@ class CallsOperation : public Operation {
 
 }  // namespace
 
-Job CallsJob(PrintFilter filter, bool calls, bool allocations) {
+Job CallsJob(Filter filter, bool calls, bool allocations) {
   return [filter = std::move(filter), calls, allocations](TraceReader& reader, Outlet& outlet) {
     CallsOperation operation(filter, calls, allocations, HasCallStacks(reader.header().schema),
                              outlet);

@@ -60,7 +60,7 @@ Job EntitiesJob() {
   };
 }
 
-absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, const PrintFilter& filter,
+absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, const Filter& filter,
                                             Outlet& outlet, Operation& operation) {
   EntityOperation entities(outlet);
   return ReplayFiltered(reader, filter, {&entities, &operation});

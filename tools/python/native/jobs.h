@@ -13,6 +13,11 @@
 
 namespace startrail::python {
 
+// What `Trace.where` picks.
+struct Filter : PrintFilter {
+  RunPart part = {};
+};
+
 // An opcode as a cell: that of the class file, plus kWideOpcode after a `wide`.
 inline constexpr uint64_t kWideOpcode = 0x100;
 inline constexpr uint64_t kNoOpcode = 0xffff;
@@ -26,7 +31,7 @@ Job EntitiesJob();
 
 // records.py: the type's id, the thread, a bit for each field that does not apply, the opcode, and
 // a cell for each field. Strings, bytes and lists (of 64-bit numbers) are texts.
-Job RecordsJob(PrintFilter filter);
+Job RecordsJob(Filter filter);
 
 enum class CallRow : uint8_t {
   kEntry,       // receiver's class, direct caller, 0
@@ -38,20 +43,20 @@ enum class CallRow : uint8_t {
 
 // profiler.py: a CallRow, the thread, the method, the three cells above, the time, and the
 // bytecodes that the thread has run. Without `calls`, only frames around an allocation get rows.
-Job CallsJob(PrintFilter filter, bool calls, bool allocations);
+Job CallsJob(Filter filter, bool calls, bool allocations);
 
 // counts.py: method, offset, opcode and count; method and entries; or class, objects and bytes.
-Job CountsJob(PrintFilter filter, CountsOperation::By by);
+Job CountsJob(Filter filter, CountsOperation::By by);
 
 // metrics.py: no rows, and two texts: the JSON and the XML. With a trigger, instead a batch for
 // each interval: a row with its number, start and end, and the texts of its unit and its JSON.
-Job MetricsJob(Pipeline pipeline);
+Job MetricsJob(Pipeline pipeline, Filter filter);
 
 // Replays the operations, and gives a note for each glob of the filter that matched nothing.
-absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const PrintFilter& filter,
+absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const Filter& filter,
                                         std::vector<Operation*> operations);
 // The same for an operation that fills the outlet, with every entity sent ahead of the rows.
-absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, const PrintFilter& filter,
+absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, const Filter& filter,
                                             Outlet& outlet, Operation& operation);
 
 }  // namespace startrail::python

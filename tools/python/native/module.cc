@@ -113,17 +113,19 @@ py::object AwaitBatch(Pass& pass) {
   Raise(absl::IsFailedPrecondition(status) ? "MissingEventsError" : "TraceError", status);
 }
 
-PrintFilter MakeFilter(Texts events, Texts classes, Texts methods, Texts threads, size_t space,
-                       Texts library) {
-  return {.events = std::move(events),
-          .classes = std::move(classes),
-          .methods = std::move(methods),
-          .threads = std::move(threads),
-          .space = kSpaces.at(space),
-          .rule = {std::move(library)}};
+Filter MakeFilter(Texts events, Texts classes, Texts methods, Texts threads, Texts under,
+                  size_t space, Texts library, Texts app) {
+  for (std::string& prefix : library) prefix = ClassPrefix(prefix);
+  for (std::string& prefix : app) prefix = ClassPrefix(prefix);
+  return {{.events = std::move(events),
+           .classes = std::move(classes),
+           .methods = std::move(methods),
+           .space = kSpaces.at(space),
+           .rule = {std::move(library), std::move(app)}},
+          {std::move(threads), std::move(under)}};
 }
 
-Pipeline MakePipeline(const PrintFilter& filter, const Texts& metrics, std::string every,
+Pipeline MakePipeline(const Filter& filter, const Texts& metrics, std::string every,
                       std::string run_time) {
   PipelineChoices choices{
       .off = {"printers"}, .every = std::move(every), .run_time = std::move(run_time)};
@@ -144,23 +146,23 @@ Pipeline MakePipeline(const PrintFilter& filter, const Texts& metrics, std::stri
 
 void BindPass(py::module_& module) {
   py::class_<Pipeline>(module, "Pipeline").def(py::init(&MakePipeline));
-  py::class_<PrintFilter>(module, "Filter").def(py::init(&MakeFilter));
+  py::class_<Filter>(module, "Filter").def(py::init(&MakeFilter));
   py::class_<Pass>(module, "Pass")
       .def(py::init<std::string, bool>())
       .def("await_header", AwaitHeader)
       .def("start_entities", [](Pass& pass) { pass.Start(EntitiesJob()); })
       .def("start_records",
-           [](Pass& pass, const PrintFilter& filter) { pass.Start(RecordsJob(filter)); })
+           [](Pass& pass, const Filter& filter) { pass.Start(RecordsJob(filter)); })
       .def("start_calls",
-           [](Pass& pass, const PrintFilter& filter, bool calls, bool allocations) {
+           [](Pass& pass, const Filter& filter, bool calls, bool allocations) {
              pass.Start(CallsJob(filter, calls, allocations));
            })
       .def("start_counts",
-           [](Pass& pass, const PrintFilter& filter, int by) {
+           [](Pass& pass, const Filter& filter, int by) {
              pass.Start(CountsJob(filter, static_cast<CountsOperation::By>(by)));
            })
-      .def("start_metrics",
-           [](Pass& pass, const Pipeline& pipeline) { pass.Start(MetricsJob(pipeline)); })
+      .def("start_metrics", [](Pass& pass, const Pipeline& pipeline,
+                               const Filter& filter) { pass.Start(MetricsJob(pipeline, filter)); })
       .def("await_batch", AwaitBatch)
       .def("close", &Pass::Close);
 }

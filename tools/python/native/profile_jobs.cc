@@ -16,7 +16,7 @@ class CountRows : public Operation {
  public:
   using By = CountsOperation::By;
 
-  CountRows(PrintFilter filter, By by, Outlet& outlet)
+  CountRows(Filter filter, By by, Outlet& outlet)
       : filter_(std::move(filter)), by_(by), outlet_(outlet) {}
 
   Needs needs() const override {
@@ -62,7 +62,7 @@ class CountRows : public Operation {
     }
   }
 
-  PrintFilter filter_;
+  Filter filter_;
   By by_;
   Outlet& outlet_;
   std::unordered_set<ClassId> sent_;
@@ -106,24 +106,23 @@ class MetricTexts : public MetricsOperation {
 
 }  // namespace
 
-Job CountsJob(PrintFilter filter, CountsOperation::By by) {
+Job CountsJob(Filter filter, CountsOperation::By by) {
   return [filter = std::move(filter), by](TraceReader& reader, Outlet& outlet) {
     CountRows operation(filter, by, outlet);
     return ReplayFiltered(reader, filter, {&operation});
   };
 }
 
-Job MetricsJob(Pipeline pipeline) {
+Job MetricsJob(Pipeline pipeline, Filter filter) {
   pipeline.jobs = ReplayOptions().Jobs();
-  return [pipeline = std::move(pipeline)](TraceReader& reader, Outlet& outlet) {
+  return [pipeline = std::move(pipeline), filter = std::move(filter)](TraceReader& reader,
+                                                                      Outlet& outlet) {
     std::ostringstream unused;
     Assembly assembly(pipeline, unused);
     std::vector<Operation*> operations = assembly.Enabled();
     MetricTexts texts(assembly, outlet);
     operations.push_back(&texts);
-    PrintFilter libraries;
-    libraries.rule = pipeline.rule;
-    return ReplayFiltered(reader, libraries, operations);
+    return ReplayFiltered(reader, filter, operations);
   };
 }
 

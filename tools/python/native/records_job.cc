@@ -36,8 +36,7 @@ struct RowShape {
 
 class RecordsOperation : public EventOperation {
  public:
-  RecordsOperation(PrintFilter filter, Outlet& outlet)
-      : filter_(std::move(filter)), outlet_(outlet) {}
+  RecordsOperation(Filter filter, Outlet& outlet) : filter_(std::move(filter)), outlet_(outlet) {}
 
   Needs needs() const override { return {.flow = filter_.NeedsFlow()}; }
   void Start(const TraceView& trace) override {
@@ -50,9 +49,7 @@ class RecordsOperation : public EventOperation {
               const Coverage& /*coverage*/) override {}
 
  private:
-  bool WantsInstructions(ThreadId thread, MethodId method) override {
-    return selector_->PassesInstructions(thread, method);
-  }
+  bool WantsInstructions(MethodId method) override { return selector_->PassesInstructions(method); }
 
   void OnEvent(ThreadId thread, MethodId method, const Record& record) override {
     const RecordType& type = *record.type;
@@ -96,7 +93,7 @@ class RecordsOperation : public EventOperation {
         {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(uint64_t)});
   }
 
-  PrintFilter filter_;
+  Filter filter_;
   Outlet& outlet_;
   const Schema* schema_ = nullptr;
   std::optional<RecordSelector> selector_;
@@ -111,7 +108,7 @@ class RecordsOperation : public EventOperation {
 
 }  // namespace
 
-Job RecordsJob(PrintFilter filter) {
+Job RecordsJob(Filter filter) {
   return [filter = std::move(filter)](TraceReader& reader,
                                       Outlet& outlet) -> absl::StatusOr<Coverage> {
     if (const absl::Status status = filter.Check(reader.header().schema); !status.ok()) {

@@ -14,16 +14,23 @@ namespace {
 // A note for each glob, so that cluster.py can tell which of them matched in no part.
 class UnmatchedFilters : public Operation {
  public:
-  explicit UnmatchedFilters(const PrintFilter& filter) : filter_(filter) {}
+  explicit UnmatchedFilters(const Filter& filter) : filter_(filter) {}
 
   Needs needs() const override { return {}; }
   bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {
     if (!coverage.read_to_end) return;
-    for (const auto list : {&PrintFilter::classes, &PrintFilter::methods, &PrintFilter::threads}) {
+    for (const auto list : {&Filter::classes, &Filter::methods}) {
       for (const std::string& glob : filter_.*list) {
-        PrintFilter one;
+        Filter one;
+        one.*list = {glob};
+        Note(one.Check(trace.program));
+      }
+    }
+    for (const auto list : {&RunPart::threads, &RunPart::under}) {
+      for (const std::string& glob : filter_.part.*list) {
+        RunPart one;
         one.*list = {glob};
         Note(one.Check(trace.program));
       }
@@ -42,17 +49,17 @@ class UnmatchedFilters : public Operation {
     notes_.push_back("the filter " + std::string(absl::StripPrefix(status.message(), "--")));
   }
 
-  const PrintFilter& filter_;
+  const Filter& filter_;
   std::vector<std::string> notes_;
 };
 
 }  // namespace
 
-absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const PrintFilter& filter,
+absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const Filter& filter,
                                         std::vector<Operation*> operations) {
   UnmatchedFilters unmatched(filter);
   operations.push_back(&unmatched);
-  absl::StatusOr<Coverage> coverage = Replay(reader, operations);
+  absl::StatusOr<Coverage> coverage = Replay(reader, operations, {.part = filter.part});
   if (!coverage.ok()) return coverage;
   for (const std::string& note : unmatched.notes()) coverage->unmatched.push_back(note);
   return coverage;

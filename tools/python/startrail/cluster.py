@@ -116,6 +116,7 @@ def _pieces(view: View, by_part: bool) -> list[tuple[bytes, bool]]:
     source = view._source
     if source.is_stream:
         raise ValueError(f"{source.name} is a stream, which a worker cannot open")
+    by_part &= not view._selection.threads  # a thread may get its name in a later part
     parts = _native.parts_of(source.path) if by_part and not source.only else []
     return [(part, True) for part in parts] if len(parts) > 1 else [(source.path, source.only)]
 

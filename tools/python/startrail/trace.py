@@ -36,14 +36,21 @@ class Selection:
     classes: tuple[str, ...] = ()
     methods: tuple[str, ...] = ()
     threads: tuple[str, ...] = ()
+    under: tuple[str, ...] = ()
+    app: tuple[str, ...] = ()
 
     def filter(self, *events: str) -> _native.Filter:
         def encoded(names: Iterable[str]) -> list[bytes]:
             return [encode(name) for name in names]
 
-        prefixes = (prefix.replace("/", ".").removesuffix("*") for prefix in self.library)
         return _native.Filter(encoded(events), encoded(self.classes), encoded(self.methods),
-                              encoded(self.threads), _SPACES.index(self.space), encoded(prefixes))
+                              encoded(self.threads), encoded(self.under),
+                              _SPACES.index(self.space), encoded(self.library), encoded(self.app))
+
+    def filter_for_metrics(self) -> _native.Filter:
+        if self.classes or self.methods or self.space != "whole":
+            raise ValueError("metrics cover each space as a whole; pick by app, threads or under")
+        return self.filter()
 
 
 class View:
@@ -81,8 +88,6 @@ class View:
         """The rows and columns of `startrail counts --by`."""
         if by not in counts.COLUMNS:
             raise ValueError(f"by must be one of {', '.join(counts.COLUMNS)}, not {by!r}")
-        if self._selection.threads:
-            raise ValueError("counts are over all threads; a Profiler can count those of one")
         wanted, number = self._selection.filter(), list(counts.COLUMNS).index(by)
         batches = self._source.read(lambda reader: reader.start_counts(wanted, number),
                                     lists_entities=False)
@@ -96,6 +101,29 @@ class View:
         run_hooks(self, profiler)
         profiler.on_finish()
         return profiler.results
+
+    def metrics(self, *, run_time: float | None = None) -> Metrics:
+        """All metrics, in all spaces. DaCapo's rates need the untraced run's seconds."""
+        return read_metrics(self, run_time)
+
+    def intervals(self, every: str, metrics: Names = ()) -> Generator[Interval, None, None]:
+        """The metrics of each interval, such as every "100ms", "10m bytecodes", "64MB" or "gc".
+
+        metrics: globs as for `--enable`, such as "size.hot*"; by default all, which is slower.
+        """
+        if not every.strip():
+            raise ValueError("every takes a number and a unit, such as 100ms")
+        pipeline = _native.Pipeline(self._selection.filter_for_metrics(),
+                                    [encode(glob) for glob in _as_tuple(metrics)],
+                                    encode(every), b"")
+        return self._intervals(pipeline)
+
+    def _intervals(self, pipeline: _native.Pipeline) -> Generator[Interval, None, None]:
+        wanted = self._selection.filter()
+        read = self._source.read(lambda reader: reader.start_metrics(pipeline, wanted), False)
+        with closing(read) as batches:
+            for batch in batches:
+                yield make_interval(batch)
 
     def _record_type(self, event: str) -> RecordType | None:
         if "*" in event or "?" in event:
@@ -145,34 +173,13 @@ class Trace(View):
         return self._source.all_entities().methods
 
     def where(self, *, space: Space = "whole", classes: Names = (), methods: Names = (),
-              threads: Names = ()) -> View:
+              threads: Names = (), under: Names = (), app: Names = ()) -> View:
         """Picks by globs, as `startrail print` does. The rest never reaches Python."""
         if space not in _SPACES:
             raise ValueError(f"space must be one of {', '.join(_SPACES)}, not {space!r}")
         return View(self._source, Selection(self._selection.library, space, _as_tuple(classes),
-                                            _as_tuple(methods), _as_tuple(threads)))
-
-    def metrics(self, *, run_time: float | None = None) -> Metrics:
-        """All metrics, in all spaces. DaCapo's rates need the untraced run's seconds."""
-        return read_metrics(self, run_time)
-
-    def intervals(self, every: str, metrics: Names = ()) -> Generator[Interval, None, None]:
-        """The metrics of each interval, such as every "100ms", "10m bytecodes", "64MB" or "gc".
-
-        metrics: globs as for `--enable`, such as "size.hot*"; by default all, which is slower.
-        """
-        if not every.strip():
-            raise ValueError("every takes a number and a unit, such as 100ms")
-        pipeline = _native.Pipeline(self._selection.filter(),
-                                    [encode(glob) for glob in _as_tuple(metrics)],
-                                    encode(every), b"")
-        return self._intervals(pipeline)
-
-    def _intervals(self, pipeline: _native.Pipeline) -> Generator[Interval, None, None]:
-        read = self._source.read(lambda reader: reader.start_metrics(pipeline), False)
-        with closing(read) as batches:
-            for batch in batches:
-                yield make_interval(batch)
+                                            _as_tuple(methods), _as_tuple(threads),
+                                            _as_tuple(under), _as_tuple(app)))
 
     def close(self) -> None:
         """Lets go of a stream that has not been read. Files are open only while they are read."""
@@ -208,6 +215,7 @@ def run_hooks(view: View, profiler: Profiler) -> None:
 
 def read_metrics(view: View, run_time: float | None = None) -> Metrics:
     source, seconds = view._source, "" if run_time is None else str(run_time)
-    wanted = _native.Pipeline(view._selection.filter(), [], b"", encode(seconds))
-    [batch] = source.read(lambda reader: reader.start_metrics(wanted), lists_entities=False)
+    wanted = view._selection.filter_for_metrics()
+    pipeline = _native.Pipeline(wanted, [], b"", encode(seconds))
+    [batch] = source.read(lambda reader: reader.start_metrics(pipeline, wanted), False)
     return make_metrics(batch, source.name, source.header, source.coverage or Coverage())
