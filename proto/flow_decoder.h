@@ -120,10 +120,10 @@ class FlowDecoder {
   }
   // Moves on as if it had been fed those words, which must suit it.
   void Apply(const StackEffect& effect) {
-    const size_t below = state_.stack.size() - effect.resumed.size();
-    state_.stack.resize(below + effect.left.size());
-    Frame* frame = state_.stack.data() + below;
-    for (const auto [method, token] : effect.left) *frame++ = {MethodId{method}, token, false};
+    std::vector<Frame>& stack = state_.stack;
+    stack.erase(stack.end() - std::ssize(effect.resumed), stack.end());
+    for (const auto [method, token] : effect.left)
+      stack.push_back({MethodId{method}, token, false});
   }
 
   template <typename Visitor>

@@ -9,7 +9,7 @@ namespace {
 // The decoder takes fewer words than this in the time that it costs to make a stretch of them.
 constexpr size_t kFewestStretchWords = 6;
 // How many segments ahead their entries are fetched into the processor's cache.
-constexpr size_t kSegmentLookAhead = 4;
+constexpr size_t kSegmentLookAhead = 8;
 
 }  // namespace
 
@@ -50,13 +50,15 @@ const Stretch& FlowWalker::Next(size_t& count, const FlowDecoder& decoder) {
   return stretch_;
 }
 
-bool FlowWalker::TakeCached(const FlowDecoder& decoder) {
-  if (segments_.size() > kSegmentLookAhead) cache_.Prefetch(segments_[kSegmentLookAhead]);
+inline bool FlowWalker::TakeCached(const FlowDecoder& decoder) {
+  const char* soon = cache_.AddressOf(segments_[std::min(kSegmentLookAhead, segments_.size() - 1)]);
+  __builtin_prefetch(soon);
+  __builtin_prefetch(soon + 63);
   const SegmentCache::Entry* const entry = cache_.Find(segments_[0], reader_);
   if (entry == nullptr) return false;
   stretch_.effect = entry->effect();
   if (!decoder.Suits(stretch_.effect)) return false;
-  stretch_.words = entry->words();
+  stretch_.words = cache_.WordsOf(*entry);
   stretch_.usual = true;
   stretch_.segment = entry->id;
   stretch_.generation = cache_.generation();

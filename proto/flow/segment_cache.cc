@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <new>
 #include <string_view>
 #include <utility>
@@ -36,7 +35,7 @@ const SegmentCache::Entry* SegmentCache::Sight(uint16_t number, StepReader& read
   uint16_t& sightings = sightings_[checksum % kSightingSlots];
   __builtin_prefetch(&sightings);
   if (const auto found = by_checksum_.find(checksum); found != by_checksum_.end()) {
-    if (!std::ranges::equal(At(found->second).words(), words)) return nullptr;
+    if (!std::ranges::equal(WordsOf(At(found->second)), words)) return nullptr;
     return &At(by_number_[number] = found->second);
   }
   const uint16_t tag = checksum >> 48 & ~kSightingCountMask;
@@ -48,10 +47,11 @@ const SegmentCache::Entry* SegmentCache::Sight(uint16_t number, StepReader& read
   if (by_checksum_.size() >= capacity_) Clear();
   const StackEffect& effect = reader.effect();
   const uint32_t place = cells_.size();
-  cells_.resize(place + 1 + effect.resumed.size() + effect.left.size() + (words.size() + 1) / 2);
-  StackEffect::Place* cell = std::ranges::copy(effect.resumed, &cells_[place + 1]).out;
-  cell = std::ranges::copy(effect.left, cell).out;
-  std::memcpy(static_cast<void*>(cell), words.data(), words.size_bytes());
+  cells_.resize(place + 1 + effect.resumed.size() + effect.left.size());
+  StackEffect::Place* cell = std::ranges::copy(effect.resumed, cells_.data() + place + 1).out;
+  std::ranges::copy(effect.left, cell);
+  words_.resize((by_checksum_.size() + 1) * kMaxSegmentWords);
+  std::ranges::copy(words, &words_[by_checksum_.size() * kMaxSegmentWords]);
   const Entry* entry = new (&cells_[place])
       Entry{static_cast<uint32_t>(by_checksum_.size()), static_cast<uint8_t>(effect.resumed.size()),
             static_cast<uint8_t>(effect.left.size()), static_cast<uint8_t>(words.size()),

@@ -16,7 +16,7 @@ namespace startrail {
 
 class SegmentCache {
  public:
-  // In memory, its resumed and left frames and then its words follow it.
+  // In memory, its resumed and left frames follow it.
   struct Entry {
     uint32_t id = 0;
     uint8_t resumed = 0;
@@ -27,9 +27,6 @@ class SegmentCache {
     StackEffect effect() const {
       const auto* places = reinterpret_cast<const StackEffect::Place*>(this + 1);
       return {{places, resumed}, {places + resumed, left}, calls_from_below};
-    }
-    std::span<const uint32_t> words() const {
-      return {reinterpret_cast<const uint32_t*>(this + 1 + resumed + left), length};
     }
   };
 
@@ -43,13 +40,13 @@ class SegmentCache {
   const Entry* Find(uint16_t number, StepReader& reader) {
     return by_number_[number] != 0 ? &At(by_number_[number]) : Sight(number, reader);
   }
-  // For a segment that comes soon.
-  void Prefetch(uint16_t number) const {
-    const bool known = by_number_[number] != 0;
-    const void* start =
-        known ? static_cast<const void*>(&At(by_number_[number])) : (*dictionary_)[number].data();
-    __builtin_prefetch(start);
-    __builtin_prefetch(static_cast<const char*>(start) + 63);
+  std::span<const uint32_t> WordsOf(const Entry& entry) const {
+    return {&words_[entry.id * kMaxSegmentWords], entry.length};
+  }
+  // What Find will read, for a segment that comes soon.
+  const char* AddressOf(uint16_t number) const {
+    return by_number_[number] != 0 ? reinterpret_cast<const char*>(&At(by_number_[number]))
+                                   : reinterpret_cast<const char*>((*dictionary_)[number].data());
   }
   // Ids start from 0 again whenever this changes. No two caches ever have the same.
   uint64_t generation() const { return generation_; }
@@ -67,6 +64,7 @@ class SegmentCache {
   std::vector<uint32_t> by_number_;
   absl::flat_hash_map<uint64_t, uint32_t> by_checksum_;
   std::vector<StackEffect::Place> cells_;
+  std::vector<uint32_t> words_;  // apart from the cells, as they are seldom read
   // By some bits of a checksum: more of its bits, and a count. A newcomer takes over the slot.
   std::vector<uint16_t> sightings_;
 };

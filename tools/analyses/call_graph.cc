@@ -6,8 +6,8 @@ namespace startrail {
 
 namespace {
 
-// The graph loses nothing when the tree is emptied, so the tree can stay in the processor's cache.
-constexpr size_t kGraphTreeNodes = size_t{1} << 17;
+// The graph loses nothing when the tree is emptied, but time: a compiler has a million contexts.
+constexpr size_t kGraphTreeNodes = size_t{1} << 21;
 constexpr Labels::Id kInherited = Labels::Id{1} << 31;
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace startrail {
 namespace {
 
 // Each takes about 100 bytes.
-constexpr size_t kMaxPlacements = size_t{1} << 18;
+constexpr size_t kMaxPlacements = size_t{1} << 19;
 
 }  // namespace
 

@@ -15,6 +15,7 @@ struct ReplayOptions {
   // depend on it.
   size_t jobs = 0;
   RunPart part = {};
+  size_t cached_segments = size_t{1} << 17;  // about 1 KB each; results do not depend on it either
 
   size_t Jobs() const;
 };

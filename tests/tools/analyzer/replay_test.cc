@@ -60,5 +60,69 @@ TEST(Replay, RefusesAnOperationWhoseEventsAreMissing) {
               testing::HasSubstr("needs event MethodEntry { recorded: yes; }"));
 }
 
+// Writes down what a shard hears of frames.
+class Frames : public Transformer {
+ public:
+  Needs needs() const override { return {.flow = true}; }
+  void Start(const TraceView& trace) override { program = &trace.program; }
+  std::unique_ptr<Shard> OpenShard(ThreadId /*thread*/, const FlowDecoder& /*decoder*/) override {
+    return std::make_unique<Thread>(*this);
+  }
+
+  const Program* program = nullptr;
+  std::string heard;
+
+ private:
+  struct Thread : Shard {
+    explicit Thread(Frames& all) : all(all) {}
+    void Add(const char* what, MethodId id) { all.heard += what + all.program->Method(id).name; }
+    void OnEnter(MethodId method) override { Add(" enter ", method); }
+    void OnInherit(MethodId method, bool idle) override {
+      Add(idle ? " idle " : " inherit ", method);
+    }
+    void OnExit(MethodId method, bool /*by_exception*/) override { Add(" exit ", method); }
+    void OnAbandon(size_t left) override { all.heard += " keep " + std::to_string(left); }
+
+    Frames& all;
+  };
+};
+
+std::string FramesOf(Sample& trace, const RunPart& part = {}) {
+  Frames frames;
+  Deepest reads_on;
+  EXPECT_TRUE(trace.Replay(std::array<Operation*, 2>{&frames, &reads_on}, {.part = part}).ok());
+  return frames.heard;
+}
+
+TEST(Replay, AnnouncesEachFrameThatHasNoEntry) {
+  Sample trace;
+  const Frame main{trace.app.method, trace.app.call};
+  const Frame draw{trace.tables()[trace.draw].method, trace.draw_start};
+  trace.writer().WriteCheckpoint({kMain, {{main, main}}});
+  trace.Flow(kMain, {trace.app.leave});
+  trace.writer().WriteCheckpoint({kMain, {{main, draw}}});  // confirms the one that is left
+  trace.writer().WriteCheckpoint({kMain, {{main}}});
+  trace.Flow(kMain, {trace.app.leave, trace.app.leave});
+  trace.writer().WriteCheckpoint({kWorker, {{main, draw}}});
+  EXPECT_EQ(FramesOf(trace),
+            " inherit main inherit main exit main idle draw keep 1 exit main inherit main exit main"
+            " idle main idle draw");
+  EXPECT_EQ(FramesOf(trace, {.threads = {"worker"}, .under = {"draw"}}), " idle draw");
+}
+
+TEST(Replay, ChoosesAThreadByAnyNameThatItEverHas) {
+  Sample trace;
+  trace.Flow(kMain, {trace.app.enter});
+  trace.Flow(kWorker, {trace.draw});
+  trace.Emit(ThreadId::kNone, RecordId::kThread, {kWorker, "renamed", false});
+  trace.Flow(kWorker, {trace.draw});
+  for (const char* name : {"worker", "renamed"}) {
+    EXPECT_EQ(FramesOf(trace, {.threads = {name}}), " enter draw exit draw enter draw exit draw");
+  }
+  Deepest depth;
+  EXPECT_THAT(std::string(trace.Replay(depth, {.part = {.under = {"drow"}}})->part.message()),
+              testing::HasSubstr("--under 'drow' matches no method; did you mean 'draw'?"));
+}
+
 }  // namespace
 }  // namespace startrail

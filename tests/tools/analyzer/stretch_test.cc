@@ -230,7 +230,7 @@ std::string Analyse(RandomRun& run, uint32_t seed, bool by_word) {
   std::vector<Operation*> operations = {&profile, &tree, &graph, &branches};
   if (seed % 5 != 0) operations.push_back(&checker);
   if (by_word) operations.push_back(&every_word);
-  EXPECT_TRUE(run.Replay(operations, {1 + seed % 4, part}).ok());
+  EXPECT_TRUE(run.Replay(operations, {1 + seed % 4, part, seed % 9 < 3 ? 3U : 1000U}).ok());
 
   std::ostringstream& text = profile.text;
   for (uint32_t node = 0; node < tree.shape().size(); ++node) {

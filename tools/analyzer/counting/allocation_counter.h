@@ -2,9 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <tuple>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/analyzer/counting/event_counter.h"
@@ -13,13 +11,8 @@
 
 namespace startrail {
 
-struct AllocationSummary {
-  uint64_t runs = 0;
-  std::vector<AllocationEvent> parts;
-};
-
 class AllocationCounter
-    : public EventCounter<AllocationCounter, AllocationSummary, AllocationEvent> {
+    : public EventCounter<AllocationCounter, SegmentSummary, char, AllocationEvent> {
  public:
   void Count(const EventBatch& batch) { EventCounter::Count(batch.allocations.events()); }
   // Adds all since the last call.
@@ -31,11 +24,8 @@ class AllocationCounter
   void Step(const AllocationEvent& step, uint64_t runs = 1) {
     objects_[{step.id, step.value, step.length}] += runs;
   }
-  static void Summarize(std::span<const AllocationEvent> steps, AllocationSummary& summary) {
-    summary.parts.assign(steps.begin(), steps.end());
-  }
-  void Flush(const AllocationSummary& summary) {
-    for (const AllocationEvent& step : summary.parts) Step(step, summary.runs);
+  void Flush(Steps steps, const SegmentSummary& summary) {
+    for (const AllocationEvent& step : steps) Step(step, summary.runs);
   }
 
   absl::flat_hash_map<std::tuple<Token, uint32_t, uint32_t>, uint64_t> objects_;

@@ -4,20 +4,22 @@
 #include <bit>
 #include <optional>
 
+#include "absl/container/inlined_vector.h"
+
 namespace startrail {
 
-inline BranchCounter::Group& BranchCounter::Use(uint32_t number) {
-  Group& group = groups_[number];
-  if (!group.used) [[unlikely]] {
-    group.used = true;
-    used_.push_back(number);
+inline void BranchCounter::AddToTotals(const Outcomes& outcomes, uint64_t runs) {
+  Totals& totals = totals_[outcomes.group];
+  if (!totals.used) [[unlikely]] {
+    totals.used = true;
+    used_.push_back(outcomes.group);
   }
-  return group;
+  totals.branches += runs * std::popcount(outcomes.mask);
+  totals.taken += runs * std::popcount(outcomes.taken);
 }
 
-inline BranchCounter::Group& BranchCounter::Update(uint32_t number, uint32_t mask, uint32_t first,
-                                                   uint32_t last) {
-  Group& group = Use(number);
+inline void BranchCounter::Update(uint32_t number, uint32_t mask, uint32_t first, uint32_t last) {
+  Group& group = groups_[number];
   LastTime& before = last_.Of(group.last, number);
   const uint32_t changed = (before.taken ^ first) & mask & before.known;
   before = {(before.taken & ~mask) | last, before.known | mask};
@@ -26,13 +28,11 @@ inline BranchCounter::Group& BranchCounter::Update(uint32_t number, uint32_t mas
     group.varied |= changed | (first ^ last);
     ++version_;
   }
-  return group;
 }
 
 inline void BranchCounter::Add(const Outcomes& outcomes) {
-  Group& group = Update(outcomes.group, outcomes.mask, outcomes.taken, outcomes.taken);
-  group.branches += std::popcount(outcomes.mask);
-  group.taken += std::popcount(outcomes.taken);
+  Update(outcomes.group, outcomes.mask, outcomes.taken, outcomes.taken);
+  AddToTotals(outcomes, 1);
 }
 
 template <typename Function>
@@ -58,15 +58,12 @@ inline void BranchCounter::Step(const CountEvent& step) {
   Follow(EntryOf(step.id), latest_, [this](const Outcomes& outcomes) { Add(outcomes); });
 }
 
-void BranchCounter::Summarize(std::span<const CountEvent> steps, BranchSummary& summary) {
+void BranchCounter::Summarize(Steps steps, BranchSummary& summary) {
   const auto add = [&](const Outcomes& outcomes) {
     if (outcomes.mask == 0) return;
-    auto effect = std::ranges::find(summary.parts, outcomes.group, &GroupEffect::group);
-    if (effect == summary.parts.end()) effect = summary.parts.insert(effect, {outcomes.group});
-    effect->branches += std::popcount(outcomes.mask);
-    effect->taken += std::popcount(outcomes.taken);
-    effect->changed +=
-        std::popcount((effect->last ^ outcomes.taken) & outcomes.mask & effect->mask);
+    auto effect = std::ranges::find(effects_.begin() + summary.first_effect, effects_.end(),
+                                    outcomes.group, &GroupEffect::group);
+    if (effect == effects_.end()) effect = effects_.insert(effect, {outcomes.group});
     effect->first |= outcomes.taken & ~effect->mask;
     effect->last = (effect->last & ~outcomes.mask) | outcomes.taken;
     effect->mask |= outcomes.mask;
@@ -85,23 +82,31 @@ inline void BranchCounter::Run(BranchSummary& summary, uint32_t /*depth*/) {
   HistoryStamp& stamp = summary.stamp;
   const bool in_full = stamp.thread != last_.thread() || stamp.version != version_;
   for (const GroupEffect& effect :
-       std::span(summary.parts).first(in_full ? summary.parts.size() : stamp.varying)) {
+       EffectsOf(summary).first(in_full ? summary.effects : stamp.varying)) {
     Update(effect.group, effect.mask, effect.first, effect.last);
   }
   if (!in_full) return;
-  const auto steady = std::ranges::partition(summary.parts, [&](const GroupEffect& effect) {
+  const auto steady = std::ranges::partition(EffectsOf(summary), [&](const GroupEffect& effect) {
     return (groups_[effect.group].varied & effect.mask) != 0;
   });
-  stamp = {last_.thread(), version_, static_cast<uint32_t>(summary.parts.size() - steady.size())};
+  stamp = {last_.thread(), version_, static_cast<uint32_t>(summary.effects - steady.size())};
 }
 
-void BranchCounter::Flush(const BranchSummary& summary) {
-  for (const GroupEffect& effect : summary.parts) {
-    Group& group = Use(effect.group);
-    group.branches += summary.runs * effect.branches;
-    group.taken += summary.runs * effect.taken;
-    group.changed += summary.runs * effect.changed;
-  }
+void BranchCounter::Flush(Steps steps, const BranchSummary& summary) {
+  absl::InlinedVector<Outcomes, kMaxSegmentWords> latest;  // within the segment, for each group
+  const auto add = [&](const Outcomes& outcomes) {
+    if (outcomes.mask == 0) return;
+    AddToTotals(outcomes, summary.runs);
+    auto* before = std::ranges::find(latest, outcomes.group, &Outcomes::group);
+    if (before == latest.end()) before = &latest.emplace_back(Outcomes{outcomes.group});
+    groups_[outcomes.group].changed +=
+        summary.runs *
+        std::popcount((before->taken ^ outcomes.taken) & outcomes.mask & before->mask);
+    before->taken = (before->taken & ~outcomes.mask) | outcomes.taken;
+    before->mask |= outcomes.mask;
+  };
+  PathEnds ends;
+  for (const CountEvent& step : steps) Follow(paths_[step.id], ends, add);
 }
 
 void BranchCounter::Other(const CountEvent& event) {
@@ -133,7 +138,10 @@ BranchCounter::PathEntry BranchCounter::Read(Token token, uint32_t skip) {
   const size_t groups = 1 + reader_.BranchesIn(path) / kGroupSize;
   const auto [found, added] = first_groups_.try_emplace({path.method, groups}, groups_.size());
   const uint32_t first_group = found->second;
-  if (added) groups_.resize(first_group + groups, {.last = {}, .method = path.method});
+  if (added) {
+    groups_.resize(first_group + groups);
+    totals_.resize(groups_.size(), {path.method});
+  }
 
   const PathBranches branches = reader_.Read(token, skip);
   PathEntry entry{{first_group},
@@ -155,13 +163,13 @@ BranchCounter::PathEntry BranchCounter::Read(Token token, uint32_t skip) {
 void BranchCounter::Take(Profile& profile) {
   FlushSegments();
   for (const uint32_t number : std::exchange(used_, {})) {
-    Group& group = groups_[number];
-    group.used = false;
-    if (group.branches == 0) continue;
-    MethodProfile& method = profile.methods[group.method];
-    method.branches += std::exchange(group.branches, 0);
-    method.branches_taken += std::exchange(group.taken, 0);
-    method.branches_changed += std::exchange(group.changed, 0);
+    Totals& totals = totals_[number];
+    totals.used = false;
+    if (totals.branches == 0) continue;
+    MethodProfile& method = profile.methods[totals.method];
+    method.branches += std::exchange(totals.branches, 0);
+    method.branches_taken += std::exchange(totals.taken, 0);
+    method.branches_changed += std::exchange(groups_[number].changed, 0);
   }
 }
 

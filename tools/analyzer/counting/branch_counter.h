@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -25,26 +24,20 @@ struct PathEnds {
   bool has_instructions = false;
 };
 
-struct BranchSummary {
-  // For up to 32 branches of one method, with a bit for each.
-  struct GroupEffect {
-    uint32_t group = 0;
-    uint32_t mask = 0;
-    uint32_t first = 0;  // each one's first and last outcome in the segment
-    uint32_t last = 0;
-    uint32_t branches = 0;  // these three are in one run
-    uint32_t taken = 0;
-    uint32_t changed = 0;
-  };
-
-  uint64_t runs = 0;
-  std::vector<GroupEffect> parts;
-  HistoryStamp stamp;
+struct alignas(64) BranchSummary : StampedSummary {
   PathEnds first;  // these two are of its paths that have instructions
   PathEnds last;
 };
 
-class BranchCounter : public EventCounter<BranchCounter, BranchSummary> {
+// For up to 32 branches of one method, with a bit for each.
+struct GroupEffect {
+  uint32_t group = 0;
+  uint32_t mask = 0;
+  uint32_t first = 0;  // each one's first and last outcome in the segment
+  uint32_t last = 0;
+};
+
+class BranchCounter : public EventCounter<BranchCounter, BranchSummary, GroupEffect> {
  public:
   explicit BranchCounter(const Program& program) : program_(program), reader_(program) {}
 
@@ -54,7 +47,6 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary> {
 
  private:
   friend EventCounter;
-  using GroupEffect = BranchSummary::GroupEffect;
 
   static constexpr uint32_t kGroupSize = 32;
 
@@ -74,21 +66,24 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary> {
     uint32_t taken = 0;
     uint32_t known = 0;  // they have run
   };
-  struct alignas(64) Group {
+  struct Group {
     ThreadValues<LastTime>::Cell last;
     uint32_t varied = 0;  // they have changed on some thread
+    uint64_t changed = 0;
+  };
+  // The rest of a group, which a segment's run does not need.
+  struct Totals {
+    MethodId method = MethodId::kNone;
     uint64_t branches = 0;
     uint64_t taken = 0;
-    uint64_t changed = 0;
     bool used = false;  // since the last Take
-    MethodId method = MethodId::kNone;
   };
 
   void Step(const CountEvent& step);
-  void Prefetch(Token token) { __builtin_prefetch(paths_.data() + token); }
-  void Summarize(std::span<const CountEvent> steps, BranchSummary& summary);
+  const void* AddressOf(Token token) { return paths_.data() + token; }
+  void Summarize(Steps steps, BranchSummary& summary);
   void Run(BranchSummary& summary, uint32_t depth);
-  void Flush(const BranchSummary& summary);
+  void Flush(Steps steps, const BranchSummary& summary);
   void Other(const CountEvent& event);
 
   const PathEntry& EntryOf(Token token) {
@@ -102,9 +97,9 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary> {
   template <typename Function>
   void Follow(const PathEntry& path, PathEnds& before, Function add);
   void Add(const Outcomes& outcomes);
-  Group& Use(uint32_t number);
+  void AddToTotals(const Outcomes& outcomes, uint64_t runs);
   // The branches of `mask` run, at first with the outcomes `first` and at last with `last`.
-  Group& Update(uint32_t number, uint32_t mask, uint32_t first, uint32_t last);
+  void Update(uint32_t number, uint32_t mask, uint32_t first, uint32_t last);
 
   const Program& program_;
   BranchReader reader_;
@@ -112,6 +107,7 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary> {
   absl::flat_hash_map<std::pair<Token, uint32_t>, PathEntry> partial_paths_;
   std::vector<Outcomes> more_outcomes_ = std::vector<Outcomes>(1);
   std::vector<Group> groups_ = std::vector<Group>(1);
+  std::vector<Totals> totals_ = std::vector<Totals>(1);
   // By method and number of groups, as a damaged trace may bring the code late.
   absl::flat_hash_map<std::pair<MethodId, size_t>, uint32_t> first_groups_;
   std::vector<uint32_t> used_;

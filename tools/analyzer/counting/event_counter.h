@@ -3,13 +3,11 @@
 // segment's runs only when the counts are wanted. `Derived` has:
 //
 //   void Step(const Event& step);
-//   void Prefetch(Token token);                           // of a step that comes soon
-//   void Summarize(std::span<const Event> steps, Summary& summary);
-//   void Run(Summary& summary, uint32_t depth);           // `runs` does not include this one yet
-//   void Flush(Summary& summary);                         // counts its `runs`
-//   void Other(const Event& event);                       // partial paths, threads and gaps
-//
-// A Summary has `runs`, and a vector `parts`.
+//   const void* AddressOf(Token token);            // what Step will read
+//   void Summarize(Steps steps, Summary& summary); // may add to `effects_`
+//   void Run(Summary& summary, uint32_t depth);    // `runs` does not include this one yet
+//   void Flush(Steps steps, Summary& summary);     // counts its `runs`
+//   void Other(const Event& event);                // partial paths, threads and gaps
 #pragma once
 
 #include <algorithm>
@@ -22,7 +20,16 @@
 
 namespace startrail {
 
-template <typename Derived, typename Summary, typename Event = CountEvent>
+// Counting is bound by cache misses. So all that a run reads lies close together, in two arrays.
+struct SegmentSummary {
+  uint64_t runs = 0;
+  uint32_t first_step = 0;
+  uint32_t first_effect = 0;
+  uint16_t steps = 0;
+  uint16_t effects = 0;
+};
+
+template <typename Derived, typename Summary, typename Effect = char, typename Event = CountEvent>
 class EventCounter {
  public:
   void Count(std::span<const Event> events) {
@@ -30,22 +37,27 @@ class EventCounter {
     const auto ahead = [&](size_t at) { return events[std::min(at, events.size() - 1)]; };
     for (size_t at = 0; at < events.size(); ++at) {
       const Event& event = events[at];
-      if (event.kind == CountEvent::kStep) {
-        self.Prefetch(ahead(at + kFar).id);
-        self.Step(event);
-      } else if (event.kind == CountEvent::kSegment) {
+      if (event.kind == CountEvent::kSegment) {
         __builtin_prefetch(&SummaryIfAny(ahead(at + kFar)));
-        __builtin_prefetch(SummaryIfAny(ahead(at + kNear)).parts.data());
+        if constexpr (sizeof(Effect) > 1) {
+          const Effect* effects = effects_.data() + SummaryIfAny(ahead(at + kNear)).first_effect;
+          __builtin_prefetch(effects);
+          __builtin_prefetch(reinterpret_cast<const char*>(effects) + 64);
+        }
         Summary& summary = summaries_[event.id];
         self.Run(summary, event.value);
         if (summary.runs++ == 0) unflushed_.push_back(event.id);
+      } else if (event.kind == CountEvent::kStep) {
+        __builtin_prefetch(self.AddressOf(ahead(at + kNear).id));
+        self.Step(event);
       } else if (event.kind == CountEvent::kDefinition) {
-        summaries_.resize(std::max<size_t>(summaries_.size(), event.id + 1));
-        self.Summarize(events.subspan(at + 1, event.value), summaries_[event.id]);
+        Define(event.id, events.subspan(at + 1, event.value));
         at += event.value;
       } else if (event.kind == CountEvent::kForget) {
         FlushSegments();
         summaries_.clear();
+        steps_.clear();
+        effects_.clear();
       } else {
         self.Other(event);
       }
@@ -53,30 +65,51 @@ class EventCounter {
   }
 
  protected:
+  using Steps = std::span<const Event>;
+
+  std::span<Effect> EffectsOf(const Summary& summary) {
+    return {effects_.data() + summary.first_effect, summary.effects};
+  }
   void FlushSegments() {
     for (const uint32_t id : unflushed_) {
-      static_cast<Derived&>(*this).Flush(summaries_[id]);
-      summaries_[id].runs = 0;
+      Summary& summary = summaries_[id];
+      static_cast<Derived&>(*this).Flush(Steps(steps_).subspan(summary.first_step, summary.steps),
+                                         summary);
+      summary.runs = 0;
     }
     unflushed_.clear();
   }
 
   // For counters that have nothing to do there.
-  void Prefetch(Token /*token*/) {}
+  const void* AddressOf(Token /*token*/) { return this; }
+  void Summarize(Steps /*steps*/, Summary& /*summary*/) {}
   void Run(Summary& /*summary*/, uint32_t /*depth*/) {}
   void Other(const Event& /*event*/) {}
 
+  std::vector<Effect> effects_;
+
  private:
   // How many events ahead memory is fetched into the processor's cache.
-  static constexpr size_t kNear = 4;
-  static constexpr size_t kFar = 10;
+  static constexpr size_t kNear = 8;
+  static constexpr size_t kFar = 20;
+
+  void Define(uint32_t id, Steps steps) {
+    summaries_.resize(std::max<size_t>(summaries_.size(), id + 1));
+    Summary& summary = summaries_[id];
+    summary.first_step = steps_.size();
+    summary.steps = steps.size();
+    steps_.insert(steps_.end(), steps.begin(), steps.end());
+    summary.first_effect = effects_.size();
+    static_cast<Derived&>(*this).Summarize(steps, summary);
+    summary.effects = effects_.size() - summary.first_effect;
+  }
 
   const Summary& SummaryIfAny(const Event& event) const {
-    return summaries_[event.kind == CountEvent::kSegment && event.id < summaries_.size() ? event.id
-                                                                                         : 0];
+    return summaries_[event.id < summaries_.size() ? event.id : 0];
   }
 
   std::vector<Summary> summaries_;
+  std::vector<Event> steps_;
   std::vector<uint32_t> unflushed_;
 };
 

@@ -24,8 +24,7 @@ inline void PathCounter::Step(const CountEvent& step) {
   instructions_[1] += of_library;
 }
 
-void PathCounter::Summarize(std::span<const CountEvent> steps, PathSummary& summary) {
-  summary.parts.assign(steps.begin(), steps.end());
+void PathCounter::Summarize(Steps steps, PathSummary& summary) {
   for (const CountEvent& step : steps) {
     const PathCounters& path = Describe(step.id);
     summary.instructions[path.library] += path.instructions;
@@ -39,8 +38,8 @@ inline void PathCounter::Run(PathSummary& summary, uint32_t depth) {
   instructions_[1] += summary.instructions[1];
 }
 
-void PathCounter::Flush(PathSummary& summary) {
-  for (const CountEvent& step : summary.parts) {
+void PathCounter::Flush(Steps steps, PathSummary& summary) {
+  for (const CountEvent& step : steps) {
     PathCounters& path = AddRuns(step.id, summary.runs);
     if (step.value == 0) continue;
     const int64_t level = int64_t{step.value} - CountEvent::kDefinitionDepth;

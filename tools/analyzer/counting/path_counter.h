@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <map>
 #include <set>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,12 +20,10 @@ namespace startrail {
 // What is missing from a trace, and the name of the class or method that it is missing for.
 using Flaws = std::set<std::pair<std::string, std::string>>;
 
-struct alignas(64) PathSummary {
-  uint64_t runs = 0;
-  uint64_t depth_sum = 0;  // these two are of the stack before each run
-  uint32_t deepest = 0;
-  std::array<uint64_t, 2> instructions{};  // in one run: the application's, and the library's
-  std::vector<CountEvent> parts;
+struct PathSummary : SegmentSummary {
+  uint32_t deepest = 0;  // these two are of the stack before each run
+  uint64_t depth_sum = 0;
+  std::array<uint32_t, 2> instructions{};  // in one run: the application's, and the library's
 };
 
 class PathCounter : public EventCounter<PathCounter, PathSummary> {
@@ -52,10 +49,10 @@ class PathCounter : public EventCounter<PathCounter, PathSummary> {
   };
 
   void Step(const CountEvent& step);
-  void Prefetch(Token token) { __builtin_prefetch(paths_.data() + token); }
-  void Summarize(std::span<const CountEvent> steps, PathSummary& summary);
+  const void* AddressOf(Token token) { return paths_.data() + token; }
+  void Summarize(Steps steps, PathSummary& summary);
   void Run(PathSummary& summary, uint32_t depth);
-  void Flush(PathSummary& summary);
+  void Flush(Steps steps, PathSummary& summary);
   void Other(const CountEvent& event);
 
   const PathCounters& Describe(Token token);

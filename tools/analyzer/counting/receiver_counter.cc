@@ -19,24 +19,24 @@ inline void ReceiverCounter::Step(const CountEvent& step) {
   ++site.calls;
 }
 
-void ReceiverCounter::Summarize(std::span<const CountEvent> steps, ReceiverSummary& summary) {
-  summary.steps = std::make_unique<std::vector<CountEvent>>(steps.begin(), steps.end());
+void ReceiverCounter::Summarize(Steps steps, StampedSummary& summary) {
   for (const CountEvent& step : steps) {
     const uint32_t site = SiteOf(step.id);
-    const auto effect = std::ranges::find(summary.parts, site, &SiteEffect::site);
-    if (effect == summary.parts.end()) {
-      summary.parts.push_back({site, step.value, step.value, step.value});
+    const auto effect = std::ranges::find(effects_.begin() + summary.first_effect, effects_.end(),
+                                          site, &SiteEffect::site);
+    if (effect == effects_.end()) {
+      effects_.push_back({site, step.value, step.value, step.value});
     } else {
       NoteChange(sites_[site], std::exchange(effect->last, step.value), step.value);
     }
   }
 }
 
-inline void ReceiverCounter::Run(ReceiverSummary& summary, uint32_t /*depth*/) {
+inline void ReceiverCounter::Run(StampedSummary& summary, uint32_t /*depth*/) {
   const HistoryStamp& stamp = summary.stamp;
   if (stamp.thread != latest_.thread() || stamp.version != varying_sites_)
     return RunInFull(summary);
-  for (SiteEffect& effect : std::span(summary.parts).first(stamp.varying)) {
+  for (SiteEffect& effect : EffectsOf(summary).first(stamp.varying)) {
     const uint32_t before =
         std::exchange(latest_.Of(sites_[effect.site].latest, effect.site), effect.last);
     if (before == effect.before) continue;
@@ -45,8 +45,8 @@ inline void ReceiverCounter::Run(ReceiverSummary& summary, uint32_t /*depth*/) {
   }
 }
 
-void ReceiverCounter::RunInFull(ReceiverSummary& summary) {
-  for (SiteEffect& effect : summary.parts) {
+void ReceiverCounter::RunInFull(StampedSummary& summary) {
+  for (SiteEffect& effect : EffectsOf(summary)) {
     CallSite& site = sites_[effect.site];
     const uint32_t before = std::exchange(latest_.Of(site.latest, effect.site), effect.last);
     if (before == effect.before) continue;
@@ -57,9 +57,9 @@ void ReceiverCounter::RunInFull(ReceiverSummary& summary) {
     effect.before = effect.first;
   }
   const auto steady = std::ranges::partition(
-      summary.parts, [&](const SiteEffect& effect) { return sites_[effect.site].varies; });
+      EffectsOf(summary), [&](const SiteEffect& effect) { return sites_[effect.site].varies; });
   summary.stamp = {latest_.thread(), varying_sites_,
-                   static_cast<uint32_t>(summary.parts.size() - steady.size())};
+                   static_cast<uint32_t>(summary.effects - steady.size())};
 }
 
 void ReceiverCounter::Settle(SiteEffect& effect, uint64_t run) {
@@ -69,12 +69,12 @@ void ReceiverCounter::Settle(SiteEffect& effect, uint64_t run) {
   }
 }
 
-void ReceiverCounter::Flush(ReceiverSummary& summary) {
-  for (SiteEffect& effect : summary.parts) {
+void ReceiverCounter::Flush(Steps steps, StampedSummary& summary) {
+  for (SiteEffect& effect : EffectsOf(summary)) {
     Settle(effect, summary.runs);
     effect.since_run = 0;
     uint32_t before = effect.first;
-    for (const CountEvent& step : *summary.steps) {
+    for (const CountEvent& step : steps) {
       if (by_token_[step.id] != effect.site) continue;
       Add(effect.site, std::exchange(before, step.value), step.value, {summary.runs, summary.runs});
     }
@@ -119,7 +119,7 @@ void ReceiverCounter::Take(Profile& profile) {
     CallSite& site = sites_[number];
     Add(number, site.from, std::exchange(site.to, 0), {site.calls, 1});
   }
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Counts> rows;
+  std::map<Change, Counts> rows;
   for (const auto& [key, counts] : std::exchange(counts_, {})) {
     if (counts.calls != 0) rows[{std::get<0>(key), 0, std::get<2>(key)}].calls += counts.calls;
     if (counts.changes != 0) rows[key].changes += counts.changes;

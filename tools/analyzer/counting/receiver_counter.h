@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -18,23 +16,16 @@
 namespace startrail {
 
 // Classes are as an operand names them here; 0 is none.
-struct alignas(64) ReceiverSummary {
-  struct SiteEffect {
-    uint32_t site = 0;
-    uint32_t first = 0;  // its first and its last class in the segment
-    uint32_t last = 0;
-    // The class before the segment, in each run from that one on. It is mostly the same.
-    uint32_t before = 0;
-    uint64_t since_run = 0;
-  };
-
-  uint64_t runs = 0;
-  HistoryStamp stamp;
-  std::vector<SiteEffect> parts;
-  std::unique_ptr<std::vector<CountEvent>> steps;
+struct SiteEffect {
+  uint32_t site = 0;
+  uint32_t first = 0;  // its first and its last class in the segment
+  uint32_t last = 0;
+  // The class before the segment, in each run from that one on. It is mostly the same.
+  uint32_t before = 0;
+  uint64_t since_run = 0;
 };
 
-class ReceiverCounter : public EventCounter<ReceiverCounter, ReceiverSummary> {
+class ReceiverCounter : public EventCounter<ReceiverCounter, StampedSummary, SiteEffect> {
  public:
   explicit ReceiverCounter(const Program& program) : program_(program) {}
 
@@ -44,7 +35,6 @@ class ReceiverCounter : public EventCounter<ReceiverCounter, ReceiverSummary> {
 
  private:
   friend EventCounter;
-  using SiteEffect = ReceiverSummary::SiteEffect;
 
   struct CallSite {
     ThreadValues<uint32_t>::Cell latest;
@@ -54,21 +44,31 @@ class ReceiverCounter : public EventCounter<ReceiverCounter, ReceiverSummary> {
     uint64_t calls = 0;
     bool varies = false;  // its class has changed on some thread
   };
+  using Change = std::tuple<uint32_t, uint32_t, uint32_t>;  // at a site, from a class, to a class
+  // Abseil's own takes several times as long.
+  struct ChangeHash {
+    size_t operator()(const Change& change) const {
+      const auto [site, from, to] = change;
+      const uint64_t mixed =
+          ((uint64_t{site} << 32 | to) * 0x9e3779b97f4a7c15) ^ (from * 0xc2b2ae3d27d4eb4f);
+      return mixed ^ mixed >> 32;
+    }
+  };
   struct Counts {
     uint64_t calls = 0;
     uint64_t changes = 0;
   };
 
   void Step(const CountEvent& step);
-  void Prefetch(Token token) { __builtin_prefetch(by_token_.data() + token); }
-  void Summarize(std::span<const CountEvent> steps, ReceiverSummary& summary);
-  void Run(ReceiverSummary& summary, uint32_t depth);
-  void Flush(ReceiverSummary& summary);
+  const void* AddressOf(Token token) { return by_token_.data() + token; }
+  void Summarize(Steps steps, StampedSummary& summary);
+  void Run(StampedSummary& summary, uint32_t depth);
+  void Flush(Steps steps, StampedSummary& summary);
   void Other(const CountEvent& event);
 
   uint32_t SiteOf(Token token) { return by_token_[token] != 0 ? by_token_[token] : AddSite(token); }
   uint32_t AddSite(Token token);
-  void RunInFull(ReceiverSummary& summary);
+  void RunInFull(StampedSummary& summary);
   void NoteChange(CallSite& site, uint32_t from, uint32_t to);
   // Counts the changes of class at the segment's start, in the runs up to that one.
   void Settle(SiteEffect& effect, uint64_t run);
@@ -82,7 +82,7 @@ class ReceiverCounter : public EventCounter<ReceiverCounter, ReceiverSummary> {
   std::vector<uint32_t> used_;  // those that have `calls`
   ThreadValues<uint32_t> latest_;
   uint32_t varying_sites_ = 0;
-  absl::flat_hash_map<std::tuple<uint32_t, uint32_t, uint32_t>, Counts> counts_;
+  absl::flat_hash_map<Change, Counts, ChangeHash> counts_;
 };
 
 }  // namespace startrail

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
+#include "tools/analyzer/counting/event_counter.h"
 
 namespace startrail {
 
@@ -16,6 +17,10 @@ struct HistoryStamp {
   uint32_t thread = 0;
   uint32_t version = 0;  // grows whenever some value changes for the first time
   uint32_t varying = 0;  // the effects at the front
+};
+
+struct StampedSummary : SegmentSummary {
+  HistoryStamp stamp;
 };
 
 template <typename Value>

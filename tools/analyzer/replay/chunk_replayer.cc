@@ -54,10 +54,11 @@ ChunkReplayer::ChunkReplayer(const TraceView& trace, const Dispatch& dispatch,
     : program_(trace.program),
       dispatch_(dispatch),
       listener_(listener),
-      walker_(program_.tables()) {
-  if (dispatch.part.under.empty()) return;
-  gate_.emplace(program_.tables(),
-                [this](MethodId id) { return MatchesMethod(dispatch_.part.under, program_, id); });
+      walker_(program_.tables(), dispatch.options.cached_segments) {
+  if (dispatch.options.part.under.empty()) return;
+  gate_.emplace(program_.tables(), [this](MethodId id) {
+    return MatchesMethod(dispatch_.options.part.under, program_, id);
+  });
 }
 
 void ChunkReplayer::Replay(ThreadReplay& thread, const Chunk& chunk) {

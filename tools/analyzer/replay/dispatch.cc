@@ -38,7 +38,7 @@ Dispatch::RecordLists ListsFor(const RecordType& type, const Dispatch& dispatch)
 absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, const Schema& schema,
                                            const ReplayOptions& options) {
   Dispatch dispatch;
-  dispatch.part = options.part;
+  dispatch.options = options;
   std::set<Operation*> seen;
   for (Operation* root : roots) Add(root, seen, dispatch);
   std::vector<Need> events;
@@ -55,7 +55,7 @@ absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, co
     }
     dispatch.trigger_hears_flow |= trigger != nullptr && needs.flow;
   }
-  if (!dispatch.part.under.empty() && !HasCallStacks(schema)) events.push_back(kNeedEntries);
+  if (!options.part.under.empty() && !HasCallStacks(schema)) events.push_back(kNeedEntries);
   if (const std::string unmet = UnmetNeeds(schema, events); !unmet.empty()) {
     return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);
   }

@@ -34,7 +34,7 @@ struct Dispatch {
   const RecordType* first_type = nullptr;
   std::vector<RecordLists> by_record_type;  // in the order of the schema
   std::unique_ptr<ProfileBuilder> builder;  // the first operation, if any needs the profile
-  RunPart part;
+  ReplayOptions options;
   Trigger* trigger = nullptr;
   bool trigger_hears_flow = false;
 };

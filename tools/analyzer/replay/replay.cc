@@ -18,17 +18,19 @@ namespace {
 // Does all that needs the order of the trace.
 class TraceReplayer final : OrderedListener {
  public:
-  TraceReplayer(TraceReader& reader, const Dispatch& dispatch, size_t jobs)
+  TraceReplayer(TraceReader& reader, const Dispatch& dispatch)
       : reader_(reader),
         dispatch_(dispatch),
         trace_{reader.header(), program_, reader.summary(),
-               dispatch.part.whole() ? nullptr : &chosen_},
+               dispatch.options.part.whole() ? nullptr : &chosen_},
         thread_end_(trace_.header.schema.Find("ThreadEnd")),
         thread_entity_(trace_.header.schema.Find("Thread")),
-        chosen_(dispatch.part.threads, reader),
+        chosen_(dispatch.options.part.threads, reader),
         replayer_(trace_, dispatch, this),
         workers_(trace_, dispatch,
-                 dispatch.trigger == nullptr && dispatch.part.whole() ? jobs - 1 : 0) {}
+                 dispatch.trigger == nullptr && dispatch.options.part.whole()
+                     ? dispatch.options.Jobs() - 1
+                     : 0) {}
   // They read the program.
   ~TraceReplayer() override {
     if (dispatch_.builder != nullptr) dispatch_.builder->Stop();
@@ -48,7 +50,7 @@ class TraceReplayer final : OrderedListener {
     for (std::string& line : problems_.Lines()) coverage_.problems.push_back(std::move(line));
     // A part read alone lacks the classes and threads that came later, or were gone by then.
     if (coverage_.read_to_end && !trace_.summary.partial) MatchSpec(trace_, coverage_);
-    if (coverage_.read_to_end) coverage_.part = dispatch_.part.Check(program_);
+    if (coverage_.read_to_end) coverage_.part = dispatch_.options.part.Check(program_);
     for (Operation* operation : dispatch_.operations) operation->Finish(trace_, total_, coverage_);
     return coverage_;
   }
@@ -203,7 +205,7 @@ absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const>
   const absl::StatusOr<Dispatch> dispatch =
       Dispatch::Flatten(operations, reader.header().schema, options);
   if (!dispatch.ok()) return dispatch.status();
-  return TraceReplayer(reader, *dispatch, options.Jobs()).Run();
+  return TraceReplayer(reader, *dispatch).Run();
 }
 
 std::string DescribeWindow(const Coverage& coverage) {
