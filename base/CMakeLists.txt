@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
-startrail_library(startrail_base absl::status absl::statusor absl::strings Threads::Threads)
-target_link_libraries(startrail_base PRIVATE PkgConfig::xxhash)
+startrail_library(startrail_base absl::status absl::statusor absl::strings absl::str_format
+                  Threads::Threads)
+target_link_libraries(startrail_base PRIVATE PkgConfig::xxhash PkgConfig::zstd)
 
 # Some builds of xxHash can pick the processor's widest vectors at run time.
 include(CheckLibraryExists)

@@ -41,4 +41,9 @@ inline absl::Status SystemError(const std::string& what, int error = errno) {
   return absl::FailedPreconditionError(what + ": " + std::generic_category().message(error));
 }
 
+// "WHAT: the status's message".
+inline absl::Status Explained(const std::string& what, const absl::Status& status) {
+  return {status.code(), what + ": " + std::string(status.message())};
+}
+
 }  // namespace startrail

@@ -1,5 +1,6 @@
 #include "base/sockets.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -14,6 +15,9 @@
 #include <thread>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 
@@ -23,7 +27,7 @@ namespace {
 constexpr std::string_view kUnix = "unix:";
 constexpr std::string_view kTcp = "tcp:";
 constexpr int kMaxPort = 65535;
-constexpr int kConnectTimeoutMillis = 10'000;
+constexpr std::chrono::seconds kConnectTimeout(10);
 constexpr std::chrono::milliseconds kRetryPause(20);
 constexpr size_t kMaxSilentConnections = 16;
 
@@ -50,16 +54,47 @@ absl::StatusOr<std::vector<Endpoint>> ResolveUnix(const std::string& address) {
   return std::vector{Endpoint(&name, sizeof name)};
 }
 
-absl::StatusOr<std::vector<Endpoint>> ResolveTcp(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  std::string host = colon < kTcp.size() ? "" : address.substr(kTcp.size(), colon - kTcp.size());
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  if (host.empty()) host = "127.0.0.1";
+struct HostAndPort {
+  std::string host;
   int port = 0;
-  if (!absl::SimpleAtoi(address.substr(colon + 1), &port) || port < 0 || port > kMaxPort) {
+};
+
+// Of [HOST:]PORT.
+std::optional<HostAndPort> SplitHostAndPort(const std::string& text) {
+  const size_t colon = text.rfind(':');
+  std::string host = colon == text.npos ? "" : text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  int port = 0;
+  if (!absl::SimpleAtoi(text.substr(colon + 1), &port) || port < 0 || port > kMaxPort) return {};
+  return HostAndPort{host.empty() ? "127.0.0.1" : host, port};
+}
+
+// Takes "SCHEME:" or "SCHEME://" off the front.
+bool TakeScheme(std::string& text, const std::string& scheme) {
+  if (!absl::StartsWithIgnoreCase(text, scheme + ":")) return false;
+  text.erase(0, scheme.size() + 1);
+  if (text.starts_with("//")) text.erase(0, 2);
+  return true;
+}
+
+std::optional<std::string> LoopbackHost(const std::string& host) {
+  if (absl::EqualsIgnoreCase(host, "localhost")) return "127.0.0.1";
+  if (in_addr v4{}; inet_pton(AF_INET, host.c_str(), &v4) == 1) {
+    if (ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET) return host;
+  }
+  if (in6_addr v6{}; inet_pton(AF_INET6, host.c_str(), &v6) == 1) {
+    if (IN6_IS_ADDR_LOOPBACK(&v6)) return "[::1]";
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::vector<Endpoint>> ResolveTcp(const std::string& address) {
+  const std::optional<HostAndPort> split = SplitHostAndPort(address.substr(kTcp.size()));
+  if (!split) {
     return absl::InvalidArgumentError(address +
                                       ": expected tcp:HOST:PORT, with a port up to 65535");
   }
+  const auto& [host, port] = *split;
   addrinfo hints{};
   hints.ai_socktype = SOCK_STREAM;
   addrinfo* first = nullptr;
@@ -87,30 +122,29 @@ void Enable(const FileDescriptor& socket, int option) {
   setsockopt(socket.get(), SOL_SOCKET, option, &on, sizeof on);
 }
 
-FileDescriptor NewSocket(const Endpoint& endpoint) {
-  FileDescriptor made(socket(endpoint.family(), SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+FileDescriptor NewSocket(const Endpoint& endpoint, int type) {
+  FileDescriptor made(socket(endpoint.family(), type | SOCK_CLOEXEC, 0));
   // Notices a peer whose machine has gone. Accepted sockets inherit it.
   if (made.valid()) Enable(made, SO_KEEPALIVE);
   return made;
 }
 
 // This and ListenAt leave the cause of a failure in errno.
-FileDescriptor ConnectTo(const Endpoint& endpoint) {
-  FileDescriptor socket = NewSocket(endpoint);
+FileDescriptor ConnectTo(const Endpoint& endpoint, int type) {
+  FileDescriptor socket = NewSocket(endpoint, type);
   if (!socket.valid() || connect(socket.get(), endpoint.get(), endpoint.size) == 0) return socket;
   if (errno != EINPROGRESS) return {};
-  pollfd wait{socket.get(), POLLOUT, 0};
   int error = ETIMEDOUT;
   socklen_t size = sizeof error;
-  if (poll(&wait, 1, kConnectTimeoutMillis) > 0) {
+  if (Await(socket, POLLOUT, std::chrono::steady_clock::now() + kConnectTimeout)) {
     getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &size);
   }
   errno = error;
   return error == 0 ? std::move(socket) : FileDescriptor();
 }
 
-FileDescriptor ListenAt(const Endpoint& endpoint) {
-  FileDescriptor socket = NewSocket(endpoint);
+FileDescriptor ListenAt(const Endpoint& endpoint, int type) {
+  FileDescriptor socket = NewSocket(endpoint, type | SOCK_NONBLOCK);
   if (!socket.valid()) return socket;
   Enable(socket, SO_REUSEADDR);
   // Linux gives the file that bind makes the mode of the socket.
@@ -171,6 +205,33 @@ bool IsSocketAddress(std::string_view text) {
   return text.starts_with(kUnix) || text.starts_with(kTcp);
 }
 
+std::optional<std::string> SocketPathOf(std::string_view address) {
+  if (!address.starts_with(kUnix)) return std::nullopt;
+  return std::string(address.substr(kUnix.size()));
+}
+
+absl::StatusOr<std::string> ParseLocalAddress(std::string_view text) {
+  std::string rest(text);
+  absl::StripAsciiWhitespace(&rest);
+  const absl::Status unknown =
+      absl::InvalidArgumentError("expected unix:PATH, or tcp:PORT with a port up to 65535");
+  const bool is_tcp = TakeScheme(rest, "tcp");
+  if (!is_tcp && (TakeScheme(rest, "unix") ||
+                  (absl::StrContains(rest, '/') && !absl::StrContains(rest, "://")))) {
+    if (rest.empty() || absl::StrContains(rest, '\0')) return unknown;
+    return "unix:" + rest;
+  }
+  const std::optional<HostAndPort> split = SplitHostAndPort(rest);
+  if (!split || absl::StrContains(rest, '/')) return unknown;
+  const std::optional<std::string> host = LoopbackHost(split->host);
+  if (!host) {
+    return absl::InvalidArgumentError(
+        "the host must be localhost, 127.0.0.1 or [::1]; from another machine, forward the port "
+        "with ssh -L");
+  }
+  return absl::StrCat("tcp:", *host, ":", split->port);
+}
+
 absl::StatusOr<FileDescriptor> Connect(const std::string& address,
                                        std::chrono::milliseconds patience) {
   const absl::StatusOr<std::vector<Endpoint>> endpoints = Resolve(address);
@@ -179,7 +240,7 @@ absl::StatusOr<FileDescriptor> Connect(const std::string& address,
   while (true) {
     int error = 0;
     for (const Endpoint& endpoint : *endpoints) {
-      FileDescriptor socket = ConnectTo(endpoint);
+      FileDescriptor socket = ConnectTo(endpoint, SOCK_STREAM | SOCK_NONBLOCK);
       if (socket.valid()) return socket;
       if (error == 0) error = errno;
     }
@@ -191,13 +252,21 @@ absl::StatusOr<FileDescriptor> Connect(const std::string& address,
   }
 }
 
-absl::StatusOr<Listener> ListenOn(const std::string& address) {
+absl::StatusOr<FileDescriptor> ConnectToPath(const std::string& path, int type) {
+  const absl::StatusOr<std::vector<Endpoint>> endpoints = ResolveUnix("unix:" + path);
+  if (!endpoints.ok()) return endpoints.status();
+  FileDescriptor socket = ConnectTo(endpoints->front(), type);
+  if (!socket.valid()) return SystemError("cannot connect to " + path);
+  return socket;
+}
+
+absl::StatusOr<Listener> ListenOn(const std::string& address, int type) {
   const absl::StatusOr<std::vector<Endpoint>> endpoints = Resolve(address);
   if (!endpoints.ok()) return endpoints.status();
   const Endpoint& endpoint = endpoints->front();
   const bool is_unix = endpoint.family() == AF_UNIX;
   if (is_unix) RemoveIfAbandoned(address.substr(kUnix.size()), endpoint);
-  Listener listener{ListenAt(endpoint), address};
+  Listener listener{ListenAt(endpoint, type), address};
   if (!listener.socket.valid()) {
     const int error = errno;
     const absl::Status status = SystemError("cannot listen on " + address, error);
@@ -215,6 +284,41 @@ absl::StatusOr<FileDescriptor> AcceptSender(
   absl::StatusOr<FileDescriptor> sender = AwaitSender(listener->socket, address);
   if (address.starts_with(kUnix)) unlink(address.substr(kUnix.size()).c_str());
   return sender;
+}
+
+std::optional<ucred> PeerOf(const FileDescriptor& socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return std::nullopt;
+  return peer;
+}
+
+bool Await(const FileDescriptor& socket, int16_t events,
+           std::optional<std::chrono::steady_clock::time_point> deadline) {
+  while (true) {
+    int millis = -1;
+    if (deadline) {
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(
+          *deadline - std::chrono::steady_clock::now());
+      millis = static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT32_MAX));
+    }
+    pollfd wait{socket.get(), events, 0};
+    if (poll(&wait, 1, millis) > 0) return true;
+    if (millis == 0) return false;
+  }
+}
+
+absl::StatusOr<std::string> NewToken() {
+  std::string bytes(16, '\0');
+  if (getentropy(bytes.data(), bytes.size()) != 0) return SystemError("cannot make a token");
+  return absl::BytesToHexString(bytes);
+}
+
+bool IsToken(const std::string& given, const std::string& token) {
+  if (given.size() != token.size()) return false;
+  unsigned difference = 0;
+  for (size_t i = 0; i < token.size(); ++i) difference |= given[i] ^ token[i];
+  return difference == 0;
 }
 
 }  // namespace startrail

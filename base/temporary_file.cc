@@ -1,6 +1,7 @@
 #include "base/temporary_file.h"
 
 #include <fcntl.h>
+#include <zstd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -36,6 +37,14 @@ absl::StatusOr<TemporaryFile::Extent> TemporaryFile::Append(std::string_view blo
     unlink(file->path.c_str());
     file_ = std::move(file->descriptor);
   }
+  std::string compressed;
+  if (storage_ == Storage::kCompressed) {
+    compressed.resize(ZSTD_compressBound(block.size()));
+    const size_t size = ZSTD_compress(compressed.data(), compressed.size(), block.data(),
+                                      block.size(), /*compressionLevel=*/1);
+    if (ZSTD_isError(size) != 0) return absl::ResourceExhaustedError(ZSTD_getErrorName(size));
+    block = {compressed.data(), size};
+  }
   if (status_.ok() && !WriteAll(file_.get(), block)) status_ = TemporaryFileError(errno);
   if (!status_.ok()) return status_;
   return Extent{std::exchange(size_, size_ + block.size()), block.size()};
@@ -45,7 +54,27 @@ absl::StatusOr<std::string> TemporaryFile::Read(Extent extent) const {
   std::string block(extent.size, '\0');
   const ssize_t size = pread(file_.get(), block.data(), block.size(), extent.offset);
   if (size != std::ssize(block)) return TemporaryFileError(size < 0 ? errno : EIO);
-  return block;
+  if (storage_ == Storage::kPlain) return block;
+  std::string plain(ZSTD_getFrameContentSize(block.data(), block.size()), '\0');
+  if (ZSTD_decompress(plain.data(), plain.size(), block.data(), block.size()) != plain.size()) {
+    return TemporaryFileError(EIO);
+  }
+  return plain;
+}
+
+void Spool::Append(std::string_view block) {
+  const absl::StatusOr<TemporaryFile::Extent> extent = file_->Append(block);
+  status_.Update(extent.status());
+  if (extent.ok()) blocks_.push_back(*extent);
+}
+
+absl::Status Spool::ForEach(const std::function<absl::Status(std::string_view block)>& read) const {
+  absl::Status status = status_;
+  for (size_t i = 0; i < blocks_.size() && status.ok(); ++i) {
+    const absl::StatusOr<std::string> block = file_->Read(blocks_[i]);
+    status = block.ok() ? read(*block) : block.status();
+  }
+  return status;
 }
 
 PrivateFolder::~PrivateFolder() {

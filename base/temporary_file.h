@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/file_descriptor.h"
@@ -31,12 +34,35 @@ class TemporaryFile {
     uint64_t size = 0;
   };
 
+  enum class Storage : bool { kPlain, kCompressed };
+
+  explicit TemporaryFile(Storage storage = Storage::kPlain) : storage_(storage) {}
+
   absl::StatusOr<Extent> Append(std::string_view block);
   absl::StatusOr<std::string> Read(Extent extent) const;
 
  private:
+  Storage storage_;
   FileDescriptor file_;  // made by the first Append
   uint64_t size_ = 0;
+  absl::Status status_;
+};
+
+// A series of blocks in a temporary file, so that input which comes once, as from a pipe, can be
+// read several times without being held in memory. Spools may share a file.
+class Spool {
+ public:
+  Spool() = default;
+  explicit Spool(std::shared_ptr<TemporaryFile> file) : file_(std::move(file)) {}
+
+  // A failure is reported by ForEach.
+  void Append(std::string_view block);
+  // Stops at the first block that `read` fails on.
+  absl::Status ForEach(const std::function<absl::Status(std::string_view block)>& read) const;
+
+ private:
+  std::shared_ptr<TemporaryFile> file_ = std::make_shared<TemporaryFile>();
+  std::vector<TemporaryFile::Extent> blocks_;
   absl::Status status_;
 };
 

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/utf8.h"
+
 namespace startrail {
 namespace {
 
@@ -64,11 +66,7 @@ std::string ToUtf8(std::string_view modified) {
     const std::optional<uint32_t> high = SurrogateBits(modified, 0xa0);
     const std::optional<uint32_t> low = high ? SurrogateBits(modified.substr(3), 0xb0) : high;
     if (high && low) {
-      const uint32_t code_point = 0x10000 + (*high << 10 | *low);
-      out.push_back(static_cast<char>(0xf0 | code_point >> 18));
-      for (const int shift : {12, 6, 0}) {
-        out.push_back(static_cast<char>(0x80 | (code_point >> shift & 0x3f)));
-      }
+      AppendUtf8(0x10000 + (*high << 10 | *low), out);
       modified.remove_prefix(6);
     } else if (modified.starts_with("\xc0\x80")) {
       out.push_back('\0');

@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "spec/text.h"
+#include "base/utf8.h"
 
 namespace startrail {
 namespace {
@@ -65,7 +65,7 @@ absl::Status Location::Error(std::string_view cause) const {
   if (file_name.empty()) return absl::InvalidArgumentError(std::string(cause));
   const std::string_view before = text.substr(0, offset);
   const std::string_view line = before.substr(before.rfind('\n') + 1);
-  const size_t column = line.size() - std::ranges::count_if(line, IsUtf8Continuation) + 1;
+  const size_t column = CountCharacters(line) + 1;
   std::string message;
   AppendEscaped(file_name, message);
   absl::StrAppend(&message, ":", std::ranges::count(before, '\n') + 1, ":", column, ": ");
@@ -73,8 +73,7 @@ absl::Status Location::Error(std::string_view cause) const {
 }
 
 std::string Quote(std::string_view text) {
-  size_t length = std::min(text.size(), kLongestQuote);
-  while (length > 0 && length < text.size() && IsUtf8Continuation(text[length])) --length;
+  const size_t length = CutToBytes(text, kLongestQuote).size();
   std::string quoted = "'";
   AppendEscaped(text.substr(0, length), quoted);
   return quoted + (length < text.size() ? "...'" : "'");

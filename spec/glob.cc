@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "absl/strings/ascii.h"
-#include "spec/text.h"
+#include "base/utf8.h"
 
 namespace startrail {
 namespace {

@@ -13,6 +13,8 @@
 
 namespace startrail {
 
+inline constexpr size_t kMaxSpecBytes = size_t{1} << 20;
+
 class SpecBuilder {
  public:
   // Adds a preset or a file, whose path starts at `folder`. If it cannot be read, the error is

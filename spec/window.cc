@@ -1,36 +1,15 @@
 #include "spec/window.h"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <utility>
-
-#include "absl/strings/numbers.h"
-#include "spec/glob.h"
+#include "base/units.h"
 
 namespace startrail {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, uint64_t>, 6> kTimeUnits = {{
-    {"h", 3'600'000'000'000},
-    {"min", 60'000'000'000},
-    {"s", 1'000'000'000},
-    {"ms", 1'000'000},
-    {"us", 1'000},
-    {"ns", 1},
-}};
-
 absl::StatusOr<WindowEdge> ParseTime(const SpecToken& word) {
-  const size_t digits = std::min(word.text.find_first_not_of("0123456789."), word.text.size());
-  double number = 0;
-  if (absl::SimpleAtod(word.text.substr(0, digits), &number)) {
-    for (const auto& [unit, unit_nanos] : kTimeUnits) {
-      const double nanos = std::round(number * static_cast<double>(unit_nanos));
-      if (!SameIgnoringCase(word.text.substr(digits), unit) || nanos >= 0x1p63) continue;
-      WindowEdge edge;
-      edge.nanos = static_cast<uint64_t>(nanos);
-      return edge;
-    }
+  if (const std::optional<uint64_t> nanos = ParseDuration(word.text, BareTime::kRefused)) {
+    WindowEdge edge;
+    edge.nanos = *nanos;
+    return edge;
   }
   return word.Unexpected(
       "'call N of METHOD', 'return N of METHOD' or a time such as 500ms, 2s or 1min");
@@ -59,9 +38,7 @@ std::string FormatWindowEdge(const WindowEdge& edge) {
     return (edge.kind == WindowEdge::Kind::kCall ? "call " : "return ") +
            std::to_string(edge.call) + " of " + edge.methods.patterns.front().Literal();
   }
-  const auto& [unit, unit_nanos] = *std::ranges::find_if(
-      kTimeUnits, [&](const auto& candidate) { return edge.nanos % candidate.second == 0; });
-  return std::to_string(edge.nanos / unit_nanos).append(unit);
+  return ExactDuration(edge.nanos);
 }
 
 bool NeverOpens(const Window& window) {

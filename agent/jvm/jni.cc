@@ -80,10 +80,6 @@ jmethodID Jni::MethodId(jclass type, const char* name, const char* descriptor) c
   return Has(type) ? Checked(env_->GetMethodID(type, name, descriptor)) : nullptr;
 }
 
-jmethodID Jni::MethodOfReflected(jobject method) const {
-  return Has(method) ? Checked(env_->FromReflectedMethod(method)) : nullptr;
-}
-
 jobject Jni::ObjectField(jobject object, jfieldID field) const {
   return Has(object, field) ? env_->GetObjectField(object, field) : nullptr;
 }

@@ -49,7 +49,6 @@ class Jni {
   [[nodiscard]] jfieldID FieldId(jclass type, const char* name, const char* descriptor) const;
   [[nodiscard]] jfieldID StaticFieldId(jclass type, const char* name, const char* descriptor) const;
   [[nodiscard]] jmethodID MethodId(jclass type, const char* name, const char* descriptor) const;
-  [[nodiscard]] jmethodID MethodOfReflected(jobject method) const;
 
   [[nodiscard]] jobject ObjectField(jobject object, jfieldID field) const;
   [[nodiscard]] std::optional<jboolean> BooleanField(jobject object, jfieldID field) const;

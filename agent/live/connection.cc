@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "base/sockets.h"
+
 namespace startrail {
 
 bool Connection::Read() {
@@ -31,10 +33,7 @@ void Connection::Leave(std::string_view reason, std::chrono::milliseconds patien
   AppendLiveMessage(unsent_, LiveMessageKind::kGoodbye, reason);
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (Send() && has_unsent()) {
-    const auto left =
-        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    pollfd wait{socket_.get(), POLLOUT, 0};
-    if (left.count() <= 0 || poll(&wait, 1, static_cast<int>(left.count())) <= 0) break;
+    if (std::chrono::steady_clock::now() >= deadline || !Await(socket_, POLLOUT, deadline)) break;
   }
   // Closing over unread bytes would reset the connection, and could take the reason with it.
   Read();

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "agent/sinks/quiet_thread.h"
+#include "base/quiet_thread.h"
 
 namespace startrail {
 namespace {

@@ -1,14 +1,10 @@
 #include "agent/live/viewer_listener.h"
 
-#include <sys/random.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <string_view>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "agent/sinks/destination.h"
 #include "proto/container/part_names.h"
@@ -17,7 +13,6 @@
 namespace startrail {
 namespace {
 
-constexpr std::string_view kUnix = "unix:";
 constexpr size_t kMinTokenBytes = 16;
 constexpr size_t kMaxTokenBytes = 1024;
 
@@ -32,32 +27,23 @@ absl::StatusOr<std::string> ChooseToken() {
     return absl::InvalidArgumentError(absl::StrCat(kTokenVariable, " needs from ", kMinTokenBytes,
                                                    " to ", kMaxTokenBytes, " characters"));
   }
-  std::string bytes(kMinTokenBytes, '\0');
-  if (getentropy(bytes.data(), bytes.size()) != 0) return SystemError("cannot make a token");
-  return absl::BytesToHexString(bytes);
-}
-
-// Takes as long wherever the first difference is.
-bool IsToken(const std::string& given, const std::string& token) {
-  if (given.size() != token.size()) return false;
-  unsigned difference = 0;
-  for (size_t i = 0; i < token.size(); ++i) difference |= given[i] ^ token[i];
-  return difference == 0;
+  return NewToken();
 }
 
 std::string OwnAddress(const std::string& taken) {
-  if (!taken.starts_with(kUnix)) return taken.substr(0, taken.rfind(':')) + ":0";
-  return std::string(kUnix) +
-         InsertBeforeExtension(taken.substr(kUnix.size()), absl::StrCat("-", getpid()));
+  const std::optional<std::string> path = SocketPathOf(taken);
+  if (!path) return taken.substr(0, taken.rfind(':')) + ":0";
+  return "unix:" + InsertBeforeExtension(*path, absl::StrCat("-", getpid()));
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<ViewerListener>> ViewerListener::Open(const std::string& address) {
   const std::string wanted = ExpandPlaceholders(address);
-  const bool is_unix = wanted.starts_with(kUnix);
+  const std::optional<std::string> path = SocketPathOf(wanted);
+  const bool is_unix = path.has_value();
   struct stat file {};
-  if (is_unix && lstat(wanted.c_str() + kUnix.size(), &file) == 0 && !S_ISSOCK(file.st_mode)) {
+  if (is_unix && lstat(path->c_str(), &file) == 0 && !S_ISSOCK(file.st_mode)) {
     return absl::AlreadyExistsError("cannot listen on " + wanted +
                                     ": something other than a socket has that name");
   }
@@ -71,10 +57,8 @@ absl::StatusOr<std::unique_ptr<ViewerListener>> ViewerListener::Open(const std::
   std::unique_ptr<ViewerListener> made(new ViewerListener(*std::move(listener)));
   const std::string& bound = made->listener_.address;
   made->token_ = *token;
-  if (is_unix && lstat(bound.c_str() + kUnix.size(), &file) == 0) {
-    made->path_ = bound.substr(kUnix.size());
-    made->inode_ = file.st_ino;
-  }
+  made->path_ = SocketPathOf(bound).value_or("");
+  if (lstat(made->path_.c_str(), &file) == 0) made->inode_ = file.st_ino;
   if (taken) made->note_ = "another process is using " + wanted + ", so this one is ";
   if (taken || !is_unix) made->note_ += "listening on " + bound;
   if (!is_unix && GivenToken().empty()) made->note_ += " with the token " + *token;
@@ -88,14 +72,10 @@ ViewerListener::~ViewerListener() {
 
 absl::Status ViewerListener::Admit(const FileDescriptor& connection,
                                    const std::string& token) const {
-  if (listener_.address.starts_with(kUnix)) {
+  if (!path_.empty()) {
     // The file's mode keeps others out only until someone changes it.
-    ucred peer{};
-    socklen_t size = sizeof peer;
-    if (getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-        peer.uid == geteuid()) {
-      return absl::OkStatus();
-    }
+    const std::optional<ucred> peer = PeerOf(connection);
+    if (peer && peer->uid == geteuid()) return absl::OkStatus();
     return absl::PermissionDeniedError("only the user who owns the JVM may connect");
   }
   if (IsToken(token, token_)) return absl::OkStatus();

@@ -14,7 +14,7 @@ namespace startrail {
 
 class ViewerListener {
  public:
-  // `address` is as ParseLiveAddress gives it, and a path may have %p and %t. If another process
+  // `address` is as ParseLocalAddress gives it, and a path may have %p and %t. If another process
   // listens there, as a parent JVM with the same options does, this one takes another address.
   static absl::StatusOr<std::unique_ptr<ViewerListener>> Open(const std::string& address);
   // Removes the socket's file, unless another has taken its place.

@@ -29,10 +29,11 @@ std::string Row(std::string_view name, size_t column, std::string_view text) {
 
 std::string AgentHelp() {
   std::string help = "Usage: java -agentpath:libstartrail.so=OPTION,OPTION... Main\n\nOptions:\n";
-  for (const Option& option : OptionTable()) {
+  AgentOptions unused;
+  for (const OperationOption& option : OptionTable(unused)) {
     if (option.help.empty()) continue;
-    std::string name(option.name);
-    if (!option.value.empty()) name.append("=").append(option.value);
+    const std::string name =
+        option.name + (option.placeholder.empty() ? "" : "=" + option.placeholder);
     help += Row(name, 20, option.help);
   }
   help += "\nPresets:\n";

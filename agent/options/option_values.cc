@@ -1,12 +1,11 @@
 #include "agent/options/option_values.h"
 
 #include <algorithm>
-#include <cmath>
-#include <optional>
 #include <string>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "base/sockets.h"
 
 namespace startrail {
 namespace {
@@ -26,16 +25,6 @@ absl::Status Unknown(const std::string& what, const SpecToken& value,
                      const std::vector<std::string_view>& names) {
   return value.location.Error("unknown " + what + " " + Quote(value.text) +
                               SuggestName(value.text, names));
-}
-
-std::optional<double> UnitBytes(const std::string& unit) {
-  if (unit.empty() || unit == "b") return 1;
-  const size_t power = std::string_view("kmgt").find(unit[0]);
-  const std::string rest = unit.substr(1);
-  if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) {
-    return std::nullopt;
-  }
-  return std::pow(1024, power + 1);
 }
 
 }  // namespace
@@ -64,28 +53,6 @@ std::pair<SpecToken, SpecToken> SplitOnce(const SpecToken& value, char separator
   return {Slice(value, 0, at), second};
 }
 
-absl::Status ParseSwitch(const SpecToken& value, bool& on) {
-  const std::optional<bool> parsed =
-      value.kind == SpecToken::Kind::kEnd ? true : ParseBool(value.text);
-  if (!parsed) return value.location.Error(NotABool(value.text));
-  on = *parsed;
-  return absl::OkStatus();
-}
-
-absl::Status ParseSize(const SpecToken& value, uint64_t& bytes) {
-  const std::string text = absl::AsciiStrToLower(value.text);
-  const size_t digits = std::min(text.find_first_not_of("0123456789. "), text.size());
-  const std::optional<double> unit = UnitBytes(text.substr(digits));
-  double number = 0;
-  if (!unit || !absl::SimpleAtod(text.substr(0, digits), &number) || number * *unit < 1 ||
-      number * *unit >= 0x1p63) {
-    return value.location.Error("expected a size such as 64k, 100m or 2g, found " +
-                                Quote(value.text));
-  }
-  bytes = static_cast<uint64_t>(number * *unit);
-  return absl::OkStatus();
-}
-
 absl::Status ParseCompression(const SpecToken& value, OutputOptions& output) {
   using enum Compression;
   const auto [method, level] = SplitOnce(value, ':');
@@ -108,6 +75,16 @@ absl::Status ParseCompression(const SpecToken& value, OutputOptions& output) {
                                 Quote(level.text));
   }
   output.zstd_level = number;
+  return absl::OkStatus();
+}
+
+absl::Status ParseListen(const SpecToken& value, std::string& address) {
+  const absl::StatusOr<std::string> parsed = ParseLocalAddress(value.text);
+  if (!parsed.ok()) {
+    return value.location.Error("cannot listen on " + Quote(value.text) + ": " +
+                                std::string(parsed.status().message()));
+  }
+  address = *parsed;
   return absl::OkStatus();
 }
 

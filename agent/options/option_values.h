@@ -1,7 +1,6 @@
 // Parses the value of one agent option. Each function leaves its result in its last parameter.
 #pragma once
 
-#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -15,10 +14,8 @@ namespace startrail {
 // makes it part of the piece.
 std::vector<SpecToken> SplitValue(const SpecToken& value, char separator);
 
-absl::Status ParseSwitch(const SpecToken& value, bool& on);
-// Such as 4096, 64k, 1.5g or 100MB.
-absl::Status ParseSize(const SpecToken& value, uint64_t& bytes);
 absl::Status ParseCompression(const SpecToken& value, OutputOptions& output);
+absl::Status ParseListen(const SpecToken& value, std::string& address);
 absl::Status ParseEngine(const SpecToken& value, Engine& engine);
 absl::Status ParseHeapDumpTriggers(const SpecToken& value, HeapDumpOptions& heap_dump);
 

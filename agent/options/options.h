@@ -35,7 +35,7 @@ struct AgentOptions {
   OutputOptions output;
   Engine engine = Engine::kProbe;
   HeapDumpOptions heap_dump;
-  std::string listen;  // as ParseLiveAddress gives it; empty: nowhere
+  std::string listen;  // as ParseLocalAddress gives it; empty: nowhere
   bool help = false;
 };
 

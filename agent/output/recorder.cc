@@ -16,7 +16,7 @@
 #include "agent/output/trace_output.h"
 #include "agent/sinks/destination.h"
 #include "agent/sinks/message.h"
-#include "agent/sinks/quiet_thread.h"
+#include "base/quiet_thread.h"
 
 namespace startrail {
 namespace {

@@ -1,7 +1,6 @@
 #include "agent/sinks/inherited_stream.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <string_view>
 
 #include "base/checksum.h"
+#include "base/files.h"
 
 namespace startrail {
 namespace {
@@ -40,15 +40,12 @@ bool HoldsMark(const std::string& process_folder, const std::string& name) {
 
 // 0 if it is unknown.
 pid_t ParentOf(const std::string& process_folder) {
-  const FileDescriptor file(open((process_folder + "/stat").c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, kTextBytes> text{};
-  if (read(file.get(), text.data(), text.size() - 1) <= 0) return 0;
+  const std::string line = ReadFile(process_folder + "/stat").value_or("");
   // It reads "PID (NAME) STATE PARENT ...", and the name may hold anything.
   constexpr std::string_view kBeforeParent = ") S ";
-  const std::string_view line(text.data());
   const size_t name_end = line.rfind(')');
   if (name_end == std::string_view::npos || name_end + kBeforeParent.size() > line.size()) return 0;
-  return static_cast<pid_t>(std::strtol(&text[name_end + kBeforeParent.size()], nullptr, 10));
+  return static_cast<pid_t>(std::strtol(&line[name_end + kBeforeParent.size()], nullptr, 10));
 }
 
 }  // namespace

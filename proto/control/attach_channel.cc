@@ -1,28 +1,17 @@
 #include "proto/control/attach_channel.h"
 
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <cstring>
+
+#include "base/sockets.h"
 
 namespace startrail {
 namespace {
 
 constexpr size_t kMaxTextBytes = size_t{32} << 10;
-
-// Calls bind or connect.
-bool AtPath(int (*call)(int, const sockaddr*, socklen_t), int socket, const std::string& path) {
-  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-  if (path.size() >= sizeof address.sun_path) {
-    errno = ENAMETOOLONG;
-    return false;
-  }
-  path.copy(address.sun_path, path.size());
-  return call(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-}
 
 // One message's bytes, with room for a descriptor.
 struct Envelope {
@@ -41,17 +30,15 @@ struct Envelope {
 }  // namespace
 
 absl::StatusOr<AttachChannel> AttachChannel::Listen(const std::string& path) {
-  AttachChannel channel(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (!AtPath(bind, channel.descriptor(), path) || listen(channel.descriptor(), 1) != 0) {
-    return SystemError("cannot listen on " + path);
-  }
-  return channel;
+  absl::StatusOr<Listener> listener = ListenOn("unix:" + path, SOCK_SEQPACKET);
+  if (!listener.ok()) return listener.status();
+  return AttachChannel(listener->socket.Release());
 }
 
 absl::StatusOr<AttachChannel> AttachChannel::Connect(const std::string& path) {
-  AttachChannel channel(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
-  if (!AtPath(connect, channel.descriptor(), path)) return SystemError("cannot connect to " + path);
-  return channel;
+  absl::StatusOr<FileDescriptor> socket = ConnectToPath(path, SOCK_SEQPACKET);
+  if (!socket.ok()) return socket.status();
+  return AttachChannel(socket->Release());
 }
 
 absl::StatusOr<AttachChannel> AttachChannel::Accept() const {

@@ -3,13 +3,10 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <algorithm>
 #include <array>
-#include <cstdint>
 #include <cstdlib>
 
 #include "base/sockets.h"
-#include "proto/control/live_address.h"
 
 namespace startrail {
 namespace {
@@ -18,30 +15,12 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kAnswerTimeout(10);
 
-// False once the deadline has passed.
-bool Await(int socket, int16_t events, std::optional<Clock::time_point> deadline) {
-  while (true) {
-    int millis = -1;
-    if (deadline) {
-      const auto left = std::chrono::ceil<std::chrono::milliseconds>(*deadline - Clock::now());
-      millis = static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT32_MAX));
-    }
-    pollfd wait{socket, events, 0};
-    if (poll(&wait, 1, millis) > 0) return true;
-    if (millis == 0) return false;
-  }
-}
-
-absl::Status Explained(const std::string& what, const absl::Status& status) {
-  return {status.code(), what + ": " + std::string(status.message())};
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<LiveClient>> LiveClient::Connect(
     const std::string& address, LiveHello hello, std::chrono::milliseconds patience) {
   const std::string failure = "cannot connect to " + address;
-  const absl::StatusOr<std::string> parsed = ParseLiveAddress(address);
+  const absl::StatusOr<std::string> parsed = ParseLocalAddress(address);
   if (!parsed.ok()) return Explained(failure, parsed.status());
   if (absl::Status status = CheckFilters(hello.filters); !status.ok()) return status;
   if (const char* token = std::getenv(kTokenVariable); token != nullptr && hello.token.empty()) {
@@ -106,7 +85,7 @@ void LiveClient::Send(LiveMessageKind kind, std::string_view body) {
       left.remove_prefix(sent);
     } else if (errno != EAGAIN && errno != EINTR) {
       return;
-    } else if (!Await(socket_.get(), POLLOUT, Clock::now() + kAnswerTimeout)) {
+    } else if (!Await(socket_, POLLOUT, Clock::now() + kAnswerTimeout)) {
       shutdown(socket_.get(), SHUT_RDWR);
     }
   }
@@ -118,7 +97,7 @@ absl::StatusOr<LiveMessage> LiveClient::NextMessage(Deadline deadline) {
         TakeLiveMessage(received_, kMaxAgentMessageBytes);
     if (!message.ok()) return message.status();
     if (std::optional<LiveMessage>& whole = *message; whole) return *std::move(whole);
-    if (!Await(socket_.get(), POLLIN, deadline)) {
+    if (!Await(socket_, POLLIN, deadline)) {
       return absl::DeadlineExceededError("the JVM has sent nothing in time");
     }
     std::array<char, 65536> buffer;

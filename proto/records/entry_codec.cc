@@ -25,8 +25,7 @@ class Appender {
 
   void Number(uint64_t number) {
     if (size_ + kMaxVarintBytes > gathered_.size()) Flush();
-    for (; number >= 0x80; number >>= 7) gathered_[size_++] = static_cast<char>(number | 0x80);
-    gathered_[size_++] = static_cast<char>(number);
+    size_ = PutVarint(gathered_.data() + size_, number) - gathered_.data();
   }
   void Bytes(std::string_view bytes) {
     Number(bytes.size());
@@ -173,12 +172,6 @@ bool EntryDecoder::TakeValues(const RecordType& type, std::string_view& bytes,
     }
   }
   return true;
-}
-
-std::string PackList(std::span<const uint64_t> numbers) {
-  std::string bytes;
-  for (const uint64_t number : numbers) AppendVarint(bytes, number);
-  return bytes;
 }
 
 std::vector<uint64_t> UnpackList(std::string_view bytes) {

@@ -20,7 +20,7 @@ inline void AnalyseHeap(const std::string& path) {
   const absl::StatusOr<HeapGraph> graph = HeapGraph::Build(**dump);
   if (!graph.ok()) return;
   HistogramTable(HistogramByClass(*graph), "retained");
-  ObjectTable(*graph, kRootNode, 5);
+  ObjectTable(*graph, Retention(*graph), kRootNode, 5);
   PathTable(**dump, *graph, std::string(graph->TypeName(0))).IgnoreError();
 }
 

@@ -3,8 +3,6 @@
 
 #include <functional>
 
-#include "absl/strings/match.h"
-#include "proto/control/live_address.h"
 #include "proto/control/live_protocol.h"
 #include "proto/layout_codec.h"
 
@@ -68,31 +66,6 @@ TEST(LiveMessages, AreTakenOnlyWhole) {
   bytes += "P";
   EXPECT_EQ(TakeLiveMessage(bytes, 3).value().value_or(LiveMessage()).body, "why");
   EXPECT_EQ(bytes, "P");
-}
-
-TEST(LiveAddress, IsTakenAsPeopleWriteIt) {
-  for (const auto& [text, address] : std::initializer_list<std::pair<const char*, const char*>>{
-           {"9000", "tcp:127.0.0.1:9000"},
-           {":9000", "tcp:127.0.0.1:9000"},
-           {" TCP:9000\r\n", "tcp:127.0.0.1:9000"},
-           {"LocalHost:0", "tcp:127.0.0.1:0"},
-           {"tcp://127.0.0.2:80", "tcp:127.0.0.2:80"},
-           {"tcp:[::1]:80", "tcp:[::1]:80"},
-           {"unix:9000", "unix:9000"},
-           {"UNIX:///tmp/a b", "unix:/tmp/a b"},
-           {"./a:1", "unix:./a:1"}}) {
-    EXPECT_EQ(ParseLiveAddress(text).value_or("refused"), address) << text;
-  }
-}
-
-TEST(LiveAddress, IsNeverOneThatOtherMachinesReach) {
-  for (const char* text : {"0.0.0.0:1", "tcp:[::]:1", "*:1", "tcp:192.0.2.1:1", "a.invalid:1",
-                           "127.0.0.1.invalid:1", "tcp:[::ffff:192.0.2.1]:1"}) {
-    EXPECT_TRUE(absl::StartsWith(ParseLiveAddress(text).status().message(), "the host")) << text;
-  }
-  for (const char* text : {"", "yes", "unix:", "tcp:", "65536", "-1", "http://localhost:1"}) {
-    EXPECT_TRUE(absl::StartsWith(ParseLiveAddress(text).status().message(), "expected")) << text;
-  }
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "gtest/gtest.h"
-#include "spec/text.h"
+#include "spec/spec_builder.h"
 #include "tests/spec/helpers.h"
 
 namespace startrail {
@@ -35,10 +35,24 @@ TEST(SpecInput, ReadsFilesAsPeopleSaveThem) {
            "\xEF\xBB\xBF" + std::string(kPlain), "\xFF\xFE" + Encode(kPlain16, false),
            "\xFE\xFF" + Encode(kPlain16, true), Encode(kPlain16, false), Encode(kPlain16, true),
            Encode<char32_t>(U"\uFEFFevent ObjectAlloc{size:yes}scope{include class é.𝒜}", false),
-           "# caf\xE9\r\nEVENT\tobjectalloc\t{ Size : YES };\r\nScope { Include Class \xE9.𝒜 }",
+           Encode<char32_t>(U"event ObjectAlloc{size:yes}scope{include class é.𝒜}", true),
+           "# café\r\nEVENT\tobjectalloc\t{ Size : YES };\r\nScope { Include Class é.𝒜 }",
            "// old Mac\revent ObjectAlloc/* a\rb */{size:on;}\rscope{include class “é.𝒜”;}\x1A",
            "event\u00A0ObjectAlloc { size: yes; } scope { include class: é.𝒜; } # no newline"}) {
     EXPECT_EQ(MustParse(bytes).Expand(), expected) << bytes;
+  }
+}
+
+TEST(SpecInput, ReadsLatin1) {
+  EXPECT_EQ(MustParse("# caf\xE9\r\nscope { include class \xE9.A }").Expand(),
+            MustParse("scope { include class é.A }").Expand());
+}
+
+TEST(SpecInput, RefusesBytesThatAreInNoEncoding) {
+  for (const std::string& bytes :
+       {"\xFF\xFE" + Encode(kPlain16, false) + "x", std::string("\xEF\xBB\xBF# caf\xE9"),
+        std::string("use\0gc;", 7)}) {
+    EXPECT_TRUE(ParseError(bytes).starts_with("test.sj:1:1: found no spec in UTF-8")) << bytes;
   }
 }
 

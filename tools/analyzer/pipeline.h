@@ -18,9 +18,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "spec/option.h"
 #include "tools/analyzer/operation.h"
 #include "tools/analyzer/pipeline/metric.h"
-#include "tools/analyzer/pipeline/option.h"
 
 namespace startrail {
 

@@ -1,1 +1,1 @@
-startrail_library(startrail_attach startrail_control absl::time)
+startrail_library(startrail_attach startrail_control)

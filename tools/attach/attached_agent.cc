@@ -42,7 +42,7 @@ absl::StatusOr<AttachedAgent> AttachedAgent::Load(uint64_t pid, const std::strin
   return AttachedAgent(*std::move(channel), std::move(on_note));
 }
 
-bool AttachedAgent::Wait(std::chrono::milliseconds duration) {
+bool AttachedAgent::Wait(std::chrono::nanoseconds duration) {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
@@ -51,7 +51,7 @@ bool AttachedAgent::Wait(std::chrono::milliseconds duration) {
   const int interrupts = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
   // The agent says nothing unasked, so its socket wakes up only when it closes.
   std::array<pollfd, 2> waits = {{{channel_.descriptor(), POLLIN, 0}, {interrupts, POLLIN, 0}}};
-  const timespec limit{duration.count() / 1000, duration.count() % 1000 * 1'000'000};
+  const timespec limit{duration.count() / std::nano::den, duration.count() % std::nano::den};
   ppoll(waits.data(), waits.size(), &limit, nullptr);
   signalfd_siginfo taken{};
   while (read(interrupts, &taken, sizeof taken) > 0) on_note_("stopping early");

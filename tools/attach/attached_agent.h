@@ -25,7 +25,7 @@ class AttachedAgent {
     return Ask(AttachMessageKind::kStart, options, output);
   }
   // SIGINT and SIGTERM end the wait, and not the process. False if the JVM has ended.
-  bool Wait(std::chrono::milliseconds duration);
+  bool Wait(std::chrono::nanoseconds duration);
   absl::Status Dump() { return Ask(AttachMessageKind::kDump); }
   absl::Status Stop() { return Ask(AttachMessageKind::kStop); }
 

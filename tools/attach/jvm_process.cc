@@ -4,7 +4,6 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,8 +12,6 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 #include <thread>
 #include <vector>
 
@@ -24,6 +21,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/files.h"
+#include "base/sockets.h"
 
 namespace startrail {
 namespace {
@@ -34,15 +33,11 @@ constexpr std::chrono::milliseconds kPollInterval(10);
 // Until the JVM has started this thread it is not ready, though it may catch signals.
 constexpr std::string_view kLastThread = "Service Thread";
 
-std::string ReadFile(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
+std::string TextOf(const std::string& path) { return ReadFile(path).value_or(""); }
 
 // The values on one line of /proc/PID/status; at least one, which is empty if there is no line.
 std::vector<std::string> StatusLine(const std::string& proc, const std::string& key) {
-  const std::string status = ReadFile(proc + "/status");
+  const std::string status = TextOf(proc + "/status");
   const size_t line = status.find("\n" + key + ":\t");
   if (line == std::string::npos) return {""};
   const size_t start = line + key.size() + 3;
@@ -53,7 +48,7 @@ bool HasThread(const std::string& proc, std::string_view name) {
   std::error_code error;
   std::filesystem::directory_iterator task(proc + "/task", error);
   for (; !error && task != std::filesystem::directory_iterator(); task.increment(error)) {
-    if (ReadFile(task->path() / "comm").starts_with(name)) return true;
+    if (TextOf(task->path() / "comm").starts_with(name)) return true;
   }
   return false;
 }
@@ -72,16 +67,9 @@ bool WaitFor(std::chrono::seconds limit, Condition condition) {
 // Invalid unless `pid` listens at the path: a killed JVM leaves its socket, and anyone can make
 // one.
 FileDescriptor ConnectTo(pid_t pid, const std::string& path) {
-  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-  path.copy(address.sun_path, sizeof address.sun_path - 1);
-  FileDescriptor connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
-      getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == pid) {
-    return connection;
-  }
-  return {};
+  absl::StatusOr<FileDescriptor> connection = ConnectToPath(path, SOCK_STREAM);
+  const std::optional<ucred> peer = connection.ok() ? PeerOf(*connection) : std::nullopt;
+  return peer && peer->pid == pid ? *std::move(connection) : FileDescriptor();
 }
 
 // The JVM's counter sun.rt.jvmCapabilities starts with 0 if it takes no attach.
@@ -92,7 +80,7 @@ bool CountersRefuseAttach(const std::string& temporary_folder, const std::string
   for (; !error && folder != std::filesystem::directory_iterator(); folder.increment(error)) {
     if (!folder->path().filename().string().starts_with("hsperfdata_")) continue;
     if (std::error_code ignored; !is_regular_file(folder->path() / own_pid, ignored)) continue;
-    const std::string counters = ReadFile(folder->path() / own_pid);
+    const std::string counters = TextOf(folder->path() / own_pid);
     const size_t name = counters.find(kCounter);
     const size_t value = counters.find_first_of("01", name);
     if (value != std::string::npos) return counters[value] == '0';
@@ -117,13 +105,11 @@ absl::StatusOr<JvmProcess> JvmProcess::Find(uint64_t pid) {
       (geteuid() != 0 && geteuid() != jvm.user_)) {
     return absl::PermissionDeniedError(jvm.name_ + " belongs to another user; attach as that user");
   }
-  const auto has_jvm = [&] {
-    return absl::StrContains(ReadFile(jvm.proc_ + "/maps"), "/libjvm.so");
-  };
+  const auto has_jvm = [&] { return absl::StrContains(TextOf(jvm.proc_ + "/maps"), "/libjvm.so"); };
   // The launcher may have been started a moment ago.
-  const bool is_launcher = ReadFile(jvm.proc_ + "/comm") == "java\n";
+  const bool is_launcher = TextOf(jvm.proc_ + "/comm") == "java\n";
   if (!WaitFor(is_launcher ? kStartWait : std::chrono::seconds(0), has_jvm)) {
-    return absl::FailedPreconditionError(jvm.name_ + (ReadFile(jvm.proc_ + "/maps").empty()
+    return absl::FailedPreconditionError(jvm.name_ + (TextOf(jvm.proc_ + "/maps").empty()
                                                           ? " has ended, or may not be inspected"
                                                           : " is not a HotSpot JVM"));
   }
@@ -142,7 +128,7 @@ std::string JvmProcess::SocketPath() const { return TemporaryFolder() + "/.java_
 // SIGQUIT kills a process that does not catch it, and makes a JVM that takes no attach print its
 // threads on the program's stdout.
 absl::Status JvmProcess::CheckSignalIsSafe() const {
-  if (absl::StrContains(ReadFile(proc_ + "/cmdline") + ReadFile(proc_ + "/environ"),
+  if (absl::StrContains(TextOf(proc_ + "/cmdline") + TextOf(proc_ + "/environ"),
                         "-XX:+DisableAttachMechanism") ||
       CountersRefuseAttach(TemporaryFolder(), own_pid_)) {
     return absl::FailedPreconditionError(name_ + " runs with -XX:+DisableAttachMechanism");

@@ -43,9 +43,7 @@ absl::StatusOr<std::string> FindAgent() {
 }
 
 std::string OutOption(const std::string& place) {
-  constexpr std::string_view kUnix = "unix:";
-  if (place.starts_with(kUnix))
-    return "out=unix:" + Escape(AnchorPattern(place.substr(kUnix.size())));
+  if (const auto path = SocketPathOf(place)) return "out=unix:" + Escape(AnchorPattern(*path));
   const bool is_path = !IsSocketAddress(place) && !place.starts_with("fd:");
   return "out=" + Escape(is_path ? AnchorPattern(place) : place);
 }

@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "absl/time/time.h"
+#include "base/units.h"
 #include "tools/attach/attached_agent.h"
 #include "tools/cli/agent_arguments.h"
 #include "tools/command/command.h"
@@ -29,10 +28,9 @@ class Attach : public Command {
   }
 
   int Run() override {
-    absl::Duration duration;
-    if (double seconds = 0; absl::SimpleAtod(duration_, &seconds)) duration_ += "s";
-    if (!duration_.empty() &&
-        (!absl::ParseDuration(duration_, &duration) || duration <= absl::ZeroDuration())) {
+    const std::chrono::nanoseconds duration(
+        ParseDuration(duration_, BareTime::kSeconds).value_or(0));
+    if (!duration_.empty() && duration.count() == 0) {
       return FailUsage("--duration needs a time above zero, such as 500ms, 10s or 2m");
     }
     if (output_.empty() || output_.starts_with("fd:")) {
@@ -62,16 +60,17 @@ class Attach : public Command {
     return absl::StrJoin(options, ",");
   }
 
-  absl::Status Record(AttachedAgent& agent, absl::Duration duration) const {
+  absl::Status Record(AttachedAgent& agent, std::chrono::nanoseconds duration) const {
     absl::Status status = agent.Start(AgentOptions(), output_ == "-" ? STDOUT_FILENO : -1);
     if (!status.ok()) return status;
     if (!duration_.empty()) {
-      Warn("recording for " + duration_ +
+      Warn("recording for " +
+           (ParseDuration(duration_, BareTime::kRefused) ? duration_ : duration_ + "s") +
            (spec_.empty() ? ": threads, classes, GC and monitor contention; --spec alloc has "
                             "allocations; calls and instructions need the agent from the start"
                           : ""));
     }
-    if (!duration_.empty() && !agent.Wait(absl::ToChronoMilliseconds(duration))) {
+    if (!duration_.empty() && !agent.Wait(duration)) {
       if (dump_) return absl::UnavailableError("the JVM ended before the time for its dump");
       Warn("the JVM ended before the time was up");
       return absl::OkStatus();

@@ -1,21 +1,18 @@
 #include "tools/cli/browser_launch.h"
 
-#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstdlib>
-#include <filesystem>
 #include <thread>
 
-#include "base/file_descriptor.h"
+#include "base/files.h"
+#include "base/temporary_file.h"
 
 namespace startrail {
 namespace {
-
-constexpr std::string_view kSuffix = ".html";
 
 std::string RedirectPage(const std::string& url) {
   return R"(<!doctype html><meta charset="utf-8"><meta http-equiv="refresh" content="0;url=)" +
@@ -27,25 +24,23 @@ std::string RedirectPage(const std::string& url) {
 absl::Status BrowserLaunch::Open(const std::string& url) {
   if (getenv("DISPLAY") == nullptr && getenv("WAYLAND_DISPLAY") == nullptr) return absl::OkStatus();
   std::unique_lock lock(mutex_);
-  FileDescriptor file;
-  std::string path;
+  absl::StatusOr<NamedFile> file;
   // A browser in a snap has a /tmp of its own, and cannot read the home folder's hidden files.
   const char* home = getenv("HOME");
-  for (const char* folder : {home, static_cast<const char*>(getenv("TMPDIR")), "/tmp"}) {
-    if (file.valid() || folder == nullptr || *folder != '/') continue;
-    path = std::filesystem::path(folder) / ("startrail-view-XXXXXX" + std::string(kSuffix));
-    file = FileDescriptor(mkostemps(path.data(), kSuffix.size(), O_CLOEXEC));
+  for (const std::string& folder :
+       {std::string(home ? home : ""), TemporaryFolder(), std::string("/tmp")}) {
+    if (!file.ok() && folder.starts_with('/')) file = CreateNamedFile(folder, ".html");
   }
-  if (!file.valid()) return SystemError("cannot write " + path);
+  if (!file.ok()) return file.status();
+  std::string& path = file->path;
   removed_.emplace(path_ = path);
   lock.unlock();
 
-  const std::string page = RedirectPage(url);
   std::string opener = "xdg-open";
   const std::array<char*, 3> words = {opener.data(), path.data(), nullptr};
   pid_t child = 0;
   absl::Status status;
-  if (write(file.get(), page.data(), page.size()) != std::ssize(page)) {
+  if (!WriteAll(file->descriptor.get(), RedirectPage(url))) {
     status = SystemError("cannot write " + path);
   } else if (const int error =
                  posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ);

@@ -1,9 +1,9 @@
 // startrail check
 #include <iostream>
 
+#include "base/units.h"
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/operations/checker.h"
-#include "tools/analyzer/operations/readable.h"
 #include "tools/analyzer/replay.h"
 #include "tools/command/command.h"
 #include "tools/command/trace_argument.h"

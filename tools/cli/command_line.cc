@@ -27,48 +27,26 @@ std::string NormalizeCount(std::string& text) {
   return "";
 }
 
-class Cli11Arguments : public Arguments {
- public:
-  explicit Cli11Arguments(CLI::App& app) : app_(app) {}
-
-  void Add(const char* name, bool& flag, const char* help) override {
-    app_.add_flag(name, flag, std::string(help));
+void Bind(const OperationOption& argument, CLI::App& app) {
+  const std::string& name = argument.name;
+  const auto add = [&](auto* variable) {
+    const std::string bare = name[0] == '[' ? name.substr(1, name.size() - 2) : name;
+    return app.add_option(bare, *variable, argument.help)
+        ->required(name[0] != '-' && name[0] != '[');
+  };
+  if (bool* const* flag = std::get_if<bool*>(&argument.variable)) {
+    app.add_flag(name, **flag, argument.help);
+  } else if (uint64_t* const* count = std::get_if<uint64_t*>(&argument.variable)) {
+    CLI::Option* option =
+        add(*count)->type_name("N")->transform(CLI::Validator(NormalizeCount, ""));
+    if (**count != 0 && **count != UINT64_MAX) option->capture_default_str();
+  } else if (std::string* const* text = std::get_if<std::string*>(&argument.variable)) {
+    CLI::Option* option = add(*text)->capture_default_str();
+    if (!argument.choices.empty()) option->check(CLI::IsMember(argument.choices));
+  } else {
+    add(std::get<std::vector<std::string>*>(argument.variable))->allow_extra_args(name[0] != '-');
   }
-  void Add(const char* name, uint64_t& value, const char* help) override {
-    CLI::Option* option = Bind(name, value, help);
-    option->type_name("N")->transform(CLI::Validator(NormalizeCount, ""));
-    if (value != 0 && value != UINT64_MAX) option->capture_default_str();
-  }
-  void Add(const char* name, std::string& value, const char* help) override {
-    Bind(name, value, help)->capture_default_str();
-  }
-  void Add(const char* name, std::vector<std::string>& values, const char* help) override {
-    Bind(name, values, help)->allow_extra_args(name[0] != '-');
-  }
-  void AddRest(std::vector<std::string>& words, const char* help) override {
-    rest_ = &words;
-    app_.footer(absl::StrCat("After --: ", help, "\n\n", app_.get_footer()));
-  }
-  void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
-                 const char* help) override {
-    Bind(name, value, help)->capture_default_str()->check(CLI::IsMember(std::move(choices)));
-  }
-
-  std::vector<std::string>* rest() const { return rest_; }
-
- private:
-  static bool IsRequired(std::string_view name) { return name[0] != '-' && name[0] != '['; }
-  static std::string Bare(std::string_view name) {
-    return std::string(name[0] == '[' ? name.substr(1, name.size() - 2) : name);
-  }
-  template <typename T>
-  CLI::Option* Bind(const char* name, T& value, const char* help) {
-    return app_.add_option(Bare(name), value, help)->required(IsRequired(name));
-  }
-
-  CLI::App& app_;
-  std::vector<std::string>* rest_ = nullptr;
-};
+}
 
 // "flat" is as near to "report flat" as "flta" is.
 std::string SuggestCommand(std::string_view typed) {
@@ -142,16 +120,24 @@ int RunCommandLine(int argc, const char* const* argv) {
     const size_t space = words.find(' ');
     CLI::App* parent = space == words.npos ? &app : app.get_subcommand(words.substr(0, space));
     CLI::App* command = parent->add_subcommand(words.substr(space + 1), entry.summary);
-    Cli11Arguments arguments(*command->footer(ExamplesText(words)));
+    command->footer(ExamplesText(words));
     if (words != name || entry.create == nullptr) continue;
+    Arguments arguments;
     (chosen = entry.create())->Declare(arguments);
     chosen_app = command;
-    if (arguments.rest() == nullptr) continue;
-    // Kept from CLI11, which would take a word such as "[a,b]" for a list.
-    const char* const* mark = std::find(argv, argv + argc, std::string_view("--"));
-    lacks_mark = mark == argv + argc;
-    if (!lacks_mark) arguments.rest()->assign(mark + 1, argv + argc);
-    argc = static_cast<int>(mark - argv);
+    for (const OperationOption& argument : arguments.all()) {
+      if (argument.name != "--") {
+        Bind(argument, *command);
+        continue;
+      }
+      command->footer(absl::StrCat("After --: ", argument.help, "\n\n", command->get_footer()));
+      // Kept from CLI11, which would take a word such as "[a,b]" for a list.
+      const char* const* mark = std::find(argv, argv + argc, std::string_view("--"));
+      lacks_mark = mark == argv + argc;
+      if (!lacks_mark)
+        std::get<std::vector<std::string>*>(argument.variable)->assign(mark + 1, argv + argc);
+      argc = static_cast<int>(mark - argv);
+    }
   }
   if (argc < 2) {
     std::cerr << app.help();

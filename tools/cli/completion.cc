@@ -3,8 +3,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "spec/presets.h"
-#include "tools/cli/outline.h"
 #include "tools/command/command.h"
 
 namespace startrail {
@@ -37,13 +37,13 @@ std::map<std::string, std::vector<std::string>> Offers() {
     const size_t space = command.find(' ');
     offers[(space == std::string::npos ? "" : command.substr(0, space)) + "/"].push_back(
         command.substr(space + 1));
-    for (ArgumentOutline& argument : OutlineOf(entry)) {
-      if (!argument.is_option()) continue;
-      if (argument.names.front() == "--spec") {
+    for (OperationOption& argument : entry.arguments()) {
+      if (argument.name[0] != '-') continue;
+      if (argument.name == "--spec") {
         for (const Preset& preset : Presets()) argument.choices.emplace_back(preset.name);
       }
-      for (const std::string& name : argument.names) {
-        offers[command + "/-"].push_back(name);
+      for (const absl::string_view name : absl::StrSplit(argument.name, ',')) {
+        offers[command + "/-"].emplace_back(name);
         if (!argument.choices.empty()) offers[absl::StrCat(command, "/", name)] = argument.choices;
       }
     }

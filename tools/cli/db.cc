@@ -7,13 +7,12 @@
 #include "tools/db/database.h"
 #include "tools/db/listing.h"
 #include "tools/db/run_choice.h"
-#include "tools/db/table_writer.h"
 
 namespace startrail {
 namespace {
 
 void DeclareTableFormat(Arguments& arguments, std::string& format) {
-  arguments.AddChoice("--format", format, db::TableWriter::Formats(), "How to write the rows");
+  arguments.AddChoice("--format", format, {"text", "tsv", "csv", "json"}, "How to write the rows");
 }
 
 // A command about the runs that its arguments pick.
@@ -132,15 +131,8 @@ class DbQuery : public Command {
   int Run() override {
     absl::StatusOr<db::Database> database = db::Database::Open(path_, db::Access::kRead);
     if (!database.ok()) return Fail(database.status());
-    db::TableWriter table(format_, std::cout);
-    query_.on_columns = [&](std::span<const std::string> names) { table.Start(names); };
-    query_.on_row = [&](std::span<const db::Cell> row) {
-      table.Add(row);
-      return std::cout.good();
-    };
-    if (const absl::Status status = database->Ask(query_); !status.ok()) return Fail(status);
-    table.Finish();
-    return kExitOk;
+    const absl::Status status = db::WriteAnswer(*database, query_, format_, std::cout);
+    return status.ok() ? kExitOk : Fail(status);
   }
 
   std::string path_;

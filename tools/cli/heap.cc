@@ -8,37 +8,13 @@
 #include <utility>
 #include <vector>
 
-#include "tools/analyzer/escape.h"
 #include "tools/command/command.h"
 #include "tools/command/heap_argument.h"
 #include "tools/heap/report.h"
+#include "tools/table/table_writer.h"
 
 namespace startrail {
 namespace {
-
-std::string Format(const Cell& cell, bool json) {
-  if (const auto* text = std::get_if<std::string>(&cell)) {
-    return json ? QuoteJson(*text) : EscapeCell(*text);
-  }
-  if (const auto* number = std::get_if<uint64_t>(&cell)) return std::to_string(*number);
-  if (const auto* change = std::get_if<int64_t>(&cell)) return std::to_string(*change);
-  return json ? "null" : "";
-}
-
-void Print(const HeapTable& table, bool json) {
-  for (size_t i = 0; !json && i < table.columns.size(); ++i) {
-    std::cout << table.columns[i] << (i + 1 < table.columns.size() ? '\t' : '\n');
-  }
-  for (const std::vector<Cell>& row : table.rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      if (json) std::cout << (i == 0 ? '{' : ',') << QuoteJson(table.columns[i]) << ':';
-      if (!json && i > 0) std::cout << '\t';
-      std::cout << Format(row[i], json);
-    }
-    std::cout << (json ? "}\n" : "\n");
-    if (!std::cout) return;
-  }
-}
 
 class Heap : public Command {
  public:
@@ -83,11 +59,8 @@ class Heap : public Command {
     if (sort_.empty()) sort_ = by_ == "site" ? "retained" : "bytes";
     if (limit_ == 0) limit_ = objects ? kDefaultObjects : std::numeric_limits<uint64_t>::max();
 
-    absl::StatusOr<HeapTable> table = list_ ? List() : growth_ ? Growth() : Examine(objects);
-    if (table.ok()) {
-      if (table->rows.size() > limit_) table->rows.resize(limit_);
-      Print(*table, format_ == "jsonl");
-    }
+    absl::StatusOr<Table> table = list_ ? List() : growth_ ? Growth() : Examine(objects);
+    if (table.ok()) WriteTable(*table, format_, limit_, SinkFor(std::cout));
     return source_.Finish(table.status());
   }
 
@@ -116,7 +89,7 @@ class Heap : public Command {
     return HistogramByClass(loaded->graph);
   }
 
-  absl::StatusOr<HeapTable> List() {
+  absl::StatusOr<Table> List() {
     const absl::StatusOr<HeapInput> input = source_.Open(name_, {});
     if (!input.ok()) return input.status();
     const absl::Status chosen = input->Choose(dump_).status();
@@ -126,7 +99,7 @@ class Heap : public Command {
     return DumpTable(*dumps);
   }
 
-  absl::StatusOr<HeapTable> Examine(bool objects) {
+  absl::StatusOr<Table> Examine(bool objects) {
     absl::StatusOr<HeapInput> input = source_.Open(name_, {{dump_}, by_ == "site"});
     if (!input.ok()) return input.status();
     if (!objects && path_.empty()) {
@@ -144,10 +117,10 @@ class Heap : public Command {
     const absl::StatusOr<Node> under =
         under_.empty() ? kRootNode : FindObject(loaded->graph, under_);
     if (!under.ok()) return under.status();
-    return ObjectTable(loaded->graph, *under, limit_);
+    return ObjectTable(loaded->graph, Retention(loaded->graph), *under, limit_);
   }
 
-  absl::StatusOr<HeapTable> Growth() {
+  absl::StatusOr<Table> Growth() {
     const bool one_input = later_name_.empty();
     absl::StatusOr<HeapInput> input =
         source_.Open(name_, {{since_, one_input ? dump_ : since_}, by_ == "site"});

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "base/files.h"
 #include "tools/cli/command_line.h"
 #include "tools/command/command.h"
 #include "tools/command/interruption.h"
@@ -52,14 +53,7 @@ class StdoutBuffer : public std::streambuf {
 
   int sync() override {
     if (pbase() != pptr() && !is_file_) ForbidProgress();
-    for (const char* next = pbase(); next < pptr() && error_ == 0;) {
-      const ssize_t written = write(STDOUT_FILENO, next, pptr() - next);
-      if (written >= 0) {
-        next += written;
-      } else if (errno != EINTR) {
-        error_ = errno;
-      }
-    }
+    if (error_ == 0 && !WriteAll(STDOUT_FILENO, {pbase(), pptr()})) error_ = errno;
     Reset();
     return error_ == 0 ? 0 : -1;
   }

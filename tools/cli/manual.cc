@@ -1,10 +1,8 @@
 // startrail manual
 #include <iostream>
 
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tools/cli/examples.h"
-#include "tools/cli/outline.h"
 #include "tools/command/command.h"
 
 namespace startrail {
@@ -63,18 +61,22 @@ std::string Roff(const std::string& text) {
   return "\\&" + absl::StrReplaceAll(text, {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}}) + "\n";
 }
 
+std::string Synopsis(const OperationOption& argument) {
+  if (argument.name[0] != '-')
+    return argument.name + (argument.kind == OperationOption::kList ? "..." : "");
+  return absl::StrReplaceAll(argument.name, {{",", ", "}}) +
+         (argument.placeholder.empty() ? "" : " " + argument.placeholder);
+}
+
 void Describe(const std::string& command, const CommandEntry& entry) {
-  const std::vector<ArgumentOutline> outline = OutlineOf(entry);
+  const std::vector<OperationOption> arguments = entry.arguments();
   std::string usage = "startrail " + command;
-  for (const ArgumentOutline& argument : outline) {
-    if (!argument.is_option()) usage += " " + argument.names.front();
+  for (const OperationOption& argument : arguments) {
+    if (argument.name[0] != '-') usage += " " + Synopsis(argument);
   }
   std::cout << ".SS\n" << Roff(usage) << Roff(entry.summary + std::string("."));
-  for (const ArgumentOutline& argument : outline) {
-    const bool has_value = argument.is_option() && !argument.value.empty();
-    std::cout << ".TP\n.B\n"
-              << Roff(absl::StrJoin(argument.names, ", ") + (has_value ? " " + argument.value : ""))
-              << Roff(argument.help);
+  for (const OperationOption& argument : arguments) {
+    std::cout << ".TP\n.B\n" << Roff(Synopsis(argument)) << Roff(argument.help);
   }
   for (const auto& [words, purpose] : ExamplesOf(command)) {
     std::cout << ".PP\n"

@@ -10,7 +10,8 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "base/private_socket.h"
+#include "base/sockets.h"
+#include "base/temporary_file.h"
 #include "proto/container/command_line.h"
 #include "proto/control/trace_list.h"
 #include "tools/cli/agent_arguments.h"
@@ -30,6 +31,13 @@ struct Analysis {
   std::string output;
   bool selected_nothing = false;
 };
+
+std::string FolderForSockets() {
+  // A socket's whole path has to fit in about 100 bytes.
+  constexpr size_t kMaxLength = 70;
+  const std::string folder = TemporaryFolder();
+  return folder.starts_with('/') && folder.size() <= kMaxLength ? folder : "/tmp";
+}
 
 void AddToolOption(const std::string& option) {
   const char* present = std::getenv("JAVA_TOOL_OPTIONS");
@@ -67,12 +75,14 @@ class RunCommand : public Command {
       return absl::InvalidArgumentError("-agentpath cannot take a path with a '=': " + *agent);
     }
     ChildProcess child;
-    PrivateSocket socket;
-    absl::Status status = socket.Listen();
+    PrivateFolder folder;
+    absl::Status status = folder.Create(FolderForSockets());
     if (!status.ok()) return status;
-    const std::string list = socket.folder() + "/traces";
+    const absl::StatusOr<Listener> listener = ListenOn("unix:" + folder.path() + "/trace");
+    if (!listener.ok()) return listener.status();
+    const std::string list = folder.path() + "/traces";
     if (!std::ofstream(list)) return SystemError("cannot create " + list);
-    const std::string options = AgentOptions(socket, list);
+    const std::string options = AgentOptions(listener->address, list);
     if (status = CheckAgentOptions(options, spec_); !status.ok()) return status;
     const std::string flag = "-agentpath:" + *agent + "=" + options;
     if (std::filesystem::path(command_[0]).filename() == "java") {
@@ -82,11 +92,11 @@ class RunCommand : public Command {
     }
     if (status = child.Start(command_); !status.ok()) return status;
     while (true) {
-      if (const std::optional<int> wait_status = child.Wait(socket.descriptor())) {
+      if (const std::optional<int> wait_status = child.Wait(listener->socket.get())) {
         kept_ = TraceList::NamesIn(list);
         return *wait_status;
       }
-      const int connection = accept4(socket.descriptor(), nullptr, nullptr, SOCK_CLOEXEC);
+      const int connection = accept4(listener->socket.get(), nullptr, nullptr, SOCK_CLOEXEC);
       if (connection < 0) return SystemError("cannot take the trace");
       // A script's JVMs may run at once, and wait for each other.
       analyses_.push_back(
@@ -94,9 +104,9 @@ class RunCommand : public Command {
     }
   }
 
-  std::string AgentOptions(const PrivateSocket& socket, const std::string& list) const {
+  std::string AgentOptions(const std::string& address, const std::string& list) const {
     std::vector<std::string> options = options_;
-    const std::string own_socket = "unix:" + absl::StrReplaceAll(socket.path(), {{"%", "%%"}});
+    const std::string own_socket = absl::StrReplaceAll(address, {{"%", "%%"}});
     options.push_back(OutOption(output_.empty() ? own_socket : output_));
     options.push_back(TraceListOption(list));
     if (!spec_.empty()) options.push_back(SpecOption(spec_));

@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 
 #include "base/file_descriptor.h"
+#include "base/files.h"
 #include "tools/cli/browser_launch.h"
 #include "tools/cli/script_arguments.h"
 #include "tools/command/command.h"
@@ -87,16 +87,14 @@ class ViewerCommand : public Command {
  private:
   absl::Status ReadLayout() {
     if (layout_path_.empty()) return absl::OkStatus();
-    std::ifstream file(layout_path_, std::ios::binary);
-    layout_.resize(kMaxLayoutBytes + 1);
-    layout_.resize(file.read(layout_.data(), std::ssize(layout_)).gcount());
-    if (!file.is_open() || file.bad()) return SystemError(layout_path_);
+    const absl::StatusOr<std::string> bytes = ReadFile(layout_path_, kMaxLayoutBytes + 1);
+    if (!bytes.ok()) return Explained(layout_path_, bytes.status());
+    layout_ = *bytes;
     if (layout_.starts_with("\xef\xbb\xbf")) layout_.erase(0, 3);
     const absl::Status status = layout_.size() > kMaxLayoutBytes - 3
                                     ? absl::InvalidArgumentError("a layout may take 8 MiB at most")
                                     : viewer::Workspace::CheckLayout(layout_);
-    if (status.ok()) return absl::OkStatus();
-    return absl::InvalidArgumentError(layout_path_ + ": " + std::string(status.message()));
+    return status.ok() ? status : Explained(layout_path_, status);
   }
 
   std::vector<std::string> paths_;
@@ -158,9 +156,8 @@ class View : public ViewerCommand {
         });
     if (!server.ok()) return Fail(server.status());
     // Not through std::cout, whose first output on a terminal ends the progress line for good.
-    const std::string line = (*server)->url() + "\n";
     EndProgress();
-    if (write(STDOUT_FILENO, line.data(), line.size()) < 0) {
+    if (!WriteAll(STDOUT_FILENO, (*server)->url() + "\n")) {
       return Fail(SystemError("cannot write the URL"));
     }
     if (!no_open_ && isatty(STDOUT_FILENO) != 0) {

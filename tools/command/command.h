@@ -12,6 +12,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -19,6 +20,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "spec/option.h"
 
 namespace startrail {
 
@@ -31,17 +33,20 @@ inline constexpr int kExitDamaged = 3;  // the result covers what could be read
 // "-o,--output" for an option, "TRACE" for a required positional and "[TRACE]" for an optional one.
 class Arguments {
  public:
-  virtual ~Arguments() = default;
-
-  virtual void Add(const char* name, bool& flag, const char* help) = 0;
-  virtual void Add(const char* name, uint64_t& value, const char* help) = 0;
-  virtual void Add(const char* name, std::string& value, const char* help) = 0;
+  void Add(const char* name, bool& flag, const char* help);
+  void Add(const char* name, uint64_t& value, const char* help);
+  void Add(const char* name, std::string& value, const char* help);
   // An option that may be repeated, or a last positional that takes all the remaining words.
-  virtual void Add(const char* name, std::vector<std::string>& values, const char* help) = 0;
-  // Whatever follows "--", untouched.
-  virtual void AddRest(std::vector<std::string>& words, const char* help) = 0;
-  virtual void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
-                         const char* help) = 0;
+  void Add(const char* name, std::vector<std::string>& values, const char* help);
+  // Whatever follows "--", untouched. Its name is "--".
+  void AddRest(std::vector<std::string>& words, const char* help);
+  void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
+                 const char* help);
+
+  const std::vector<OperationOption>& all() const { return all_; }
+
+ private:
+  std::vector<OperationOption> all_;
 };
 
 class Command {
@@ -55,7 +60,10 @@ class Command {
 
 struct CommandEntry {
   const char* summary;
-  std::unique_ptr<Command> (*create)();  // null for a group
+  std::function<std::unique_ptr<Command>()> create;  // null for a group
+
+  // To describe the command with, as the variables are gone.
+  std::vector<OperationOption> arguments() const;
 };
 
 std::map<std::string, CommandEntry>& Commands();
@@ -63,8 +71,7 @@ std::map<std::string, CommandEntry>& Commands();
 template <typename T>
 struct RegisterCommand {
   RegisterCommand(const char* name, const char* summary) noexcept {
-    Commands()[name] = {summary,
-                        []() -> std::unique_ptr<Command> { return std::make_unique<T>(); }};
+    Commands()[name] = {summary, [] { return std::make_unique<T>(); }};
   }
 };
 

@@ -9,7 +9,7 @@
 
 #include "proto/container/part_names.h"
 #include "tools/command/progress.h"
-#include "tools/heap/output_guard.h"
+#include "tools/output/output_file.h"
 
 namespace startrail {
 namespace {

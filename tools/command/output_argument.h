@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "tools/command/command.h"
 #include "tools/command/interruption.h"
-#include "tools/heap/output_file.h"
+#include "tools/output/output_file.h"
 
 namespace startrail {
 

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "base/quiet_thread.h"
 
 namespace startrail {
 namespace {
@@ -74,17 +75,13 @@ class ProgressLine {
  private:
   // The thread takes no signals, so that a command may wait for them.
   void StartThread() {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    std::thread([this] {
+    absl::StatusOr<std::thread> thread = StartWithoutSignals("the progress line", [this] {
       while (true) {
         std::this_thread::sleep_for(kRedrawPeriod);
         Draw();
       }
-    }).detach();
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    });
+    if (thread.ok()) thread->detach();
   }
 
   void Draw() {

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "base/sockets.h"
 #include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
 #include "tools/command/interruption.h"
@@ -22,10 +23,9 @@ absl::StatusOr<std::unique_ptr<TraceReader>> TraceArgument::Open() const {
 }
 
 ReadOptions InteractiveReadOptions(bool only_this_part) {
-  constexpr std::string_view kUnix = "unix:";
   const auto socket_file = std::make_shared<std::optional<RemovedOnInterruption>>();
   const auto on_listening = [=](std::string_view address) {
-    if (address.starts_with(kUnix)) socket_file->emplace(std::string(address.substr(kUnix.size())));
+    if (const auto path = SocketPathOf(address)) socket_file->emplace(*path);
     Warn("listening on " + std::string(address));
   };
   const auto on_progress = [=](uint64_t done, uint64_t total) {

@@ -22,15 +22,13 @@ namespace startrail::db {
 
 enum class Access : uint8_t { kRead, kWrite, kCreate };
 
-using Cell = SqlValue;
-
 struct Query {
   std::string sql;                           // one statement that only reads
   std::vector<std::string> parameters = {};  // text, one for each ?
   std::chrono::milliseconds time_limit = std::chrono::milliseconds::zero();  // zero for none
   std::function<void(std::span<const std::string> names)> on_columns = {};
   // The cells last until it returns. False ends the query.
-  std::function<bool(std::span<const Cell> row)> on_row = {};
+  std::function<bool(std::span<const SqlValue> row)> on_row = {};
 };
 
 class Database {

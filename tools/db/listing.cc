@@ -1,20 +1,19 @@
 #include "tools/db/listing.h"
 
-#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
 #include <tuple>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/units.h"
 #include "spec/diagnostics.h"
 #include "spec/glob.h"
-#include "tools/analyzer/operations/readable.h"
 #include "tools/analyzer/pipeline/metric.h"
-#include "tools/db/table_writer.h"
+#include "tools/table/table_writer.h"
 
 namespace startrail::db {
 namespace {
@@ -111,12 +110,6 @@ std::optional<double> RatioToFirst(const ComparedRow& row, size_t position) {
   return *first == 0 ? std::nullopt : std::optional(*own / *first);
 }
 
-// Something that is there must not look like zero.
-std::string Rounded(double value) {
-  const bool tiny = value != 0 && std::abs(value) < 0.01;
-  return tiny ? absl::StrFormat("%.2g", value) : absl::StrFormat("%.2f", value);
-}
-
 std::string ValueText(const ComparedRow& row, size_t position) {
   if (!row.values.contains(position)) return "-";
   const auto* count = std::get_if<int64_t>(&row.values.at(position));
@@ -137,41 +130,43 @@ void WriteAsText(std::span<const Run> runs, const ComparedRows& rows, const std:
                  std::ostream& out) {
   WriteRuns(std::vector<RunLabel>(runs.begin(), runs.end()), "text", out);
   out << '\n';
-  std::vector<std::string> titles = {IsGlob(space) ? "metric" : "metric, in " + space};
+  std::vector<TableColumn> columns =
+      ColumnsNamed({IsGlob(space) ? "metric" : "metric, in " + space});
   for (size_t i = 0; i < runs.size(); ++i) {
-    titles.push_back(absl::StrCat("run ", runs[i].id));
-    if (i != 0) titles.emplace_back("change");
+    columns.push_back({absl::StrCat("run ", runs[i].id), TableColumn::kReal});
+    if (i != 0) columns.push_back({"change", TableColumn::kChange});
   }
-  TableWriter table("text", out);
-  table.Start(titles, /*align_right=*/true);
+  TableWriter table("text", columns, SinkFor(out));
   for (const auto& [key, row] : rows) {
-    std::vector<std::string> cells = {key.metric};
-    if (!row.bin.empty()) cells[0] += " " + row.bin;
-    if (key.space != space) cells[0] += ", in " + key.space;
+    std::string name = key.metric;
+    if (!row.bin.empty()) name += " " + row.bin;
+    if (key.space != space) name += ", in " + key.space;
+    TableRow cells = {name};
     for (size_t i = 0; i < runs.size(); ++i) {
-      cells.push_back(ValueText(row, i));
-      if (i != 0) cells.push_back(ChangeText(RatioToFirst(row, i)));
+      cells.emplace_back(ValueText(row, i));
+      if (i != 0) cells.emplace_back(ChangeText(RatioToFirst(row, i)));
     }
-    table.Add(std::vector<SqlValue>(cells.begin(), cells.end()));
+    table.Add(cells);
   }
   table.Finish();
 }
 
-void WriteAsData(std::span<const Run> runs, const ComparedRows& rows, TableWriter table) {
+void WriteAsData(std::span<const Run> runs, const ComparedRows& rows, const std::string& format,
+                 std::ostream& out) {
   std::vector<std::string> titles = {"space", "metric", "bin"};
   for (size_t i = 0; i < runs.size(); ++i) {
     titles.push_back(absl::StrCat("run_", runs[i].id));
     if (i != 0) titles.push_back(absl::StrCat("ratio_", runs[i].id));
   }
-  table.Start(titles);
+  TableWriter table(format, ColumnsNamed(titles), SinkFor(out));
   for (const auto& [key, row] : rows) {
-    std::vector<SqlValue> cells = {key.space, key.metric, SqlValue()};
+    TableRow cells = {key.space, key.metric, TableCell()};
     if (!row.bin.empty()) cells.back() = row.bin;
     for (size_t i = 0; i < runs.size(); ++i) {
       const Number value = row.values.contains(i) ? row.values.at(i) : Number();
-      cells.push_back(std::visit([](auto own) { return SqlValue(own); }, value));
+      cells.push_back(std::visit([](auto own) { return TableCell(own); }, value));
       const std::optional<double> ratio = RatioToFirst(row, i);
-      if (i != 0) cells.push_back(ratio ? SqlValue(*ratio) : SqlValue());
+      if (i != 0) cells.push_back(CellOf(ratio));
     }
     table.Add(cells);
   }
@@ -184,17 +179,15 @@ void WriteRuns(std::span<const RunLabel> runs, const std::string& format, std::o
   const bool brief = format == "text";
   std::vector<std::string> titles = {"id", "benchmark", "jvm", "tags", "added", "complete"};
   if (!brief) titles.insert(titles.end(), {"source", "command_line", "notes"});
-  TableWriter table(format, out);
-  table.Start(titles);
+  TableWriter table(format, ColumnsNamed(titles), SinkFor(out));
   for (const RunLabel& run : runs) {
     const std::string tags = absl::StrJoin(run.tags, " ", [](std::string* text, const auto& tag) {
       absl::StrAppend(text, tag.first, tag.second.empty() ? "" : "=", tag.second);
     });
-    const SqlValue complete =
-        brief ? SqlValue(run.complete ? "yes" : "no") : SqlValue(int64_t{run.complete});
-    const std::vector<SqlValue> cells = {run.id,     run.benchmark,    run.jvm,
-                                         tags,       run.added,        complete,
-                                         run.source, run.command_line, run.notes};
+    const TableCell complete =
+        brief ? TableCell(run.complete ? "yes" : "no") : TableCell(int64_t{run.complete});
+    const TableRow cells = {run.id,   run.benchmark, run.jvm,          tags,     run.added,
+                            complete, run.source,    run.command_line, run.notes};
     table.Add(std::span(cells).first(titles.size()));
   }
   table.Finish();
@@ -211,9 +204,34 @@ absl::Status WriteComparison(std::span<const Run> runs, const ComparisonOptions&
   if (options.format == "text") {
     WriteAsText(runs, rows, options.space, out);
   } else {
-    WriteAsData(runs, rows, TableWriter(options.format, out));
+    WriteAsData(runs, rows, options.format, out);
   }
   return absl::OkStatus();
+}
+
+absl::Status WriteAnswer(Database& database, Query query, const std::string& format,
+                         std::ostream& out) {
+  const auto cell_of = []<typename T>(const T& value) -> TableCell {
+    if constexpr (std::is_same_v<T, SqlBlob>) {
+      return "x'" + absl::BytesToHexString(std::string(value.bytes)) + "'";
+    } else if constexpr (std::is_same_v<T, std::string_view>) {
+      return std::string(value);
+    } else {
+      return value;
+    }
+  };
+  std::optional<TableWriter> table;
+  query.on_columns = [&](std::span<const std::string> names) {
+    table.emplace(format, ColumnsNamed(std::vector(names.begin(), names.end())), SinkFor(out));
+  };
+  query.on_row = [&](std::span<const SqlValue> row) {
+    TableRow cells;
+    for (const SqlValue& value : row) cells.push_back(std::visit(cell_of, value));
+    return table->Add(cells);
+  };
+  absl::Status status = database.Ask(query);
+  if (status.ok()) table->Finish();
+  return status;
 }
 
 }  // namespace startrail::db

@@ -1,4 +1,4 @@
-// The tables that `startrail db list` and `startrail db compare` print.
+// The tables that `startrail db list`, `compare` and `query` print.
 #pragma once
 
 #include <ostream>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "tools/db/database.h"
 #include "tools/db/run.h"
 
 namespace startrail::db {
@@ -24,5 +25,8 @@ struct ComparisonOptions {
 // and writes nothing, if none of the runs has the space or one of the metrics.
 absl::Status WriteComparison(std::span<const Run> runs, const ComparisonOptions& options,
                              std::ostream& out);
+
+absl::Status WriteAnswer(Database& database, Query query, const std::string& format,
+                         std::ostream& out);
 
 }  // namespace startrail::db

@@ -82,7 +82,7 @@ absl::Status RunQuery(SqlDatabase& file, const Query& query) {
   std::vector<std::string> names(statement->columns());
   for (int i = 0; i < statement->columns(); ++i) names[i] = statement->ColumnName(i);
   if (query.on_columns) query.on_columns(names);
-  std::vector<Cell> row(names.size());
+  std::vector<SqlValue> row(names.size());
   while (statement->Next()) {
     for (int i = 0; i < statement->columns(); ++i) row[i] = statement->Column(i);
     if (query.on_row && !query.on_row(row)) break;

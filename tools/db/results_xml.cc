@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
+#include <filesystem>
 #include <pugixml.hpp>
 #include <set>
 #include <utility>
@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/file_descriptor.h"
+#include "base/files.h"
 #include "proto/container/command_line.h"
 #include "spec/diagnostics.h"
 #include "tools/analyzer/pipeline/metric.h"
@@ -205,19 +206,14 @@ absl::StatusOr<std::vector<Run>> ParseResultsXml(std::string_view bytes,
 }
 
 absl::StatusOr<std::vector<Run>> ReadResultsXml(const std::string& path) {
-  std::ifstream file(path, std::ios::binary | std::ios::ate);
-  if (!file) return SystemError("cannot open " + path);
-  const auto size = static_cast<size_t>(file.tellg());
-  if (size > kMaxXmlBytes) {
+  if (std::error_code error; std::filesystem::file_size(path, error) > kMaxXmlBytes && !error) {
     return absl::InvalidArgumentError(
         absl::StrCat(path, " is not a Startrail trace, and XML results may have ",
                      kMaxXmlBytes >> 20, " MiB at most"));
   }
-  std::string bytes(size, '\0');
-  if (!file.seekg(0).read(bytes.data(), static_cast<std::streamsize>(size))) {
-    return SystemError("cannot read " + path);
-  }
-  absl::StatusOr<std::vector<Run>> runs = ParseResultsXml(bytes, path);
+  const absl::StatusOr<std::string> bytes = ReadFile(path, kMaxXmlBytes);
+  if (!bytes.ok()) return Explained("cannot open " + path, bytes.status());
+  absl::StatusOr<std::vector<Run>> runs = ParseResultsXml(*bytes, path);
   if (!runs.ok()) return runs;
   for (Run& run : *runs) {
     if (run.notes != kStarJNote) run.command_line = WithoutValues(run.command_line);

@@ -4,25 +4,13 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/utf8.h"
 #include "tools/analyzer/escape.h"
 
 namespace startrail::db {
 namespace {
 
 constexpr uint32_t kReplacement = 0xfffd;
-
-// Up to U+FFFF.
-void AppendCharacter(uint32_t code, std::string& out) {
-  if (code == 0 || (code >= 0xd800 && code <= 0xdfff)) code = kReplacement;
-  if (code < 0x80) return out.push_back(static_cast<char>(code));
-  if (code < 0x800) {
-    out.push_back(static_cast<char>(0xc0 | code >> 6));
-  } else {
-    out.push_back(static_cast<char>(0xe0 | code >> 12));
-    out.push_back(static_cast<char>(0x80 | (code >> 6 & 0x3f)));
-  }
-  out.push_back(static_cast<char>(0x80 | (code & 0x3f)));
-}
 
 // Takes what follows a backslash, if that is an escape.
 std::optional<uint32_t> TakeEscape(std::string_view& rest) {
@@ -46,7 +34,8 @@ std::string UndoEscapes(std::string_view escaped) {
     const char next = escaped[0];
     escaped.remove_prefix(1);
     if (const std::optional<uint32_t> code = next == '\\' ? TakeEscape(escaped) : std::nullopt) {
-      AppendCharacter(*code, out);
+      const bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
+      AppendUtf8(*code == 0 || is_surrogate ? kReplacement : *code, out);
     } else {
       out.push_back(next);
     }

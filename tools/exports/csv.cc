@@ -157,7 +157,7 @@ class CsvExporter : public Exporter {
     if (!table_) table_ = report_->Tabulate(trace, profile);
     if (absl::Status status = report_->CheckFilters(trace.program, *table_); !status.ok())
       return status;
-    WriteTableCsv(*table_, UINT64_MAX, [&](std::string_view line) { return out.Write(line); });
+    WriteTable(*table_, "csv", UINT64_MAX, [&](std::string_view line) { return out.Write(line); });
     return absl::OkStatus();
   }
 

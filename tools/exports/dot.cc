@@ -9,13 +9,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "base/utf8.h"
 #include "tools/analyses/call_graph.h"
 #include "tools/analyses/may_calls.h"
 #include "tools/analyzer/escape.h"
 #include "tools/command/space_arguments.h"
 #include "tools/exports/exporter.h"
 #include "tools/reports/profile_arguments.h"
-#include "tools/table/table_formats.h"
+#include "tools/reports/table_builder.h"
 
 namespace startrail {
 namespace {
@@ -24,8 +25,7 @@ namespace {
 // refuses very long strings, so a name is cut short.
 std::string DotText(std::string_view name) {
   constexpr size_t kMaxBytes = 200;
-  size_t size = std::min(name.size(), kMaxBytes);
-  while (size > 0 && size < name.size() && (name[size] & 0xc0) == 0x80) --size;
+  const size_t size = CutToBytes(name, kMaxBytes).size();
   return absl::StrReplaceAll(EscapeText(name.substr(0, size)),
                              {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}}) +
          (size < name.size() ? "..." : "");

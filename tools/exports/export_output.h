@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/heap/output_file.h"
+#include "tools/output/output_file.h"
 
 namespace startrail {
 

@@ -167,16 +167,12 @@ const RegisterCommandGroup kExportGroup("export", "Write a trace in another tool
 
 }  // namespace
 
-void AddExporter(const std::string& format, const char* summary, CreateExporter create,
-                 std::unique_ptr<Command> (*command)()) {
-  Commands()["export " + format] = {summary, command};
+void AddExporter(const std::string& format, const char* summary, CreateExporter create) {
+  Commands()["export " + format] = {summary,
+                                    [create] { return std::make_unique<ExportCommand>(create()); }};
   CommandOperation::Register("exports." + format, summary, [create](std::ostream& /*out*/) {
     return std::make_unique<ExportOperation>(create());
   });
-}
-
-std::unique_ptr<Command> NewExportCommand(std::unique_ptr<Exporter> exporter) {
-  return std::make_unique<ExportCommand>(std::move(exporter));
 }
 
 }  // namespace startrail

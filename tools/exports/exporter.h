@@ -56,16 +56,13 @@ inline PrintFilter FilterOf(Space space, SpaceRule rule) {
 
 using CreateExporter = std::unique_ptr<Exporter> (*)();
 
-void AddExporter(const std::string& format, const char* summary, CreateExporter create,
-                 std::unique_ptr<Command> (*command)());
-std::unique_ptr<Command> NewExportCommand(std::unique_ptr<Exporter> exporter);
+void AddExporter(const std::string& format, const char* summary, CreateExporter create);
 
 template <typename T>
 struct RegisterExporter {
   RegisterExporter(const char* format, const char* summary) noexcept {
-    AddExporter(
-        format, summary, []() -> std::unique_ptr<Exporter> { return std::make_unique<T>(); },
-        [] { return NewExportCommand(std::make_unique<T>()); });
+    AddExporter(format, summary,
+                []() -> std::unique_ptr<Exporter> { return std::make_unique<T>(); });
   }
 };
 

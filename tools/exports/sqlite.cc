@@ -65,13 +65,13 @@ class SqliteExporter : public Exporter {
 
   Table About(const TraceView& trace) const {
     const TraceHeader& header = trace.header;
-    return {"",
-            1,
-            {{"jvm", TableColumn::kText, {}, {header.jvm}},
-             {"command_line", TableColumn::kText, {}, {ShareableCommandLine(header.command_line)}},
-             {"spec", TableColumn::kText, {}, {header.expanded_spec}},
-             {"start_unix_nanos", TableColumn::kCount, {}, {CellOf(header.start_unix_nanos)}},
-             {"complete", TableColumn::kCount, {}, {int64_t{metrics_->report().complete}}}}};
+    std::vector<TableColumn> columns = ColumnsNamed({"jvm", "command_line", "spec"});
+    columns.push_back({"start_unix_nanos", TableColumn::kCount});
+    columns.push_back({"complete", TableColumn::kCount});
+    const TableRow row = {header.jvm, ShareableCommandLine(header.command_line),
+                          header.expanded_spec, CellOf(header.start_unix_nanos),
+                          int64_t{metrics_->report().complete}};
+    return {columns, {row}};
   }
 
   Table MetricTable() const {

@@ -2,12 +2,11 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include "absl/strings/str_join.h"
+#include "base/temporary_file.h"
 #include "tools/analyzer/escape.h"
 #include "tools/exports/record_export.h"
-#include "tools/heap/output_guard.h"
+#include "tools/output/output_file.h"
 
 namespace startrail {
 namespace {
@@ -32,15 +31,9 @@ bool HasOwnId(const RecordType& type) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SqliteTables>> SqliteTables::Create() {
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  std::string path = folder + "/startrail-XXXXXX";
-  FileDescriptor file(mkstemp(path.data()));
-  if (!file.valid()) {
-    return SystemError("cannot use a temporary file in " + folder +
-                       " (TMPDIR names another folder)");
-  }
-  absl::StatusOr<SqlDatabase> database = SqlDatabase::Open(path, SqlDatabase::kReadWrite);
+  absl::StatusOr<NamedFile> file = CreateNamedFile();
+  if (!file.ok()) return file.status();
+  absl::StatusOr<SqlDatabase> database = SqlDatabase::Open(file->path, SqlDatabase::kReadWrite);
   // Without a journal, SQLite never needs the name again.
   absl::Status status = database.status();
   if (status.ok()) {
@@ -48,9 +41,10 @@ absl::StatusOr<std::unique_ptr<SqliteTables>> SqliteTables::Create() {
         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; PRAGMA application_id = " +
         std::to_string(kSqliteExportId));
   }
-  unlink(path.c_str());
+  unlink(file->path.c_str());
   if (!status.ok()) return status;
-  return std::unique_ptr<SqliteTables>(new SqliteTables(std::move(file), *std::move(database)));
+  return std::unique_ptr<SqliteTables>(
+      new SqliteTables(std::move(file->descriptor), *std::move(database)));
 }
 
 uint64_t SqliteTables::SizeOf(const Record& record) {
@@ -111,12 +105,12 @@ void SqliteTables::Add(ThreadId thread, const Record& record) {
 }
 
 void SqliteTables::Add(const std::string& name, const Table& table) {
-  std::vector<const TableColumn*> columns;
+  std::vector<size_t> columns;
   std::vector<std::string> names;
   std::vector<std::string> definitions;
   for (const TableColumn& column : table.columns) {
     if (column.audience == TableColumn::kPeople) continue;
-    columns.push_back(&column);
+    columns.push_back(&column - table.columns.data());
     names.push_back(SqlName(column.name));
     definitions.push_back(names.back() + SqlType(column.kind));
   }
@@ -124,10 +118,10 @@ void SqliteTables::Add(const std::string& name, const Table& table) {
                                    absl::StrJoin(definitions, ", ") + ")"));
   const std::unique_ptr<SqlStatement> insert = PrepareInsert(name, names);
   texts_.resize(std::max(texts_.size(), columns.size()));
-  for (size_t row = 0; row < table.rows && status_.ok(); ++row) {
+  for (size_t row = 0; row < table.rows.size() && status_.ok(); ++row) {
     values_.assign(columns.size(), {});
     for (size_t i = 0; i < columns.size(); ++i) {
-      const TableCell& cell = columns[i]->cells[row];
+      const TableCell& cell = table.rows[row][columns[i]];
       if (const auto* number = std::get_if<int64_t>(&cell)) values_[i] = *number;
       if (const auto* real = std::get_if<double>(&cell)) values_[i] = *real;
       if (const auto* text = std::get_if<std::string>(&cell))

@@ -9,8 +9,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "base/temporary_file.h"
 #include "proto/container/trace.h"
-#include "tools/heap/spool.h"
 
 namespace startrail {
 

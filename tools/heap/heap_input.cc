@@ -115,7 +115,7 @@ absl::StatusOr<std::unique_ptr<Dump>> HeapInput::Take(const DumpInfo& info) {
     problems_->push_back(absl::StrCat("heap dump ", info.number,
                                       " is incomplete: it lacks its roots, and may lack objects"));
   }
-  return dumps_->Take(info);
+  return dumps_->Read(info);
 }
 
 }  // namespace startrail

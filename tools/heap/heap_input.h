@@ -35,7 +35,6 @@ class HeapInput {
   bool is_hprof() const { return hprof_.has_value(); }
   absl::StatusOr<std::vector<DumpInfo>> List() const;
   absl::StatusOr<DumpInfo> Choose(uint64_t wanted) const;
-  // At most once for each dump.
   absl::StatusOr<std::unique_ptr<Dump>> Take(const DumpInfo& info);
   // Null unless requested.
   AllocationSites* sites() { return sites_ ? &*sites_ : nullptr; }

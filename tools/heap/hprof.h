@@ -36,11 +36,7 @@ enum HeapTag : uint8_t {
   kRootUnknown = 0xff,
 
   // Android's, in version 1.0.3.
-  kRootInternedString = 0x89,
-  kRootFinalizing = 0x8a,
-  kRootDebugger = 0x8b,
-  kRootReferenceCleanup = 0x8c,
-  kRootVmInternal = 0x8d,
+  kRootInternedString = 0x89,  // the tags from here to the next are all roots
   kRootJniMonitor = 0x8e,
   kUnreachable = 0x90,
   kPrimitiveArrayWithoutData = 0xc3,

@@ -7,7 +7,7 @@
 
 #include "proto/records/ids.h"
 #include "tools/heap/hprof.h"
-#include "tools/heap/output_file.h"
+#include "tools/output/output_file.h"
 
 namespace startrail {
 

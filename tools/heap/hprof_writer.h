@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "tools/heap/dump.h"
-#include "tools/heap/output_file.h"
+#include "tools/output/output_file.h"
 
 namespace startrail {
 

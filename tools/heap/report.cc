@@ -15,12 +15,10 @@
 namespace startrail {
 namespace {
 
-using Key = std::vector<Cell>;
-
 // Gives equal keys one number.
 class GroupNumbers {
  public:
-  uint32_t NumberOf(Key key) {
+  uint32_t NumberOf(TableRow key) {
     return numbers_.try_emplace(std::move(key), numbers_.size()).first->second;
   }
 
@@ -39,23 +37,26 @@ class GroupNumbers {
   }
 
  private:
-  std::map<Key, uint32_t> numbers_;
+  std::map<TableRow, uint32_t> numbers_;
 };
 
-Key SiteKey(const AllocationSite& site, std::string_view allocated) {
-  if (site.method.empty()) return {Cell(), Cell(), Cell(), Cell(), std::string(allocated)};
+TableRow SiteKey(const AllocationSite& site, std::string_view allocated) {
+  if (site.method.empty())
+    return {TableCell(), TableCell(), TableCell(), TableCell(), std::string(allocated)};
   return {site.class_name, site.method, site.descriptor, site.offset, std::string(allocated)};
 }
 
-void SortBy(const std::string& column_name, HeapTable& table) {
+void SortBy(const std::string& column_name, Table& table) {
   const auto column =
-      std::find(table.columns.begin(), table.columns.end(), column_name) - table.columns.begin();
+      std::ranges::find(table.columns, column_name, &TableColumn::name) - table.columns.begin();
   std::stable_sort(table.rows.begin(), table.rows.end(),
-                   [&](const Key& a, const Key& b) { return a[column] > b[column]; });
+                   [&](const TableRow& a, const TableRow& b) { return a[column] > b[column]; });
 }
 
-Cell Change(uint64_t before, uint64_t after) { return static_cast<int64_t>(after - before); }
-Cell IdOf(const HeapGraph& graph, Node node) { return static_cast<uint64_t>(graph.ids()[node]); }
+TableCell Change(uint64_t before, uint64_t after) { return static_cast<int64_t>(after - before); }
+TableCell IdOf(const HeapGraph& graph, Node node) {
+  return static_cast<uint64_t>(graph.ids()[node]);
+}
 
 // Rounded down, so that only all is 100%.
 std::string Share(const Held& part, const Held& all) {
@@ -64,16 +65,15 @@ std::string Share(const Held& part, const Held& all) {
   return absl::StrCat(tenths / 10, ".", tenths % 10, "%");
 }
 
-HeapTable StepTable(const HeapGraph& graph, const std::vector<PathStep>& path) {
-  HeapTable table{{"via", "id", "class", "bytes"}};
+Table StepTable(const HeapGraph& graph, const std::vector<PathStep>& path) {
+  Table table{ColumnsNamed({"via", "id", "class", "bytes"})};
   for (const auto& [node, via] : path) {
     table.rows.push_back({via, IdOf(graph, node), graph.Describe(node), graph.BytesOf(node)});
   }
   return table;
 }
 
-absl::StatusOr<HeapTable> ClassPathTable(Dump& dump, const HeapGraph& graph,
-                                         const std::string& name) {
+absl::StatusOr<Table> ClassPathTable(Dump& dump, const HeapGraph& graph, const std::string& name) {
   std::vector<std::string_view> names;
   std::vector<bool> types;
   for (uint32_t type = 0; type < graph.type_count(); ++type) {
@@ -86,8 +86,9 @@ absl::StatusOr<HeapTable> ClassPathTable(Dump& dump, const HeapGraph& graph,
   const absl::StatusOr<HeaviestPath> path = FindHeaviestPath(dump, graph, types);
   if (!path.ok()) return path.status();
   if (path->steps.empty()) return absl::NotFoundError("no root leads to an instance of " + name);
-  HeapTable table = StepTable(graph, path->steps);
-  table.columns.insert(table.columns.end(), {"held_count", "held_bytes", "share"});
+  Table table = StepTable(graph, path->steps);
+  for (const char* column : {"held_count", "held_bytes", "share"})
+    table.columns.push_back({column});
   for (size_t step = 0; step < table.rows.size(); ++step) {
     const Held& held = path->held[step];
     table.rows[step].insert(table.rows[step].end(),
@@ -113,7 +114,7 @@ absl::StatusOr<Histogram> HistogramBySite(const HeapGraph& graph, AllocationSite
   if (!groups.ok()) return groups.status();
   const std::vector<std::string> columns = {"class", "method", "descriptor", "offset", "allocated"};
   GroupNumbers numbers;
-  const uint32_t unrecorded = numbers.NumberOf(Key(columns.size()));
+  const uint32_t unrecorded = numbers.NumberOf(TableRow(columns.size()));
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> group_of_site_and_type;
   for (Node node = 1; node < graph.size(); ++node) {
     const uint32_t site = std::exchange((*groups)[node], unrecorded);
@@ -127,28 +128,30 @@ absl::StatusOr<Histogram> HistogramBySite(const HeapGraph& graph, AllocationSite
   return numbers.Total(columns, graph, [&](Node node) { return (*groups)[node]; });
 }
 
-HeapTable HistogramTable(const Histogram& histogram, const std::string& order) {
-  HeapTable table{histogram.key_columns};
-  table.columns.insert(table.columns.end(), {"count", "bytes", "retained"});
+Table HistogramTable(const Histogram& histogram, const std::string& order) {
+  Table table{ColumnsNamed(histogram.key_columns)};
+  for (const char* column : {"count", "bytes", "retained"}) table.columns.push_back({column});
   for (const auto& [key, totals] : histogram.groups) {
-    Key& row = table.rows.emplace_back(key);
+    TableRow& row = table.rows.emplace_back(key);
     row.insert(row.end(), {totals.count, totals.bytes, totals.retained});
   }
   SortBy(order, table);
   return table;
 }
 
-HeapTable GrowthTable(const Histogram& before, const Histogram& after, const std::string& order) {
-  std::map<Key, std::pair<GroupTotals, GroupTotals>> both;
+Table GrowthTable(const Histogram& before, const Histogram& after, const std::string& order) {
+  std::map<TableRow, std::pair<GroupTotals, GroupTotals>> both;
   for (const auto& [key, totals] : before.groups) both[key].first = totals;
   for (const auto& [key, totals] : after.groups) both[key].second = totals;
-  HeapTable table{after.key_columns};
-  table.columns.insert(table.columns.end(), {"count_change", "bytes_change", "retained_change",
-                                             "count", "bytes", "retained"});
+  Table table{ColumnsNamed(after.key_columns)};
+  for (const char* column :
+       {"count_change", "bytes_change", "retained_change", "count", "bytes", "retained"}) {
+    table.columns.push_back({column});
+  }
   for (const auto& [key, totals] : both) {
     const auto& [was, is] = totals;
     if (was.count == is.count && was.bytes == is.bytes && was.retained == is.retained) continue;
-    Key& row = table.rows.emplace_back(key);
+    TableRow& row = table.rows.emplace_back(key);
     row.insert(row.end(), {Change(was.count, is.count), Change(was.bytes, is.bytes),
                            Change(was.retained, is.retained), is.count, is.bytes, is.retained});
   }
@@ -156,9 +159,8 @@ HeapTable GrowthTable(const Histogram& before, const Histogram& after, const std
   return table;
 }
 
-HeapTable ObjectTable(const HeapGraph& graph, Node under, uint64_t limit) {
-  const Retention retention(graph);
-  HeapTable table{{"id", "class", "bytes", "retained"}};
+Table ObjectTable(const HeapGraph& graph, const Retention& retention, Node under, uint64_t limit) {
+  Table table{ColumnsNamed({"id", "class", "bytes", "retained"})};
   for (const Node node : retention.Largest(
            limit, [&](Node child) { return retention.DominatorOf(child) == under; })) {
     table.rows.push_back(
@@ -167,7 +169,7 @@ HeapTable ObjectTable(const HeapGraph& graph, Node under, uint64_t limit) {
   return table;
 }
 
-absl::StatusOr<HeapTable> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target) {
+absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target) {
   if (target.empty() || !absl::ascii_isdigit(target.front())) {
     return ClassPathTable(dump, graph, target);
   }
@@ -179,12 +181,12 @@ absl::StatusOr<HeapTable> PathTable(Dump& dump, const HeapGraph& graph, const st
   return StepTable(graph, *path);
 }
 
-HeapTable DumpTable(const std::vector<DumpInfo>& dumps) {
-  HeapTable table{{"dump", "trigger", "time", "values", "objects", "bytes"}};
+Table DumpTable(const std::vector<DumpInfo>& dumps) {
+  Table table{ColumnsNamed({"dump", "trigger", "time", "values", "objects", "bytes"})};
   for (const DumpInfo& dump : dumps) {
     table.rows.push_back({dump.number, dump.trigger, dump.time, dump.has_values ? "yes" : "no",
-                          dump.complete ? dump.objects : Cell(),
-                          dump.complete ? dump.bytes : Cell()});
+                          dump.complete ? dump.objects : TableCell(),
+                          dump.complete ? dump.bytes : TableCell()});
   }
   return table;
 }

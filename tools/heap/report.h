@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -13,21 +12,14 @@
 #include "tools/heap/dump_list.h"
 #include "tools/heap/heap_graph.h"
 #include "tools/heap/retention.h"
+#include "tools/table/table.h"
 
 namespace startrail {
-
-// An empty cell, a number, an id, or text as the program has it.
-using Cell = std::variant<std::monostate, int64_t, uint64_t, std::string>;
-
-struct HeapTable {
-  std::vector<std::string> columns;
-  std::vector<std::vector<Cell>> rows = {};
-};
 
 // Groups go by their names, so that those of two dumps can be compared.
 struct Histogram {
   std::vector<std::string> key_columns;
-  std::map<std::vector<Cell>, GroupTotals> groups = {};
+  std::map<TableRow, GroupTotals> groups = {};
   uint64_t unreachable = 0;  // how many of the objects no root leads to
 };
 
@@ -35,15 +27,15 @@ Histogram HistogramByClass(const HeapGraph& graph);
 absl::StatusOr<Histogram> HistogramBySite(const HeapGraph& graph, AllocationSites& sites);
 
 // `order` is the column to sort by, largest first: count, bytes or retained.
-HeapTable HistogramTable(const Histogram& histogram, const std::string& order);
+Table HistogramTable(const Histogram& histogram, const std::string& order);
 // Leaves out the groups that did not change, and sorts by the change in that column.
-HeapTable GrowthTable(const Histogram& before, const Histogram& after, const std::string& order);
+Table GrowthTable(const Histogram& before, const Histogram& after, const std::string& order);
 
 // The objects that retain most, of those that `under` alone keeps alive.
-HeapTable ObjectTable(const HeapGraph& graph, Node under, uint64_t limit);
+Table ObjectTable(const HeapGraph& graph, const Retention& retention, Node under, uint64_t limit);
 // `target` is an id, or a class name, which gives the path that holds most of its bytes.
-absl::StatusOr<HeapTable> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target);
-HeapTable DumpTable(const std::vector<DumpInfo>& dumps);
+absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target);
+Table DumpTable(const std::vector<DumpInfo>& dumps);
 
 // Takes an id in decimal, or in hexadecimal after 0x.
 absl::StatusOr<Node> FindObject(const HeapGraph& graph, const std::string& id);

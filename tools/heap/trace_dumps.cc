@@ -28,6 +28,10 @@ TraceDumps::TraceDumps(const Schema& schema, std::set<uint64_t> wanted)
       end_type_(schema.Find("HeapDumpEnd")),
       wanted_(std::move(wanted)) {}
 
+TraceDumps::TraceDumps(const Schema& schema) : TraceDumps(schema, {}) {
+  file_of_all_ = std::make_shared<TemporaryFile>(TemporaryFile::Storage::kCompressed);
+}
+
 void TraceDumps::Add(const Record& record) {
   if (record.type == piece_type_) {
     AddPiece(record);
@@ -51,7 +55,10 @@ void TraceDumps::Start(const Record& record) {
     if (wanted == DumpList::kFirst) return !Choose(wanted)->complete;
     return wanted == number || wanted == DumpList::kMiddle || wanted == DumpList::kLast;
   };
-  if (std::ranges::any_of(wanted_, may_mean_it)) kept_.try_emplace(number);
+  if (file_of_all_ != nullptr || std::ranges::any_of(wanted_, may_mean_it)) {
+    const Spool empty = file_of_all_ != nullptr ? Spool(file_of_all_) : Spool();
+    kept_[number] = {empty, empty, empty};
+  }
   DropUnwanted();
 }
 
@@ -64,13 +71,13 @@ void TraceDumps::AddPiece(const Record& record) {
   const std::string_view data = record.Get("data").bytes;
   switch (static_cast<HeapSection>(record.Get("section").number)) {
     case HeapSection::kClassNames:
-      kept->second.class_names += data;
+      kept->second.class_names.Append(data);
       break;
     case HeapSection::kObjects:
       kept->second.objects.Append(data);
       break;
     case HeapSection::kOutline:
-      kept->second.outline += data;
+      kept->second.outline.Append(data);
       break;
   }
 }
@@ -86,6 +93,7 @@ void TraceDumps::End(const Record& record) {
 }
 
 void TraceDumps::DropUnwanted() {
+  if (file_of_all_ != nullptr) return;
   std::set<uint64_t> keep = {current_.value_or(0)};
   uint64_t keep_from = UINT64_MAX;
   for (const uint64_t wanted : wanted_) {
@@ -106,17 +114,22 @@ absl::StatusOr<DumpInfo> TraceDumps::Choose(uint64_t wanted, const std::string& 
                   : holder + " has no heap dump; the agent option heapdump= asks for one");
 }
 
-absl::StatusOr<std::unique_ptr<Dump>> TraceDumps::Take(const DumpInfo& info) {
-  Contents& contents = kept_[info.number];
-  absl::StatusOr<HeapOutline> outline =
-      DecodeOutline(info.complete ? contents.outline : contents.class_names);
+absl::StatusOr<std::unique_ptr<Dump>> TraceDumps::Read(const DumpInfo& info) const {
+  const Contents& contents = kept_.at(info.number);
+  std::string encoded;
+  const absl::Status read = (info.complete ? contents.outline : contents.class_names)
+                                .ForEach([&](std::string_view piece) {
+                                  encoded += piece;
+                                  return absl::OkStatus();
+                                });
+  if (!read.ok()) return read;
+  absl::StatusOr<HeapOutline> outline = DecodeOutline(encoded);
   if (!outline.ok() && !info.complete) {
     return absl::DataLossError(
         absl::StrCat("heap dump ", info.number, " ends before its first object"));
   }
   if (!outline.ok()) return outline.status();
-  auto dump = std::make_unique<SpooledDump>(std::move(contents.objects));
-  kept_.erase(info.number);
+  auto dump = std::make_unique<SpooledDump>(contents.objects);
   if (absl::Status status = dump->SetOutline(*std::move(outline)); !status.ok()) return status;
   return dump;
 }

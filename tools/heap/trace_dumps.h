@@ -9,10 +9,10 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/temporary_file.h"
 #include "proto/container/trace.h"
 #include "tools/heap/dump.h"
 #include "tools/heap/dump_list.h"
-#include "tools/heap/spool.h"
 
 namespace startrail {
 
@@ -20,6 +20,8 @@ class TraceDumps {
  public:
   // `wanted` has choices, as DumpList::Choose takes them.
   TraceDumps(const Schema& schema, std::set<uint64_t> wanted);
+  // Keeps them all, compressed.
+  explicit TraceDumps(const Schema& schema);
 
   // Takes every record of the trace.
   void Add(const Record& record);
@@ -27,15 +29,15 @@ class TraceDumps {
   // Has every dump whose start was read.
   const DumpList& list() const { return list_; }
   absl::StatusOr<DumpInfo> Choose(uint64_t wanted, const std::string& holder = "the trace") const;
-  // Hands over a chosen dump, once. An incomplete one has the objects up to its first fault, and
+  // Reads a dump that was kept. An incomplete one has the objects up to its first fault, and
   // the names of classes, but no roots.
-  absl::StatusOr<std::unique_ptr<Dump>> Take(const DumpInfo& info);
+  absl::StatusOr<std::unique_ptr<Dump>> Read(const DumpInfo& info) const;
 
  private:
   struct Contents {
-    std::string class_names;
+    Spool class_names;
     Spool objects;
-    std::string outline;
+    Spool outline;
   };
   class SpooledDump;
 
@@ -48,6 +50,7 @@ class TraceDumps {
   const RecordType* piece_type_;
   const RecordType* end_type_;
   std::set<uint64_t> wanted_;
+  std::shared_ptr<TemporaryFile> file_of_all_;  // otherwise a dump that is dropped frees its own
   DumpList list_;
   std::map<uint64_t, Contents> kept_;
   std::optional<uint64_t> current_;  // the dump that is being read, while no piece is missing

@@ -7,6 +7,6 @@ add_library(startrail_script_host STATIC ${embedded})
 target_include_directories(startrail_script_host PUBLIC ${PROJECT_SOURCE_DIR})
 
 startrail_library(startrail_heap_viewer
-  startrail_script_host startrail_heap startrail_view_queries absl::time PkgConfig::zstd)
+  startrail_script_host startrail_heap startrail_view_queries absl::time)
 # They only pass messages on, and their JSON library is slow to optimise.
 set_source_files_properties(heap_service.cc script_runner.cc PROPERTIES COMPILE_OPTIONS -O0)

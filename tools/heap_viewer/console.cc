@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "base/utf8.h"
+
 namespace startrail::viewer {
 
 void Console::Write(Voice voice, std::string_view text) {
   std::string& begun = begun_[voice];
   for (const char byte : text) {
-    const bool starts_character = (byte & 0xc0) != 0x80;
+    const bool starts_character = !IsUtf8Continuation(byte);
     if (byte == '\n' || begun.size() >= kMaxLineBytes + (starts_character ? 0 : 3)) EndLine(voice);
     if (byte != '\n') begun += byte;
   }

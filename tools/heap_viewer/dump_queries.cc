@@ -11,14 +11,14 @@ namespace startrail::viewer {
 namespace {
 
 // Ids go as text, because JavaScript's numbers cannot hold them all.
-JsonObject TableJson(const HeapTable& table) {
+JsonObject TableJson(const Table& table) {
   std::vector<std::vector<RawJson>> rows;
-  for (const std::vector<Cell>& row : table.rows) {
+  for (const TableRow& row : table.rows) {
     std::vector<RawJson>& cells = rows.emplace_back();
     for (size_t column = 0; column < row.size(); ++column) {
       if (const auto* number = std::get_if<uint64_t>(&row[column])) {
         const std::string digits = std::to_string(*number);
-        cells.push_back({table.columns[column] == "id" ? JsonText(digits) : digits});
+        cells.push_back({table.columns[column].name == "id" ? JsonText(digits) : digits});
       } else {
         cells.push_back({JsonText(DisplayName(std::get<std::string>(row[column])))});
       }
@@ -86,17 +86,11 @@ absl::StatusOr<JsonObject> DumpQueries::Dominated(uint64_t dump, const std::stri
   if (!analysis_->retention) analysis_->retention.emplace(graph);
   const Retention& retention = *analysis_->retention;
   uint64_t children = 0;
-  const auto is_child = [&](Node node) {
-    if (retention.DominatorOf(node) != *parent) return false;
-    ++children;
-    return true;
-  };
-  HeapTable table{{"id", "class", "bytes", "retained"}};
-  for (const Node node : retention.Largest(limit, is_child)) {
-    table.rows.push_back({static_cast<uint64_t>(graph.ids()[node]), graph.Describe(node),
-                          graph.BytesOf(node), retention.RetainedBy(node)});
-  }
-  return TableJson(table).Add("count", children).Add("total", retention.RetainedBy(kRootNode));
+  for (Node node = 1; node < graph.size(); ++node)
+    children += retention.DominatorOf(node) == *parent;
+  return TableJson(ObjectTable(graph, retention, *parent, limit))
+      .Add("count", children)
+      .Add("total", retention.RetainedBy(kRootNode));
 }
 
 absl::StatusOr<JsonObject> DumpQueries::PathTo(uint64_t dump, const std::string& target) {
@@ -107,7 +101,7 @@ absl::StatusOr<JsonObject> DumpQueries::PathTo(uint64_t dump, const std::string&
   for (uint32_t type = 0; type < graph.type_count(); ++type) {
     if (DisplayName(graph.TypeName(type)) == target) raw = graph.TypeName(type);
   }
-  const absl::StatusOr<HeapTable> path = PathTable(*analysis_->dump, graph, raw);
+  const absl::StatusOr<Table> path = PathTable(*analysis_->dump, graph, raw);
   if (!path.ok()) return path.status();
   return TableJson(*path);
 }

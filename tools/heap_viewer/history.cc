@@ -25,7 +25,7 @@ absl::Status History::Add(std::string_view encoded, const EventCounts* counts) {
                       Since(last_compensation_, layout->compensation),
                       std::exchange(last_used_, layout->used)};
   std::string block(reinterpret_cast<const char*>(&meters), sizeof meters);
-  const absl::StatusOr<BlockFile::Place> place = file_.Append(block.append(encoded));
+  const absl::StatusOr<TemporaryFile::Extent> place = file_.Append(block.append(encoded));
   if (!place.ok()) return place.status();
 
   const std::lock_guard lock(mutex_);
@@ -60,7 +60,7 @@ LayoutEvent History::EventAt(size_t index) const {
 
 absl::StatusOr<Snapshot> History::Read(size_t index) const {
   std::unique_lock lock(mutex_);
-  const BlockFile::Place place = stored_[index].place;
+  const TemporaryFile::Extent place = stored_[index].place;
   lock.unlock();
   const absl::StatusOr<std::string> block = file_.Read(place);
   if (!block.ok()) return block.status();

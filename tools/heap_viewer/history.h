@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/temporary_file.h"
 #include "proto/control/live_protocol.h"
-#include "tools/heap_viewer/block_file.h"
 
 namespace startrail::viewer {
 
@@ -59,13 +59,13 @@ class History {
 
  private:
   struct Stored {
-    BlockFile::Place place;
+    TemporaryFile::Extent place;
     LayoutEvent event;
   };
 
   const std::string name_;
   const LiveInfo jvm_;
-  BlockFile file_;
+  TemporaryFile file_{TemporaryFile::Storage::kCompressed};
   EventCounts counts_ = {};
   uint64_t last_time_ = 0;
   uint64_t last_compensation_ = 0;

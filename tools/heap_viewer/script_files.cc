@@ -1,12 +1,10 @@
 #include "tools/heap_viewer/script_files.h"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -14,8 +12,10 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/file_descriptor.h"
-#include "tools/heap/output_file.h"
+#include "base/files.h"
+#include "base/utf8.h"
 #include "tools/heap_viewer/python_files.h"
+#include "tools/output/output_file.h"
 
 namespace startrail::viewer {
 namespace {
@@ -40,23 +40,13 @@ std::string DeclaredCoding(const std::string& bytes) {
                              {{"LATIN-", "LATIN"}, {"LATIN_", "LATIN"}, {"_", "-"}, {"-SIG", ""}});
 }
 
-absl::StatusOr<std::string> Convert(const std::string& path, std::string text,
+absl::StatusOr<std::string> Convert(const std::string& path, const std::string& text,
                                     const std::string& from, const std::string& to) {
-  iconv_t converter = iconv_open(to.c_str(), from.c_str());
-  if (reinterpret_cast<intptr_t>(converter) == -1) {
-    return Refuse(path, "the coding " + (to == "UTF-8" ? from : to) + " is not known");
-  }
-  std::string result(4 * text.size() + 4, '\0');
-  char* in = text.data();
-  char* out = result.data();
-  size_t in_left = text.size();
-  size_t out_left = result.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  result.resize(result.size() - out_left);
-  if (in_left == 0) return result;
+  const std::optional<Recoded> result = Recode(text, from, to);
+  if (!result) return Refuse(path, "the coding " + (to == "UTF-8" ? from : to) + " is not known");
+  if (result->complete) return result->text;
   return Refuse(path,
-                absl::StrCat("line ", std::count(result.begin(), result.end(), '\n') + 1,
+                absl::StrCat("line ", std::ranges::count(result->text, '\n') + 1,
                              to == "UTF-8" ? " is not " + from : " cannot be written in " + to,
                              "; save the script as UTF-8, or declare its coding"));
 }
@@ -66,11 +56,8 @@ absl::StatusOr<std::string> ReadBytes(const std::string& path) {
   const uintmax_t size = fs::file_size(path, error);
   if (error) return SystemError(path, error.value());
   if (size > kMaxScriptBytes) return Refuse(path, "a script may take 1 MiB at most");
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes(size, '\0');
-  bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
-  if (!file.is_open() || file.bad()) return SystemError(path);
-  return bytes;
+  absl::StatusOr<std::string> bytes = ReadFile(path, size);
+  return bytes.ok() ? bytes : Explained(path, bytes.status());
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ TraceTap::TraceTap(TraceReader& reader, const std::string& name, bool keep_dumps
       std::make_shared<History>(name, LiveInfo{header.jvm, absl::StrJoin(header.command_line, " "),
                                                "", header.process_id, header.start_unix_nanos});
   source_.wants_layouts = layout_type_ != nullptr;
-  if (keep_dumps) dumps_ = std::make_shared<DumpStore>(header.schema);
+  if (keep_dumps) dumps_ = std::make_shared<TraceDumps>(header.schema);
 }
 
 const TraceItem* TraceTap::Next() {

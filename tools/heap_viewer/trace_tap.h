@@ -5,8 +5,8 @@
 #include <string>
 
 #include "proto/trace_reader.h"
+#include "tools/heap/trace_dumps.h"
 #include "tools/heap_viewer/dump_queries.h"
-#include "tools/heap_viewer/dump_store.h"
 #include "tools/heap_viewer/history.h"
 
 namespace startrail::viewer {
@@ -38,7 +38,7 @@ class TraceTap : public TraceReader {
   TraceReader& reader_;
   const RecordType* layout_type_;
   HeapSource source_;
-  std::shared_ptr<DumpStore> dumps_;
+  std::shared_ptr<TraceDumps> dumps_;
   bool full_ = false;
   bool ended_ = false;
 };

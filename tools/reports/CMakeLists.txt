@@ -1,1 +1,1 @@
-startrail_library(startrail_reports startrail_command startrail_table SELF_REGISTERING)
+startrail_library(startrail_reports startrail_command startrail_analyses SELF_REGISTERING)

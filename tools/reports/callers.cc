@@ -4,8 +4,8 @@
 #include <span>
 
 #include "absl/strings/str_format.h"
+#include "base/units.h"
 #include "tools/analyzer/escape.h"
-#include "tools/analyzer/operations/readable.h"
 #include "tools/reports/graph_report.h"
 
 namespace startrail {

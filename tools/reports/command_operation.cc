@@ -5,8 +5,6 @@
 #include <map>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "tools/analyzer/pipeline.h"
 
 namespace startrail {
@@ -22,79 +20,28 @@ std::map<std::string, Registration>& Registrations() {
   return registrations;
 }
 
-// Turns arguments into options, and then gives them the options' values. --min-share becomes
-// min_share. The spaces are the pipeline's, and no option of one operation.
-class OptionBinder final : public Arguments {
- public:
-  void Add(const char* name, bool& flag, const char* help) override {
-    Bind({NameOf(name), OperationOption::kChoice, "no", help, {"yes", "no"}},
-         [&flag](const std::string& text) { flag = text == "yes"; });
-  }
-  void Add(const char* name, uint64_t& value, const char* help) override {
-    const std::string initial = value == UINT64_MAX ? "" : absl::StrCat(value);
-    // A count starts at 1, but here 0 stands for no limit.
-    Bind({NameOf(name), OperationOption::kText, initial, help},
-         [this, &value](const std::string& text) {
-           OperationOption count{"", OperationOption::kCount, "", ""};
-           if (text != "0") status_.Update(count.Set(text));
-           value = static_cast<uint64_t>(count.number());
-         });
-  }
-  void Add(const char* name, std::string& value, const char* help) override {
-    Bind({NameOf(name), OperationOption::kText, value, help},
-         [&value](const std::string& text) { value = text; });
-  }
-  void Add(const char* name, std::vector<std::string>& values, const char* help) override {
-    if (NameOf(name) == "library" || NameOf(name) == "app") {
-      (NameOf(name) == "app" ? app_ : library_) = &values;
-      return;
+// The operation's arguments under the names of options: --min-share becomes min_share. The spaces
+// are the pipeline's, and no option of one operation.
+std::vector<OperationOption> OptionsOf(CommandOperation& operation, const Pipeline* pipeline) {
+  Arguments arguments;
+  operation.Declare(arguments);
+  std::vector<OperationOption> options;
+  for (OperationOption option : arguments.all()) {
+    option.name.erase(0, option.name.find("--") + 2);
+    std::ranges::replace(option.name, '-', '_');
+    if (option.kind == OperationOption::kSwitch) option.choices = {"yes", "no"};
+    const bool is_rule = option.name == "app" || option.name == "library";
+    if (option.name != "space" && !is_rule) {
+      options.push_back(std::move(option));
+    } else if (pipeline != nullptr && is_rule) {
+      *std::get<std::vector<std::string>*>(option.variable) =
+          option.name == "app" ? pipeline->rule.app_prefixes : pipeline->rule.library_prefixes;
+    } else if (pipeline != nullptr && pipeline->space) {
+      *std::get<std::string*>(option.variable) = SpaceName(*pipeline->space);
     }
-    Bind({NameOf(name), OperationOption::kText, "", help},
-         [&values](const std::string& text) { values = absl::StrSplit(text, ','); });
   }
-  void AddRest(std::vector<std::string>& /*words*/, const char* /*help*/) override {}
-  void AddChoice(const char* name, std::string& value, std::vector<std::string> choices,
-                 const char* help) override {
-    if (NameOf(name) == "space") {
-      space_ = &value;
-      return;
-    }
-    Bind({NameOf(name), OperationOption::kChoice, value, help, std::move(choices)},
-         [&value](const std::string& text) { value = text; });
-  }
-
-  const std::vector<OperationOption>& options() const { return options_; }
-
-  // `given` is options(), with the user's values.
-  absl::Status Assign(const Pipeline& pipeline, const std::vector<OperationOption>& given) {
-    if (space_ != nullptr && pipeline.space) *space_ = SpaceName(*pipeline.space);
-    if (app_ != nullptr) *app_ = pipeline.rule.app_prefixes;
-    if (library_ != nullptr) *library_ = pipeline.rule.library_prefixes;
-    for (size_t i = 0; i < given.size(); ++i) {
-      if (!given[i].value.empty()) setters_[i](given[i].value);
-    }
-    return status_;
-  }
-
- private:
-  static std::string NameOf(std::string_view argument) {
-    std::string name(argument.substr(argument.find("--") + 2));
-    std::ranges::replace(name, '-', '_');
-    return name;
-  }
-
-  void Bind(OperationOption option, std::function<void(const std::string&)> set) {
-    options_.push_back(std::move(option));
-    setters_.push_back(std::move(set));
-  }
-
-  std::vector<OperationOption> options_;
-  std::vector<std::function<void(const std::string&)>> setters_;
-  std::string* space_ = nullptr;
-  std::vector<std::string>* app_ = nullptr;
-  std::vector<std::string>* library_ = nullptr;
-  absl::Status status_;
-};
+  return options;
+}
 
 }  // namespace
 
@@ -114,15 +61,16 @@ void CommandOperation::AddAllToTree() {
     const auto configure = [&create = registration.create](
                                Assembly& assembly, const std::vector<OperationOption>& options) {
       std::unique_ptr<CommandOperation> operation = create(assembly.out());
-      OptionBinder binder;
-      operation->Declare(binder);
-      operation->usage_ = binder.Assign(assembly.pipeline(), options);
+      for (OperationOption& own : OptionsOf(*operation, &assembly.pipeline())) {
+        const std::string& given = FindOption(options, own.name).value;
+        if (!given.empty()) operation->usage_.Update(own.Set(given));
+      }
       operation->usage_.Update(operation->Resolve());
       return operation;
     };
-    OptionBinder binder;
-    registration.create(std::cout)->Declare(binder);
-    const RegisterOperation added({name, registration.summary, configure, binder.options()});
+    std::vector<OperationOption> options = OptionsOf(*registration.create(std::cout), nullptr);
+    for (OperationOption& option : options) option.variable = {};  // their operation is gone
+    const RegisterOperation added({name, registration.summary, configure, options});
   }
 }
 

@@ -19,8 +19,9 @@
 #include "tools/reports/blind_spots.h"
 #include "tools/reports/comparison.h"
 #include "tools/reports/profile_arguments.h"
+#include "tools/reports/table_builder.h"
 #include "tools/reports/threshold.h"
-#include "tools/table/table_formats.h"
+#include "tools/table/table_writer.h"
 
 namespace startrail {
 namespace {
@@ -167,7 +168,7 @@ class DiffCommand : public Command {
                                  Changed(comparison, /*with_methods=*/false));
     AddChange<Change>(metrics, std::identity());
     metrics.Text("metric", NameWithBin);
-    WriteTableText(metrics.Build(), UINT64_MAX, SinkFor(std::cout));
+    WriteTable(metrics.Build(), "text", UINT64_MAX, SinkFor(std::cout));
     const std::span<const Measure> measures = comparison.measures();
     if (measures.empty()) return;
 

@@ -45,7 +45,7 @@ class HotMethods : public Report {
   }
 
   absl::Status CheckFilters(const Program& /*program*/, const Table& table) const override {
-    return CheckWorkIn(rule().space, table.rows != 0);
+    return CheckWorkIn(rule().space, !table.rows.empty());
   }
 
   MeasureArgument by_{{kByBytecodes, kByCalls, kByAllocation, kByObjects}};

@@ -5,11 +5,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "base/units.h"
 #include "spec/diagnostics.h"
-#include "spec/window.h"
-#include "tools/table/table_formats.h"
+#include "tools/table/table_writer.h"
 
 namespace startrail {
 
@@ -51,11 +50,7 @@ uint64_t TableArguments::limit() const {
 }
 
 void TableArguments::Write(const Table& table, std::ostream& out) const {
-  const auto write = is_text()          ? WriteTableText
-                     : format_ == "tsv" ? WriteTableTsv
-                     : format_ == "csv" ? WriteTableCsv
-                                        : WriteTableJsonLines;
-  write(table, limit(), SinkFor(out));
+  WriteTable(table, format_, limit(), SinkFor(out));
 }
 
 absl::Status ParsePercentage(const char* option, const std::string& text, double& share) {
@@ -74,15 +69,12 @@ absl::Status ParsePercentage(const char* option, const std::string& text, double
 
 absl::Status ParseNanos(const char* option, const std::string& text, uint64_t& nanos) {
   if (text.empty()) return absl::OkStatus();
-  const std::string word = text == "0" ? "0s" : absl::StrReplaceAll(text, {{" ", ""}});
-  SpecLexer lexer(option, word);
-  const absl::StatusOr<WindowEdge> edge = ParseWindowEdge(lexer);
-  const absl::StatusOr<SpecToken> rest = lexer.Next();
-  if (!edge.ok() || !rest.ok() || rest->kind != SpecToken::Kind::kEnd) {
+  const std::optional<uint64_t> parsed = ParseDuration(text, BareTime::kRefused);
+  if (!parsed) {
     return absl::InvalidArgumentError(
         absl::StrCat(option, " takes a time such as 20us, 500ms, 1.5s or 2min, not ", Quote(text)));
   }
-  nanos = edge->nanos;
+  nanos = *parsed;
   return absl::OkStatus();
 }
 

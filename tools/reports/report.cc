@@ -88,8 +88,8 @@ const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, alloc
 
 absl::Status Report::CheckFilters(const Program& program, const Table& table) const {
   const auto is_selected = [&](MethodId id) { return Selects(program, id); };
-  return CheckWorkIn(rule_.space,
-                     table.rows != 0 || std::ranges::any_of(TracedMethods(program), is_selected));
+  return CheckWorkIn(
+      rule_.space, !table.rows.empty() || std::ranges::any_of(TracedMethods(program), is_selected));
 }
 
 std::map<std::string, CreateReport>& Reports() {
@@ -97,17 +97,13 @@ std::map<std::string, CreateReport>& Reports() {
   return reports;
 }
 
-void AddReport(const std::string& name, const char* summary, CreateReport create,
-               std::unique_ptr<Command> (*command)()) {
+void AddReport(const std::string& name, const char* summary, CreateReport create) {
   Reports()[name] = create;
-  Commands()["report " + name] = {summary, command};
+  Commands()["report " + name] = {summary,
+                                  [create] { return std::make_unique<ReportCommand>(create()); }};
   CommandOperation::Register("reports." + name, summary, [create](std::ostream& out) {
     return std::make_unique<ReportOperation>(create(), out);
   });
-}
-
-std::unique_ptr<Command> NewReportCommand(std::unique_ptr<Report> report) {
-  return std::make_unique<ReportCommand>(std::move(report));
 }
 
 }  // namespace startrail

@@ -16,8 +16,8 @@
 #include "tools/analyses/labels.h"
 #include "tools/command/command.h"
 #include "tools/reports/analysis.h"
-#include "tools/table/table.h"
-#include "tools/table/table_formats.h"
+#include "tools/reports/table_builder.h"
+#include "tools/table/table_writer.h"
 
 namespace startrail {
 
@@ -33,7 +33,7 @@ class Report {
   virtual absl::Status Prepare(const Schema& schema, Analysis& analysis) = 0;
   virtual Table Tabulate(const TraceView& trace, const Profile& profile) = 0;
   virtual void WriteText(const Table& table, uint64_t limit, std::ostream& out) const {
-    WriteTableText(table, limit, SinkFor(out));
+    WriteTable(table, "text", limit, SinkFor(out));
   }
 
   // Comes after Tabulate. Fails if a filter matched nothing, which is not to be read as zero. By
@@ -58,16 +58,12 @@ using CreateReport = std::unique_ptr<Report> (*)();
 // By name.
 std::map<std::string, CreateReport>& Reports();
 
-void AddReport(const std::string& name, const char* summary, CreateReport create,
-               std::unique_ptr<Command> (*command)());
-std::unique_ptr<Command> NewReportCommand(std::unique_ptr<Report> report);
+void AddReport(const std::string& name, const char* summary, CreateReport create);
 
 template <typename T>
 struct RegisterReport {
   RegisterReport(const char* name, const char* summary) noexcept {
-    AddReport(
-        name, summary, []() -> std::unique_ptr<Report> { return std::make_unique<T>(); },
-        [] { return NewReportCommand(std::make_unique<T>()); });
+    AddReport(name, summary, []() -> std::unique_ptr<Report> { return std::make_unique<T>(); });
   }
 };
 

@@ -1,1 +1,1 @@
-startrail_library(startrail_table startrail_analyses startrail_operations)
+startrail_library(startrail_table startrail_model)

@@ -5,25 +5,15 @@
 
 #include <thread>
 
-#include "absl/strings/escaping.h"
-#include "base/file_descriptor.h"
+#include "base/sockets.h"
 #include "tools/viewer/page/bundle.h"
 
 namespace startrail::viewer {
 namespace {
 
 constexpr const char* kLoopback = "127.0.0.1";
-constexpr size_t kTokenBytes = 16;
 constexpr size_t kMaxRequestBytes = size_t{8} << 20;
 constexpr const char* kPlainText = "text/plain; charset=utf-8";
-
-// Takes as long wherever the two differ.
-bool SameSecret(const std::string& given, const std::string& secret) {
-  if (given.size() != secret.size()) return false;
-  int difference = 0;
-  for (size_t i = 0; i < secret.size(); ++i) difference |= given[i] ^ secret[i];
-  return difference == 0;
-}
 
 // Any port will do, as ssh may forward another.
 bool IsLoopbackHost(const std::string& host) {
@@ -104,7 +94,7 @@ class HttpServer : public Server {
     if (in.has_header("Origin") && in.get_header_value("Origin") != "http://" + host) {
       return "The viewer answers only its own page.\n";
     }
-    if (!SameSecret(in.get_param_value("token"), token_)) {
+    if (!IsToken(in.get_param_value("token"), token_)) {
       return "Open the whole URL that startrail view printed, with its token.\n";
     }
     return in.has_header("Range") ? "The viewer sends only whole answers.\n" : nullptr;
@@ -120,9 +110,9 @@ class HttpServer : public Server {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(uint16_t port, Answerer answer) {
-  std::string secret(kTokenBytes, '\0');
-  if (getentropy(secret.data(), secret.size()) != 0) return SystemError("cannot make a token");
-  auto server = std::make_unique<HttpServer>(absl::BytesToHexString(secret), std::move(answer));
+  const absl::StatusOr<std::string> token = NewToken();
+  if (!token.ok()) return token.status();
+  auto server = std::make_unique<HttpServer>(*token, std::move(answer));
   if (absl::Status status = server->Listen(port); !status.ok()) return status;
   return std::unique_ptr<Server>(std::move(server));
 }

@@ -2,11 +2,10 @@
 
 #include <cmath>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <variant>
 
 #include "absl/strings/str_format.h"
+#include "base/files.h"
 #include "tools/viewer/queries/json.h"
 
 namespace startrail::viewer {
@@ -19,14 +18,10 @@ constexpr std::chrono::seconds kSqlTimeLimit{5};
 // Empty for what can be read only once.
 std::string FirstBytes(const std::string& path) {
   std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return "";
-  std::string bytes(256, '\0');
-  std::ifstream file(path, std::ios::binary);
-  bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
-  return bytes;
+  return std::filesystem::is_regular_file(path, error) ? ReadFile(path, 256).value_or("") : "";
 }
 
-std::string CellJson(const db::Cell& cell) {
+std::string CellJson(const SqlValue& cell) {
   return std::visit(
       []<typename T>(const T& value) -> std::string {
         if constexpr (std::is_floating_point_v<T>) {
@@ -61,8 +56,7 @@ absl::StatusOr<std::unique_ptr<Source>> Source::Open(const std::string& path,
     if (std::filesystem::file_size(path) > kMaxProfileBytes) {
       return absl::InvalidArgumentError(path + ": a profiler's results may take 64 MiB at most");
     }
-    std::ifstream file(path, std::ios::binary);
-    source->profile = std::string(std::istreambuf_iterator<char>(file), {}).substr(brace);
+    source->profile = ReadFile(path).value_or(start).substr(brace);
     if (source->profile->find("\"startrail-profile\"") != std::string::npos) return source;
     return absl::InvalidArgumentError(path + ": this JSON file is not a profiler's results");
   }
@@ -86,11 +80,11 @@ absl::StatusOr<std::string> Source::AskDatabase(const std::string& sql) {
   std::vector<RawJson> rows;
   size_t bytes = 0;
   bool more = false;
-  const auto on_row = [&](std::span<const db::Cell> row) {
+  const auto on_row = [&](std::span<const SqlValue> row) {
     more = rows.size() == kMaxSqlRows || bytes > kMaxSqlBytes;
     if (more) return false;
     std::vector<RawJson> cells;
-    for (const db::Cell& cell : row) cells.push_back({CellJson(cell)});
+    for (const SqlValue& cell : row) cells.push_back({CellJson(cell)});
     bytes += rows.emplace_back(RawJson{JsonText(cells)}).text.size();
     return true;
   };

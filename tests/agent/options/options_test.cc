@@ -55,13 +55,6 @@ TEST(AgentOptions, TakeTheSpellingsOfStarJ) {
   EXPECT_EQ(Parse("gzip=off").output.compression, kNone);
 }
 
-TEST(AgentOptions, ReadSizesAsPeopleWriteThem) {
-  EXPECT_EQ(Parse("split=4096").output.split_bytes, 4096);
-  EXPECT_EQ(Parse("split=100MB").output.split_bytes, 104857600);
-  EXPECT_EQ(Parse("split=1.5GiB").output.split_bytes, 1610612736);
-  EXPECT_EQ(Parse("split=8g").output.split_bytes, 8589934592);
-}
-
 TEST(AgentOptions, EventsStandAloneOrAddToASpec) {
   const Spec alone = Parse("events=ObjectAlloc+gc*").spec;
   EXPECT_TRUE(alone.Has(RecordId::kObjectAlloc, "obj_id"));
@@ -84,9 +77,9 @@ TEST(AgentOptions, ErrorsGiveTheColumnTheCauseAndTheNearestName) {
            {"compress=zstd:23", "15: expected a zstd level from -7 to 22, found '23'"},
            {"heapdump=exit+gc", "15: unknown heap dump trigger 'gc'; did you mean 'gc:N'?"},
            {"heapdump=gc:0", "13: expected a whole number from 1, found '0'"},
-           {"split=0", "7: expected a size such as 64k, 100m or 2g, found '0'"},
-           {"split=-1k", "7: expected a size such as 64k, 100m or 2g, found '-1k'"},
-           {"split=99999999t", "7: expected a size such as 64k, 100m or 2g, found '99999999t'"},
+           {"split=0", "7: '0' is not a size, such as 4096 or 64m"},
+           {"split=-1k", "7: '-1k' is not a size, such as 4096 or 64m"},
+           {"split=99999999t", "7: '99999999t' is not a size, such as 4096 or 64m"},
            {"gzip=ture", "6: 'ture' is neither yes nor no; did you mean 'true'?"},
            {"out=", "1: 'out' needs a value, as in out=PLACE"},
            {"out=a,file=b", "7: 'file' repeats the option 'out'"},

@@ -40,21 +40,6 @@ TEST(Pipeline, FollowsWhatOperationsUse) {
             "metrics.threads.started.value needs transformers.threads, which is off");
 }
 
-TEST(Options, ReadNumbersAsPeopleWriteThem) {
-  const auto read = [](OperationOption::Kind kind, const char* text) {
-    OperationOption option{"n", kind, "", ""};
-    return option.Set(text).ok() ? option.number() : -1;
-  };
-  for (const char* text : {"1100000", "1,100,000", "1_100_000", "1 100 000", " 1.1M ", "1.1e6"}) {
-    EXPECT_EQ(read(OperationOption::kCount, text), 1'100'000) << text;
-  }
-  for (const char* text : {"", "0", "-1", "1.5", "1,5", "k", "1x", "1e30", "nan", "inf"}) {
-    EXPECT_EQ(read(OperationOption::kCount, text), -1) << text;
-  }
-  EXPECT_EQ(read(OperationOption::kBytes, "64 MiB"), 64 << 20);
-  EXPECT_EQ(read(OperationOption::kSeconds, "2500ms"), 2.5);
-}
-
 // Writes its name in a log whenever it is called.
 class Logger : public Operation {
  public:

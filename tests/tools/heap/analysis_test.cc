@@ -88,9 +88,9 @@ TEST(Report, CountsWhatAClassRetainsOnce) {
 TEST(Report, WalksDownTheDominatorTree) {
   SampleDump dump = Diamond();
   const HeapGraph graph = *HeapGraph::Build(dump);
-  EXPECT_EQ(Text(ObjectTable(graph, kRootNode, 3)),
+  EXPECT_EQ(Text(ObjectTable(graph, Retention(graph), kRootNode, 3)),
             "10|Pair|24|1072\n20|Pair[]|32|32\n21|Pair|24|24\n");
-  EXPECT_EQ(Text(ObjectTable(graph, *FindObject(graph, "0xa"), 9)),
+  EXPECT_EQ(Text(ObjectTable(graph, Retention(graph), *FindObject(graph, "0xa"), 9)),
             "13|int[]|1000|1000\n11|Pair|24|24\n12|Pair|24|24\n");
 }
 
@@ -117,7 +117,7 @@ TEST(Report, FollowsAWeakReferenceOnlyWhereNoStrongOneLeads) {
                    {22, kPair, 800}},
                   {10, 11, 20});
   const HeapGraph graph = *HeapGraph::Build(dump);
-  EXPECT_EQ(Text(ObjectTable(graph, kRootNode, 3)),
+  EXPECT_EQ(Text(ObjectTable(graph, Retention(graph), kRootNode, 3)),
             "20|Weak|16|840\n11|Weak|16|40\n10|Weak|16|16\n");
   EXPECT_TRUE(
       Text(*PathTable(dump, graph, "22")).ends_with(".strong|21|Pair|24\n.right|22|Pair|800\n"));

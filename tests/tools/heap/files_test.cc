@@ -78,8 +78,8 @@ TEST_F(HeapFiles, GzippedHprofReadsBackWithItsSizesAndFieldNames) {
   std::vector<std::string> problems;
   const std::unique_ptr<Dump> dump = *Read(problems);
   EXPECT_TRUE(problems.empty());
-  const HeapTable path = *PathTable(*dump, *HeapGraph::Build(*dump), "13");
-  const HeapTable expected = *PathTable(sample, *HeapGraph::Build(sample), "13");
+  const Table path = *PathTable(*dump, *HeapGraph::Build(*dump), "13");
+  const Table expected = *PathTable(sample, *HeapGraph::Build(sample), "13");
   ASSERT_EQ(path.rows.size(), 4);
   EXPECT_TRUE(std::equal(path.rows.begin() + 1, path.rows.end(), expected.rows.begin() + 1));
 }
@@ -108,22 +108,6 @@ TEST_F(HeapFiles, DamagedHprofIsSurvived) {
             bytes.size() / 4);  // HPROF has no checksums, so most damage is just other data
 }
 
-TEST_F(HeapFiles, AnUnfinishedFileLeavesTheOldOneAndNothingElse) {
-  std::ofstream(path_) << "old";
-  (*OutputFile::Create(path_))->Write("new");
-  EXPECT_EQ(Contents(), "old");
-  EXPECT_EQ(std::distance(fs::directory_iterator(folder_), {}), 1);
-}
-
-TEST_F(HeapFiles, OutputFollowsALinkAndIsPrivate) {
-  fs::create_symlink("heap.hprof", folder_ / "link");
-  const std::unique_ptr<OutputFile> file = *OutputFile::Create(folder_ / "link");
-  file->Write("new");
-  EXPECT_TRUE(file->Commit().ok());
-  EXPECT_EQ(Contents(), "new");
-  EXPECT_EQ(fs::status(path_).permissions(), fs::perms::owner_read | fs::perms::owner_write);
-}
-
 TEST_F(HeapFiles, AnObjectWithoutAClassFailsTheExport) {
   SampleDump sample({{10, 99, 16}}, {10});
   EXPECT_TRUE(absl::IsDataLoss(WriteHprof(sample, 0, **OutputFile::Create(path_)).status()));
@@ -140,8 +124,9 @@ TEST(HeapCodec, RefusesEveryCutOutline) {
 TEST(TraceDumps, TakesTheLastDumpThatLacksNoPiece) {
   const Schema schema{{Catalogue().begin(), Catalogue().end()}};
   TraceDumps dumps(schema, {DumpList::kLast, 2});
+  TraceDumps all(schema);
   const auto add = [&](const char* name, std::initializer_list<Value> values) {
-    dumps.Add({schema.Find(name), values});
+    for (TraceDumps* each : {&dumps, &all}) each->Add({schema.Find(name), values});
   };
   const SampleDump sample = Sample();
   const std::string outline = EncodeOutline(sample.outline());
@@ -154,9 +139,14 @@ TEST(TraceDumps, TakesTheLastDumpThatLacksNoPiece) {
   }
   const DumpInfo last = *dumps.Choose(DumpList::kLast);
   EXPECT_EQ(last.number, 1);
-  EXPECT_NE(HeapGraph::Build(**dumps.Take(last))->Find(ObjectId{13}), kNoNode);
+  EXPECT_NE(HeapGraph::Build(**dumps.Read(last))->Find(ObjectId{13}), kNoNode);
   EXPECT_FALSE(dumps.Choose(2)->complete);
   EXPECT_EQ(dumps.Choose(3).status().message(), "the trace has no heap dump 3; it has 1 to 2");
+
+  for (const int read : {2, 1, 1}) {
+    EXPECT_EQ(HeapGraph::Build(**all.Read(*all.Choose(read)))->Find(ObjectId{13}) != kNoNode,
+              read == 1);
+  }
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ std::string PathTo(
     const std::string& name, const Objects& objects,
     const std::function<void(HeapOutline&)>& change = [](HeapOutline&) {}) {
   SampleDump dump(objects, {10}, change);
-  const absl::StatusOr<HeapTable> table = PathTable(dump, *HeapGraph::Build(dump), name);
+  const absl::StatusOr<Table> table = PathTable(dump, *HeapGraph::Build(dump), name);
   if (!table.ok()) return std::string(table.status().message());
   const std::string text = Text(*table);
   return text.substr(text.find('|') + 1);

@@ -1,36 +1,14 @@
 #include "tools/analyzer/escape.h"
 
-#include <array>
 #include <cstdint>
 #include <optional>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "base/utf8.h"
 
 namespace startrail {
 namespace {
-
-struct Character {
-  uint32_t code;
-  size_t size;
-};
-
-// Unlike a strict decoder, this one lets surrogates through.
-std::optional<Character> FirstCharacter(std::string_view text) {
-  static constexpr std::array<uint32_t, 5> kLeastCode = {0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return Character{lead, 1};
-  if (lead < 0xc0 || lead >= 0xf8) return std::nullopt;
-  const size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (size > text.size()) return std::nullopt;
-  uint32_t code = lead & (0x7fU >> size);
-  for (const char next : text.substr(1, size - 1)) {
-    if ((next & 0xc0) != 0x80) return std::nullopt;
-    code = code << 6 | (next & 0x3f);
-  }
-  if (code < kLeastCode[size] || code > 0x10ffff) return std::nullopt;
-  return Character{code, size};
-}
 
 bool NeedsEscape(uint32_t code) {
   const auto within = [code](uint32_t low, uint32_t high) { return code >= low && code <= high; };
@@ -42,7 +20,7 @@ bool NeedsEscape(uint32_t code) {
 
 void AppendEscaped(std::string& out, std::string_view text, bool json) {
   while (!text.empty()) {
-    const std::optional<Character> character = FirstCharacter(text);
+    const std::optional<Utf8Character> character = FirstCharacter(text);
     if (!character) {
       out += json ? "\\ufffd" : absl::StrFormat("\\x%02x", static_cast<uint8_t>(text[0]));
       text.remove_prefix(1);

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <vector>
 
-#include "tools/analyzer/escape.h"
 #include "tools/analyzer/pipeline/space_profile.h"
+#include "tools/table/table_writer.h"
 
 namespace startrail {
 namespace {
@@ -24,13 +24,17 @@ std::map<MethodName, std::vector<MethodId>> MethodsByName(const SpaceProfile& pr
   return methods;
 }
 
-std::string Cells(const MethodName& name) {
+TableRow RowOf(const MethodName& name, std::initializer_list<TableCell> others) {
   const auto& [owner, method, descriptor] = name;
-  return EscapeCell(owner) + '\t' + EscapeCell(method) + '\t' + EscapeCell(descriptor) + '\t';
+  TableRow row = {std::string(owner), std::string(method), std::string(descriptor)};
+  row.insert(row.end(), others);
+  return row;
 }
 
 void WriteInstructions(const SpaceProfile& profile, std::ostream& out) {
-  out << "class\tmethod\tdescriptor\toffset\topcode\tcount\n";
+  TableWriter table("tsv",
+                    ColumnsNamed({"class", "method", "descriptor", "offset", "opcode", "count"}),
+                    SinkFor(out));
   for (const auto& [name, ids] : MethodsByName(profile)) {
     std::map<std::pair<uint16_t, std::string>, uint64_t> rows;
     for (const MethodId id : ids) {
@@ -41,19 +45,18 @@ void WriteInstructions(const SpaceProfile& profile, std::ostream& out) {
         rows[{instruction.offset, instruction.Mnemonic()}] += counts[i];
       }
     }
-    const std::string cells = Cells(name);
     for (const auto& [instruction, count] : rows) {
-      out << cells << instruction.first << '\t' << instruction.second << '\t' << count << '\n';
+      table.Add(RowOf(name, {CellOf(uint64_t{instruction.first}), instruction.second, count}));
     }
   }
 }
 
 void WriteMethods(const SpaceProfile& profile, std::ostream& out) {
-  out << "class\tmethod\tdescriptor\tcount\n";
+  TableWriter table("tsv", ColumnsNamed({"class", "method", "descriptor", "count"}), SinkFor(out));
   for (const auto& [name, ids] : MethodsByName(profile)) {
     uint64_t entries = 0;
     for (const MethodId id : ids) entries += profile.methods.at(id).entries;
-    if (entries != 0) out << Cells(name) << entries << '\n';
+    if (entries != 0) table.Add(RowOf(name, {entries}));
   }
 }
 
@@ -64,9 +67,9 @@ void WriteAllocations(const SpaceProfile& profile, std::ostream& out) {
     objects += allocation.objects;
     bytes += allocation.bytes;
   }
-  out << "class\tcount\tbytes\n";
+  TableWriter table("tsv", ColumnsNamed({"class", "count", "bytes"}), SinkFor(out));
   for (const auto& [name, row] : rows) {
-    out << EscapeCell(name) << '\t' << row.first << '\t' << row.second << '\n';
+    table.Add(TableRow{std::string(name), row.first, row.second});
   }
 }
 

@@ -9,9 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/units.h"
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/operations/missed_entries.h"
-#include "tools/analyzer/operations/readable.h"
 #include "tools/analyzer/pipeline/space_profile.h"
 #include "tools/analyzer/replay.h"
 

@@ -5,9 +5,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "base/units.h"
 #include "classfile/names.h"
 #include "tools/analyzer/model/hierarchy.h"
-#include "tools/analyzer/operations/readable.h"
 
 namespace startrail {
 namespace {

@@ -15,8 +15,8 @@
 #include <variant>
 #include <vector>
 
+#include "spec/option.h"
 #include "tools/analyzer/model/needs.h"
-#include "tools/analyzer/pipeline/option.h"
 #include "tools/analyzer/pipeline/space_profile.h"
 
 namespace startrail {

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "base/units.h"
 #include "spec/diagnostics.h"
 
 namespace startrail {
@@ -28,9 +29,10 @@ absl::StatusOr<Period> ParsePeriod(const std::string& given) {
     }
   }
   if (text.ends_with('b')) return Period{"bytes", text};
-  OperationOption time{"", OperationOption::kSeconds, "", ""};
-  if ((text.ends_with('s') || text.ends_with("min")) && time.Set(text).ok()) {
-    return Period{"ms", absl::StrFormat("%.9g", time.number() * 1000)};
+  // 10m may be a count that lacks its unit.
+  if (const uint64_t nanos = ParseDuration(text, BareTime::kRefused).value_or(0);
+      nanos != 0 && !text.ends_with('m')) {
+    return Period{"ms", absl::StrFormat("%.9g", static_cast<double>(nanos) / 1e6)};
   }
   return absl::InvalidArgumentError(
       "--every takes a number and a unit, as in 10m bytecodes, 1000calls, 64MB, 100ms or gc; not " +

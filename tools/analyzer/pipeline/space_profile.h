@@ -8,11 +8,11 @@
 #include <optional>
 #include <string>
 
+#include "spec/option.h"
 #include "tools/analyzer/model/hierarchy.h"
 #include "tools/analyzer/model/profile.h"
 #include "tools/analyzer/model/program.h"
 #include "tools/analyzer/model/space.h"
-#include "tools/analyzer/pipeline/option.h"
 
 namespace startrail {
 

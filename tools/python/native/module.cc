@@ -16,7 +16,7 @@
 #include "tools/analyzer/pipeline/pipeline_choices.h"
 #include "tools/db/database.h"
 #include "tools/db/trace_run.h"
-#include "tools/heap/output_guard.h"
+#include "tools/output/output_file.h"
 #include "tools/python/native/jobs.h"
 
 namespace startrail::python {

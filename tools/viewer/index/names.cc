@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/checksum.h"
+#include "base/utf8.h"
 #include "tools/analyzer/escape.h"
 
 namespace startrail::viewer {
@@ -53,9 +54,7 @@ std::string LambdaSuffix(const Program& program, ClassId id) {
 
 std::string DisplayName(std::string_view raw) {
   if (raw.size() <= kMaxNameBytes) return EscapeText(raw);
-  size_t cut = kMaxNameBytes;
-  while (cut > 0 && (raw[cut] & 0xc0) == 0x80) --cut;
-  return absl::StrCat(EscapeText(raw.substr(0, cut)), "…",
+  return absl::StrCat(EscapeText(CutToBytes(raw, kMaxNameBytes)), "…",
                       absl::Hex(ChecksumOf(raw) >> 32, absl::kZeroPad8));
 }
 

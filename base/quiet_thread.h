@@ -1,4 +1,4 @@
-// Native threads of the agent's own, of which the JVM knows nothing.
+// Threads that leave signals to the rest of the process, be that a JVM or a command.
 #pragma once
 
 #include <pthread.h>
@@ -14,7 +14,7 @@
 
 namespace startrail {
 
-// The new thread takes none of the JVM's signals, and gets errors instead of SIGPIPE and SIGXFSZ.
+// The new thread takes no signals, and gets errors instead of SIGPIPE and SIGXFSZ.
 template <typename Function>
 absl::StatusOr<std::thread> StartWithoutSignals(const std::string& what, Function function) {
   sigset_t all;

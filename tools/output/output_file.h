@@ -1,13 +1,23 @@
 // A result file that appears whole or not at all, and never in place of a trace or a database.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/file_descriptor.h"
 
 namespace startrail {
+
+// The application_id of what `export sqlite` writes, in its only transaction.
+inline constexpr int32_t kSqliteExportId = 0x53547278;
+
+// Fails if the path names one of the inputs, a trace, whole or not, or an SQLite database other
+// than an export that nobody has changed since.
+absl::Status CheckReplaceable(const std::string& path, const std::vector<std::string>& inputs = {});
 
 class OutputFile {
  public:
@@ -38,7 +48,7 @@ class OutputFile {
   const std::string name_;
   std::string target_;     // empty if written directly
   std::string temporary_;  // empty while the file has no name
-  int descriptor_ = -1;
+  FileDescriptor descriptor_;
   absl::Status status_;
   bool reader_left_ = false;
 };

@@ -1,0 +1,1 @@
+startrail_test(base_test startrail_base)

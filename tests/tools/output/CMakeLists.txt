@@ -1,0 +1,1 @@
+startrail_test(output_file_test startrail_output)

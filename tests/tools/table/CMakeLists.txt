@@ -1,0 +1,1 @@
+startrail_test(table_test startrail_table)

@@ -1,0 +1,1 @@
+startrail_library(startrail_output startrail_container)
