@@ -20,6 +20,10 @@ inline void AppendVarint(std::string& out, uint64_t value) {
   PutVarint(std::back_inserter(out), value);
 }
 
+// Maps a signed number to an unsigned one that is small if it is near zero.
+inline uint64_t ZigZag(uint64_t number) { return (number << 1) ^ (0 - (number >> 63)); }
+inline uint64_t UnZigZag(uint64_t number) { return (number >> 1) ^ (0 - (number & 1)); }
+
 // Takes one varint off the front of `in`.
 inline std::optional<uint64_t> TakeVarint(std::string_view& in) {
   uint64_t value = 0;

@@ -77,11 +77,7 @@ struct Trampoline<kMethod> {
     auto* source =
         static_cast<Source*>(Environments::SourceOf(jvmti, reinterpret_cast<void*>(&Call)));
     if (source == nullptr) return;
-    try {
-      (source->*kMethod)(arguments...);
-    } catch (const std::exception& error) {
-      source->Contain(error);
-    }
+    source->Contained([&] { (source->*kMethod)(arguments...); });
   }
 };
 

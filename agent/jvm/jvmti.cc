@@ -25,18 +25,19 @@ struct Allocated {
   T* data;
 };
 
-template <typename T, typename Call>
-std::optional<T> ValueOf(Call call) {
+// These two call a function whose last parameters, after `arguments`, are for its result.
+template <typename T, typename... Arguments>
+std::optional<T> ValueOf(jvmtiEnv* env, auto function, Arguments... arguments) {
   T value{};
-  if (call(&value) != JVMTI_ERROR_NONE) return std::nullopt;
+  if ((env->*function)(arguments..., &value) != JVMTI_ERROR_NONE) return std::nullopt;
   return value;
 }
 
-template <typename T, typename Call>
-std::optional<std::vector<T>> ListOf(jvmtiEnv* env, Call call) {
+template <typename T, typename... Arguments>
+std::optional<std::vector<T>> ListOf(jvmtiEnv* env, auto function, Arguments... arguments) {
   Allocated<T> items(env);
   jint count = 0;
-  if (call(&count, &items.data) != JVMTI_ERROR_NONE) return std::nullopt;
+  if ((env->*function)(arguments..., &count, &items.data) != JVMTI_ERROR_NONE) return std::nullopt;
   return std::vector<T>(items.data, items.data + count);
 }
 
@@ -95,8 +96,7 @@ absl::Status Jvmti::SetStorage(const void* data) const {
 }
 
 void* Jvmti::Storage() const {
-  return ValueOf<void*>([&](auto* out) { return env_->GetEnvironmentLocalStorage(out); })
-      .value_or(nullptr);
+  return ValueOf<void*>(env_, &jvmtiEnv::GetEnvironmentLocalStorage).value_or(nullptr);
 }
 
 absl::Status Jvmti::Dispose() const {
@@ -104,11 +104,11 @@ absl::Status Jvmti::Dispose() const {
 }
 
 bool Jvmti::IsLive() const {
-  return ValueOf<jvmtiPhase>([&](auto* out) { return env_->GetPhase(out); }) == JVMTI_PHASE_LIVE;
+  return ValueOf<jvmtiPhase>(env_, &jvmtiEnv::GetPhase) == JVMTI_PHASE_LIVE;
 }
 
 std::optional<int> Jvmti::JavaVersion() const {
-  const auto version = ValueOf<jint>([&](auto* out) { return env_->GetVersionNumber(out); });
+  const auto version = ValueOf<jint>(env_, &jvmtiEnv::GetVersionNumber);
   if (!version) return std::nullopt;
   return (*version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
 }
@@ -125,7 +125,7 @@ unsigned char* Jvmti::Copy(std::string_view bytes) const {
 }
 
 std::optional<jlong> Jvmti::Tag(jobject object) const {
-  return ValueOf<jlong>([&](auto* out) { return env_->GetTag(object, out); });
+  return ValueOf<jlong>(env_, &jvmtiEnv::GetTag, object);
 }
 
 bool Jvmti::SetTag(jobject object, jlong tag) const {
@@ -133,14 +133,16 @@ bool Jvmti::SetTag(jobject object, jlong tag) const {
 }
 
 std::optional<std::vector<jobject>> Jvmti::ObjectsWithTags(std::span<const jlong> tags) const {
-  return ListOf<jobject>(env_, [&](jint* count, auto** out) {
-    return env_->GetObjectsWithTags(static_cast<jint>(tags.size()), tags.data(), count, out,
-                                    nullptr);
-  });
+  Allocated<jobject> objects(env_);
+  jint count = 0;
+  if (env_->GetObjectsWithTags(static_cast<jint>(tags.size()), tags.data(), &count, &objects.data,
+                               nullptr) != JVMTI_ERROR_NONE)
+    return std::nullopt;
+  return std::vector(objects.data, objects.data + count);
 }
 
 std::optional<jlong> Jvmti::ObjectSize(jobject object) const {
-  return ValueOf<jlong>([&](auto* out) { return env_->GetObjectSize(object, out); });
+  return ValueOf<jlong>(env_, &jvmtiEnv::GetObjectSize, object);
 }
 
 absl::Status Jvmti::FollowReferences(jclass only_type, jobject start,
@@ -149,8 +151,7 @@ absl::Status Jvmti::FollowReferences(jclass only_type, jobject start,
 }
 
 std::optional<std::vector<jclass>> Jvmti::LoadedClasses() const {
-  return ListOf<jclass>(
-      env_, [&](jint* count, auto** out) { return env_->GetLoadedClasses(count, out); });
+  return ListOf<jclass>(env_, &jvmtiEnv::GetLoadedClasses);
 }
 
 std::optional<std::string> Jvmti::ClassSignature(jclass type) const {
@@ -158,11 +159,11 @@ std::optional<std::string> Jvmti::ClassSignature(jclass type) const {
 }
 
 std::optional<jobject> Jvmti::ClassLoader(jclass type) const {
-  return ValueOf<jobject>([&](auto* out) { return env_->GetClassLoader(type, out); });
+  return ValueOf<jobject>(env_, &jvmtiEnv::GetClassLoader, type);
 }
 
 std::optional<jint> Jvmti::ClassStatus(jclass type) const {
-  return ValueOf<jint>([&](auto* out) { return env_->GetClassStatus(type, out); });
+  return ValueOf<jint>(env_, &jvmtiEnv::GetClassStatus, type);
 }
 
 std::optional<std::string> Jvmti::SourceFile(jclass type) const {
@@ -170,24 +171,19 @@ std::optional<std::string> Jvmti::SourceFile(jclass type) const {
 }
 
 std::optional<std::vector<jmethodID>> Jvmti::ClassMethods(jclass type) const {
-  return ListOf<jmethodID>(
-      env_, [&](jint* count, auto** out) { return env_->GetClassMethods(type, count, out); });
+  return ListOf<jmethodID>(env_, &jvmtiEnv::GetClassMethods, type);
 }
 
 std::optional<std::vector<jfieldID>> Jvmti::ClassFields(jclass type) const {
-  return ListOf<jfieldID>(
-      env_, [&](jint* count, auto** out) { return env_->GetClassFields(type, count, out); });
+  return ListOf<jfieldID>(env_, &jvmtiEnv::GetClassFields, type);
 }
 
 std::optional<std::vector<jclass>> Jvmti::Interfaces(jclass type) const {
-  return ListOf<jclass>(env_, [&](jint* count, auto** out) {
-    return env_->GetImplementedInterfaces(type, count, out);
-  });
+  return ListOf<jclass>(env_, &jvmtiEnv::GetImplementedInterfaces, type);
 }
 
 jobject Jvmti::NamedModule(jobject loader, const std::string& package) const {
-  return ValueOf<jobject>(
-             [&](auto* out) { return env_->GetNamedModule(loader, package.c_str(), out); })
+  return ValueOf<jobject>(env_, &jvmtiEnv::GetNamedModule, loader, package.c_str())
       .value_or(nullptr);
 }
 
@@ -214,8 +210,7 @@ std::optional<MemberInfo> Jvmti::DescribeMethod(jmethodID method) const {
 }
 
 jclass Jvmti::DeclaringClass(jmethodID method) const {
-  return ValueOf<jclass>([&](auto* out) { return env_->GetMethodDeclaringClass(method, out); })
-      .value_or(nullptr);
+  return ValueOf<jclass>(env_, &jvmtiEnv::GetMethodDeclaringClass, method).value_or(nullptr);
 }
 
 std::optional<jlocation> Jvmti::CodeLength(jmethodID method) const {
@@ -226,27 +221,23 @@ std::optional<jlocation> Jvmti::CodeLength(jmethodID method) const {
 }
 
 std::optional<std::vector<unsigned char>> Jvmti::Bytecodes(jmethodID method) const {
-  return ListOf<unsigned char>(
-      env_, [&](jint* count, auto** out) { return env_->GetBytecodes(method, count, out); });
+  return ListOf<unsigned char>(env_, &jvmtiEnv::GetBytecodes, method);
 }
 
 std::optional<std::vector<jvmtiLineNumberEntry>> Jvmti::LineNumbers(jmethodID method) const {
-  return ListOf<jvmtiLineNumberEntry>(
-      env_, [&](jint* count, auto** out) { return env_->GetLineNumberTable(method, count, out); });
+  return ListOf<jvmtiLineNumberEntry>(env_, &jvmtiEnv::GetLineNumberTable, method);
 }
 
 jthread Jvmti::CurrentThread() const {
-  return ValueOf<jthread>([&](auto* out) { return env_->GetCurrentThread(out); }).value_or(nullptr);
+  return ValueOf<jthread>(env_, &jvmtiEnv::GetCurrentThread).value_or(nullptr);
 }
 
 std::optional<std::vector<jthreadGroup>> Jvmti::TopThreadGroups() const {
-  return ListOf<jthreadGroup>(
-      env_, [&](jint* count, auto** out) { return env_->GetTopThreadGroups(count, out); });
+  return ListOf<jthreadGroup>(env_, &jvmtiEnv::GetTopThreadGroups);
 }
 
 std::optional<GroupInfo> Jvmti::DescribeGroup(jthreadGroup group) const {
-  const auto info = ValueOf<jvmtiThreadGroupInfo>(
-      [&](auto* out) { return env_->GetThreadGroupInfo(group, out); });
+  const auto info = ValueOf<jvmtiThreadGroupInfo>(env_, &jvmtiEnv::GetThreadGroupInfo, group);
   if (!info) return std::nullopt;
   const Allocated<char> name(env_, info->name);
   return GroupInfo{name.data == nullptr ? "" : name.data, info->parent};
@@ -258,29 +249,27 @@ absl::Status Jvmti::RunAgentThread(jthread thread, jvmtiStartFunction run, void*
 }
 
 std::optional<std::vector<jthread>> Jvmti::AllThreads() const {
-  return ListOf<jthread>(env_,
-                         [&](jint* count, auto** out) { return env_->GetAllThreads(count, out); });
+  return ListOf<jthread>(env_, &jvmtiEnv::GetAllThreads);
 }
 
 std::optional<GroupInfo> Jvmti::DescribeThread(jthread thread) const {
-  const auto info =
-      ValueOf<jvmtiThreadInfo>([&](auto* out) { return env_->GetThreadInfo(thread, out); });
+  const auto info = ValueOf<jvmtiThreadInfo>(env_, &jvmtiEnv::GetThreadInfo, thread);
   if (!info) return std::nullopt;
   const Allocated<char> name(env_, info->name);
   return GroupInfo{name.data == nullptr ? "" : name.data, info->thread_group};
 }
 
 std::optional<jvmtiFrameInfo> Jvmti::FrameAt(jthread thread, jint depth) const {
-  return ValueOf<jvmtiFrameInfo>([&](auto* out) {
-    return env_->GetFrameLocation(thread, depth, &out->method, &out->location);
-  });
+  jvmtiFrameInfo frame{};
+  if (env_->GetFrameLocation(thread, depth, &frame.method, &frame.location) != JVMTI_ERROR_NONE)
+    return std::nullopt;
+  return frame;
 }
 
 std::optional<std::vector<jvmtiFrameInfo>> Jvmti::Stack(jthread thread) const {
   for (std::vector<jvmtiFrameInfo> frames(kUsualDepth);; frames.resize(2 * frames.size())) {
-    const auto count = ValueOf<jint>([&](auto* out) {
-      return env_->GetStackTrace(thread, 0, static_cast<jint>(frames.size()), frames.data(), out);
-    });
+    const auto count = ValueOf<jint>(env_, &jvmtiEnv::GetStackTrace, thread, 0,
+                                     static_cast<jint>(frames.size()), frames.data());
     if (!count) return std::nullopt;
     if (*count == std::ssize(frames)) continue;
     frames.resize(*count);
@@ -303,18 +292,15 @@ std::optional<std::vector<StackInfo>> Jvmti::AllStacks() const {
 }
 
 std::optional<std::vector<jobject>> Jvmti::OwnedMonitors(jthread thread) const {
-  return ListOf<jobject>(
-      env_, [&](jint* count, auto** out) { return env_->GetOwnedMonitorInfo(thread, count, out); });
+  return ListOf<jobject>(env_, &jvmtiEnv::GetOwnedMonitorInfo, thread);
 }
 
 jobject Jvmti::ContendedMonitor(jthread thread) const {
-  return ValueOf<jobject>([&](auto* out) { return env_->GetCurrentContendedMonitor(thread, out); })
-      .value_or(nullptr);
+  return ValueOf<jobject>(env_, &jvmtiEnv::GetCurrentContendedMonitor, thread).value_or(nullptr);
 }
 
 jobject Jvmti::Receiver() const {
-  return ValueOf<jobject>([&](auto* out) { return env_->GetLocalInstance(nullptr, 0, out); })
-      .value_or(nullptr);
+  return ValueOf<jobject>(env_, &jvmtiEnv::GetLocalInstance, nullptr, 0).value_or(nullptr);
 }
 
 Jni CurrentJni(JavaVM* vm) {

@@ -16,11 +16,7 @@ class HiddenDefinition {
  public:
   HiddenDefinition(Jni jni, jobject loader, jbyteArray bytes, jint offset, jint length) noexcept
       : jni_(jni), bytes_(bytes), offset_(offset), length_(length) {
-    try {
-      Replace(loader);
-    } catch (const std::exception& error) {
-      hook->Contain(error);
-    }
+    hook->Contained([&] { Replace(loader); });
   }
 
   jbyteArray bytes() const { return bytes_; }
@@ -28,11 +24,7 @@ class HiddenDefinition {
   jint length() const { return length_; }
 
   jclass Finish(jclass defined) const noexcept {
-    try {
-      if (declared_) hook->session().classes().EndHidden(jni_, defined);
-    } catch (const std::exception& error) {
-      hook->Contain(error);
-    }
+    if (declared_) hook->Contained([&] { hook->session().classes().EndHidden(jni_, defined); });
     return defined;
   }
 

@@ -13,14 +13,8 @@ namespace {
 enum Item : uint8_t { kObject, kReference, kValue, kElements };
 
 // Ids and slots are stored as differences, which are small and repeat, so they compress well.
-uint64_t Difference(uint64_t value, uint64_t base) {
-  const uint64_t difference = value - base;
-  return (difference << 1) ^ (0 - (difference >> 63));
-}
-
-uint64_t AddDifference(uint64_t base, uint64_t difference) {
-  return base + ((difference >> 1) ^ (0 - (difference & 1)));
-}
+uint64_t Difference(uint64_t value, uint64_t base) { return ZigZag(value - base); }
+uint64_t AddDifference(uint64_t base, uint64_t difference) { return base + UnZigZag(difference); }
 
 struct OutlineMembers {
   static void Code(auto& code, Is<InstanceField> auto& field) {

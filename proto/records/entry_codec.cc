@@ -15,9 +15,6 @@ bool HoldsBytes(FieldType type) {
   return type == FieldType::kString || type == FieldType::kBytes || type == FieldType::kList;
 }
 
-uint64_t ZigZag(uint64_t number) { return (number << 1) ^ (0 - (number >> 63)); }
-uint64_t UnZigZag(uint64_t number) { return (number >> 1) ^ (0 - (number & 1)); }
-
 // Gathers a record's numbers, as one append costs about as much as each byte would by itself.
 class Appender {
  public:

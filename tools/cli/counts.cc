@@ -23,11 +23,8 @@ class CountsCommand : public Command {
   }
 
   int Run() override {
-    using By = CountsOperation::By;
-    const By by = by_ == "method"       ? By::kMethod
-                  : by_ == "allocation" ? By::kAllocation
-                                        : By::kInstruction;
-    CountsOperation counts(by, spaces_.space().value_or(Space::kWhole), spaces_.rule(), std::cout);
+    CountsOperation counts(CountsOperation::ByNamed(by_), spaces_.space().value_or(Space::kWhole),
+                           spaces_.rule(), std::cout);
     FilterCheck check(spaces_.space(), spaces_.rule());
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());

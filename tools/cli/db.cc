@@ -31,9 +31,8 @@ class RunsCommand : public Command {
 
  private:
   int Run() final {
-    if (const absl::Status status = db::ParseTags(choice_.tags).status(); !status.ok()) {
-      return FailUsage(std::string(status.message()));
-    }
+    if (const absl::Status status = db::ParseTags(choice_.tags).status(); !status.ok())
+      return FailUsage(status);
     absl::StatusOr<db::Database> database = db::Database::Open(path_, access_);
     if (!database.ok()) return Fail(database.status());
     const absl::StatusOr<std::vector<db::RunLabel>> all = database->List();

@@ -66,7 +66,7 @@ class DbAdd : public Command {
 
   int Run() override {
     const auto tags = db::ParseTags(tag_words_);
-    if (!tags.ok()) return FailUsage(std::string(tags.status().message()));
+    if (!tags.ok()) return FailUsage(tags.status());
     for (const std::string& input : inputs_) {
       if (benchmark_.empty() && db::DefaultBenchmark(input).empty()) {
         return FailUsage("give --benchmark, as " + input + " has no name to go by");

@@ -45,7 +45,7 @@ class Heap : public Command {
     for (const auto& [text, choice] :
          {std::tie(dump_text_, dump_), std::tie(since_text_, since_)}) {
       const absl::StatusOr<uint64_t> parsed = DumpList::ParseChoice(text);
-      if (!parsed.ok()) return FailUsage(std::string(parsed.status().message()));
+      if (!parsed.ok()) return FailUsage(parsed.status());
       choice = *parsed;
     }
     const bool objects = by_ == "object" || !under_.empty();

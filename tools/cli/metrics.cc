@@ -35,9 +35,7 @@ class MetricsCommand : public Command {
       return kExitOk;
     }
     if (trace_.empty()) return FailUsage("TRACE is required; see startrail metrics --help");
-    if (const absl::Status status = metrics_.Resolve(); !status.ok()) {
-      return FailUsage(std::string(status.message()));
-    }
+    if (const absl::Status status = metrics_.Resolve(); !status.ok()) return FailUsage(status);
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     return reader.ok() ? metrics_.Report(**reader, std::cout) : FailToOpen(reader.status());
   }

@@ -20,11 +20,10 @@ class OperationsCommand : public Command {
 
   int Run() override {
     Pipeline pipeline;
-    if (const absl::Status status = switches_.Apply(pipeline); !status.ok()) {
-      return FailUsage(std::string(status.message()));
-    }
+    if (const absl::Status status = switches_.Apply(pipeline); !status.ok())
+      return FailUsage(status);
     const auto types = pipeline.MatchAll(globs_.empty() ? std::vector<std::string>{"*"} : globs_);
-    if (!types.ok()) return FailUsage(std::string(types.status().message()));
+    if (!types.ok()) return FailUsage(types.status());
     Assembly assembly(pipeline, std::cout);
     for (const OperationType* type : *types) Write(*type, assembly);
     return kExitOk;

@@ -57,9 +57,7 @@ class RunCommand : public Command {
 
   int Run() override {
     if (command_.empty()) return FailUsage("give the command after --, as in: run -- java Main");
-    if (const absl::Status status = metrics_.Resolve(); !status.ok()) {
-      return FailUsage(std::string(status.message()));
-    }
+    if (const absl::Status status = metrics_.Resolve(); !status.ok()) return FailUsage(status);
     if (output_ == "-") return FailUsage("stdout is the program's; give -o a FIFO or fd:N instead");
     const absl::StatusOr<int> wait_status = RunTraced();
     if (!wait_status.ok()) return Fail(wait_status.status());

@@ -39,10 +39,10 @@ class SpecCommand : public Command {
     Pipeline pipeline;
     for (const std::string& setting : settings_) {
       const absl::Status status = pipeline.Set(setting);
-      if (!status.ok()) return FailUsage(std::string(status.message()));
+      if (!status.ok()) return FailUsage(status);
     }
     const absl::StatusOr<std::vector<const OperationType*>> types = pipeline.MatchAll(words_);
-    if (!types.ok()) return FailUsage(std::string(types.status().message()));
+    if (!types.ok()) return FailUsage(types.status());
     Assembly assembly(pipeline, std::cout);
     std::vector<Need> needs;
     for (const OperationType* type : *types) {

@@ -62,4 +62,6 @@ int FailUsage(std::string_view message) {
   return kExitUsage;
 }
 
+int FailUsage(const absl::Status& status) { return FailUsage(std::string(status.message())); }
+
 }  // namespace startrail

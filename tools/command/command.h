@@ -86,5 +86,6 @@ struct RegisterCommandGroup {
 void Warn(std::string_view message);
 int Fail(const absl::Status& status);     // returns kExitFailed
 int FailUsage(std::string_view message);  // returns kExitUsage
+int FailUsage(const absl::Status& status);
 
 }  // namespace startrail

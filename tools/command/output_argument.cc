@@ -31,15 +31,13 @@ std::string UnusedName(const std::string& path) {
 }  // namespace
 
 int OutputArgument::Open(const std::vector<std::string>& inputs, bool binary) {
-  if (const absl::Status status = Resolve(); !status.ok())
-    return FailUsage(std::string(status.message()));
+  if (const absl::Status status = Resolve(); !status.ok()) return FailUsage(status);
   if (path_ == "-" && binary && isatty(STDOUT_FILENO) != 0) {
     return FailUsage("the output is binary, and stdout is a terminal");
   }
   const std::string path = UnusedName(path_);
-  if (const absl::Status status = CheckReplaceable(path, inputs); !status.ok()) {
-    return FailUsage(std::string(status.message()));
-  }
+  if (const absl::Status status = CheckReplaceable(path, inputs); !status.ok())
+    return FailUsage(status);
   absl::StatusOr<std::unique_ptr<OutputFile>> file = OutputFile::Create(path);
   if (!file.ok()) return Fail(file.status());
   file_ = *std::move(file);

@@ -21,8 +21,7 @@ namespace {
 using Tags = std::map<std::string, std::string>;
 
 absl::Status Failure(const char* action, const std::string& path, const absl::Status& cause) {
-  if (cause.ok()) return cause;
-  return {cause.code(), absl::StrCat("cannot ", action, " ", path, ": ", cause.message())};
+  return cause.ok() ? cause : Explained(absl::StrCat("cannot ", action, " ", path), cause);
 }
 
 absl::Status NoSuchRun(const std::string& path, int64_t id) {

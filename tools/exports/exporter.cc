@@ -126,9 +126,7 @@ class ExportCommand : public Command {
   }
 
   int Run() override {
-    if (const absl::Status status = export_.Resolve(); !status.ok()) {
-      return FailUsage(std::string(status.message()));
-    }
+    if (const absl::Status status = export_.Resolve(); !status.ok()) return FailUsage(status);
     if (const int code = export_.Open(trace_.name()); code != kExitOk) return code;
     if (export_.needs_rehearsal() && CanReadTwice()) {
       if (const absl::Status status = Rehearse(); !status.ok()) return FailToOpen(status);

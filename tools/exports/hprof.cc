@@ -24,7 +24,7 @@ class HprofExport : public Command {
 
   int Run() override {
     const absl::StatusOr<uint64_t> wanted = DumpList::ParseChoice(dump_);
-    if (!wanted.ok()) return FailUsage(std::string(wanted.status().message()));
+    if (!wanted.ok()) return FailUsage(wanted.status());
     const int code = output_.Open({trace_}, /*binary=*/true);
     if (code != kExitOk) return code;
     return source_.Finish(output_.Close(ExportHprof(*wanted, output_.file())));

@@ -100,8 +100,7 @@ std::string_view SqlStatement::Text(int column) const {
 void SqlDatabase::Close::operator()(sqlite3* database) const { sqlite3_close_v2(database); }
 
 absl::StatusOr<SqlDatabase> SqlDatabase::Open(const std::string& path, Mode mode) {
-  int flags = mode == kReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
-  if (mode == kCreate) flags |= SQLITE_OPEN_CREATE;
+  const int flags = SQLITE_OPEN_READWRITE | (mode == kCreate ? SQLITE_OPEN_CREATE : 0);
   const std::string name = path.starts_with('/') ? path : "./" + path;
   sqlite3* handle = nullptr;
   const int code = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);

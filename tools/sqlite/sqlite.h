@@ -69,7 +69,7 @@ class SqlStatement {
 // For one thread at a time. Closing it rolls back a transaction that is still open.
 class SqlDatabase {
  public:
-  enum Mode : uint8_t { kReadOnly, kReadWrite, kCreate };
+  enum Mode : uint8_t { kReadWrite, kCreate };
 
   // `path` is always a file's name, even if it looks like a URI or ":memory:". Statements wait up
   // to a minute for another process's lock.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <ostream>
+#include <string>
 #include <utility>
 
 #include "tools/analyzer/model/space.h"
@@ -13,6 +14,12 @@ namespace startrail {
 class CountsOperation : public Operation {
  public:
   enum class By : uint8_t { kInstruction, kMethod, kAllocation };
+
+  static By ByNamed(const std::string& name) {
+    return name == "method"       ? By::kMethod
+           : name == "allocation" ? By::kAllocation
+                                  : By::kInstruction;
+  }
 
   CountsOperation(By by, Space space, SpaceRule rule, std::ostream& out)
       : by_(by), space_(space), rule_(std::move(rule)), out_(out) {}

@@ -53,13 +53,9 @@ const RegisterOperation kCounts({
     .summary = "exact counts, as from startrail counts",
     .create =
         [](Assembly& assembly, const std::vector<OperationOption>& options) {
-          using By = CountsOperation::By;
-          const std::string& by = FindOption(options, "by").value;
+          const auto by = CountsOperation::ByNamed(FindOption(options, "by").value);
           const Pipeline& pipeline = assembly.pipeline();
-          return std::make_unique<CountsOperation>(by == "method"       ? By::kMethod
-                                                   : by == "allocation" ? By::kAllocation
-                                                                        : By::kInstruction,
-                                                   pipeline.space.value_or(Space::kWhole),
+          return std::make_unique<CountsOperation>(by, pipeline.space.value_or(Space::kWhole),
                                                    pipeline.rule, assembly.out());
         },
     .options = {{"by",
