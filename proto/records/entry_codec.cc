@@ -171,6 +171,12 @@ bool EntryDecoder::TakeValues(const RecordType& type, std::string_view& bytes,
   return true;
 }
 
+std::string PackList(std::span<const uint64_t> numbers) {
+  std::string bytes;
+  for (const uint64_t number : numbers) AppendVarint(bytes, number);
+  return bytes;
+}
+
 std::vector<uint64_t> UnpackList(std::string_view bytes) {
   std::vector<uint64_t> numbers;
   while (const std::optional<uint64_t> number = TakeVarint(bytes)) numbers.push_back(*number);

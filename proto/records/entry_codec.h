@@ -97,6 +97,7 @@ class EntryDecoder {
 };
 
 // The value of a list field, and back. Unpacking stops at a number that is cut short.
+std::string PackList(std::span<const uint64_t> numbers);
 std::vector<uint64_t> UnpackList(std::string_view bytes);
 
 }  // namespace startrail
