@@ -17,5 +17,6 @@ target_link_libraries(startrail PRIVATE
   startrail_metrics
   startrail_operations
   startrail_reports
+  startrail_seek
   startrail_viewer
   CLI11::CLI11)

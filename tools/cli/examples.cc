@@ -52,6 +52,7 @@ constexpr auto kExamples = std::to_array<Example>({
     {"script run.trail example:log_collections", "Run a shipped script over the heap's layouts"},
     {"spec metrics", "Print a preset in full"},
     {"spec --for 'polymorphism.*' > small.sj", "Write the smallest spec for some metrics"},
+    {"stack run.trail --at com.example.Parser.parse#1000", "Show who made the 1,000th call"},
 });
 // Those of the three commands that most people want come first.
 constexpr std::array<size_t, 3> kFirstSteps = {0, 2, 5};

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <iostream>
 
 #include "base/file_descriptor.h"
@@ -9,8 +10,11 @@
 #include "tools/cli/browser_launch.h"
 #include "tools/cli/script_arguments.h"
 #include "tools/command/command.h"
+#include "tools/command/filter_check.h"
 #include "tools/command/output_argument.h"
+#include "tools/command/part_arguments.h"
 #include "tools/command/progress.h"
+#include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 #include "tools/heap/hprof_reader.h"
 #include "tools/heap_viewer/heap_service.h"
@@ -28,6 +32,8 @@ class ViewerCommand : public Command {
   void DeclareSources(Arguments& arguments, const char* name, const char* help) {
     arguments.Add(name, paths_, help);
     arguments.Add("--only", only_, "Read just the given parts of split traces");
+    spaces_.DeclareRule(arguments);
+    DeclarePart(arguments, part_);
     arguments.Add("--layout", layout_path_,
                   "A layout that the page saved, in place of the overview");
     arguments.Add("--reread", limits_.reread_steps,
@@ -46,7 +52,7 @@ class ViewerCommand : public Command {
         continue;
       }
       absl::StatusOr<std::unique_ptr<viewer::Source>> source =
-          viewer::Source::Open(path, options, limits);
+          viewer::Source::Open(path, options, limits, part_, spaces_.rule());
       if (!source.ok()) return source.status();
       has_database_ |= (*source)->database.has_value();
       if ((*source)->index != nullptr) traces_.push_back(path);
@@ -62,7 +68,9 @@ class ViewerCommand : public Command {
     size_t trace = 0;
     workspace_->Load([&](TraceReader& reader, Operation& operation) {
       const auto replay = [&](TraceReader& from) {
-        code = std::max(code, ReplayAndWarn(from, operation));
+        FilterCheck check(std::nullopt, spaces_.rule());
+        const std::array<Operation*, 2> operations = {&operation, &check};
+        code = std::max(code, check.Report(ReplayAndWarn(from, operations, {.part = part_})));
       };
       if (heap == nullptr) return replay(reader);
       heap->ReadTrace(traces_.at(trace++), reader, replay);
@@ -101,6 +109,8 @@ class ViewerCommand : public Command {
   std::vector<std::string> traces_;  // these two are among the paths
   std::vector<std::string> hprof_files_;
   viewer::IndexLimits limits_;
+  SpaceArguments spaces_;
+  RunPart part_;
   bool only_ = false;
   bool has_database_ = false;
   std::string layout_path_;

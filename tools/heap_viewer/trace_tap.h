@@ -26,6 +26,10 @@ class TraceTap : public TraceReader {
 
   const TraceHeader& header() const override { return reader_.header(); }
   const ReadSummary& summary() const override { return reader_.summary(); }
+  absl::StatusOr<std::unique_ptr<TraceReader>> ReadFrom(
+      const ReadPosition& position) const override {
+    return reader_.ReadFrom(position);
+  }
   const TraceItem* Next() override;
 
   // Reads what is left.

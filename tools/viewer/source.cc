@@ -41,7 +41,8 @@ std::string CellJson(const SqlValue& cell) {
 
 absl::StatusOr<std::unique_ptr<Source>> Source::Open(const std::string& path,
                                                      const ReadOptions& options,
-                                                     const IndexLimits& limits) {
+                                                     const IndexLimits& limits, const RunPart& part,
+                                                     const SpaceRule& spaces) {
   auto source = std::make_unique<Source>();
   source->name = path;
   const std::string start = FirstBytes(path);
@@ -70,7 +71,7 @@ absl::StatusOr<std::unique_ptr<Source>> Source::Open(const std::string& path,
   };
   absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceReader::Open(path, watched);
   if (!reader.ok()) return reader.status();
-  source->index = std::make_unique<TraceIndex>(*std::move(reader), limits);
+  source->index = std::make_unique<TraceIndex>(*std::move(reader), limits, part, spaces);
   return source;
 }
 

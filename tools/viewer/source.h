@@ -20,7 +20,8 @@ struct Source {
   // Tells the kind from the first bytes. A trace is only opened here; `index->Build` reads it.
   static absl::StatusOr<std::unique_ptr<Source>> Open(const std::string& path,
                                                       const ReadOptions& options,
-                                                      const IndexLimits& limits);
+                                                      const IndexLimits& limits,
+                                                      const RunPart& part, const SpaceRule& spaces);
   // Runs SQL that only reads, and gives its first rows as JSON.
   absl::StatusOr<std::string> AskDatabase(const std::string& sql);
 

@@ -15,7 +15,7 @@ namespace startrail {
 // before it divided by `divisor`. So their number grows only slowly with a long trace.
 struct SectionSize {
   uint64_t least_steps = uint64_t{1} << 21;
-  uint64_t divisor = 1024;
+  uint64_t divisor = 2048;
 };
 
 class SectionCutter {

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "tools/analyzer/model/space_matches.h"
 #include "tools/analyzer/replay.h"
 #include "tools/viewer/index/trace_index.h"
 
@@ -82,6 +83,13 @@ class TraceIndex::Finisher : public MetricsOperation {
     }
     for (const std::string& pattern : coverage.unmatched)
       notices.push_back("In this run, " + pattern);
+    if (!index_.part_.whole()) {
+      notices.emplace_back("This covers only the part of the run that --thread and --under chose.");
+    }
+    for (const absl::Status& status :
+         {coverage.part, CheckSpace(trace.program, Space::kWhole, index_.spaces_)}) {
+      if (!status.ok()) notices.emplace_back(status.message());
+    }
     if (trace.summary.partial) {
       notices.push_back(absl::StrCat("This covers only parts ", trace.summary.first_part, " to ",
                                      trace.summary.last_part, " of the run."));

@@ -48,8 +48,11 @@ bool SegmentCounts::Repeat(const Stretch& stretch, const std::vector<Frame>& sta
     }
     return differences == 0;
   };
-  Case*& latest = latest_.Of(stretch);
-  if (!suits(latest)) {
+  // Code repeats itself, so the case that was prefetched for this turn is mostly the right one.
+  const Case* const earlier = recent_[runs_ % recent_.size()];
+  const bool foreseen = earlier != nullptr && suits(earlier->later);
+  Case* known = foreseen ? earlier->later : latest_.Of(stretch);
+  if (!foreseen && !suits(known)) {
     uint64_t hash = Mix(Mix(0, segment), thread_index);
     for (size_t i = 0; i < reach; ++i) hash = Mix(hash, uint64_t{frames[i].last} << 32 | keys[i]);
     Sightings& sightings = sightings_[hash];
@@ -65,9 +68,9 @@ bool SegmentCounts::Repeat(const Stretch& stretch, const std::vector<Frame>& sta
       for (size_t i = 0; i < reach; ++i) before_.push_back({frames[i].last, keys[i]});
       return false;
     }
-    latest = sightings.noted;
+    known = latest_.Of(stretch) = sightings.noted;
   }
-  Run(*latest, contexts);
+  Run(*known, contexts);
   return true;
 }
 

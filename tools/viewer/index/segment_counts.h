@@ -83,7 +83,7 @@ class SegmentCounts {
     uint64_t segment = 0;  // its generation and its id
     uint64_t runs = 0;
     uint64_t bytes = 0;
-    const Case* later = nullptr;  // ran soon after it the last time, and so is worth prefetching
+    Case* later = nullptr;  // ran soon after it the last time, and so is worth prefetching
     uint32_t bytecodes = 0;
     ThreadIndex thread_index = 0;
     uint32_t varied_targets = 0;  // when the visits that vary were last moved to the front
