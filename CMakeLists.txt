@@ -18,10 +18,10 @@ add_compile_options(-Wall -Wextra)
 add_link_options(-Wl,--as-needed)
 add_compile_definitions(STARTRAIL_VERSION="${PROJECT_VERSION}")
 
-# Most of a small file's compile time goes to its headers, so a folder's files are compiled in
-# batches. CMake leaves out those that have options of their own.
-option(CMAKE_UNITY_BUILD "Compile the files of a folder in batches" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+# Most of a small file's compile time goes to its headers, so a target's files are compiled as
+# one batch. CMake leaves out those that have options of their own.
+option(CMAKE_UNITY_BUILD "Compile the files of a target as one batch" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # GCC takes a file that a batch includes for a header.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # A batch names its files by absolute paths, which __FILE__ would bring into the code.
@@ -42,6 +42,7 @@ file(GLOB dependencies CONFIGURE_DEPENDS third_party/*.cmake)
 foreach(dependency IN LISTS dependencies)
   include(${dependency})
 endforeach()
+include(cmake/precompiled_headers.cmake)
 
 add_subdirectory(base)
 add_subdirectory(proto)
@@ -50,6 +51,7 @@ add_subdirectory(spec)
 add_subdirectory(agent)
 add_subdirectory(tools)
 startrail_check_layers()
+startrail_use_product_headers()
 include(cmake/install.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)

@@ -1,10 +1,15 @@
 # Builds under sanitizers, which need Clang. Their target `sanitized` runs what suits each.
 set(STARTRAIL_SANITIZE "" CACHE STRING "address (with undefined behaviour, and fuzzers) or thread")
 if(STARTRAIL_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS")
+  # Release is for fuzzing and for the agent in a JVM. Debug is for unit tests, which take far longer
+  # to optimise than to run.
+  set(CMAKE_CXX_FLAGS_RELEASE -O1)
+  set(CMAKE_CXX_FLAGS_DEBUG -O0)
+  add_compile_options(-gline-tables-only -D_GLIBCXX_ASSERTIONS)
   set(sanitizers -fsanitize=${STARTRAIL_SANITIZE})
   if(STARTRAIL_SANITIZE STREQUAL address)
-    list(APPEND sanitizers -fsanitize=undefined,fuzzer-no-link -fno-sanitize-recover=all)
+    list(APPEND sanitizers -fsanitize=undefined -fno-sanitize-recover=all
+      $<$<CONFIG:Release>:-fsanitize=fuzzer-no-link>)
   endif()
   add_compile_options(${sanitizers})
   add_link_options(${sanitizers})

@@ -20,13 +20,16 @@ function(startrail_library name)
   target_link_libraries(${name} PUBLIC ${given_UNPARSED_ARGUMENTS})
 endfunction()
 
-# Tests spend their time in the code under test, and compile several times faster at -O0. A
-# precompiled header serves only targets with its own options, hence -fPIC for programs too.
-set(STARTRAIL_TEST_OPTIONS -O0 -fPIC)
+# startrail_optimise_lightly(TARGET): for code that spends its time in other targets or in libraries.
+# It compiles in three quarters of the time.
+function(startrail_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
 
-# startrail_test_code(TARGET): compiles the target with the precompiled GoogleTest.
+# startrail_test_code(TARGET): compiles the target with the precompiled GoogleTest. Tests spend their
+# time in the code under test, and compile several times faster at -O0.
 function(startrail_test_code target)
-  target_compile_options(${target} PRIVATE ${STARTRAIL_TEST_OPTIONS})
+  target_compile_options(${target} PRIVATE -O0)
   target_precompile_headers(${target} REUSE_FROM test_headers)
 endfunction()
 

@@ -35,14 +35,12 @@ if(TESTED_JDKS STREQUAL JDK_HOME)
 endif()
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/tested_jdks.txt "testing on JDK ${summary}\n")
 
-# Only libraries' headers are precompiled, so that no edit of ours compiles every test again.
-file(CONFIGURE OUTPUT test_headers.cc CONTENT "")
-add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/test_headers.cc)
-target_link_libraries(test_headers PRIVATE GTest::gmock absl::statusor)
-target_compile_options(test_headers PRIVATE ${STARTRAIL_TEST_OPTIONS}
-  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-target_precompile_headers(test_headers PRIVATE <gmock/gmock.h> <gtest/gtest.h>
-  <absl/container/flat_hash_map.h> <absl/status/statusor.h> <absl/strings/str_cat.h>
-  <absl/strings/str_join.h> <absl/strings/str_split.h> <filesystem> <fstream> <random> <thread>)
+# CTest starts the costliest tests first, so that no core is idle at the end. A first run knows no
+# costs but this one, of the tests that are whole suites.
+set(STARTRAIL_LONG_TEST_COST 100)
+
+startrail_precompile(test_headers <gmock/gmock.h> <gtest/gtest.h> <random>)
+target_link_libraries(test_headers PRIVATE GTest::gmock)
+target_compile_options(test_headers PRIVATE -O0)
 
 startrail_subdirectories()

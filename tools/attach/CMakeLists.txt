@@ -1,1 +1,2 @@
 startrail_library(startrail_attach startrail_control)
+startrail_optimise_lightly(startrail_attach)

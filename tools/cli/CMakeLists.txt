@@ -2,6 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(startrail ${sources})
 startrail_layer(startrail)
+startrail_optimise_lightly(startrail)
 set_target_properties(startrail PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
 file(RELATIVE_PATH agent_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,1 +1,2 @@
 startrail_library(startrail_command startrail_heap startrail_operations)
+startrail_optimise_lightly(startrail_command)

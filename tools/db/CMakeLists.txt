@@ -1,2 +1,3 @@
 startrail_library(startrail_db startrail_sqlite startrail_operations)
 target_link_libraries(startrail_db PRIVATE pugixml)
+startrail_optimise_lightly(startrail_db)

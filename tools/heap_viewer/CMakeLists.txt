@@ -10,3 +10,4 @@ startrail_library(startrail_heap_viewer
   startrail_script_host startrail_heap startrail_view_queries absl::time)
 # They only pass messages on, and their JSON library is slow to optimise.
 set_source_files_properties(heap_service.cc script_runner.cc PROPERTIES COMPILE_OPTIONS -O0)
+startrail_optimise_lightly(startrail_heap_viewer)

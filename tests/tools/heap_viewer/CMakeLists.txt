@@ -9,6 +9,6 @@ foreach(test IN ITEMS HeapPageInBrowser:run.mjs HeapScriptCommand:command.mjs)
   string(REPLACE : ";" test ${test})
   list(POP_FRONT test name file)
   add_test(NAME ${name} COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 COST ${STARTRAIL_LONG_TEST_COST}
     ENVIRONMENT STARTRAIL_BUILD=${PROJECT_BINARY_DIR})
 endforeach()

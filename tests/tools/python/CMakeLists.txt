@@ -9,5 +9,5 @@ add_dependencies(python_test_inputs python_package python_programs programs prog
 # One process, so that all tests share a few traces. The JDK makes no difference to them.
 add_test(NAME Python WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMAND ${PROJECT_BINARY_DIR}/startrail-python -m pytest -q -p no:cacheprovider)
-set_tests_properties(Python PROPERTIES TIMEOUT 600 ENVIRONMENT
+set_tests_properties(Python PROPERTIES TIMEOUT 600 COST ${STARTRAIL_LONG_TEST_COST} ENVIRONMENT
   "STARTRAIL_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1;PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")

@@ -14,6 +14,6 @@ foreach(home IN LISTS TESTED_JDKS)
   endif()
 endforeach()
 add_test(NAME ViewerInBrowser COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/run.mjs)
-set_tests_properties(ViewerInBrowser PROPERTIES TIMEOUT 600
+set_tests_properties(ViewerInBrowser PROPERTIES TIMEOUT 600 COST ${STARTRAIL_LONG_TEST_COST}
   ENVIRONMENT
   "STARTRAIL_BUILD=${PROJECT_BINARY_DIR};STARTRAIL_NEWEST_JDK=${newest_jdk};STARTRAIL_NEWEST_RELEASE=${newest_release}")
