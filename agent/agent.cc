@@ -7,8 +7,7 @@
 #include "agent/attach/attachment.h"
 #include "agent/core/session.h"
 #include "agent/engines.h"
-#include "agent/events/abrupt_exits.h"
-#include "agent/events/jvmti_events.h"
+#include "agent/events/event_sources.h"
 #include "agent/heap/heap_dumps.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/sinks/message.h"
@@ -31,8 +30,8 @@ absl::Status Load(JavaVM* vm, const char* option_text) {
 
   AddEngine(session);
   AddJvmtiEvents(session);
-  session.Add<HeapDumps>();
-  session.Add<AbruptExits>();
+  AddHeapDumps(session);
+  AddAbruptExits(session);
   return session.Start();
 }
 

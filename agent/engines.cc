@@ -3,9 +3,8 @@
 #include <memory>
 
 #include "agent/core/engine_needs.h"
-#include "agent/events/sampled_allocations.h"
-#include "agent/limits/larger_stacks.h"
-#include "agent/limits/memory_limits.h"
+#include "agent/events/event_sources.h"
+#include "agent/limits/raised_limits.h"
 #include "agent/loading/class_hook.h"
 #include "agent/loading/hook_order.h"
 #include "agent/runtime/probe_engine.h"
@@ -21,17 +20,17 @@ void AddEngine(Session& session) {
   if (!NeedsEngine(session.spec())) {
     session.Add<ClassHook>(*wrappers, nullptr);
   } else if (session.options().engine == Engine::kStep) {
-    session.Add<HookOrder>(session.Add<ClassHook>(*wrappers, &session.Add<StepEngine>().tables()));
+    session.Add<HookOrder>(session.Add<ClassHook>(*wrappers, &AddStepEngine(session)));
   } else {
     auto& engine = session.Add<ProbeEngine>();
     auto& runtime = session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>());
     session.Add<ProbesAmongAgents>(session.Add<ClassHook>(*wrappers, &engine), engine, runtime);
   }
-  if (NeedsEngine(session.spec())) session.Add<LargerStacks>(*wrappers);
+  if (NeedsEngine(session.spec())) AddLargerStacks(session, *wrappers);
   if (NeedsClassFiles(session.spec()))
     RaiseMemoryLimits(session,
                       NeedsEngine(session.spec()) && session.options().engine != Engine::kStep);
-  session.Add<SampledAllocations>();
+  AddSampledAllocations(session);
   session.Add(std::move(wrappers));
 }
 

@@ -9,12 +9,10 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "agent/attach/late_allocations.h"
-#include "agent/attach/late_spec.h"
+#include "agent/attach/late_session.h"
 #include "agent/core/agent_thread.h"
 #include "agent/core/session.h"
-#include "agent/events/abrupt_exits.h"
-#include "agent/events/jvmti_events.h"
+#include "agent/events/event_sources.h"
 #include "agent/heap/heap_dumps.h"
 #include "agent/jvm/jvmti.h"
 #include "proto/control/attach_channel.h"
@@ -50,7 +48,7 @@ class Attachment {
   absl::Status Handle(Jni jni, AttachMessage& request) {
     if (request.kind == AttachMessageKind::kStop) return Stop(jni);
     if (request.kind == AttachMessageKind::kDump && session_ != nullptr) {
-      return dumps_->Dump("attach");
+      return dump_heap_("attach");
     }
     if (request.kind == AttachMessageKind::kStart && session_ == nullptr) {
       return Start(jni, request.text, std::move(request.descriptor));
@@ -77,12 +75,12 @@ class Attachment {
       session_->Untraced(ClassId::kNone, MethodId::kNone, "attached", "cannot get " + list);
     }
     if (session_->spec().Wants(RecordId::kObjectAlloc)) {
-      Note(std::string(LateAllocations::kBlindSpots));
+      Note(std::string(kUnseenAllocations));
     }
     AddJvmtiEvents(*session_).on_note = [this](const std::string& text) { Note(text); };
-    session_->Add<LateAllocations>();
-    dumps_ = &session_->Add<HeapDumps>();
-    session_->Add<AbruptExits>();
+    AddLateAllocations(*session_);
+    dump_heap_ = AddHeapDumps(*session_);
+    AddAbruptExits(*session_);
     absl::Status status = session_->StartLate(jni);
     if (!status.ok()) Stop(jni).IgnoreError();
     if (status.ok() && !to_descriptor) Note("the trace goes to " + session_->recorder().name());
@@ -101,7 +99,7 @@ class Attachment {
   JavaVM* vm_;
   AttachChannel channel_;
   Session* session_ = nullptr;
-  HeapDumps* dumps_ = nullptr;
+  DumpHeap dump_heap_;
 };
 
 // A thread needs the environment that started it for as long as it runs, so all attaches share one.

@@ -1,45 +1,59 @@
-#include "agent/attach/late_allocations.h"
+// Records allocations without probes, by having the JVM sample every one.
+#include <string_view>
 
+#include "agent/attach/late_session.h"
 #include "agent/core/added_fields.h"
 #include "agent/core/session.h"
 #include "agent/jvm/jvmti.h"
 
 namespace startrail {
+namespace {
 
-absl::Status LateAllocations::Start() {
-  const Spec& spec = session().spec();
-  with_ids_ = spec.Has(RecordId::kObjectAlloc, "obj_id") || spec.Wants(RecordId::kObjectFree);
-  if (!with_ids_ && !spec.Wants(RecordId::kObjectAlloc)) return absl::OkStatus();
-  jvmtiCapabilities capabilities{};
-  capabilities.can_generate_sampled_object_alloc_events = 1;
-  jvmtiEventCallbacks callbacks{};
-  callbacks.SampledObjectAlloc = Callback<&LateAllocations::OnAllocation>;
-  // The JVM grants this to one agent at a time.
-  if (!Listen(capabilities, callbacks).ok()) {
-    return absl::FailedPreconditionError(
-        "another agent is already sampling this JVM's allocations");
+class LateAllocations : public EventSource {
+ public:
+  using EventSource::EventSource;
+
+  absl::Status Start() override {
+    const Spec& spec = session().spec();
+    with_ids_ = spec.Has(RecordId::kObjectAlloc, "obj_id") || spec.Wants(RecordId::kObjectFree);
+    if (!with_ids_ && !spec.Wants(RecordId::kObjectAlloc)) return absl::OkStatus();
+    jvmtiCapabilities capabilities{};
+    capabilities.can_generate_sampled_object_alloc_events = 1;
+    jvmtiEventCallbacks callbacks{};
+    callbacks.SampledObjectAlloc = Callback<&LateAllocations::OnAllocation>;
+    // The JVM grants this to one agent at a time.
+    if (!Listen(capabilities, callbacks).ok()) {
+      return absl::FailedPreconditionError(
+          "another agent is already sampling this JVM's allocations");
+    }
+    session().Untraced(ClassId::kNone, MethodId::kNone, "attached", kUnseenAllocations);
+    return jvmti().SetSamplingInterval(0);
   }
-  session().Untraced(ClassId::kNone, MethodId::kNone, "attached", kBlindSpots);
-  return jvmti().SetSamplingInterval(0);
-}
 
-void LateAllocations::OnDetach(Jni /*jni*/) {
-  constexpr jint kDefaultInterval = 512 << 10;
-  if (jvmti()) jvmti().SetSamplingInterval(kDefaultInterval).IgnoreError();
-}
+  void OnDetach(Jni /*jni*/) override {
+    constexpr jint kDefaultInterval = 512 << 10;
+    if (jvmti()) jvmti().SetSamplingInterval(kDefaultInterval).IgnoreError();
+  }
 
-void LateAllocations::OnAllocation(Jni jni, jthread /*thread*/, jobject object, jclass type,
-                                   jlong size) {
-  ThreadState& thread = session().threads().Current();
-  const MountedScope mounted(session().threads(), thread);
-  if (!thread.recording()) return;
-  session().watched_objects().CatchUp(jni);
-  const Site site = session().sites().At(jni, 0);
-  const bool is_array = (jvmti().ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_ARRAY) != 0;
-  const ObjectId id = with_ids_ ? session().object_ids().Adopt(jni, object) : ObjectId::kNone;
-  thread.log->Emit(RecordId::kObjectAlloc,
-                   {id, session().classes().IdOf(jni, type), size - AddedBytes(jni, type), is_array,
-                    site.method, site.position.offset});
-}
+ private:
+  void OnAllocation(Jni jni, jthread /*thread*/, jobject object, jclass type, jlong size) {
+    ThreadState& thread = session().threads().Current();
+    const MountedScope mounted(session().threads(), thread);
+    if (!thread.recording()) return;
+    session().watched_objects().CatchUp(jni);
+    const Site site = session().sites().At(jni, 0);
+    const bool is_array = (jvmti().ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_ARRAY) != 0;
+    const ObjectId id = with_ids_ ? session().object_ids().Adopt(jni, object) : ObjectId::kNone;
+    thread.log->Emit(RecordId::kObjectAlloc,
+                     {id, session().classes().IdOf(jni, type), size - AddedBytes(jni, type),
+                      is_array, site.method, site.position.offset});
+  }
+
+  bool with_ids_ = false;
+};
+
+}  // namespace
+
+void AddLateAllocations(Session& session) { session.Add<LateAllocations>(); }
 
 }  // namespace startrail

@@ -1,8 +1,8 @@
-#include "agent/attach/late_spec.h"
-
+// Cuts a spec down to what an agent can record in a JVM that is already running.
 #include <algorithm>
 #include <array>
 
+#include "agent/attach/late_session.h"
 #include "agent/core/engine_needs.h"
 
 namespace startrail {

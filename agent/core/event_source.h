@@ -1,6 +1,6 @@
 // One family of events.
 //
-//   absl::Status GcEvents::Start() {
+//   absl::Status Start() override {
 //     jvmtiEventCallbacks callbacks{};
 //     callbacks.GarbageCollectionStart = Callback<&GcEvents::OnStart>;
 //     return Listen({.can_generate_garbage_collection_events = 1}, callbacks);

@@ -1,5 +1,5 @@
-#include "agent/events/abrupt_exits.h"
-
+// Ends the trace whole where the process exits without VMDeath: on a full heap, under
+// -XX:+ExitOnOutOfMemoryError, and when native code calls exit.
 #include <unistd.h>
 
 #include <cstdlib>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "agent/core/session.h"
+#include "agent/events/event_sources.h"
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/jvm/invocation.h"
 
@@ -52,56 +53,64 @@ void ForEachSession(Action action) {
   _exit(kOutOfMemoryExitCode);
 }
 
+class AbruptExits : public EventSource {
+ public:
+  using EventSource::EventSource;
+
+  absl::Status Start() override {
+    static std::once_flag once;
+    std::call_once(once, [&] {
+      AfterFailedDestroy(session().vm(),
+                         [] { ForEachSession([](Session& open) { open.End(Jni()); }); });
+      std::atexit([] { ForEachSession([](Session& open) { open.FinishTrace(); }); });
+    });
+    std::unique_lock lock(Open().mutex);
+    Open().all.push_back(&session());
+    if (!Open().exits_for_jvm && VmFlags(session().structs()).GetBool(kExitFlag) != true)
+      return absl::OkStatus();
+    lock.unlock();
+    jvmtiCapabilities capabilities{};
+    capabilities.can_generate_resource_exhaustion_heap_events = 1;
+    jvmtiEventCallbacks callbacks{};
+    callbacks.ResourceExhausted = Callback<&AbruptExits::OnExhausted>;
+    return Listen(capabilities, callbacks);
+  }
+
+  // The JVM would exit just before it sends the event, so the agent exits in its place.
+  void OnVmInit(Jni jni) override {
+    if (!jvmti() || !session().QuietExhaustionLog(jni)) return;
+    session().recorder().Emit(RecordId::kFlagChanged,
+                              {kExitFlag, "false; the agent exits instead"});
+    const std::lock_guard lock(Open().mutex);
+    Open().exits_for_jvm = true;
+    VmFlags(session().structs()).OverrideBool(kExitFlag, false);
+  }
+
+  void OnDetach(Jni /*jni*/) override {
+    const std::lock_guard lock(Open().mutex);
+    std::erase(Open().all, &session());
+    if (Open().all.empty() && std::exchange(Open().exits_for_jvm, false)) {
+      VmFlags(session().structs()).OverrideBool(kExitFlag, true);
+    }
+  }
+
+ private:
+  void OnExhausted(Jni jni, jint flags, const void* /*reserved*/, const char* description) {
+    // The flag is not about threads that cannot start, nor about what the agent itself asks for.
+    if ((flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR) == 0 ||
+        (flags & JVMTI_RESOURCE_EXHAUSTED_THREADS) != 0 || session().threads().Current().muted > 0)
+      return;
+    if (const std::lock_guard lock(Open().mutex); !Open().exits_for_jvm) return;
+    // Other threads that run out wait here for the end.
+    static auto* const exiting = new std::mutex;
+    exiting->lock();
+    ForEachSession([&](Session& open) { open.End(jni); });
+    Terminate(VmFlags(session().structs()), description == nullptr ? "" : description);
+  }
+};
+
 }  // namespace
 
-absl::Status AbruptExits::Start() {
-  static std::once_flag once;
-  std::call_once(once, [&] {
-    AfterFailedDestroy(session().vm(),
-                       [] { ForEachSession([](Session& open) { open.End(Jni()); }); });
-    std::atexit([] { ForEachSession([](Session& open) { open.FinishTrace(); }); });
-  });
-  std::unique_lock lock(Open().mutex);
-  Open().all.push_back(&session());
-  if (!Open().exits_for_jvm && VmFlags(session().structs()).GetBool(kExitFlag) != true)
-    return absl::OkStatus();
-  lock.unlock();
-  jvmtiCapabilities capabilities{};
-  capabilities.can_generate_resource_exhaustion_heap_events = 1;
-  jvmtiEventCallbacks callbacks{};
-  callbacks.ResourceExhausted = Callback<&AbruptExits::OnExhausted>;
-  return Listen(capabilities, callbacks);
-}
-
-// The JVM would exit just before it sends the event, so the agent exits in its place.
-void AbruptExits::OnVmInit(Jni jni) {
-  if (!jvmti() || !session().QuietExhaustionLog(jni)) return;
-  session().recorder().Emit(RecordId::kFlagChanged, {kExitFlag, "false; the agent exits instead"});
-  const std::lock_guard lock(Open().mutex);
-  Open().exits_for_jvm = true;
-  VmFlags(session().structs()).OverrideBool(kExitFlag, false);
-}
-
-void AbruptExits::OnDetach(Jni /*jni*/) {
-  const std::lock_guard lock(Open().mutex);
-  std::erase(Open().all, &session());
-  if (Open().all.empty() && std::exchange(Open().exits_for_jvm, false)) {
-    VmFlags(session().structs()).OverrideBool(kExitFlag, true);
-  }
-}
-
-void AbruptExits::OnExhausted(Jni jni, jint flags, const void* /*reserved*/,
-                              const char* description) {
-  // The flag is not about threads that cannot start, nor about what the agent itself asks for.
-  if ((flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR) == 0 ||
-      (flags & JVMTI_RESOURCE_EXHAUSTED_THREADS) != 0 || session().threads().Current().muted > 0)
-    return;
-  if (const std::lock_guard lock(Open().mutex); !Open().exits_for_jvm) return;
-  // Other threads that run out wait here for the end.
-  static auto* const exiting = new std::mutex;
-  exiting->lock();
-  ForEachSession([&](Session& open) { open.End(jni); });
-  Terminate(VmFlags(session().structs()), description == nullptr ? "" : description);
-}
+void AddAbruptExits(Session& session) { session.Add<AbruptExits>(); }
 
 }  // namespace startrail

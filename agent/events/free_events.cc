@@ -1,22 +1,33 @@
-#include "agent/events/free_events.h"
-
+// Records the death of objects whose allocation was seen.
 #include "agent/core/session.h"
+#include "agent/events/event_sources.h"
 
 namespace startrail {
+namespace {
 
-absl::Status FreeEvents::Start() {
-  if (!session().spec().Wants(RecordId::kObjectFree)) return absl::OkStatus();
-  jvmtiCapabilities capabilities{};
-  capabilities.can_generate_garbage_collection_events = 1;
-  jvmtiEventCallbacks callbacks{};
-  callbacks.GarbageCollectionFinish = Callback<&FreeEvents::OnGcFinish>;
-  return Listen(capabilities, callbacks);
-}
+class FreeEvents : public EventSource {
+ public:
+  using EventSource::EventSource;
 
-void FreeEvents::OnVmDeath(Jni jni) { session().watched_objects().Sweep(jni); }
+  absl::Status Start() override {
+    if (!session().spec().Wants(RecordId::kObjectFree)) return absl::OkStatus();
+    jvmtiCapabilities capabilities{};
+    capabilities.can_generate_garbage_collection_events = 1;
+    jvmtiEventCallbacks callbacks{};
+    callbacks.GarbageCollectionFinish = Callback<&FreeEvents::OnGcFinish>;
+    return Listen(capabilities, callbacks);
+  }
 
-void FreeEvents::OnDetach(Jni jni) { session().watched_objects().Release(jni); }
+  void OnVmDeath(Jni jni) override { session().watched_objects().Sweep(jni); }
 
-void FreeEvents::OnGcFinish() { session().watched_objects().OnPauseEnd(); }
+  void OnDetach(Jni jni) override { session().watched_objects().Release(jni); }
+
+ private:
+  void OnGcFinish() { session().watched_objects().OnPauseEnd(); }
+};
+
+}  // namespace
+
+void AddFreeEvents(Session& session) { session.Add<FreeEvents>(); }
 
 }  // namespace startrail

@@ -1,5 +1,7 @@
-#include "agent/limits/larger_stacks.h"
-
+// Gives every thread a larger stack than it asks for, as traced frames are larger.
+//
+// A thread that Java starts gets it from the JVM. The main thread and native threads that attach
+// have their stacks already, so their calls into Java run on a second one.
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -14,6 +16,8 @@
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/jvm/invocation.h"
 #include "agent/jvm/java_calls.h"
+#include "agent/limits/raised_limits.h"
+#include "agent/loading/native_wrappers.h"
 
 namespace startrail {
 namespace {
@@ -123,33 +127,47 @@ void UseSecondStack(Jni jni) {
   InterceptJavaCalls(jni);
 }
 
+class LargerStacks : public EventSource {
+ public:
+  LargerStacks(Session& session, NativeWrappers& wrappers)
+      : EventSource(session), wrappers_(wrappers) {}
+
+  absl::Status Start() override {
+    java_version = session().java_version();
+    if (session().spec().Wants(RecordId::kFieldAccess) ||
+        session().spec().Wants(RecordId::kArrayAccess))
+      wanted_factor = kFactorWithAccesses;
+    const size_t kilobytes = VmFlags(session().structs()).GetSize("ThreadStackSize").value_or(0);
+    if (kilobytes != 0) default_size = kilobytes * kKilobyte;
+    wrappers_.Wrap("Ljava/lang/Thread;", "start0", "()V", &StartThread, &start_thread);
+    session().recorder().Emit(
+        RecordId::kFlagChanged,
+        {"ThreadStackSize", std::to_string(LargerSize(default_size) / kKilobyte)});
+    return absl::OkStatus();
+  }
+
+  void OnVmInit(Jni jni) override {
+    std::optional<StackSwitch> found =
+        StackSwitch::Find(session().structs(), session().jvmti(), jni);
+    const auto run = [](Jni own, absl::FunctionRef<void()> call) { second_stack.Run(own, call); };
+    if (!found || !PrepareJavaCalls(jni, run)) {
+      return session().recorder().Emit(
+          RecordId::kFlagChanged,
+          {"ThreadStackSize of main", "unchanged: this JVM or processor is not known"});
+    }
+    stack_switch = new StackSwitch(*std::move(found));
+    UseSecondStack(jni);
+    AfterAttach(session().vm(), UseSecondStack);
+  }
+
+ private:
+  NativeWrappers& wrappers_;
+};
+
 }  // namespace
 
-absl::Status LargerStacks::Start() {
-  java_version = session().java_version();
-  if (session().spec().Wants(RecordId::kFieldAccess) ||
-      session().spec().Wants(RecordId::kArrayAccess))
-    wanted_factor = kFactorWithAccesses;
-  const size_t kilobytes = VmFlags(session().structs()).GetSize("ThreadStackSize").value_or(0);
-  if (kilobytes != 0) default_size = kilobytes * kKilobyte;
-  wrappers_.Wrap("Ljava/lang/Thread;", "start0", "()V", &StartThread, &start_thread);
-  session().recorder().Emit(
-      RecordId::kFlagChanged,
-      {"ThreadStackSize", std::to_string(LargerSize(default_size) / kKilobyte)});
-  return absl::OkStatus();
-}
-
-void LargerStacks::OnVmInit(Jni jni) {
-  std::optional<StackSwitch> found = StackSwitch::Find(session().structs(), session().jvmti(), jni);
-  const auto run = [](Jni own, absl::FunctionRef<void()> call) { second_stack.Run(own, call); };
-  if (!found || !PrepareJavaCalls(jni, run)) {
-    return session().recorder().Emit(
-        RecordId::kFlagChanged,
-        {"ThreadStackSize of main", "unchanged: this JVM or processor is not known"});
-  }
-  stack_switch = new StackSwitch(*std::move(found));
-  UseSecondStack(jni);
-  AfterAttach(session().vm(), UseSecondStack);
+void AddLargerStacks(Session& session, NativeWrappers& wrappers) {
+  session.Add<LargerStacks>(wrappers);
 }
 
 }  // namespace startrail

@@ -1,5 +1,4 @@
-#include "agent/limits/memory_limits.h"
-
+// Raises the JVM's limits on metaspace and compiled code, of which probes take their share.
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include <string>
 
 #include "agent/hotspot/vm/vm_flags.h"
+#include "agent/limits/raised_limits.h"
 
 namespace startrail {
 namespace {
