@@ -39,8 +39,6 @@ class ClassEvents : public EventSource {
   }
 
  private:
-  void OnLoad(Jni jni, jthread /*thread*/, jclass type) { Announce(jni, type); }
-
   void OnPrepare(Jni /*jni*/, jthread /*thread*/, jclass type) {
     // Listing them makes the ids. It fails for a class that has not been prepared, which cannot
     // run.
@@ -58,12 +56,12 @@ class ClassEvents : public EventSource {
     const std::vector<jclass> loaded = OrEmpty(jvmti().LoadedClasses());
     jni.AnnounceLocals(loaded.size());
     for (jclass type : loaded) {
-      Announce(jni, type);
+      OnLoad(jni, nullptr, type);
       OnPrepare(jni, nullptr, type);
     }
   }
 
-  void Announce(Jni jni, jclass type) {
+  void OnLoad(Jni jni, jthread /*thread*/, jclass type) {
     if (OrEmpty(jvmti().ClassSignature(type)) == kProbesClassSignature) return;
     const std::optional<LoadedClass> loaded = session().classes().TakeNewlyLoaded(jni, type);
     if (!loaded || !session().spec().scope.MayCoverClass(loaded->name)) return;

@@ -25,44 +25,33 @@ class MonitorEvents : public EventSource {
       if (session().spec().Has(event, "object")) with_object_ids_.insert(event);
     };
     listen(kMonitorContendedEnter, callbacks.MonitorContendedEnter,
-           Callback<&MonitorEvents::OnContendedEnter>);
+           Callback<&MonitorEvents::OnContention<kMonitorContendedEnter>>);
     listen(kMonitorContendedEntered, callbacks.MonitorContendedEntered,
-           Callback<&MonitorEvents::OnContendedEntered>);
-    listen(kMonitorWait, callbacks.MonitorWait, Callback<&MonitorEvents::OnWait>);
-    listen(kMonitorWaited, callbacks.MonitorWaited, Callback<&MonitorEvents::OnWaited>);
+           Callback<&MonitorEvents::OnContention<kMonitorContendedEntered>>);
+    listen(kMonitorWait, callbacks.MonitorWait,
+           Callback<&MonitorEvents::OnWait<kMonitorWait, jlong>>);
+    listen(kMonitorWaited, callbacks.MonitorWaited,
+           Callback<&MonitorEvents::OnWait<kMonitorWaited, jboolean>>);
     if (capabilities.can_generate_monitor_events == 0) return absl::OkStatus();
     return Listen(capabilities, callbacks);
   }
 
  private:
-  void OnContendedEnter(Jni jni, jthread /*thread*/, jobject monitor) {
-    RecordContention(jni, RecordId::kMonitorContendedEnter, monitor);
-  }
-
-  void OnContendedEntered(Jni jni, jthread /*thread*/, jobject monitor) {
-    RecordContention(jni, RecordId::kMonitorContendedEntered, monitor);
-  }
-
-  void OnWait(Jni jni, jthread /*thread*/, jobject monitor, jlong timeout) {
-    RecordWait(jni, RecordId::kMonitorWait, monitor, timeout);
-  }
-
-  void OnWaited(Jni jni, jthread /*thread*/, jobject monitor, jboolean timed_out) {
-    RecordWait(jni, RecordId::kMonitorWaited, monitor, timed_out);
-  }
-
-  void RecordContention(Jni jni, RecordId event, jobject monitor) {
+  template <RecordId kEvent>
+  void OnContention(Jni jni, jthread /*thread*/, jobject monitor) {
     const uint64_t time = session().recorder().Now();
     const Site site = session().sites().AtLock(jni, jvmti());
-    session().Record({}, event,
-                     {time, IdFor(event, monitor), session().classes().IdOfInstance(jni, monitor),
+    session().Record({}, kEvent,
+                     {time, IdFor(kEvent, monitor), session().classes().IdOfInstance(jni, monitor),
                       site.method, site.position.offset});
   }
 
-  void RecordWait(Jni jni, RecordId event, jobject monitor, int64_t timeout) {
-    session().Record({}, event,
-                     {session().recorder().Now(), IdFor(event, monitor),
-                      session().classes().IdOfInstance(jni, monitor), timeout});
+  // `timeout` is the time allowed as the wait starts, and whether that ran out as it ends.
+  template <RecordId kEvent, typename Timeout>
+  void OnWait(Jni jni, jthread /*thread*/, jobject monitor, Timeout timeout) {
+    session().Record({}, kEvent,
+                     {session().recorder().Now(), IdFor(kEvent, monitor),
+                      session().classes().IdOfInstance(jni, monitor), int64_t{timeout}});
   }
 
   ObjectId IdFor(RecordId event, jobject monitor) {

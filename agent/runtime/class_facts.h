@@ -18,7 +18,7 @@ class ClassFacts {
   // Also writes the class's layout, if the trace has sizes.
   jint Identify(Jni jni, jclass type, jobject instance_or_null);
   jint TraitsOf(Jni jni, jclass type);
-  static jobject FindElementClass(Jni jni, jclass array_type);
+  jobject FindElementClass(Jni jni, jclass array_type);
 
   uint64_t InstanceSize(Jni jni, jclass type);
   // Allocates the first time, so call it before the program can fill the heap.

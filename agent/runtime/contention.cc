@@ -10,8 +10,8 @@ absl::Status Contention::Start() {
   jvmtiCapabilities capabilities{};
   capabilities.can_generate_monitor_events = 1;
   jvmtiEventCallbacks callbacks{};
-  callbacks.MonitorContendedEnter = Callback<&Contention::OnEnter>;
-  callbacks.MonitorContendedEntered = Callback<&Contention::OnEntered>;
+  callbacks.MonitorContendedEnter = Callback<&Contention::Count<1>>;
+  callbacks.MonitorContendedEntered = Callback<&Contention::Count<-1>>;
   return Listen(capabilities, callbacks);
 }
 
@@ -23,16 +23,11 @@ void Contention::OnVmInit(Jni jni) {
   contenders_field_ = field;
 }
 
-void Contention::OnEnter(Jni jni, jthread /*thread*/, jobject monitor) { Count(jni, monitor, 1); }
-
-void Contention::OnEntered(Jni jni, jthread /*thread*/, jobject monitor) {
-  Count(jni, monitor, -1);
-}
-
-void Contention::Count(Jni jni, jobject monitor, int change) {
+template <int kChange>
+void Contention::Count(Jni jni, jthread /*thread*/, jobject monitor) {
   const ObjectId id = session().object_ids().Of(monitor);
   const std::lock_guard lock(mutex_);
-  if ((waiting_[id] += change) <= 0) waiting_.erase(id);
+  if ((waiting_[id] += kChange) <= 0) waiting_.erase(id);
   // While this is zero, the probes at exits stay out of native code.
   if (probes_ != nullptr) {
     jni.SetStaticField(probes_, contenders_field_, static_cast<jint>(waiting_.size()));

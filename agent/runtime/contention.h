@@ -18,9 +18,8 @@ class Contention : public EventSource {
   bool IsContended(ObjectId monitor);
 
  private:
-  void OnEnter(Jni jni, jthread thread, jobject monitor);
-  void OnEntered(Jni jni, jthread thread, jobject monitor);
-  void Count(Jni jni, jobject monitor, int change);
+  template <int kChange>
+  void Count(Jni jni, jthread thread, jobject monitor);
 
   jclass probes_ = nullptr;
   jfieldID contenders_field_ = nullptr;

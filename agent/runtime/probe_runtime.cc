@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/instrument/probe_calls.h"
@@ -34,14 +35,17 @@ constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
 
 }  // namespace
 
-template <typename Result, typename... Arguments,
-          Result (ProbeRuntime::*kMethod)(Jni, Arguments...)>
+// A native method of the probes, which is a member of the runtime or of one of its parts.
+template <typename Part, typename Result, typename... Arguments,
+          Result (Part::*kMethod)(Jni, Arguments...)>
 struct ProbeRuntime::Native<kMethod> {
   static Result JNICALL Call(Jni jni, jclass /*probes*/, Arguments... arguments) {
     if (runtime->checks_jni_) jni.SatisfyJniCheck();
     try {
       if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
-      return (runtime->*kMethod)(jni, arguments...);
+      const auto parts = std::tie(*runtime, runtime->facts_, runtime->indirect_callees_,
+                                  runtime->virtual_threads_);
+      return (std::get<Part&>(parts).*kMethod)(jni, arguments...);
     } catch (const std::exception& error) {
       runtime->Contain(error);
       return Result();
@@ -100,16 +104,16 @@ void ProbeRuntime::RegisterNatives(Jni jni) {
       Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
       Native<&Self::Record>::As("record", "(Ljava/lang/Object;IIIII)V"),
       Native<&Self::CatchUp>::As("catchUp", "()V"),
-      Native<&Self::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
-      Native<&Self::FindTraits>::As("findTraits", "(Ljava/lang/Class;)I"),
-      Native<&Self::FindElementClass>::As("findElementClass",
-                                          "(Ljava/lang/Class;)Ljava/lang/Class;"),
-      Native<&Self::FindCallee>::As("findCallee", "(Ljava/lang/Object;)I"),
+      Native<&ClassFacts::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
+      Native<&ClassFacts::TraitsOf>::As("findTraits", "(Ljava/lang/Class;)I"),
+      Native<&ClassFacts::FindElementClass>::As("findElementClass",
+                                                "(Ljava/lang/Class;)Ljava/lang/Class;"),
+      Native<&IndirectCallees::OfMemberName>::As("findCallee", "(Ljava/lang/Object;)I"),
       Native<&Self::AfterStop>::As("afterStop", "(Ljava/lang/Object;I)I"),
       Native<&Self::IsOwnName>::As("isOwnName", "(Ljava/lang/String;)Z"),
-      Native<&Self::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
-      Native<&Self::EnteringContinuation>::As("enteringContinuation", "()V"),
-      Native<&Self::LeftContinuation>::As("leftContinuation", "(Ljava/lang/Object;)V"),
+      Native<&VirtualThreads::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
+      Native<&VirtualThreads::Entering>::As("enteringContinuation", "()V"),
+      Native<&VirtualThreads::Left>::As("leftContinuation", "(Ljava/lang/Object;)V"),
   };
   if (!jni.RegisterNatives(probes_, natives)) RefuseThisJvm();
 }
@@ -177,36 +181,12 @@ void ProbeRuntime::CatchUp(Jni jni) {
   }
 }
 
-jint ProbeRuntime::Identify(Jni jni, jclass type, jobject instance) {
-  return facts_.Identify(jni, type, instance);
-}
-
-jint ProbeRuntime::FindTraits(Jni jni, jclass type) { return facts_.TraitsOf(jni, type); }
-
-jint ProbeRuntime::FindCallee(Jni jni, jobject member) {
-  return indirect_callees_.OfMemberName(jni, member);
-}
-
 jint ProbeRuntime::AfterStop(Jni jni, jobject exception, jint word) {
   return static_cast<jint>(forced_exits_.AfterStop(jni, exception, word));
 }
 
-jobject ProbeRuntime::FindElementClass(Jni jni, jclass array_type) {
-  return ClassFacts::FindElementClass(jni, array_type);
-}
-
 jboolean ProbeRuntime::IsOwnName(Jni jni, jstring name) {
   return jni.Text(name) == "java.lang.StartrailProbes" ? JNI_TRUE : JNI_FALSE;
-}
-
-void ProbeRuntime::Mounting(Jni jni, jobject virtual_thread) {
-  virtual_threads_.Mounting(jni, virtual_thread);
-}
-
-void ProbeRuntime::EnteringContinuation(Jni jni) { virtual_threads_.Entering(jni); }
-
-void ProbeRuntime::LeftContinuation(Jni jni, jobject continuation) {
-  virtual_threads_.Left(jni, continuation);
 }
 
 }  // namespace startrail

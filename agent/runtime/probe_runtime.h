@@ -43,15 +43,8 @@ class ProbeRuntime : public EventSource {
   void Record(Jni jni, jobject object, jint class_id, jint value, jint token, jint method,
               jint site);
   void CatchUp(Jni jni);
-  jint Identify(Jni jni, jclass type, jobject instance);
-  jint FindTraits(Jni jni, jclass type);
-  jint FindCallee(Jni jni, jobject member);
   jint AfterStop(Jni jni, jobject exception, jint word);
-  jobject FindElementClass(Jni jni, jclass array_type);
   jboolean IsOwnName(Jni jni, jstring name);
-  void Mounting(Jni jni, jobject virtual_thread);
-  void EnteringContinuation(Jni jni);
-  void LeftContinuation(Jni jni, jobject continuation);
 
   ProbeEngine& engine_;
   NativeWrappers& wrappers_;
