@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/instrument/path_plan.h"
+#include "agent/runtime/native_methods.h"
 #include "agent/runtime/probes_class.h"
 #include "agent/runtime/virtual_threads.h"
 #include "proto/flow/words.h"
@@ -10,20 +11,17 @@
 namespace startrail {
 namespace {
 
-ForcedExits* forced_exits = nullptr;
-Session* exits_session = nullptr;
 void (*stop_thread)(Jni, jobject, jobject) = nullptr;
 
 void JNICALL StopThread(Jni jni, jobject thread, jobject exception) {
-  exits_session->Contained([&] { forced_exits->OnStopping(jni, thread, exception); });
+  probe_parts->session.Contained(
+      [&] { probe_parts->forced_exits.OnStopping(jni, thread, exception); });
   stop_thread(jni, thread, exception);
 }
 
 }  // namespace
 
-void ForcedExits::WatchThreadStop(NativeWrappers& wrappers) {
-  forced_exits = this;
-  exits_session = &session_;
+void WatchThreadStop(NativeWrappers& wrappers) {
   wrappers.Wrap("Ljava/lang/Thread;", "stop0", "(Ljava/lang/Object;)V", &StopThread, &stop_thread);
 }
 

@@ -22,7 +22,6 @@ class ForcedExits {
  public:
   explicit ForcedExits(Session& session)
       : session_(session), selection_(ProbeSelection::Of(session.spec())) {}
-  void WatchThreadStop(NativeWrappers& wrappers);
 
   // As in AgentObserver.
   void OnStopping(Jni jni, jthread thread, jobject exception);

@@ -1,14 +1,17 @@
-#include "agent/runtime/native_calls.h"
-
+// Puts a function in front of each native method as the JVM links it, to record its calls.
 #include <ffi.h>
 
 #include <atomic>
 #include <cerrno>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "agent/core/engine_needs.h"
 #include "agent/jvm/jvmti.h"
+#include "agent/runtime/native_methods.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -39,12 +42,10 @@ ffi_type* TypeOf(std::string_view descriptor) {
   }
 }
 
-}  // namespace
-
-class NativeCalls::Interceptor {
+class Interceptor {
  public:
-  Interceptor(NativeCalls& owner, const ForeignMethod& method, bool is_static, bool locks)
-      : owner_(owner), method_(method), is_static_(is_static), locks_(locks) {}
+  Interceptor(const ForeignMethod& method, bool is_static, bool locks)
+      : method_(method), is_static_(is_static), locks_(locks) {}
 
   bool Prepare(const MethodDescriptor& descriptor) {
     types_ = {&ffi_type_pointer, &ffi_type_pointer};  // the environment; the receiver or class
@@ -80,25 +81,21 @@ class NativeCalls::Interceptor {
   template <typename Action>
   void Quietly(Action action) noexcept {
     const int saved_errno = errno;
-    try {
-      action();
-    } catch (const std::exception& error) {
-      owner_.session_.Contain(error);
-    }
+    probe_parts->session.Contained(action);
     errno = saved_errno;
   }
 
   bool Enter(Jni jni, ProbeReport& lock) {
-    Threads& threads = owner_.session_.threads();
+    Threads& threads = probe_parts->session.threads();
     ThreadState& thread = threads.Current();
     if (!thread.recording() || threads.ProbesAreOff(jni, thread)) return false;
     if (method_.first_token != 0) {
-      owner_.frames_.Enter(jni, thread, method_, is_static_ ? nullptr : lock.object);
+      probe_parts->frames.Enter(jni, thread, method_, is_static_ ? nullptr : lock.object);
     }
     if (locks_) {
-      lock.class_id = owner_.session_.classes().IdOfInstance(jni, lock.object);
-      if (owner_.session_.spec().Wants(RecordId::kMonitorEnter)) {
-        owner_.slow_probes_.Record(jni, lock);
+      lock.class_id = probe_parts->session.classes().IdOfInstance(jni, lock.object);
+      if (probe_parts->session.spec().Wants(RecordId::kMonitorEnter)) {
+        probe_parts->slow_probes.Record(jni, lock);
       }
     }
     return true;
@@ -106,13 +103,13 @@ class NativeCalls::Interceptor {
 
   void Exit(Jni jni, ProbeReport& lock) {
     lock.kind = Report::kMonitorExit;
-    if (locks_) owner_.slow_probes_.Record(jni, lock);
+    if (locks_) probe_parts->slow_probes.Record(jni, lock);
     if (method_.first_token != 0) {
-      owner_.frames_.Exit(owner_.session_.threads().Current(), method_, jni.HasException());
+      probe_parts->frames.Exit(probe_parts->session.threads().Current(), method_,
+                               jni.HasException());
     }
   }
 
-  NativeCalls& owner_;
   const ForeignMethod method_;
   const bool is_static_;
   const bool locks_;
@@ -123,38 +120,38 @@ class NativeCalls::Interceptor {
   std::atomic<void*> function_ = nullptr;
 };
 
-NativeCalls::NativeCalls(Session& session, ForeignFrames& frames, OpaqueCallees& opaque,
-                         SlowProbes& slow_probes)
-    : session_(session), frames_(frames), opaque_(opaque), slow_probes_(slow_probes) {}
+}  // namespace
 
-NativeCalls::~NativeCalls() = default;
-
-void* NativeCalls::Link(Jni jni, jmethodID method, void* function) {
-  Jvmti jvmti = session_.classes().jvmti();
+void* LinkNativeCall(Jni jni, jmethodID method, void* function) {
+  Session& session = probe_parts->session;
+  Jvmti jvmti = session.classes().jvmti();
   const LocalFrame frame(jni);
   const std::string signature = OrEmpty(jvmti.ClassSignature(jvmti.DeclaringClass(method)));
   const std::optional<MemberInfo> info = jvmti.DescribeMethod(method);
   if (!info || signature.empty() || signature == kProbesClassSignature) return function;
   const auto& [name, descriptor, flags] = *info;
   const std::string_view owner = std::string_view(signature).substr(1, signature.size() - 2);
-  if (opaque_.Includes({owner, name, descriptor})) return function;
+  if (probe_parts->opaque.Includes({owner, name, descriptor})) return function;
 
   const std::string class_name = JavaName(owner);
-  const ProbeSelection selection = ProbeSelection::Of(session_.spec());
+  const ProbeSelection selection = ProbeSelection::Of(session.spec());
   const bool locks = (flags & kAccSynchronized) != 0 &&
                      (selection.monitors || selection.contended_exits) &&
-                     session_.spec().scope.CoversMethod(class_name, ToUtf8(name));
-  const ForeignMethod described =
-      frames_.Describe(session_.classes().MethodOf(jni, method).id, class_name, ToUtf8(name));
+                     session.spec().scope.CoversMethod(class_name, ToUtf8(name));
+  const ForeignMethod described = probe_parts->frames.Describe(
+      session.classes().MethodOf(jni, method).id, class_name, ToUtf8(name));
   if (described.first_token == 0 && !locks) return function;
 
-  const std::lock_guard lock(mutex_);
-  std::unique_ptr<Interceptor>& interceptor = interceptors_[described.id];
+  // Never freed, as a thread may be inside one.
+  static auto* const interceptors = new absl::flat_hash_map<MethodId, std::unique_ptr<Interceptor>>;
+  static auto* const mutex = new std::mutex;
+  const std::lock_guard lock(*mutex);
+  std::unique_ptr<Interceptor>& interceptor = (*interceptors)[described.id];
   if (interceptor == nullptr) {
-    auto fresh = std::make_unique<Interceptor>(*this, described, (flags & kAccStatic) != 0, locks);
+    auto fresh = std::make_unique<Interceptor>(described, (flags & kAccStatic) != 0, locks);
     const std::optional<MethodDescriptor> parsed = ParseMethodDescriptor(descriptor);
     if (!parsed || !fresh->Prepare(*parsed)) {
-      session_.Untraced(ClassId::kNone, described.id, "native", "libffi could make no wrapper");
+      session.Untraced(ClassId::kNone, described.id, "native", "libffi could make no wrapper");
       return function;
     }
     interceptor = std::move(fresh);

@@ -10,11 +10,8 @@
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/instrument/probe_calls.h"
 #include "agent/jvm/jvmti.h"
+#include "agent/runtime/native_methods.h"
 #include "agent/runtime/probes_class.h"
-#include "agent/runtime/reflection.h"
-#include "agent/runtime/reflective_calls.h"
-#include "agent/runtime/requested_collections.h"
-#include "agent/runtime/stack_traces.h"
 #include "agent/sinks/message.h"
 
 namespace startrail {
@@ -67,28 +64,30 @@ ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers
       facts_(session),
       allocations_(session, facts_, selection_.allocation_ids),
       slow_probes_(session, allocations_, contention, engine.foreign_frames()),
-      native_calls_(session, engine.foreign_frames(), engine.opaque_callees(), slow_probes_),
       virtual_threads_(session, allocations_),
       indirect_callees_(session, engine.opaque_callees()),
       forced_exits_(session) {}
 
 absl::Status ProbeRuntime::Start() {
   runtime = this;
+  probe_parts = new ProbeParts{session(),
+                               engine_.foreign_frames(),
+                               engine_.opaque_callees(),
+                               indirect_callees_,
+                               facts_,
+                               slow_probes_,
+                               forced_exits_,
+                               selection_.allocations ? &allocations_ : nullptr};
   wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
-  wrappers_.OnEveryLink(std::bind_front(&NativeCalls::Link, &native_calls_));
-  HideAddedFields(session(), wrappers_);
-  HideProbeFrames(session(), wrappers_);
-  forced_exits_.WatchThreadStop(wrappers_);
+  wrappers_.OnEveryLink(LinkNativeCall);
+  HideAddedFields(wrappers_);
+  HideProbeFrames(wrappers_);
+  WatchThreadStop(wrappers_);
   // The last thread may find the JVM unable to answer.
   session().on_thread_end = [this](Jni jni) { ReportOverflow(jni); };
-  if (selection_.calls || selection_.allocations) {
-    WatchReflectiveCalls({session(), indirect_callees_, facts_, engine_.foreign_frames(),
-                          selection_.allocations ? &allocations_ : nullptr},
-                         wrappers_);
-  }
-  if (session().spec().Wants(RecordId::kObjectFree))
-    CatchUpAfterRequestedCollections(session(), wrappers_);
-  if (selection_.allocations) WatchReflectiveConstruction(session(), wrappers_, allocations_);
+  if (selection_.calls || selection_.allocations) WatchReflectiveCalls(wrappers_);
+  if (session().spec().Wants(RecordId::kObjectFree)) CatchUpAfterRequestedCollections(wrappers_);
+  if (selection_.allocations) WatchReflectiveConstruction(wrappers_);
   return absl::OkStatus();
 }
 

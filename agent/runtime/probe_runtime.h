@@ -10,7 +10,6 @@
 #include "agent/runtime/contention.h"
 #include "agent/runtime/forced_exits.h"
 #include "agent/runtime/indirect_callees.h"
-#include "agent/runtime/native_calls.h"
 #include "agent/runtime/probe_engine.h"
 #include "agent/runtime/slow_allocations.h"
 #include "agent/runtime/slow_probes.h"
@@ -53,7 +52,6 @@ class ProbeRuntime : public EventSource {
   ClassFacts facts_;
   SlowAllocations allocations_;
   SlowProbes slow_probes_;
-  NativeCalls native_calls_;
   VirtualThreads virtual_threads_;
   IndirectCallees indirect_callees_;
   ForcedExits forced_exits_;

@@ -1,17 +1,15 @@
-#include "agent/runtime/reflection.h"
-
+// The probe engine's dealings with reflection's native methods.
 #include <string>
 
 #include "agent/core/added_fields.h"
 #include "agent/core/engine_needs.h"
 #include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
+#include "agent/runtime/native_methods.h"
+#include "classfile/names.h"
 
 namespace startrail {
 namespace {
-
-Session* reflection_session = nullptr;
-SlowAllocations* allocations = nullptr;
 
 constinit const BootClass kFieldClass("java/lang/reflect/Field");
 constinit const BootField kFieldName(kFieldClass, "name", "Ljava/lang/String;");
@@ -19,7 +17,7 @@ constinit const BootClass kConstructorClass("java/lang/reflect/Constructor");
 constinit const BootField kConstructorOwner(kConstructorClass, "clazz", "Ljava/lang/Class;");
 
 jobjectArray WithoutAddedFields(Jni jni, jclass type, jobjectArray fields) {
-  if (!OrEmpty(reflection_session->jvmti().ClassSignature(type)).starts_with("Ljava/lang/"))
+  if (!OrEmpty(probe_parts->session.jvmti().ClassSignature(type)).starts_with("Ljava/lang/"))
     return fields;
   const auto is_added = [&](jsize index) {
     const LocalFrame frame(jni);
@@ -30,7 +28,7 @@ jobjectArray WithoutAddedFields(Jni jni, jclass type, jobjectArray fields) {
   // They come last.
   while (kept > 0 && is_added(kept - 1)) --kept;
   if (kept == jni.Length(fields)) return fields;
-  const MutedScope own_work(reflection_session->threads(), jni);
+  const MutedScope own_work(probe_parts->session.threads(), jni);
   jobjectArray shorter = jni.Slice(fields, kFieldClass.Get(jni), 0, kept);
   return shorter != nullptr ? shorter : fields;
 }
@@ -39,11 +37,8 @@ jobjectArray (*get_declared_fields)(Jni, jclass, jboolean) = nullptr;
 
 jobjectArray JNICALL GetDeclaredFields(Jni jni, jclass type, jboolean public_only) {
   jobjectArray fields = get_declared_fields(jni, type, public_only);
-  try {
-    if (fields != nullptr) return WithoutAddedFields(jni, type, fields);
-  } catch (const std::exception& error) {
-    reflection_session->Contain(error);
-  }
+  if (fields == nullptr) return nullptr;
+  probe_parts->session.Contained([&] { fields = WithoutAddedFields(jni, type, fields); });
   return fields;
 }
 
@@ -53,18 +48,20 @@ jobject Construct(NewInstanceFunction* original, Jni jni, jclass self, jobject c
                   jobjectArray arguments) {
   jobject result = nullptr;
   bool called = false;
-  try {
-    ThreadState& thread = reflection_session->threads().Current();
-    const Site site = reflection_session->sites().At(jni, 1);
-    if (thread.recording() && !reflection_session->threads().ProbesAreOff(jni, thread)) {
+  Session& session = probe_parts->session;
+  SlowAllocations* allocations = probe_parts->allocations;
+  session.Contained([&] {
+    ThreadState& thread = session.threads().Current();
+    const Site site = session.sites().At(jni, 1);
+    if (thread.recording() && !session.threads().ProbesAreOff(jni, thread)) {
       auto* type = static_cast<jclass>(jni.ObjectField(constructor, kConstructorOwner.Get(jni)));
       const size_t waiting = thread.unconstructed.size();
-      const ClassId class_id = reflection_session->classes().IdOf(jni, type);
+      const ClassId class_id = session.classes().IdOf(jni, type);
       const ObjectId id = allocations->Expect(thread, class_id);
       called = true;
       result = original(jni, self, constructor, arguments);
       const PendingException failure(jni);
-      if (result != nullptr || CalleeThrew(reflection_session->jvmti(), jni, failure)) {
+      if (result != nullptr || CalleeThrew(session.jvmti(), jni, failure)) {
         allocations->RecordInstance(jni, thread, type, class_id, id, site);
         allocations->Abandon(thread, waiting);
       } else if (thread.unconstructed.size() > waiting) {
@@ -72,16 +69,15 @@ jobject Construct(NewInstanceFunction* original, Jni jni, jclass self, jobject c
         thread.unconstructed.pop_back();
       }
     }
-  } catch (const std::exception& error) {
-    reflection_session->Contain(error);
-  }
+  });
   return called ? result : original(jni, self, constructor, arguments);
 }
 
 template <int kAccessor>
-void WrapConstructorAccessor(NativeWrappers& wrappers, std::string_view signature,
-                             std::string_view name) {
-  if (!reflection_session->spec().scope.CoversMethod(name, "newInstance")) return;
+void WrapConstructorAccessor(NativeWrappers& wrappers, std::string_view signature) {
+  if (!probe_parts->session.spec().scope.CoversMethod(JavaNameOfDescriptor(signature),
+                                                      "newInstance"))
+    return;
   static NewInstanceFunction* original = nullptr;
   NewInstanceFunction* wrapper = [](Jni jni, jclass self, jobject constructor,
                                     jobjectArray arguments) {
@@ -99,21 +95,15 @@ bool CalleeThrew(Jvmti jvmti, Jni jni, const PendingException& failure) {
          "Ljava/lang/reflect/InvocationTargetException;";
 }
 
-void HideAddedFields(Session& current, NativeWrappers& wrappers) {
-  reflection_session = &current;
+void HideAddedFields(NativeWrappers& wrappers) {
   wrappers.Wrap("Ljava/lang/Class;", "getDeclaredFields0", "(Z)[Ljava/lang/reflect/Field;",
                 &GetDeclaredFields, &get_declared_fields);
 }
 
-void WatchReflectiveConstruction(Session& current, NativeWrappers& wrappers,
-                                 SlowAllocations& slow_allocations) {
-  reflection_session = &current;
-  allocations = &slow_allocations;
-  WrapConstructorAccessor<0>(wrappers, "Ljdk/internal/reflect/NativeConstructorAccessorImpl;",
-                             "jdk.internal.reflect.NativeConstructorAccessorImpl");
+void WatchReflectiveConstruction(NativeWrappers& wrappers) {
+  WrapConstructorAccessor<0>(wrappers, "Ljdk/internal/reflect/NativeConstructorAccessorImpl;");
   WrapConstructorAccessor<1>(
-      wrappers, "Ljdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor;",
-      "jdk.internal.reflect.DirectConstructorHandleAccessor$NativeAccessor");
+      wrappers, "Ljdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor;");
 }
 
 }  // namespace startrail

@@ -1,21 +1,21 @@
-#include "agent/runtime/requested_collections.h"
+// A program that asks for collections may allocate nothing between them, so System.gc itself
+// records the frees that a concurrent collector has left.
+#include "agent/runtime/native_methods.h"
 
 namespace startrail {
 namespace {
 
-Session* collections_session = nullptr;
 void (*collect)(Jni, jobject) = nullptr;
 
 void JNICALL Collect(Jni jni, jobject runtime) {
   collect(jni, runtime);
   const PendingException failure(jni);
-  collections_session->Contained([&] { collections_session->watched_objects().Sweep(jni); });
+  probe_parts->session.Contained([&] { probe_parts->session.watched_objects().Sweep(jni); });
 }
 
 }  // namespace
 
-void CatchUpAfterRequestedCollections(Session& current, NativeWrappers& wrappers) {
-  collections_session = &current;
+void CatchUpAfterRequestedCollections(NativeWrappers& wrappers) {
   wrappers.Wrap("Ljava/lang/Runtime;", "gc", "()V", &Collect, &collect);
 }
 

@@ -1,10 +1,11 @@
-#include "agent/runtime/stack_traces.h"
-
+// Keeps the probes out of the stack traces that a program takes of other threads. HotSpot leaves
+// hidden methods out of an exception's trace, but not out of these.
 #include <algorithm>
 #include <climits>
 #include <tuple>
 
 #include "agent/hotspot/vm/boot_class.h"
+#include "agent/runtime/native_methods.h"
 
 namespace startrail {
 namespace {
@@ -21,8 +22,6 @@ constinit const BootField kMonitors(kInfoClass, "lockedMonitors",
 constinit const BootClass kMonitorClass("java/lang/management/MonitorInfo");
 constinit const BootField kMonitorDepth(kMonitorClass, "stackDepth", "I");
 
-Session* traces_session = nullptr;
-
 // What a probe calls is no part of the program either.
 jsize FramesOfProbes(Jni jni, jobject trace) {
   for (jsize frames = std::min(jni.Length(trace), kProbeDepth); frames > 0; --frames) {
@@ -36,8 +35,8 @@ jsize FramesOfProbes(Jni jni, jobject trace) {
 template <typename Action>
 void ForEachElement(Jni jni, jobject array, Action action) {
   if (array == nullptr || jni.HasException()) return;
-  traces_session->Contained([&] {
-    const MutedScope own_work(traces_session->threads(), jni);
+  probe_parts->session.Contained([&] {
+    const MutedScope own_work(probe_parts->session.threads(), jni);
     for (jsize i = 0; i < jni.Length(array); ++i) {
       const LocalFrame frame(jni);
       if (jobject element = jni.Element(array, i)) action(i, element);
@@ -112,8 +111,7 @@ jobject JNICALL DumpInfos(Jni jni, jclass self, jobject ids, jboolean monitors,
 
 }  // namespace
 
-void HideProbeFrames(Session& current, NativeWrappers& wrappers) {
-  traces_session = &current;
+void HideProbeFrames(NativeWrappers& wrappers) {
   wrappers.Wrap("Ljava/lang/Thread;", "dumpThreads",
                 "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;", &DumpThreads,
                 &dump_threads);
