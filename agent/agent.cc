@@ -15,7 +15,6 @@
 #include "agent/loading/class_hook.h"
 #include "agent/loading/hook_order.h"
 #include "agent/runtime/probe_engine.h"
-#include "agent/runtime/probe_runtime.h"
 #include "agent/runtime/probes_among_agents.h"
 #include "agent/sinks/message.h"
 #include "agent/step/step_engine.h"
@@ -33,8 +32,8 @@ void AddEngine(Session& session) {
     session.Add<HookOrder>(session.Add<ClassHook>(*wrappers, &AddStepEngine(session)));
   } else {
     auto& engine = session.Add<ProbeEngine>();
-    auto& runtime = session.Add<ProbeRuntime>(engine, *wrappers, session.Add<Contention>());
-    session.Add<ProbesAmongAgents>(session.Add<ClassHook>(*wrappers, &engine), engine, runtime);
+    AddProbeRuntime(session, engine, *wrappers);
+    session.Add<ProbesAmongAgents>(session.Add<ClassHook>(*wrappers, &engine), engine);
   }
   if (NeedsEngine(session.spec())) AddLargerStacks(session, *wrappers);
   if (NeedsClassFiles(session.spec()))

@@ -20,6 +20,7 @@ struct ProbeParts {
   ClassFacts& facts;
   SlowProbes& slow_probes;
   ForcedExits& forced_exits;
+  const jclass& probes_class;    // null until it is defined
   SlowAllocations* allocations;  // null unless they are wanted
 };
 

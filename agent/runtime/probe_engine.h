@@ -36,4 +36,7 @@ class ProbeEngine : public EventSource, public ClassHandler {
   OpaqueCallees opaque_callees_;
 };
 
+// Adds what the probes call as they run. A process has one.
+void AddProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers);
+
 }  // namespace startrail

@@ -1,6 +1,7 @@
-#include "agent/runtime/probe_runtime.h"
+// Defines StartrailProbes in the JVM, and implements its native methods.
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <functional>
 #include <string>
@@ -9,14 +10,25 @@
 
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/instrument/probe_calls.h"
+#include "agent/instrument/selection.h"
 #include "agent/jvm/jvmti.h"
+#include "agent/loading/native_wrappers.h"
+#include "agent/runtime/class_facts.h"
+#include "agent/runtime/contention.h"
+#include "agent/runtime/forced_exits.h"
+#include "agent/runtime/indirect_callees.h"
 #include "agent/runtime/native_methods.h"
+#include "agent/runtime/probe_engine.h"
 #include "agent/runtime/probes_class.h"
+#include "agent/runtime/slow_allocations.h"
+#include "agent/runtime/slow_probes.h"
+#include "agent/runtime/virtual_threads.h"
 #include "agent/sinks/message.h"
 
 namespace startrail {
 namespace {
 
+class ProbeRuntime;
 ProbeRuntime* runtime = nullptr;
 
 constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
@@ -30,162 +42,191 @@ constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
   std::_Exit(EXIT_FAILURE);
 }
 
-}  // namespace
+class ProbeRuntime : public EventSource {
+ public:
+  ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
+               ContentionTest is_contended)
+      : EventSource(session),
+        engine_(engine),
+        wrappers_(wrappers),
+        checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
+        selection_(ProbeSelection::Of(session.spec())),
+        facts_(session),
+        allocations_(session, facts_, selection_.allocation_ids),
+        slow_probes_(session, allocations_, std::move(is_contended), engine.foreign_frames()),
+        virtual_threads_(session, allocations_),
+        indirect_callees_(session, engine.opaque_callees()),
+        forced_exits_(session) {}
 
-// A native method of the probes, which is a member of the runtime or of one of its parts.
-template <typename Part, typename Result, typename... Arguments,
-          Result (Part::*kMethod)(Jni, Arguments...)>
-struct ProbeRuntime::Native<kMethod> {
-  static Result JNICALL Call(Jni jni, jclass /*probes*/, Arguments... arguments) {
-    if (runtime->checks_jni_) jni.SatisfyJniCheck();
-    try {
-      if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
-      const auto parts = std::tie(*runtime, runtime->facts_, runtime->indirect_callees_,
-                                  runtime->virtual_threads_);
-      return (std::get<Part&>(parts).*kMethod)(jni, arguments...);
-    } catch (const std::exception& error) {
-      runtime->Contain(error);
-      return Result();
+  absl::Status Start() override {
+    runtime = this;
+    probe_parts = new ProbeParts{session(),
+                                 engine_.foreign_frames(),
+                                 engine_.opaque_callees(),
+                                 indirect_callees_,
+                                 facts_,
+                                 slow_probes_,
+                                 forced_exits_,
+                                 probes_,
+                                 selection_.allocations ? &allocations_ : nullptr};
+    wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
+    wrappers_.OnEveryLink(LinkNativeCall);
+    HideAddedFields(wrappers_);
+    HideProbeFrames(wrappers_);
+    WatchThreadStop(wrappers_);
+    // The last thread may find the JVM unable to answer.
+    session().on_thread_end = [this](Jni jni) { ReportOverflow(jni); };
+    if (selection_.calls || selection_.allocations) WatchReflectiveCalls(wrappers_);
+    if (session().spec().Wants(RecordId::kObjectFree)) CatchUpAfterRequestedCollections(wrappers_);
+    if (selection_.allocations) WatchReflectiveConstruction(wrappers_);
+    return absl::OkStatus();
+  }
+
+  void OnVmStart(Jni jni) override {
+    probes_ = static_cast<jclass>(jni.NewGlobal(
+        jni.DefineBootClass(kProbesClass.data(), ProbesClassFile(session().java_version()))));
+    if (probes_ == nullptr) RefuseThisJvm();
+  }
+
+  void OnVmInit(Jni jni) override {
+    const LocalFrame frame(jni);
+    facts_.MeasureArrays(jni);
+    overflowed_field_ = jni.StaticFieldId(probes_, "overflowed", "Z");
+    cursor_field_ = kCursorField.Get(jni);
+    limit_field_ = kLimitField.Get(jni);
+    if (cursor_field_ == nullptr || limit_field_ == nullptr) RefuseThisJvm();
+    session().threads().set_limit_field(limit_field_);
+    jclass unsafe = kUnsafeClass.Get(jni);
+    const char* descriptor = "Ljdk/internal/misc/Unsafe;";
+    jni.SetStaticField(
+        probes_, jni.StaticFieldId(probes_, "unsafe", descriptor),
+        jni.StaticObjectField(unsafe, jni.StaticFieldId(unsafe, "theUnsafe", descriptor)));
+  }
+
+  void OnVmDeath(Jni jni) override { ReportOverflow(jni); }
+
+ private:
+  template <auto kMethod>
+  struct Native;
+
+  // A native method of the probes, which is a member of the runtime or of one of its parts.
+  template <typename Part, typename Result, typename... Arguments,
+            Result (Part::*kMethod)(Jni, Arguments...)>
+  struct Native<kMethod> {
+    static Result JNICALL Call(Jni jni, jclass /*probes*/, Arguments... arguments) {
+      if (runtime->checks_jni_) jni.SatisfyJniCheck();
+      try {
+        if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
+        const auto parts = std::tie(*runtime, runtime->facts_, runtime->indirect_callees_,
+                                    runtime->virtual_threads_);
+        return (std::get<Part&>(parts).*kMethod)(jni, arguments...);
+      } catch (const std::exception& error) {
+        runtime->Contain(error);
+        return Result();
+      }
+    }
+
+    static JNINativeMethod As(const char* name, const char* descriptor) {
+      return {const_cast<char*>(name), const_cast<char*>(descriptor),
+              reinterpret_cast<void*>(&Call)};
+    }
+  };
+
+  void RegisterNatives(Jni jni) {
+    using Self = ProbeRuntime;
+    const std::array natives = {
+        Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
+        Native<&Self::Record>::As("record", "(Ljava/lang/Object;IIIII)V"),
+        Native<&Self::CatchUp>::As("catchUp", "()V"),
+        Native<&ClassFacts::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
+        Native<&ClassFacts::TraitsOf>::As("findTraits", "(Ljava/lang/Class;)I"),
+        Native<&ClassFacts::FindElementClass>::As("findElementClass",
+                                                  "(Ljava/lang/Class;)Ljava/lang/Class;"),
+        Native<&IndirectCallees::OfMemberName>::As("findCallee", "(Ljava/lang/Object;)I"),
+        Native<&Self::AfterStop>::As("afterStop", "(Ljava/lang/Object;I)I"),
+        Native<&Self::IsOwnName>::As("isOwnName", "(Ljava/lang/String;)Z"),
+        Native<&VirtualThreads::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
+        Native<&VirtualThreads::Entering>::As("enteringContinuation", "()V"),
+        Native<&VirtualThreads::Left>::As("leftContinuation", "(Ljava/lang/Object;)V"),
+    };
+    if (!jni.RegisterNatives(probes_, natives)) RefuseThisJvm();
+  }
+
+  void ReportOverflow(Jni jni) {
+    if (checks_jni_) jni.SatisfyJniCheck();
+    if (jni.StaticBooleanField(probes_, overflowed_field_) == JNI_TRUE &&
+        !overflow_reported_.exchange(true)) {
+      session().recorder().Emit(
+          RecordId::kLost,
+          {"stack-overflow", "a stack ran out, and the frames at its very end may lack events", 0});
     }
   }
 
-  static JNINativeMethod As(const char* name, const char* descriptor) {
-    return {const_cast<char*>(name), const_cast<char*>(descriptor), reinterpret_cast<void*>(&Call)};
+  // `holder` is the Thread object that keeps the window, or null while the JVM starts.
+  void Append(Jni jni, jobject holder, jint word, jint first, jint second) {
+    ThreadState& thread = session().threads().Current();
+    if (holder != nullptr && thread.window_holder == nullptr) {
+      thread.window_holder = jni.NewWeak(holder);
+    }
+    if (!thread.recording()) {
+      // From now on, probes turn back before native code.
+      if (holder != nullptr && thread.muted == 0) jni.SetField(holder, limit_field_, jlong{-1});
+      return;
+    }
+    const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
+                              static_cast<uint32_t>(second)};
+    const ThreadLog::Window window = thread.log->Append(std::span(words).first(first == 0    ? 1
+                                                                               : second == 0 ? 2
+                                                                                             : 3));
+    if (holder == nullptr) return;
+    jni.SetField(holder, cursor_field_, reinterpret_cast<jlong>(window.cursor));
+    jni.SetField(holder, limit_field_, reinterpret_cast<jlong>(window.limit));
   }
+
+  void Record(Jni jni, jobject object, jint class_id, jint value, jint token, jint method,
+              jint site) {
+    const Position position{0, OffsetOf(site), forced_exits_.Unrecorded(token)};
+    slow_probes_.Record(jni, {ReportOf(site), object, static_cast<ClassId>(class_id), value,
+                              Site{static_cast<MethodId>(method), position}});
+  }
+
+  void CatchUp(Jni jni) {
+    constexpr int kCallerOfCaller = 2;
+    ThreadState& thread = session().threads().Current();
+    if (thread.recording()) {
+      Session::EmitPartialPath(thread, session().sites().At(jni, kCallerOfCaller).position.token);
+    }
+  }
+
+  jint AfterStop(Jni jni, jobject exception, jint word) {
+    return static_cast<jint>(forced_exits_.AfterStop(jni, exception, word));
+  }
+
+  jboolean IsOwnName(Jni jni, jstring name) {
+    return jni.Text(name) == "java.lang.StartrailProbes" ? JNI_TRUE : JNI_FALSE;
+  }
+
+  ProbeEngine& engine_;
+  NativeWrappers& wrappers_;
+  bool checks_jni_;
+  ProbeSelection selection_;
+  ClassFacts facts_;
+  SlowAllocations allocations_;
+  SlowProbes slow_probes_;
+  VirtualThreads virtual_threads_;
+  IndirectCallees indirect_callees_;
+  ForcedExits forced_exits_;
+  std::atomic<bool> overflow_reported_ = false;
+  jclass probes_ = nullptr;
+  std::atomic<jfieldID> overflowed_field_ = nullptr;
+  jfieldID cursor_field_ = nullptr;
+  jfieldID limit_field_ = nullptr;
 };
 
-ProbeRuntime::ProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers,
-                           Contention& contention)
-    : EventSource(session),
-      engine_(engine),
-      wrappers_(wrappers),
-      checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
-      selection_(ProbeSelection::Of(session.spec())),
-      facts_(session),
-      allocations_(session, facts_, selection_.allocation_ids),
-      slow_probes_(session, allocations_, contention, engine.foreign_frames()),
-      virtual_threads_(session, allocations_),
-      indirect_callees_(session, engine.opaque_callees()),
-      forced_exits_(session) {}
+}  // namespace
 
-absl::Status ProbeRuntime::Start() {
-  runtime = this;
-  probe_parts = new ProbeParts{session(),
-                               engine_.foreign_frames(),
-                               engine_.opaque_callees(),
-                               indirect_callees_,
-                               facts_,
-                               slow_probes_,
-                               forced_exits_,
-                               selection_.allocations ? &allocations_ : nullptr};
-  wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
-  wrappers_.OnEveryLink(LinkNativeCall);
-  HideAddedFields(wrappers_);
-  HideProbeFrames(wrappers_);
-  WatchThreadStop(wrappers_);
-  // The last thread may find the JVM unable to answer.
-  session().on_thread_end = [this](Jni jni) { ReportOverflow(jni); };
-  if (selection_.calls || selection_.allocations) WatchReflectiveCalls(wrappers_);
-  if (session().spec().Wants(RecordId::kObjectFree)) CatchUpAfterRequestedCollections(wrappers_);
-  if (selection_.allocations) WatchReflectiveConstruction(wrappers_);
-  return absl::OkStatus();
-}
-
-void ProbeRuntime::OnVmStart(Jni jni) {
-  probes_ = static_cast<jclass>(jni.NewGlobal(
-      jni.DefineBootClass(kProbesClass.data(), ProbesClassFile(session().java_version()))));
-  if (probes_ == nullptr) RefuseThisJvm();
-}
-
-void ProbeRuntime::RegisterNatives(Jni jni) {
-  using Self = ProbeRuntime;
-  const std::array natives = {
-      Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
-      Native<&Self::Record>::As("record", "(Ljava/lang/Object;IIIII)V"),
-      Native<&Self::CatchUp>::As("catchUp", "()V"),
-      Native<&ClassFacts::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
-      Native<&ClassFacts::TraitsOf>::As("findTraits", "(Ljava/lang/Class;)I"),
-      Native<&ClassFacts::FindElementClass>::As("findElementClass",
-                                                "(Ljava/lang/Class;)Ljava/lang/Class;"),
-      Native<&IndirectCallees::OfMemberName>::As("findCallee", "(Ljava/lang/Object;)I"),
-      Native<&Self::AfterStop>::As("afterStop", "(Ljava/lang/Object;I)I"),
-      Native<&Self::IsOwnName>::As("isOwnName", "(Ljava/lang/String;)Z"),
-      Native<&VirtualThreads::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
-      Native<&VirtualThreads::Entering>::As("enteringContinuation", "()V"),
-      Native<&VirtualThreads::Left>::As("leftContinuation", "(Ljava/lang/Object;)V"),
-  };
-  if (!jni.RegisterNatives(probes_, natives)) RefuseThisJvm();
-}
-
-void ProbeRuntime::OnVmInit(Jni jni) {
-  const LocalFrame frame(jni);
-  facts_.MeasureArrays(jni);
-  overflowed_field_ = jni.StaticFieldId(probes_, "overflowed", "Z");
-  cursor_field_ = kCursorField.Get(jni);
-  limit_field_ = kLimitField.Get(jni);
-  if (cursor_field_ == nullptr || limit_field_ == nullptr) RefuseThisJvm();
-  session().threads().set_limit_field(limit_field_);
-  jclass unsafe = kUnsafeClass.Get(jni);
-  const char* descriptor = "Ljdk/internal/misc/Unsafe;";
-  jni.SetStaticField(
-      probes_, jni.StaticFieldId(probes_, "unsafe", descriptor),
-      jni.StaticObjectField(unsafe, jni.StaticFieldId(unsafe, "theUnsafe", descriptor)));
-}
-
-void ProbeRuntime::OnVmDeath(Jni jni) { ReportOverflow(jni); }
-
-void ProbeRuntime::ReportOverflow(Jni jni) {
-  if (checks_jni_) jni.SatisfyJniCheck();
-  if (jni.StaticBooleanField(probes_, overflowed_field_) == JNI_TRUE &&
-      !overflow_reported_.exchange(true)) {
-    session().recorder().Emit(
-        RecordId::kLost,
-        {"stack-overflow", "a stack ran out, and the frames at its very end may lack events", 0});
-  }
-}
-
-// `holder` is the Thread object that keeps the window, or null while the JVM starts.
-void ProbeRuntime::Append(Jni jni, jobject holder, jint word, jint first, jint second) {
-  ThreadState& thread = session().threads().Current();
-  if (holder != nullptr && thread.window_holder == nullptr) {
-    thread.window_holder = jni.NewWeak(holder);
-  }
-  if (!thread.recording()) {
-    // From now on, probes turn back before native code.
-    if (holder != nullptr && thread.muted == 0) jni.SetField(holder, limit_field_, jlong{-1});
-    return;
-  }
-  const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
-                            static_cast<uint32_t>(second)};
-  const ThreadLog::Window window = thread.log->Append(std::span(words).first(first == 0    ? 1
-                                                                             : second == 0 ? 2
-                                                                                           : 3));
-  if (holder == nullptr) return;
-  jni.SetField(holder, cursor_field_, reinterpret_cast<jlong>(window.cursor));
-  jni.SetField(holder, limit_field_, reinterpret_cast<jlong>(window.limit));
-}
-
-void ProbeRuntime::Record(Jni jni, jobject object, jint class_id, jint value, jint token,
-                          jint method, jint site) {
-  const Position position{0, OffsetOf(site), forced_exits_.Unrecorded(token)};
-  slow_probes_.Record(jni, {ReportOf(site), object, static_cast<ClassId>(class_id), value,
-                            Site{static_cast<MethodId>(method), position}});
-}
-
-void ProbeRuntime::CatchUp(Jni jni) {
-  constexpr int kCallerOfCaller = 2;
-  ThreadState& thread = session().threads().Current();
-  if (thread.recording()) {
-    Session::EmitPartialPath(thread, session().sites().At(jni, kCallerOfCaller).position.token);
-  }
-}
-
-jint ProbeRuntime::AfterStop(Jni jni, jobject exception, jint word) {
-  return static_cast<jint>(forced_exits_.AfterStop(jni, exception, word));
-}
-
-jboolean ProbeRuntime::IsOwnName(Jni jni, jstring name) {
-  return jni.Text(name) == "java.lang.StartrailProbes" ? JNI_TRUE : JNI_FALSE;
+void AddProbeRuntime(Session& session, ProbeEngine& engine, NativeWrappers& wrappers) {
+  session.Add<ProbeRuntime>(engine, wrappers, AddContention(session));
 }
 
 }  // namespace startrail

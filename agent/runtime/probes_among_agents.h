@@ -3,17 +3,18 @@
 
 #include "agent/core/added_fields.h"
 #include "agent/loading/hook_order.h"
+#include "agent/runtime/native_methods.h"
 #include "agent/runtime/probe_engine.h"
-#include "agent/runtime/probe_runtime.h"
 
 namespace startrail {
 
+// Add it after the runtime.
 class ProbesAmongAgents : public HookOrder {
  public:
-  ProbesAmongAgents(Session& session, ClassHook& hook, ProbeEngine& engine, ProbeRuntime& runtime)
-      : HookOrder(session, hook), engine_(engine), runtime_(runtime) {}
+  ProbesAmongAgents(Session& session, ClassHook& hook, ProbeEngine& engine)
+      : HookOrder(session, hook), engine_(engine) {}
 
-  jclass HiddenClass() override { return runtime_.probes_class(); }
+  jclass HiddenClass() override { return probe_parts->probes_class; }
   jlong ShownSize(Jni jni, jobject object, jlong size) override {
     const LocalFrame frame(jni);
     return size - static_cast<jlong>(AddedBytes(jni, jni.ClassOf(object)));
@@ -22,15 +23,14 @@ class ProbesAmongAgents : public HookOrder {
     Contained([&] { engine_.jit_advice().Apply(jni, type); });
   }
   void OnFrameDropped(Jni jni, jthread thread, const jvmtiFrameInfo& frame) override {
-    Contained([&] { runtime_.forced_exits().OnFrameDropped(jni, thread, frame); });
+    Contained([&] { probe_parts->forced_exits.OnFrameDropped(jni, thread, frame); });
   }
   void OnStopping(Jni jni, jthread thread, jobject exception) override {
-    Contained([&] { runtime_.forced_exits().OnStopping(jni, thread, exception); });
+    Contained([&] { probe_parts->forced_exits.OnStopping(jni, thread, exception); });
   }
 
  private:
   ProbeEngine& engine_;
-  ProbeRuntime& runtime_;
 };
 
 }  // namespace startrail

@@ -11,9 +11,12 @@ constexpr int kProbedFrame = 2;
 
 }  // namespace
 
-SlowProbes::SlowProbes(Session& session, SlowAllocations& allocations, Contention& contention,
+SlowProbes::SlowProbes(Session& session, SlowAllocations& allocations, ContentionTest is_contended,
                        ForeignFrames& frames)
-    : session_(session), allocations_(allocations), contention_(contention), frames_(frames) {
+    : session_(session),
+      allocations_(allocations),
+      is_contended_(std::move(is_contended)),
+      frames_(frames) {
   for (const RecordType& type : session.spec().schema.types) {
     names_object_.set(type.id, type.FindField("obj_id") || type.FindField("object"));
   }
@@ -147,9 +150,7 @@ void SlowProbes::RecordMonitor(Jni jni, ThreadState& thread, ProbeReport report)
                             {time, IdFor(RecordId::kMonitorNotify, report.object), report.class_id,
                              report.site.method, report.site.position.offset, report.value});
   }
-  if (contention_.jvmti() && contention_.IsContended(session_.object_ids().Of(report.object))) {
-    emit(RecordId::kMonitorContendedExit);
-  }
+  if (is_contended_(report.object)) emit(RecordId::kMonitorContendedExit);
   emit(RecordId::kMonitorExit);
 }
 

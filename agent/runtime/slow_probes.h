@@ -22,7 +22,7 @@ struct ProbeReport {
 
 class SlowProbes {
  public:
-  SlowProbes(Session& session, SlowAllocations& allocations, Contention& contention,
+  SlowProbes(Session& session, SlowAllocations& allocations, ContentionTest is_contended,
              ForeignFrames& frames);
 
   void Record(Jni jni, const ProbeReport& report);
@@ -39,7 +39,7 @@ class SlowProbes {
 
   Session& session_;
   SlowAllocations& allocations_;
-  Contention& contention_;
+  ContentionTest is_contended_;
   ForeignFrames& frames_;
   std::bitset<128> names_object_;  // by RecordId
 };
