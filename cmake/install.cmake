@@ -43,7 +43,7 @@ endforeach()
 # The headers that the docs show. Those that they include are installed with them.
 set(public_headers
   proto/flow_decoder.h proto/heap_dump.h proto/layout_codec.h proto/live_client.h
-  proto/trace_reader.h proto/trace_writer.h classfile/class_file.h spec/parser.h
+  proto/trace_reader.h proto/trace_writer.h classfile/class_file.h spec/spec_builder.h
   tools/analyzer/escape.h tools/analyzer/operation.h tools/analyzer/pipeline.h
   tools/analyzer/replay.h tools/analyzer/operations/metric_formats.h
   tools/analyzer/replay/event_operation.h tools/analyzer/replay/trigger.h)

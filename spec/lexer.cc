@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "spec/glob.h"
 
 namespace startrail {
@@ -113,12 +114,7 @@ absl::Status ParseCount(const SpecToken& word, uint64_t& count) {
 }
 
 std::string StringLiteral(std::string_view text) {
-  std::string literal = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') literal += '\\';
-    literal += c;
-  }
-  return literal + '"';
+  return '"' + absl::StrReplaceAll(std::string(text), {{"\"", "\\\""}, {"\\", "\\\\"}}) + '"';
 }
 
 }  // namespace startrail

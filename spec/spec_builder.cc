@@ -11,7 +11,6 @@
 #include "absl/strings/str_replace.h"
 #include "base/files.h"
 #include "base/utf8.h"
-#include "spec/parser.h"
 #include "spec/presets.h"
 
 namespace startrail {
@@ -76,7 +75,7 @@ absl::Status SpecBuilder::Load(const SpecToken& name, const std::filesystem::pat
                                " uses; does a file use itself?");
   }
   if (const Preset* preset = FindPreset(name.text)) {
-    return SpecParser(preset->name, preset->text, /*is_preset=*/true, *this).Parse();
+    return ParseText(preset->text, preset->name, /*is_preset=*/true);
   }
   const std::string path = folder / name.text;
   absl::StatusOr<std::string> bytes = ReadFile(path, kMaxSpecBytes + 1);
@@ -93,7 +92,7 @@ absl::Status SpecBuilder::Parse(std::string_view bytes, std::string_view file_na
     return Location{file_name, ""}.Error(
         "found no spec in UTF-8, UTF-16, UTF-32 or Latin-1; is this a text file?");
   }
-  return SpecParser(file_name, *text, /*is_preset=*/false, *this).Parse();
+  return ParseText(*text, file_name, /*is_preset=*/false);
 }
 
 absl::Status SpecBuilder::RecordEvents(const SpecToken& glob) {

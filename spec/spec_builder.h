@@ -31,6 +31,9 @@ class SpecBuilder {
  private:
   friend class SpecParser;
 
+  // In parser.cc.
+  absl::Status ParseText(std::string_view text, std::string_view file_name, bool is_preset);
+
   Selection selection_;
   Scope scope_;
   Window window_;
