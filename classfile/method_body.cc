@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "classfile/type_step.h"
 
 namespace startrail {
 namespace {

@@ -54,4 +54,8 @@ struct MethodBody {
 // The method must have a Code attribute.
 absl::StatusOr<MethodBody> AnalyzeMethod(const ClassFile& file, const Member& method);
 
+// False if the instruction breaks the bounds of the stack or the locals, or names a constant of the
+// wrong kind. The types that it takes are not checked: that is the JVM's job.
+bool StepTypes(const MethodBody& body, size_t index, StackFrame& frame, InstructionFacts& facts);
+
 }  // namespace startrail

@@ -1,7 +1,8 @@
-#include "classfile/type_step.h"
-
+// The effect of one instruction on the types in a frame.
 #include <algorithm>
 #include <array>
+
+#include "classfile/method_body.h"
 
 namespace startrail {
 namespace {

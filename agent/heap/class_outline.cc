@@ -1,5 +1,4 @@
-#include "agent/heap/class_outline.h"
-
+// Describes the classes that a walk has reached, with names for the slots that it reported.
 #include <array>
 #include <string>
 #include <utility>
@@ -7,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "agent/heap/declared_fields.h"
+#include "agent/heap/outline.h"
 #include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
 #include "classfile/names.h"

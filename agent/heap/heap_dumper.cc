@@ -3,10 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "agent/heap/class_outline.h"
 #include "agent/heap/heap_walk.h"
+#include "agent/heap/outline.h"
 #include "agent/heap/survey.h"
-#include "agent/heap/thread_outline.h"
 #include "agent/hotspot/gc/walk_addresses.h"
 #include "proto/heap/heap_codec.h"
 

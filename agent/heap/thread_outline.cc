@@ -1,11 +1,11 @@
-#include "agent/heap/thread_outline.h"
-
+// Describes the threads of a dump, and ties the roots of a walk to them and their frames.
 #include <algorithm>
 #include <map>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "agent/heap/outline.h"
 #include "agent/jvm/jvmti.h"
 #include "classfile/class_file.h"
 #include "classfile/names.h"

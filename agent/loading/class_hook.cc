@@ -7,7 +7,6 @@
 #include "agent/core/jdk_classes.h"
 #include "agent/core/session.h"
 #include "agent/hotspot/vm/class_sharing.h"
-#include "agent/loading/hidden_classes.h"
 
 namespace startrail {
 namespace {

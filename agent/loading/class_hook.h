@@ -56,4 +56,6 @@ class ClassHook : public EventSource {
   Jvmti listening_;  // the one environment that has the hook
 };
 
+void WrapHiddenClassDefinition(ClassHook& class_hook, NativeWrappers& wrappers);
+
 }  // namespace startrail

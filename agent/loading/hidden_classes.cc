@@ -1,8 +1,9 @@
-#include "agent/loading/hidden_classes.h"
-
+// Lambdas, method handles and string concatenation define hidden classes, which the JVM shows to
+// no agent. This catches them at the native methods that define them.
 #include <string>
 
 #include "agent/core/session.h"
+#include "agent/loading/class_hook.h"
 
 namespace startrail {
 namespace {

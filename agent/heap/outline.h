@@ -1,4 +1,4 @@
-// Describes the classes that a walk has reached, with names for the slots that it reported.
+// Adds to a dump's outline what a survey and a walk have found.
 #pragma once
 
 #include <vector>
@@ -15,5 +15,9 @@ namespace startrail {
 // objects that stand for no loaded class, such as int.class, which are plain objects in a dump.
 std::vector<HeapObject> OutlineClasses(Jni jni, ObjectIds& ids, const Survey& survey,
                                        const WalkResult& walk, HeapOutline& outline);
+
+// Adds threads, and every root of the walk. `jvmti` can get line numbers and source file names.
+void OutlineThreads(Jni jni, Jvmti jvmti, ObjectIds& ids, const Survey& survey,
+                    const WalkResult& walk, HeapOutline& outline);
 
 }  // namespace startrail
