@@ -11,9 +11,11 @@ constexpr size_t kFreesAtOnce = 4096;
 }  // namespace
 
 // The JVM chooses its collector after the agent has started.
-const WeakReferences& WatchedObjects::references() {
-  std::call_once(found_references_, [&] { references_.emplace(structs_, java_version_); });
-  return *references_;
+bool WatchedObjects::ReferencesArePlain() {
+  std::call_once(found_references_, [&] {
+    plain_references_ = HasPlainWeakReferences(VmFlags(structs_), java_version_);
+  });
+  return plain_references_;
 }
 
 void WatchedObjects::Watch(Jni jni, jobject object, ObjectId id, bool tagged) {
@@ -38,13 +40,13 @@ void WatchedObjects::TagAll(Jni jni, Jvmti jvmti) {
 }
 
 void WatchedObjects::OnPauseEnd() {
-  if (references().plain()) RecordFrees(Jni());
+  if (ReferencesArePlain()) RecordFrees(Jni());
   collected_ = true;
 }
 
 void WatchedObjects::Sweep(Jni jni) {
   const std::lock_guard using_references(use_mutex_);
-  if (!references().plain()) RecordFrees(jni);
+  if (!ReferencesArePlain()) RecordFrees(jni);
   std::unique_lock lock(mutex_);
   const std::deque<jweak> cleared = std::exchange(cleared_, {});
   lock.unlock();
@@ -63,7 +65,7 @@ void WatchedObjects::Release(Jni jni) {
 }
 
 void WatchedObjects::RecordFrees(Jni jni) {
-  const WeakReferences& weak = references();
+  const bool plain = ReferencesArePlain();
   std::vector<uint64_t> dead;
   const auto record = [&] {
     recorder_.EmitEach(RecordId::kObjectFree, dead);
@@ -74,7 +76,7 @@ void WatchedObjects::RecordFrees(Jni jni) {
     // If memory runs out on the way, no cleared reference stays on the list.
     std::deque<Watched> alive = std::exchange(*list, {});
     std::erase_if(alive, [&](const Watched& watched) {
-      if (!weak.IsCleared(jni, watched.object)) return false;
+      if (!IsCleared(jni, watched.object, plain)) return false;
       dead.push_back(static_cast<uint64_t>(watched.id));
       cleared_.push_back(watched.object);
       if (dead.size() == kFreesAtOnce) record();

@@ -40,7 +40,7 @@ class WatchedObjects {
     ObjectId id;
   };
 
-  const WeakReferences& references();
+  bool ReferencesArePlain();
   void RecordFrees(Jni jni);
 
   const VmStructs& structs_;
@@ -48,7 +48,7 @@ class WatchedObjects {
   Recorder& recorder_;
   std::atomic<bool> collected_ = false;
   std::once_flag found_references_;
-  std::optional<WeakReferences> references_;
+  bool plain_references_ = false;
 
   // Whoever uses or deletes a reference outside `mutex_` holds this.
   std::mutex use_mutex_;

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_join.h"
 #include "agent/core/session.h"
 #include "agent/hotspot/vm/vm_flags.h"
@@ -28,22 +29,13 @@ LiveInfo DescribeJvm(Session& session) {
 
 }  // namespace
 
-class LayoutEvents::Charge {
- public:
-  explicit Charge(LayoutEvents& owner) : owner_(owner), since_(owner.session().recorder().Now()) {
-    owner_.charged_since_ = since_;
-  }
-  ~Charge() {
-    owner_.compensation_ += owner_.session().recorder().Now() - since_;
-    owner_.charged_since_.reset();
-  }
-  Charge(const Charge&) = delete;
-  Charge& operator=(const Charge&) = delete;
-
- private:
-  LayoutEvents& owner_;
-  const uint64_t since_;
-};
+auto LayoutEvents::Charge() {
+  charged_since_ = session().recorder().Now();
+  return absl::Cleanup([this, since = *charged_since_] {
+    compensation_ += session().recorder().Now() - since;
+    charged_since_.reset();
+  });
+}
 
 std::string_view LayoutEvents::Snapshot::Encoded() {
   if (bytes.empty()) bytes = EncodeLayout(layout);
@@ -131,7 +123,7 @@ void LayoutEvents::OnPauseStart() {
   if (counts_only_) session().recorder().Emit(RecordId::kHeapLayout, {});
   watched_ = (in_trace_ && session().recorder().active()) || has_viewer();
   if (!watched_) return;
-  const Charge charge(*this);
+  const auto charge = Charge();
   sampler().BeginPause();
   using enum LayoutEvent;
   if (in_trace_ || std::ranges::any_of(std::array{kMinorStart, kMajorStart, kOtherStart},
@@ -142,7 +134,7 @@ void LayoutEvents::OnPauseStart() {
 
 void LayoutEvents::OnPauseOver() {
   if (!watched_) return;
-  const Charge charge(*this);
+  const auto charge = Charge();
   events_ = sampler().EndPause();
   if (!start_) return;
   start_->layout.event = events_.start;
@@ -153,7 +145,7 @@ void LayoutEvents::OnPauseOver() {
 void LayoutEvents::OnPauseEnd() {
   if (counts_only_) session().recorder().Emit(RecordId::kHeapLayout, {});
   if (watched_) {
-    const Charge charge(*this);
+    const auto charge = Charge();
     std::optional<Snapshot> taken;
     const auto end = [&]() -> Snapshot& {
       if (taken) return *taken;

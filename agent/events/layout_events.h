@@ -43,8 +43,8 @@ class LayoutEvents : public EventSource {
 
     std::string_view Encoded();
   };
-  // Adds its life to the time that the agent has held the JVM for.
-  class Charge;
+  // The life of its result is added to the time that the agent has held the JVM for.
+  auto Charge();
 
   bool has_viewer() const { return server_ != nullptr && server_->feed().connected(); }
   // Waits for its first use: the heap does not exist at Start, and may never be looked at.

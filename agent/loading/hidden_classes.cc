@@ -2,6 +2,7 @@
 // no agent. This catches them at the native methods that define them.
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "agent/core/session.h"
 #include "agent/loading/class_hook.h"
 
@@ -12,50 +13,32 @@ constexpr jint kHiddenClassFlag = 2;
 
 ClassHook* hook = nullptr;
 
-// Shows a hidden class to the hook, and holds the bytes to define instead.
-class HiddenDefinition {
- public:
-  HiddenDefinition(Jni jni, jobject loader, jbyteArray bytes, jint offset, jint length) noexcept
-      : jni_(jni), bytes_(bytes), offset_(offset), length_(length) {
-    hook->Contained([&] { Replace(loader); });
-  }
-
-  jbyteArray bytes() const { return bytes_; }
-  jint offset() const { return offset_; }
-  jint length() const { return length_; }
-
-  jclass Finish(jclass defined) const noexcept {
-    if (declared_) hook->Contained([&] { hook->session().classes().EndHidden(jni_, defined); });
-    return defined;
-  }
-
- private:
-  void Replace(jobject loader) {
-    const std::optional<std::string> original = jni_.Bytes(bytes_, offset_, length_);
+// Shows a hidden class to the hook, and has `define` define the bytes that come back.
+jclass DefineHidden(Jni jni, jobject loader, jbyteArray bytes, jint offset, jint length,
+                    absl::FunctionRef<jclass(jbyteArray, jint offset, jint length)> define) {
+  Session& session = hook->session();
+  bool declared = false;
+  hook->Contained([&] {
+    const std::optional<std::string> original = jni.Bytes(bytes, offset, length);
     if (!original) return;  // the JVM has its own errors for bad arguments
     const ClassHook::Result result =
-        hook->Process(jni_, loader, nullptr, *original, /*hidden=*/true);
-    declared_ = result.declared;
+        hook->Process(jni, loader, nullptr, *original, /*hidden=*/true);
+    declared = result.declared;
     if (!result.new_bytes) return;
-    const auto length = static_cast<jint>(result.new_bytes->size());
-    const MutedScope own_work(hook->session().threads(), jni_);
-    jbyteArray copy = jni_.NewBytes(*result.new_bytes);
+
+    const MutedScope own_work(session.threads(), jni);
+    jbyteArray copy = jni.NewBytes(*result.new_bytes);
     if (copy == nullptr) {
-      return hook->session().Untraced(result.id, MethodId::kNone, "no-memory",
-                                      "it is defined unchanged");
+      return session.Untraced(result.id, MethodId::kNone, "no-memory", "it is defined unchanged");
     }
-
-    bytes_ = copy;
-    offset_ = 0;
-    length_ = length;
-  }
-
-  Jni jni_;
-  jbyteArray bytes_;
-  jint offset_;
-  jint length_;
-  bool declared_ = false;
-};
+    bytes = copy;
+    offset = 0;
+    length = static_cast<jint>(result.new_bytes->size());
+  });
+  jclass defined = define(bytes, offset, length);
+  if (declared) hook->Contained([&] { session.classes().EndHidden(jni, defined); });
+  return defined;
+}
 
 // From JDK 15.
 jclass (*define_class)(Jni, jclass, jobject, jclass, jstring, jbyteArray, jint, jint, jobject,
@@ -64,11 +47,12 @@ jclass (*define_class)(Jni, jclass, jobject, jclass, jstring, jbyteArray, jint, 
 jclass JNICALL DefineClass(Jni jni, jclass self, jobject loader, jclass lookup, jstring name,
                            jbyteArray bytes, jint offset, jint length, jobject domain,
                            jboolean initialize, jint flags, jobject data) {
-  const bool hidden = (flags & kHiddenClassFlag) != 0;
-  const HiddenDefinition definition(jni, loader, hidden ? bytes : nullptr, offset, length);
-  return definition.Finish(define_class(jni, self, loader, lookup, name,
-                                        hidden ? definition.bytes() : bytes, definition.offset(),
-                                        definition.length(), domain, initialize, flags, data));
+  const auto define = [&](jbyteArray array, jint first, jint count) {
+    return define_class(jni, self, loader, lookup, name, array, first, count, domain, initialize,
+                        flags, data);
+  };
+  if ((flags & kHiddenClassFlag) == 0) return define(bytes, offset, length);
+  return DefineHidden(jni, loader, bytes, offset, length, define);
 }
 
 // Up to JDK 16. The patches name constants by their indexes, which rewriting keeps.
@@ -76,9 +60,11 @@ jclass (*define_anonymous_class)(Jni, jobject, jclass, jbyteArray, jobjectArray)
 
 jclass JNICALL DefineAnonymousClass(Jni jni, jobject self, jclass host, jbyteArray bytes,
                                     jobjectArray patches) {
-  const std::optional<jobject> loader = hook->jvmti().ClassLoader(host);
-  const HiddenDefinition definition(jni, loader.value_or(nullptr), bytes, 0, jni.Length(bytes));
-  return definition.Finish(define_anonymous_class(jni, self, host, definition.bytes(), patches));
+  jobject loader = hook->jvmti().ClassLoader(host).value_or(nullptr);
+  const auto define = [&](jbyteArray array, jint /*offset*/, jint /*length*/) {
+    return define_anonymous_class(jni, self, host, array, patches);
+  };
+  return DefineHidden(jni, loader, bytes, 0, jni.Length(bytes), define);
 }
 
 }  // namespace

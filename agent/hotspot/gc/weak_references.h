@@ -1,27 +1,28 @@
 // Tells whether the object of a JNI weak reference has died, if possible without entering the JVM.
 #pragma once
 
-#include "agent/hotspot/vm/vm_structs.h"
+#include <algorithm>
+#include <array>
+
+#include "agent/hotspot/vm/vm_flags.h"
 #include "agent/jvm/jni.h"
 
 namespace startrail {
 
-class WeakReferences {
- public:
-  WeakReferences(const VmStructs& structs, int java_version);
+// Whether the collector clears a weak reference's pointer in the pause that finds the object dead.
+inline bool HasPlainWeakReferences(const VmFlags& flags, int java_version) {
+  constexpr int kLastKnownVersion = 25;
+  return java_version <= kLastKnownVersion &&
+         std::ranges::any_of(std::array{"UseG1GC", "UseParallelGC", "UseSerialGC"},
+                             [&](const char* flag) { return flags.GetBool(flag) == true; });
+}
 
-  // If so, IsCleared needs no JNI, and has the answer by the end of the pause.
-  bool plain() const { return plain_; }
-
-  bool IsCleared(Jni jni, jweak reference) const {
-    if (!plain_) return jni.IsSame(reference, nullptr);
-    // The reference is one more than the address of a pointer to the object.
-    const auto* pointer = reinterpret_cast<void* const*>(reinterpret_cast<char*>(reference) - 1);
-    return __atomic_load_n(pointer, __ATOMIC_RELAXED) == nullptr;
-  }
-
- private:
-  bool plain_ = false;  // the collector clears that pointer in the pause that finds the object dead
-};
+// If references are `plain`, it needs no JNI, and has the answer by the end of the pause.
+inline bool IsCleared(Jni jni, jweak reference, bool plain) {
+  if (!plain) return jni.IsSame(reference, nullptr);
+  // The reference is one more than the address of a pointer to the object.
+  const auto* pointer = reinterpret_cast<void* const*>(reinterpret_cast<char*>(reference) - 1);
+  return __atomic_load_n(pointer, __ATOMIC_RELAXED) == nullptr;
+}
 
 }  // namespace startrail
