@@ -47,8 +47,7 @@ std::optional<int32_t> VmFlags::GetSmallNumber(std::string_view name) const {
 }
 
 std::string_view VmFlags::GetText(std::string_view name) const {
-  const std::optional<Flag> flag = Find(name);
-  const char* text = flag ? ReadAt<const char*>(flag->address) : nullptr;
+  const char* text = Get<const char*>(name).value_or(nullptr);
   return text == nullptr ? "" : text;
 }
 

@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <vector>
+
 namespace startrail {
 
 VmStructs::VmStructs(JavaVM* vm) {
@@ -17,65 +20,57 @@ void* VmStructs::Symbol(const char* name) const {
   return library_ == nullptr ? nullptr : dlsym(library_, name);
 }
 
-const char* VmStructs::Part(const char* entry, const char* member) const {
-  const void* offset = Symbol(member);
-  return entry == nullptr || offset == nullptr ? nullptr : entry + ReadAt<uint64_t>(offset);
-}
+const char* VmStructs::Find(const std::string& table, std::initializer_list<Key> keys,
+                            const char* member) const {
+  // Exported variables give the size of an entry, and the offset of each of its parts.
+  const std::string entry = "gHotSpotVM" + table + "Entry";
+  const auto offset_of = [&](const char* part) {
+    return Symbol((entry + part + "Offset").c_str());
+  };
+  const void* first = Symbol(("gHotSpotVM" + table + "s").c_str());
+  const void* stride = Symbol((entry + "ArrayStride").c_str());
+  const void* member_at = offset_of(member);
+  std::vector<std::pair<uint64_t, std::string_view>> wanted;
+  for (const auto& [part, text] : keys) {
+    const void* at = offset_of(part);
+    if (at == nullptr) return nullptr;
+    wanted.emplace_back(ReadAt<uint64_t>(at), text);
+  }
+  if (first == nullptr || stride == nullptr || member_at == nullptr) return nullptr;
 
-const char* VmStructs::FindField(std::string_view type, std::string_view field) const {
-  const void* table = Symbol("gHotSpotVMStructs");
-  const void* stride = Symbol("gHotSpotVMStructEntryArrayStride");
-  if (table == nullptr || stride == nullptr) return nullptr;
-  const auto* first = ReadAt<const char*>(table);
-  const char* types = Part(first, "gHotSpotVMStructEntryTypeNameOffset");
-  const char* fields = Part(first, "gHotSpotVMStructEntryFieldNameOffset");
-  if (types == nullptr || fields == nullptr) return nullptr;
-  for (uint64_t at = 0; ReadAt<const char*>(types, at) != nullptr; at += ReadAt<uint64_t>(stride)) {
-    if (ReadAt<const char*>(types, at) == type && ReadAt<const char*>(fields, at) == field) {
-      return first + at;
-    }
+  for (const auto* at = ReadAt<const char*>(first);
+       at != nullptr && ReadAt<const char*>(at, wanted[0].first) != nullptr;
+       at += ReadAt<uint64_t>(stride)) {
+    const auto matches = [&](const auto& key) {
+      return ReadAt<const char*>(at, key.first) == key.second;
+    };
+    if (std::ranges::all_of(wanted, matches)) return at + ReadAt<uint64_t>(member_at);
   }
   return nullptr;
 }
 
 std::optional<uint64_t> VmStructs::FieldOffset(std::string_view type,
                                                std::string_view field) const {
-  const char* offset = Part(FindField(type, field), "gHotSpotVMStructEntryOffsetOffset");
+  const char* offset = Find("Struct", {{"TypeName", type}, {"FieldName", field}}, "Offset");
   if (offset == nullptr) return std::nullopt;
   return ReadAt<uint64_t>(offset);
 }
 
 const char* VmStructs::StaticField(std::string_view type, std::string_view field) const {
-  const char* address = Part(FindField(type, field), "gHotSpotVMStructEntryAddressOffset");
+  const char* address = Find("Struct", {{"TypeName", type}, {"FieldName", field}}, "Address");
   return address == nullptr ? nullptr : ReadAt<const char*>(address);
 }
 
-const char* VmStructs::FindNamed(const char* table, const std::string& entry, const char* key,
-                                 std::string_view name, const char* member) const {
-  const void* first = Symbol(table);
-  const void* stride = Symbol((entry + "ArrayStride").c_str());
-  if (first == nullptr || stride == nullptr) return nullptr;
-  const char* names = Part(ReadAt<const char*>(first), (entry + key + "Offset").c_str());
-  const char* members = Part(ReadAt<const char*>(first), (entry + member + "Offset").c_str());
-  if (names == nullptr || members == nullptr) return nullptr;
-  for (uint64_t at = 0; ReadAt<const char*>(names, at) != nullptr; at += ReadAt<uint64_t>(stride)) {
-    if (ReadAt<const char*>(names, at) == name) return members + at;
-  }
-  return nullptr;
-}
-
 std::optional<uint64_t> VmStructs::TypeSize(std::string_view type) const {
-  const char* size = FindNamed("gHotSpotVMTypes", "gHotSpotVMTypeEntry", "TypeName", type, "Size");
+  const char* size = Find("Type", {{"TypeName", type}}, "Size");
   if (size == nullptr) return std::nullopt;
   return ReadAt<uint64_t>(size);
 }
 
 std::optional<int64_t> VmStructs::Constant(std::string_view name) const {
-  const char* narrow =
-      FindNamed("gHotSpotVMIntConstants", "gHotSpotVMIntConstantEntry", "Name", name, "Value");
+  const char* narrow = Find("IntConstant", {{"Name", name}}, "Value");
   if (narrow != nullptr) return ReadAt<int32_t>(narrow);
-  const char* wide =
-      FindNamed("gHotSpotVMLongConstants", "gHotSpotVMLongConstantEntry", "Name", name, "Value");
+  const char* wide = Find("LongConstant", {{"Name", name}}, "Value");
   if (wide != nullptr) return ReadAt<int64_t>(wide);
   return std::nullopt;
 }

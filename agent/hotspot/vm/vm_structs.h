@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "agent/jvm/jni.h"
 
@@ -26,13 +28,12 @@ class VmStructs {
   std::optional<int64_t> Constant(std::string_view name) const;
 
  private:
-  // The part of a table's entry that the exported variable `member` gives the offset of.
-  const char* Part(const char* entry, const char* member) const;
-  const char* FindField(std::string_view type, std::string_view field) const;
-  // The part `member` of the entry of `table` whose part `key` is `name`. The names of the exported
-  // variables that describe an entry start with `entry`.
-  const char* FindNamed(const char* table, const std::string& entry, const char* key,
-                        std::string_view name, const char* member) const;
+  // A part of a table's entry, such as "TypeName", and the text that it must point to.
+  using Key = std::pair<const char*, std::string_view>;
+
+  // The part `member` of the first entry with these keys. `table` is a name such as "Struct".
+  const char* Find(const std::string& table, std::initializer_list<Key> keys,
+                   const char* member) const;
 
   void* library_ = nullptr;
 };
