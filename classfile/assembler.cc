@@ -1,5 +1,7 @@
 #include "classfile/assembler.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 namespace startrail {
@@ -23,20 +25,11 @@ Opcode Negated(Opcode branch) {
   return first + ((branch - first) ^ 1);
 }
 
-// How far the opcode for this type is from the one for int.
+// How far the opcode for this type is from the one for int. That for a reference comes last.
 int TypeStep(SlotType::Tag type) {
-  switch (type) {
-    case SlotType::kInt:
-      return 0;
-    case SlotType::kLong:
-      return 1;
-    case SlotType::kFloat:
-      return 2;
-    case SlotType::kDouble:
-      return 3;
-    default:
-      return 4;
-  }
+  constexpr std::array kPrimitives = {SlotType::kInt, SlotType::kLong, SlotType::kFloat,
+                                      SlotType::kDouble};
+  return static_cast<int>(std::ranges::find(kPrimitives, type) - kPrimitives.begin());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "classfile/constant_pool.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_cat.h"
 
@@ -8,6 +9,9 @@ namespace startrail {
 namespace {
 
 constexpr char kNoEntry = 0;
+// The fixed bytes after each tag, by its number (JVMS 4.4); 0 where no tag has the number.
+constexpr std::array<uint8_t, 21> kOperandBytes = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4,
+                                                   4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 
 }  // namespace
 
@@ -19,40 +23,14 @@ absl::Status ConstantPool::Read(ByteReader& in) {
   entries_.reserve(count);
   while (entries_.size() < count && in.ok()) {
     const char* const entry = in.rest().data();
-    const auto tag = static_cast<ConstantTag>(in.U1());
-    switch (tag) {
-      case kUtf8:
-        in.Take(in.U2());
-        break;
-      case kClass:
-      case kString:
-      case kMethodType:
-      case kModule:
-      case kPackage:
-        in.Take(2);
-        break;
-      case kMethodHandle:
-        in.Take(3);
-        break;
-      case kInteger:
-      case kFloat:
-      case kFieldRef:
-      case kMethodRef:
-      case kInterfaceMethodRef:
-      case kNameAndType:
-      case kDynamic:
-      case kInvokeDynamic:
-        in.Take(4);
-        break;
-      case kLong:
-      case kDouble:
-        in.Take(8);
-        break;
-      default:
-        if (!in.ok()) break;
-        return absl::InvalidArgumentError(
-            absl::StrCat("constant ", entries_.size(), " has an unknown tag"));
+    const uint8_t number = in.U1();
+    const auto tag = static_cast<ConstantTag>(number);
+    const size_t operand_bytes = number < kOperandBytes.size() ? kOperandBytes[number] : 0;
+    if (operand_bytes == 0 && in.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("constant ", entries_.size(), " has an unknown tag"));
     }
+    in.Take(tag == kUtf8 ? in.U2() : operand_bytes);
     entries_.push_back(entry);
     if (tag == kLong || tag == kDouble) entries_.push_back(&kNoEntry);
   }

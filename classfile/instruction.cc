@@ -62,9 +62,7 @@ std::string Instruction::Mnemonic() const {
 }
 
 int IndexAt(const std::vector<Instruction>& instructions, int64_t offset) {
-  const auto found = std::lower_bound(
-      instructions.begin(), instructions.end(), offset,
-      [](const Instruction& instruction, int64_t wanted) { return instruction.offset < wanted; });
+  const auto found = std::ranges::lower_bound(instructions, offset, {}, &Instruction::offset);
   if (found == instructions.end() || found->offset != offset) return -1;
   return static_cast<int>(found - instructions.begin());
 }

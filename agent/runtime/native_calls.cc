@@ -1,6 +1,7 @@
 // Puts a function in front of each native method as the JVM links it, to record its calls.
 #include <ffi.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <memory>
@@ -18,28 +19,12 @@ namespace startrail {
 namespace {
 
 ffi_type* TypeOf(std::string_view descriptor) {
-  switch (descriptor.front()) {
-    case 'V':
-      return &ffi_type_void;
-    case 'Z':
-      return &ffi_type_uint8;
-    case 'B':
-      return &ffi_type_sint8;
-    case 'C':
-      return &ffi_type_uint16;
-    case 'S':
-      return &ffi_type_sint16;
-    case 'I':
-      return &ffi_type_sint32;
-    case 'J':
-      return &ffi_type_sint64;
-    case 'F':
-      return &ffi_type_float;
-    case 'D':
-      return &ffi_type_double;
-    default:
-      return &ffi_type_pointer;
-  }
+  constexpr std::string_view kPrimitives = "VZBCSIJFD";
+  const std::array types = {&ffi_type_void,   &ffi_type_uint8,  &ffi_type_sint8,
+                            &ffi_type_uint16, &ffi_type_sint16, &ffi_type_sint32,
+                            &ffi_type_sint64, &ffi_type_float,  &ffi_type_double};
+  const size_t place = kPrimitives.find(descriptor.front());
+  return place == kPrimitives.npos ? &ffi_type_pointer : types[place];
 }
 
 class Interceptor {
