@@ -9,7 +9,6 @@
 //   names    = NAME { "," NAME } ";"
 //
 // The ";" before a "}" is optional.
-
 #include <algorithm>
 #include <filesystem>
 #include <functional>

@@ -221,8 +221,7 @@ void FrameProbes::Catch(size_t index) {
     }
     if (selection_.calls) {
       out_.Load(SlotType::kObject, exception);
-      out_.PushPosition(kEmptyNode);
-      out_.Call(ProbeCall::kCaught);
+      out_.CallAtPosition(ProbeCall::kCaught);
     }
   });
 }
@@ -253,8 +252,8 @@ void FrameProbes::Return(size_t index) {
   if (selection_.calls) {
     // With a lock left over the return throws, and a handler records that.
     if (duties_.counts_locks) out_.Load(SlotType::kInt, locks_local_);
-    out_.PushPosition(nodes_.exit);
-    out_.Call(duties_.counts_locks ? ProbeCall::kPathUnless : ProbeCall::kPath);
+    out_.CallAtPosition(duties_.counts_locks ? ProbeCall::kPathUnless : ProbeCall::kPath,
+                        nodes_.exit);
   }
   AfterWatchedEdge();
   if (guarded) {
@@ -273,8 +272,7 @@ void FrameProbes::Unwind() {
   Leave(0, /*at_position=*/true);
   if (selection_.calls) {
     out_.Op(Opcode::kDup);
-    out_.PushPosition(kEmptyNode);
-    out_.Call(ProbeCall::kUnwound);
+    out_.CallAtPosition(ProbeCall::kUnwound);
   }
   AfterWatchedEdge();
 }

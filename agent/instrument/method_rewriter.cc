@@ -95,10 +95,7 @@ class MethodRewriter {
   }
 
   void JoinProbe(size_t index, Label past_join_probe) {
-    const auto record = [&] {
-      out_.PushPosition(kEmptyNode);
-      out_.Call(ProbeCall::kPath);
-    };
+    const auto record = [&] { out_.CallAtPosition(ProbeCall::kPath); };
     // A method with handlers may be cleaning up after an overflow, with no stack to spare.
     if (!body_.code.handlers.empty() && body_.facts[index].stack_depth == 0) {
       out_.Guard(index, {}, record);

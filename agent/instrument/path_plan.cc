@@ -40,7 +40,7 @@ class Planner {
       step.is_join = joins_[i] != Join::kNone;
       step.has_join_probe = joins_[i] == Join::kRecorded;
       if (!step.has_join_probe && !step.is_handler) continue;
-      pending_.emplace_back(i, Way());
+      pending_.push_back({i, Way()});
       Drain(limit);
     }
     if (plan_.nodes.size() > limit) return std::nullopt;
@@ -76,7 +76,7 @@ class Planner {
     return way.enters ? kEntryNode : kEmptyNode;
   }
 
-  void FallInto(size_t index, const Way& way) { pending_.emplace_back(index, way, true); }
+  void FallInto(size_t index, const Way& way) { pending_.push_back({index, way, true}); }
 
   // Gives false if the path ends at the instruction that it falls into.
   bool Arrive(size_t index, Way& way) {
@@ -129,16 +129,14 @@ class Planner {
     for (const size_t target : DistinctTargets(instruction)) {
       // A passed join is the only target, and is numbered next.
       if (joins_[target] == Join::kPassed) way.held = next_node;
-      if (joins_[target] != Join::kRecorded) pending_.emplace_back(target, way);
+      if (joins_[target] != Join::kRecorded) pending_.push_back({target, way});
     }
   }
 
   struct Pending {
-    Pending(size_t start, const Way& how, bool by_falling = false)
-        : first(start), way(how), falls(by_falling) {}
     size_t first;
     Way way;
-    bool falls;
+    bool falls = false;
   };
 
   const std::vector<Instruction>& instructions_;

@@ -29,6 +29,11 @@ class ProbeWriter : public CodeEditor {
   }
   // `otherwise` serves in a method that has no paths.
   void PushPosition(Token otherwise);
+  // Calls a probe whose last argument is the position.
+  void CallAtPosition(ProbeCall call, Token otherwise = kEmptyNode) {
+    PushPosition(otherwise);
+    Call(call);
+  }
   // What the local is known to hold, which lets a move be an increment.
   std::optional<int32_t>& known_position() { return known_; }
 

@@ -71,23 +71,19 @@ void SiteProbes::After(size_t index) {
 
 void SiteProbes::RecordPath(size_t index) {
   const Instruction& instruction = body_.code.instructions[index];
-  const auto record = [&](ProbeCall call) {
-    out_.PushPosition(kEmptyNode);
-    out_.Call(call);
-  };
   switch (points_[index].operands) {
     case Operands::kCallReceiver: {
       const std::string_view descriptor = body_.file->pool.Member(instruction.index).descriptor;
       return out_.WithCopyUnder(ParseMethodDescriptor(descriptor).value().parameters,
-                                [&] { record(ProbeCall::kWithReceiver); });
+                                [&] { out_.CallAtPosition(ProbeCall::kWithReceiver); });
     }
     case Operands::kOutcome:
       return RecordOutcome(instruction.opcode);
     case Operands::kSwitchKey:
       out_.Op(Opcode::kDup);
-      return record(ProbeCall::kSwitchKey);
+      return out_.CallAtPosition(ProbeCall::kSwitchKey);
     default:
-      return record(ProbeCall::kPath);
+      return out_.CallAtPosition(ProbeCall::kPath);
   }
 }
 

@@ -1,5 +1,4 @@
 // Defines StartrailProbes in the JVM, and implements its native methods.
-
 #include <array>
 #include <atomic>
 #include <cstdlib>

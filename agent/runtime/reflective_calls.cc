@@ -1,5 +1,4 @@
 // Records the calls of opaque methods, and the clones, that Method.invoke makes in native code.
-
 #include "agent/core/allocation_sites.h"
 #include "agent/runtime/native_methods.h"
 #include "classfile/names.h"
