@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "base/file_descriptor.h"
 
@@ -23,6 +24,16 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit) {
   const int error = errno;
   const std::string cause = std::generic_category().message(error);
   return error == ENOENT ? absl::NotFoundError(cause) : absl::FailedPreconditionError(cause);
+}
+
+std::vector<std::string> ListFolder(const std::string& path) {
+  std::vector<std::string> names;
+  std::error_code error;
+  std::filesystem::directory_iterator entry(path, error);
+  for (; !error && entry != end(entry); entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  return names;
 }
 
 bool WriteAll(int descriptor, std::string_view bytes) {

@@ -1,12 +1,11 @@
 #include "agent/sinks/inherited_stream.h"
 
-#include <dirent.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <cstdlib>
-#include <memory>
+#include <filesystem>
 #include <string_view>
 
 #include "base/checksum.h"
@@ -16,7 +15,6 @@ namespace startrail {
 namespace {
 
 constexpr int kMaxGenerations = 64;
-constexpr size_t kTextBytes = 256;
 
 // The mark is an empty anonymous file, whose name shows in /proc/PID/fd.
 std::string MarkName(const std::string& stream) {
@@ -24,18 +22,13 @@ std::string MarkName(const std::string& stream) {
 }
 
 bool HoldsMark(const std::string& process_folder, const std::string& name) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir((process_folder + "/fd").c_str()),
-                                                    closedir);
-  if (listing == nullptr) return false;
-  const std::string wanted = "/memfd:" + name + " ";
-  while (const dirent* entry = readdir(listing.get())) {
-    std::array<char, kTextBytes> target{};
-    if (readlinkat(dirfd(listing.get()), entry->d_name, target.data(), target.size() - 1) > 0 &&
-        std::string_view(target.data()).starts_with(wanted)) {
-      return true;
-    }
-  }
-  return false;
+  const std::string folder = process_folder + "/fd/";
+  return std::ranges::any_of(ListFolder(folder), [&](const std::string& descriptor) {
+    std::error_code error;
+    return std::filesystem::read_symlink(folder + descriptor, error)
+        .native()
+        .starts_with("/memfd:" + name + " ");
+  });
 }
 
 // 0 if it is unknown.

@@ -1,14 +1,13 @@
 #include "proto/container/part_names.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 #include <array>
 #include <climits>
-#include <memory>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/files.h"
 
 namespace startrail {
 namespace {
@@ -60,12 +59,9 @@ std::string FollowLinks(std::string path) {
 
 std::map<uint64_t, std::string> ListParts(const std::string& trace_path) {
   const std::string folder = trace_path.substr(0, NameStart(trace_path));
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.empty() ? "." : folder.c_str()),
-                                                    closedir);
   std::map<uint64_t, std::string> parts;
-  if (listing == nullptr) return parts;
-  while (const dirent* entry = readdir(listing.get())) {
-    const std::string path = folder + entry->d_name;
+  for (const std::string& file : ListFolder(folder.empty() ? "." : folder)) {
+    const std::string path = folder + file;
     const std::optional<PartName> name = ParsePartPath(path);
     if (name && name->trace_path == trace_path) parts[name->part] = path;
   }

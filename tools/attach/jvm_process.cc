@@ -45,12 +45,9 @@ std::vector<std::string> StatusLine(const std::string& proc, const std::string& 
 }
 
 bool HasThread(const std::string& proc, std::string_view name) {
-  std::error_code error;
-  std::filesystem::directory_iterator task(proc + "/task", error);
-  for (; !error && task != std::filesystem::directory_iterator(); task.increment(error)) {
-    if (TextOf(task->path() / "comm").starts_with(name)) return true;
-  }
-  return false;
+  return std::ranges::any_of(ListFolder(proc + "/task"), [&](const std::string& task) {
+    return TextOf(proc + "/task/" + task + "/comm").starts_with(name);
+  });
 }
 
 // Polls, as the JVM gives no notice of what is waited for here.
@@ -75,12 +72,11 @@ FileDescriptor ConnectTo(pid_t pid, const std::string& path) {
 // The JVM's counter sun.rt.jvmCapabilities starts with 0 if it takes no attach.
 bool CountersRefuseAttach(const std::string& temporary_folder, const std::string& own_pid) {
   constexpr std::string_view kCounter = "sun.rt.jvmCapabilities";
-  std::error_code error;
-  std::filesystem::directory_iterator folder(temporary_folder, error);
-  for (; !error && folder != std::filesystem::directory_iterator(); folder.increment(error)) {
-    if (!folder->path().filename().string().starts_with("hsperfdata_")) continue;
-    if (std::error_code ignored; !is_regular_file(folder->path() / own_pid, ignored)) continue;
-    const std::string counters = TextOf(folder->path() / own_pid);
+  for (const std::string& folder : ListFolder(temporary_folder)) {
+    if (!folder.starts_with("hsperfdata_")) continue;
+    const auto path = std::filesystem::path(temporary_folder) / folder / own_pid;
+    if (std::error_code ignored; !is_regular_file(path, ignored)) continue;
+    const std::string counters = TextOf(path);
     const size_t name = counters.find(kCounter);
     const size_t value = counters.find_first_of("01", name);
     if (value != std::string::npos) return counters[value] == '0';

@@ -151,13 +151,9 @@ absl::StatusOr<ScriptFolder> ScriptFolder::Open(const std::string& path) {
 }
 
 std::vector<std::string> ScriptFolder::List() const {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator entry(path_, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (!name.starts_with(kExamplePrefix) && Find(name).ok()) names.push_back(name);
-  }
+  std::vector<std::string> names = ListFolder(path_);
+  std::erase_if(names,
+                [&](auto& name) { return name.starts_with(kExamplePrefix) || !Find(name).ok(); });
   std::ranges::sort(names);
   return names;
 }
