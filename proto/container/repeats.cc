@@ -1,11 +1,11 @@
 #include "proto/container/repeats.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <variant>
 
 #include "base/file_descriptor.h"
+#include "base/files.h"
 #include "proto/container/chunk_codec.h"
 #include "proto/container/packet_reader.h"
 
@@ -14,18 +14,6 @@ namespace {
 
 // A rewrite waits until the records have grown by a quarter and by this much.
 constexpr uint64_t kLeastGrowth = 256 << 10;
-
-// Not valid if that fails.
-FileDescriptor InMemoryFile(std::string_view bytes) {
-  FileDescriptor file(memfd_create("startrail-repeats", MFD_CLOEXEC));
-  for (size_t done = 0; file.valid() && done < bytes.size();) {
-    const ssize_t written =
-        pwrite(file.get(), bytes.data() + done, bytes.size() - done, static_cast<off_t>(done));
-    if (written <= 0) return {};
-    done += written;
-  }
-  return file;
-}
 
 }  // namespace
 
@@ -85,11 +73,12 @@ bool Repeats::Goes(const Record& record) {
 
 void Repeats::Purge() {
   raw_bytes_at_purge_ = store_->raw_bytes;
-  const FileDescriptor file = InMemoryFile(Frames());
-  if (!file.valid()) return;
+  const std::string_view frames = Frames();
+  const FileDescriptor file(memfd_create("startrail-repeats", MFD_CLOEXEC));
+  if (!file.valid() || !WriteAll(file.get(), frames)) return;
   store_.reset();
   store_ = std::make_unique<Store>(trace_id_, compression_, zstd_level_);
-  PacketReader reader(file.get());
+  PacketReader reader(file.get(), {.start = 0});
   for (PacketEvent event = reader.Next(); std::holds_alternative<SoundPacket>(event);
        event = reader.Next()) {
     std::string_view body = std::get<SoundPacket>(event).body.bytes();

@@ -37,9 +37,7 @@ class Reader final : public TraceReader {
       return absl::DataLossError(summary().problems.front());
     }
     absl::StatusOr<PartHeader> part = DecodeHeader(std::exchange(unread_, {}));
-    if (!part.ok()) {
-      return {part.status().code(), source_ + ": " + std::string(part.status().message())};
-    }
+    if (!part.ok()) return Explained(source_, part.status());
     audit_.StartPart(*part);
     if (trace_->id) return absl::OkStatus();
     trace_->id = packet_.prefix.trace_id;
