@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "agent/sinks/destination.h"
 #include "proto/container/part_names.h"
@@ -18,7 +19,7 @@ constexpr size_t kMaxTokenBytes = 1024;
 
 std::string GivenToken() {
   const char* token = std::getenv(kTokenVariable);
-  return token == nullptr ? "" : TrimToken(token);
+  return token == nullptr ? "" : std::string(absl::StripAsciiWhitespace(token));
 }
 
 absl::StatusOr<std::string> ChooseToken() {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "absl/strings/ascii.h"
 #include "base/sockets.h"
 
 namespace startrail {
@@ -26,7 +27,8 @@ absl::StatusOr<std::unique_ptr<LiveClient>> LiveClient::Connect(
   if (const char* token = std::getenv(kTokenVariable); token != nullptr && hello.token.empty()) {
     hello.token = token;
   }
-  hello.token = parsed->starts_with("tcp:") ? TrimToken(hello.token) : "";
+  hello.token =
+      std::string(parsed->starts_with("tcp:") ? absl::StripAsciiWhitespace(hello.token) : "");
   absl::StatusOr<FileDescriptor> socket = startrail::Connect(*parsed, patience);
   if (!socket.ok()) return socket.status();
 

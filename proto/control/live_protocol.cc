@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "proto/heap/member_codec.h"
 
@@ -56,11 +55,6 @@ absl::StatusOr<T> DecodeFirst(std::string_view body) {
 }
 
 }  // namespace
-
-std::string TrimToken(std::string token) {
-  absl::StripAsciiWhitespace(&token);
-  return token;
-}
 
 void AppendLiveMessage(std::string& out, LiveMessageKind kind, std::string_view body) {
   out += static_cast<char>(kind);

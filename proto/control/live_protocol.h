@@ -14,10 +14,8 @@
 namespace startrail {
 
 // Both ends take the token of a TCP address from this variable, which other users cannot read.
+// They drop the white space that a paste or a file may add to a token.
 inline constexpr const char* kTokenVariable = "STARTRAIL_TOKEN";
-
-// Without the white space that a paste or a file may add.
-std::string TrimToken(std::string token);
 
 // What the agent does at events of one type.
 struct LayoutFilter {
