@@ -11,7 +11,7 @@ namespace startrail {
 
 uint64_t ChecksumOf(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
-Checksum::Checksum() : state_(XXH3_createState()) {
+Checksum::Checksum() : state_(XXH3_createState(), [](auto* state) { XXH3_freeState(state); }) {
   if (state_ == nullptr) throw std::bad_alloc();
   XXH3_64bits_reset(state_.get());
 }
@@ -25,7 +25,5 @@ uint64_t Checksum::Take() {
   XXH3_64bits_reset(state_.get());
   return checksum;
 }
-
-void Checksum::Free::operator()(XXH3_state_s* state) const { XXH3_freeState(state); }
 
 }  // namespace startrail

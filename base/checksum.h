@@ -20,11 +20,7 @@ class Checksum {
   uint64_t Take();
 
  private:
-  struct Free {
-    void operator()(XXH3_state_s* state) const;
-  };
-
-  std::unique_ptr<XXH3_state_s, Free> state_;
+  std::unique_ptr<XXH3_state_s, void (*)(XXH3_state_s*)> state_;
 };
 
 }  // namespace startrail

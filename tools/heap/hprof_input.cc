@@ -16,10 +16,8 @@ constexpr size_t kMaxTextBytes = 65535;
 
 }  // namespace
 
-void HprofInput::Close::operator()(gzFile_s* file) const { gzclose(file); }
-
 HprofInput::HprofInput(const std::string& path)
-    : path_(path), file_(gzopen(path.c_str(), "rbe")), buffer_(kBufferBytes, '\0') {
+    : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose), buffer_(kBufferBytes, '\0') {
   if (file_ == nullptr) {
     const int error = errno;
     status_ = absl::ErrnoToStatus(error, "cannot open " + path);

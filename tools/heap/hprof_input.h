@@ -58,15 +58,11 @@ class HprofInput {
   void EndRecord(const Header& header);
 
  private:
-  struct Close {
-    void operator()(gzFile_s* file) const;
-  };
-
   void ReadMore();
   bool Fill(size_t bytes);
 
   std::string path_;
-  std::unique_ptr<gzFile_s, Close> file_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   absl::Status status_;
   std::string buffer_;
   uint64_t buffer_offset_ = 0;

@@ -1,7 +1,5 @@
 #include "tools/sqlite/sqlite.h"
 
-#include <sqlite3.h>
-
 #include "absl/strings/str_replace.h"
 
 namespace startrail {
@@ -35,10 +33,6 @@ struct Binder {
 
 std::string QuoteSqlName(std::string_view name) {
   return '"' + absl::StrReplaceAll(std::string(name), {{"\"", "\"\""}}) + '"';
-}
-
-void SqlStatement::Finalize::operator()(sqlite3_stmt* statement) const {
-  sqlite3_finalize(statement);
 }
 
 void SqlStatement::Check(int code) {
@@ -96,8 +90,6 @@ std::string_view SqlStatement::Text(int column) const {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle(), column));
   return {bytes, static_cast<size_t>(sqlite3_column_bytes(handle(), column))};
 }
-
-void SqlDatabase::Close::operator()(sqlite3* database) const { sqlite3_close_v2(database); }
 
 absl::StatusOr<SqlDatabase> SqlDatabase::Open(const std::string& path, Mode mode) {
   const int flags = SQLITE_OPEN_READWRITE | (mode == kCreate ? SQLITE_OPEN_CREATE : 0);

@@ -7,6 +7,8 @@
 //   return query->status();
 #pragma once
 
+#include <sqlite3.h>
+
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -15,9 +17,6 @@
 #include <variant>
 
 #include "absl/status/statusor.h"
-
-struct sqlite3;
-struct sqlite3_stmt;
 
 namespace startrail {
 
@@ -55,14 +54,11 @@ class SqlStatement {
 
  private:
   friend class SqlDatabase;
-  struct Finalize {
-    void operator()(sqlite3_stmt* statement) const;
-  };
 
-  explicit SqlStatement(sqlite3_stmt* handle) : handle_(handle) {}
+  explicit SqlStatement(sqlite3_stmt* handle) : handle_(handle, sqlite3_finalize) {}
   void Check(int code);
 
-  std::unique_ptr<sqlite3_stmt, Finalize> handle_;
+  std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> handle_;
   absl::Status status_;
 };
 
@@ -83,13 +79,9 @@ class SqlDatabase {
   sqlite3* handle() const { return handle_.get(); }
 
  private:
-  struct Close {
-    void operator()(sqlite3* database) const;
-  };
+  explicit SqlDatabase(sqlite3* handle) : handle_(handle, sqlite3_close_v2) {}
 
-  explicit SqlDatabase(sqlite3* handle) : handle_(handle) {}
-
-  std::unique_ptr<sqlite3, Close> handle_;
+  std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)> handle_;
 };
 
 }  // namespace startrail
