@@ -10,8 +10,6 @@
 namespace startrail {
 
 struct OutputOptions {
-  using Compression = startrail::Compression;
-
   // A path, fd:N, unix:PATH or tcp:HOST:PORT, with %p and %t not yet replaced.
   std::string destination = "startrail-%p.trail";
   std::string trace_list;  // the path of a TraceList; empty outside `startrail run`

@@ -13,9 +13,6 @@ namespace startrail {
 
 class BrowserLaunch {
  public:
-  BrowserLaunch() = default;
-  BrowserLaunch(const BrowserLaunch&) = delete;
-  BrowserLaunch& operator=(const BrowserLaunch&) = delete;
   ~BrowserLaunch() { RemoveFile(); }
 
   // Does nothing without a display. The URL must need no escaping in HTML.

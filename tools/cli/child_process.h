@@ -18,8 +18,6 @@ class ChildProcess {
   // Holds back the signals that are passed on, so it must come before any thread starts.
   ChildProcess();
   ~ChildProcess();
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
 
   // Searches PATH. The child inherits our environment and standard streams.
   absl::Status Start(std::vector<std::string> command);

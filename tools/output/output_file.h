@@ -26,8 +26,6 @@ class OutputFile {
   // Links are followed. A device, a FIFO and "-", for stdout, are written to directly.
   static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path,
                                                             Readers readers = Readers::kOwnerOnly);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
   // Without Commit, what was at the path stays as it was.
   ~OutputFile();
 
