@@ -1,6 +1,7 @@
 #include "tools/heap/root_path.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
@@ -8,25 +9,9 @@
 namespace startrail {
 namespace {
 
-const char* KindName(RootKind kind) {
-  switch (kind) {
-    case RootKind::kJniGlobal:
-      return "JNI global";
-    case RootKind::kJniLocal:
-      return "JNI local";
-    case RootKind::kStackLocal:
-      return "local variable";
-    case RootKind::kSystemClass:
-      return "system class";
-    case RootKind::kMonitor:
-      return "monitor";
-    case RootKind::kThread:
-      return "thread";
-    case RootKind::kOther:
-      break;
-  }
-  return "JVM";
-}
+// By RootKind.
+constexpr std::array kRootKindNames = {"JVM",          "JNI global", "JNI local", "local variable",
+                                       "system class", "monitor",    "thread"};
 
 std::string DescribeRoot(const Dump& dump, ObjectId object) {
   const HeapRoot* root = nullptr;
@@ -35,7 +20,7 @@ std::string DescribeRoot(const Dump& dump, ObjectId object) {
     if (root == nullptr || root->kind == RootKind::kOther) root = &candidate;
   }
   if (root == nullptr) return "root";
-  std::string text = absl::StrCat("root: ", KindName(root->kind));
+  std::string text = absl::StrCat("root: ", kRootKindNames.at(static_cast<size_t>(root->kind)));
   if (root->thread == 0) return text;
   const HeapThread& thread = dump.outline().threads[root->thread - 1];
   if (root->frame != 0) {

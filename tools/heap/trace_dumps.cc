@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "proto/heap/heap_codec.h"
 
 namespace startrail {
 
@@ -57,7 +56,8 @@ void TraceDumps::Start(const Record& record) {
   };
   if (file_of_all_ != nullptr || std::ranges::any_of(wanted_, may_mean_it)) {
     const Spool empty = file_of_all_ != nullptr ? Spool(file_of_all_) : Spool();
-    kept_[number] = {empty, empty, empty};
+    using enum HeapSection;
+    kept_[number] = {{kClassNames, empty}, {kObjects, empty}, {kOutline, empty}};
   }
   DropUnwanted();
 }
@@ -68,18 +68,8 @@ void TraceDumps::AddPiece(const Record& record) {
   if (current_ != number || record.Get("piece").number != pieces_++) current_.reset();
   const auto kept = kept_.find(number);
   if (!current_ || kept == kept_.end()) return;
-  const std::string_view data = record.Get("data").bytes;
-  switch (static_cast<HeapSection>(record.Get("section").number)) {
-    case HeapSection::kClassNames:
-      kept->second.class_names.Append(data);
-      break;
-    case HeapSection::kObjects:
-      kept->second.objects.Append(data);
-      break;
-    case HeapSection::kOutline:
-      kept->second.outline.Append(data);
-      break;
-  }
+  const auto section = kept->second.find(static_cast<HeapSection>(record.Get("section").number));
+  if (section != kept->second.end()) section->second.Append(record.Get("data").bytes);
 }
 
 void TraceDumps::End(const Record& record) {
@@ -117,11 +107,12 @@ absl::StatusOr<DumpInfo> TraceDumps::Choose(uint64_t wanted, const std::string& 
 absl::StatusOr<std::unique_ptr<Dump>> TraceDumps::Read(const DumpInfo& info) const {
   const Contents& contents = kept_.at(info.number);
   std::string encoded;
-  const absl::Status read = (info.complete ? contents.outline : contents.class_names)
-                                .ForEach([&](std::string_view piece) {
-                                  encoded += piece;
-                                  return absl::OkStatus();
-                                });
+  const Spool& pieces =
+      contents.at(info.complete ? HeapSection::kOutline : HeapSection::kClassNames);
+  const absl::Status read = pieces.ForEach([&](std::string_view piece) {
+    encoded += piece;
+    return absl::OkStatus();
+  });
   if (!read.ok()) return read;
   absl::StatusOr<HeapOutline> outline = DecodeOutline(encoded);
   if (!outline.ok() && !info.complete) {
@@ -129,7 +120,7 @@ absl::StatusOr<std::unique_ptr<Dump>> TraceDumps::Read(const DumpInfo& info) con
         absl::StrCat("heap dump ", info.number, " ends before its first object"));
   }
   if (!outline.ok()) return outline.status();
-  auto dump = std::make_unique<SpooledDump>(contents.objects);
+  auto dump = std::make_unique<SpooledDump>(contents.at(HeapSection::kObjects));
   if (absl::Status status = dump->SetOutline(*std::move(outline)); !status.ok()) return status;
   return dump;
 }

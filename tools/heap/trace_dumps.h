@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "base/temporary_file.h"
 #include "proto/container/trace.h"
+#include "proto/heap/heap_codec.h"
 #include "tools/heap/dump.h"
 #include "tools/heap/dump_list.h"
 
@@ -34,11 +35,7 @@ class TraceDumps {
   absl::StatusOr<std::unique_ptr<Dump>> Read(const DumpInfo& info) const;
 
  private:
-  struct Contents {
-    Spool class_names;
-    Spool objects;
-    Spool outline;
-  };
+  using Contents = std::map<HeapSection, Spool>;
   class SpooledDump;
 
   void Start(const Record& record);
