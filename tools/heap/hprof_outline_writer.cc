@@ -1,10 +1,10 @@
-#include "tools/heap/hprof_outline_writer.h"
 
 #include <algorithm>
 #include <span>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "tools/heap/hprof_writer.h"
 
 namespace startrail {
 namespace {

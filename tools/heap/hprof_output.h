@@ -12,6 +12,8 @@
 namespace startrail {
 
 constexpr uint64_t kIdBytes = 8;
+// The empty stack trace that objects name as where they were made.
+constexpr uint32_t kHprofEmptyStack = 1;
 
 class HprofOutput {
  public:

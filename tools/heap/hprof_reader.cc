@@ -14,32 +14,30 @@ namespace {
 
 class HprofDump final : public Dump {
  public:
-  explicit HprofDump(std::string path) : path_(std::move(path)) {}
+  HprofDump(std::string path, HprofOutline first_pass)
+      : path_(std::move(path)), first_pass_(std::move(first_pass)) {}
 
-  absl::Status Open(HprofOutline first_pass, size_t id_size, bool is_android) {
-    start_ = first_pass.start;
-    good_bytes_ = first_pass.good_bytes;
-    outline_records_ = std::move(first_pass.outline_records);
-    std::vector<HeapClass>& types = first_pass.outline.classes;
+  absl::Status Open(size_t id_size, bool is_android) {
+    std::vector<HeapClass>& types = first_pass_.outline.classes;
     const absl::StatusOr<ClassTable> table = ClassTable::Build(types);
     if (!table.ok()) return table.status();
-    sizes_ = ObjectSizes(*table, first_pass.evidence, id_size, is_android);
+    sizes_ = ObjectSizes(*table, first_pass_.evidence, id_size, is_android);
     LayOut(*table, types, id_size);
-    return SetOutline(std::move(first_pass.outline));
+    return SetOutline(std::move(first_pass_.outline));
   }
 
   absl::Status Visit(ObjectVisitor& visitor) override {
     HprofInput input(path_);
-    input.Skip(start_ - input.offset());
-    while (input.offset() < good_bytes_) {
+    input.Skip(first_pass_.start - input.offset());
+    while (input.offset() < first_pass_.good_bytes) {
       const std::optional<HprofInput::Header> header = input.NextRecord();
       if (!header) {
         input.Fail("the file changed while it was read");
         break;
       }
-      const uint64_t end = header->holds_heap() ? std::min(header->end, good_bytes_) : 0;
+      const uint64_t end = header->holds_heap() ? std::min(header->end, first_pass_.good_bytes) : 0;
       while (input.ok() && input.offset() < end) ReadHeapRecord(input, visitor);
-      if (input.offset() < good_bytes_) input.EndRecord(*header);
+      if (input.offset() < first_pass_.good_bytes) input.EndRecord(*header);
     }
     return input.status();
   }
@@ -73,7 +71,7 @@ class HprofDump final : public Dump {
                tag == hprof::kPrimitiveArrayWithoutData) {
       ReadArray(tag, input, visitor);
     } else {
-      input.Skip(outline_records_[input.offset()]);
+      input.Skip(first_pass_.outline_records[input.offset()]);
     }
   }
 
@@ -129,9 +127,7 @@ class HprofDump final : public Dump {
   }
 
   const std::string path_;
-  uint64_t start_ = 0;
-  uint64_t good_bytes_ = 0;
-  absl::flat_hash_map<uint64_t, uint64_t> outline_records_;
+  HprofOutline first_pass_;  // Open takes its outline
   ObjectSizes sizes_;
   std::vector<uint64_t> file_bytes_;  // by class: what the fields of an instance take in the file
   std::array<ObjectId, static_cast<size_t>(BasicType::kLong) + 1> array_classes_{};
@@ -167,9 +163,8 @@ absl::StatusOr<HprofFile> HprofFile::Open(const std::string& path,
 }
 
 absl::StatusOr<std::unique_ptr<Dump>> HprofFile::Read(const DumpInfo& info) const {
-  auto dump = std::make_unique<HprofDump>(path_);
-  const absl::Status status = dump->Open(outlines_.at(info.number - 1), id_size_, is_android_);
-  if (!status.ok()) return status;
+  auto dump = std::make_unique<HprofDump>(path_, outlines_.at(info.number - 1));
+  if (absl::Status status = dump->Open(id_size_, is_android_); !status.ok()) return status;
   return dump;
 }
 

@@ -6,8 +6,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/heap/hprof_outline_writer.h"
-#include "tools/heap/hprof_output.h"
 
 namespace startrail {
 namespace {
