@@ -18,7 +18,7 @@ void DeclareTableFormat(Arguments& arguments, std::string& format) {
 // A command about the runs that its arguments pick.
 class RunsCommand : public Command {
  protected:
-  explicit RunsCommand(db::Access access) : access_(access) {}
+  virtual db::Access access() const { return db::Access::kRead; }
 
   void DeclareRuns(Arguments& arguments, const char* runs_name) {
     arguments.Add("DATABASE", path_, "The SQLite file");
@@ -33,7 +33,7 @@ class RunsCommand : public Command {
   int Run() final {
     if (const absl::Status status = db::ParseTags(choice_.tags).status(); !status.ok())
       return FailUsage(status);
-    absl::StatusOr<db::Database> database = db::Database::Open(path_, access_);
+    absl::StatusOr<db::Database> database = db::Database::Open(path_, access());
     if (!database.ok()) return Fail(database.status());
     const absl::StatusOr<std::vector<db::RunLabel>> all = database->List();
     if (!all.ok()) return Fail(all.status());
@@ -43,16 +43,11 @@ class RunsCommand : public Command {
     return RunOn(*database, *runs);
   }
 
-  db::Access access_;
   std::string path_;
   db::RunChoice choice_;
 };
 
 class DbList : public RunsCommand {
- public:
-  DbList() : RunsCommand(db::Access::kRead) {}
-
- private:
   void Declare(Arguments& arguments) override {
     DeclareRuns(arguments, "[RUN]");
     DeclareTableFormat(arguments, format_);
@@ -67,10 +62,6 @@ class DbList : public RunsCommand {
 };
 
 class DbCompare : public RunsCommand {
- public:
-  DbCompare() : RunsCommand(db::Access::kRead) {}
-
- private:
   void Declare(Arguments& arguments) override {
     DeclareRuns(arguments, "[RUN]");
     arguments.Add("--metric", options_.metrics, "Only this metric or glob; may be repeated");
@@ -103,10 +94,8 @@ class DbCompare : public RunsCommand {
 };
 
 class DbRemove : public RunsCommand {
- public:
-  DbRemove() : RunsCommand(db::Access::kWrite) {}
+  db::Access access() const override { return db::Access::kWrite; }
 
- private:
   void Declare(Arguments& arguments) override { DeclareRuns(arguments, "RUN"); }
 
   int RunOn(db::Database& database, const std::vector<db::RunLabel>& runs) override {

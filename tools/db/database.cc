@@ -96,15 +96,8 @@ std::vector<RunLabel> ReadLabels(Transaction& transaction, int64_t first = INT64
       {first, last}, [&](const SqlStatement& row) {
         const auto text = [&](int column) { return std::string(row.Text(column)); };
         if (labels.empty() || labels.back().id != row.Integer(0)) {
-          labels.push_back({row.Integer(0),
-                            text(1),
-                            text(2),
-                            {},
-                            text(3),
-                            text(4),
-                            text(5),
-                            row.Integer(6) != 0,
-                            text(7)});
+          labels.push_back({row.Integer(0), text(1), text(2), Tags(), text(3), text(4), text(5),
+                            row.Integer(6) != 0, text(7)});
         }
         if (IfPresent<std::string_view>(row.Column(8))) labels.back().tags[text(8)] = text(9);
       });
@@ -141,16 +134,14 @@ std::vector<Measurement> ReadMeasurements(Transaction& transaction, int64_t run)
   return measurements;
 }
 
-void DeleteRun(Transaction& transaction, int64_t id) {
-  transaction.Run("DELETE FROM runs WHERE id = ?", {id});
-}
+constexpr std::string_view kDeleteRun = "DELETE FROM runs WHERE id = ?";
 
 void DeleteTwins(Transaction& transaction, std::span<const Run> runs) {
   const std::vector<RunLabel> labels = ReadLabels(transaction);
   for (const Run& run : runs) {
     const std::tuple key(Storable(run.benchmark), Storable(run.jvm), StorableTags(run.tags));
     for (const RunLabel& old : labels) {
-      if (std::tie(old.benchmark, old.jvm, old.tags) == key) DeleteRun(transaction, old.id);
+      if (std::tie(old.benchmark, old.jvm, old.tags) == key) transaction.Run(kDeleteRun, {old.id});
     }
   }
 }
@@ -203,7 +194,7 @@ absl::Status Database::Remove(std::span<const int64_t> ids) {
   for (const int64_t id : ids) {
     if (ReadLabels(transaction, id, id).empty() && transaction.ok()) return NoSuchRun(path_, id);
   }
-  for (const int64_t id : ids) DeleteRun(transaction, id);
+  for (const int64_t id : ids) transaction.Run(kDeleteRun, {id});
   return Failure("remove from", path_, transaction.Commit());
 }
 

@@ -3,7 +3,6 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -25,10 +24,7 @@ struct RowKey {
   std::string bin_name = {};
   int64_t bin_end = 0;  // for a named bin, how many had that name before it
 
-  bool operator<(const RowKey& other) const {
-    return std::tie(metric, space, bin_name, bin_end) <
-           std::tie(other.metric, other.space, other.bin_name, other.bin_end);
-  }
+  auto operator<=>(const RowKey&) const = default;
 };
 
 struct ComparedRow {

@@ -35,9 +35,9 @@ void Transaction::Run(std::string_view sql, std::initializer_list<SqlValue> valu
   status_ = statement.status();
 }
 
-int64_t Transaction::Integer(std::string_view sql, std::initializer_list<SqlValue> values) {
+int64_t Transaction::Integer(std::string_view sql) {
   int64_t result = 0;
-  Run(sql, values, [&](const SqlStatement& row) { result = row.Integer(0); });
+  Run(sql, {}, [&](const SqlStatement& row) { result = row.Integer(0); });
   return result;
 }
 

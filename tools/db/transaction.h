@@ -26,7 +26,7 @@ class Transaction {
   void Run(std::string_view sql, std::initializer_list<SqlValue> values = {},
            const std::function<void(const SqlStatement&)>& on_row = {});
   // The first column of the last row, or 0.
-  int64_t Integer(std::string_view sql, std::initializer_list<SqlValue> values = {});
+  int64_t Integer(std::string_view sql);
   bool ok() const { return status_.ok(); }
   absl::Status Commit();
 
