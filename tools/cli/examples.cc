@@ -54,17 +54,13 @@ constexpr auto kExamples = std::to_array<Example>({
     {"spec --for 'polymorphism.*' > small.sj", "Write the smallest spec for some metrics"},
     {"stack run.trail --at com.example.Parser.parse#1000", "Show who made the 1,000th call"},
 });
-// Those of the three commands that most people want come first.
-constexpr std::array<size_t, 3> kFirstSteps = {0, 2, 5};
 
 }  // namespace
 
 std::vector<Example> ExamplesOf(std::string_view command) {
+  // Those of the three commands that most people want.
+  if (command.empty()) return {kExamples[0], kExamples[2], kExamples[5]};
   std::vector<Example> found;
-  if (command.empty()) {
-    for (const size_t index : kFirstSteps) found.push_back(kExamples[index]);
-    return found;
-  }
   for (const Example& example : kExamples) {
     if (std::string_view(example.words).starts_with(std::string(command) + " ")) {
       found.push_back(example);

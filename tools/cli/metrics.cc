@@ -10,12 +10,6 @@
 namespace startrail {
 namespace {
 
-void ListMetrics() {
-  for (const auto& [name, metric] : Metrics()) {
-    std::cout << absl::StrFormat("%-45s %s\n", name, Explain(metric));
-  }
-}
-
 class MetricsCommand : public Command {
   void Declare(Arguments& arguments) override {
     trace_.Declare(arguments, "[TRACE]");
@@ -27,7 +21,9 @@ class MetricsCommand : public Command {
 
   int Run() override {
     if (list_) {
-      ListMetrics();
+      for (const auto& [name, metric] : Metrics()) {
+        std::cout << absl::StrFormat("%-45s %s\n", name, Explain(metric));
+      }
       return kExitOk;
     }
     if (xsl_) {
