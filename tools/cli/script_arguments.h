@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/command/command.h"
-#include "tools/heap_viewer/script_settings.h"
+#include "tools/heap_viewer/script_manager.h"
 
 namespace startrail {
 

@@ -29,19 +29,6 @@ JsonObject TableJson(const Table& table) {
 
 }  // namespace
 
-struct DumpQueries::Analysis {
-  uint64_t number = 0;
-  std::unique_ptr<Dump> dump;
-  HeapGraph graph;
-  std::optional<JsonObject> classes = {};
-  std::optional<Retention> retention = {};
-};
-
-DumpQueries::DumpQueries(DumpList list, Reader read)
-    : list_(std::move(list)), read_(std::move(read)) {}
-
-DumpQueries::~DumpQueries() = default;
-
 std::vector<JsonObject> DumpQueries::List() const {
   std::vector<JsonObject> list;
   for (const auto& [number, info] : list_.all()) {

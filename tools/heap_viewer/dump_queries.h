@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "tools/heap/dump.h"
 #include "tools/heap/dump_list.h"
+#include "tools/heap/retention.h"
 #include "tools/viewer/queries/json.h"
 
 namespace startrail::viewer {
@@ -20,8 +21,7 @@ class DumpQueries {
  public:
   using Reader = std::function<absl::StatusOr<std::unique_ptr<Dump>>(const DumpInfo&)>;
 
-  DumpQueries(DumpList list, Reader read);
-  ~DumpQueries();
+  DumpQueries(DumpList list, Reader read) : list_(std::move(list)), read_(std::move(read)) {}
 
   bool empty() const { return list_.all().empty(); }
   std::vector<JsonObject> List() const;
@@ -32,7 +32,13 @@ class DumpQueries {
   absl::StatusOr<JsonObject> PathTo(uint64_t dump, const std::string& target);
 
  private:
-  struct Analysis;
+  struct Analysis {
+    uint64_t number = 0;
+    std::unique_ptr<Dump> dump;
+    HeapGraph graph;
+    std::optional<JsonObject> classes = {};
+    std::optional<Retention> retention = {};
+  };
 
   absl::Status Analyse(uint64_t dump);
 

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "proto/trace_reader.h"
-#include "tools/heap_viewer/script_settings.h"
+#include "tools/heap_viewer/script_manager.h"
 
 namespace startrail::viewer {
 

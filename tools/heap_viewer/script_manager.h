@@ -8,9 +8,14 @@
 #include <vector>
 
 #include "tools/heap_viewer/script_runner.h"
-#include "tools/heap_viewer/script_settings.h"
 
 namespace startrail::viewer {
+
+// What the command line says about running scripts.
+struct ScriptSettings {
+  std::string python;          // empty for $STARTRAIL_PYTHON, or else python3
+  uint64_t limit_seconds = 5;  // for one event; 0 for no limit
+};
 
 // Every call needs the view state's lock. Those that take it run Python, and are for one thread.
 class ScriptManager {

@@ -44,10 +44,7 @@ class State:
             self.spaces.setdefault(index, Space(data, self.number)).data = data
 
     def markers(self, space: Space) -> Markers:
-        index = space.getID()
-        if index not in self._markers:
-            self._markers[index] = Markers({})
-        return self._markers[index]
+        return self._markers.setdefault(space.getID(), Markers({}))
 
     def number(self, space: Space) -> None:
         """Gives the least free index. Those of other spaces never shift."""
