@@ -21,8 +21,6 @@ absl::StatusOr<AllocationSites> AllocationSites::For(const Schema& schema) {
         "spec: event ObjectAlloc { recorded: yes; obj_id: yes; method_id: yes; offset: yes; }");
   }
   AllocationSites sites;
-  sites.class_type_ = schema.Find("Class");
-  sites.method_type_ = schema.Find("Method");
   sites.allocation_type_ = type;
   sites.id_field_ = *id;
   sites.method_field_ = *method;
@@ -31,19 +29,9 @@ absl::StatusOr<AllocationSites> AllocationSites::For(const Schema& schema) {
 }
 
 void AllocationSites::Add(const Record& record) {
-  if (record.type == allocation_type_) {
-    AddAllocation(record);
-  } else if (record.type == class_type_) {
-    class_names_[record.Get("id").number] = record.Get("name").bytes;
-  } else if (record.type == method_type_) {
-    methods_[record.Get("id").number] = {record.Get("class_id").number,
-                                         std::string(record.Get("name").bytes),
-                                         std::string(record.Get("descriptor").bytes)};
-  }
-}
-
-void AllocationSites::AddAllocation(const Record& record) {
   constexpr size_t kBlockBytes = size_t{64} << 10;
+  if (record.type->kind == RecordKind::kEntity) program_.Apply(record).IgnoreError();
+  if (record.type != allocation_type_) return;
   const MethodAndOffset site(record.values[method_field_].number,
                              record.values[offset_field_].number);
   const auto [entry, is_new] = site_numbers_.try_emplace(site, sites_.size() + 1);
@@ -68,13 +56,12 @@ absl::StatusOr<std::vector<uint32_t>> AllocationSites::SitesOf(std::span<const O
   return sites;
 }
 
-AllocationSite AllocationSites::Describe(uint32_t site) const {
+TableRow AllocationSites::Describe(uint32_t site) const {
   const auto [method_id, offset] = sites_[site - 1];
-  const auto method = methods_.find(method_id);
-  if (method == methods_.end()) return {};
-  const auto class_name = class_names_.find(method->second.class_id);
-  return {class_name == class_names_.end() ? "" : class_name->second, method->second.name,
-          method->second.descriptor, offset};
+  const MethodInfo& method = program_.Method(MethodId{method_id});
+  if (!method.known || method.name.empty()) return TableRow(4);
+  const ClassInfo& owner = program_.Class(method.class_id);
+  return {owner.known ? owner.name : "", method.name, method.descriptor, offset};
 }
 
 }  // namespace startrail

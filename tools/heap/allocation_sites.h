@@ -11,15 +11,10 @@
 #include "absl/status/statusor.h"
 #include "base/temporary_file.h"
 #include "proto/container/trace.h"
+#include "tools/analyzer/model/program.h"
+#include "tools/table/table.h"
 
 namespace startrail {
-
-struct AllocationSite {
-  std::string class_name;  // with the method, empty for what the JVM or native code made
-  std::string method;
-  std::string descriptor;
-  uint64_t offset = 0;
-};
 
 // Events go to a temporary file, as a run may allocate far more than any dump of it holds.
 class AllocationSites {
@@ -31,26 +26,17 @@ class AllocationSites {
   void Add(const Record& record);
   // The number of each id's site, or 0 if its allocation was not recorded. Skips the first id.
   absl::StatusOr<std::vector<uint32_t>> SitesOf(std::span<const ObjectId> ids);
-  AllocationSite Describe(uint32_t site) const;
+  // Its class, method, descriptor and offset; all empty for what the JVM or native code made.
+  TableRow Describe(uint32_t site) const;
 
  private:
-  struct Method {
-    uint64_t class_id = 0;
-    std::string name;
-    std::string descriptor;
-  };
   using MethodAndOffset = std::pair<uint64_t, uint64_t>;
 
-  void AddAllocation(const Record& record);
-
-  const RecordType* class_type_ = nullptr;
-  const RecordType* method_type_ = nullptr;
   const RecordType* allocation_type_ = nullptr;
   size_t id_field_ = 0;
   size_t method_field_ = 0;
   size_t offset_field_ = 0;
-  absl::flat_hash_map<uint64_t, std::string> class_names_;
-  absl::flat_hash_map<uint64_t, Method> methods_;
+  Program program_;  // only its entities
   absl::flat_hash_map<MethodAndOffset, uint32_t> site_numbers_;
   std::vector<MethodAndOffset> sites_;
   std::string block_;  // pairs of varints: an id, and its site

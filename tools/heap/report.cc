@@ -40,12 +40,6 @@ class GroupNumbers {
   std::map<TableRow, uint32_t> numbers_;
 };
 
-TableRow SiteKey(const AllocationSite& site, std::string_view allocated) {
-  if (site.method.empty())
-    return {TableCell(), TableCell(), TableCell(), TableCell(), std::string(allocated)};
-  return {site.class_name, site.method, site.descriptor, site.offset, std::string(allocated)};
-}
-
 void SortBy(const std::string& column_name, Table& table) {
   const auto column =
       std::ranges::find(table.columns, column_name, &TableColumn::name) - table.columns.begin();
@@ -121,8 +115,11 @@ absl::StatusOr<Histogram> HistogramBySite(const HeapGraph& graph, AllocationSite
     if (site == 0) continue;
     const uint32_t type = graph.TypeOf(node);
     const auto [entry, is_new] = group_of_site_and_type.try_emplace({site, type});
-    if (is_new)
-      entry->second = numbers.NumberOf(SiteKey(sites.Describe(site), graph.TypeName(type)));
+    if (is_new) {
+      TableRow key = sites.Describe(site);
+      key.emplace_back(std::string(graph.TypeName(type)));
+      entry->second = numbers.NumberOf(std::move(key));
+    }
     (*groups)[node] = entry->second;
   }
   return numbers.Total(columns, graph, [&](Node node) { return (*groups)[node]; });
