@@ -158,8 +158,7 @@ Table GrowthTable(const Histogram& before, const Histogram& after, const std::st
 
 Table ObjectTable(const HeapGraph& graph, const Retention& retention, Node under, uint64_t limit) {
   Table table{ColumnsNamed({"id", "class", "bytes", "retained"})};
-  for (const Node node : retention.Largest(
-           limit, [&](Node child) { return retention.DominatorOf(child) == under; })) {
+  for (const Node node : retention.LargestUnder(under, limit)) {
     table.rows.push_back(
         {IdOf(graph, node), graph.Describe(node), graph.BytesOf(node), retention.RetainedBy(node)});
   }

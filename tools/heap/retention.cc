@@ -46,11 +46,10 @@ std::vector<GroupTotals> Retention::Total(size_t groups,
   return totals;
 }
 
-std::vector<Node> Retention::Largest(uint64_t limit,
-                                     const std::function<bool(Node)>& wanted) const {
+std::vector<Node> Retention::LargestUnder(Node dominator, uint64_t limit) const {
   std::vector<Node> nodes;
   for (Node node = 1; node < graph_.size(); ++node) {
-    if (wanted(node)) nodes.push_back(node);
+    if (DominatorOf(node) == dominator) nodes.push_back(node);
   }
   const auto kept = static_cast<ptrdiff_t>(std::min<uint64_t>(limit, nodes.size()));
   std::partial_sort(nodes.begin(), nodes.begin() + kept, nodes.end(), [&](Node a, Node b) {

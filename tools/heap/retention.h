@@ -28,8 +28,8 @@ class Retention {
   // `group_of` gives a number below `groups` for every node but node 0.
   std::vector<GroupTotals> Total(size_t groups,
                                  const std::function<uint32_t(Node)>& group_of) const;
-  // The `limit` nodes that retain most among those that `wanted` accepts, largest first.
-  std::vector<Node> Largest(uint64_t limit, const std::function<bool(Node)>& wanted) const;
+  // The `limit` nodes that retain most among the children of `dominator`, largest first.
+  std::vector<Node> LargestUnder(Node dominator, uint64_t limit) const;
 
  private:
   const HeapGraph& graph_;
