@@ -22,7 +22,6 @@
 #include "tools/db/database.h"
 #include "tools/db/results_xml.h"
 #include "tools/db/run_choice.h"
-#include "tools/db/trace_run.h"
 
 namespace startrail {
 namespace {

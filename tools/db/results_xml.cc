@@ -10,11 +10,15 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/file_descriptor.h"
 #include "base/files.h"
+#include "base/sockets.h"
 #include "proto/container/command_line.h"
+#include "proto/container/part_names.h"
+#include "proto/container/trace_input.h"
 #include "spec/diagnostics.h"
 #include "tools/analyzer/pipeline/metric.h"
 #include "tools/db/text.h"
@@ -200,11 +204,6 @@ class ResultsParser {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Run>> ParseResultsXml(std::string_view bytes,
-                                                 const std::string& source) {
-  return ResultsParser(bytes, source).Parse();
-}
-
 absl::StatusOr<std::vector<Run>> ReadResultsXml(const std::string& path) {
   if (std::error_code error; std::filesystem::file_size(path, error) > kMaxXmlBytes && !error) {
     return absl::InvalidArgumentError(
@@ -213,12 +212,30 @@ absl::StatusOr<std::vector<Run>> ReadResultsXml(const std::string& path) {
   }
   const absl::StatusOr<std::string> bytes = ReadFile(path, kMaxXmlBytes);
   if (!bytes.ok()) return Explained("cannot open " + path, bytes.status());
-  absl::StatusOr<std::vector<Run>> runs = ParseResultsXml(*bytes, path);
+  absl::StatusOr<std::vector<Run>> runs = ResultsParser(*bytes, path).Parse();
   if (!runs.ok()) return runs;
   for (Run& run : *runs) {
     if (run.notes != kStarJNote) run.command_line = WithoutValues(run.command_line);
   }
   return runs;
+}
+
+absl::StatusOr<Run> RunOfTrace(std::string_view xml, const std::string& source,
+                               const std::string& jvm, const std::vector<std::string>& notes) {
+  absl::StatusOr<std::vector<Run>> runs = ResultsParser(xml, source).Parse();
+  if (!runs.ok()) return runs.status();
+  Run run = std::move(runs->front());
+  run.benchmark = DefaultBenchmark(source);
+  run.jvm = jvm;
+  run.notes = absl::StrJoin(notes, "\n");
+  return run;
+}
+
+std::string DefaultBenchmark(const std::string& source) {
+  if (source == "-" || IsSocketAddress(source) || source.starts_with("/dev/")) return "";
+  const std::optional<PartName> part = ParsePartPath(source);
+  const bool split = part && IdentifyFile(source).part != 0;
+  return std::filesystem::path(split ? part->trace_path : source).stem();
 }
 
 }  // namespace startrail::db

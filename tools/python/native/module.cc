@@ -15,7 +15,7 @@
 #include "tools/analyzer/pipeline/metric.h"
 #include "tools/analyzer/pipeline/pipeline_choices.h"
 #include "tools/db/database.h"
-#include "tools/db/trace_run.h"
+#include "tools/db/results_xml.h"
 #include "tools/output/output_file.h"
 #include "tools/python/native/jobs.h"
 
