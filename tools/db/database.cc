@@ -11,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "base/file_descriptor.h"
 #include "tools/analyzer/pipeline/metric.h"
-#include "tools/db/schema.h"
 #include "tools/db/text.h"
 #include "tools/db/transaction.h"
 

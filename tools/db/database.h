@@ -51,6 +51,8 @@ class Database {
 
  private:
   Database(std::string path, SqlDatabase file) : path_(std::move(path)), file_(std::move(file)) {}
+  // With `create`, gives an empty file the tables.
+  static absl::Status CheckSchema(SqlDatabase& file, bool create);
 
   std::string path_;
   SqlDatabase file_;

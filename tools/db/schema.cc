@@ -1,14 +1,17 @@
-#include "tools/db/schema.h"
+// The tables of the knowledge base, and how a file is known to hold them.
 
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
+#include "tools/db/database.h"
 #include "tools/db/transaction.h"
 
 namespace startrail::db {
 namespace {
 
 constexpr int64_t kApplicationId = 0x53744b42;  // "StKB"
+// In `PRAGMA user_version`. A change to the tables raises it, and must upgrade the older files.
+constexpr int kSchemaVersion = 1;
 
 // `value` has no type, so that a count stays an integer and a density of 2.0 stays real.
 constexpr const char* kTables = R"sql(
@@ -65,7 +68,7 @@ CREATE VIEW measurements AS
 
 }  // namespace
 
-absl::Status CheckSchema(SqlDatabase& file, bool create) {
+absl::Status Database::CheckSchema(SqlDatabase& file, bool create) {
   // Of two processes that find the file empty, the second waits, and then finds the tables.
   Transaction transaction(file, create ? Transaction::kWriting : Transaction::kReading);
   const int64_t application = transaction.Integer("PRAGMA application_id");
