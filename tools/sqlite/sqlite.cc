@@ -61,8 +61,6 @@ absl::Status SqlStatement::Run(std::span<const SqlValue> values) {
   return status_;
 }
 
-int SqlStatement::columns() const { return sqlite3_column_count(handle()); }
-
 std::string_view SqlStatement::ColumnName(int column) const {
   const char* name = sqlite3_column_name(handle(), column);
   return name == nullptr ? "" : name;
@@ -73,7 +71,7 @@ SqlValue SqlStatement::Column(int column) const {
     case SQLITE_INTEGER:
       return Integer(column);
     case SQLITE_FLOAT:
-      return Real(column);
+      return sqlite3_column_double(handle(), column);
     case SQLITE_TEXT:
       return Text(column);
     case SQLITE_BLOB:
@@ -82,9 +80,6 @@ SqlValue SqlStatement::Column(int column) const {
       return {};
   }
 }
-
-int64_t SqlStatement::Integer(int column) const { return sqlite3_column_int64(handle(), column); }
-double SqlStatement::Real(int column) const { return sqlite3_column_double(handle(), column); }
 
 std::string_view SqlStatement::Text(int column) const {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle(), column));

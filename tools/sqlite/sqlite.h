@@ -40,14 +40,12 @@ class SqlStatement {
   const absl::Status& status() const { return status_; }
   // Binds, and runs to the end.
   absl::Status Run(std::span<const SqlValue> values);
-  absl::Status Run(std::initializer_list<SqlValue> values) { return Run(std::span(values)); }
 
-  int columns() const;
+  int columns() const { return sqlite3_column_count(handle()); }
   std::string_view ColumnName(int column) const;
   // Bytes last until the next call of Next.
   SqlValue Column(int column) const;
-  int64_t Integer(int column) const;
-  double Real(int column) const;
+  int64_t Integer(int column) const { return sqlite3_column_int64(handle(), column); }
   std::string_view Text(int column) const;
 
   sqlite3_stmt* handle() const { return handle_.get(); }
