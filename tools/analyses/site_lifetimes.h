@@ -35,7 +35,6 @@ class SiteLifetimes : public Operation {
     AllocationFates fates = {};
   };
 
-  Needs needs() const override { return {}; }
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;

@@ -138,7 +138,7 @@ class Operation {
  public:
   virtual ~Operation() = default;
 
-  virtual Needs needs() const = 0;
+  virtual Needs needs() const { return {}; }
   virtual void Start(const TraceView& /*trace*/) {}
   // May give null. The decoder holds the thread's call stack, and outlives the shard.
   virtual std::unique_ptr<Shard> OpenShard(ThreadId /*thread*/, const FlowDecoder& /*decoder*/) {
@@ -155,7 +155,8 @@ class Operation {
   virtual void OnInterval(const TraceView& /*trace*/, const Profile& /*profile*/,
                           const Interval& /*interval*/) {}
   // The profile is empty unless some operation needs it.
-  virtual void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) = 0;
+  virtual void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+                      const Coverage& /*coverage*/) {}
 };
 
 // Works for the operations that use it, and so prints nothing and keeps no replay going.

@@ -16,12 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class EntitiesOnly : public Operation {
-  Needs needs() const override { return {}; }
-  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-              const Coverage& /*coverage*/) override {}
-};
-
 bool SelectsPartOfRun(const TraceHeader& header) {
   const absl::StatusOr<Spec> spec = ParseSpec(header.expanded_spec, "");
   return spec.ok() && !(spec->scope.CoversAllCode() && spec->scope.CoversAllThreads() &&
@@ -31,7 +25,7 @@ bool SelectsPartOfRun(const TraceHeader& header) {
 // Gives false if the spec selected nothing at all.
 bool ReportPatterns(TraceReader& reader, const std::string& prefix) {
   if (!SelectsPartOfRun(reader.header())) return true;
-  EntitiesOnly operation;
+  Operation operation;  // the replay itself matches the patterns
   const absl::StatusOr<Coverage> coverage = Replay(reader, operation);
   // A daemon may still be writing, and may yet load what the patterns name.
   if (!coverage.ok() || !coverage->complete()) return true;

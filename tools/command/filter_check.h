@@ -19,7 +19,6 @@ class FilterCheck : public Operation {
     filter_.rule = std::move(rule);
   }
 
-  Needs needs() const override { return {}; }
   bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {

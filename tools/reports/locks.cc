@@ -36,7 +36,6 @@ bool IsLock(const std::string& blocker) {
 
 class LockUses : public Operation {
  public:
-  Needs needs() const override { return {}; }
   void Start(const TraceView& trace) override {
     trace_ = &trace;
     enter_ = trace.header.schema.Find("MonitorEnter");
@@ -44,8 +43,6 @@ class LockUses : public Operation {
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& /*decoder*/) override {
     return std::make_unique<LockShard>(*this, thread);
   }
-  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-              const Coverage& /*coverage*/) override {}
 
   const std::map<std::pair<Site, ClassId>, LockUse>& uses() const { return uses_; }
 

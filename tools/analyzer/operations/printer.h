@@ -21,8 +21,6 @@ class Printer : public EventOperation {
   Needs needs() const override { return {.flow = filter_.NeedsFlow()}; }
   void Start(const TraceView& trace) override;
   bool AfterChunk(const Chunk& chunk) override;
-  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-              const Coverage& /*coverage*/) override {}
 
  private:
   void OnEvent(ThreadId thread, MethodId method, const Record& record) override;

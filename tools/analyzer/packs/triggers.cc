@@ -85,7 +85,6 @@ class Clock : public Trigger {
  public:
   using Trigger::Trigger;
 
-  Needs needs() const override { return {}; }
   void BeforeChunk(const Chunk& chunk) override {
     AdvanceTo(chunk.time / kNanosPerMilli);
     if (!std::exchange(started_, true)) StartHere();

@@ -198,8 +198,6 @@ class CallsOperation : public Operation {
     return std::make_unique<CallShard>(*context_, thread);
   }
   bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
-  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-              const Coverage& /*coverage*/) override {}
 
  private:
   Filter filter_;

@@ -34,7 +34,6 @@ class EntityOperation : public Operation {
  public:
   explicit EntityOperation(Outlet& outlet) : outlet_(outlet) {}
 
-  Needs needs() const override { return {}; }
   void Start(const TraceView& trace) override { program_ = &trace.program; }
   std::unique_ptr<Shard> OpenShard(ThreadId /*thread*/, const FlowDecoder& /*decoder*/) override {
     return std::make_unique<EntityShard>(*program_, outlet_);
@@ -43,8 +42,6 @@ class EntityOperation : public Operation {
     outlet_.Flush();  // the trace may be live
     return !outlet_.cancelled();
   }
-  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-              const Coverage& /*coverage*/) override {}
 
  private:
   Outlet& outlet_;

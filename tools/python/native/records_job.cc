@@ -45,8 +45,6 @@ class RecordsOperation : public EventOperation {
     selector_.emplace(filter_, trace);
   }
   bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
-  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-              const Coverage& /*coverage*/) override {}
 
  private:
   bool WantsInstructions(MethodId method) override { return selector_->PassesInstructions(method); }

@@ -16,7 +16,6 @@ class UnmatchedFilters : public Operation {
  public:
   explicit UnmatchedFilters(const Filter& filter) : filter_(filter) {}
 
-  Needs needs() const override { return {}; }
   bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {
