@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "tools/analyzer/model/space_matches.h"
 #include "tools/analyzer/operations/record_filter.h"
 #include "tools/command/command.h"
 
@@ -25,7 +24,7 @@ class FilterCheck : public Operation {
     selected_nothing_ = coverage.selection == Coverage::Selection::kNothing || !coverage.part.ok();
     if (!coverage.read_to_end) return;
     status_ = filter_.Check(trace.program);
-    library_ = CheckLibrary(trace.program, filter_.rule);
+    library_ = filter_.rule.CheckLibrary(trace.program);
   }
 
   // Says what matched nothing. Takes and gives the exit code.

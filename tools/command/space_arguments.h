@@ -30,12 +30,7 @@ class SpaceArguments {
     return std::nullopt;
   }
 
-  SpaceRule rule() const {
-    SpaceRule rule = rule_;
-    for (std::string& prefix : rule.library_prefixes) prefix = ClassPrefix(prefix);
-    for (std::string& prefix : rule.app_prefixes) prefix = ClassPrefix(prefix);
-    return rule;
-  }
+  SpaceRule rule() const { return WithPlainPrefixes(rule_); }
 
  private:
   std::string space_;

@@ -25,13 +25,6 @@ inline std::vector<Space> SpacesOf(std::optional<Space> only) {
   return only ? std::vector{*only} : std::vector(kSpaces.begin(), kSpaces.end());
 }
 
-// A prefix may also be written as org/apache/ or org.apache.*, if it passes through here.
-inline std::string ClassPrefix(std::string prefix) {
-  std::ranges::replace(prefix, '/', '.');
-  if (prefix.ends_with('*')) prefix.pop_back();
-  return prefix;
-}
-
 struct SpaceRule {
   // Classes whose names start with one of these are in the library, like those of the JDK.
   std::vector<std::string> library_prefixes = {};
@@ -46,6 +39,16 @@ struct SpaceRule {
                              : info.hidden || std::ranges::none_of(app_prefixes, starts);
     return (library || std::ranges::any_of(library_prefixes, starts)) == (space == Space::kLib);
   }
+
+  // These two are for a trace that has been read whole. The first fails if the space has no class,
+  // or a prefix of the application starts no class's name.
+  absl::Status CheckSpace(const Program& program, Space space) const;
+  // Fails if a prefix starts no class's name. That is worth a message, but no exit code: it empties
+  // no result, and one list of libraries may serve many programs.
+  absl::Status CheckLibrary(const Program& program) const;
 };
+
+// A prefix may also be written as org/apache/ or org.apache.*, if it passes through here.
+SpaceRule WithPlainPrefixes(SpaceRule rule);
 
 }  // namespace startrail

@@ -9,7 +9,6 @@
 #include "spec/diagnostics.h"
 #include "spec/glob.h"
 #include "tools/analyzer/model/pattern_matches.h"
-#include "tools/analyzer/model/space_matches.h"
 #include "tools/analyzer/replay/event_operation.h"
 
 namespace startrail {
@@ -54,7 +53,7 @@ absl::Status PrintFilter::Check(const Program& program) const {
   PatternMatches class_matches("--class", "class", classes, GlobMode::kClassName);
   for (const auto& [id, info] : program.classes()) class_matches.Matches({info.name});
   return JoinFailures({class_matches.Check(), CheckMethods("--method", methods, program),
-                       CheckSpace(program, space, rule)});
+                       rule.CheckSpace(program, space)});
 }
 
 RecordSelector::RecordSelector(PrintFilter filter, const TraceView& trace)

@@ -115,13 +115,11 @@ py::object AwaitBatch(Pass& pass) {
 
 Filter MakeFilter(Texts events, Texts classes, Texts methods, Texts threads, Texts under,
                   size_t space, Texts library, Texts app) {
-  for (std::string& prefix : library) prefix = ClassPrefix(prefix);
-  for (std::string& prefix : app) prefix = ClassPrefix(prefix);
   return {{.events = std::move(events),
            .classes = std::move(classes),
            .methods = std::move(methods),
            .space = kSpaces.at(space),
-           .rule = {std::move(library), std::move(app)}},
+           .rule = WithPlainPrefixes({std::move(library), std::move(app)})},
           {std::move(threads), std::move(under)}};
 }
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "absl/strings/strip.h"
-#include "tools/analyzer/model/space_matches.h"
 #include "tools/analyzer/replay.h"
 #include "tools/python/native/jobs.h"
 
@@ -34,9 +33,9 @@ class UnmatchedFilters : public Operation {
         Note(one.Check(trace.program));
       }
     }
-    Note(CheckSpace(trace.program, filter_.space, filter_.rule));
+    Note(filter_.rule.CheckSpace(trace.program, filter_.space));
     for (const std::string& prefix : filter_.rule.library_prefixes) {
-      Note(CheckLibrary(trace.program, {{prefix}}));
+      Note(SpaceRule{{prefix}}.CheckLibrary(trace.program));
     }
   }
 

@@ -4,7 +4,6 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
-#include "tools/analyzer/model/space_matches.h"
 #include "tools/analyzer/replay.h"
 #include "tools/viewer/index/trace_index.h"
 
@@ -87,7 +86,7 @@ class TraceIndex::Finisher : public MetricsOperation {
       notices.emplace_back("This covers only the part of the run that --thread and --under chose.");
     }
     for (const absl::Status& status :
-         {coverage.part, CheckSpace(trace.program, Space::kWhole, index_.spaces_)}) {
+         {coverage.part, index_.spaces_.CheckSpace(trace.program, Space::kWhole)}) {
       if (!status.ok()) notices.emplace_back(status.message());
     }
     if (trace.summary.partial) {

@@ -1,4 +1,4 @@
-#include "tools/analyzer/model/space_matches.h"
+#include "tools/analyzer/model/space.h"
 
 #include <algorithm>
 #include <string>
@@ -20,9 +20,9 @@ absl::Status CheckPrefixes(const char* option, std::vector<std::string> prefixes
 
 }  // namespace
 
-absl::Status CheckSpace(const Program& program, Space space, const SpaceRule& rule) {
-  const auto is_inside = [&](const auto& entry) { return rule.Contains(space, entry.second); };
-  absl::Status status = CheckPrefixes("--app", rule.app_prefixes, program);
+absl::Status SpaceRule::CheckSpace(const Program& program, Space space) const {
+  const auto is_inside = [&](const auto& entry) { return Contains(space, entry.second); };
+  absl::Status status = CheckPrefixes("--app", app_prefixes, program);
   if (space != Space::kWhole && std::ranges::none_of(program.classes(), is_inside)) {
     status.Update(
         absl::NotFoundError("--space " + SpaceName(space) + " matches no class of the trace"));
@@ -30,8 +30,18 @@ absl::Status CheckSpace(const Program& program, Space space, const SpaceRule& ru
   return status;
 }
 
-absl::Status CheckLibrary(const Program& program, const SpaceRule& rule) {
-  return CheckPrefixes("--library", rule.library_prefixes, program);
+absl::Status SpaceRule::CheckLibrary(const Program& program) const {
+  return CheckPrefixes("--library", library_prefixes, program);
+}
+
+SpaceRule WithPlainPrefixes(SpaceRule rule) {
+  for (std::vector<std::string>* prefixes : {&rule.library_prefixes, &rule.app_prefixes}) {
+    for (std::string& prefix : *prefixes) {
+      std::ranges::replace(prefix, '/', '.');
+      if (prefix.ends_with('*')) prefix.pop_back();
+    }
+  }
+  return rule;
 }
 
 }  // namespace startrail
