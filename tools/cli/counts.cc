@@ -23,9 +23,9 @@ class CountsCommand : public Command {
   }
 
   int Run() override {
-    CountsOperation counts(CountsOperation::ByNamed(by_), spaces_.space().value_or(Space::kWhole),
-                           spaces_.rule(), std::cout);
-    FilterCheck check(spaces_.space(), spaces_.rule());
+    CountsOperation counts(CountsOperation::ByNamed(by_), spaces_.space(), spaces_.rule(),
+                           std::cout);
+    FilterCheck check(spaces_.filter());
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());
     return check.Report(

@@ -110,7 +110,7 @@ class DbAdd : public Command {
     std::vector<const Metric*> metrics;
     for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
     MetricsOperation operation(metrics, {kSpaces.begin(), kSpaces.end()}, spaces_.rule());
-    FilterCheck check(std::nullopt, spaces_.rule());
+    FilterCheck check(spaces_.filter());
     const absl::StatusOr<Coverage> coverage =
         Replay(**reader, std::array<Operation*, 2>{&operation, &check});
     if (!coverage.ok()) return coverage.status();

@@ -130,7 +130,7 @@ absl::Status MetricsArguments::Resolve() {
   if (jobs_ > kMaxJobs)
     return absl::InvalidArgumentError(absl::StrCat("--jobs is at most ", kMaxJobs));
   pipeline_.rule = spaces_.rule();
-  pipeline_.space = spaces_.space();
+  pipeline_.space = spaces_.given();
   pipeline_.jobs = ReplayOptions{jobs_}.Jobs();
   if (absl::Status status = pipeline_.Set("printers.metrics.format=" + format_); !status.ok()) {
     return status;
@@ -166,7 +166,7 @@ int MetricsArguments::Report(TraceReader& reader, std::ostream& out, bool* selec
     if (code == kExitOk) code = command->Prepare(reader.header().schema);
     if (code != kExitOk) return code;
   }
-  FilterCheck check(pipeline_.space, pipeline_.rule);
+  FilterCheck check(spaces_.filter());
   operations.push_back(&check);
   int code = check.Report(ReplayAndWarn(reader, operations, {pipeline_.jobs, part_}));
   if (selected_nothing != nullptr) *selected_nothing = check.selected_nothing();

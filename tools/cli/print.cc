@@ -34,8 +34,7 @@ class PrintCommand : public Command {
     if (const absl::Status status = filter_.Check((*reader)->header().schema); !status.ok()) {
       return Fail(status);
     }
-    filter_.space = spaces_.space().value_or(Space::kWhole);
-    filter_.rule = spaces_.rule();
+    filter_ = spaces_.filter(filter_);
     Printer printer(filter_, {.json = format_ == "jsonl", .ids = !no_ids_, .times = !no_times_},
                     std::cout);
     FilterCheck check(filter_);

@@ -68,7 +68,7 @@ class ViewerCommand : public Command {
     size_t trace = 0;
     workspace_->Load([&](TraceReader& reader, Operation& operation) {
       const auto replay = [&](TraceReader& from) {
-        FilterCheck check(std::nullopt, spaces_.rule());
+        FilterCheck check(spaces_.filter());
         const std::array<Operation*, 2> operations = {&operation, &check};
         code = std::max(code, check.Report(ReplayAndWarn(from, operations, {.part = part_})));
       };

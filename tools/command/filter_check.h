@@ -13,10 +13,6 @@ namespace startrail {
 class FilterCheck : public Operation {
  public:
   explicit FilterCheck(PrintFilter filter) : filter_(std::move(filter)) {}
-  FilterCheck(std::optional<Space> space, SpaceRule rule) {
-    filter_.space = space.value_or(Space::kWhole);
-    filter_.rule = std::move(rule);
-  }
 
   bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
   void Finish(const TraceView& trace, const Profile& /*profile*/,

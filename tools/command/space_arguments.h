@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "tools/analyzer/model/space.h"
+#include "tools/analyzer/operations/record_filter.h"
 #include "tools/command/command.h"
 
 namespace startrail {
@@ -23,14 +23,19 @@ class SpaceArguments {
                   "Count classes whose names start with this as library; may be repeated");
   }
 
-  std::optional<Space> space() const {
+  std::optional<Space> given() const {
     for (const Space space : kSpaces) {
       if (SpaceName(space) == space_) return space;
     }
     return std::nullopt;
   }
-
+  Space space() const { return given().value_or(Space::kWhole); }
   SpaceRule rule() const { return WithPlainPrefixes(rule_); }
+  PrintFilter filter(PrintFilter others = {}) const {
+    others.space = space();
+    others.rule = rule();
+    return others;
+  }
 
  private:
   std::string space_;

@@ -8,8 +8,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
 #include "tools/analyzer/escape.h"
-#include "tools/exports/exporter.h"
-#include "tools/exports/record_export.h"
+#include "tools/exports/record_exporter.h"
 #include "tools/reports/report.h"
 
 namespace startrail {
@@ -109,10 +108,10 @@ class RecordLines {
   absl::flat_hash_map<uint64_t, std::string> method_names_;
 };
 
-class CsvExporter : public Exporter {
+class CsvExporter : public RecordExporter {
   Traits traits() const override {
     if (!report_name_.empty()) return {.smaller = "--space"};
-    return {.streams = true, .smaller = RecordExport::kSmaller};
+    return {.streams = true, .smaller = kSmaller};
   }
 
   void Declare(Arguments& arguments) override {
@@ -120,17 +119,15 @@ class CsvExporter : public Exporter {
     for (const auto& [name, create] : Reports()) reports.push_back(name);
     arguments.AddChoice("--report", report_name_, reports,
                         "All rows of this report, and no records");
-    records_.Declare(arguments);
+    RecordExporter::Declare(arguments);
   }
 
   absl::Status Resolve() override {
-    if (absl::Status status = records_.Resolve(); !status.ok()) return status;
-    if (report_name_.empty() || !records_.narrowed()) return absl::OkStatus();
+    if (absl::Status status = RecordExporter::Resolve(); !status.ok()) return status;
+    if (report_name_.empty() || !narrowed()) return absl::OkStatus();
     return absl::InvalidArgumentError(
         "--report takes only --space, --app, --library, --thread and --under as filters");
   }
-
-  PrintFilter filter() const override { return records_.filter(); }
 
   std::vector<Need> events() const override {
     return report_name_.empty() ? std::vector<Need>() : Reports().at(report_name_)()->events();
@@ -139,16 +136,16 @@ class CsvExporter : public Exporter {
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
     if (!report_name_.empty()) {
       report_ = Reports().at(report_name_)();
-      report_->Select(records_.spaces().space().value_or(Space::kWhole), records_.spaces().rule());
+      report_->Select(spaces_.space(), spaces_.rule());
       return report_->Prepare(schema, analysis);
     }
-    const absl::StatusOr<std::vector<const RecordType*>> types = records_.Choose(schema, out);
+    const absl::StatusOr<std::vector<const RecordType*>> types = Choose(schema, out);
     if (!types.ok()) return types.status();
     out.Write(lines_.emplace(*types).Header());
-    records_.Start(analysis, out, /*entities=*/false,
-                   [this, &out](const Program& program, ThreadId thread, const Record& record) {
-                     out.Write(lines_->Line(program, thread, record));
-                   });
+    Start(analysis, out, /*entities=*/false,
+          [this, &out](const Program& program, ThreadId thread, const Record& record) {
+            out.Write(lines_->Line(program, thread, record));
+          });
     return absl::OkStatus();
   }
 
@@ -162,7 +159,6 @@ class CsvExporter : public Exporter {
   }
 
   std::string report_name_;
-  RecordExport records_;
   std::optional<RecordLines> lines_;
   std::unique_ptr<Report> report_;
   std::optional<Table> table_;

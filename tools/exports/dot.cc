@@ -13,7 +13,6 @@
 #include "tools/analyses/call_graph.h"
 #include "tools/analyses/may_calls.h"
 #include "tools/analyzer/escape.h"
-#include "tools/command/space_arguments.h"
 #include "tools/exports/exporter.h"
 #include "tools/reports/profile_arguments.h"
 #include "tools/reports/table_builder.h"
@@ -56,15 +55,12 @@ class DotExporter : public Exporter {
     return ParsePercentage("--min-share", min_share_text_, min_share_);
   }
 
-  PrintFilter filter() const override {
-    return FilterOf(spaces_.space().value_or(Space::kWhole), spaces_.rule());
-  }
   std::vector<Need> events() const override { return by_.events(); }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& /*out*/) override {
     absl::Status status = CheckCallStacks(schema);
     status.Update(by_.Choose(schema));
-    rule_ = {merge_.kind(), spaces_.space().value_or(Space::kWhole), spaces_.rule()};
+    rule_ = {merge_.kind(), spaces_.space(), spaces_.rule()};
     graph_ = &analysis.Use<CallGraph>(rule_);
     return status;
   }
@@ -191,7 +187,6 @@ class DotExporter : public Exporter {
 
   MeasureArgument by_;
   MergeArgument merge_;
-  SpaceArguments spaces_;
   uint64_t max_nodes_ = 100;
   std::string min_share_text_ = "0%";
   double min_share_ = 0;

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/analyzer/operations/record_filter.h"
 #include "tools/command/command.h"
+#include "tools/command/space_arguments.h"
 #include "tools/exports/export_output.h"
 #include "tools/reports/analysis.h"
 
@@ -35,24 +35,21 @@ class Exporter {
   // Reads the options. A failure is wrong usage.
   virtual absl::Status Resolve() { return absl::OkStatus(); }
   // Comes after Resolve. The export fails if a glob or the space matches nothing in the trace.
-  virtual PrintFilter filter() const = 0;
+  virtual PrintFilter filter() const { return spaces_.filter(); }
   // What to record for it, with these options.
   virtual std::vector<Need> events() const { return {}; }
   // Asks for operations, or fails because the trace lacks what they need. Only an exporter that
   // streams may keep `out`.
   virtual absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) = 0;
   // Comes after the replay, unless that was a rehearsal.
-  virtual absl::Status Finish(const TraceView& trace, const Profile& profile,
-                              ExportOutput& out) = 0;
-};
+  virtual absl::Status Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+                              ExportOutput& /*out*/) {
+    return absl::OkStatus();
+  }
 
-// For an exporter that has no other filter.
-inline PrintFilter FilterOf(Space space, SpaceRule rule) {
-  PrintFilter filter;
-  filter.space = space;
-  filter.rule = std::move(rule);
-  return filter;
-}
+ protected:
+  SpaceArguments spaces_;  // each exporter declares them among its own
+};
 
 using CreateExporter = std::unique_ptr<Exporter> (*)();
 

@@ -12,7 +12,6 @@
 #include "tools/analyses/branch_counts.h"
 #include "tools/analyses/costs.h"
 #include "tools/analyses/traced_methods.h"
-#include "tools/command/space_arguments.h"
 #include "tools/exports/escape_more.h"
 #include "tools/exports/exporter.h"
 #include "tools/exports/lcov_consistency.h"
@@ -54,9 +53,8 @@ class LcovExporter : public Exporter {
     return absl::OkStatus();
   }
 
-  PrintFilter filter() const override {
-    return FilterOf(spaces_.space().value_or(Space::kApp), spaces_.rule());
-  }
+  Space space() const { return spaces_.given().value_or(Space::kApp); }
+  PrintFilter filter() const override { return {.space = space(), .rule = spaces_.rule()}; }
   std::vector<Need> events() const override { return {kNeedInstructions}; }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& /*out*/) override {
@@ -103,13 +101,11 @@ class LcovExporter : public Exporter {
     return absl::NotFoundError(
         !missing.empty() ? "--sources has none of the source files, such as " + missing.front()
         : without_lines_.empty()
-            ? "the trace has no bytecode in " + SpaceName(filter().space) + "; see the spec's scope"
+            ? "the trace has no bytecode in " + SpaceName(space()) + "; see the spec's scope"
             : "no traced class of this space has line numbers; was it compiled -g:none?");
   }
 
-  bool Selects(const ClassInfo& info) const {
-    return spaces_.rule().Contains(spaces_.space().value_or(Space::kApp), info);
-  }
+  bool Selects(const ClassInfo& info) const { return spaces_.rule().Contains(space(), info); }
 
   void Add(const std::string& name, const ClassFile& file, const Code& code,
            const MethodRuns& runs) {
@@ -222,7 +218,6 @@ class LcovExporter : public Exporter {
 
   std::vector<std::string> sources_;
   std::vector<std::string> class_folders_;
-  SpaceArguments spaces_;
   const BranchCounts* branches_ = nullptr;
   SourceCoverage coverage_;
   std::set<std::string> without_lines_;

@@ -10,8 +10,6 @@
 #include "tools/analyses/source_places.h"
 #include "tools/analyses/thread_waits.h"
 #include "tools/analyses/timeline.h"
-#include "tools/analyzer/operations/record_filter.h"
-#include "tools/command/space_arguments.h"
 #include "tools/exports/exporter.h"
 #include "tools/exports/perfetto_writer.h"
 #include "tools/exports/time_window.h"
@@ -230,14 +228,10 @@ class PerfettoExporter : public Exporter {
   }
 
   absl::Status Resolve() override {
-    choice_.labels = {LabelKind::kMethod, spaces_.space().value_or(Space::kWhole), spaces_.rule()};
+    choice_.labels = {LabelKind::kMethod, spaces_.space(), spaces_.rule()};
     absl::Status status = choice_.window.Resolve();
     status.Update(ParseNanos("--min-duration", min_duration_, choice_.min_duration));
     return status;
-  }
-
-  PrintFilter filter() const override {
-    return FilterOf(choice_.labels.space, choice_.labels.spaces);
   }
 
   std::vector<Need> events() const override {
@@ -259,14 +253,8 @@ class PerfettoExporter : public Exporter {
     return absl::OkStatus();
   }
 
-  absl::Status Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
-                      ExportOutput& /*out*/) override {
-    return absl::OkStatus();
-  }
-
   SliceChoice choice_;
   std::string min_duration_;
-  SpaceArguments spaces_;
 };
 
 const RegisterExporter<PerfettoExporter> kPerfetto(

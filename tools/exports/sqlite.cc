@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "proto/container/command_line.h"
-#include "tools/exports/exporter.h"
-#include "tools/exports/record_export.h"
+#include "tools/exports/record_exporter.h"
 #include "tools/exports/sqlite_tables.h"
 #include "tools/reports/metric_numbers.h"
 #include "tools/reports/report.h"
@@ -14,26 +13,20 @@
 namespace startrail {
 namespace {
 
-class SqliteExporter : public Exporter {
-  Traits traits() const override {
-    return {.binary = true, .streams = true, .smaller = RecordExport::kSmaller};
-  }
-
-  void Declare(Arguments& arguments) override { records_.Declare(arguments); }
-  absl::Status Resolve() override { return records_.Resolve(); }
-  PrintFilter filter() const override { return records_.filter(); }
+class SqliteExporter : public RecordExporter {
+  Traits traits() const override { return {.binary = true, .streams = true, .smaller = kSmaller}; }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
-    const absl::StatusOr<std::vector<const RecordType*>> types = records_.Choose(schema, out);
+    const absl::StatusOr<std::vector<const RecordType*>> types = Choose(schema, out);
     if (!types.ok()) return types.status();
-    records_.Start(analysis, out, /*entities=*/true,
-                   [this, &out](const Program& /*program*/, ThreadId thread, const Record& record) {
-                     out.Charge(SqliteTables::SizeOf(record));
-                     if (!out.is_rehearsal()) tables_->Add(thread, record);
-                   });
+    Start(analysis, out, /*entities=*/true,
+          [this, &out](const Program& /*program*/, ThreadId thread, const Record& record) {
+            out.Charge(SqliteTables::SizeOf(record));
+            if (!out.is_rehearsal()) tables_->Add(thread, record);
+          });
     if (out.is_rehearsal()) return absl::OkStatus();
 
-    if (records_.selects_within_types()) {
+    if (selects_within_types()) {
       out.Note(
           "--class, --method, --from and --to select records; the reports and metrics ignore them");
     }
@@ -44,13 +37,12 @@ class SqliteExporter : public Exporter {
       const bool chosen = std::ranges::find(*types, &type) != types->end();
       if (chosen || type.kind == RecordKind::kEntity) tables_->AddType(type);
     }
-    const SpaceArguments& spaces = records_.spaces();
     for (const auto& [name, create] : Reports()) {
       std::unique_ptr<Report> report = create();
-      report->Select(spaces.space().value_or(Space::kWhole), spaces.rule());
+      report->Select(spaces_.space(), spaces_.rule());
       if (report->Prepare(schema, analysis).ok()) reports_[name] = std::move(report);
     }
-    metrics_ = &UseAllMetrics(analysis, spaces.rule());
+    metrics_ = &UseAllMetrics(analysis, spaces_.rule());
     return absl::OkStatus();
   }
 
@@ -82,8 +74,6 @@ class SqliteExporter : public Exporter {
     table.Add({"value", TableColumn::kReal}, &MetricNumber::value);
     return table.Build();
   }
-
-  RecordExport records_;
   std::unique_ptr<SqliteTables> tables_;
   std::map<std::string, std::unique_ptr<Report>> reports_;
   const MetricsOperation* metrics_ = nullptr;

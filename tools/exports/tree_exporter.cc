@@ -29,7 +29,7 @@ absl::Status TreeExporter::Prepare(const Schema& schema, Analysis& analysis,
   if (absl::Status status = by_.Choose(schema); !status.ok()) return status;
   const bool overloads = merge_.kind() == LabelKind::kMethod && !signatures_;
   CallTree::Options options{.labels = {overloads ? LabelKind::kOverloads : merge_.kind(),
-                                       spaces_.space().value_or(Space::kWhole), spaces_.rule()},
+                                       spaces_.space(), spaces_.rule()},
                             .by_thread = threads_,
                             .max_nodes = max_contexts_,
                             .weight = *by_};
@@ -43,7 +43,7 @@ absl::Status TreeExporter::Finish(const TraceView& trace, const Profile& /*profi
                                   ExportOutput& out) {
   bool has_frames = false;
   for (uint32_t node = 0; node < tree_->shape().size(); ++node) has_frames |= IsFrame(node);
-  absl::Status found = CheckWorkIn(filter().space, has_frames);
+  absl::Status found = CheckWorkIn(spaces_.space(), has_frames);
   if (!found.ok()) return found;
   if (min_share_ > 0) tree_->PruneBelow(min_share_);
   if (min_share_text_.empty() && out.is_rehearsal()) {

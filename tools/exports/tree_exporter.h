@@ -4,7 +4,6 @@
 #include <string>
 
 #include "tools/analyses/call_tree.h"
-#include "tools/command/space_arguments.h"
 #include "tools/exports/exporter.h"
 #include "tools/reports/profile_arguments.h"
 
@@ -14,9 +13,6 @@ class TreeExporter : public Exporter {
  public:
   void Declare(Arguments& arguments) override;
   absl::Status Resolve() override;
-  PrintFilter filter() const override {
-    return FilterOf(spaces_.space().value_or(Space::kWhole), spaces_.rule());
-  }
   std::vector<Need> events() const override { return by_.events(); }
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override;
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) final;
@@ -40,7 +36,6 @@ class TreeExporter : public Exporter {
 
   MeasureArgument by_;
   MergeArgument merge_;
-  SpaceArguments spaces_;
   bool threads_ = false;
   bool signatures_ = false;
   std::string min_share_text_;

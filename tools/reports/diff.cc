@@ -108,7 +108,7 @@ class DiffCommand : public Command {
     return code;
   }
 
-  Space space() const { return spaces_.space().value_or(Space::kWhole); }
+  Space space() const { return spaces_.space(); }
 
   absl::StatusOr<std::unique_ptr<TraceReader>> Open(size_t run) const {
     return TraceReader::Open(names_[run], InteractiveReadOptions(only_));

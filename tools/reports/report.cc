@@ -29,8 +29,8 @@ class ReportOperation : public CommandOperation {
   std::vector<Need> events() const override { return report_->events(); }
 
   int Prepare(const Schema& schema) override {
-    report_->Select(spaces_.space().value_or(Space::kWhole), spaces_.rule());
-    check_ = &analysis().Use<FilterCheck>(spaces_.space(), spaces_.rule());
+    report_->Select(spaces_.space(), spaces_.rule());
+    check_ = &analysis().Use<FilterCheck>(spaces_.filter());
     const absl::Status status = report_->Prepare(schema, analysis());
     return status.ok() ? kExitOk : Fail(status);
   }

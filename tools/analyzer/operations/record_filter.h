@@ -14,11 +14,11 @@ namespace startrail {
 
 // Lists of globs. A record has to match one glob of each list that has any.
 struct PrintFilter {
-  std::vector<std::string> events;
-  std::vector<std::string> classes;
-  std::vector<std::string> methods;  // name, a.b.C.name or a.b.C.name(I)V
+  std::vector<std::string> events = {};
+  std::vector<std::string> classes = {};
+  std::vector<std::string> methods = {};  // name, a.b.C.name or a.b.C.name(I)V
   Space space = Space::kWhole;
-  SpaceRule rule;
+  SpaceRule rule = {};
   bool with_entities = false;  // and tables, though `events` does not name them
   uint64_t limit = UINT64_MAX;
 

@@ -1,4 +1,4 @@
-#include "tools/exports/record_export.h"
+#include "tools/exports/record_exporter.h"
 
 #include <algorithm>
 #include <array>
@@ -36,7 +36,7 @@ class ChosenRecords : public EventOperation {
     bool flow = false;
   };
 
-  ChosenRecords(Choice choice, ExportOutput& out, RecordExport::Take take)
+  ChosenRecords(Choice choice, ExportOutput& out, RecordExporter::Take take)
       : choice_(std::move(choice)), out_(out), take_(std::move(take)) {}
 
   Needs needs() const override { return {.flow = choice_.flow}; }
@@ -82,7 +82,7 @@ class ChosenRecords : public EventOperation {
 
   const Choice choice_;
   ExportOutput& out_;
-  RecordExport::Take take_;
+  RecordExporter::Take take_;
   std::optional<RecordSelector> selector_;
   bool instructions_ = false;
   bool took_event_ = false;
@@ -92,7 +92,7 @@ class ChosenRecords : public EventOperation {
 
 }  // namespace
 
-void RecordExport::Declare(Arguments& arguments) {
+void RecordExporter::Declare(Arguments& arguments) {
   arguments.Add("--event", filter_.events,
                 "These record types, not just the infrequent ones; a glob, may be repeated");
   arguments.Add("--class", filter_.classes, "Only records in or about these classes; likewise");
@@ -101,18 +101,12 @@ void RecordExport::Declare(Arguments& arguments) {
   spaces_.Declare(arguments);
 }
 
-absl::Status RecordExport::Resolve() {
-  filter_.space = spaces_.space().value_or(Space::kWhole);
-  filter_.rule = spaces_.rule();
-  return window_.Resolve();
-}
-
-bool RecordExport::selects_within_types() const {
+bool RecordExporter::selects_within_types() const {
   return !filter_.classes.empty() || !filter_.methods.empty() || window_.given();
 }
 
-absl::StatusOr<std::vector<const RecordType*>> RecordExport::Choose(const Schema& schema,
-                                                                    ExportOutput& out) {
+absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(const Schema& schema,
+                                                                      ExportOutput& out) {
   if (absl::Status status = filter_.Check(schema); !status.ok()) return status;
   chosen_.clear();
   std::vector<std::string> left_out;
@@ -136,8 +130,8 @@ absl::StatusOr<std::vector<const RecordType*>> RecordExport::Choose(const Schema
   return chosen_;
 }
 
-void RecordExport::Start(Analysis& analysis, ExportOutput& out, bool entities, Take take) const {
-  ChosenRecords::Choice choice{filter_, window_, {}, entities};
+void RecordExporter::Start(Analysis& analysis, ExportOutput& out, bool entities, Take take) const {
+  ChosenRecords::Choice choice{filter(), window_, {}, entities};
   choice.filter.events = {"*"};
   for (const RecordType* type : chosen_) {
     choice.types.insert(type->id);

@@ -1,4 +1,4 @@
-// Chooses the records that an export of records gets.
+// What the exports of records share: choosing the records.
 #pragma once
 
 #include <functional>
@@ -6,25 +6,23 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/analyzer/operations/record_filter.h"
-#include "tools/command/space_arguments.h"
-#include "tools/exports/export_output.h"
+#include "tools/exports/exporter.h"
 #include "tools/exports/time_window.h"
-#include "tools/reports/analysis.h"
 
 namespace startrail {
 
-class RecordExport {
+class RecordExporter : public Exporter {
  public:
   // Records that the flow implies may have fewer fields than their type has in the schema.
   using Take = std::function<void(const Program&, ThreadId, const Record&)>;
 
+  void Declare(Arguments& arguments) override;
+  absl::Status Resolve() override { return window_.Resolve(); }
+  PrintFilter filter() const override { return spaces_.filter(filter_); }
+
+ protected:
   static constexpr const char* kSmaller = "--event, --class, --method or --thread";
 
-  void Declare(Arguments& arguments);
-  absl::Status Resolve();
-  const SpaceArguments& spaces() const { return spaces_; }
-  const PrintFilter& filter() const { return filter_; }
   // Whether any option that is only about records was given.
   bool narrowed() const { return !filter_.events.empty() || selects_within_types(); }
   // The same, without --event.
@@ -37,7 +35,6 @@ class RecordExport {
 
  private:
   PrintFilter filter_;
-  SpaceArguments spaces_;
   TimeWindow window_;
   std::vector<const RecordType*> chosen_;
 };
