@@ -16,7 +16,7 @@ class CollapsedExporter : public TreeExporter {
     options.by_class = *by() == kByAllocation || *by() == kByObjects;
   }
 
-  absl::Status Write(const TraceView& /*trace*/, ExportOutput& out) const override {
+  void Write(const TraceView& /*trace*/, ExportOutput& out) const override {
     const ContextTree& nodes = tree().shape();
     std::vector<std::string> names;
     names.reserve(tree().labels().size());
@@ -45,7 +45,6 @@ class CollapsedExporter : public TreeExporter {
       });
       for (const uint32_t child : children[node]) pending.emplace_back(child, stack.size());
     }
-    return absl::OkStatus();
   }
 };
 

@@ -63,12 +63,11 @@ enum ProfileField : uint32_t {
 class PprofExporter : public TreeExporter {
   Traits traits() const override { return {.binary = true, .smaller = kSmaller}; }
 
-  absl::Status Write(const TraceView& trace, ExportOutput& out) const override {
+  void Write(const TraceView& trace, ExportOutput& out) const override {
     GzipOutput gzip(out);
     gzip.Write(Tables(trace).bytes());
     WriteSamples(gzip, out);
     gzip.Write("", Z_FINISH);
-    return absl::OkStatus();
   }
 
   WireMessage Tables(const TraceView& trace) const {

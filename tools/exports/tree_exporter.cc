@@ -46,9 +46,7 @@ absl::Status TreeExporter::Finish(const TraceView& trace, const Profile& /*profi
   absl::Status found = CheckWorkIn(spaces_.space(), has_frames);
   if (!found.ok()) return found;
   if (min_share_ > 0) tree_->PruneBelow(min_share_);
-  if (min_share_text_.empty() && out.is_rehearsal()) {
-    if (absl::Status status = FoldToFit(trace); !status.ok()) return status;
-  }
+  if (min_share_text_.empty() && out.is_rehearsal()) FoldToFit(trace);
   if (folded_to_fit_) {
     out.Note("to stay under 50 MB, the lightest calls are folded into [pruned]; see --min-share");
   } else if (tree_->overflowed()) {
@@ -57,19 +55,19 @@ absl::Status TreeExporter::Finish(const TraceView& trace, const Profile& /*profi
                           "--max-contexts"));
   }
   if (!has_stacks_) out.Note("the trace has no calls, so each stack is just the allocating method");
-  return Write(trace, out);
+  Write(trace, out);
+  return absl::OkStatus();
 }
 
 // A real program's stacks take gigabytes, nearly all for calls too light to see in a flame graph.
-absl::Status TreeExporter::FoldToFit(const TraceView& trace) {
+void TreeExporter::FoldToFit(const TraceView& trace) {
   constexpr uint64_t kComfortableSize = 50'000'000;
   for (size_t nodes = tree_->shape().size(); nodes > 0; tree_->PruneTo(nodes /= 2)) {
     ExportOutput rehearsal(nullptr, kComfortableSize);
-    if (absl::Status status = Write(trace, rehearsal); !status.ok()) return status;
+    Write(trace, rehearsal);
     if (!rehearsal.too_large()) break;
     folded_to_fit_ = true;
   }
-  return absl::OkStatus();
 }
 
 }  // namespace startrail

@@ -22,7 +22,7 @@ class TreeExporter : public Exporter {
 
   // `options` has what the arguments say.
   virtual void Adjust(CallTree::Options& /*options*/) const {}
-  virtual absl::Status Write(const TraceView& trace, ExportOutput& out) const = 0;
+  virtual void Write(const TraceView& trace, ExportOutput& out) const = 0;
 
   const CallTree& tree() const { return *tree_; }
   const MeasureArgument& by() const { return by_; }
@@ -32,7 +32,7 @@ class TreeExporter : public Exporter {
   }
 
  private:
-  absl::Status FoldToFit(const TraceView& trace);
+  void FoldToFit(const TraceView& trace);
 
   MeasureArgument by_;
   MergeArgument merge_;
