@@ -47,14 +47,14 @@ class ExportOperation : public CommandOperation {
     ExportOutput out(nullptr, limit());
     Analysis rehearsal;
     const absl::Status status = exporter_->Prepare(reader.header().schema, rehearsal, out);
-    if (status.ok()) rehearsal.Rehearse(reader, part);
+    if (status.ok()) Replay(reader, rehearsal, {.part = part}).IgnoreError();
     return out.too_large() ? TooLarge(out) : status;
   }
 
   int Prepare(const Schema& schema) override {
     out_ = ExportOutput(&output_.file(), limit());
-    check_ = &analysis().Use<FilterCheck>(exporter_->filter());
-    const absl::Status status = exporter_->Prepare(schema, analysis(), out_);
+    check_ = &Use<FilterCheck>(exporter_->filter());
+    const absl::Status status = exporter_->Prepare(schema, *this, out_);
     return status.ok() ? kExitOk : Fail(status);
   }
 

@@ -1,20 +1,16 @@
 // The operations that one or more reports want, run in one pass over a trace.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "proto/trace_reader.h"
 #include "tools/analyzer/operation.h"
 
 namespace startrail {
 
-class Analysis {
+class Analysis : public Operation {
  public:
-  using Conclude = std::function<void(const TraceView&, const Profile&, const Coverage&)>;
-
   // All who ask for one type of operation share the first that was made.
   template <typename T, typename... Settings>
   T& Use(Settings&&... settings) {
@@ -26,14 +22,12 @@ class Analysis {
   }
   void UseProfile() { with_profile_ = true; }
 
-  std::vector<Operation*> operations() const;
-  bool with_profile() const { return with_profile_; }
-
-  // Calls `conclude` once the operations have finished, says on stderr what the result does not
-  // cover, and gives the exit code.
-  int Run(TraceReader& reader, const RunPart& part, Conclude conclude);
-  // Runs the operations, and says nothing.
-  void Rehearse(TraceReader& reader, const RunPart& part);
+  Needs needs() const override {
+    Needs needs{.profile = with_profile_};
+    for (const std::unique_ptr<Operation>& used : owned_) needs.operations.push_back(used.get());
+    return needs;
+  }
+  bool AfterChunk(const Chunk& /*chunk*/) final { return with_profile_; }
 
  private:
   std::vector<std::unique_ptr<Operation>> owned_;

@@ -46,10 +46,10 @@ std::vector<OperationOption> OptionsOf(CommandOperation& operation, const Pipeli
 }  // namespace
 
 Needs CommandOperation::needs() const {
+  Needs needs = Analysis::needs();
   // Prepare refuses a trace, as it knows which other events would do as well.
-  return {.profile = analysis_.with_profile(),
-          .operations = analysis_.operations(),
-          .optional_events = events()};
+  needs.optional_events = events();
+  return needs;
 }
 
 void CommandOperation::Register(std::string name, std::string summary, Create create) {

@@ -9,13 +9,12 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/analyzer/operation.h"
 #include "tools/command/command.h"
 #include "tools/reports/analysis.h"
 
 namespace startrail {
 
-class CommandOperation : public Operation {
+class CommandOperation : public Analysis {
  public:
   using Create = std::function<std::unique_ptr<CommandOperation>(std::ostream& out)>;
 
@@ -32,7 +31,6 @@ class CommandOperation : public Operation {
   virtual int Close() { return kExitOk; }
 
   Needs needs() const final;
-  bool AfterChunk(const Chunk& /*chunk*/) final { return analysis_.with_profile(); }
 
   // Whether the options that it got from a pipeline make sense.
   const absl::Status& usage() const { return usage_; }
@@ -41,11 +39,7 @@ class CommandOperation : public Operation {
   // Comes once, after static initialization: one command's choices may be the names of others.
   static void AddAllToTree();
 
- protected:
-  Analysis& analysis() { return analysis_; }
-
  private:
-  Analysis analysis_;
   absl::Status usage_;
 };
 

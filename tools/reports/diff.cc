@@ -45,6 +45,39 @@ void AddChange(TableBuilder<Row>& table, const std::function<Change(const Row&)>
             [&](const Row& row) { return CellOf(change(row).Relative()); });
 }
 
+struct RunAnalysis : Analysis {
+  RunAnalysis(const Schema& schema, LabelRule labels, bool only)
+      : rule(std::move(labels)), only(only) {
+    for (const Measure& measure : kMethodMeasures) {
+      if (CheckMeasure(schema, measure).ok()) run.measures.push_back(measure);
+    }
+    UseProfile();
+    if (rule.space != Space::kWhole && HasCallStacks(schema)) graph = &Use<CallGraph>(rule);
+  }
+
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
+    run.metrics = NumbersOf(metrics.report());
+    for (const auto& [id, info] : trace.program.classes()) class_names.push_back(info.name);
+    blind_spots = FindBlindSpots(trace, coverage, run.metrics, only);
+    Labels labels(trace.program, rule);
+    const std::vector<Costs> costs = OwnCosts(profile, labels);
+    for (Labels::Id id = 1; id < costs.size(); ++id) run.own.emplace_back(labels[id], costs[id]);
+    if (graph == nullptr) return;
+    run.charged.emplace();
+    for (Labels::Id id = 1; id < graph->nodes().size(); ++id) {
+      run.charged->emplace_back(graph->labels()[id], graph->nodes()[id].self);
+    }
+  }
+
+  const LabelRule rule;
+  const bool only;
+  const MetricsOperation& metrics = UseAllMetrics(*this, rule.spaces);
+  const CallGraph* graph = nullptr;
+  RunSummary run;
+  BlindSpots blind_spots;
+  std::vector<std::string> class_names;
+};
+
 class DiffCommand : public Command {
   void Declare(Arguments& arguments) override {
     arguments.Add("BEFORE", names_[0], "The trace of the earlier run");
@@ -64,7 +97,7 @@ class DiffCommand : public Command {
     std::vector<Threshold> thresholds;
     for (const std::string& text : threshold_texts_) {
       absl::StatusOr<Threshold> threshold = Threshold::Parse(text, space());
-      if (!threshold.ok()) return FailUsage(std::string(threshold.status().message()));
+      if (!threshold.ok()) return FailUsage(threshold.status());
       thresholds.push_back(*std::move(threshold));
     }
     // So that a mistyped name shows before the first trace has been read.
@@ -82,7 +115,15 @@ class DiffCommand : public Command {
       const absl::StatusOr<std::unique_ptr<TraceReader>> reader = Open(i);
       if (!reader.ok()) return FailToOpen(reader.status());
       specs[i] = (*reader)->header().expanded_spec;
-      code = std::max(code, Summarize(**reader, runs[i], blind_spots_[i], libraries, apps));
+      RunAnalysis analysis((*reader)->header().schema, {merge_.kind(), space(), spaces_.rule()},
+                           only_);
+      code = std::max(code, ReplayAndWarn(**reader, analysis, {.part = part_}));
+      runs[i] = std::move(analysis.run);
+      blind_spots_[i] = std::move(analysis.blind_spots);
+      for (const std::string& name : analysis.class_names) {
+        libraries.Matches({name});
+        apps.Matches({name});
+      }
     }
     if (specs[0] != specs[1]) Warn("the traces have different specs; this compares what both have");
     const Comparison comparison(runs[0], runs[1], space());
@@ -112,38 +153,6 @@ class DiffCommand : public Command {
 
   absl::StatusOr<std::unique_ptr<TraceReader>> Open(size_t run) const {
     return TraceReader::Open(names_[run], InteractiveReadOptions(only_));
-  }
-
-  int Summarize(TraceReader& reader, RunSummary& run, BlindSpots& blind_spots,
-                PatternMatches& libraries, PatternMatches& apps) const {
-    for (const Measure& measure : kMethodMeasures) {
-      if (CheckMeasure(reader.header().schema, measure).ok()) run.measures.push_back(measure);
-    }
-    Analysis analysis;
-    analysis.UseProfile();
-    const MetricsOperation& metrics = UseAllMetrics(analysis, spaces_.rule());
-    const LabelRule rule{merge_.kind(), space(), spaces_.rule()};
-    const bool charges = space() != Space::kWhole && HasCallStacks(reader.header().schema);
-    const CallGraph* graph = charges ? &analysis.Use<CallGraph>(rule) : nullptr;
-    return analysis.Run(
-        reader, part_,
-        [&](const TraceView& trace, const Profile& profile, const Coverage& coverage) {
-          run.metrics = NumbersOf(metrics.report());
-          for (const auto& [id, info] : trace.program.classes()) {
-            libraries.Matches({info.name});
-            apps.Matches({info.name});
-          }
-          blind_spots = FindBlindSpots(trace, coverage, run.metrics, only_);
-          Labels labels(trace.program, rule);
-          const std::vector<Costs> costs = OwnCosts(profile, labels);
-          for (Labels::Id id = 1; id < costs.size(); ++id)
-            run.own.emplace_back(labels[id], costs[id]);
-          if (graph == nullptr) return;
-          run.charged.emplace();
-          for (Labels::Id id = 1; id < graph->nodes().size(); ++id) {
-            run.charged->emplace_back(graph->labels()[id], graph->nodes()[id].self);
-          }
-        });
   }
 
   std::vector<Change> Changed(const Comparison& comparison, bool with_methods) const {

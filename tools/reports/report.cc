@@ -30,8 +30,8 @@ class ReportOperation : public CommandOperation {
 
   int Prepare(const Schema& schema) override {
     report_->Select(spaces_.space(), spaces_.rule());
-    check_ = &analysis().Use<FilterCheck>(spaces_.filter());
-    const absl::Status status = report_->Prepare(schema, analysis());
+    check_ = &Use<FilterCheck>(spaces_.filter());
+    const absl::Status status = report_->Prepare(schema, *this);
     return status.ok() ? kExitOk : Fail(status);
   }
 
