@@ -6,10 +6,18 @@
 #include "absl/strings/str_format.h"
 #include "base/units.h"
 #include "tools/analyzer/escape.h"
+#include "tools/analyzer/model/pattern_matches.h"
 #include "tools/reports/graph_report.h"
 
 namespace startrail {
 namespace {
+
+// Whether any glob matches the method as name, a.b.C.name or a.b.C.name(I)V, or the label's name.
+bool MatchesLabel(PatternMatches& globs, const Label& label) {
+  if (label.method.empty()) return globs.Matches({label.name});
+  const std::string qualified = label.class_name + "." + label.method;
+  return globs.Matches({label.name, label.method, qualified, qualified + label.descriptor});
+}
 
 class CallerProfile : public GraphReport {
   using Edge = CallGraph::Edge;

@@ -16,12 +16,6 @@ class HotLines : public Report {
 
   std::vector<Need> events() const override { return {kNeedInstructions}; }
 
-  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
-    absl::Status status = CheckMeasure(schema, kByBytecodes);
-    if (status.ok()) analysis.UseProfile();
-    return status;
-  }
-
   Table Tabulate(const TraceView& trace, const Profile& profile) override {
     std::vector<Row> rows = Rows(trace.program, profile);
     std::ranges::stable_sort(rows, std::greater(), &Row::bytecodes);

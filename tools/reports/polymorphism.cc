@@ -30,12 +30,6 @@ class PolymorphicSites : public Report {
 
   std::vector<Need> events() const override { return {kNeedReceivers}; }
 
-  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
-    absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, events()));
-    if (status.ok()) analysis.UseProfile();
-    return status;
-  }
-
   Table Tabulate(const TraceView& trace, const Profile& profile) override {
     const Hierarchy hierarchy(trace.program);
     std::vector<Row> rows;

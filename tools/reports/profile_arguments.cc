@@ -78,12 +78,6 @@ absl::Status ParseNanos(const char* option, const std::string& text, uint64_t& n
   return absl::OkStatus();
 }
 
-bool MatchesLabel(PatternMatches& globs, const Label& label) {
-  if (label.method.empty()) return globs.Matches({label.name});
-  const std::string qualified = label.class_name + "." + label.method;
-  return globs.Matches({label.name, label.method, qualified, qualified + label.descriptor});
-}
-
 absl::Status CheckWorkIn(Space space, bool found) {
   if (found || space == Space::kWhole) return absl::OkStatus();
   return absl::NotFoundError("--space " + SpaceName(space) +

@@ -9,7 +9,6 @@
 #include "proto/records/schema.h"
 #include "tools/analyses/costs.h"
 #include "tools/analyses/labels.h"
-#include "tools/analyzer/model/pattern_matches.h"
 #include "tools/command/command.h"
 #include "tools/table/table.h"
 
@@ -78,9 +77,6 @@ class TableArguments {
 absl::Status ParsePercentage(const char* option, const std::string& text, double& share);
 // Reads a time as a spec has it, such as 1.5s. An empty text leaves `nanos` as it is.
 absl::Status ParseNanos(const char* option, const std::string& text, uint64_t& nanos);
-
-// Whether any glob matches the method as name, a.b.C.name or a.b.C.name(I)V, or the label's name.
-bool MatchesLabel(PatternMatches& globs, const Label& label);
 
 // Fails if a space was chosen, and no work was `found` in it.
 absl::Status CheckWorkIn(Space space, bool found);

@@ -86,6 +86,12 @@ const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, alloc
 
 }  // namespace
 
+absl::Status Report::Prepare(const Schema& schema, Analysis& analysis) {
+  absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, events()));
+  if (status.ok()) analysis.UseProfile();
+  return status;
+}
+
 absl::Status Report::CheckFilters(const Program& program, const Table& table) const {
   const auto is_selected = [&](MethodId id) { return Selects(program, id); };
   return CheckWorkIn(

@@ -29,8 +29,9 @@ class Report {
   virtual void Declare(Arguments& /*arguments*/) {}
   // The least that a trace must have, with these options.
   virtual std::vector<Need> events() const = 0;
-  // Asks for operations, or else fails because the trace lacks what they need.
-  virtual absl::Status Prepare(const Schema& schema, Analysis& analysis) = 0;
+  // Asks for operations, or else fails because the trace lacks what they need. By default, it
+  // asks for the profile, and needs all of events().
+  virtual absl::Status Prepare(const Schema& schema, Analysis& analysis);
   virtual Table Tabulate(const TraceView& trace, const Profile& profile) = 0;
   virtual void WriteText(const Table& table, uint64_t limit, std::ostream& out) const {
     WriteTable(table, "text", limit, SinkFor(out));
