@@ -107,7 +107,7 @@ void MetricsArguments::Declare(Arguments& arguments) {
                 "size.appRun.value; may be repeated");
   spaces_.Declare(arguments);
   DeclarePart(arguments, part_);
-  switches_.Declare(arguments);
+  DeclarePipeline(arguments, switches_);
   arguments.Add("-j,--jobs", jobs_,
                 "The most threads that replay at once; the default is one a core");
 }
@@ -116,7 +116,7 @@ absl::Status MetricsArguments::Resolve() {
   for (const std::string& name : names_) {
     choices_.push_back(FindMetric(name));
     if (const Metric* metric = choices_.back().metric) {
-      switches_.Enable("metrics." + metric->name);
+      switches_.on.push_back("metrics." + metric->name);
       continue;
     }
     std::vector<std::string_view> known;
@@ -124,8 +124,8 @@ absl::Status MetricsArguments::Resolve() {
     return absl::NotFoundError("unknown metric " + Quote(name) + SuggestName(name, known));
   }
   if (!names_.empty()) {
-    switches_.Disable("metrics");
-    switches_.Disable("printers.metrics");
+    switches_.off.push_back("metrics");
+    switches_.off.push_back("printers.metrics");
   }
   if (jobs_ > kMaxJobs)
     return absl::InvalidArgumentError(absl::StrCat("--jobs is at most ", kMaxJobs));

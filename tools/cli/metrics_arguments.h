@@ -30,7 +30,7 @@ class MetricsArguments {
   std::vector<std::string> names_;
   SpaceArguments spaces_;
   RunPart part_;
-  PipelineArguments switches_;
+  PipelineChoices switches_;
   uint64_t jobs_ = 0;
   std::vector<MetricChoice> choices_;
   Pipeline pipeline_;

@@ -15,7 +15,7 @@ namespace {
 class OperationsCommand : public Command {
   void Declare(Arguments& arguments) override {
     arguments.Add("[GLOB]", globs_, "Only these operations or packs, with what each needs");
-    switches_.Declare(arguments);
+    DeclarePipeline(arguments, switches_);
   }
 
   int Run() override {
@@ -60,7 +60,7 @@ class OperationsCommand : public Command {
   }
 
   std::vector<std::string> globs_;
-  PipelineArguments switches_;
+  PipelineChoices switches_;
   std::vector<std::string> open_packs_;
 };
 

@@ -1,25 +1,22 @@
 // The arguments that switch operations on and off, and set their options.
 #pragma once
 
-#include <string>
-
-#include "absl/status/status.h"
 #include "tools/analyzer/pipeline/pipeline_choices.h"
 #include "tools/command/command.h"
 
 namespace startrail {
 
-class PipelineArguments {
- public:
-  void Declare(Arguments& arguments);
-  // These act as if the user had given them.
-  void Enable(const std::string& glob) { choices_.on.push_back(glob); }
-  void Disable(const std::string& glob) { choices_.off.push_back(glob); }
-
-  absl::Status Apply(Pipeline& pipeline) const { return choices_.Apply(pipeline); }
-
- private:
-  PipelineChoices choices_;
-};
+inline void DeclarePipeline(Arguments& arguments, PipelineChoices& choices) {
+  arguments.Add(
+      "--every", choices.every,
+      "Give the metrics of each interval too: 10m bytecodes, 1000calls, 64MB, 100ms or gc");
+  arguments.Add("--run-time", choices.run_time,
+                "How long the program takes untraced, such as 2.5s, for DaCapo's rates");
+  arguments.Add(
+      "--enable", choices.on,
+      "Switch on operations or packs, by glob; see startrail operations; may be repeated");
+  arguments.Add("--disable", choices.off, "Switch them off; likewise");
+  arguments.Add("--set", choices.settings, "Set their options, as GLOB.OPTION=VALUE; likewise");
+}
 
 }  // namespace startrail
