@@ -14,37 +14,16 @@ AllocationFates& AllocationFates::operator+=(const AllocationFates& other) {
   return *this;
 }
 
-class SiteLifetimes::RecordShard : public Shard {
- public:
-  explicit RecordShard(SiteLifetimes& owner) : owner_(owner) {}
-  void OnRecord(const Record& record) override { owner_.OnRecord(record); }
-
- private:
-  SiteLifetimes& owner_;
-};
-
-void SiteLifetimes::Start(const TraceView& trace) {
-  allocations_.emplace(trace);
-  free_ = trace.header.schema.Find("ObjectFree");
-  pause_start_ = trace.header.schema.Find("GCStart");
-  pause_end_ = trace.header.schema.Find("GCFinish");
-}
-
-std::unique_ptr<Shard> SiteLifetimes::OpenShard(ThreadId /*thread*/,
-                                                const FlowDecoder& /*decoder*/) {
-  return std::make_unique<RecordShard>(*this);
-}
-
 // The agent writes out all threads' logs before a GCStart, so the trace's order is good enough.
-void SiteLifetimes::OnRecord(const Record& record) {
+void SiteLifetimes::Observe(ThreadId /*thread*/, const Record& record) {
   if (allocations_->IsAllocation(record)) {
     OnAllocation(allocations_->Read(record, MethodId::kNone));
-  } else if (record.type == free_) {
+  } else if (record.type->name == "ObjectFree") {
     OnFree(ObjectId{record.Get("obj_id").number});
-  } else if (record.type == pause_start_) {
+  } else if (record.type->name == "GCStart") {
     JudgeFreed(collections_.OnPauseStart());
     last_collection_ = now_;
-  } else if (record.type == pause_end_) {
+  } else {
     collections_.OnPauseEnd(record);
   }
 }

@@ -35,30 +35,27 @@ class SiteLifetimes : public Operation {
     AllocationFates fates = {};
   };
 
-  void Start(const TraceView& trace) override;
-  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
+  Needs needs() const override {
+    return {.observed = {"ObjectAlloc", "ObjectFree", "GCStart", "GCFinish"}};
+  }
+  void Start(const TraceView& trace) override { allocations_.emplace(trace); }
+  void Observe(ThreadId thread, const Record& record) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
   const std::vector<SiteFates>& sites() const { return sites_; }
 
  private:
-  class RecordShard;
-
   struct Birth {
     uint64_t time;
     uint32_t site;
     uint32_t cohort;
   };
 
-  void OnRecord(const Record& record);
   void OnAllocation(const Allocation& allocation);
   void OnFree(ObjectId object);
   void JudgeFreed(Collections::Survival survival);
 
   std::optional<AllocationReader> allocations_;
-  const RecordType* free_ = nullptr;
-  const RecordType* pause_start_ = nullptr;
-  const RecordType* pause_end_ = nullptr;
   std::vector<SiteFates> sites_;
   absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, uint32_t> site_numbers_;
   absl::flat_hash_map<ObjectId, Birth> living_;

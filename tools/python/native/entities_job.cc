@@ -6,38 +6,28 @@
 namespace startrail::python {
 namespace {
 
-class EntityShard : public Shard {
- public:
-  EntityShard(const Program& program, Outlet& outlet) : program_(program), outlet_(outlet) {}
-
-  void OnRecord(const Record& record) override {
-    if (record.type->kind != RecordKind::kEntity || record.values.empty()) return;
-    const uint64_t id = record.values[0].number;
-    Batch& batch = outlet_.batch();
-    if (record.type->name == "Method") {
-      batch.methods.emplace_back(MethodId{id}, program_.Method(MethodId{id}));
-    } else if (record.type->name == "Class") {
-      batch.classes.emplace_back(ClassId{id}, program_.Class(ClassId{id}));
-    } else if (record.type->name == "Thread") {
-      // The rows so far must be read under the old name.
-      if (!batch.cells.empty()) outlet_.Flush();
-      batch.threads.emplace_back(ThreadId{id}, program_.Thread(ThreadId{id}));
-    }
-  }
-
- private:
-  const Program& program_;
-  Outlet& outlet_;
-};
-
 class EntityOperation : public Operation {
  public:
   explicit EntityOperation(Outlet& outlet) : outlet_(outlet) {}
 
+  Needs needs() const override { return {.observed = {"Method", "Class", "Thread"}}; }
   void Start(const TraceView& trace) override { program_ = &trace.program; }
-  std::unique_ptr<Shard> OpenShard(ThreadId /*thread*/, const FlowDecoder& /*decoder*/) override {
-    return std::make_unique<EntityShard>(*program_, outlet_);
+
+  void Observe(ThreadId /*thread*/, const Record& record) override {
+    if (record.type->kind != RecordKind::kEntity || record.values.empty()) return;
+    const uint64_t id = record.values[0].number;
+    Batch& batch = outlet_.batch();
+    if (record.type->name == "Method") {
+      batch.methods.emplace_back(MethodId{id}, program_->Method(MethodId{id}));
+    } else if (record.type->name == "Class") {
+      batch.classes.emplace_back(ClassId{id}, program_->Class(ClassId{id}));
+    } else {
+      // The rows so far must be read under the old name.
+      if (!batch.cells.empty()) outlet_.Flush();
+      batch.threads.emplace_back(ThreadId{id}, program_->Thread(ThreadId{id}));
+    }
   }
+
   bool AfterChunk(const Chunk& /*chunk*/) override {
     outlet_.Flush();  // the trace may be live
     return !outlet_.cancelled();
