@@ -14,36 +14,55 @@ const RecordType* RecordedType(const Schema& schema, std::string_view event) {
   return IsRecorded(schema, event) ? schema.Find(event) : nullptr;
 }
 
-// What the shards of all threads share.
-struct CallContext {
-  CallContext(const TraceView& trace, const Filter& filter, bool calls, bool allocations,
-              Outlet& outlet)
-      : program(trace.program),
+// Has what the shards of all threads share.
+struct CallsOperation : Operation {
+  CallsOperation(const Schema& schema, const Filter& filter, bool calls, bool allocations,
+                 Outlet& outlet)
+      : filter(filter),
         outlet(outlet),
-        selector(filter, trace),
-        targets(trace.program),
         wants_calls(calls),
-        has_stacks(HasCallStacks(trace.header.schema)),
-        clock(trace.header.schema.Find("Clock")),
-        entry_with_receiver(RecordedType(trace.header.schema, "MethodEntry2")),
-        allocation(allocations ? RecordedType(trace.header.schema, "ObjectAlloc") : nullptr) {}
+        wants_allocations(allocations),
+        has_stacks(HasCallStacks(schema)),
+        clock(schema.Find("Clock")),
+        entry_with_receiver(RecordedType(schema, "MethodEntry2")),
+        allocation(allocations ? RecordedType(schema, "ObjectAlloc") : nullptr) {}
 
-  const Program& program;
+  Needs needs() const override {
+    Needs needs{.flow = true};
+    if (wants_calls && !has_stacks) needs.events = {kNeedEntries};
+    if (wants_allocations) {
+      needs.events.push_back({"ObjectAlloc", "class_id"});
+      needs.events.push_back({"ObjectAlloc", "size"});
+      if (!has_stacks) needs.events.push_back({"ObjectAlloc", "method_id"});
+    }
+    return needs;
+  }
+  void Start(const TraceView& trace) override {
+    program = &trace.program;
+    selector.emplace(filter, trace);
+    targets.emplace(trace.program);
+  }
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
+  bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet.cancelled(); }
+
+  const Filter& filter;
   Outlet& outlet;
-  RecordSelector selector;
-  CallTargets targets;
   bool wants_calls;
+  bool wants_allocations;
   bool has_stacks;
   const RecordType* clock;
   const RecordType* entry_with_receiver;
   const RecordType* allocation;
+  const Program* program = nullptr;
+  std::optional<RecordSelector> selector;
+  std::optional<CallTargets> targets;
 };
 
 // Keeps what Python is to be told of each frame.
 class CallShard : public Shard {
  public:
-  CallShard(CallContext& context, ThreadId thread)
-      : context_(context), program_(context.program), thread_(thread) {}
+  CallShard(CallsOperation& context, ThreadId thread)
+      : context_(context), program_(*context.program), thread_(thread) {}
 
   void OnRecord(const Record& record) override {
     if (record.type == context_.clock) time_ = record.Get("time").number;
@@ -110,13 +129,14 @@ class CallShard : public Shard {
     ClassId call_receiver = ClassId::kNone;
   };
 
-  bool Selected(MethodId method) { return context_.selector.PassesMethod(method); }
+  bool Selected(MethodId method) { return context_.selector->PassesMethod(method); }
 
   void Push(CallRow kind, MethodId method) {
     Activation entered{kind, method, Selected(method), time_, executed_};
     if (kind == CallRow::kEntry && !stack_.empty()) {
       Activation& caller = stack_.back();
-      if (caller.call != 0 && context_.targets.Reaches(caller.call, caller.call_receiver, method)) {
+      if (caller.call != 0 &&
+          context_.targets->Reaches(caller.call, caller.call_receiver, method)) {
         entered.receiver = caller.call_receiver;
         caller.call = 0;
       }
@@ -163,7 +183,7 @@ class CallShard : public Shard {
         {CallRow::kAllocation, thread_, method, class_id, offset_cell, size, time_, executed_});
   }
 
-  CallContext& context_;
+  CallsOperation& context_;
   const Program& program_;
   ThreadId thread_;
   std::vector<Activation> stack_;
@@ -172,50 +192,16 @@ class CallShard : public Shard {
   uint64_t executed_ = 0;
 };
 
-class CallsOperation : public Operation {
- public:
-  CallsOperation(Filter filter, bool calls, bool allocations, bool has_stacks, Outlet& outlet)
-      : filter_(std::move(filter)),
-        calls_(calls),
-        allocations_(allocations),
-        has_stacks_(has_stacks),
-        outlet_(outlet) {}
-
-  Needs needs() const override {
-    Needs needs{.flow = true};
-    if (calls_ && !has_stacks_) needs.events = {kNeedEntries};
-    if (allocations_) {
-      needs.events.push_back({"ObjectAlloc", "class_id"});
-      needs.events.push_back({"ObjectAlloc", "size"});
-      if (!has_stacks_) needs.events.push_back({"ObjectAlloc", "method_id"});
-    }
-    return needs;
-  }
-  void Start(const TraceView& trace) override {
-    context_.emplace(trace, filter_, calls_, allocations_, outlet_);
-  }
-  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& /*decoder*/) override {
-    return std::make_unique<CallShard>(*context_, thread);
-  }
-  bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
-
- private:
-  Filter filter_;
-  bool calls_;
-  bool allocations_;
-  bool has_stacks_;
-  Outlet& outlet_;
-  std::optional<CallContext> context_;
-};
+std::unique_ptr<Shard> CallsOperation::OpenShard(ThreadId thread, const FlowDecoder& /*decoder*/) {
+  return std::make_unique<CallShard>(*this, thread);
+}
 
 }  // namespace
 
-Job CallsJob(Filter filter, bool calls, bool allocations) {
-  return [filter = std::move(filter), calls, allocations](TraceReader& reader, Outlet& outlet) {
-    CallsOperation operation(filter, calls, allocations, HasCallStacks(reader.header().schema),
-                             outlet);
-    return ReplayWithEntities(reader, filter, outlet, operation);
-  };
+absl::StatusOr<Coverage> CallsJob(TraceReader& reader, Outlet& outlet, const Filter& filter,
+                                  bool calls, bool allocations) {
+  CallsOperation operation(reader.header().schema, filter, calls, allocations, outlet);
+  return ReplayWithEntities(reader, filter, outlet, operation);
 }
 
 }  // namespace startrail::python

@@ -40,11 +40,9 @@ class EntityOperation : public Operation {
 
 }  // namespace
 
-Job EntitiesJob() {
-  return [](TraceReader& reader, Outlet& outlet) {
-    EntityOperation entities(outlet);
-    return Replay(reader, entities);
-  };
+absl::StatusOr<Coverage> EntitiesJob(TraceReader& reader, Outlet& outlet) {
+  EntityOperation entities(outlet);
+  return Replay(reader, entities);
 }
 
 absl::StatusOr<Coverage> ReplayWithEntities(TraceReader& reader, const Filter& filter,

@@ -27,11 +27,11 @@ inline uint64_t OpcodeCell(const Instruction& instruction) {
 }
 
 // Only the threads, classes and methods. RecordsJob and CallsJob give all of those too.
-Job EntitiesJob();
+absl::StatusOr<Coverage> EntitiesJob(TraceReader& reader, Outlet& outlet);
 
 // records.py: the type's id, the thread, a bit for each field that does not apply, the opcode, and
 // a cell for each field. Strings, bytes and lists (of 64-bit numbers) are texts.
-Job RecordsJob(Filter filter);
+absl::StatusOr<Coverage> RecordsJob(TraceReader& reader, Outlet& outlet, const Filter& filter);
 
 enum class CallRow : uint8_t {
   kEntry,       // receiver's class, direct caller, 0
@@ -43,14 +43,18 @@ enum class CallRow : uint8_t {
 
 // profiler.py: a CallRow, the thread, the method, the three cells above, the time, and the
 // bytecodes that the thread has run. Without `calls`, only frames around an allocation get rows.
-Job CallsJob(Filter filter, bool calls, bool allocations);
+absl::StatusOr<Coverage> CallsJob(TraceReader& reader, Outlet& outlet, const Filter& filter,
+                                  bool calls, bool allocations);
 
 // counts.py: method, offset, opcode and count; method and entries; or class, objects and bytes.
-Job CountsJob(Filter filter, CountsOperation::By by);
+// `by` is the number of a CountsOperation::By.
+absl::StatusOr<Coverage> CountsJob(TraceReader& reader, Outlet& outlet, const Filter& filter,
+                                   int by);
 
 // metrics.py: no rows, and two texts: the JSON and the XML. With a trigger, instead a batch for
 // each interval: a row with its number, start and end, and the texts of its unit and its JSON.
-Job MetricsJob(Pipeline pipeline, Filter filter);
+absl::StatusOr<Coverage> MetricsJob(TraceReader& reader, Outlet& outlet, const Pipeline& pipeline,
+                                    const Filter& filter);
 
 // Replays the operations, and gives a note for each glob of the filter that matched nothing.
 absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const Filter& filter,

@@ -14,6 +14,7 @@
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/pipeline/metric.h"
 #include "tools/analyzer/pipeline/pipeline_choices.h"
+#include "tools/analyzer/replay.h"
 #include "tools/db/database.h"
 #include "tools/db/results_xml.h"
 #include "tools/output/output_file.h"
@@ -129,6 +130,7 @@ Pipeline MakePipeline(const Filter& filter, const Texts& metrics, std::string ev
       .off = {"printers"}, .every = std::move(every), .run_time = std::move(run_time)};
   Pipeline pipeline;
   pipeline.rule = filter.rule;
+  pipeline.jobs = ReplayOptions().Jobs();
   absl::StatusOr<std::vector<const OperationType*>> chosen = pipeline.MatchAll(metrics);
   if (chosen.ok() && !chosen->empty()) {
     for (const OperationType& type : pipeline.operations()) {
@@ -142,25 +144,26 @@ Pipeline MakePipeline(const Filter& filter, const Texts& metrics, std::string ev
   throw py::value_error(EscapeText(std::string(absl::StripPrefix(status.message(), "--"))));
 }
 
+// A method of Pass that starts the job with copies of its arguments.
+template <typename... Settings>
+auto Starter(absl::StatusOr<Coverage> (*job)(TraceReader&, Outlet&, Settings...)) {
+  return [job](Pass& pass, Settings... settings) {
+    pass.Start(
+        [=](TraceReader& reader, Outlet& outlet) { return job(reader, outlet, settings...); });
+  };
+}
+
 void BindPass(py::module_& module) {
   py::class_<Pipeline>(module, "Pipeline").def(py::init(&MakePipeline));
   py::class_<Filter>(module, "Filter").def(py::init(&MakeFilter));
   py::class_<Pass>(module, "Pass")
       .def(py::init<std::string, bool>())
       .def("await_header", AwaitHeader)
-      .def("start_entities", [](Pass& pass) { pass.Start(EntitiesJob()); })
-      .def("start_records",
-           [](Pass& pass, const Filter& filter) { pass.Start(RecordsJob(filter)); })
-      .def("start_calls",
-           [](Pass& pass, const Filter& filter, bool calls, bool allocations) {
-             pass.Start(CallsJob(filter, calls, allocations));
-           })
-      .def("start_counts",
-           [](Pass& pass, const Filter& filter, int by) {
-             pass.Start(CountsJob(filter, static_cast<CountsOperation::By>(by)));
-           })
-      .def("start_metrics", [](Pass& pass, const Pipeline& pipeline,
-                               const Filter& filter) { pass.Start(MetricsJob(pipeline, filter)); })
+      .def("start_entities", Starter(EntitiesJob))
+      .def("start_records", Starter(RecordsJob))
+      .def("start_calls", Starter(CallsJob))
+      .def("start_counts", Starter(CountsJob))
+      .def("start_metrics", Starter(MetricsJob))
       .def("await_batch", AwaitBatch)
       .def("close", &Pass::Close);
 }

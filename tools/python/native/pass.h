@@ -18,12 +18,24 @@
 #include "proto/records/value.h"
 #include "proto/trace_reader.h"
 #include "tools/analyzer/operation.h"
-#include "tools/python/native/batch.h"
 
 namespace startrail::python {
 
 struct Listening {
   std::string address;
+};
+
+// Plain numbers, and the names that they refer to.
+struct Batch {
+  std::vector<std::pair<ThreadId, ThreadInfo>> threads;
+  std::vector<std::pair<ClassId, ClassInfo>> classes;
+  std::vector<std::pair<MethodId, MethodInfo>> methods;
+  std::vector<uint64_t> cells;     // whole rows, in the layout of the job that made them
+  std::vector<std::string> texts;  // cells refer to these by index
+
+  bool empty() const {
+    return cells.empty() && texts.empty() && threads.empty() && classes.empty() && methods.empty();
+  }
 };
 
 struct Ending {

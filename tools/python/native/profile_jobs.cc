@@ -6,7 +6,6 @@
 #include "tools/analyzer/operations/metric_formats.h"
 #include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/analyzer/pipeline/pipeline_choices.h"
-#include "tools/analyzer/replay.h"
 #include "tools/python/native/jobs.h"
 
 namespace startrail::python {
@@ -106,24 +105,20 @@ class MetricTexts : public MetricsOperation {
 
 }  // namespace
 
-Job CountsJob(Filter filter, CountsOperation::By by) {
-  return [filter = std::move(filter), by](TraceReader& reader, Outlet& outlet) {
-    CountRows operation(filter, by, outlet);
-    return ReplayFiltered(reader, filter, {&operation});
-  };
+absl::StatusOr<Coverage> CountsJob(TraceReader& reader, Outlet& outlet, const Filter& filter,
+                                   int by) {
+  CountRows operation(filter, static_cast<CountsOperation::By>(by), outlet);
+  return ReplayFiltered(reader, filter, {&operation});
 }
 
-Job MetricsJob(Pipeline pipeline, Filter filter) {
-  pipeline.jobs = ReplayOptions().Jobs();
-  return [pipeline = std::move(pipeline), filter = std::move(filter)](TraceReader& reader,
-                                                                      Outlet& outlet) {
-    std::ostringstream unused;
-    Assembly assembly(pipeline, unused);
-    std::vector<Operation*> operations = assembly.Enabled();
-    MetricTexts texts(assembly, outlet);
-    operations.push_back(&texts);
-    return ReplayFiltered(reader, filter, operations);
-  };
+absl::StatusOr<Coverage> MetricsJob(TraceReader& reader, Outlet& outlet, const Pipeline& pipeline,
+                                    const Filter& filter) {
+  std::ostringstream unused;
+  Assembly assembly(pipeline, unused);
+  std::vector<Operation*> operations = assembly.Enabled();
+  MetricTexts texts(assembly, outlet);
+  operations.push_back(&texts);
+  return ReplayFiltered(reader, filter, operations);
 }
 
 }  // namespace startrail::python

@@ -106,15 +106,12 @@ class RecordsOperation : public EventOperation {
 
 }  // namespace
 
-Job RecordsJob(Filter filter) {
-  return [filter = std::move(filter)](TraceReader& reader,
-                                      Outlet& outlet) -> absl::StatusOr<Coverage> {
-    if (const absl::Status status = filter.Check(reader.header().schema); !status.ok()) {
-      return absl::FailedPreconditionError(status.message());
-    }
-    RecordsOperation operation(filter, outlet);
-    return ReplayWithEntities(reader, filter, outlet, operation);
-  };
+absl::StatusOr<Coverage> RecordsJob(TraceReader& reader, Outlet& outlet, const Filter& filter) {
+  if (const absl::Status status = filter.Check(reader.header().schema); !status.ok()) {
+    return absl::FailedPreconditionError(status.message());
+  }
+  RecordsOperation operation(filter, outlet);
+  return ReplayWithEntities(reader, filter, outlet, operation);
 }
 
 }  // namespace startrail::python
