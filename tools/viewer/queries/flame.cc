@@ -80,12 +80,8 @@ absl::StatusOr<Answer> AskFlame(const Query& query) {
   const Groups& methods = contexts.GroupsOf(contexts.dimensions.front());
   const Mask mask = StacksOf(query, contexts, methods);
   std::vector<int64_t> own(contexts.keys());
-  for (const TimeBucket* bucket : query.scope.slices().buckets) {
-    bucket->ForEach(ContextSeries(query.axis()),
-                    [&](Key key, ThreadIndex thread_index, int64_t value) {
-                      if (mask.Has(key, thread_index)) own[key] += value;
-                    });
-  }
+  mask.ForEach(query.scope.slices().buckets, ContextSeries(query.axis()),
+               [&](Key key, ThreadIndex, int64_t value) { own[key] += value; });
   std::vector<Key> parents(own.size());
   for (Key key = 0; key < parents.size(); ++key) parents[key] = tree.parent(key);
   if (query.scope.application_only()) {

@@ -130,11 +130,8 @@ class MethodGraph {
   std::vector<int64_t> SumsByKey(EventTable& table, SeriesId series, const Mask& mask) const {
     const Mask threads{.keys = {}, .threads = mask.threads};
     std::vector<int64_t> sums(table.keys());
-    for (const TimeBucket* bucket : query_.scope.slices().buckets) {
-      bucket->ForEach(series, [&](Key key, ThreadIndex thread_index, int64_t value) {
-        if (threads.Has(key, thread_index)) sums[key] += value;
-      });
-    }
+    threads.ForEach(query_.scope.slices().buckets, series,
+                    [&](Key key, ThreadIndex, int64_t value) { sums[key] += value; });
     return sums;
   }
 

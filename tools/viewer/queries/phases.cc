@@ -20,12 +20,9 @@ std::vector<Activity> ActivitiesOf(const Query& query, const std::vector<Column>
   std::vector<Activity> activities;
   absl::flat_hash_map<uint32_t, float> counts;
   for (const Column& column : columns) {
-    for (const TimeBucket* bucket : column.buckets) {
-      bucket->ForEach(query.series(), [&](Key key, ThreadIndex thread_index, int64_t value) {
-        if (mask.Has(key, thread_index))
-          counts[groups.Of(key, thread_index)] += static_cast<float>(std::abs(value));
-      });
-    }
+    mask.ForEach(column.buckets, query.series(), [&](Key key, ThreadIndex thread, int64_t value) {
+      counts[groups.Of(key, thread)] += static_cast<float>(std::abs(value));
+    });
     activities.push_back({column, {counts.begin(), counts.end()}});
     std::ranges::sort(activities.back().counts);
     counts.clear();
@@ -55,14 +52,9 @@ absl::StatusOr<TracePosition> ExactLine(const Query& query, const Mask& mask, Ra
 
 // The activities that come before the application's first event.
 size_t StartUp(const Query& query, const std::vector<Column>& columns) {
-  const std::vector<uint8_t>& application = query.table.ApplicationKeys();
-  for (size_t at = 0; at < columns.size() && !application.empty(); ++at) {
-    bool found = false;
-    for (const TimeBucket* bucket : columns[at].buckets) {
-      bucket->ForEach(query.table.measures.front().series,
-                      [&](Key key, ThreadIndex, int64_t) { found |= application[key] != 0; });
-    }
-    if (found) return at;
+  const Mask application{.keys = query.table.ApplicationKeys(), .threads = {}};
+  for (size_t at = 0; at < columns.size() && !application.keys.empty(); ++at) {
+    if (application.HasAny(columns[at].buckets, query.table.measures.front().series)) return at;
   }
   return 0;
 }

@@ -75,11 +75,9 @@ std::string Scope::Unmatched() const {
 
 std::vector<int64_t> Scope::Totals(const Mask& mask, SeriesId series, const Groups& groups) const {
   std::vector<int64_t> totals(groups.names.size());
-  for (const TimeBucket* bucket : slices_->buckets) {
-    bucket->ForEach(series, [&](Key key, ThreadIndex thread_index, int64_t value) {
-      if (mask.Has(key, thread_index)) totals[groups.Of(key, thread_index)] += value;
-    });
-  }
+  mask.ForEach(slices_->buckets, series, [&](Key key, ThreadIndex thread_index, int64_t value) {
+    totals[groups.Of(key, thread_index)] += value;
+  });
   return totals;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,20 @@ struct Mask {
 
   bool Has(Key key, ThreadIndex thread_index) const {
     return (keys.empty() || keys[key] != 0) && (threads.empty() || threads[thread_index] != 0);
+  }
+  // Calls visit(key, thread, value) for the cells that pass.
+  template <typename Visit>
+  void ForEach(std::span<const TimeBucket* const> buckets, SeriesId series, Visit visit) const {
+    for (const TimeBucket* bucket : buckets) {
+      bucket->ForEach(series, [&](Key key, ThreadIndex thread_index, int64_t value) {
+        if (Has(key, thread_index)) visit(key, thread_index, value);
+      });
+    }
+  }
+  bool HasAny(std::span<const TimeBucket* const> buckets, SeriesId series) const {
+    bool found = false;
+    ForEach(buckets, series, [&](Key, ThreadIndex, int64_t) { found = true; });
+    return found;
   }
 };
 

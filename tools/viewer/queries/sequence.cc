@@ -37,13 +37,9 @@ std::vector<GroupSet> SetsOf(const Query& query, const std::vector<Column>& colu
   const Groups& groups = query.GroupsBy("by");
   std::vector<GroupSet> sets(columns.size(), GroupSet(groups.names.size()));
   for (size_t index = 0; index < columns.size(); ++index) {
-    for (const TimeBucket* bucket : columns[index].buckets) {
-      bucket->ForEach(query.table.measures.front().series,
-                      [&](Key key, ThreadIndex thread_index, int64_t) {
-                        if (mask.Has(key, thread_index))
-                          sets[index].Add(groups.Of(key, thread_index));
-                      });
-    }
+    mask.ForEach(
+        columns[index].buckets, query.table.measures.front().series,
+        [&](Key key, ThreadIndex thread, int64_t) { sets[index].Add(groups.Of(key, thread)); });
   }
   return sets;
 }
@@ -83,12 +79,7 @@ absl::StatusOr<TracePosition> FirstEvents(const Query& query, size_t limit,
   uint64_t budget = TraceIndex::kEventSteps;
   for (auto next = slices.buckets.begin(); next != slices.buckets.end() && taken < limit;) {
     const auto has_events = [&](const TimeBucket* bucket) {
-      bool found = false;
-      bucket->ForEach(query.table.measures.front().series,
-                      [&](Key key, ThreadIndex thread_index, int64_t) {
-                        found |= mask.Has(key, thread_index);
-                      });
-      return found;
+      return mask.HasAny({&bucket, 1}, query.table.measures.front().series);
     };
     next = std::find_if(next, slices.buckets.end(), has_events);
     if (next == slices.buckets.end() || budget == 0) break;

@@ -45,12 +45,10 @@ class Layer {
   // Calls visit(row, thread, value).
   template <typename Visit>
   void ForEach(const Column& column, Visit visit) const {
-    for (const TimeBucket* bucket : column.buckets) {
-      bucket->ForEach(series_, [&](Key key, ThreadIndex thread_index, int64_t value) {
-        const int row = row_of_[groups_->Of(key, thread_index)];
-        if (row >= 0 && mask_.Has(key, thread_index)) visit(row, thread_index, value);
-      });
-    }
+    mask_.ForEach(column.buckets, series_, [&](Key key, ThreadIndex thread_index, int64_t value) {
+      const int row = row_of_[groups_->Of(key, thread_index)];
+      if (row >= 0) visit(row, thread_index, value);
+    });
   }
 
  private:

@@ -62,13 +62,10 @@ absl::StatusOr<Answer> AskPairs(const Query& query) {
   // Most cells repeat a key, and an array is faster than the map.
   const bool by_thread = first.by_thread || second.by_thread;
   std::vector<int64_t> by_key(query.table.keys());
-  for (const TimeBucket* bucket : query.scope.slices().buckets) {
-    bucket->ForEach(query.series(), [&](Key key, ThreadIndex thread_index, int64_t value) {
-      if (!mask.Has(key, thread_index)) return;
-      (by_thread ? sums[{first.Of(key, thread_index), second.Of(key, thread_index)}]
-                 : by_key[key]) += value;
-    });
-  }
+  const auto add = [&](Key key, ThreadIndex thread, int64_t value) {
+    (by_thread ? sums[{first.Of(key, thread), second.Of(key, thread)}] : by_key[key]) += value;
+  };
+  mask.ForEach(query.scope.slices().buckets, query.series(), add);
   for (Key key = 0; key < by_key.size(); ++key) {
     if (by_key[key] != 0) sums[{first.Of(key, 0), second.Of(key, 0)}] += by_key[key];
   }
