@@ -13,10 +13,8 @@ uint64_t Sum(const SpaceProfile& space, uint64_t MethodProfile::*member) {
   return sum;
 }
 
-MetricValue BranchDensity(const SpaceProfile& space) {
-  return space.Density(space.Executed([](const Instruction& instruction, const ConstantPool&) {
-    return instruction.kind() == OpcodeKind::kBranch;
-  }));
+bool IsBranch(const Instruction& instruction, const ConstantPool& /*pool*/) {
+  return instruction.kind() == OpcodeKind::kBranch;
 }
 
 template <uint64_t MethodProfile::*kPart>
@@ -62,18 +60,12 @@ MetricValue ExceptionDensity(const SpaceProfile& space) {
   return space.Density(Sum(space, &MethodProfile::exceptions));
 }
 
-MetricValue DynamicCallDensity(const SpaceProfile& space) {
-  return space.Density(space.Executed([](const Instruction& instruction, const ConstantPool&) {
-    return instruction.opcode == Opcode::kInvokedynamic;
-  }));
+bool IsDynamicCall(const Instruction& instruction, const ConstantPool& /*pool*/) {
+  return instruction.opcode == Opcode::kInvokedynamic;
 }
 
 const RegisterMetric kControlMetrics({
-    {"control.branchDensity.value",
-     Unit::kDensity,
-     "conditional branches",
-     {kNeedInstructions},
-     BranchDensity},
+    DensityOf("control.branchDensity.value", "conditional branches", IsBranch),
     {"control.branchTakenRate.value",
      Unit::kShare,
      "share of conditional branches that jumped",
@@ -109,11 +101,7 @@ const RegisterMetric kControlMetrics({
      "exceptions thrown",
      {kNeedInstructions},
      ExceptionDensity},
-    {"control.invokedynamicDensity.value",
-     Unit::kDensity,
-     "invokedynamic",
-     {kNeedInstructions},
-     DynamicCallDensity},
+    DensityOf("control.invokedynamicDensity.value", "invokedynamic", IsDynamicCall),
 });
 
 }  // namespace

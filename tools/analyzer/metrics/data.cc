@@ -58,13 +58,6 @@ bool IsFloatOperation(const Instruction& instruction, const ConstantPool& pool) 
          AccessesFieldOf("FD", instruction, pool);
 }
 
-Metric DensityOf(const char* name, const char* what,
-                 bool (*test)(const Instruction&, const ConstantPool&)) {
-  return {name, Unit::kDensity, what, {kNeedInstructions}, [test](const SpaceProfile& space) {
-            return space.Density(space.Executed(test));
-          }};
-}
-
 const RegisterMetric kDataMetrics({
     DensityOf("data.charArrayDensity.value", "loads and stores on char arrays", IsCharArrayAccess),
     DensityOf("data.refArrayDensity.value", "loads and stores on reference arrays",

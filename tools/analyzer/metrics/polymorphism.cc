@@ -19,9 +19,6 @@ MetricValue VirtualCalls(const SpaceProfile& space) { return space.Executed(IsVi
 MetricValue CallSites(const SpaceProfile& space) {
   return uint64_t{space.CountsOf(IsVirtualCall).size()};
 }
-MetricValue CallDensity(const SpaceProfile& space) {
-  return space.Density(space.Executed(IsVirtualCall));
-}
 
 const RegisterMetric kCallMetrics({
     {"polymorphism.calls.value",
@@ -34,11 +31,8 @@ const RegisterMetric kCallMetrics({
      "distinct such instructions executed",
      {kNeedInstructions},
      CallSites},
-    {"polymorphism.invokeDensity.value",
-     Unit::kDensity,
-     "invokevirtual and invokeinterface",
-     {kNeedInstructions},
-     CallDensity},
+    DensityOf("polymorphism.invokeDensity.value", "invokevirtual and invokeinterface",
+              IsVirtualCall),
 });
 
 constexpr std::array<uint64_t, 2> kArityBounds = {1, 2};

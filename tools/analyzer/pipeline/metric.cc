@@ -54,6 +54,13 @@ MetricChoice FindMetric(const std::string& name) {
   return {};
 }
 
+Metric DensityOf(const char* name, const char* what, const SpaceProfile::InstructionTest& test) {
+  const auto compute = [test](const SpaceProfile& space) {
+    return space.Density(space.Executed(test));
+  };
+  return {name, Unit::kDensity, what, {kNeedInstructions}, compute};
+}
+
 uint64_t HotSetSize(std::vector<uint64_t> weights) {
   std::ranges::sort(weights, std::greater());
   const uint64_t total = Sum(weights);

@@ -68,6 +68,9 @@ struct MetricChoice {
 // kind; and a bare name of DaCapo's, such as AOA. The metric is null if there is none.
 MetricChoice FindMetric(const std::string& name);
 
+// Of the executed instructions that pass the test.
+Metric DensityOf(const char* name, const char* what, const SpaceProfile::InstructionTest& test);
+
 // The share of all executions that a hot set reaches.
 inline constexpr double kHotThreshold = 0.9;
 
