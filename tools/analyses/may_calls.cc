@@ -60,7 +60,8 @@ std::vector<MayCall> MayCalls::Targets(Site site, const MemberRef& callee, bool 
   std::set<MethodId> methods;
   if (is_virtual) {
     for (const ClassId receiver : ConcreteSubtypes(callee.owner)) {
-      methods.insert(Declared(hierarchy_.Target(site, receiver), callee));
+      const auto target = hierarchy_.Declared(hierarchy_.Target(site, receiver), callee);
+      if (target) methods.insert(target->method);
     }
   } else {
     methods.insert(Inherited(callee));
@@ -101,24 +102,13 @@ std::vector<ClassId> MayCalls::ConcreteSubtypes(std::string_view internal_name) 
   return concrete;
 }
 
-MethodId MayCalls::Declared(ClassId owner, const MemberRef& callee) const {
-  const ClassFile* file = program_.FileOf(owner);
-  for (size_t i = 0; file != nullptr && i < file->methods.size(); ++i) {
-    const Member& member = file->methods[i];
-    if (file->NameOf(member) == callee.name && file->DescriptorOf(member) == callee.descriptor) {
-      return MethodId{static_cast<uint64_t>(program_.Class(owner).first_method) + i};
-    }
-  }
-  return MethodId::kNone;
-}
-
 MethodId MayCalls::Inherited(const MemberRef& callee) const {
   absl::flat_hash_set<ClassId> seen;
   for (std::span<const ClassId> owners = Named(callee.owner);
        !owners.empty() && seen.insert(owners[0]).second;) {
+    if (const auto own = hierarchy_.Declared(owners[0], callee)) return own->method;
     const ClassFile* file = program_.FileOf(owners[0]);
-    const MethodId method = Declared(owners[0], callee);
-    if (file == nullptr || method != MethodId::kNone) return method;
+    if (file == nullptr) break;
     owners = Named(file->pool.ClassName(file->super_class));
   }
   return MethodId::kNone;

@@ -34,8 +34,6 @@ class MayCalls {
   std::vector<MayCall> Targets(Site site, const MemberRef& callee, bool is_virtual) const;
   std::span<const ClassId> Named(std::string_view internal_name) const;
   std::vector<ClassId> ConcreteSubtypes(std::string_view internal_name) const;
-  // kNone if the class does not declare it.
-  MethodId Declared(ClassId owner, const MemberRef& callee) const;
   MethodId Inherited(const MemberRef& callee) const;
 
   const Program& program_;

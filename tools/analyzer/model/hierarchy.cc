@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "classfile/names.h"
 
 namespace startrail {
@@ -11,10 +12,6 @@ constexpr uint16_t kProtectedFlag = 0x4;
 constexpr uint16_t kAbstractFlag = 0x400;
 constexpr uint16_t kOpenToOtherPackages = kAccPublic | kProtectedFlag;
 constexpr uint16_t kNotInherited = kAccPrivate | kAccStatic;
-
-bool Contains(const std::vector<ClassId>& classes, ClassId id) {
-  return std::ranges::find(classes, id) != classes.end();
-}
 
 std::string_view PackageOf(std::string_view name) { return name.substr(0, name.rfind('.') + 1); }
 
@@ -94,7 +91,7 @@ ClassId Hierarchy::Find(std::string_view internal_name, ClassId user) const {
 
 std::vector<ClassId> Hierarchy::Chain(ClassId id) const {
   std::vector<ClassId> chain;
-  while (id != ClassId::kNone && !Contains(chain, id)) {
+  while (id != ClassId::kNone && !absl::c_linear_search(chain, id)) {
     chain.push_back(id);
     const ClassFile* file = program_.FileOf(id);
     if (file == nullptr || file->super_class == 0) break;
@@ -110,7 +107,7 @@ std::vector<ClassId> Hierarchy::Interfaces(const std::vector<ClassId>& classes) 
     if (file == nullptr) continue;
     for (const uint16_t name : file->interfaces) {
       const ClassId id = Find(file->pool.ClassName(name), all[i]);
-      if (!Contains(all, id)) all.push_back(id);
+      if (!absl::c_linear_search(all, id)) all.push_back(id);
     }
   }
   return {all.begin() + static_cast<ptrdiff_t>(classes.size()), all.end()};
@@ -122,7 +119,9 @@ std::optional<Hierarchy::Declaration> Hierarchy::Declared(ClassId id,
   if (file == nullptr) return std::nullopt;
   for (const Member& member : file->methods) {
     if (file->NameOf(member) == method.name && file->DescriptorOf(member) == method.descriptor) {
-      return Declaration{id, member.access_flags};
+      const uint64_t first = static_cast<uint64_t>(program_.Class(id).first_method);
+      return Declaration{id, MethodId{first + (&member - file->methods.data())},
+                         member.access_flags};
     }
   }
   return std::nullopt;
@@ -148,7 +147,7 @@ std::optional<Hierarchy::Declaration> Hierarchy::DefaultMethod(ClassId id,
   }
   for (const Declaration& candidate : candidates) {
     if ((candidate.access_flags & kAbstractFlag) == 0 &&
-        !Contains(less_specific, candidate.owner)) {
+        !absl::c_linear_search(less_specific, candidate.owner)) {
       return candidate;
     }
   }

@@ -16,6 +16,12 @@ namespace startrail {
 
 class Hierarchy {
  public:
+  struct Declaration {
+    ClassId owner;
+    MethodId method;
+    uint16_t access_flags;
+  };
+
   explicit Hierarchy(const Program& program);
 
   // The class that declares the method which the call at `site` reaches for this receiver. A
@@ -26,18 +32,13 @@ class Hierarchy {
   ClassId OnlyTarget(ClassId caller, Opcode opcode, const MemberRef& method) const;
   // The class and its superclasses, in that order.
   std::vector<ClassId> Chain(ClassId id) const;
+  std::optional<Declaration> Declared(ClassId id, const MemberRef& method) const;
 
  private:
-  struct Declaration {
-    ClassId owner;
-    uint16_t access_flags;
-  };
-
   // The class that `user` means by a name: that of its own loader, or else of the oldest loader.
   ClassId Find(std::string_view internal_name, ClassId user) const;
 
   std::vector<ClassId> Interfaces(const std::vector<ClassId>& classes) const;
-  std::optional<Declaration> Declared(ClassId id, const MemberRef& method) const;
   std::optional<Declaration> Resolve(ClassId owner, const MemberRef& method) const;
   std::optional<Declaration> DefaultMethod(ClassId id, const MemberRef& method) const;
   bool SamePackage(ClassId a, ClassId b) const;
