@@ -11,6 +11,10 @@ namespace startrail {
 // overrides and lone surrogates; and \xXX for bytes that are not UTF-8.
 std::string EscapeText(std::string_view text);
 
+// EscapeText, with \uXXXX for these ASCII characters too: for a format that gives them a meaning,
+// and has no escapes of its own.
+std::string EscapeTextAnd(std::string_view text, std::string_view characters);
+
 // EscapeText, with a ' before what a spreadsheet would take for a formula or a quoted cell.
 std::string EscapeCell(std::string_view text);
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/exports/escape_more.h"
+#include "tools/analyzer/escape.h"
 #include "tools/exports/tree_exporter.h"
 
 namespace startrail {

@@ -12,7 +12,7 @@
 #include "tools/analyses/branch_counts.h"
 #include "tools/analyses/costs.h"
 #include "tools/analyses/traced_methods.h"
-#include "tools/exports/escape_more.h"
+#include "tools/analyzer/escape.h"
 #include "tools/exports/exporter.h"
 #include "tools/exports/lcov_consistency.h"
 #include "tools/exports/source_coverage.h"

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -46,6 +47,14 @@ std::string EscapeText(std::string_view text) {
   std::string out;
   AppendEscaped(out, text, /*json=*/false);
   return out;
+}
+
+std::string EscapeTextAnd(std::string_view text, std::string_view characters) {
+  std::vector<std::pair<std::string, std::string>> escapes;
+  for (const char character : characters) {
+    escapes.emplace_back(std::string(1, character), absl::StrFormat("\\u%04x", character));
+  }
+  return absl::StrReplaceAll(EscapeText(text), escapes);
 }
 
 std::string EscapeCell(std::string_view text) {
