@@ -1,6 +1,7 @@
 #include "tools/command/trace_argument.h"
 
 #include <array>
+#include <filesystem>
 #include <optional>
 
 #include "base/sockets.h"
@@ -20,6 +21,11 @@ void TraceArgument::Declare(Arguments& arguments, const char* name) {
 
 absl::StatusOr<std::unique_ptr<TraceReader>> TraceArgument::Open() const {
   return TraceReader::Open(trace_, InteractiveReadOptions(only_));
+}
+
+bool CanReadTwice(const std::string& trace) {
+  std::error_code error;
+  return trace != "-" && !IsSocketAddress(trace) && !std::filesystem::is_other(trace, error);
 }
 
 ReadOptions InteractiveReadOptions(bool only_this_part) {

@@ -31,6 +31,9 @@ class TraceArgument {
   bool only_ = false;
 };
 
+// Not a stream. A name that no file has may stand for the parts of a split trace.
+bool CanReadTwice(const std::string& trace);
+
 // They show progress, and say on stderr where the reader listens.
 ReadOptions InteractiveReadOptions(bool only_this_part);
 

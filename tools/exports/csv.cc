@@ -8,6 +8,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
 #include "tools/analyzer/escape.h"
+#include "tools/analyzer/operations/record_format.h"
 #include "tools/exports/record_exporter.h"
 #include "tools/reports/report.h"
 
@@ -22,7 +23,7 @@ class RecordLines {
     for (const RecordType* type : types) {
       for (const Field& field : type->fields) {
         Column(ColumnName(field));
-        if (HasName(field)) Column(NameColumn(field));
+        if (HasName(field)) Column(NameKey(field));
       }
     }
   }
@@ -57,10 +58,6 @@ class RecordLines {
         field.name == "event" || field.name == "thread" || field.name == "thread_name";
     return field.name + (taken ? "_field" : "");
   }
-  static std::string NameColumn(const Field& field) {
-    const std::string& name = field.name;
-    return (name.ends_with("_id") ? name.substr(0, name.size() - 3) : name) + "_name";
-  }
 
   static std::string CellText(const Field& field, const Value& value) {
     switch (field.type) {
@@ -89,7 +86,7 @@ class RecordLines {
     for (size_t i = 0; added && i < type.fields.size(); ++i) {
       const Field& field = type.fields[i];
       places->second.emplace_back(Column(ColumnName(field)),
-                                  HasName(field) ? Column(NameColumn(field)) : 0);
+                                  HasName(field) ? Column(NameKey(field)) : 0);
     }
     return places->second;
   }

@@ -1,11 +1,7 @@
 // startrail export
 #include "tools/exports/exporter.h"
 
-#include <filesystem>
-#include <system_error>
-
 #include "absl/strings/str_cat.h"
-#include "base/sockets.h"
 #include "tools/command/filter_check.h"
 #include "tools/command/output_argument.h"
 #include "tools/command/part_arguments.h"
@@ -128,7 +124,7 @@ class ExportCommand : public Command {
   int Run() override {
     if (const absl::Status status = export_.Resolve(); !status.ok()) return FailUsage(status);
     if (const int code = export_.Open(trace_.name()); code != kExitOk) return code;
-    if (export_.needs_rehearsal() && CanReadTwice()) {
+    if (export_.needs_rehearsal() && CanReadTwice(trace_.name())) {
       if (const absl::Status status = Rehearse(); !status.ok()) return FailToOpen(status);
     }
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
@@ -139,13 +135,6 @@ class ExportCommand : public Command {
   }
 
  private:
-  // A name that no file has may stand for the parts of a split trace.
-  bool CanReadTwice() const {
-    std::error_code error;
-    const std::string& name = trace_.name();
-    return name != "-" && !IsSocketAddress(name) && !std::filesystem::is_other(name, error);
-  }
-
   absl::Status Rehearse() {
     ReadOptions options = InteractiveReadOptions(trace_.only());
     options.on_progress = [](uint64_t done, uint64_t total) {

@@ -64,13 +64,13 @@ class LcovExporter : public Exporter {
   }
 
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {
-    coverage_ = {};
+    coverage_.clear();
     without_lines_.clear();
     AddLoaded(trace.program, profile);
     if (absl::Status status = AddUnloaded(trace.program); !status.ok()) return status;
     std::vector<std::string> missing;
     std::vector<std::string> unreached;
-    for (const auto& [name, counted] : coverage_.files()) {
+    for (const auto& [name, counted] : coverage_) {
       const std::string path = Find(name);
       if (path.empty()) {
         missing.push_back(name);
@@ -97,7 +97,7 @@ class LcovExporter : public Exporter {
       out.Note(absl::StrCat("methods left out, as they have no line numbers: ",
                             without_lines_.size(), ", such as ", *without_lines_.begin()));
     }
-    if (missing.size() < coverage_.files().size()) return absl::OkStatus();
+    if (missing.size() < coverage_.size()) return absl::OkStatus();
     return absl::NotFoundError(
         !missing.empty() ? "--sources has none of the source files, such as " + missing.front()
         : without_lines_.empty()
@@ -109,7 +109,7 @@ class LcovExporter : public Exporter {
 
   void Add(const std::string& name, const ClassFile& file, const Code& code,
            const MethodRuns& runs) {
-    if (!coverage_.Add(name, file, code, runs)) without_lines_.insert(name);
+    if (!AddMethod(coverage_, name, file, code, runs)) without_lines_.insert(name);
   }
 
   // A method without instructions in its flow table would read as never run.

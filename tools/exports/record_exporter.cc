@@ -7,7 +7,6 @@
 #include <unordered_map>
 
 #include "absl/strings/str_join.h"
-#include "proto/records/entry_codec.h"
 #include "spec/glob.h"
 #include "tools/analyses/timeline.h"
 #include "tools/analyzer/replay/event_operation.h"
@@ -138,10 +137,6 @@ void RecordExporter::Start(Analysis& analysis, ExportOutput& out, bool entities,
     choice.flow |= IsAmong(kFlowEvents, *type);
   }
   analysis.Use<ChosenRecords>(std::move(choice), out, std::move(take));
-}
-
-std::string ListText(std::string_view packed) {
-  return "[" + absl::StrJoin(UnpackList(packed), ",") + "]";
 }
 
 }  // namespace startrail

@@ -39,7 +39,4 @@ class RecordExporter : public Exporter {
   std::vector<const RecordType*> chosen_;
 };
 
-// A list field as JSON, such as [1,2].
-std::string ListText(std::string_view packed);
-
 }  // namespace startrail

@@ -7,12 +7,12 @@
 
 namespace startrail {
 
-bool SourceCoverage::Add(const std::string& name, const ClassFile& file, const Code& code,
-                         const MethodRuns& runs) {
+bool AddMethod(SourceCoverage& files, const std::string& name, const ClassFile& file,
+               const Code& code, const MethodRuns& runs) {
   const std::vector<uint32_t> lines = LineNumbers(file, code);
   const auto first_line = std::ranges::find_if(lines, [](uint32_t line) { return line != 0; });
   if (first_line == lines.end()) return false;
-  FileCoverage& coverage = files_[SourcePathOf(file)];
+  FileCoverage& coverage = files[SourcePathOf(file)];
   FileCoverage::Function& function = coverage.functions[name];
   if (function.calls == 0) function.line = *first_line;
   for (size_t i = first_line - lines.begin(); i < runs.counts.size(); ++i) {

@@ -36,17 +36,11 @@ struct MethodRuns {
   std::function<uint64_t(size_t from, size_t to)> taken = {};  // needed with counts
 };
 
-class SourceCoverage {
- public:
-  // `name` tells the method from all others. False if it has no line numbers.
-  bool Add(const std::string& name, const ClassFile& file, const Code& code,
-           const MethodRuns& runs);
+// By path, as in a/b/C.java.
+using SourceCoverage = std::map<std::string, FileCoverage>;
 
-  // By path, as in a/b/C.java.
-  const std::map<std::string, FileCoverage>& files() const { return files_; }
-
- private:
-  std::map<std::string, FileCoverage> files_;
-};
+// `name` tells the method from all others. False if it has no line numbers.
+bool AddMethod(SourceCoverage& files, const std::string& name, const ClassFile& file,
+               const Code& code, const MethodRuns& runs);
 
 }  // namespace startrail

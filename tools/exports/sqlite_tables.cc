@@ -5,7 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "base/temporary_file.h"
 #include "tools/analyzer/escape.h"
-#include "tools/exports/record_exporter.h"
+#include "tools/analyzer/operations/record_format.h"
 #include "tools/output/output_file.h"
 
 namespace startrail {

@@ -1,14 +1,11 @@
 // startrail diff
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <iostream>
 #include <span>
-#include <system_error>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/sockets.h"
 #include "spec/diagnostics.h"
 #include "tools/analyses/call_graph.h"
 #include "tools/analyses/own_costs.h"
@@ -101,8 +98,7 @@ class DiffCommand : public Command {
       thresholds.push_back(*std::move(threshold));
     }
     // So that a mistyped name shows before the first trace has been read.
-    if (std::error_code error; names_[1] != "-" && !IsSocketAddress(names_[1]) &&
-                               !std::filesystem::is_other(names_[1], error)) {
+    if (CanReadTwice(names_[1])) {
       if (const absl::Status status = Open(1).status(); !status.ok()) return FailToOpen(status);
     }
     int code = kExitOk;

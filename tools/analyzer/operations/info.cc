@@ -1,14 +1,13 @@
 #include "tools/analyzer/operations/info.h"
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 #include <sstream>
 #include <unordered_set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/time/time.h"
 #include "base/units.h"
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/operations/missed_entries.h"
@@ -22,14 +21,6 @@ constexpr uint64_t kNanosPerSecond = 1'000'000'000;
 // How many omissions of one reason a summary lists. It lists more of the application's.
 constexpr size_t kLibraryExamples = 3;
 constexpr size_t kApplicationExamples = 20;
-
-std::string UtcTime(uint64_t unix_nanos) {
-  const auto seconds = static_cast<time_t>(unix_nanos / kNanosPerSecond);
-  std::tm parts{};
-  std::array<char, 64> text{};
-  gmtime_r(&seconds, &parts);
-  return {text.data(), std::strftime(text.data(), text.size(), "%F %T UTC", &parts)};
-}
 
 std::string State(const ReadSummary& summary, const Coverage& coverage) {
   if (summary.integrity == Integrity::kCut) return "cut short";
@@ -98,7 +89,9 @@ void InfoOperation::WriteHeader(const TraceHeader& header) {
   Row("command line", absl::StrJoin(header.command_line, " "));
   Row("process", absl::StrCat(header.process_id));
   Row("engine", header.engine);
-  Row("started", UtcTime(header.start_unix_nanos));
+  const absl::Time start =
+      absl::FromUnixSeconds(static_cast<int64_t>(header.start_unix_nanos / kNanosPerSecond));
+  Row("started", absl::FormatTime("%Y-%m-%d %H:%M:%S UTC", start, absl::UTCTimeZone()));
 }
 
 void InfoOperation::WriteSizes(const TraceView& trace, const Coverage& coverage,

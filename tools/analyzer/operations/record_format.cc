@@ -27,13 +27,6 @@ std::string WithoutAddress(std::string name) {
   return name.erase(start, end == std::string::npos ? end : end - start);
 }
 
-// method_id gives method_name, and receiver_class gives receiver_class_name.
-std::string NameKey(const Field& field) {
-  const std::string& name = field.name;
-  return (name.ends_with("_id") ? name.substr(0, name.size() - 3) : name) +
-         (field.type == FieldType::kList ? "_names" : "_name");
-}
-
 class Line {
  public:
   Line(const RecordFormat& format, const Program& program, const Record& record, std::string& out)
@@ -88,7 +81,7 @@ class Line {
         if (!format_.json) return "(" + std::to_string(value.bytes.size()) + "-bytes)";
         return '"' + absl::Base64Escape({value.bytes.data(), value.bytes.size()}) + '"';
       case FieldType::kList:
-        return "[" + absl::StrJoin(UnpackList(value.bytes), ",") + "]";
+        return ListText(value.bytes);
       case FieldType::kUnsigned:
         break;
     }
@@ -134,6 +127,16 @@ class Line {
 };
 
 }  // namespace
+
+std::string ListText(std::string_view packed) {
+  return "[" + absl::StrJoin(UnpackList(packed), ",") + "]";
+}
+
+std::string NameKey(const Field& field) {
+  const std::string& name = field.name;
+  return (name.ends_with("_id") ? name.substr(0, name.size() - 3) : name) +
+         (field.type == FieldType::kList ? "_names" : "_name");
+}
 
 void RecordFormat::Append(const Program& program, ThreadId thread, const Record& record,
                           std::string& out) const {

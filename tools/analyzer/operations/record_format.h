@@ -20,4 +20,9 @@ struct RecordFormat {
               std::string& out) const;
 };
 
+// A list field as JSON, such as [1,2].
+std::string ListText(std::string_view packed);
+// For what a field refers to: method_id gives method_name, and receiver_class receiver_class_name.
+std::string NameKey(const Field& field);
+
 }  // namespace startrail
