@@ -20,26 +20,17 @@ struct Allocation {
 class AllocationReader {
  public:
   explicit AllocationReader(const TraceView& trace)
-      : program_(trace.program),
-        type_(trace.header.schema.Find("ObjectAlloc")),
-        method_(type_, "method_id"),
-        offset_(type_, "offset"),
-        class_(type_, "class_id"),
-        size_(type_, "size"),
-        object_(type_, "obj_id"),
-        flow_counts_(type_ != nullptr && type_->period == 1) {}
+      : program_(trace.program), event_(trace.header.schema, "ObjectAlloc") {}
 
-  bool IsAllocation(const Record& record) const { return record.type == type_; }
+  bool IsAllocation(const Record& record) const { return record.type == event_.type; }
   // `top` is the method on top of the thread's stack.
   Allocation Read(const Record& record, MethodId top) const {
-    return {{method_.Read(record, top), offset_.Read(record)},
-            class_.Read<ClassId>(record),
-            size_.Read(record),
-            object_.Read<ObjectId>(record)};
+    return {event_.SiteOf(record, top), event_.class_id.Read<ClassId>(record),
+            event_.size.Read(record), event_.object.Read<ObjectId>(record)};
   }
 
   // Whether the flow's allocations count. Samples are always records.
-  bool flow_counts() const { return flow_counts_; }
+  bool flow_counts() const { return event_.type != nullptr && event_.type->period == 1; }
   Allocation Read(const Path& path, ClassId class_id, uint32_t length) {
     const ClassInfo*& info = classes_[class_id];
     if (info == nullptr || !info->known) info = &program_.Class(class_id);
@@ -48,13 +39,7 @@ class AllocationReader {
 
  private:
   const Program& program_;
-  const RecordType* type_;
-  FieldReader method_;
-  FieldReader offset_;
-  FieldReader class_;
-  FieldReader size_;
-  FieldReader object_;
-  bool flow_counts_;
+  SiteEvent event_;
   absl::flat_hash_map<ClassId, const ClassInfo*> classes_;
 };
 

@@ -15,13 +15,6 @@ std::string_view EntryEvent(const Schema& schema) {
 
 }  // namespace
 
-RecordCounter::SiteEvent::SiteEvent(const Schema& schema, std::string_view name)
-    : type(schema.Find(name)),
-      method(type, "method_id"),
-      offset(type, "offset"),
-      class_id(type, "class_id"),
-      size(type, "size") {}
-
 RecordCounter::RecordCounter(const Schema& schema, const Program& program)
     : program_(program),
       allocation_(schema, "ObjectAlloc"),

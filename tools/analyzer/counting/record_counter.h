@@ -27,22 +27,6 @@ class RecordCounter {
   Profile Take();
 
  private:
-  // An event that happens at a site.
-  struct SiteEvent {
-    SiteEvent(const Schema& schema, std::string_view name);
-
-    bool sampled() const { return type != nullptr && type->period > 1; }
-    Site SiteOf(const Record& record, MethodId top) const {
-      return {method.Read(record, top), offset.Read(record)};
-    }
-
-    const RecordType* type;
-    FieldReader method;
-    FieldReader offset;
-    FieldReader class_id;
-    FieldReader size;
-  };
-
   void CountAllocation(const Record& record, Site site);
   void CountSample(Site instruction);
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "proto/container/trace.h"
+#include "tools/analyzer/model/profile.h"
 
 namespace startrail {
 
@@ -24,6 +25,25 @@ class FieldReader {
 
  private:
   std::optional<size_t> index_;
+};
+
+// The fields that events at a site, such as allocations, have in common.
+struct SiteEvent {
+  SiteEvent() = default;
+  SiteEvent(const Schema& schema, std::string_view name) : type(schema.Find(name)) {}
+
+  bool sampled() const { return type != nullptr && type->period > 1; }
+  // `top` is the method on top of the thread's stack.
+  Site SiteOf(const Record& record, MethodId top) const {
+    return {method.Read(record, top), offset.Read(record)};
+  }
+
+  const RecordType* type = nullptr;
+  FieldReader method{type, "method_id"};
+  FieldReader offset{type, "offset"};
+  FieldReader class_id{type, "class_id"};
+  FieldReader size{type, "size"};
+  FieldReader object{type, "obj_id"};
 };
 
 }  // namespace startrail

@@ -31,18 +31,14 @@ class Lifetimes : public Transformer {
     const Schema& schema = trace.header.schema;
     if (!UnmetNeeds(schema, kLifetimeNeeds).empty()) return;
     program_ = &trace.program;
-    allocation_ = schema.Find("ObjectAlloc");
-    free_ = schema.Find("ObjectFree");
-    born_id_ = FieldReader(allocation_, "obj_id");
-    size_ = FieldReader(allocation_, "size");
-    method_ = FieldReader(allocation_, "method_id");
-    freed_id_ = FieldReader(free_, "obj_id");
+    allocation_ = {schema, "ObjectAlloc"};
+    free_ = {schema, "ObjectFree"};
   }
 
   void Observe(ThreadId /*thread*/, const Record& record) override {
     if (program_ == nullptr) return;
-    if (record.type == allocation_) return Allocate(record);
-    if (record.type == free_) return Free(freed_id_.Read(record));
+    if (record.type == allocation_.type) return Allocate(record);
+    if (record.type == free_.type) return Free(free_.object.Read(record));
     if (record.type->name == "GCFinish") return collections_.OnPauseEnd(record);
     SumUp(collections_.OnPauseStart());
     clock_at_pause_ = clock_;
@@ -80,13 +76,13 @@ class Lifetimes : public Transformer {
   }
 
   void Allocate(const Record& record) {
-    const auto method = method_.Read<MethodId>(record);
+    const auto method = allocation_.method.Read<MethodId>(record);
     const auto [space, added] = method_spaces_.try_emplace(method, Space::kLib);
     if (added && rule_.Contains(Space::kApp, program_->ClassOf(method)))
       space->second = Space::kApp;
-    const uint64_t size = size_.Read(record);
+    const uint64_t size = allocation_.size.Read(record);
     const Object object{clock_ += size, size, collections_.cohort(), space->second};
-    if (!objects_.emplace(born_id_.Read(record), object).second) return;
+    if (!objects_.emplace(allocation_.object.Read(record), object).second) return;
     for (Population* population : PopulationsOf(object)) {
       ++population->young.back().objects;
       population->young.back().bytes += size;
@@ -144,12 +140,8 @@ class Lifetimes : public Transformer {
 
   const SpaceRule rule_;
   const Program* program_ = nullptr;  // null if the trace lacks what lifetimes need
-  const RecordType* allocation_ = nullptr;
-  const RecordType* free_ = nullptr;
-  FieldReader born_id_{nullptr, ""};
-  FieldReader size_{nullptr, ""};
-  FieldReader method_{nullptr, ""};
-  FieldReader freed_id_{nullptr, ""};
+  SiteEvent allocation_;
+  SiteEvent free_;
 
   absl::flat_hash_map<MethodId, Space> method_spaces_;
   absl::flat_hash_map<uint64_t, Object> objects_;  // those not yet freed
