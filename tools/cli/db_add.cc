@@ -107,9 +107,7 @@ class DbAdd : public Command {
   absl::Status Measure(const std::string& input, std::vector<db::Run>& runs) const {
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceArgument(input).Open();
     if (!reader.ok()) return reader.status();
-    std::vector<const Metric*> metrics;
-    for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
-    MetricsOperation operation(metrics, {kSpaces.begin(), kSpaces.end()}, spaces_.rule());
+    MetricsOperation operation(spaces_.rule());
     FilterCheck check(spaces_.filter());
     const absl::StatusOr<Coverage> coverage =
         Replay(**reader, std::array<Operation*, 2>{&operation, &check});

@@ -42,7 +42,7 @@ class SqliteExporter : public RecordExporter {
       report->Select(spaces_.space(), spaces_.rule());
       if (report->Prepare(schema, analysis).ok()) reports_[name] = std::move(report);
     }
-    metrics_ = &UseAllMetrics(analysis, spaces_.rule());
+    metrics_ = &analysis.Use<MetricsOperation>(spaces_.rule());
     return absl::OkStatus();
   }
 

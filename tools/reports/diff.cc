@@ -13,6 +13,7 @@
 #include "tools/command/part_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
+#include "tools/reports/analysis.h"
 #include "tools/reports/blind_spots.h"
 #include "tools/reports/comparison.h"
 #include "tools/reports/profile_arguments.h"
@@ -68,7 +69,7 @@ struct RunAnalysis : Analysis {
 
   const LabelRule rule;
   const bool only;
-  const MetricsOperation& metrics = UseAllMetrics(*this, rule.spaces);
+  const MetricsOperation& metrics = Use<MetricsOperation>(rule.spaces);
   const CallGraph* graph = nullptr;
   RunSummary run;
   BlindSpots blind_spots;

@@ -12,12 +12,6 @@ std::string NameOfBin(const Bin& bin) {
 
 }  // namespace
 
-MetricsOperation& UseAllMetrics(Analysis& analysis, const SpaceRule& rule) {
-  std::vector<const Metric*> metrics;
-  for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
-  return analysis.Use<MetricsOperation>(metrics, std::vector(kSpaces.begin(), kSpaces.end()), rule);
-}
-
 std::vector<MetricNumber> NumbersOf(const MetricReport& report) {
   std::vector<MetricNumber> numbers;
   for (const MetricResult& result : report.results) {

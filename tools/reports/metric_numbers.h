@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "tools/analyzer/operations/metrics_operation.h"
-#include "tools/reports/analysis.h"
 #include "tools/table/table.h"
 
 namespace startrail {
@@ -16,8 +15,6 @@ struct MetricNumber {
   std::string bin;  // such as 9-16 or 3+; empty unless the metric has bins
   TableCell value;  // empty for a ratio over zero
 };
-
-MetricsOperation& UseAllMetrics(Analysis& analysis, const SpaceRule& rule);
 
 // Those that are available.
 std::vector<MetricNumber> NumbersOf(const MetricReport& report);

@@ -10,6 +10,12 @@
 namespace startrail {
 namespace {
 
+std::vector<const Metric*> EveryMetric() {
+  std::vector<const Metric*> metrics;
+  for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
+  return metrics;
+}
+
 // Empty if every option has a value.
 std::string UnsetOption(const OperationType& type) {
   for (const OperationOption& option : type.options) {
@@ -31,6 +37,9 @@ struct MetricsOperation::OwnPipeline {
   Pipeline pipeline;
   Assembly assembly{pipeline, std::cout};  // only its transformers are made
 };
+
+MetricsOperation::MetricsOperation(SpaceRule rule)
+    : MetricsOperation(EveryMetric(), SpacesOf(std::nullopt), std::move(rule)) {}
 
 MetricsOperation::MetricsOperation(const std::vector<const Metric*>& metrics,
                                    std::vector<Space> spaces, SpaceRule rule)

@@ -30,6 +30,8 @@ struct MetricReport {
 
 class MetricsOperation : public Operation {
  public:
+  // Every metric, in every space.
+  explicit MetricsOperation(SpaceRule rule);
   // The report has a result for each metric, in their order.
   MetricsOperation(const std::vector<const Metric*>& metrics, std::vector<Space> spaces,
                    SpaceRule rule);

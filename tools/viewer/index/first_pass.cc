@@ -17,12 +17,6 @@ constexpr uint64_t kBucketsPerTrace = 2048;
 constexpr uint64_t kStepsPerByte = 8;
 constexpr uint64_t kFewestBucketsPerTrace = 200;
 
-std::vector<const Metric*> AllMetrics() {
-  std::vector<const Metric*> metrics;
-  for (const auto& [name, metric] : Metrics()) metrics.push_back(&metric);
-  return metrics;
-}
-
 }  // namespace
 
 // Scans each item on its way to the replay that gives the metrics.
@@ -69,9 +63,7 @@ class TraceIndex::FirstPass : public TraceReader {
 // Keeps what the replay has worked out.
 class TraceIndex::Finisher : public MetricsOperation {
  public:
-  explicit Finisher(TraceIndex& index)
-      : MetricsOperation(AllMetrics(), {kSpaces.begin(), kSpaces.end()}, index.spaces_),
-        index_(index) {}
+  explicit Finisher(TraceIndex& index) : MetricsOperation(index.spaces_), index_(index) {}
 
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
     MetricsOperation::Finish(trace, profile, coverage);
