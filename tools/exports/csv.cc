@@ -136,14 +136,12 @@ class CsvExporter : public RecordExporter {
       report_->Select(spaces_.space(), spaces_.rule());
       return report_->Prepare(schema, analysis);
     }
-    const absl::StatusOr<std::vector<const RecordType*>> types = Choose(schema, out);
-    if (!types.ok()) return types.status();
-    out.Write(lines_.emplace(*types).Header());
-    Start(analysis, out, /*entities=*/false,
-          [this, &out](const Program& program, ThreadId thread, const Record& record) {
-            out.Write(lines_->Line(program, thread, record));
-          });
-    return absl::OkStatus();
+    const auto take = [this, &out](const Program& program, ThreadId thread, const Record& record) {
+      out.Write(lines_->Line(program, thread, record));
+    };
+    const auto types = Choose(schema, analysis, out, /*entities=*/false, take);
+    if (types.ok()) out.Write(lines_.emplace(*types).Header());
+    return types.status();
   }
 
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {

@@ -104,10 +104,10 @@ bool RecordExporter::selects_within_types() const {
   return !filter_.classes.empty() || !filter_.methods.empty() || window_.given();
 }
 
-absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(const Schema& schema,
-                                                                      ExportOutput& out) {
+absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(
+    const Schema& schema, Analysis& analysis, ExportOutput& out, bool entities, Take take) const {
   if (absl::Status status = filter_.Check(schema); !status.ok()) return status;
-  chosen_.clear();
+  std::vector<const RecordType*> chosen;
   std::vector<std::string> left_out;
   for (const RecordType& type : schema.types) {
     const auto matches = [&](const std::string& glob) {
@@ -115,28 +115,25 @@ absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(const Sche
     };
     if (type.counted) continue;
     if (!filter_.events.empty()) {
-      if (std::ranges::any_of(filter_.events, matches)) chosen_.push_back(&type);
+      if (std::ranges::any_of(filter_.events, matches)) chosen.push_back(&type);
     } else if (type.period == 1 && (IsAmong(kFlowEvents, type) || IsAmong(kFrequent, type))) {
       left_out.push_back(type.name);
     } else if (type.kind != RecordKind::kEntity && !IsAmong(kPlumbing, type)) {
-      chosen_.push_back(&type);
+      chosen.push_back(&type);
     }
   }
   if (!left_out.empty()) {
     out.Note("these frequent records are left out, unless --event names them: " +
              absl::StrJoin(left_out, ", "));
   }
-  return chosen_;
-}
-
-void RecordExporter::Start(Analysis& analysis, ExportOutput& out, bool entities, Take take) const {
   ChosenRecords::Choice choice{filter(), window_, {}, entities};
   choice.filter.events = {"*"};
-  for (const RecordType* type : chosen_) {
+  for (const RecordType* type : chosen) {
     choice.types.insert(type->id);
     choice.flow |= IsAmong(kFlowEvents, *type);
   }
   analysis.Use<ChosenRecords>(std::move(choice), out, std::move(take));
+  return chosen;
 }
 
 }  // namespace startrail

@@ -28,15 +28,15 @@ class RecordExporter : public Exporter {
   // The same, without --event.
   bool selects_within_types() const;
 
-  // The types that --event names, or else those events that are not too frequent to want.
-  absl::StatusOr<std::vector<const RecordType*>> Choose(const Schema& schema, ExportOutput& out);
-  // Comes after Choose. With `entities`, all of those are taken too, whatever the filters say.
-  void Start(Analysis& analysis, ExportOutput& out, bool entities, Take take) const;
+  // Asks for the types that --event names, or else those events that are not too frequent to want,
+  // and gives them. With `entities`, all of those are taken too, whatever the filters say.
+  absl::StatusOr<std::vector<const RecordType*>> Choose(const Schema& schema, Analysis& analysis,
+                                                        ExportOutput& out, bool entities,
+                                                        Take take) const;
 
  private:
   PrintFilter filter_;
   TimeWindow window_;
-  std::vector<const RecordType*> chosen_;
 };
 
 }  // namespace startrail

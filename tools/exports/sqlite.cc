@@ -17,14 +17,13 @@ class SqliteExporter : public RecordExporter {
   Traits traits() const override { return {.binary = true, .streams = true, .smaller = kSmaller}; }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override {
-    const absl::StatusOr<std::vector<const RecordType*>> types = Choose(schema, out);
-    if (!types.ok()) return types.status();
-    Start(analysis, out, /*entities=*/true,
-          [this, &out](const Program& /*program*/, ThreadId thread, const Record& record) {
-            out.Charge(SqliteTables::SizeOf(record));
-            if (!out.is_rehearsal()) tables_->Add(thread, record);
-          });
-    if (out.is_rehearsal()) return absl::OkStatus();
+    const auto take = [this, &out](const Program& /*program*/, ThreadId thread,
+                                   const Record& record) {
+      out.Charge(SqliteTables::SizeOf(record));
+      if (!out.is_rehearsal()) tables_->Add(thread, record);
+    };
+    const auto types = Choose(schema, analysis, out, /*entities=*/true, take);
+    if (!types.ok() || out.is_rehearsal()) return types.status();
 
     if (selects_within_types()) {
       out.Note(
