@@ -16,10 +16,15 @@ class MetricWriter {
  public:
   static std::vector<std::string> Formats() { return {"text", "json", "csv", "xml"}; }
   static std::unique_ptr<MetricWriter> Create(const std::string& format, std::ostream& out);
+  explicit MetricWriter(std::ostream& out) : out_(out) {}
   virtual ~MetricWriter() = default;
 
   virtual void WriteInterval(const MetricReport& report, const Interval& interval) = 0;
   virtual void Finish(const MetricReport& report) = 0;
+
+ protected:
+  std::ostream& out_;
+  bool has_intervals_ = false;
 };
 
 inline void WriteMetrics(const std::string& format, const MetricReport& report, std::ostream& out) {

@@ -10,7 +10,7 @@ namespace {
 
 class CsvWriter : public MetricWriter {
  public:
-  explicit CsvWriter(std::ostream& out) : out_(out) {}
+  using MetricWriter::MetricWriter;
 
   void WriteInterval(const MetricReport& report, const Interval& interval) override {
     if (!std::exchange(has_intervals_, true)) out_ << "interval,unit,start,end," << kColumns;
@@ -46,9 +46,6 @@ class CsvWriter : public MetricWriter {
       }
     }
   }
-
-  std::ostream& out_;
-  bool has_intervals_ = false;
 };
 
 }  // namespace

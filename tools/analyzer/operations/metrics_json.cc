@@ -17,7 +17,7 @@ std::string JsonObject(const std::vector<std::string>& members, const std::strin
 
 class JsonWriter : public MetricWriter {
  public:
-  explicit JsonWriter(std::ostream& out) : out_(out) {}
+  using MetricWriter::MetricWriter;
 
   void WriteInterval(const MetricReport& report, const Interval& interval) override {
     out_ << (std::exchange(has_intervals_, true) ? ",\n    " : "{\n  \"intervals\": [\n    ")
@@ -53,9 +53,6 @@ class JsonWriter : public MetricWriter {
     }
     return "\"spaces\": " + JsonObject(spaces, indent);
   }
-
-  std::ostream& out_;
-  bool has_intervals_ = false;
 };
 
 }  // namespace

@@ -39,7 +39,7 @@ void WriteTextRows(const MetricReport& report, const MetricResult& result, Table
 
 class TextWriter : public MetricWriter {
  public:
-  explicit TextWriter(std::ostream& out) : out_(out) {}
+  using MetricWriter::MetricWriter;
 
   void WriteInterval(const MetricReport& report, const Interval& interval) override {
     has_intervals_ = true;
@@ -82,9 +82,6 @@ class TextWriter : public MetricWriter {
     }
     table.Finish();
   }
-
-  std::ostream& out_;
-  bool has_intervals_ = false;
 };
 
 }  // namespace

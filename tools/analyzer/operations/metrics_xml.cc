@@ -62,7 +62,7 @@ void WriteXmlSpace(const MetricReport& report, Space space, std::ostream& out) {
 // Holds the intervals back, as the root element says whether the trace is complete.
 class XmlWriter : public MetricWriter {
  public:
-  explicit XmlWriter(std::ostream& out) : out_(out) {}
+  using MetricWriter::MetricWriter;
 
   void WriteInterval(const MetricReport& report, const Interval& interval) override {
     intervals_ << "  <sample-space name=\"interval " << interval.number << "\" unit=\""
@@ -94,7 +94,6 @@ class XmlWriter : public MetricWriter {
   }
 
  private:
-  std::ostream& out_;
   std::ostringstream intervals_;
 };
 
