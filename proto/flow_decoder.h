@@ -100,8 +100,6 @@ class FlowDecoder {
   // The path whose operands are yet to come; else 0.
   Token unfinished_path() const { return state_.awaiting_operands; }
   bool idle() const { return state_.idle(); }
-  // During Run: the position of the top frame before the path; 0 if the frame is new.
-  Token previous() const { return previous_; }
   // Every token in `state` must be in the tables.
   void Restore(State state) { state_ = std::move(state); }
 
@@ -159,21 +157,15 @@ class FlowDecoder {
   void Arrive(Token token, const Path& path, Visitor& visitor) {
     std::vector<Frame>& stack = state_.stack;
     uint32_t skip = 0;
-    bool is_new = false;
     if (!stack.empty() && stack.back().reached && tables_->StartsWith(token, stack.back().last)) {
       skip = (*tables_)[stack.back().last].instructions;
     } else if (path.enters()) {
-      is_new = true;
       stack.push_back({path.method, path.entry_token(), false});
       visitor.Enter(path);
-    } else if (stack.empty() || stack.back().method != path.method) {
-      is_new = !PopTo([&](const Frame& frame) { return frame.method == path.method; }, visitor);
-      if (is_new) {
-        stack.push_back({path.method, token, false});
-        if constexpr (std::derived_from<Visitor, FlowVisitor>) visitor.Inherit(stack.back());
-      }
+    } else if (!PopTo([&](const Frame& frame) { return frame.method == path.method; }, visitor)) {
+      stack.push_back({path.method, token, false});
+      if constexpr (std::derived_from<Visitor, FlowVisitor>) visitor.Inherit(stack.back());
     }
-    previous_ = is_new ? 0 : stack.back().last;
     stack.back().last = token;
     stack.back().reached = false;
     if (path.instructions > skip) visitor.Run(token, skip);
@@ -238,7 +230,6 @@ class FlowDecoder {
 
   const FlowTables* tables_;
   State state_;
-  Token previous_ = 0;
 };
 
 }  // namespace startrail

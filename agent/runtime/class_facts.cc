@@ -111,7 +111,8 @@ jint ClassFacts::InheritedMethods(Jni jni, jclass type) {
   jint overridden = 0;
   jint declared = kInheritsClone | kInheritsHashCode;
   for (jclass parent = nullptr; (parent = jni.Superclass(type)) != nullptr; type = parent) {
-    const bool is_reference = OrEmpty(jvmti_.ClassSignature(type)) == "Ljava/lang/ref/Reference;";
+    const bool is_reference =
+        OrEmpty(jvmti_.ClassSignature(type)) == std::string_view("Ljava/lang/ref/Reference;");
     if (is_reference) declared |= kInheritsGet;
     overridden |= DeclaredMethods(jni, type) & ~(is_reference ? kInheritsGet : kNoTrait);
   }

@@ -79,7 +79,7 @@ class FlowWalker {
   static constexpr size_t kDefaultSegments = size_t{1} << 17;
 
   explicit FlowWalker(const FlowTables& tables, size_t cached_segments = kDefaultSegments)
-      : tables_(tables), reader_(tables), cache_(cached_segments) {}
+      : reader_(tables), cache_(cached_segments) {}
 
   // The words must last while they are walked.
   void Start(const ChunkWords& words);
@@ -98,7 +98,6 @@ class FlowWalker {
   void OpenNextSegment();
   std::span<const Step> Steps();
 
-  const FlowTables& tables_;
   StepReader reader_;
   SegmentCache cache_;
   // What is left of the chunk, in this order.

@@ -40,12 +40,8 @@ size_t StepReader::Read(std::span<const uint32_t> words) {
     }
     lowest = std::min(lowest, level);
     level += path.enters;
-    *step++ = {path,
-               token,
-               frame.token,
-               padded[at + 1] & ~kOperandBit & -has_first,
-               padded[at + 2] & ~kOperandBit & -has_second,
-               static_cast<int32_t>(level)};
+    *step++ = {path, token, padded[at + 1] & ~kOperandBit & -has_first,
+               padded[at + 2] & ~kOperandBit & -has_second, static_cast<int32_t>(level)};
     frame = {path.method, token};
     level -= path.returns;
     at += 1 + has_first + has_second;

@@ -21,7 +21,6 @@ namespace startrail {
 // has one, and the receiver or the allocation.
 struct Step : PathOutline {
   Token token = 0;
-  Token previous = 0;    // the step of its frame before it; 0 if it is the frame's first here
   uint32_t operand = 0;  // a class, if `has_class`
   uint32_t length = 0;   // of a new array
   int32_t level = 0;     // of its frame, where the one that was on top at the start has 0

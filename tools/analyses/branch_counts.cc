@@ -17,32 +17,65 @@ std::vector<uint16_t> WaysOf(const Code& code, size_t instruction) {
 
 class BranchCounts::BranchShard : public Shard {
  public:
-  BranchShard(BranchCounts& owner, const FlowDecoder& decoder) : owner_(owner), decoder_(decoder) {}
+  BranchShard(BranchCounts& owner, const FlowDecoder& decoder)
+      : owner_(owner), stack_(decoder.stack()) {}
 
   void OnPath(Token token, uint32_t skip) override {
-    if (skip == 0) return owner_.Count(decoder_.previous(), token, 1);
-    owner_.AddTurns(decoder_.previous(), token, skip, 1);
+    const Token previous = std::exchange(Top(), token);
+    if (skip == 0) return owner_.Count(previous, token, 1);
+    owner_.AddTurns(previous, token, skip, 1);
     owner_.AddTurns(0, token, skip, 1);
+  }
+  void OnThrow(Token /*token*/, bool /*caught*/) override { Top() = 0; }
+  void OnExit(MethodId /*method*/, bool /*by_exception*/) override { Top() = 0; }
+  void OnRestart(const FlowDecoder::State* checkpoint) override {
+    latest_.clear();
+    if (checkpoint == nullptr) return;
+    for (const Frame& frame : checkpoint->stack) latest_.push_back(frame.last);
   }
 
   bool TakeStretch(const Stretch& stretch) override {
-    const Frame* frame = decoder_.stack().data() + stretch.depth;
-    for (const StackEffect::Place& resumed : stretch.effect.resumed) {
-      owner_.CountJoin((--frame)->last, resumed.token, 1);
-    }
-    if (!stretch.cached()) {
-      for (const Step& step : stretch.steps()) owner_.Count(step.previous, step.token, 1);
-      return true;
-    }
+    if (!stretch.cached()) return false;
     Segment& segment = owner_.segments_.Of(stretch, [&] { owner_.CountSegments(); });
-    if (segment.runs++ != 0) return true;
-    for (const Step& step : stretch.steps()) segment.steps.emplace_back(step.previous, step.token);
+    if (segment.runs++ == 0) Summarize(stretch, segment);
+    latest_.resize(stretch.depth);
+    const size_t below = stretch.depth - segment.firsts.size();
+    for (size_t i = 0; i < segment.firsts.size(); ++i) {
+      if (segment.firsts[i] != 0) owner_.CountJoin(latest_[below + i], segment.firsts[i], 1);
+    }
+    latest_.resize(below + segment.lasts.size());
+    for (size_t i = 0; i < segment.lasts.size(); ++i) {
+      if (segment.lasts[i] != kAsBefore) latest_[below + i] = segment.lasts[i];
+    }
     return true;
   }
 
  private:
+  static constexpr Token kAsBefore = UINT32_MAX;
+
+  static void Summarize(const Stretch& stretch, Segment& segment) {
+    std::vector<Token>& frames = segment.lasts;
+    frames.assign(stretch.effect.resumed.size(), kAsBefore);
+    segment.firsts.resize(frames.size());
+    for (const Step& step : stretch.steps()) {
+      if (step.enters != 0) frames.push_back(0);
+      if (step.instructions != 0) {
+        const Token previous = std::exchange(frames.back(), step.token);
+        if (previous == kAsBefore) segment.firsts[frames.size() - 1] = step.token;
+        segment.steps.emplace_back(previous == kAsBefore ? 0 : previous, step.token);
+      }
+      if (step.returns != 0) frames.pop_back();
+    }
+  }
+
+  Token& Top() {
+    latest_.resize(stack_.size());
+    return latest_.back();
+  }
+
   BranchCounts& owner_;
-  const FlowDecoder& decoder_;
+  const std::vector<Frame>& stack_;
+  std::vector<Token> latest_;  // each frame's latest path that had instructions, or 0
 };
 
 void BranchCounts::Start(const TraceView& trace) {

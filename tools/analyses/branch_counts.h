@@ -23,7 +23,9 @@ std::vector<uint16_t> WaysOf(const Code& code, size_t instruction);
 
 class BranchCounts : public Operation {
  public:
-  Needs needs() const override { return {.flow = true, .flow_calls = kFlowPath | kFlowStretch}; }
+  Needs needs() const override {
+    return {.flow = true, .flow_calls = kFlowPath | kFlowThrow | kFlowExit | kFlowStretch};
+  }
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
@@ -42,6 +44,9 @@ class BranchCounts : public Operation {
   struct Segment {
     uint64_t runs = 0;
     std::vector<std::pair<Token, Token>> steps;  // each after the one before it in its frame
+    // Of each frame that it resumes, and of each that it leaves, from the bottom up.
+    std::vector<Token> firsts;
+    std::vector<Token> lasts;
   };
 
   PathRuns& RunsOf(Token token);

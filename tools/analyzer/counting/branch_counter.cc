@@ -132,7 +132,7 @@ void BranchCounter::Count(const EventBatch& batch) {
 }
 
 BranchCounter::PathEntry BranchCounter::Read(Token token, uint32_t skip) {
-  const Program::ReadLock lock = program_.LockForReading();
+  const auto lock = program_.Lock();
   const Path& path = program_.tables()[token];
   if (path.instructions <= skip) return {{.group = UINT32_MAX}, {}};
   const size_t groups = 1 + reader_.BranchesIn(path) / kGroupSize;

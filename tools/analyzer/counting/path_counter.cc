@@ -69,7 +69,7 @@ void PathCounter::Count(const EventBatch& batch) {
 const PathCounter::PathCounters& PathCounter::Describe(Token token) {
   PathCounters& counters = paths_[token];
   if (counters.described != 0) return counters;
-  const Program::ReadLock lock = program_.LockForReading();
+  const auto lock = program_.Lock();
   const Path& path = program_.tables()[token];
   counters.instructions = path.instructions;
   counters.library = rule_.Contains(Space::kLib, program_.ClassOf(path.method)) ? 1 : 0;

@@ -17,34 +17,30 @@ namespace {
 constexpr size_t kOwnBatchSize = size_t{1} << 12;
 constexpr size_t kSharedBatchSize = size_t{1} << 15;
 constexpr size_t kBatchesUnderWay = 8;
+constexpr size_t kShares = 3;
 
 }  // namespace
 
 struct ProfileBuilder::Counters {
-  // The counters share nothing, so each of these shares of the work can have a thread.
-  static constexpr size_t kShares = 3;
-
   Counters(const TraceView& trace, const SpaceRule& rule)
       : records(trace.header.schema, trace.program),
         paths(trace.program, rule),
         branches(trace.program),
         receivers(trace.program) {}
 
-  // Does the part of the work that falls to one of so many threads.
-  void Count(const EventBatch& batch, size_t thread, size_t threads) {
-    if (0 == thread) branches.Count(batch);
-    if (1 % threads == thread) paths.Count(batch);
-    if (std::min<size_t>(2, threads - 1) == thread) {
-      receivers.Count(batch);
-      allocations.Count(batch);
-    }
+  // The counters share nothing, so each of these shares of the work can have a thread.
+  void Count(const EventBatch& batch, size_t share) {
+    if (share == 0) return branches.Count(batch);
+    if (share == 1) return receivers.Count(batch);
+    paths.Count(batch);
+    allocations.Count(batch);
   }
 
   RecordCounter records;  // the shards' own
   alignas(64) PathCounter paths;
   alignas(64) BranchCounter branches;
   alignas(64) ReceiverCounter receivers;
-  AllocationCounter allocations;
+  alignas(64) AllocationCounter allocations;
 };
 
 class ProfileBuilder::CountingShard final : public Shard {
@@ -109,7 +105,7 @@ ProfileBuilder::ProfileBuilder(SpaceRule rule, size_t jobs)
     : rule_(std::move(rule)),
       batch_size_(jobs > 1 ? kSharedBatchSize : kOwnBatchSize),
       batch_(&batches_.emplace_back(batch_size_)),
-      workers_(std::min(jobs - 1, Counters::kShares)) {}
+      workers_(std::min(jobs - 1, kShares)) {}
 
 ProfileBuilder::~ProfileBuilder() = default;
 
@@ -190,13 +186,18 @@ ProfileBuilder::SegmentNote ProfileBuilder::Define(const Stretch& stretch) {
 void ProfileBuilder::HandOver() {
   if (workers_.empty()) return Wait();
   batch_->tokens = program_->tables().size();
-  for (size_t i = 0; i < workers_.size(); ++i) {
-    workers_[i].Add([this, i, batch = batch_] { counters_->Count(*batch, i, workers_.size()); });
+  // Decoding and the last share take about as long as the other two.
+  const size_t handed = workers_.size() == kShares ? kShares : kShares - 1;
+  for (size_t share = 0; share < handed; ++share) {
+    workers_[share % workers_.size()].Add(
+        [this, share, batch = batch_] { counters_->Count(*batch, share); });
   }
+  if (handed < kShares) counters_->Count(*batch_, handed);
   if (batches_.size() < kBatchesUnderWay) {
     batch_ = &batches_.emplace_back(batch_size_);
   } else {
-    for (SerialWorker& worker : workers_) worker.Wait(kBatchesUnderWay - 1);
+    for (SerialWorker& worker : workers_)
+      worker.Wait((kBatchesUnderWay - 1) * (workers_.size() == 1 ? 2 : 1));
     batch_ = &batches_[reused_batches_++ % kBatchesUnderWay];
     batch_->ForEachList([](auto& list) { list.Clear(); });
   }
@@ -205,7 +206,7 @@ void ProfileBuilder::HandOver() {
 void ProfileBuilder::Wait() {
   for (SerialWorker& worker : workers_) worker.Wait();
   batch_->tokens = program_->tables().size();
-  counters_->Count(*batch_, 0, 1);
+  for (size_t share = 0; share < kShares; ++share) counters_->Count(*batch_, share);
   batch_->ForEachList([](auto& list) { list.Clear(); });
 }
 

@@ -92,7 +92,7 @@ void ReceiverCounter::Count(const EventBatch& batch) {
 }
 
 uint32_t ReceiverCounter::AddSite(Token token) {
-  const Program::ReadLock lock = program_.LockForReading();
+  const auto lock = program_.Lock();
   const Path& path = program_.tables()[token];
   const auto [site, added] = by_place_.try_emplace({path.method, path.offset}, sites_.size());
   if (added) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <thread>
 #include <utility>
 
 namespace startrail {
@@ -16,10 +17,17 @@ const Info& FindOrUnknown(const std::unordered_map<Id, Info>& entities, Id id) {
 
 }  // namespace
 
+// While classes load, threads meet here thousands of times, and sleeping takes longer than waiting.
+std::unique_lock<std::mutex> Program::Lock() const {
+  std::unique_lock lock(*changing_, std::defer_lock);
+  while (!lock.try_lock()) std::this_thread::yield();
+  return lock;
+}
+
 absl::Status Program::Apply(const Record& record) {
   const RecordType& type = *record.type;
   if (type.kind != RecordKind::kEntity && type.kind != RecordKind::kTable) return absl::OkStatus();
-  const std::lock_guard lock(*changing_);
+  const auto lock = Lock();
   if (type.kind == RecordKind::kEntity && !record.values.empty()) ApplyEntity(record);
   if (type.kind != RecordKind::kTable) return absl::OkStatus();
   if (type.name == "ClassFile") ApplyClassFile(record);

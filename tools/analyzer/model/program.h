@@ -6,7 +6,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -69,12 +68,10 @@ struct MethodCode : Code {
 // bytes share theirs. Several threads may call the const members at once.
 class Program {
  public:
-  using ReadLock = std::shared_lock<std::shared_mutex>;
-
   // Takes in an entity or a table, and ignores other records.
   absl::Status Apply(const Record& record);
   // For a thread that reads while another may call Apply.
-  ReadLock LockForReading() const { return ReadLock(*changing_); }
+  std::unique_lock<std::mutex> Lock() const;
 
   const ThreadInfo& Thread(ThreadId id) const;
   const ClassInfo& Class(ClassId id) const;
@@ -133,7 +130,7 @@ class Program {
   FlowTables tables_;
   std::vector<Token> first_tokens_;
   uint64_t class_version_ = 0;
-  std::unique_ptr<std::shared_mutex> changing_ = std::make_unique<std::shared_mutex>();
+  std::unique_ptr<std::mutex> changing_ = std::make_unique<std::mutex>();
   std::unique_ptr<std::mutex> parsing_ = std::make_unique<std::mutex>();  // guards what follows
   std::unordered_map<std::string_view, std::unique_ptr<StoredClassFile>> files_by_bytes_;
   // By first method. A class without methods may share that with the next class.
