@@ -10,7 +10,6 @@
 #include "agent/core/session.h"
 #include "agent/events/event_sources.h"
 #include "agent/heap/heap_dumps.h"
-#include "agent/jvm/jvmti.h"
 #include "agent/limits/raised_limits.h"
 #include "agent/loading/class_hook.h"
 #include "agent/loading/hook_order.h"

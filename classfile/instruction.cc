@@ -1,7 +1,5 @@
 #include "classfile/instruction.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
 #include "classfile/bytes.h"
 

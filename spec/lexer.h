@@ -1,7 +1,6 @@
 // Cuts the text of a spec into tokens, on demand.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>

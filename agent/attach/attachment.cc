@@ -14,7 +14,6 @@
 #include "agent/core/session.h"
 #include "agent/events/event_sources.h"
 #include "agent/heap/heap_dumps.h"
-#include "agent/jvm/jvmti.h"
 #include "proto/control/attach_channel.h"
 
 namespace startrail {

@@ -1,10 +1,8 @@
 // Records allocations without probes, by having the JVM sample every one.
-#include <string_view>
 
 #include "agent/attach/late_session.h"
 #include "agent/core/added_fields.h"
 #include "agent/core/session.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {

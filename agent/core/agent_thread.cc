@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "agent/hotspot/vm/boot_class.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {

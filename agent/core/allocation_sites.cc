@@ -1,6 +1,5 @@
 #include "agent/core/allocation_sites.h"
 
-#include <string>
 #include <utility>
 
 #include "absl/hash/hash.h"

@@ -5,7 +5,6 @@
 #include "absl/hash/hash.h"
 #include "absl/strings/str_cat.h"
 #include "agent/core/jdk_classes.h"
-#include "agent/jvm/jvmti.h"
 #include "base/checksum.h"
 #include "classfile/names.h"
 

@@ -1,7 +1,6 @@
 #include "agent/core/engine_needs.h"
 
 #include <algorithm>
-#include <array>
 
 namespace startrail {
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "agent/jvm/jvmti.h"
-
 namespace startrail {
 
 absl::StatusOr<Jvmti> Environments::Create(jvmtiCapabilities capabilities, bool early, bool open) {

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "agent/hotspot/vm/boot_class.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {

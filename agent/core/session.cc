@@ -8,7 +8,6 @@
 #include "agent/hotspot/vm/class_sharing.h"
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/hotspot/vm/vm_log.h"
-#include "agent/jvm/jvmti.h"
 #include "proto/container/command_line.h"
 #include "proto/flow/words.h"
 

@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "agent/hotspot/stack/profiler_stack.h"
-#include "agent/jvm/jvmti.h"
 #include "classfile/opcodes.h"
 
 namespace startrail {

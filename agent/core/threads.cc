@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "agent/hotspot/vm/boot_class.h"
-#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {

@@ -5,8 +5,6 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
-#include <optional>
-#include <vector>
 
 #include "agent/hotspot/gc/weak_references.h"
 #include "agent/jvm/jvmti.h"

@@ -12,7 +12,6 @@
 
 #include "agent/core/event_source.h"
 #include "agent/hotspot/drivers/layout_sampler.h"
-#include "agent/jvm/jvmti.h"
 #include "agent/live/live_server.h"
 #include "agent/sinks/message.h"
 

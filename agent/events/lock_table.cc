@@ -5,7 +5,6 @@
 #include "absl/strings/str_cat.h"
 #include "agent/core/session.h"
 #include "agent/hotspot/vm/boot_class.h"
-#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {

@@ -4,7 +4,6 @@
 #include <iterator>
 
 #include "agent/core/engine_needs.h"
-#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {

@@ -1,14 +1,12 @@
 #include "agent/events/thread_stacks.h"
 
 #include <optional>
-#include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "agent/core/agent_thread.h"
 #include "agent/core/session.h"
 #include "agent/events/method_source.h"
-#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {

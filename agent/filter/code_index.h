@@ -1,7 +1,6 @@
 // What a sample of an instruction needs to know of the bytecode.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <unordered_map>

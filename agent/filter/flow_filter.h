@@ -15,7 +15,6 @@
 #include "agent/filter/event_filter.h"
 #include "agent/filter/flow_rewriter.h"
 #include "agent/filter/window_gate.h"
-#include "proto/container/trace.h"
 #include "proto/records/entry_codec.h"
 
 namespace startrail {

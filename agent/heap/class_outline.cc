@@ -1,7 +1,6 @@
 // Describes the classes that a walk has reached, with names for the slots that it reported.
 #include <array>
 #include <string>
-#include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"

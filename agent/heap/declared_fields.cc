@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "agent/core/added_fields.h"
-#include "agent/jvm/jvmti.h"
 #include "classfile/class_file.h"
 #include "classfile/names.h"
 

@@ -1,8 +1,5 @@
 #include "agent/heap/heap_dumper.h"
 
-#include <string>
-#include <vector>
-
 #include "agent/heap/heap_walk.h"
 #include "agent/heap/outline.h"
 #include "agent/heap/survey.h"

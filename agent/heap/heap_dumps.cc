@@ -8,7 +8,6 @@
 #include <string>
 
 #include "agent/core/agent_thread.h"
-#include "agent/core/session.h"
 #include "agent/heap/dump_queue.h"
 #include "agent/heap/heap_dumper.h"
 #include "agent/jvm/jvmti.h"

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "agent/hotspot/gc/walk_addresses.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {

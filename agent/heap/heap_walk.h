@@ -9,7 +9,6 @@
 #include "absl/status/statusor.h"
 #include "agent/core/object_ids.h"
 #include "agent/heap/survey.h"
-#include "agent/jvm/jvmti.h"
 #include "proto/heap/heap_codec.h"
 
 namespace startrail {

@@ -8,7 +8,6 @@
 #include "agent/core/agent_thread.h"
 #include "agent/core/engine_needs.h"
 #include "agent/hotspot/vm/boot_class.h"
-#include "agent/jvm/jvmti.h"
 #include "classfile/names.h"
 
 namespace startrail {

@@ -1,7 +1,5 @@
 #include "agent/instrument/probe_writer.h"
 
-#include <utility>
-
 namespace startrail {
 namespace {
 

@@ -6,7 +6,6 @@
 #include "agent/core/added_fields.h"
 #include "agent/hotspot/vm/boot_class.h"
 #include "agent/instrument/opaque_callee.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {

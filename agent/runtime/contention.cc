@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "absl/container/flat_hash_map.h"
-#include "agent/core/session.h"
 #include "agent/runtime/probes_class.h"
 #include "proto/records/ids.h"
 

@@ -13,7 +13,6 @@
 
 #include "agent/core/session.h"
 #include "agent/instrument/selection.h"
-#include "agent/loading/native_wrappers.h"
 
 namespace startrail {
 

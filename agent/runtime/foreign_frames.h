@@ -8,7 +8,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/session.h"
 #include "agent/instrument/selection.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 

@@ -2,15 +2,11 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
-#include <functional>
-#include <string>
-#include <string_view>
 #include <tuple>
 
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/instrument/probe_calls.h"
 #include "agent/instrument/selection.h"
-#include "agent/jvm/jvmti.h"
 #include "agent/loading/native_wrappers.h"
 #include "agent/runtime/class_facts.h"
 #include "agent/runtime/contention.h"

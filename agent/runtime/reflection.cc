@@ -1,8 +1,6 @@
 // The probe engine's dealings with reflection's native methods.
-#include <string>
 
 #include "agent/core/added_fields.h"
-#include "agent/core/engine_needs.h"
 #include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/runtime/native_methods.h"

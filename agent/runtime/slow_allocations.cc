@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "agent/core/added_fields.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {

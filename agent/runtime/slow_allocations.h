@@ -2,7 +2,6 @@
 #pragma once
 
 #include "agent/core/session.h"
-#include "agent/jvm/jvmti.h"
 #include "agent/runtime/class_facts.h"
 #include "agent/runtime/class_memo.h"
 

@@ -1,7 +1,6 @@
 #include "agent/runtime/slow_probes.h"
 
 #include "agent/hotspot/vm/boot_class.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 namespace {

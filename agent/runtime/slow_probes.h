@@ -5,7 +5,6 @@
 
 #include "agent/core/session.h"
 #include "agent/instrument/probe_calls.h"
-#include "agent/jvm/jvmti.h"
 #include "agent/runtime/contention.h"
 #include "agent/runtime/foreign_frames.h"
 #include "agent/runtime/slow_allocations.h"

@@ -9,7 +9,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/session.h"
-#include "agent/jvm/jvmti.h"
 #include "agent/loading/class_hook.h"
 
 namespace startrail {

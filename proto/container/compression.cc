@@ -5,7 +5,6 @@
 #include <zstd.h>
 
 #include <array>
-#include <cstring>
 #include <new>
 
 namespace startrail {

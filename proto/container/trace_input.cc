@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <map>
 #include <utility>
 
 #include "base/sockets.h"

@@ -1,6 +1,5 @@
 #include "tools/analyses/source_places.h"
 
-#include <algorithm>
 #include <tuple>
 
 #include "classfile/names.h"

@@ -8,7 +8,6 @@
 
 #include "absl/status/status.h"
 #include "proto/trace_reader.h"
-#include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/analyzer/pipeline/metric.h"
 #include "tools/command/command.h"
 #include "tools/command/part_arguments.h"

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iostream>
 
 #include "base/file_descriptor.h"
 #include "base/files.h"

@@ -1,7 +1,6 @@
 // Fails a command whose filter matched nothing in the trace.
 #pragma once
 
-#include <optional>
 #include <utility>
 
 #include "tools/analyzer/operations/record_filter.h"

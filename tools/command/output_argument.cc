@@ -9,7 +9,6 @@
 
 #include "proto/container/part_names.h"
 #include "tools/command/progress.h"
-#include "tools/output/output_file.h"
 
 namespace startrail {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "base/sockets.h"
 #include "tools/analyzer/operations/coverage_notes.h"
-#include "tools/analyzer/replay.h"
 #include "tools/command/interruption.h"
 #include "tools/command/progress.h"
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <new>
 #include <string>
-#include <vector>
 
 #include "tools/analyses/source_places.h"
 #include "tools/analyzer/escape.h"

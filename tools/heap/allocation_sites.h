@@ -10,7 +10,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "base/temporary_file.h"
-#include "proto/container/trace.h"
 #include "tools/analyzer/model/program.h"
 #include "tools/table/table.h"
 

@@ -1,8 +1,6 @@
 #include "tools/heap/heap_graph.h"
 
 #include <algorithm>
-#include <optional>
-#include <string>
 
 #include "absl/strings/str_cat.h"
 #include "tools/heap/node_index.h"

@@ -1,7 +1,6 @@
 #include "tools/heap_viewer/dump_queries.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "tools/heap/report.h"

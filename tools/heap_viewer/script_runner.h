@@ -2,7 +2,6 @@
 // the other end.
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <string>
 #include <utility>

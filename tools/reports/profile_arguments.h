@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "proto/records/schema.h"
 #include "tools/analyses/costs.h"
 #include "tools/analyses/labels.h"

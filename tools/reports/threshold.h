@@ -1,7 +1,6 @@
 // How much a number may change between two runs: [NAME=]AMOUNT, as in base.bytes.value=2%.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

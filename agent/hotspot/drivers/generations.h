@@ -3,8 +3,6 @@
 // they are resized.
 #pragma once
 
-#include <cstdint>
-
 #include "agent/hotspot/drivers/driver.h"
 #include "agent/hotspot/gc/heap_parts.h"
 

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "agent/hotspot/vm/vm_structs.h"
-#include "agent/jvm/jvmti.h"
 
 namespace startrail {
 

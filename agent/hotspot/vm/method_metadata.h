@@ -6,7 +6,6 @@
 
 #include "agent/hotspot/vm/navigator.h"
 #include "agent/hotspot/vm/vm_structs.h"
-#include "agent/jvm/jni.h"
 
 namespace startrail {
 

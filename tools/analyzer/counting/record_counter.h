@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"

@@ -1,7 +1,6 @@
 #include "tools/analyzer/model/profile.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 namespace startrail {

@@ -1,9 +1,5 @@
 #include "tools/analyzer/model/space.h"
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
 #include "tools/analyzer/model/pattern_matches.h"
 
 namespace startrail {

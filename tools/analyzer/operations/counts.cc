@@ -1,7 +1,6 @@
 #include "tools/analyzer/operations/counts.h"
 
 #include <map>
-#include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>

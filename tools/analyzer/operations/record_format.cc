@@ -1,7 +1,6 @@
 #include "tools/analyzer/operations/record_format.h"
 
 #include <string_view>
-#include <vector>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"

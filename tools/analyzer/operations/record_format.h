@@ -1,10 +1,8 @@
 // Writes any record as one line, from its type in the schema alone.
 #pragma once
 
-#include <cstdint>
 #include <string>
 
-#include "proto/container/trace.h"
 #include "tools/analyzer/model/program.h"
 
 namespace startrail {

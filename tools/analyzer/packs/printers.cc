@@ -1,6 +1,5 @@
 // The printers. Those that are on write one after another, but for the records, which come first.
 #include <memory>
-#include <string>
 #include <utility>
 
 #include "tools/analyzer/operations/counts.h"

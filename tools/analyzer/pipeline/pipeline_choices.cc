@@ -1,7 +1,6 @@
 #include "tools/analyzer/pipeline/pipeline_choices.h"
 
 #include <string_view>
-#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"

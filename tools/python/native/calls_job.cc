@@ -1,6 +1,5 @@
 #include <memory>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "tools/analyzer/model/field_reader.h"

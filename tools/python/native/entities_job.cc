@@ -1,4 +1,3 @@
-#include <memory>
 
 #include "tools/analyzer/replay.h"
 #include "tools/python/native/jobs.h"

@@ -1,6 +1,5 @@
 // Tells Python which of a view's globs matched nothing.
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/strip.h"

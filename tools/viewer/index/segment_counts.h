@@ -12,7 +12,6 @@
 #include <map>
 #include <memory_resource>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"

@@ -1,7 +1,6 @@
 // Writes answers as JSON text. They can hold millions of numbers, so no tree is built.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>

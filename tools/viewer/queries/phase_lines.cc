@@ -1,7 +1,5 @@
 #include "tools/viewer/queries/phase_lines.h"
 
-#include <algorithm>
-
 namespace startrail::viewer {
 namespace {
 
