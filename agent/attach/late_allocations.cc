@@ -15,12 +15,10 @@ class LateAllocations : public EventSource {
     const Spec& spec = session().spec();
     with_ids_ = spec.Has(RecordId::kObjectAlloc, "obj_id") || spec.Wants(RecordId::kObjectFree);
     if (!with_ids_ && !spec.Wants(RecordId::kObjectAlloc)) return absl::OkStatus();
-    jvmtiCapabilities capabilities{};
-    capabilities.can_generate_sampled_object_alloc_events = 1;
-    jvmtiEventCallbacks callbacks{};
-    callbacks.SampledObjectAlloc = Callback<&LateAllocations::OnAllocation>;
+    capabilities().can_generate_sampled_object_alloc_events = 1;
+    callbacks().SampledObjectAlloc = Callback<&LateAllocations::OnAllocation>;
     // The JVM grants this to one agent at a time.
-    if (!Listen(capabilities, callbacks).ok()) {
+    if (!Listen().ok()) {
       return absl::FailedPreconditionError(
           "another agent is already sampling this JVM's allocations");
     }

@@ -7,17 +7,16 @@
 
 namespace startrail {
 
-absl::Status EventSource::Listen(jvmtiCapabilities capabilities,
-                                 const jvmtiEventCallbacks& callbacks) {
-  const bool per_thread = callbacks.ClassLoad != nullptr || callbacks.ClassPrepare != nullptr ||
-                          callbacks.ThreadEnd != nullptr;
+absl::Status EventSource::Listen() {
+  const bool per_thread = callbacks_.ClassLoad != nullptr || callbacks_.ClassPrepare != nullptr ||
+                          callbacks_.ThreadEnd != nullptr;
   const bool early = session_.early() && (!per_thread || session_.sees_early_classes());
   const jvmtiEventCallbacks none{};
   const absl::StatusOr<Jvmti> jvmti =
-      std::memcmp(&callbacks, &none, sizeof(none)) == 0
-          ? session_.environments().Create(capabilities, early, /*open=*/false)
-          : session_.environments().Share(capabilities, early, callbacks);
-  return jvmti.ok() ? Listen(*jvmti, callbacks) : jvmti.status();
+      std::memcmp(&callbacks_, &none, sizeof(none)) == 0
+          ? session_.environments().Create(capabilities_, early, /*open=*/false)
+          : session_.environments().Share(capabilities_, early, callbacks_);
+  return jvmti.ok() ? Listen(*jvmti, callbacks_) : jvmti.status();
 }
 
 absl::Status EventSource::Listen(Jvmti jvmti, const jvmtiEventCallbacks& callbacks) {

@@ -1,9 +1,9 @@
 // One family of events.
 //
 //   absl::Status Start() override {
-//     jvmtiEventCallbacks callbacks{};
-//     callbacks.GarbageCollectionStart = Callback<&GcEvents::OnStart>;
-//     return Listen({.can_generate_garbage_collection_events = 1}, callbacks);
+//     capabilities().can_generate_garbage_collection_events = 1;
+//     callbacks().GarbageCollectionStart = Callback<&GcEvents::OnStart>;
+//     return Listen();
 //   }
 #pragma once
 
@@ -54,14 +54,19 @@ class EventSource {
   }
 
  protected:
+  // What Listen is to ask for. Both start empty.
+  jvmtiCapabilities& capabilities() { return capabilities_; }
+  jvmtiEventCallbacks& callbacks() { return callbacks_; }
   // Enables every event that has a callback. Without callbacks, the environment is this source's
   // alone. The second form adds to a given environment.
-  absl::Status Listen(jvmtiCapabilities capabilities, const jvmtiEventCallbacks& callbacks);
+  absl::Status Listen();
   absl::Status Listen(Jvmti jvmti, const jvmtiEventCallbacks& callbacks);
 
  private:
   Session& session_;
   Jvmti jvmti_;
+  jvmtiCapabilities capabilities_{};
+  jvmtiEventCallbacks callbacks_{};
 };
 
 // What the JVM passes for a callback's parameter.

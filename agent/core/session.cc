@@ -87,12 +87,11 @@ absl::Status Session::Start() {
   for (const auto& source : sources_) {
     if (absl::Status status = source->Start(); !status.ok()) return status;
   }
-  jvmtiEventCallbacks callbacks{};
-  callbacks.VMStart = Callback<&Session::VmStart>;
-  callbacks.VMInit = Callback<&Session::VmInit>;
-  callbacks.VMDeath = Callback<&Session::End>;
-  callbacks.ObjectFree = Callback<&Session::OnThreadFree>;
-  return Listen(own_jvmti_, callbacks);
+  callbacks().VMStart = Callback<&Session::VmStart>;
+  callbacks().VMInit = Callback<&Session::VmInit>;
+  callbacks().VMDeath = Callback<&Session::End>;
+  callbacks().ObjectFree = Callback<&Session::OnThreadFree>;
+  return Listen(own_jvmti_, callbacks());
 }
 
 absl::Status Session::StartLate(Jni jni) {

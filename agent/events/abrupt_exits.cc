@@ -69,11 +69,9 @@ class AbruptExits : public EventSource {
     if (!Open().exits_for_jvm && VmFlags(session().structs()).GetBool(kExitFlag) != true)
       return absl::OkStatus();
     lock.unlock();
-    jvmtiCapabilities capabilities{};
-    capabilities.can_generate_resource_exhaustion_heap_events = 1;
-    jvmtiEventCallbacks callbacks{};
-    callbacks.ResourceExhausted = Callback<&AbruptExits::OnExhausted>;
-    return Listen(capabilities, callbacks);
+    capabilities().can_generate_resource_exhaustion_heap_events = 1;
+    callbacks().ResourceExhausted = Callback<&AbruptExits::OnExhausted>;
+    return Listen();
   }
 
   // The JVM would exit just before it sends the event, so the agent exits in its place.

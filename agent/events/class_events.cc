@@ -18,10 +18,9 @@ class ClassEvents : public EventSource {
   absl::Status Start() override {
     needs_class_files_ = NeedsEngine(session().spec()) && !session().late();
     // Needed under any spec, to tie classes to their class files and to forget them in the end.
-    jvmtiEventCallbacks loads{};
-    loads.ClassLoad = Callback<&ClassEvents::OnLoad>;
-    loads.ClassPrepare = Callback<&ClassEvents::OnPrepare>;
-    if (absl::Status status = Listen(jvmtiCapabilities{}, loads); !status.ok()) return status;
+    callbacks().ClassLoad = Callback<&ClassEvents::OnLoad>;
+    callbacks().ClassPrepare = Callback<&ClassEvents::OnPrepare>;
+    if (absl::Status status = Listen(); !status.ok()) return status;
     jvmtiEventCallbacks frees{};
     frees.ObjectFree = Callback<&ClassEvents::OnFree>;
     return Listen(session().classes().jvmti(), frees);

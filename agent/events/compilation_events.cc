@@ -42,12 +42,10 @@ class CompilationEvents : public EventSource {
     if (!spec.Wants(kEvent)) return absl::OkStatus();
     with_code_ = spec.Has(kEvent, "code");
     with_lines_ = spec.Has(kEvent, "lineno_table") || spec.Has(kEvent, "lineno_table_size");
-    jvmtiCapabilities capabilities{};
-    capabilities.can_generate_compiled_method_load_events = 1;
-    capabilities.can_get_line_numbers = 1;
-    jvmtiEventCallbacks callbacks{};
-    callbacks.CompiledMethodLoad = Callback<&CompilationEvents::OnLoad>;
-    return Listen(capabilities, callbacks);
+    capabilities().can_generate_compiled_method_load_events = 1;
+    capabilities().can_get_line_numbers = 1;
+    callbacks().CompiledMethodLoad = Callback<&CompilationEvents::OnLoad>;
+    return Listen();
   }
 
   // After an attach, the trace begins with the code that the JVM already has.

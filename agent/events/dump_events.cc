@@ -22,20 +22,18 @@ class DumpEvents : public EventSource {
     using enum RecordId;
     const Spec& spec = session().spec();
     if (!spec.Wants(kDataDumpRequest) && !spec.Wants(kMonitorDump)) return absl::OkStatus();
-    jvmtiCapabilities capabilities{};
-    capabilities.can_get_line_numbers = 1;
-    capabilities.can_get_source_file_name = 1;
-    jvmtiEventCallbacks callbacks{};
-    callbacks.DataDumpRequest = Callback<&DumpEvents::OnRequest>;
+    capabilities().can_get_line_numbers = 1;
+    capabilities().can_get_source_file_name = 1;
+    callbacks().DataDumpRequest = Callback<&DumpEvents::OnRequest>;
     with_locks_ = spec.Has(kMonitorDump, "data") || spec.Has(kMonitorDump, "data_len");
     // Asked for only here, as on JDK 11 they turn escape analysis off.
     if (with_locks_ && !session().late()) {
-      capabilities.can_get_owned_monitor_info = 1;
-      capabilities.can_get_current_contended_monitor = 1;
+      capabilities().can_get_owned_monitor_info = 1;
+      capabilities().can_get_current_contended_monitor = 1;
       if (session().java_version() >= kFirstVersionThatHidesWaits) {
-        capabilities.can_generate_monitor_events = 1;
-        callbacks.MonitorWait = Callback<&DumpEvents::OnWait>;
-        callbacks.MonitorWaited = Callback<&DumpEvents::OnWaited>;
+        capabilities().can_generate_monitor_events = 1;
+        callbacks().MonitorWait = Callback<&DumpEvents::OnWait>;
+        callbacks().MonitorWaited = Callback<&DumpEvents::OnWaited>;
       }
     }
     if (with_locks_ && session().late()) {
@@ -44,7 +42,7 @@ class DumpEvents : public EventSource {
           "MonitorDump.data lacks monitors: the JVM shows them only to an agent that "
           "was there from the start");
     }
-    return Listen(capabilities, callbacks);
+    return Listen();
   }
 
  private:

@@ -11,11 +11,9 @@ class FreeEvents : public EventSource {
 
   absl::Status Start() override {
     if (!session().spec().Wants(RecordId::kObjectFree)) return absl::OkStatus();
-    jvmtiCapabilities capabilities{};
-    capabilities.can_generate_garbage_collection_events = 1;
-    jvmtiEventCallbacks callbacks{};
-    callbacks.GarbageCollectionFinish = Callback<&FreeEvents::OnGcFinish>;
-    return Listen(capabilities, callbacks);
+    capabilities().can_generate_garbage_collection_events = 1;
+    callbacks().GarbageCollectionFinish = Callback<&FreeEvents::OnGcFinish>;
+    return Listen();
   }
 
   void OnVmDeath(Jni jni) override { session().watched_objects().Sweep(jni); }

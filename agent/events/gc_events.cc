@@ -23,12 +23,10 @@ class GcEvents : public EventSource {
     records_ = spec.Wants(RecordId::kGcStart) || spec.Wants(RecordId::kGcFinish) ||
                spec.Wants(RecordId::kObjectFree) || spec.Wants(RecordId::kHeapLayout);
     if (!records_ && session().options().listen.empty()) return absl::OkStatus();
-    jvmtiCapabilities capabilities{};
-    capabilities.can_generate_garbage_collection_events = 1;
-    jvmtiEventCallbacks callbacks{};
-    callbacks.GarbageCollectionStart = Callback<&GcEvents::OnStart>;
-    callbacks.GarbageCollectionFinish = Callback<&GcEvents::OnFinish>;
-    return Listen(capabilities, callbacks);
+    capabilities().can_generate_garbage_collection_events = 1;
+    callbacks().GarbageCollectionStart = Callback<&GcEvents::OnStart>;
+    callbacks().GarbageCollectionFinish = Callback<&GcEvents::OnFinish>;
+    return Listen();
   }
 
  private:

@@ -55,7 +55,7 @@ absl::Status LayoutEvents::Start() {
   if (!server.ok()) return server.status();
   server_ = *std::move(server);
   if (const std::string note = server_->note(); !note.empty()) on_note(note);
-  return Listen(jvmtiCapabilities{}, {});
+  return Listen();
 }
 
 // Any sooner, a viewer's pause could stop the thread that must notice the end of an attach.

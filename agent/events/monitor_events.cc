@@ -15,25 +15,23 @@ class MonitorEvents : public EventSource {
 
   absl::Status Start() override {
     using enum RecordId;
-    jvmtiCapabilities capabilities{};
-    jvmtiEventCallbacks callbacks{};
     const auto listen = [&](RecordId event, auto& slot, auto callback) {
       if (!session().spec().Wants(event)) return;
-      capabilities.can_generate_monitor_events = 1;
-      capabilities.can_get_bytecodes = 1;
+      capabilities().can_generate_monitor_events = 1;
+      capabilities().can_get_bytecodes = 1;
       slot = callback;
       if (session().spec().Has(event, "object")) with_object_ids_.insert(event);
     };
-    listen(kMonitorContendedEnter, callbacks.MonitorContendedEnter,
+    listen(kMonitorContendedEnter, callbacks().MonitorContendedEnter,
            Callback<&MonitorEvents::OnContention<kMonitorContendedEnter>>);
-    listen(kMonitorContendedEntered, callbacks.MonitorContendedEntered,
+    listen(kMonitorContendedEntered, callbacks().MonitorContendedEntered,
            Callback<&MonitorEvents::OnContention<kMonitorContendedEntered>>);
-    listen(kMonitorWait, callbacks.MonitorWait,
+    listen(kMonitorWait, callbacks().MonitorWait,
            Callback<&MonitorEvents::OnWait<kMonitorWait, jlong>>);
-    listen(kMonitorWaited, callbacks.MonitorWaited,
+    listen(kMonitorWaited, callbacks().MonitorWaited,
            Callback<&MonitorEvents::OnWait<kMonitorWaited, jboolean>>);
-    if (capabilities.can_generate_monitor_events == 0) return absl::OkStatus();
-    return Listen(capabilities, callbacks);
+    if (capabilities().can_generate_monitor_events == 0) return absl::OkStatus();
+    return Listen();
   }
 
  private:

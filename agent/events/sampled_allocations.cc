@@ -30,11 +30,9 @@ class SampledAllocations : public EventSource {
     if (!by_program_.event && !by_jvm_.event) return absl::OkStatus();
     // An object that the JIT optimises away would not be reported.
     if (by_program_.event) session().SetFlag("EliminateAllocations", false);
-    jvmtiCapabilities capabilities{};
-    capabilities.can_generate_sampled_object_alloc_events = 1;
-    jvmtiEventCallbacks callbacks{};
-    callbacks.SampledObjectAlloc = Callback<&SampledAllocations::OnAllocation>;
-    if (absl::Status status = Listen(capabilities, callbacks); !status.ok()) return status;
+    capabilities().can_generate_sampled_object_alloc_events = 1;
+    callbacks().SampledObjectAlloc = Callback<&SampledAllocations::OnAllocation>;
+    if (absl::Status status = Listen(); !status.ok()) return status;
     return jvmti().SetSamplingInterval(0);
   }
 

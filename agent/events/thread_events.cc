@@ -27,10 +27,9 @@ class ThreadEvents : public EventSource {
   absl::Status Start() override {
     with_object_ids_ = session().spec().Has(RecordId::kThreadStart, "thread_id");
     // Needed under any spec, to name threads and to free their logs.
-    jvmtiEventCallbacks callbacks{};
-    callbacks.ThreadStart = Callback<&ThreadEvents::OnStart>;
-    callbacks.ThreadEnd = Callback<&ThreadEvents::OnEnd>;
-    return Listen(jvmtiCapabilities{}, callbacks);
+    callbacks().ThreadStart = Callback<&ThreadEvents::OnStart>;
+    callbacks().ThreadEnd = Callback<&ThreadEvents::OnEnd>;
+    return Listen();
   }
 
   void OnVmInit(Jni jni) override {

@@ -33,28 +33,26 @@ class HeapDumps : public EventSource {
   absl::Status Start() override {
     const HeapDumpOptions& when = session().options().heap_dump;
     if (!when.HasTrigger() && session().spec().heap_dump_methods.empty()) return absl::OkStatus();
-    jvmtiCapabilities capabilities{};
-    capabilities.can_get_line_numbers = 1;
-    capabilities.can_get_source_file_name = 1;
-    jvmtiEventCallbacks callbacks{};
-    if (when.on_signal) callbacks.DataDumpRequest = Callback<&HeapDumps::OnSignal>;
+    capabilities().can_get_line_numbers = 1;
+    capabilities().can_get_source_file_name = 1;
+    if (when.on_signal) callbacks().DataDumpRequest = Callback<&HeapDumps::OnSignal>;
     if (when.on_oom) {
-      capabilities.can_generate_resource_exhaustion_heap_events = 1;
-      capabilities.can_generate_resource_exhaustion_threads_events = 1;
-      callbacks.ResourceExhausted = Callback<&HeapDumps::OnExhausted>;
+      capabilities().can_generate_resource_exhaustion_heap_events = 1;
+      capabilities().can_generate_resource_exhaustion_threads_events = 1;
+      callbacks().ResourceExhausted = Callback<&HeapDumps::OnExhausted>;
     }
     if (when.HasGcTrigger()) {
-      capabilities.can_generate_garbage_collection_events = 1;
-      callbacks.GarbageCollectionFinish = Callback<&HeapDumps::OnGcFinish>;
+      capabilities().can_generate_garbage_collection_events = 1;
+      callbacks().GarbageCollectionFinish = Callback<&HeapDumps::OnGcFinish>;
     }
     if (when.HasGcTrigger() && !session().late()) {
-      capabilities.can_generate_native_method_bind_events = 1;
-      callbacks.NativeMethodBind = Callback<&HeapDumps::OnNativeBind>;
+      capabilities().can_generate_native_method_bind_events = 1;
+      callbacks().NativeMethodBind = Callback<&HeapDumps::OnNativeBind>;
     }
     session().on_dump_method = [this](Jni /*jni*/, MethodId /*method*/) {
       Dump("method").IgnoreError();
     };
-    return Listen(capabilities, callbacks);
+    return Listen();
   }
 
   void OnVmInit(Jni jni) override {

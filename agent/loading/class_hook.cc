@@ -13,15 +13,6 @@ namespace {
 
 std::atomic<bool> hook_taken = false;
 
-jvmtiCapabilities HookCapabilities() {
-  jvmtiCapabilities capabilities{};
-  capabilities.can_generate_all_class_hook_events = 1;
-  capabilities.can_generate_early_class_hook_events = 1;
-  // This puts the hook after those of all agents that lack it.
-  capabilities.can_retransform_classes = 1;
-  return capabilities;
-}
-
 // True of the probes' own class, and of our output when another tool sends it round again.
 bool KnowsProbes(const ClassFile& file) {
   const std::string_view probes = kProbesClassSignature.substr(1, kProbesClassSignature.size() - 2);
@@ -33,12 +24,6 @@ bool KnowsProbes(const ClassFile& file) {
 
 }  // namespace
 
-jvmtiEventCallbacks ClassHook::Callbacks() {
-  jvmtiEventCallbacks callbacks{};
-  callbacks.ClassFileLoadHook = Callback<&ClassHook::OnLoad>;
-  return callbacks;
-}
-
 absl::Status ClassHook::Start() {
   if (!NeedsClassFiles(session().spec())) return absl::OkStatus();
   if (hook_taken.exchange(true)) {
@@ -49,7 +34,12 @@ absl::Status ClassHook::Start() {
   WrapHiddenClassDefinition(*this, wrappers_);
   if (TurnClassSharingOff(session().structs()))
     session().recorder().Emit(RecordId::kFlagChanged, {"UseSharedSpaces", "false"});
-  absl::Status status = Listen(HookCapabilities(), Callbacks());
+  capabilities().can_generate_all_class_hook_events = 1;
+  capabilities().can_generate_early_class_hook_events = 1;
+  // This puts the hook after those of all agents that lack it.
+  capabilities().can_retransform_classes = 1;
+  callbacks().ClassFileLoadHook = Callback<&ClassHook::OnLoad>;
+  absl::Status status = Listen();
   listening_ = jvmti();
   return status;
 }
@@ -60,9 +50,9 @@ void ClassHook::MoveLast() {
   const std::lock_guard lock(move_mutex_);
   Environments& environments = session().environments();
   const absl::StatusOr<Jvmti> last =
-      environments.Create(HookCapabilities(), /*early=*/true, /*open=*/false);
+      environments.Create(capabilities(), /*early=*/true, /*open=*/false);
   absl::Status status = last.status();
-  if (last.ok()) status = environments.Enable(*last, Callbacks(), *this);
+  if (last.ok()) status = environments.Enable(*last, callbacks(), *this);
   if (status.ok()) {
     const Jvmti old = std::exchange(listening_, *last);
     status =

@@ -46,7 +46,6 @@ class ClassHook : public EventSource {
   Result Process(Jni jni, jobject loader, const char* name, std::string_view bytes, bool hidden);
 
  private:
-  static jvmtiEventCallbacks Callbacks();
   void OnLoad(Jni jni, jclass redefined, jobject loader, const char* name, jobject domain,
               jint length, const unsigned char* bytes, jint* new_length, unsigned char** new_bytes);
 

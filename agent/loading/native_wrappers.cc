@@ -8,11 +8,9 @@ namespace startrail {
 
 absl::Status NativeWrappers::Start() {
   if (wrappers_.empty() && !on_first_link_ && !link_) return absl::OkStatus();
-  jvmtiCapabilities capabilities{};
-  capabilities.can_generate_native_method_bind_events = 1;
-  jvmtiEventCallbacks callbacks{};
-  callbacks.NativeMethodBind = Callback<&NativeWrappers::OnBind>;
-  return Listen(capabilities, callbacks);
+  capabilities().can_generate_native_method_bind_events = 1;
+  callbacks().NativeMethodBind = Callback<&NativeWrappers::OnBind>;
+  return Listen();
 }
 
 void NativeWrappers::OnBind(Jni jni, jthread /*thread*/, jmethodID method, void* address,

@@ -15,12 +15,10 @@ class Contention : public EventSource {
 
   absl::Status Start() override {
     if (!session().spec().Wants(RecordId::kMonitorContendedExit)) return absl::OkStatus();
-    jvmtiCapabilities capabilities{};
-    capabilities.can_generate_monitor_events = 1;
-    jvmtiEventCallbacks callbacks{};
-    callbacks.MonitorContendedEnter = Callback<&Contention::Count<1>>;
-    callbacks.MonitorContendedEntered = Callback<&Contention::Count<-1>>;
-    return Listen(capabilities, callbacks);
+    capabilities().can_generate_monitor_events = 1;
+    callbacks().MonitorContendedEnter = Callback<&Contention::Count<1>>;
+    callbacks().MonitorContendedEntered = Callback<&Contention::Count<-1>>;
+    return Listen();
   }
 
   void OnVmInit(Jni jni) override {

@@ -26,9 +26,8 @@ absl::Status ProbeEngine::Start() {
                        "until the module system is up, a class initialiser may come before the "
                        "instructions that set it off; no count is affected");
   }
-  jvmtiEventCallbacks callbacks{};
-  callbacks.ClassPrepare = Callback<&ProbeEngine::OnPrepare>;
-  return Listen(jvmtiCapabilities{}, callbacks);
+  callbacks().ClassPrepare = Callback<&ProbeEngine::OnPrepare>;
+  return Listen();
 }
 
 void ProbeEngine::AdjustFlags() {

@@ -45,34 +45,33 @@ class StepEngine : public EventSource {
     entry_receivers_ = spec.Wants(kMethodEntry2) && !entry_objects_;
     clock_ = spec.Has(kMethodEntry, "time") || spec.Has(kMethodExit, "time");
 
-    jvmtiCapabilities capabilities{};
     if (spec.Wants(kInstructionStart)) {
-      capabilities.can_generate_single_step_events = 1;
+      capabilities().can_generate_single_step_events = 1;
       // Without it, the interpreter fuses hot pairs of instructions into one step.
-      capabilities.can_generate_breakpoint_events = 1;
-      callbacks_.SingleStep = Callback<&StepEngine::OnStep>;
+      capabilities().can_generate_breakpoint_events = 1;
+      live_callbacks_.SingleStep = Callback<&StepEngine::OnStep>;
     }
     const bool calls = spec.Wants(kInstructionStart) || spec.Wants(kMethodEntry) ||
                        spec.Wants(kMethodEntry2) || spec.Wants(kMethodExit) ||
                        spec.HasMethodWindow() || !spec.heap_dump_methods.empty();
     if (calls) {
-      capabilities.can_generate_method_entry_events = 1;
-      capabilities.can_generate_method_exit_events = 1;
-      capabilities.can_access_local_variables = 1;
-      callbacks_.MethodEntry = Callback<&StepEngine::OnEntry>;
-      callbacks_.MethodExit = Callback<&StepEngine::OnExit>;
+      capabilities().can_generate_method_entry_events = 1;
+      capabilities().can_generate_method_exit_events = 1;
+      capabilities().can_access_local_variables = 1;
+      live_callbacks_.MethodEntry = Callback<&StepEngine::OnEntry>;
+      live_callbacks_.MethodExit = Callback<&StepEngine::OnExit>;
     }
     if (calls || spec.Wants(kExceptionThrow) || spec.Wants(kExceptionCatch)) {
-      capabilities.can_generate_exception_events = 1;
-      callbacks_.Exception = Callback<&StepEngine::OnThrow>;
-      callbacks_.ExceptionCatch = Callback<&StepEngine::OnCatch>;
+      capabilities().can_generate_exception_events = 1;
+      live_callbacks_.Exception = Callback<&StepEngine::OnThrow>;
+      live_callbacks_.ExceptionCatch = Callback<&StepEngine::OnCatch>;
     }
-    return Listen(capabilities, {});
+    return Listen();
   }
 
   // HotSpot never starts stepping if that was asked for while it was starting.
   void OnVmInit(Jni /*jni*/) override {
-    if (const absl::Status status = Listen(jvmti(), callbacks_); !status.ok()) {
+    if (const absl::Status status = Listen(jvmti(), live_callbacks_); !status.ok()) {
       session().Untraced(ClassId::kNone, MethodId::kNone, "step-engine",
                          std::string(status.message()));
     }
@@ -219,7 +218,7 @@ class StepEngine : public EventSource {
   }
 
   StepTables tables_;
-  jvmtiEventCallbacks callbacks_{};
+  jvmtiEventCallbacks live_callbacks_{};
   bool entry_receivers_ = false;
   bool entry_objects_ = false;
   bool clock_ = false;
