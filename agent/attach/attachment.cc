@@ -71,7 +71,7 @@ class Attachment {
     if (!removed.empty()) {
       const std::string list = absl::StrJoin(removed, ", ");
       Note("an agent that comes late cannot get these, and leaves them out: " + list);
-      session_->Untraced(ClassId::kNone, MethodId::kNone, "attached", "cannot get " + list);
+      session_->Untraced("attached", "cannot get " + list);
     }
     if (session_->spec().Wants(RecordId::kObjectAlloc)) {
       Note(std::string(kUnseenAllocations));

@@ -22,7 +22,7 @@ class LateAllocations : public EventSource {
       return absl::FailedPreconditionError(
           "another agent is already sampling this JVM's allocations");
     }
-    session().Untraced(ClassId::kNone, MethodId::kNone, "attached", kUnseenAllocations);
+    session().Untraced("attached", kUnseenAllocations);
     return jvmti().SetSamplingInterval(0);
   }
 

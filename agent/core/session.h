@@ -81,6 +81,9 @@ class Session : public EventSource {
 
   void Untraced(ClassId class_id, MethodId method, std::string_view reason,
                 std::string_view detail);
+  void Untraced(std::string_view reason, std::string_view detail) {
+    Untraced(ClassId::kNone, MethodId::kNone, reason, detail);
+  }
   // Leaves alone a flag that the user set, and records a change in the trace.
   void SetFlag(std::string_view name, bool value);
   // Keeps HotSpot from logging each ResourceExhausted on stdout. Gives false if it cannot.

@@ -38,7 +38,7 @@ class DumpEvents : public EventSource {
     }
     if (with_locks_ && session().late()) {
       session().Untraced(
-          ClassId::kNone, MethodId::kNone, "monitor-owners",
+          "monitor-owners",
           "MonitorDump.data lacks monitors: the JVM shows them only to an agent that "
           "was there from the start");
     }

@@ -63,9 +63,8 @@ class GcEvents : public EventSource {
       if (auto gauge = FindHeapGauge(session().structs(), collector); gauge.ok()) {
         gauge_ = *std::move(gauge);
       } else {
-        session().Untraced(
-            ClassId::kNone, MethodId::kNone, "gc-heap-use",
-            "GCFinish has 0 for every size: " + std::string(gauge.status().message()));
+        session().Untraced("gc-heap-use", "GCFinish has 0 for every size: " +
+                                              std::string(gauge.status().message()));
       }
     }
     if (wants("cause") || wants("kind")) {
@@ -73,12 +72,11 @@ class GcEvents : public EventSource {
         labels_ = *std::move(labels);
       } else {
         session().Untraced(
-            ClassId::kNone, MethodId::kNone, "gc-cause",
-            "GCFinish has no cause or kind: " + std::string(labels.status().message()));
+            "gc-cause", "GCFinish has no cause or kind: " + std::string(labels.status().message()));
       }
     }
     if (labels_ && !labels_->tells_kinds() && wants("kind")) {
-      session().Untraced(ClassId::kNone, MethodId::kNone, "gc-kind",
+      session().Untraced("gc-kind",
                          "GCFinish has no kind: this collector counts all its pauses as one kind");
     }
   }

@@ -83,7 +83,7 @@ LayoutSampler& LayoutEvents::sampler() {
   LayoutSampler& sampler = sampler_.emplace(session().structs());
   const auto untraced = [&](const char* reason, const char* what, const std::string& why) {
     if (!in_trace_ || why.empty()) return;
-    session().Untraced(ClassId::kNone, MethodId::kNone, reason, what + why);
+    session().Untraced(reason, what + why);
   };
   untraced("gc-layout", "HeapLayout has only totals: ", sampler.fallback());
   untraced("gc-layout-kind", "HeapLayout does not tell minor from major: ", sampler.why_no_kinds());

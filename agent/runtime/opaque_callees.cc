@@ -50,7 +50,7 @@ OpaqueCallees::OpaqueCallees(Session& session, ForeignFrames& frames)
       image_(JdkImage::Open(OrEmpty(session.classes().jvmti().SystemProperty("java.home")),
                             session.java_version())) {
   if (!image_ && ProbeSelection::Of(session.spec()).calls) {
-    session.Untraced(ClassId::kNone, MethodId::kNone, "native",
+    session.Untraced("native",
                      "on this JDK, opaque methods and the native methods of their classes have no "
                      "entries or exits");
   }

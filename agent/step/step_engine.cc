@@ -72,8 +72,7 @@ class StepEngine : public EventSource {
   // HotSpot never starts stepping if that was asked for while it was starting.
   void OnVmInit(Jni /*jni*/) override {
     if (const absl::Status status = Listen(jvmti(), live_callbacks_); !status.ok()) {
-      session().Untraced(ClassId::kNone, MethodId::kNone, "step-engine",
-                         std::string(status.message()));
+      session().Untraced("step-engine", std::string(status.message()));
     }
   }
 
@@ -81,7 +80,7 @@ class StepEngine : public EventSource {
   void ReportBlindSpots() {
     using enum RecordId;
     const auto report = [&](const std::string& detail) {
-      session().Untraced(ClassId::kNone, MethodId::kNone, "step-engine", detail);
+      session().Untraced("step-engine", detail);
     };
     report("it starts after the JVM's own start-up, and misses the steps that the JVM hides");
     std::vector<std::string> lacking;
