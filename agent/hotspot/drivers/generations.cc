@@ -1,10 +1,13 @@
-#include "agent/hotspot/drivers/generations.h"
-
+// Draws a heap of two generations whose spaces fill from the bottom up, as those of Serial and
+// Parallel do. A tile is a fixed block of a generation's addresses, so spaces move across tiles as
+// they are resized.
 #include <algorithm>
 #include <initializer_list>
 #include <vector>
 
+#include "agent/hotspot/drivers/driver.h"
 #include "agent/hotspot/drivers/tiles.h"
+#include "agent/hotspot/gc/heap_parts.h"
 
 namespace startrail {
 namespace {
@@ -13,6 +16,14 @@ namespace {
 constexpr uint64_t kMaxBlocks = 2048;
 
 enum SpaceKind : uint8_t { kNoSpace, kEdenSpace, kFromSpace, kToSpace, kOldSpace };
+
+// Where the JVM keeps the bounds of one generation's memory.
+struct GenerationBounds {
+  Address reserved_low;
+  Address reserved_high;
+  Address committed_low;
+  Address committed_high;
+};
 
 struct Range {
   uint64_t low;
@@ -75,22 +86,48 @@ LayoutSpace DrawGeneration(const char* name, const GenerationBounds& bounds, uin
   return drawn;
 }
 
+Driver GenerationsDriver(const Generations& heap, Address to_space, const GenerationBounds& young,
+                         const GenerationBounds& old) {
+  return [=](HeapLayout& layout) {
+    const uint64_t tile_bytes =
+        TileBytesFor(Reserved(young).size() + Reserved(old).size(), kMaxBlocks);
+    const Contiguous eden = ReadSpace(kEdenSpace, heap.bounds, heap.eden);
+    const Contiguous from = ReadSpace(kFromSpace, heap.bounds, heap.from);
+    const Contiguous to = ReadSpace(kToSpace, heap.bounds, to_space);
+    const Contiguous tenured = ReadSpace(kOldSpace, heap.bounds, heap.tenured);
+    layout.spaces.push_back(
+        DrawGeneration("Young generation", young, tile_bytes, {eden, from, to}));
+    layout.spaces.push_back(DrawGeneration("Old generation", old, tile_bytes, {tenured}));
+    // The JVM's own total leaves out the to-space.
+    layout.committed = eden.whole.size() + from.whole.size() + tenured.whole.size();
+  };
+}
+
 }  // namespace
 
-Driver GenerationsDriver(const Generations& generations) {
-  return [heap = generations](HeapLayout& layout) {
-    const uint64_t tile_bytes =
-        TileBytesFor(Reserved(heap.young).size() + Reserved(heap.old).size(), kMaxBlocks);
-    const Contiguous eden = ReadSpace(kEdenSpace, heap.space_bounds, heap.eden);
-    const Contiguous from = ReadSpace(kFromSpace, heap.space_bounds, heap.from);
-    const Contiguous to = ReadSpace(kToSpace, heap.space_bounds, heap.to);
-    const Contiguous old = ReadSpace(kOldSpace, heap.space_bounds, heap.tenured);
-    layout.spaces.push_back(
-        DrawGeneration("Young generation", heap.young, tile_bytes, {eden, from, to}));
-    layout.spaces.push_back(DrawGeneration("Old generation", heap.old, tile_bytes, {old}));
-    // The JVM's own total leaves out the to-space.
-    layout.committed = eden.whole.size() + from.whole.size() + old.whole.size();
+Driver SerialDriver(Navigator& in, Address heap) {
+  const Generations found = Generations::OfSerial(in, heap);
+  const auto bounds = [&](Address generation) {
+    const Address memory = in.Member(generation, {"Generation"}, "_virtual_space");
+    const auto at = [&](const char* field) { return in.Member(memory, {"VirtualSpace"}, field); };
+    return GenerationBounds{at("_low_boundary"), at("_high_boundary"), at("_low"), at("_high")};
   };
+  return GenerationsDriver(found, in.Member(found.young, {"DefNewGeneration"}, "_to_space"),
+                           bounds(found.young), bounds(found.old));
+}
+
+Driver ParallelDriver(Navigator& in) {
+  // The JVM turns the flag off on a machine with one node.
+  if (in.Flag("UseNUMA")) in.Fail("this JVM does not describe the parts of a NUMA eden");
+  const Generations found = Generations::OfParallel(in);
+  const auto bounds = [&](Address generation, const char* type) {
+    const Address memory = in.Follow(generation, {type}, "_virtual_space");
+    const auto at = [&](const char* field) { return in.Member(memory, {"PSVirtualSpace"}, field); };
+    return GenerationBounds{at("_reserved_low_addr"), at("_reserved_high_addr"),
+                            at("_committed_low_addr"), at("_committed_high_addr")};
+  };
+  return GenerationsDriver(found, in.Member(found.young, {"PSYoungGen"}, "_to_space"),
+                           bounds(found.young, "PSYoungGen"), bounds(found.old, "PSOldGen"));
 }
 
 }  // namespace startrail

@@ -9,13 +9,12 @@
 namespace startrail {
 namespace {
 
-// Takes the addresses of pointers to the spaces, as each collection swaps the survivor spaces.
-HeapGauge OfSpaces(SpaceBounds bounds, std::array<Address, 3> pointers) {
+HeapGauge OfSpaces(const Generations& heap) {
   return [=] {
     HeapUse use;
-    for (const Address pointer : pointers) {
-      use.used += bounds.Used(ReadAt<Address>(pointer));
-      use.committed += bounds.Size(ReadAt<Address>(pointer));
+    for (const Address pointer : {heap.eden, heap.from, heap.tenured}) {
+      use.used += heap.bounds.Used(ReadAt<Address>(pointer));
+      use.committed += heap.bounds.Size(ReadAt<Address>(pointer));
     }
     return use;
   };
@@ -23,24 +22,6 @@ HeapGauge OfSpaces(SpaceBounds bounds, std::array<Address, 3> pointers) {
 
 HeapGauge OfCounters(Address used, Address committed) {
   return [=] { return HeapUse{ReadAt<size_t>(used), ReadAt<size_t>(committed)}; };
-}
-
-HeapGauge Serial(Navigator& in, Address heap) {
-  const Address young = in.Follow(heap, {"SerialHeap", "GenCollectedHeap"}, "_young_gen");
-  const Address old = in.Follow(heap, {"SerialHeap", "GenCollectedHeap"}, "_old_gen");
-  return OfSpaces(SpaceBounds(in, {"ContiguousSpace", "Space"}),
-                  {in.Member(young, {"DefNewGeneration"}, "_eden_space"),
-                   in.Member(young, {"DefNewGeneration"}, "_from_space"),
-                   in.Member(old, {"TenuredGeneration"}, "_the_space")});
-}
-
-HeapGauge Parallel(Navigator& in) {
-  const auto* young = in.Static<Address>("ParallelScavengeHeap", "_young_gen");
-  const auto* old = in.Static<Address>("ParallelScavengeHeap", "_old_gen");
-  return OfSpaces(SpaceBounds(in, {"MutableSpace", "ImmutableSpace"}),
-                  {in.Member(young, {"PSYoungGen"}, "_eden_space"),
-                   in.Member(young, {"PSYoungGen"}, "_from_space"),
-                   in.Member(old, {"PSOldGen"}, "_object_space")});
 }
 
 // A region outlives its memory, so only the sizes that G1 keeps for monitoring tell what is
@@ -108,9 +89,9 @@ HeapGauge ForCollector(Navigator& in, Collector collector) {
     case Collector::kG1:
       return G1(in, heap);
     case Collector::kSerial:
-      return Serial(in, heap);
+      return OfSpaces(Generations::OfSerial(in, heap));
     case Collector::kParallel:
-      return Parallel(in);
+      return OfSpaces(Generations::OfParallel(in));
     case Collector::kShenandoah:
       return Shenandoah(in, heap);
     case Collector::kZ:

@@ -25,6 +25,38 @@ struct SpaceBounds {
   uint64_t end;
 };
 
+// The heap of Serial or Parallel.
+struct Generations {
+  static Generations OfSerial(Navigator& in, Address heap) {
+    const Address young = in.Follow(heap, {"SerialHeap", "GenCollectedHeap"}, "_young_gen");
+    const Address old = in.Follow(heap, {"SerialHeap", "GenCollectedHeap"}, "_old_gen");
+    return {young,
+            old,
+            SpaceBounds(in, {"ContiguousSpace", "Space"}),
+            in.Member(young, {"DefNewGeneration"}, "_eden_space"),
+            in.Member(young, {"DefNewGeneration"}, "_from_space"),
+            in.Member(old, {"TenuredGeneration"}, "_the_space")};
+  }
+  static Generations OfParallel(Navigator& in) {
+    const auto* young = in.Static<Address>("ParallelScavengeHeap", "_young_gen");
+    const auto* old = in.Static<Address>("ParallelScavengeHeap", "_old_gen");
+    return {young,
+            old,
+            SpaceBounds(in, {"MutableSpace", "ImmutableSpace"}),
+            in.Member(young, {"PSYoungGen"}, "_eden_space"),
+            in.Member(young, {"PSYoungGen"}, "_from_space"),
+            in.Member(old, {"PSOldGen"}, "_object_space")};
+  }
+
+  Address young;
+  Address old;
+  SpaceBounds bounds;
+  // The addresses of pointers to the spaces, as each collection swaps the survivor spaces.
+  Address eden;
+  Address from;
+  Address tenured;
+};
+
 // G1's table has room for the largest heap, and never moves. A region is never freed.
 struct G1Regions {
   G1Regions(Navigator& in, Address heap)
