@@ -4,9 +4,7 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
-#include "agent/hotspot/gc/collector.h"
 #include "agent/hotspot/gc/heap_gauge.h"
 #include "agent/hotspot/vm/navigator.h"
 #include "proto/heap/heap_layout.h"
@@ -15,15 +13,6 @@ namespace startrail {
 
 // Sets `spaces` and `committed`. One thread at a time may call it.
 using Driver = std::function<void(HeapLayout&)>;
-
-struct ChosenDriver {
-  Driver read;           // also sets `used` and the streams' summaries
-  std::string fallback;  // as in HeapLayout
-};
-
-// The collector's own driver, or the fallback if the JVM does not describe all that it needs. The
-// heap must exist.
-ChosenDriver ChooseDriver(const VmStructs& structs, Collector collector);
 
 // What these give must not be called if `in` has failed. `gauge` may be empty.
 Driver G1Driver(Navigator& in, Address heap, const HeapGauge& gauge);

@@ -2,14 +2,49 @@
 
 #include <utility>
 
+#include "agent/hotspot/drivers/tiles.h"
 #include "agent/hotspot/vm/vm_flags.h"
 
 namespace startrail {
+namespace {
+
+Driver OwnDriver(Navigator& in, Collector collector, const HeapGauge& gauge) {
+  const auto* heap = in.Static<Address>("Universe", "_collectedHeap");
+  switch (collector) {
+    case Collector::kG1:
+      return G1Driver(in, heap, gauge);
+    case Collector::kSerial:
+      return SerialDriver(in, heap);
+    case Collector::kParallel:
+      return ParallelDriver(in);
+    case Collector::kShenandoah:
+      return ShenandoahDriver(in, heap);
+    case Collector::kZ:
+      return ZDriver(in, heap, gauge);
+    case Collector::kOther:
+      break;
+  }
+  in.Fail("the collector is not G1, Serial, Parallel, Shenandoah or ZGC");
+  return {};
+}
+
+Driver Fallback(const VmStructs& structs, Collector collector, const HeapGauge& gauge) {
+  // These two have one pool, whose counters lag behind by up to a cycle.
+  const bool one_pool = collector == Collector::kZ || collector == Collector::kShenandoah;
+  Driver pools = one_pool && gauge ? Driver() : PoolDriver(structs);
+  return pools || !gauge ? pools : WholeHeapDriver(gauge);
+}
+
+}  // namespace
 
 LayoutSampler::LayoutSampler(const VmStructs& structs)
-    : collector_(FindCollector(structs)),
-      name_(CollectorName(structs, collector_)),
-      driver_(ChooseDriver(structs, collector_)) {
+    : collector_(FindCollector(structs)), name_(CollectorName(structs, collector_)) {
+  const HeapGauge gauge = FindHeapGauge(structs, collector_).value_or(HeapGauge());
+  Navigator in(structs);
+  driver_ = OwnDriver(in, collector_, gauge);
+  if (in.failed()) driver_ = Fallback(structs, collector_, gauge);
+  fallback_ = in.problem() + (driver_ ? "" : ", and it keeps no totals either");
+
   absl::StatusOr<PauseLabels> labels = PauseLabels::Find(structs, collector_);
   if (!labels.ok()) {
     why_no_kinds_ = std::string(labels.status().message());
@@ -25,8 +60,9 @@ LayoutSampler::LayoutSampler(const VmStructs& structs)
 HeapLayout LayoutSampler::Take() const {
   HeapLayout layout;
   layout.collector = name_;
-  layout.fallback = driver_.fallback;
-  driver_.read(layout);
+  layout.fallback = fallback_;
+  if (driver_) driver_(layout);
+  Summarise(layout);
   return layout;
 }
 

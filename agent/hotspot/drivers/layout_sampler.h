@@ -19,7 +19,8 @@ struct PauseEvents {
 
 class LayoutSampler {
  public:
-  // The heap must exist.
+  // Uses the collector's own driver, or the fallback if the JVM does not describe all that it
+  // needs. The heap must exist.
   explicit LayoutSampler(const VmStructs& structs);
 
   // Sets all but the event, the cause, the times and the number of the pause.
@@ -28,13 +29,14 @@ class LayoutSampler {
   PauseEvents EndPause() const;
 
   // Each is empty if all is well.
-  const std::string& fallback() const { return driver_.fallback; }
+  const std::string& fallback() const { return fallback_; }
   const std::string& why_no_kinds() const { return why_no_kinds_; }
 
  private:
   const Collector collector_;
   const std::string name_;
-  const ChosenDriver driver_;
+  Driver driver_;         // may be empty
+  std::string fallback_;  // as in HeapLayout
   std::optional<PauseLabels> labels_;
   std::string why_no_kinds_;
 };
