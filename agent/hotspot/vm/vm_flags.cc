@@ -28,19 +28,6 @@ std::optional<VmFlags::Flag> VmFlags::Find(std::string_view name) const {
   return std::nullopt;
 }
 
-template <typename T>
-std::optional<T> VmFlags::Get(std::string_view name) const {
-  const std::optional<Flag> flag = Find(name);
-  if (!flag) return std::nullopt;
-  return ReadAt<T>(flag->address);
-}
-
-std::optional<bool> VmFlags::GetBool(std::string_view name) const { return Get<bool>(name); }
-
-std::optional<uint64_t> VmFlags::GetSize(std::string_view name) const {
-  return Get<uint64_t>(name);
-}
-
 std::optional<int32_t> VmFlags::GetSmallNumber(std::string_view name) const {
   static_assert(std::endian::native == std::endian::little);
   return Get<int32_t>(name);
@@ -66,20 +53,10 @@ std::optional<std::string_view> VmFlags::LastArgument(std::string_view prefix) c
   return std::nullopt;
 }
 
-template <typename T>
-void VmFlags::Override(std::string_view name, T value) const {
-  if (const std::optional<Flag> flag = Find(name))
-    std::memcpy(flag->address, &value, sizeof(value));
-}
-
 bool VmFlags::SetBool(std::string_view name, bool value) const {
   if (IsSet(name) || GetBool(name).value_or(value) == value) return false;
   Override(name, value);
   return true;
 }
-
-void VmFlags::OverrideBool(std::string_view name, bool value) const { Override(name, value); }
-
-void VmFlags::OverrideSize(std::string_view name, uint64_t value) const { Override(name, value); }
 
 }  // namespace startrail

@@ -13,9 +13,9 @@ class VmFlags {
  public:
   explicit VmFlags(const VmStructs& structs) : structs_(structs) {}
 
-  std::optional<bool> GetBool(std::string_view name) const;
+  std::optional<bool> GetBool(std::string_view name) const { return Get<bool>(name); }
   // For a flag of 64 bits, or for the low half of one whose width differs between JDKs.
-  std::optional<uint64_t> GetSize(std::string_view name) const;
+  std::optional<uint64_t> GetSize(std::string_view name) const { return Get<uint64_t>(name); }
   std::optional<int32_t> GetSmallNumber(std::string_view name) const;
   // For a flag whose value is a string. Empty if it has none.
   std::string_view GetText(std::string_view name) const;
@@ -27,8 +27,8 @@ class VmFlags {
   // It works only before the JVM starts, and gives false if it changed nothing.
   bool SetBool(std::string_view name, bool value) const;
   // These also change what the user has set.
-  void OverrideBool(std::string_view name, bool value) const;
-  void OverrideSize(std::string_view name, uint64_t value) const;
+  void OverrideBool(std::string_view name, bool value) const { Override(name, value); }
+  void OverrideSize(std::string_view name, uint64_t value) const { Override(name, value); }
 
  private:
   struct Flag {
@@ -37,9 +37,14 @@ class VmFlags {
   };
   std::optional<Flag> Find(std::string_view name) const;
   template <typename T>
-  std::optional<T> Get(std::string_view name) const;
+  std::optional<T> Get(std::string_view name) const {
+    const std::optional<Flag> flag = Find(name);
+    return flag ? std::optional(ReadAt<T>(flag->address)) : std::nullopt;
+  }
   template <typename T>
-  void Override(std::string_view name, T value) const;
+  void Override(std::string_view name, T value) const {
+    if (const auto flag = Find(name)) std::memcpy(flag->address, &value, sizeof(value));
+  }
 
   const VmStructs& structs_;
 };

@@ -20,8 +20,9 @@ void* VmStructs::Symbol(const char* name) const {
   return library_ == nullptr ? nullptr : dlsym(library_, name);
 }
 
-const char* VmStructs::Find(const std::string& table, std::initializer_list<Key> keys,
-                            const char* member) const {
+template <typename T>
+std::optional<T> VmStructs::Find(const std::string& table, std::initializer_list<Key> keys,
+                                 const char* member) const {
   // Exported variables give the size of an entry, and the offset of each of its parts.
   const std::string entry = "gHotSpotVM" + table + "Entry";
   const auto offset_of = [&](const char* part) {
@@ -33,10 +34,10 @@ const char* VmStructs::Find(const std::string& table, std::initializer_list<Key>
   std::vector<std::pair<uint64_t, std::string_view>> wanted;
   for (const auto& [part, text] : keys) {
     const void* at = offset_of(part);
-    if (at == nullptr) return nullptr;
+    if (at == nullptr) return std::nullopt;
     wanted.emplace_back(ReadAt<uint64_t>(at), text);
   }
-  if (first == nullptr || stride == nullptr || member_at == nullptr) return nullptr;
+  if (first == nullptr || stride == nullptr || member_at == nullptr) return std::nullopt;
 
   for (const auto* at = ReadAt<const char*>(first);
        at != nullptr && ReadAt<const char*>(at, wanted[0].first) != nullptr;
@@ -44,35 +45,28 @@ const char* VmStructs::Find(const std::string& table, std::initializer_list<Key>
     const auto matches = [&](const auto& key) {
       return ReadAt<const char*>(at, key.first) == key.second;
     };
-    if (std::ranges::all_of(wanted, matches)) return at + ReadAt<uint64_t>(member_at);
+    if (std::ranges::all_of(wanted, matches)) return ReadAt<T>(at, ReadAt<uint64_t>(member_at));
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 std::optional<uint64_t> VmStructs::FieldOffset(std::string_view type,
                                                std::string_view field) const {
-  const char* offset = Find("Struct", {{"TypeName", type}, {"FieldName", field}}, "Offset");
-  if (offset == nullptr) return std::nullopt;
-  return ReadAt<uint64_t>(offset);
+  return Find<uint64_t>("Struct", {{"TypeName", type}, {"FieldName", field}}, "Offset");
 }
 
 const char* VmStructs::StaticField(std::string_view type, std::string_view field) const {
-  const char* address = Find("Struct", {{"TypeName", type}, {"FieldName", field}}, "Address");
-  return address == nullptr ? nullptr : ReadAt<const char*>(address);
+  return Find<const char*>("Struct", {{"TypeName", type}, {"FieldName", field}}, "Address")
+      .value_or(nullptr);
 }
 
 std::optional<uint64_t> VmStructs::TypeSize(std::string_view type) const {
-  const char* size = Find("Type", {{"TypeName", type}}, "Size");
-  if (size == nullptr) return std::nullopt;
-  return ReadAt<uint64_t>(size);
+  return Find<uint64_t>("Type", {{"TypeName", type}}, "Size");
 }
 
 std::optional<int64_t> VmStructs::Constant(std::string_view name) const {
-  const char* narrow = Find("IntConstant", {{"Name", name}}, "Value");
-  if (narrow != nullptr) return ReadAt<int32_t>(narrow);
-  const char* wide = Find("LongConstant", {{"Name", name}}, "Value");
-  if (wide != nullptr) return ReadAt<int64_t>(wide);
-  return std::nullopt;
+  if (const auto narrow = Find<int32_t>("IntConstant", {{"Name", name}}, "Value")) return *narrow;
+  return Find<int64_t>("LongConstant", {{"Name", name}}, "Value");
 }
 
 }  // namespace startrail

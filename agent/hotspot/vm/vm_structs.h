@@ -32,8 +32,9 @@ class VmStructs {
   using Key = std::pair<const char*, std::string_view>;
 
   // The part `member` of the first entry with these keys. `table` is a name such as "Struct".
-  const char* Find(const std::string& table, std::initializer_list<Key> keys,
-                   const char* member) const;
+  template <typename T>
+  std::optional<T> Find(const std::string& table, std::initializer_list<Key> keys,
+                        const char* member) const;
 
   void* library_ = nullptr;
 };
