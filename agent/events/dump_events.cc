@@ -72,11 +72,11 @@ class DumpEvents : public EventSource {
     const uint64_t time = session().recorder().Now();
     const std::vector<ThreadStack> stacks = TakeThreadStacks(session(), jvmti(), jni);
     std::unique_lock lock(mutex_);
-    const LockTable::Waits waits = waits_;
+    const NotedWaits waits = waits_;
     lock.unlock();
     // The threads are running again, so their locks are read before anything else.
     const std::string locks =
-        with_locks_ ? LockTable(session(), jvmti(), jni, stacks, waits).Describe() : "";
+        with_locks_ ? DescribeLocks(session(), jvmti(), jni, stacks, waits) : "";
     uint64_t count = 0;
     std::string traces;
     for (const ThreadStack& stack : stacks) {
@@ -89,7 +89,7 @@ class DumpEvents : public EventSource {
 
   bool with_locks_ = false;
   std::mutex mutex_;
-  LockTable::Waits waits_;
+  NotedWaits waits_;
 };
 
 }  // namespace

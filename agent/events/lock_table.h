@@ -11,39 +11,14 @@
 
 namespace startrail {
 
-class LockTable {
- public:
-  // From JDK 23 on, JVMTI does not tell on which object a thread is in Object.wait. So a thread
-  // that begins to wait must say so here.
-  using Waits = std::map<ThreadId, ObjectId>;
+// From JDK 23 on, JVMTI does not tell on which object a thread is in Object.wait. So a thread that
+// begins to wait must say so here.
+using NotedWaits = std::map<ThreadId, ObjectId>;
 
-  // Parked threads need no capability. Monitors need can_get_owned_monitor_info and
-  // can_get_current_contended_monitor, and are left out without them.
-  LockTable(Session& session, Jvmti jvmti, Jni jni, const std::vector<ThreadStack>& threads,
-            const Waits& waits);
-
-  // The locks that a thread in the spec's scope has to do with.
-  std::string Describe() const;
-
- private:
-  struct Lock {
-    std::string class_name;
-    std::string owners;
-    std::string waiters;
-    bool covered = false;
-  };
-
-  Lock& Involve(jobject object, const ThreadStack& thread);
-  void AddOwned(const ThreadStack& thread);
-  void AddAwaited(const ThreadStack& thread);
-  void AddParked(const ThreadStack& thread, const std::vector<ThreadStack>& threads);
-  jobject NotedWait(jthread thread);
-
-  Session& session_;
-  Jvmti jvmti_;
-  Jni jni_;
-  const Waits& waits_;
-  std::map<ObjectId, Lock> locks_;
-};
+// The locks that a thread in the spec's scope has to do with. Parked threads need no capability.
+// Monitors need can_get_owned_monitor_info and can_get_current_contended_monitor, and are left out
+// without them.
+std::string DescribeLocks(Session& session, Jvmti jvmti, Jni jni,
+                          const std::vector<ThreadStack>& threads, const NotedWaits& waits);
 
 }  // namespace startrail
