@@ -35,9 +35,7 @@ class OutlineWriter {
 
   void Write() {
     for (const HeapClass& type : outline_.classes) WriteNames(type);
-    out_.StartRecord(hprof::kStackTrace, 12);
-    out_.U4(kHprofEmptyStack);
-    out_.Zeros(8);
+    out_.WriteRecord(hprof::kStackTrace, kHprofEmptyStack, uint32_t{0}, uint32_t{0});
     for (uint32_t serial = 1; serial <= outline_.threads.size(); ++serial) WriteStack(serial);
     for (const HeapClass& type : outline_.classes) WriteClass(type);
     for (uint32_t serial = 1; serial <= outline_.threads.size(); ++serial) WriteThread(serial);
@@ -50,43 +48,39 @@ class OutlineWriter {
     const auto [entry, is_new] = strings_.try_emplace(text, ObjectId{strings_.size() + 1});
     if (is_new) {
       out_.StartRecord(hprof::kString, kIdBytes + text.size());
-      out_.Id(entry->second);
+      out_.Put(entry->second);
       out_.Bytes(text);
     }
     return entry->second;
   }
 
+  uint32_t SerialOf(const HeapClass* type) const {
+    return type == nullptr ? 0 : classes_.IndexOf(*type) + 1;
+  }
+
   void WriteNames(const HeapClass& type) {
     for (const InstanceField& field : type.fields) StringId(field.name);
     for (const StaticField& field : type.statics) StringId(field.name);
-    const ObjectId name = StringId(InternalName(type.name));
-    out_.StartRecord(hprof::kLoadClass, 2 * kIdBytes + 8);
-    out_.U4(classes_.IndexOf(type) + 1);
-    out_.Id(type.id);
-    out_.U4(kHprofEmptyStack);
-    out_.Id(name);
+    out_.WriteRecord(hprof::kLoadClass, SerialOf(&type), type.id, kHprofEmptyStack,
+                     StringId(InternalName(type.name)));
   }
 
   void WriteStack(uint32_t serial) {
     const std::vector<HeapFrame>& frames = outline_.threads[serial - 1].frames;
     const uint64_t first_frame = frames_ + 1;
     for (const HeapFrame& frame : frames) {
-      const std::initializer_list<ObjectId> ids = {ObjectId{++frames_}, StringId(frame.method),
-                                                   StringId(frame.descriptor),
-                                                   StringId(frame.source_file)};
+      const ObjectId method = StringId(frame.method);
+      const ObjectId descriptor = StringId(frame.descriptor);
+      const ObjectId file = StringId(frame.source_file);
       // Readers fail on a frame without a class.
       const HeapClass* owner = classes_.Find(frame.class_id);
       if (owner == nullptr) owner = classes_.FindBootClass("java.lang.Object");
-      out_.StartRecord(hprof::kFrame, 4 * kIdBytes + 8);
-      for (const ObjectId id : ids) out_.Id(id);
-      out_.U4(owner == nullptr ? 0 : classes_.IndexOf(*owner) + 1);
-      out_.U4(static_cast<uint32_t>(frame.line));
+      out_.WriteRecord(hprof::kFrame, ObjectId{++frames_}, method, descriptor, file,
+                       SerialOf(owner), static_cast<uint32_t>(frame.line));
     }
     out_.StartRecord(hprof::kStackTrace, 12 + frames.size() * kIdBytes);
-    out_.U4(kHprofEmptyStack + serial);
-    out_.U4(serial);
-    out_.U4(frames.size());
-    for (uint64_t frame = first_frame; frame <= frames_; ++frame) out_.Id(ObjectId{frame});
+    out_.Put(kHprofEmptyStack + serial, serial, static_cast<uint32_t>(frames.size()));
+    for (uint64_t frame = first_frame; frame <= frames_; ++frame) out_.Put(ObjectId{frame});
   }
 
   void WriteClass(const HeapClass& type) {
@@ -101,24 +95,17 @@ class OutlineWriter {
     }
 
     out_.StartHeapRecord(hprof::kClass, bytes);
-    out_.Id(type.id);
-    out_.U4(kHprofEmptyStack);
-    out_.Id(type.super);
-    out_.Id(type.loader);
+    out_.Put(type.id, kHprofEmptyStack, type.super, type.loader);
     out_.Zeros(4 * kIdBytes);  // the signers and the protection domain are among the statics
     out_.U4(instance_bytes);
     out_.Number(0, 2);  // as are the constants, which readers would not follow here
     out_.Number(statics.size(), 2);
     for (const StaticField& field : statics) {
-      out_.Id(StringId(field.name));
-      out_.Number(static_cast<uint8_t>(field.type), 1);
+      out_.Put(StringId(field.name), field.type);
       out_.Number(field.value, SizeOf(field.type, kIdBytes));
     }
     out_.Number(fields.size(), 2);
-    for (const InstanceField& field : fields) {
-      out_.Id(StringId(field.name));
-      out_.Number(static_cast<uint8_t>(field.type), 1);
-    }
+    for (const InstanceField& field : fields) out_.Put(StringId(field.name), field.type);
     for (const StaticField& field : std::span(type.statics).subspan(statics.size())) {
       if (field.type == BasicType::kObject) WriteRoot({ObjectId{field.value}});
     }
@@ -127,10 +114,7 @@ class OutlineWriter {
   void WriteThread(uint32_t serial) {
     const ObjectId object = outline_.threads[serial - 1].object;
     if (object == ObjectId::kNone) return;
-    out_.StartHeapRecord(hprof::kRootThread, kIdBytes + 8);
-    out_.Id(object);
-    out_.U4(serial);
-    out_.U4(kHprofEmptyStack + serial);
+    out_.WriteHeapRecord(hprof::kRootThread, object, serial, kHprofEmptyStack + serial);
   }
 
   void WriteRoot(const HeapRoot& root) {
@@ -139,22 +123,17 @@ class OutlineWriter {
     if (root.object == ObjectId::kNone || (root.kind == RootKind::kThread && has_thread)) return;
     if ((root.kind == RootKind::kStackLocal || root.kind == RootKind::kJniLocal) && has_thread) {
       const bool jni = root.kind == RootKind::kJniLocal;
-      out_.StartHeapRecord(jni ? hprof::kRootJniLocal : hprof::kRootJavaFrame, kIdBytes + 8);
-      out_.Id(root.object);
-      out_.U4(root.thread);
-      out_.U4(root.frame - 1);
+      out_.WriteHeapRecord(jni ? hprof::kRootJniLocal : hprof::kRootJavaFrame, root.object,
+                           uint32_t{root.thread}, uint32_t{root.frame - 1});
     } else if (root.kind == RootKind::kJniGlobal) {
-      out_.StartHeapRecord(hprof::kRootJniGlobal, 2 * kIdBytes);
-      out_.Id(root.object);
-      out_.Zeros(kIdBytes);
+      out_.WriteHeapRecord(hprof::kRootJniGlobal, root.object, ObjectId::kNone);
     } else {
       hprof::HeapTag tag = hprof::kRootUnknown;
       if (root.kind == RootKind::kMonitor) tag = hprof::kRootMonitor;
       if (root.kind == RootKind::kSystemClass && classes_.Find(root.object) != nullptr) {
         tag = hprof::kRootStickyClass;
       }
-      out_.StartHeapRecord(tag, kIdBytes);
-      out_.Id(root.object);
+      out_.WriteHeapRecord(tag, root.object);
     }
   }
 

@@ -11,7 +11,7 @@
 
 namespace startrail {
 
-constexpr uint64_t kIdBytes = 8;
+constexpr uint64_t kIdBytes = sizeof(ObjectId);
 // The empty stack trace that objects name as where they were made.
 constexpr uint32_t kHprofEmptyStack = 1;
 
@@ -26,12 +26,23 @@ class HprofOutput {
   void StartRecord(hprof::Tag tag, uint64_t bytes);
   void StartHeapRecord(hprof::HeapTag tag, uint64_t bytes);
 
+  // These write a whole record, with fields as for Put.
+  void WriteRecord(hprof::Tag tag, auto... fields) {
+    StartRecord(tag, (sizeof fields + ...));
+    Put(fields...);
+  }
+  void WriteHeapRecord(hprof::HeapTag tag, auto... fields) {
+    StartHeapRecord(tag, (sizeof fields + ...));
+    Put(fields...);
+  }
+
   void Number(uint64_t value, size_t bytes) {
     while (bytes-- > 0) buffer_.push_back(static_cast<char>(value >> (8 * bytes)));
     if (buffer_.size() >= kBufferBytes) Flush();
   }
   void U4(uint64_t value) { Number(value, 4); }
-  void Id(ObjectId id) { Number(static_cast<uint64_t>(id), kIdBytes); }
+  // Each field is as wide as its type.
+  void Put(auto... fields) { (Number(static_cast<uint64_t>(fields), sizeof fields), ...); }
   void Bytes(std::string_view bytes);
   void Zeros(uint64_t count);
 

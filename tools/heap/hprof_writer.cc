@@ -50,10 +50,7 @@ class ObjectWriter final : public ObjectVisitor {
       return;
     }
     out_.StartHeapRecord(hprof::kInstance, 2 * kIdBytes + 8 + layout->bytes);
-    out_.Id(object.id);
-    out_.U4(kHprofEmptyStack);
-    out_.Id(object.class_id);
-    out_.U4(layout->bytes);
+    out_.Put(object.id, kHprofEmptyStack, object.class_id, static_cast<uint32_t>(layout->bytes));
     instance_ = &*layout;
     fields_.assign(layout->bytes, '\0');
   }
@@ -65,7 +62,7 @@ class ObjectWriter final : public ObjectVisitor {
       malformed_ = true;
     } else if (slot < length_) {
       out_.Zeros((slot - written_) * kIdBytes);
-      out_.Id(target);
+      out_.Put(target);
       written_ = slot + 1;
     }
   }
@@ -104,13 +101,11 @@ class ObjectWriter final : public ObjectVisitor {
     if (length_ < object.length) ++shortened_;
     out_.StartHeapRecord(primitive ? hprof::kPrimitiveArray : hprof::kObjectArray,
                          head + length_ * width);
-    out_.Id(object.id);
-    out_.U4(kHprofEmptyStack);
-    out_.U4(length_);
+    out_.Put(object.id, kHprofEmptyStack, static_cast<uint32_t>(length_));
     if (primitive) {
-      out_.Number(static_cast<uint8_t>(element), 1);
+      out_.Put(element);
     } else {
-      out_.Id(object.class_id);
+      out_.Put(object.class_id);
     }
   }
 
