@@ -1,6 +1,7 @@
 // Which of the agent's costly parts a spec calls for.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -17,10 +18,33 @@ inline constexpr std::array kClassFileFields = {"source_name", "num_interfaces",
                                                 "instances",   "num_instance_fields"};
 
 // Whether any event comes from watching the code run.
-bool NeedsEngine(const Spec& spec);
+inline bool NeedsEngine(const Spec& spec) {
+  using enum RecordId;
+  constexpr std::array kFromCode = {
+      kMethodEntry,    kMethodEntry2,         kMethodExit,   kInstructionStart, kObjectAlloc,
+      kVmObjectAlloc,  kObjectFree,           kFieldAccess,  kArrayAccess,      kExceptionThrow,
+      kExceptionCatch, kMonitorContendedExit, kMonitorEnter, kMonitorExit,      kMonitorNotify,
+      kThreadPark,     kThreadParked};
+  return !spec.heap_dump_methods.empty() || spec.HasMethodWindow() ||
+         std::ranges::any_of(kFromCode, [&](RecordId event) { return spec.Wants(event); });
+}
+
 // Whether the agent must see class files, which turns class-data sharing off.
-bool NeedsClassFiles(const Spec& spec);
+inline bool NeedsClassFiles(const Spec& spec) {
+  return NeedsEngine(spec) || std::ranges::any_of(kClassFileFields, [&](const char* field) {
+           return spec.Has(RecordId::kClassLoad, field);
+         });
+}
+
 // Whether events look up the ids of objects so seldom that new objects need no tag until then.
-bool CanDeferTags(const Spec& spec);
+inline bool CanDeferTags(const Spec& spec) {
+  const auto names_old_objects = [](const RecordType& type) {
+    const RecordId id{type.id};
+    return id != RecordId::kObjectAlloc && id != RecordId::kObjectFree &&
+           (type.FindField("obj_id") || type.FindField("object"));
+  };
+  return spec.Wants(RecordId::kObjectFree) && spec.heap_dump_methods.empty() &&
+         std::ranges::none_of(spec.schema.types, names_old_objects);
+}
 
 }  // namespace startrail

@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "agent/hotspot/vm/vm_structs.h"
 #include "agent/jvm/jni.h"
 
 namespace startrail {
@@ -13,8 +14,18 @@ class BootClass {
  public:
   explicit constexpr BootClass(const char* internal_name) : name_(internal_name) {}
 
-  // A global reference. It loads the class, and does not initialise it.
-  [[nodiscard]] jclass Get(Jni jni) const;
+  // A global reference. It loads the class, and does not initialise it. No lock is held, as the JVM
+  // may take its own. Threads that race each find the same class.
+  [[nodiscard]] jclass Get(Jni jni) const {
+    if (type_ != nullptr) return type_;
+    JavaVM* vm = jni.Vm();
+    if (vm == nullptr) return nullptr;
+    const auto find = reinterpret_cast<jclass (*)(Jni, const char*)>(
+        VmStructs(vm).Symbol("JVM_FindClassFromBootLoader"));
+    const LocalFrame frame(jni);
+    if (find != nullptr) type_ = static_cast<jclass>(jni.NewGlobal(jni.Checked(find(jni, name_))));
+    return type_;
+  }
 
  private:
   const char* name_;
@@ -28,7 +39,10 @@ class BootField {
       : owner_(owner), name_(name), descriptor_(descriptor) {}
 
   // It initialises the class, so have an instance at hand.
-  [[nodiscard]] jfieldID Get(Jni jni) const;
+  [[nodiscard]] jfieldID Get(Jni jni) const {
+    if (id_ == nullptr) id_ = jni.FieldId(owner_.Get(jni), name_, descriptor_);
+    return id_;
+  }
 
  private:
   const BootClass& owner_;
