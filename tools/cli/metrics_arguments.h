@@ -10,7 +10,6 @@
 #include "proto/trace_reader.h"
 #include "tools/analyzer/pipeline/metric.h"
 #include "tools/command/command.h"
-#include "tools/command/part_arguments.h"
 #include "tools/command/pipeline_arguments.h"
 #include "tools/command/space_arguments.h"
 

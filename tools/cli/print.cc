@@ -5,7 +5,6 @@
 #include "tools/analyzer/operations/printer.h"
 #include "tools/command/command.h"
 #include "tools/command/filter_check.h"
-#include "tools/command/part_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 

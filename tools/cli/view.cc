@@ -11,7 +11,6 @@
 #include "tools/command/command.h"
 #include "tools/command/filter_check.h"
 #include "tools/command/output_argument.h"
-#include "tools/command/part_arguments.h"
 #include "tools/command/progress.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"

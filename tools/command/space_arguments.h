@@ -1,4 +1,4 @@
-// The --space, --app and --library arguments.
+// The arguments that choose a part of a run alike everywhere: its space, threads and callers.
 #pragma once
 
 #include <optional>
@@ -41,5 +41,13 @@ class SpaceArguments {
   std::string space_;
   SpaceRule rule_;
 };
+
+inline void DeclarePart(Arguments& arguments, RunPart& part) {
+  arguments.Add("--thread", part.threads,
+                "Only the threads that ever have this name, or this id; a glob, may be repeated");
+  arguments.Add("--under", part.under,
+                "Only what runs while this method is on the stack, as name, a.b.C.name or "
+                "a.b.C.name(I)V; a glob, may be repeated");
+}
 
 }  // namespace startrail

@@ -4,7 +4,6 @@
 #include "absl/strings/str_cat.h"
 #include "tools/command/filter_check.h"
 #include "tools/command/output_argument.h"
-#include "tools/command/part_arguments.h"
 #include "tools/command/progress.h"
 #include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"

@@ -10,7 +10,6 @@
 #include "tools/analyses/call_graph.h"
 #include "tools/analyses/own_costs.h"
 #include "tools/analyzer/model/pattern_matches.h"
-#include "tools/command/part_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 #include "tools/reports/analysis.h"

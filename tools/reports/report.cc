@@ -6,7 +6,6 @@
 
 #include "tools/analyses/traced_methods.h"
 #include "tools/command/filter_check.h"
-#include "tools/command/part_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
