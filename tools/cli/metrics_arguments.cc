@@ -172,7 +172,7 @@ int MetricsArguments::Report(TraceReader& reader, std::ostream& out, bool* selec
   if (selected_nothing != nullptr) *selected_nothing = check.selected_nothing();
   if (code == kExitFailed) return code;
   for (const auto& [name, command] : commands) {
-    if (command->Close() != kExitOk) code = kExitFailed;
+    if (command->Close(kExitOk) != kExitOk) code = kExitFailed;
   }
   return code == kExitOk && values && values->failed() ? kExitFailed : code;
 }

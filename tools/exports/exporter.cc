@@ -5,7 +5,6 @@
 #include "tools/command/filter_check.h"
 #include "tools/command/output_argument.h"
 #include "tools/command/progress.h"
-#include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
 
 namespace startrail {
@@ -35,15 +34,22 @@ class ExportOperation : public CommandOperation {
     return output_.Open({trace}, exporter_->traits().binary);
   }
 
-  // Whether only a pass of its own can tell its size beforehand.
-  bool needs_rehearsal() const { return exporter_->traits().streams && limit() != UINT64_MAX; }
-
-  absl::Status Rehearse(TraceReader& reader, const RunPart& part) {
+  // Only a pass of its own can tell beforehand the size of an export that streams.
+  int Rehearse(const TraceArgument& trace, const RunPart& part) override {
+    const bool may_refuse = exporter_->traits().streams && limit() != UINT64_MAX;
+    if (!may_refuse || !CanReadTwice(trace.name())) return kExitOk;
+    ReadOptions options = InteractiveReadOptions(trace.only());
+    options.on_progress = [](uint64_t done, uint64_t total) {
+      ShowProgress("sizing the export", done, total);
+    };
+    const auto reader = TraceReader::Open(trace.name(), options);
+    if (!reader.ok()) return FailToOpen(reader.status());
     ExportOutput out(nullptr, limit());
     Analysis rehearsal;
-    const absl::Status status = exporter_->Prepare(reader.header().schema, rehearsal, out);
-    if (status.ok()) Replay(reader, rehearsal, {.part = part}).IgnoreError();
-    return out.too_large() ? TooLarge(out) : status;
+    const absl::Status status = exporter_->Prepare((*reader)->header().schema, rehearsal, out);
+    if (status.ok()) Replay(**reader, rehearsal, {.part = part}).IgnoreError();
+    if (out.too_large()) return Fail(TooLarge(out));
+    return status.ok() ? kExitOk : Fail(status);
   }
 
   int Prepare(const Schema& schema) override {
@@ -60,11 +66,11 @@ class ExportOperation : public CommandOperation {
   }
 
   // An export that a mistyped filter emptied must not replace a good one.
-  int Close() override {
-    if (const int code = check_->Report(kExitOk); code != kExitOk) return code;
+  int Close(int code) override {
+    if (check_->Report(kExitOk) != kExitOk) return kExitFailed;
     if (const absl::Status status = output_.Close(written_); !status.ok()) return Fail(status);
     for (const std::string& note : out_.notes()) Warn(note);
-    return kExitOk;
+    return code;
   }
 
  private:
@@ -110,53 +116,12 @@ class ExportOperation : public CommandOperation {
   absl::Status written_;
 };
 
-class ExportCommand : public Command {
- public:
-  explicit ExportCommand(std::unique_ptr<Exporter> exporter) : export_(std::move(exporter)) {}
-
-  void Declare(Arguments& arguments) override {
-    trace_.Declare(arguments);
-    export_.Declare(arguments);
-    DeclarePart(arguments, part_);
-  }
-
-  int Run() override {
-    if (const absl::Status status = export_.Resolve(); !status.ok()) return FailUsage(status);
-    if (const int code = export_.Open(trace_.name()); code != kExitOk) return code;
-    if (export_.needs_rehearsal() && CanReadTwice(trace_.name())) {
-      if (const absl::Status status = Rehearse(); !status.ok()) return FailToOpen(status);
-    }
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
-    if (!reader.ok()) return FailToOpen(reader.status());
-    if (const int code = export_.Prepare((*reader)->header().schema); code != kExitOk) return code;
-    const int code = ReplayAndWarn(**reader, export_, {.part = part_});
-    return code == kExitFailed || export_.Close() != kExitOk ? kExitFailed : code;
-  }
-
- private:
-  absl::Status Rehearse() {
-    ReadOptions options = InteractiveReadOptions(trace_.only());
-    options.on_progress = [](uint64_t done, uint64_t total) {
-      ShowProgress("sizing the export", done, total);
-    };
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader =
-        TraceReader::Open(trace_.name(), options);
-    return reader.ok() ? export_.Rehearse(**reader, part_) : reader.status();
-  }
-
-  ExportOperation export_;
-  TraceArgument trace_;
-  RunPart part_;
-};
-
 const RegisterCommandGroup kExportGroup("export", "Write a trace in another tool's format");
 
 }  // namespace
 
 void AddExporter(const std::string& format, const char* summary, CreateExporter create) {
-  Commands()["export " + format] = {summary,
-                                    [create] { return std::make_unique<ExportCommand>(create()); }};
-  CommandOperation::Register("exports." + format, summary, [create](std::ostream& /*out*/) {
+  CommandOperation::Register("export", format, summary, [create](std::ostream& /*out*/) {
     return std::make_unique<ExportOperation>(create());
   });
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tools/analyzer/pipeline.h"
+#include "tools/command/space_arguments.h"
 
 namespace startrail {
 namespace {
@@ -43,6 +44,33 @@ std::vector<OperationOption> OptionsOf(CommandOperation& operation, const Pipeli
   return options;
 }
 
+class OperationCommand : public Command {
+ public:
+  explicit OperationCommand(std::unique_ptr<CommandOperation> work) : work_(std::move(work)) {}
+
+  void Declare(Arguments& arguments) override {
+    trace_.Declare(arguments);
+    work_->Declare(arguments);
+    DeclarePart(arguments, part_);
+  }
+
+  int Run() override {
+    if (const absl::Status status = work_->Resolve(); !status.ok()) return FailUsage(status);
+    if (const int code = work_->Open(trace_.name()); code != kExitOk) return code;
+    if (const int code = work_->Rehearse(trace_, part_); code != kExitOk) return code;
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
+    if (!reader.ok()) return FailToOpen(reader.status());
+    if (const int code = work_->Prepare((*reader)->header().schema); code != kExitOk) return code;
+    const int code = ReplayAndWarn(**reader, *work_, {.part = part_});
+    return code == kExitFailed ? code : work_->Close(code);
+  }
+
+ private:
+  std::unique_ptr<CommandOperation> work_;
+  TraceArgument trace_;
+  RunPart part_;
+};
+
 }  // namespace
 
 Needs CommandOperation::needs() const {
@@ -52,8 +80,11 @@ Needs CommandOperation::needs() const {
   return needs;
 }
 
-void CommandOperation::Register(std::string name, std::string summary, Create create) {
-  Registrations()[std::move(name)] = {std::move(summary), std::move(create)};
+void CommandOperation::Register(const std::string& group, const std::string& name,
+                                const char* summary, const Create& create) {
+  const auto command = [create] { return std::make_unique<OperationCommand>(create(std::cout)); };
+  Commands()[group + " " + name] = {summary, command};
+  Registrations()[group + "s." + name] = {summary, create};
 }
 
 void CommandOperation::AddAllToTree() {

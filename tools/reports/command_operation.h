@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "tools/command/command.h"
+#include "tools/command/trace_argument.h"
 #include "tools/reports/analysis.h"
 
 namespace startrail {
@@ -24,18 +25,21 @@ class CommandOperation : public Analysis {
   // The least that a trace must have, with these options.
   virtual std::vector<Need> events() const = 0;
 
-  // These three come in this order, the last after the replay. Each says what went wrong, and gives
-  // the exit code.
+  // These come in this order, the last after the replay, whose exit code it takes. Each says what
+  // went wrong, and gives the exit code. A pipeline does not rehearse.
   virtual int Open(const std::string& /*trace*/) { return kExitOk; }
+  virtual int Rehearse(const TraceArgument& /*trace*/, const RunPart& /*part*/) { return kExitOk; }
   virtual int Prepare(const Schema& schema) = 0;
-  virtual int Close() { return kExitOk; }
+  virtual int Close(int code) = 0;
 
   Needs needs() const final;
 
   // Whether the options that it got from a pipeline make sense.
   const absl::Status& usage() const { return usage_; }
 
-  static void Register(std::string name, std::string summary, Create create);
+  // With "report" and "flat", makes the command `report flat` and the operation reports.flat.
+  static void Register(const std::string& group, const std::string& name, const char* summary,
+                       const Create& create);
   // Comes once, after static initialization: one command's choices may be the names of others.
   static void AddAllToTree();
 

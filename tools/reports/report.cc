@@ -2,12 +2,10 @@
 #include "tools/reports/report.h"
 
 #include <algorithm>
-#include <iostream>
 
 #include "tools/analyses/traced_methods.h"
 #include "tools/command/filter_check.h"
 #include "tools/command/space_arguments.h"
-#include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
 #include "tools/reports/profile_arguments.h"
 
@@ -42,10 +40,10 @@ class ReportOperation : public CommandOperation {
     unmatched_ = report_->CheckFilters(trace.program, table);
   }
 
-  int Close() override {
+  int Close(int code) override {
     out_.flush();
-    const int code = check_->Report(kExitOk);
-    return code != kExitOk || unmatched_.ok() ? code : Fail(unmatched_);
+    const int own = check_->Report(kExitOk);
+    return std::max(code, own != kExitOk || unmatched_.ok() ? own : Fail(unmatched_));
   }
 
  private:
@@ -55,30 +53,6 @@ class ReportOperation : public CommandOperation {
   TableArguments output_;
   const FilterCheck* check_ = nullptr;
   absl::Status unmatched_;
-};
-
-class ReportCommand : public Command {
- public:
-  explicit ReportCommand(std::unique_ptr<Report> report) : report_(std::move(report), std::cout) {}
-
-  void Declare(Arguments& arguments) override {
-    trace_.Declare(arguments);
-    report_.Declare(arguments);
-    DeclarePart(arguments, part_);
-  }
-
-  int Run() override {
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
-    if (!reader.ok()) return FailToOpen(reader.status());
-    if (const int code = report_.Prepare((*reader)->header().schema); code != kExitOk) return code;
-    const int code = ReplayAndWarn(**reader, report_, {.part = part_});
-    return code == kExitFailed ? code : std::max(code, report_.Close());
-  }
-
- private:
-  ReportOperation report_;
-  TraceArgument trace_;
-  RunPart part_;
 };
 
 const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, allocations or locks");
@@ -104,9 +78,7 @@ std::map<std::string, CreateReport>& Reports() {
 
 void AddReport(const std::string& name, const char* summary, CreateReport create) {
   Reports()[name] = create;
-  Commands()["report " + name] = {summary,
-                                  [create] { return std::make_unique<ReportCommand>(create()); }};
-  CommandOperation::Register("reports." + name, summary, [create](std::ostream& out) {
+  CommandOperation::Register("report", name, summary, [create](std::ostream& out) {
     return std::make_unique<ReportOperation>(create(), out);
   });
 }
