@@ -1,9 +1,8 @@
 #include "tools/viewer/queries/code.h"
 
-#include <map>
-
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "tools/analyses/source_places.h"
 #include "tools/viewer/index/names.h"
 
 namespace startrail::viewer {
@@ -23,20 +22,6 @@ MethodId FindMethod(const TraceIndex& index, const std::string& name) {
     best = std::max(best, {ran ? profile->second.instructions + profile->second.entries : 0, id});
   }
   return best.second;
-}
-
-// By the offset at which each starts.
-std::map<uint16_t, uint16_t> LinesOf(const MethodCode& code) {
-  std::map<uint16_t, uint16_t> lines;
-  for (const Attribute& attribute : code.attributes) {
-    if (code.file->pool.Utf8(attribute.name_index) != "LineNumberTable") continue;
-    ByteReader in(attribute.bytes);
-    for (uint16_t left = in.U2(); left > 0 && in.ok(); --left) {
-      const uint16_t start = in.U2();
-      lines[start] = in.U2();
-    }
-  }
-  return lines;
 }
 
 std::string OperandsOf(const MethodCode& code, const Instruction& instruction) {
@@ -77,17 +62,6 @@ std::string OperandsOf(const MethodCode& code, const Instruction& instruction) {
   }
 }
 
-void AddSource(const ClassFile& file, const SourcePath& sources, JsonObject& out) {
-  const std::string_view name = file.name();
-  const size_t package = name.rfind('/') + 1;
-  std::string base(file.SourceFile());
-  if (base.empty())
-    base = std::string(name.substr(package, name.find('$', package) - package)) + ".java";
-  const std::string path = std::string(name.substr(0, package)) + base;
-  out.Add("file", DisplayName(path));
-  if (const std::optional<std::string> text = sources.Read(path)) out.Add("source", *text);
-}
-
 }  // namespace
 
 absl::StatusOr<JsonObject> DescribeCode(const TraceIndex& index, const SourcePath& sources,
@@ -102,16 +76,15 @@ absl::StatusOr<JsonObject> DescribeCode(const TraceIndex& index, const SourcePat
   if (code == nullptr) return absl::NotFoundError("The trace has no bytecode for " + name + ".");
   const auto profile = index.profile().find(method);
   const MethodProfile counts = profile == index.profile().end() ? MethodProfile() : profile->second;
-  const std::map<uint16_t, uint16_t> lines = LinesOf(*code);
+  const std::vector<uint32_t> lines = LineNumbers(*code->file, *code);
   std::vector<JsonObject> instructions;
   for (const Instruction& instruction : code->instructions) {
-    const auto next_line = lines.upper_bound(instruction.offset);
     const size_t place = instructions.size();
     instructions.emplace_back()
         .Add("offset", instruction.offset)
         .Add("opcode", instruction.Mnemonic())
         .Add("operands", DisplayName(OperandsOf(*code, instruction)))
-        .Add("line", next_line == lines.begin() ? 0 : std::prev(next_line)->second)
+        .Add("line", lines[place])
         .Add("count", place < counts.counts.size() ? counts.counts[place] : 0);
   }
   JsonObject out;
@@ -120,7 +93,9 @@ absl::StatusOr<JsonObject> DescribeCode(const TraceIndex& index, const SourcePat
       .Add("entries", counts.entries)
       .Add("counted", !counts.counts.empty())
       .Add("instructions", instructions);
-  AddSource(*code->file, sources, out);
+  const std::string path = SourcePathOf(*code->file);
+  out.Add("file", DisplayName(path));
+  if (const std::optional<std::string> text = sources.Read(path)) out.Add("source", *text);
   return out;
 }
 
