@@ -1,6 +1,7 @@
 // Sums the counts of methods into those of their source files' lines, branches and methods.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -11,6 +12,8 @@
 
 #include "classfile/class_file.h"
 #include "classfile/code.h"
+#include "tools/analyses/branch_counts.h"
+#include "tools/analyses/source_places.h"
 
 namespace startrail {
 
@@ -40,7 +43,37 @@ struct MethodRuns {
 using SourceCoverage = std::map<std::string, FileCoverage>;
 
 // `name` tells the method from all others. False if it has no line numbers.
-bool AddMethod(SourceCoverage& files, const std::string& name, const ClassFile& file,
-               const Code& code, const MethodRuns& runs);
+inline bool AddMethod(SourceCoverage& files, const std::string& name, const ClassFile& file,
+                      const Code& code, const MethodRuns& runs) {
+  const std::vector<uint32_t> lines = LineNumbers(file, code);
+  const auto first_line = std::ranges::find_if(lines, [](uint32_t line) { return line != 0; });
+  if (first_line == lines.end()) return false;
+  FileCoverage& coverage = files[SourcePathOf(file)];
+  FileCoverage::Function& function = coverage.functions[name];
+  if (function.calls == 0) function.line = *first_line;
+  for (size_t i = first_line - lines.begin(); i < runs.counts.size(); ++i) {
+    if (runs.counts[i] == 0) continue;
+    // A frame that was entered before a window runs without an entry, and from a later line.
+    if (function.calls == 0) function.line = lines[i];
+    function.calls += std::max<uint64_t>(runs.entries, 1);
+    break;
+  }
+
+  std::map<uint32_t, uint64_t> executions;
+  for (size_t i = first_line - lines.begin(); i < lines.size(); ++i) {
+    const uint64_t count = runs.counts.empty() ? 0 : runs.counts[i];
+    executions[lines[i]] = std::max(executions[lines[i]], count);
+    const std::vector<uint16_t> ways = WaysOf(code, i);
+    if (ways.size() < 2) continue;
+    FileCoverage::Choice& choice = coverage.choices[{lines[i], name, code.instructions[i].offset}];
+    choice.executions += count;
+    choice.ways.resize(std::max(choice.ways.size(), ways.size()));
+    for (size_t way = 0; count != 0 && way < ways.size(); ++way) {
+      choice.ways[way] += runs.taken(i, ways[way]);
+    }
+  }
+  for (const auto& [line, count] : executions) coverage.lines[line] += count;
+  return true;
+}
 
 }  // namespace startrail

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <tuple>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/analyzer/counting/event_counter.h"
@@ -16,7 +18,18 @@ class AllocationCounter
  public:
   void Count(const EventBatch& batch) { EventCounter::Count(batch.allocations.events()); }
   // Adds all since the last call.
-  void Take(const Program& program, Profile& profile);
+  void Take(const Program& program, Profile& profile) {
+    FlushSegments();
+    std::map<std::pair<Site, ClassId>, AllocationProfile> rows;
+    for (const auto& [key, objects] : std::exchange(objects_, {})) {
+      const auto [token, number, length] = key;
+      const Site site{program.tables()[token].method, program.tables()[token].offset};
+      const ClassId type{number};
+      rows.try_emplace({site, type}, AllocationProfile{site, type})
+          .first->second.AddObjects(program.Class(type).SizeOf(length), objects);
+    }
+    for (auto& [key, row] : rows) profile.allocations.push_back(std::move(row));
+  }
 
  private:
   friend EventCounter;

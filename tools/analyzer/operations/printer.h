@@ -19,12 +19,28 @@ class Printer : public EventOperation {
       : filter_(std::move(filter)), format_(format), out_(out) {}
 
   Needs needs() const override { return {.flow = filter_.NeedsFlow()}; }
-  void Start(const TraceView& trace) override;
-  bool AfterChunk(const Chunk& chunk) override;
+  void Start(const TraceView& trace) override {
+    EventOperation::Start(trace);
+    selector_.emplace(filter_, trace);
+  }
+
+  bool AfterChunk(const Chunk& /*chunk*/) override {
+    out_.flush();  // the trace may be live
+    return !Full();
+  }
 
  private:
-  void OnEvent(ThreadId thread, MethodId method, const Record& record) override;
-  bool WantsInstructions(MethodId method) override;
+  void OnEvent(ThreadId thread, MethodId method, const Record& record) override {
+    if (Full() || !selector_->Passes(thread, method, record)) return;
+    line_.clear();
+    format_.Append(program(), thread, record, line_);
+    out_ << line_;
+    ++printed_;
+  }
+
+  bool WantsInstructions(MethodId method) override {
+    return !Full() && selector_->PassesInstructions(method);
+  }
 
   bool Full() const { return printed_ >= filter_.limit || !out_; }
 

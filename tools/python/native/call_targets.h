@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
+#include "classfile/names.h"
 #include "tools/analyzer/model/hierarchy.h"
 #include "tools/analyzer/model/program.h"
 
@@ -17,10 +18,34 @@ class CallTargets {
   explicit CallTargets(const Program& program) : program_(program) {}
 
   // `call` is a path that ends with invokevirtual or invokeinterface.
-  bool Reaches(Token call, ClassId receiver, MethodId entered);
+  bool Reaches(Token call, ClassId receiver, MethodId entered) {
+    const auto [answer, added] = answers_.try_emplace(std::tuple(call, receiver, entered));
+    if (added) {
+      const Path& path = program_.tables()[call];
+      answer->second = WorkOut({path.method, path.offset}, receiver, entered);
+    }
+    return answer->second;
+  }
 
  private:
-  bool WorkOut(Site site, ClassId receiver, MethodId entered);
+  bool WorkOut(Site site, ClassId receiver, MethodId entered) {
+    const MethodCode* code = program_.CodeOf(site.method);
+    if (code == nullptr) return false;
+    const int index = IndexAt(code->instructions, static_cast<int64_t>(site.offset));
+    if (index < 0) return false;
+    const MemberRef named = code->file->pool.Member(code->instructions[index].index);
+    const MethodInfo& method = program_.Method(entered);
+    if ((method.access_flags & kAccStatic) != 0 || method.name != ToUtf8(named.name) ||
+        method.descriptor != ToUtf8(named.descriptor)) {
+      return false;
+    }
+    if (method.class_id == receiver) return true;
+    // A hierarchy knows only the classes of its time, and takes long to build.
+    if (hierarchy_ && hierarchy_->Target(site, receiver) == method.class_id) return true;
+    if (classes_in_hierarchy_ == program_.classes().size()) return false;
+    classes_in_hierarchy_ = program_.classes().size();
+    return hierarchy_.emplace(program_).Target(site, receiver) == method.class_id;
+  }
 
   const Program& program_;
   std::optional<Hierarchy> hierarchy_;
