@@ -3,8 +3,9 @@
 #include <utility>
 #include <variant>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "tools/analyzer/replay.h"
+#include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/viewer/index/trace_index.h"
 
 namespace startrail::viewer {
@@ -72,31 +73,16 @@ class TraceIndex::Finisher : public MetricsOperation {
     for (const std::string& problem : coverage.problems) {
       notices.push_back("The views show what could be read: " + problem);
     }
-    for (const std::string& pattern : coverage.unmatched)
-      notices.push_back("In this run, " + pattern);
+    for (std::string& note : CoverageNotes(*index_.reader_, coverage)) {
+      note[0] = absl::ascii_toupper(note[0]);
+      notices.push_back(note.ends_with('?') ? note : note + ".");
+    }
     if (!index_.part_.whole()) {
       notices.emplace_back("This covers only the part of the run that --thread and --under chose.");
     }
     for (const absl::Status& status :
          {coverage.part, index_.spaces_.CheckSpace(trace.program, Space::kWhole)}) {
       if (!status.ok()) notices.emplace_back(status.message());
-    }
-    if (trace.summary.partial) {
-      notices.push_back(absl::StrCat("This covers only parts ", trace.summary.first_part, " to ",
-                                     trace.summary.last_part, " of the run."));
-    }
-    if (!coverage.window.empty()) {
-      notices.push_back("This covers only the spec's window, " + DescribeWindow(coverage) + ".");
-    }
-    for (const RecordType& type : trace.header.schema.types) {
-      if (type.period == 1) continue;
-      notices.push_back(absl::StrCat("The trace has one ", type.name, " in ", type.period, "."));
-    }
-    for (const auto& [reason, count] : coverage.lost) {
-      notices.push_back("Some events were lost (" + reason + "); see startrail info.");
-    }
-    if (coverage.untraced_in_application != 0) {
-      notices.emplace_back("Some application code went untraced; see startrail info.");
     }
   }
 
