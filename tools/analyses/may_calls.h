@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/analyses/traced_methods.h"
 #include "tools/analyzer/model/hierarchy.h"
 #include "tools/analyzer/model/program.h"
 

@@ -11,7 +11,6 @@
 #include "classfile/names.h"
 #include "tools/analyses/branch_counts.h"
 #include "tools/analyses/costs.h"
-#include "tools/analyses/traced_methods.h"
 #include "tools/analyzer/escape.h"
 #include "tools/exports/exporter.h"
 #include "tools/exports/lcov_consistency.h"

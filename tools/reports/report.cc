@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "tools/analyses/traced_methods.h"
 #include "tools/command/filter_check.h"
 #include "tools/command/space_arguments.h"
 #include "tools/reports/command_operation.h"

@@ -22,18 +22,6 @@ MetricValue ShareOfBranches(const SpaceProfile& space) {
   return Divide(Sum(space, kPart), Sum(space, &MethodProfile::branches));
 }
 
-std::vector<bool> BlockStarts(const Code& code) {
-  std::vector<bool> starts(code.instructions.size() + 1);
-  starts[0] = true;
-  for (const ExceptionHandler& handler : code.handlers) starts[handler.handler] = true;
-  for (size_t i = 0; i < code.instructions.size(); ++i) {
-    const Instruction& instruction = code.instructions[i];
-    for (const uint16_t target : instruction.targets) starts[target] = true;
-    if (!instruction.targets.empty() || !instruction.FallsThrough()) starts[i + 1] = true;
-  }
-  return starts;
-}
-
 MetricValue BlockLength(const SpaceProfile& space) {
   uint64_t blocks = 0;
   for (const auto& [id, method] : space.methods) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -137,5 +138,34 @@ class Program {
   std::map<std::pair<MethodId, ClassId>, StoredClassFile*> files_;
   mutable std::unordered_map<MethodId, const MethodCode*> code_;
 };
+
+// Those that have a flow table, or one with instructions. This tells a method that never ran from
+// one whose runs the trace could not show.
+inline std::set<MethodId> TracedMethods(const Program& program, bool with_instructions = false) {
+  std::set<MethodId> methods;
+  const FlowTables& tables = program.tables();
+  for (const Token first : program.first_tokens()) {
+    const Token end = tables.EndOf(first);
+    for (Token token = first; token < end; ++token) {
+      if (with_instructions && tables[token].length == 0) continue;
+      methods.insert(methods.end(), tables[token].method);
+      break;
+    }
+  }
+  return methods;
+}
+
+// Whether each instruction starts a basic block. One more stands for the end.
+inline std::vector<bool> BlockStarts(const Code& code) {
+  std::vector<bool> starts(code.instructions.size() + 1);
+  starts[0] = true;
+  for (const ExceptionHandler& handler : code.handlers) starts[handler.handler] = true;
+  for (size_t i = 0; i < code.instructions.size(); ++i) {
+    const Instruction& instruction = code.instructions[i];
+    for (const uint16_t target : instruction.targets) starts[target] = true;
+    if (!instruction.targets.empty() || !instruction.FallsThrough()) starts[i + 1] = true;
+  }
+  return starts;
+}
 
 }  // namespace startrail

@@ -19,16 +19,6 @@ struct Callee {
   bool exempt = false;
 };
 
-// Whether each instruction can be reached other than from the one before it.
-std::vector<bool> JumpedTo(const Code& code) {
-  std::vector<bool> jumped_to(code.instructions.size());
-  for (const ExceptionHandler& handler : code.handlers) jumped_to[handler.handler] = true;
-  for (const Instruction& instruction : code.instructions) {
-    for (const size_t target : instruction.targets) jumped_to[target] = true;
-  }
-  return jumped_to;
-}
-
 bool IsJfrEventBase(std::string_view name) {
   return name == "jdk.internal.event.Event" || name == "jdk.jfr.Event";
 }
@@ -55,11 +45,11 @@ class CallCounter {
       own->second.found.entries += method.entries;
     const MethodCode* code = method.counts.empty() ? nullptr : program_.CodeOf(id);
     if (code == nullptr) return;
-    const std::vector<bool> jumped_to = JumpedTo(*code);
+    const std::vector<bool> starts_block = BlockStarts(*code);
     for (size_t i = 0; i + 1 < method.counts.size(); ++i) {
       const Instruction& call = code->instructions[i];
       if (call.kind() != OpcodeKind::kInvoke || call.opcode == Opcode::kInvokedynamic ||
-          jumped_to[i + 1])
+          starts_block[i + 1])
         continue;
       // A call that throws, or is still under way, need not have reached its callee.
       const uint64_t returned = std::min(method.counts[i], method.counts[i + 1]);
