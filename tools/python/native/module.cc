@@ -109,7 +109,10 @@ py::dict AwaitHeader(Pass& pass, const py::function& on_listening) {
 py::object AwaitBatch(Pass& pass) {
   Message message = Await(pass);
   if (auto* batch = std::get_if<Batch>(&message)) return py::cast(std::move(*batch));
-  if (auto* ending = std::get_if<Ending>(&message)) return py::cast(std::move(*ending));
+  if (const auto* ending = std::get_if<Ending>(&message)) {
+    return py::make_tuple(py::tuple(ListOf(ending->problems, Decode)),
+                          py::tuple(ListOf(ending->notes, Decode)), ending->saw_end_of_run);
+  }
   const absl::Status& status = std::get<absl::Status>(message);
   Raise(absl::IsFailedPrecondition(status) ? "MissingEventsError" : "TraceError", status);
 }
@@ -200,10 +203,6 @@ void BindResults(py::module_& module) {
            })
       .def("text", [](const Batch& batch, size_t index) { return Decode(batch.texts.at(index)); })
       .def("data", [](const Batch& batch, size_t index) { return Bytes(batch.texts.at(index)); });
-  py::class_<Ending>(module, "Ending")
-      .def("problems", [](const Ending& ending) { return ListOf(ending.problems, Decode); })
-      .def("notes", [](const Ending& ending) { return ListOf(ending.notes, Decode); })
-      .def("saw_end_of_run", [](const Ending& ending) { return ending.saw_end_of_run; });
 }
 
 py::object FindMetricNamed(const std::string& name) {

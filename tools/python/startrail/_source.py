@@ -59,7 +59,7 @@ class Source:
             raise
         finally:
             reader.close()
-        self.conclude(Coverage(tuple(item.problems()), tuple(item.notes()), item.saw_end_of_run()))
+        self.conclude(Coverage(*item))
 
     def conclude(self, coverage: Coverage) -> None:
         self.coverage = coverage
