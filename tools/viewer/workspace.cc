@@ -7,7 +7,6 @@
 #include "proto/container/command_line.h"
 #include "tools/viewer/index/names.h"
 #include "tools/viewer/page/bundle.h"
-#include "tools/viewer/queries/code.h"
 #include "tools/viewer/request.h"
 
 namespace startrail::viewer {

@@ -1,9 +1,10 @@
-#include "tools/viewer/queries/code.h"
+// The bytecode of a method with its counts, and its source.
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "tools/analyses/source_places.h"
 #include "tools/viewer/index/names.h"
+#include "tools/viewer/queries/query.h"
 
 namespace startrail::viewer {
 namespace {

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "tools/viewer/queries/json.h"
 #include "tools/viewer/queries/selection.h"
+#include "tools/viewer/queries/source_path.h"
 
 namespace startrail::viewer {
 
@@ -87,6 +88,11 @@ absl::StatusOr<Answer> AskEvents(const Query& query);
 absl::StatusOr<Answer> AskDotplot(const Query& query);
 absl::StatusOr<Answer> AskPhases(const Query& query);
 absl::StatusOr<Answer> AskMetrics(const Query& query);
+
+// The bytecode of a method with its counts, and its source. `name` is that of a method, of a site,
+// or of a class, which stands for its busiest method.
+absl::StatusOr<JsonObject> DescribeCode(const TraceIndex& index, const SourcePath& sources,
+                                        const std::string& name);
 
 // Runs the query of that name, and adds the range that it covers and what the highlight selects.
 absl::StatusOr<Answer> Ask(const std::string& name, const Query& query);
