@@ -6,8 +6,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "tools/analyzer/escape.h"
+#include "tools/cli/metrics_arguments.h"
 #include "tools/command/command.h"
-#include "tools/command/pipeline_arguments.h"
 
 namespace startrail {
 namespace {
