@@ -105,7 +105,7 @@ class DbAdd : public Command {
   }
 
   absl::Status Measure(const std::string& input, std::vector<db::Run>& runs) const {
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceArgument(input).Open();
+    const auto reader = TraceReader::Open(input, InteractiveReadOptions(/*only_this_part=*/false));
     if (!reader.ok()) return reader.status();
     MetricsOperation operation(spaces_.rule());
     FilterCheck check(spaces_.filter());

@@ -4,7 +4,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <utility>
 
 #include "absl/status/statusor.h"
 #include "proto/trace_reader.h"
@@ -15,9 +14,6 @@ namespace startrail {
 
 class TraceArgument {
  public:
-  TraceArgument() = default;
-  explicit TraceArgument(std::string trace) : trace_(std::move(trace)) {}
-
   void Declare(Arguments& arguments, const char* name = "TRACE");
   const std::string& name() const { return trace_; }
   bool only() const { return only_; }

@@ -20,12 +20,7 @@ class RecordLines {
  public:
   explicit RecordLines(const std::vector<const RecordType*>& types) {
     for (const char* name : {"event", "thread", "thread_name"}) Column(name);
-    for (const RecordType* type : types) {
-      for (const Field& field : type->fields) {
-        Column(ColumnName(field));
-        if (HasName(field)) Column(NameKey(field));
-      }
-    }
+    for (const RecordType* type : types) PlacesOf(*type);
   }
 
   std::string Header() const { return absl::StrJoin(header_, ",") + "\n"; }
@@ -85,8 +80,8 @@ class RecordLines {
     const auto [places, added] = places_.try_emplace(&type);
     for (size_t i = 0; added && i < type.fields.size(); ++i) {
       const Field& field = type.fields[i];
-      places->second.emplace_back(Column(ColumnName(field)),
-                                  HasName(field) ? Column(NameKey(field)) : 0);
+      const size_t value = Column(ColumnName(field));
+      places->second.emplace_back(value, HasName(field) ? Column(NameKey(field)) : 0);
     }
     return places->second;
   }

@@ -22,19 +22,11 @@ std::string FirstBytes(const std::string& path) {
 }
 
 std::string CellJson(const SqlValue& cell) {
-  return std::visit(
-      []<typename T>(const T& value) -> std::string {
-        if constexpr (std::is_floating_point_v<T>) {
-          return std::isfinite(value) ? absl::StrFormat("%.17g", value) : "null";
-        } else if constexpr (std::is_integral_v<T> || std::is_convertible_v<T, std::string_view>) {
-          return JsonText(value);
-        } else if constexpr (std::is_empty_v<T> || std::is_null_pointer_v<T>) {
-          return "null";
-        } else {
-          return "\"(blob)\"";
-        }
-      },
-      cell);
+  if (const auto* number = std::get_if<int64_t>(&cell)) return JsonText(*number);
+  if (const auto* text = std::get_if<std::string_view>(&cell)) return JsonText(*text);
+  const auto* real = std::get_if<double>(&cell);
+  if (real != nullptr && std::isfinite(*real)) return absl::StrFormat("%.17g", *real);
+  return std::holds_alternative<SqlBlob>(cell) ? "\"(blob)\"" : "null";
 }
 
 }  // namespace

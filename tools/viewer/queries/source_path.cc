@@ -3,12 +3,11 @@
 #include <zip.h>
 
 #include <algorithm>
-#include <fstream>
-#include <iterator>
 #include <memory>
 #include <string_view>
 
 #include "absl/strings/str_split.h"
+#include "base/files.h"
 
 namespace startrail::viewer {
 namespace {
@@ -29,9 +28,8 @@ std::optional<std::string> ReadInFolder(const fs::path& root, const std::string&
   if (!fs::is_regular_file(path, error) || fs::file_size(path, error) > SourcePath::kMaxFileBytes) {
     return std::nullopt;
   }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) return std::nullopt;
-  return std::string(std::istreambuf_iterator<char>(file), {});
+  absl::StatusOr<std::string> text = ReadFile(path);
+  return text.ok() ? std::optional(*std::move(text)) : std::nullopt;
 }
 
 std::optional<std::string> ReadInArchive(const fs::path& path, const std::string& name) {
