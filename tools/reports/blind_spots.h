@@ -2,14 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
-#include <optional>
 
 #include "tools/analyzer/operation.h"
-#include "tools/reports/metric_numbers.h"
 #include "tools/reports/comparison.h"
+#include "tools/reports/metric_numbers.h"
 
 namespace startrail {
 
@@ -35,23 +35,23 @@ struct BlindSpots {
 
   // Each reason is unescaped, and follows the trace's name in a sentence.
   std::vector<std::string> For(Space space, const BlindSpots& other_run) const {
-  std::vector<std::string> reasons = gaps;
-  if (empty_spaces.contains(space)) {
-    reasons.push_back("has nothing to measure" +
-                      (space == Space::kWhole ? "" : " in " + SpaceName(space)));
+    std::vector<std::string> reasons = gaps;
+    if (empty_spaces.contains(space)) {
+      reasons.push_back("has nothing to measure" +
+                        (space == Space::kWhole ? "" : " in " + SpaceName(space)));
+    }
+    // Code that neither run could trace is outside the comparison, but this would look like a
+    // change.
+    if (untraced_in_application > other_run.untraced_in_application) {
+      reasons.emplace_back("has more untraced application code than the other trace");
+    }
+    return reasons;
   }
-  // Code that neither run could trace is outside the comparison, but this would look like a change.
-  if (untraced_in_application > other_run.untraced_in_application) {
-    reasons.emplace_back("has more untraced application code than the other trace");
-  }
-  return reasons;
-}
-
 };
 
 // With `only_this_part`, the user knows that other parts are missing.
 inline BlindSpots FindBlindSpots(const TraceView& trace, const Coverage& coverage,
-                          const std::vector<MetricNumber>& metrics, bool only_this_part) {
+                                 const std::vector<MetricNumber>& metrics, bool only_this_part) {
   BlindSpots spots{
       .gaps = {}, .empty_spaces = {}, .untraced_in_application = coverage.untraced_in_application};
   if (!coverage.complete()) spots.gaps.emplace_back("is cut short or damaged");
