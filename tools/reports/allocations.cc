@@ -29,13 +29,9 @@ class AllocationSitesReport : public Report {
   }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
+    if (!UnmetNeeds(schema, kLifetimeNeeds).empty()) return Report::Prepare(schema, analysis);
     absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, events()));
-    if (!status.ok()) return status;
-    if (UnmetNeeds(schema, kLifetimeNeeds).empty()) {
-      lifetimes_ = &analysis.Use<SiteLifetimes>();
-    } else {
-      analysis.UseProfile();
-    }
+    if (status.ok()) lifetimes_ = &analysis.Use<SiteLifetimes>();
     return status;
   }
 
