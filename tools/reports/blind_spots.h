@@ -15,7 +15,7 @@ namespace startrail {
 
 // A run may well allocate nothing, but not run nothing. So objects and classes decide only in a
 // trace that shows no code running.
-inline bool IsEmpty(Space space, const std::vector<MetricNumber>& metrics) {
+inline bool IsEmptySpace(Space space, const std::vector<MetricNumber>& metrics) {
   std::optional<double> code;
   std::optional<double> others;
   for (const MetricNumber& number : metrics) {
@@ -67,7 +67,7 @@ inline BlindSpots FindBlindSpots(const TraceView& trace, const Coverage& coverag
     spots.gaps.emplace_back("has a pattern in its spec that matched nothing");
   }
   for (const Space space : kSpaces) {
-    if (IsEmpty(space, metrics)) spots.empty_spaces.insert(space);
+    if (IsEmptySpace(space, metrics)) spots.empty_spaces.insert(space);
   }
   return spots;
 }
