@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
 #include "spec/glob.h"
 #include "tools/analyses/timeline.h"
@@ -20,10 +21,6 @@ constexpr std::array<std::string_view, 7> kFrequent = {
 // These only serve to decode the rest.
 constexpr std::array<std::string_view, 4> kPlumbing = {"ClassFile", "ClassLayout", "FlowTable",
                                                        "Clock"};
-
-bool IsAmong(std::span<const std::string_view> names, const RecordType& type) {
-  return std::ranges::find(names, type.name) != names.end();
-}
 
 class ChosenRecords : public EventOperation {
  public:
@@ -114,11 +111,14 @@ absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(
       return GlobMatches(glob, type.name, GlobMode::kIgnoreCase);
     };
     if (type.counted) continue;
+    const auto is_among = [&](const auto& names) {
+      return absl::c_linear_search(names, type.name);
+    };
     if (!filter_.events.empty()) {
       if (std::ranges::any_of(filter_.events, matches)) chosen.push_back(&type);
-    } else if (type.period == 1 && (IsAmong(kFlowEvents, type) || IsAmong(kFrequent, type))) {
+    } else if (type.period == 1 && (is_among(kFlowEvents) || is_among(kFrequent))) {
       left_out.push_back(type.name);
-    } else if (type.kind != RecordKind::kEntity && !IsAmong(kPlumbing, type)) {
+    } else if (type.kind != RecordKind::kEntity && !is_among(kPlumbing)) {
       chosen.push_back(&type);
     }
   }
@@ -130,7 +130,7 @@ absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(
   choice.filter.events = {"*"};
   for (const RecordType* type : chosen) {
     choice.types.insert(type->id);
-    choice.flow |= IsAmong(kFlowEvents, *type);
+    choice.flow |= absl::c_linear_search(kFlowEvents, type->name);
   }
   analysis.Use<ChosenRecords>(std::move(choice), out, std::move(take));
   return chosen;

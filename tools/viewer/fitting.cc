@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "tools/analyzer/model/needs.h"
 
 namespace startrail::viewer {
 namespace {
-
-bool Contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 std::vector<std::string> ChoicesFor(const Declaration::Slot& slot, const EventTable& table,
                                     const TracePosition& end) {
@@ -24,14 +21,15 @@ std::vector<std::string> ChoicesFor(const Declaration::Slot& slot, const EventTa
       if (end[axis] != 0 || axis == kSteps) names.emplace_back(kAxisNames[axis]);
     }
   }
-  std::erase_if(names,
-                [&](const auto& name) { return !slot.only.empty() && !Contains(slot.only, name); });
+  std::erase_if(names, [&](const auto& name) {
+    return !slot.only.empty() && !absl::c_linear_search(slot.only, name);
+  });
   return names;
 }
 
 std::optional<Fit> FitTable(const Declaration& view, EventTable& table, const TracePosition& end,
                             const Settings& wanted) {
-  if (!view.tables.empty() && !Contains(view.tables, table.name)) return std::nullopt;
+  if (!view.tables.empty() && !absl::c_linear_search(view.tables, table.name)) return std::nullopt;
   Fit fit{&table, {}, {}};
   std::vector<std::string> taken;  // two dimensions of a view differ, unless asked not to
   for (const Declaration::Slot& slot : view.slots) {
@@ -44,11 +42,11 @@ std::optional<Fit> FitTable(const Declaration& view, EventTable& table, const Tr
     std::vector<std::string> order = slot.prefer;
     order.insert(order.end(), choices.begin(), choices.end());
     const auto usual = std::ranges::find_if(order, [&](const std::string& name) {
-      return Contains(choices, name) && !Contains(taken, name);
+      return absl::c_linear_search(choices, name) && !absl::c_linear_search(taken, name);
     });
     if (usual == order.end()) return std::nullopt;
     const std::string& chosen = fit.settings.texts[slot.key] =
-        Contains(choices, wanted.Text(slot.key)) ? wanted.Text(slot.key) : *usual;
+        absl::c_linear_search(choices, wanted.Text(slot.key)) ? wanted.Text(slot.key) : *usual;
     if (slot.property == "reference") taken.push_back(chosen);
     fit.choices[slot.key] = choices;
   }

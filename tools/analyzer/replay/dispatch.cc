@@ -1,8 +1,9 @@
 #include "tools/analyzer/replay/dispatch.h"
 
-#include <algorithm>
 #include <set>
 #include <utility>
+
+#include "absl/algorithm/container.h"
 
 namespace startrail {
 namespace {
@@ -15,16 +16,14 @@ void Add(Operation* operation, std::set<Operation*>& seen, Dispatch& dispatch) {
   dispatch.needs.push_back(std::move(needs));
 }
 
-bool Names(const std::vector<std::string_view>& names, const RecordType& type) {
-  return std::ranges::find(names, type.name) != names.end();
-}
-
 Dispatch::RecordLists ListsFor(const RecordType& type, const Dispatch& dispatch) {
   Dispatch::RecordLists lists;
   for (size_t i = 0; i < dispatch.operations.size(); ++i) {
     const Needs& needs = dispatch.needs[i];
-    if (!needs.records || Names(*needs.records, type)) lists.shards.push_back(i);
-    if (Names(needs.observed, type)) lists.observers.push_back(dispatch.operations[i]);
+    if (!needs.records || absl::c_linear_search(*needs.records, type.name))
+      lists.shards.push_back(i);
+    if (absl::c_linear_search(needs.observed, type.name))
+      lists.observers.push_back(dispatch.operations[i]);
   }
   // Replay itself observes these.
   lists.ordered = (type.kind != RecordKind::kEvent && type.name != "Clock") ||
