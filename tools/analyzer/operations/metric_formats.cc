@@ -4,7 +4,6 @@
 #include <charconv>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "tools/analyzer/operations/metric_writers.h"
 
 namespace startrail {
@@ -23,10 +22,6 @@ std::string Exact(const MetricValue& value, const char* undefined) {
 
 std::string Bound(const Bin& bin, const char* none) {
   return bin.to ? absl::StrCat(*bin.to) : none;
-}
-
-std::vector<std::string> NameParts(const Metric& metric) {
-  return absl::StrSplit(metric.name, '.');
 }
 
 std::unique_ptr<MetricWriter> MetricWriter::Create(const std::string& format, std::ostream& out) {

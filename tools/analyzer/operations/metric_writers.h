@@ -23,6 +23,5 @@ std::string Exact(const Ratio& ratio, const char* undefined);
 std::string Exact(const MetricValue& value, const char* undefined);
 // The bin's upper one.
 std::string Bound(const Bin& bin, const char* none);
-std::vector<std::string> NameParts(const Metric& metric);
 
 }  // namespace startrail

@@ -75,7 +75,7 @@ class TextWriter : public MetricWriter {
     std::string category;
     for (const MetricResult& result : report.results) {
       if (result.values.empty()) continue;
-      const std::string own_category = NameParts(*result.metric)[0];
+      const std::string own_category = result.metric->name.substr(0, result.metric->name.find('.'));
       if (own_category != category) table.Add({});
       category = own_category;
       WriteTextRows(report, result, table);

@@ -41,7 +41,7 @@ void WriteXmlSpace(const MetricReport& report, Space space, std::ostream& out) {
   // One element holds all kinds of a metric, such as size.hot.value and size.hot.percentile.
   std::map<std::string, std::map<std::string, std::vector<const MetricResult*>>> categories;
   for (const MetricResult& result : report.results) {
-    const std::vector<std::string> parts = NameParts(*result.metric);
+    const std::vector<std::string> parts = absl::StrSplit(result.metric->name, '.');
     if (result.values.contains(space)) categories[parts[0]][parts[1]].push_back(&result);
   }
   out << "    <metric-space name=\"" << SpaceName(space) << "\">\n      <metrics>\n";
@@ -101,6 +101,7 @@ class XmlWriter : public MetricWriter {
 
 std::string_view MetricsStylesheet() {
   return
+#include "absl/strings/str_split.h"
 #include "tools/analyzer/operations/metrics_xsl.inc"
       ;
 }
