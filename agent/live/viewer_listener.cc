@@ -48,8 +48,7 @@ absl::StatusOr<std::unique_ptr<ViewerListener>> ViewerListener::Open(const std::
     return absl::AlreadyExistsError("cannot listen on " + wanted +
                                     ": something other than a socket has that name");
   }
-  absl::StatusOr<std::string> token = "";
-  if (!is_unix) token = ChooseToken();
+  const absl::StatusOr<std::string> token = is_unix ? std::string() : ChooseToken();
   if (!token.ok()) return token.status();
   absl::StatusOr<Listener> listener = ListenOn(wanted);
   const bool taken = absl::IsAlreadyExists(listener.status());

@@ -32,7 +32,7 @@ async function withViewer(folders, check) {
 }
 
 test("the browser gets the token through a private file that a snap can read, which then goes", () => withViewer({ HOME: home }, async (file) => {
-  assert.match(path.relative(home, file), /^startrail-view-\w{6}\.html$/);
+  assert.match(path.relative(home, file), /^startrail-\w{6}\.html$/);
   await open(pathToFileURL(file).href);
   assert.match(page.url(), /^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{32}/);
   assert.deepEqual([await position(), fs.readdirSync(home)], [[0, 0, 19], []]);

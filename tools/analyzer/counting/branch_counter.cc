@@ -26,7 +26,7 @@ inline void BranchCounter::Update(uint32_t number, uint32_t mask, uint32_t first
   group.changed += std::popcount(changed);
   if (((changed | (first ^ last)) & ~group.varied) != 0) [[unlikely]] {
     group.varied |= changed | (first ^ last);
-    ++version_;
+    last_.NextEpoch();
   }
 }
 
@@ -79,17 +79,22 @@ inline void BranchCounter::Run(BranchSummary& summary, uint32_t /*depth*/) {
   if (!summary.first.has_instructions) return;
   Close(std::exchange(latest_, summary.last), summary.first,
         [this](const Outcomes& outcomes) { Add(outcomes); });
-  HistoryStamp& stamp = summary.stamp;
-  const bool in_full = stamp.thread != last_.thread() || stamp.version != version_;
-  for (const GroupEffect& effect :
-       EffectsOf(summary).first(in_full ? summary.effects : stamp.varying)) {
-    Update(effect.group, effect.mask, effect.first, effect.last);
+  const std::span<GroupEffect> effects = EffectsOf(summary);
+  if (summary.epoch == last_.epoch()) {
+    Group* const groups = groups_.data();
+    for (const auto [number, mask, first, last] : effects.first(summary.varying)) {
+      uint32_t& taken = groups[number].last.value.taken;
+      groups[number].changed += std::popcount((taken ^ first) & mask);
+      taken = (taken & ~mask) | last;
+    }
+    return;
   }
-  if (!in_full) return;
-  const auto steady = std::ranges::partition(EffectsOf(summary), [&](const GroupEffect& effect) {
+  for (const auto [number, mask, first, last] : effects) Update(number, mask, first, last);
+  const auto steady = std::ranges::partition(effects, [&](const GroupEffect& effect) {
     return (groups_[effect.group].varied & effect.mask) != 0;
   });
-  stamp = {last_.thread(), version_, static_cast<uint32_t>(summary.effects - steady.size())};
+  summary.varying = effects.size() - steady.size();
+  summary.epoch = last_.epoch();
 }
 
 void BranchCounter::Flush(Steps steps, const BranchSummary& summary) {

@@ -112,7 +112,6 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary, GroupEff
   absl::flat_hash_map<std::pair<MethodId, size_t>, uint32_t> first_groups_;
   std::vector<uint32_t> used_;
   ThreadValues<LastTime> last_;
-  uint32_t version_ = 0;
   PathEnds latest_;                                         // of the running thread's latest path
   absl::flat_hash_map<uint32_t, PathEnds> open_elsewhere_;  // the same, by thread
 };

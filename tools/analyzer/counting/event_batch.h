@@ -58,8 +58,8 @@ class EventList {
 };
 
 struct EventBatch {
-  // The most that is added to a list between two checks for room.
-  static constexpr size_t kSpare = kMaxSegmentWords + 8;
+  // For what is added to a list between two checks for room, and for the counters' looking ahead.
+  static constexpr size_t kSpare = 2 * kMaxSegmentWords;
 
   explicit EventBatch(size_t capacity)
       : paths(capacity + kSpare), receivers(capacity + kSpare), allocations(capacity + kSpare) {}

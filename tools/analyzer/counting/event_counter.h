@@ -34,21 +34,20 @@ class EventCounter {
  public:
   void Count(std::span<const Event> events) {
     auto& self = static_cast<Derived&>(*this);
-    const auto ahead = [&](size_t at) { return events[std::min(at, events.size() - 1)]; };
     for (size_t at = 0; at < events.size(); ++at) {
       const Event& event = events[at];
       if (event.kind == CountEvent::kSegment) {
-        __builtin_prefetch(&SummaryIfAny(ahead(at + kFar)));
+        __builtin_prefetch(summaries_.data() + (&event)[kFar].id);
         if constexpr (sizeof(Effect) > 1) {
-          const Effect* effects = effects_.data() + SummaryIfAny(ahead(at + kNear)).first_effect;
-          __builtin_prefetch(effects);
-          __builtin_prefetch(reinterpret_cast<const char*>(effects) + 64);
+          const uint32_t soon = (&event)[kNear].id;
+          __builtin_prefetch(effects_.data() +
+                             summaries_[soon < summaries_.size() ? soon : 0].first_effect);
         }
         Summary& summary = summaries_[event.id];
         self.Run(summary, event.value);
         if (summary.runs++ == 0) unflushed_.push_back(event.id);
       } else if (event.kind == CountEvent::kStep) {
-        __builtin_prefetch(self.AddressOf(ahead(at + kNear).id));
+        __builtin_prefetch(self.AddressOf((&event)[kNear].id));
         self.Step(event);
       } else if (event.kind == CountEvent::kDefinition) {
         Define(event.id, events.subspan(at + 1, event.value));
@@ -89,7 +88,7 @@ class EventCounter {
   std::vector<Effect> effects_;
 
  private:
-  // How many events ahead memory is fetched into the processor's cache.
+  // How many events ahead memory is fetched into the processor's cache. A list has spare events.
   static constexpr size_t kNear = 8;
   static constexpr size_t kFar = 20;
 
@@ -102,10 +101,6 @@ class EventCounter {
     summary.first_effect = effects_.size();
     static_cast<Derived&>(*this).Summarize(steps, summary);
     summary.effects = effects_.size() - summary.first_effect;
-  }
-
-  const Summary& SummaryIfAny(const Event& event) const {
-    return summaries_[event.id < summaries_.size() ? event.id : 0];
   }
 
   std::vector<Summary> summaries_;

@@ -33,12 +33,9 @@ void ReceiverCounter::Summarize(Steps steps, StampedSummary& summary) {
 }
 
 inline void ReceiverCounter::Run(StampedSummary& summary, uint32_t /*depth*/) {
-  const HistoryStamp& stamp = summary.stamp;
-  if (stamp.thread != latest_.thread() || stamp.version != varying_sites_)
-    return RunInFull(summary);
-  for (SiteEffect& effect : EffectsOf(summary).first(stamp.varying)) {
-    const uint32_t before =
-        std::exchange(latest_.Of(sites_[effect.site].latest, effect.site), effect.last);
+  if (summary.epoch != latest_.epoch()) return RunInFull(summary);
+  for (SiteEffect& effect : EffectsOf(summary).first(summary.varying)) {
+    const uint32_t before = std::exchange(sites_[effect.site].latest.value, effect.last);
     if (before == effect.before) continue;
     Settle(effect, summary.runs);
     effect.before = before;
@@ -58,8 +55,8 @@ void ReceiverCounter::RunInFull(StampedSummary& summary) {
   }
   const auto steady = std::ranges::partition(
       EffectsOf(summary), [&](const SiteEffect& effect) { return sites_[effect.site].varies; });
-  summary.stamp = {latest_.thread(), varying_sites_,
-                   static_cast<uint32_t>(summary.effects - steady.size())};
+  summary.varying = summary.effects - steady.size();
+  summary.epoch = latest_.epoch();
 }
 
 void ReceiverCounter::Settle(SiteEffect& effect, uint64_t run) {
@@ -103,7 +100,7 @@ uint32_t ReceiverCounter::AddSite(Token token) {
 }
 
 void ReceiverCounter::NoteChange(CallSite& site, uint32_t from, uint32_t to) {
-  if (from != 0 && from != to && !std::exchange(site.varies, true)) ++varying_sites_;
+  if (from != 0 && from != to && !std::exchange(site.varies, true)) latest_.NextEpoch();
 }
 
 // From a class to itself is no change.

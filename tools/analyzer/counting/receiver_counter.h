@@ -81,7 +81,6 @@ class ReceiverCounter : public EventCounter<ReceiverCounter, StampedSummary, Sit
   absl::flat_hash_map<std::pair<MethodId, uint16_t>, uint32_t> by_place_;
   std::vector<uint32_t> used_;  // those that have `calls`
   ThreadValues<uint32_t> latest_;
-  uint32_t varying_sites_ = 0;
   absl::flat_hash_map<Change, Counts, ChangeHash> counts_;
 };
 

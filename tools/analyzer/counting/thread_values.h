@@ -11,16 +11,11 @@
 namespace startrail {
 
 // Most branches always go one way, and most sites see one class. A segment has to set such a value
-// once on each thread, and may skip it from then on. So a summary keeps the effects that can change
-// something at its front, and notes here when that was last known to be enough.
-struct HistoryStamp {
-  uint32_t thread = 0;
-  uint32_t version = 0;  // grows whenever some value changes for the first time
-  uint32_t varying = 0;  // the effects at the front
-};
-
+// once, and may then skip it until another thread runs or some value changes for the first time.
+// Each of those starts a new epoch.
 struct StampedSummary : SegmentSummary {
-  HistoryStamp stamp;
+  uint16_t varying = 0;  // the effects at its front, which can change something
+  uint64_t epoch = 0;    // in which it last applied all its effects
 };
 
 template <typename Value>
@@ -33,7 +28,12 @@ class ThreadValues {
 
   // Threads have serial numbers, from 1.
   uint32_t thread() const { return thread_; }
-  void Switch(uint32_t thread) { own_ = &saved_[thread_ = thread]; }
+  void Switch(uint32_t thread) {
+    own_ = &saved_[thread_ = thread];
+    NextEpoch();
+  }
+  uint64_t epoch() const { return epoch_; }
+  void NextEpoch() { ++epoch_; }
   void End(uint32_t thread) { saved_.erase(thread); }
 
   // The running thread's value. `index` tells the cell from all others.
@@ -57,6 +57,7 @@ class ThreadValues {
   }
 
   uint32_t thread_ = 0;
+  uint64_t epoch_ = 0;
   Values* own_ = nullptr;
   absl::node_hash_map<uint32_t, Values> saved_;  // of the living threads
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <thread>
 #include <utility>
 
 namespace startrail {
@@ -16,13 +15,6 @@ const Info& FindOrUnknown(const std::unordered_map<Id, Info>& entities, Id id) {
 }
 
 }  // namespace
-
-// While classes load, threads meet here thousands of times, and sleeping takes longer than waiting.
-std::unique_lock<std::mutex> Program::Lock() const {
-  std::unique_lock lock(*changing_, std::defer_lock);
-  while (!lock.try_lock()) std::this_thread::yield();
-  return lock;
-}
 
 absl::Status Program::Apply(const Record& record) {
   const RecordType& type = *record.type;

@@ -72,7 +72,7 @@ class Program {
   // Takes in an entity or a table, and ignores other records.
   absl::Status Apply(const Record& record);
   // For a thread that reads while another may call Apply.
-  std::unique_lock<std::mutex> Lock() const;
+  std::unique_lock<std::mutex> Lock() const { return std::unique_lock(*changing_); }
 
   const ThreadInfo& Thread(ThreadId id) const;
   const ClassInfo& Class(ClassId id) const;

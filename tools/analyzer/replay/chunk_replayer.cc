@@ -81,6 +81,16 @@ void ChunkReplayer::Replay(ThreadReplay& thread, const Chunk& chunk) {
 void ChunkReplayer::ReplayWords(ThreadReplay& thread, size_t count) {
   if (!thread.chosen) return walker_.Skip(count, thread.decoder);
   if (thread.unannounced != 0) thread.AnnounceFrames(/*idle=*/false);
+  // Most commands have one listener, and for them the general way costs a tenth of their time.
+  const Listeners& listeners = thread.listeners;
+  if (!gate_ && thread.takes_stretches && listeners.size() == 1 &&
+      (listeners[0].calls & kFlowStretch) != 0) {
+    for (Shard& only = *listeners[0].shard; count > 0;) {
+      const Stretch& stretch = walker_.Next(count, thread.decoder);
+      stretch.usual&& only.TakeStretch(stretch) ? thread.decoder.Apply(stretch.effect)
+                                                : Feed(thread, stretch.words, listeners);
+    }
+  }
   while (count > 0) {
     if (thread.takes_stretches || !thread.gate.open()) {
       ReplayStretch(thread, walker_.Next(count, thread.decoder));
