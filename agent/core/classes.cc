@@ -145,13 +145,13 @@ Token Classes::ReserveTokens(MethodId method, uint32_t count) {
   return entry.first_token;
 }
 
-void Classes::SetCode(MethodId method, MethodCode code) {
-  auto shared = std::make_shared<const MethodCode>(std::move(code));
+void Classes::SetCode(MethodId method, LoadedCode code) {
+  auto shared = std::make_shared<const LoadedCode>(std::move(code));
   const std::lock_guard lock(mutex_);
   methods_[method].code = std::move(shared);
 }
 
-std::shared_ptr<const MethodCode> Classes::CodeWithToken(Token token) {
+std::shared_ptr<const LoadedCode> Classes::CodeWithToken(Token token) {
   const std::lock_guard lock(mutex_);
   for (const auto& [id, method] : methods_) {
     if (token - method.first_token < method.tokens) return method.code;

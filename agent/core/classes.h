@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "agent/core/method_code.h"
+#include "agent/core/loaded_code.h"
 #include "agent/hotspot/stack/own_stack.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/output/recorder.h"
@@ -41,7 +41,7 @@ struct LoadedClass {
 
 struct KnownMethod {
   MethodId id = MethodId::kNone;
-  std::shared_ptr<const MethodCode> code;  // null unless an engine has described it
+  std::shared_ptr<const LoadedCode> code;  // null unless an engine has described it
 };
 
 // The JVM can suspend a thread in any JVMTI call, so no lock that others need is held across one.
@@ -71,9 +71,9 @@ class Classes {
   ClassId DeclareName(Jni jni, jobject loader, std::string_view internal_name);
   // The first of `count` tokens for a declared method, the same each time; 0 if none are left.
   Token ReserveTokens(MethodId method, uint32_t count);
-  void SetCode(MethodId method, MethodCode code);
+  void SetCode(MethodId method, LoadedCode code);
   // Of the method that has the token. It searches them all.
-  std::shared_ptr<const MethodCode> CodeWithToken(Token token);
+  std::shared_ptr<const LoadedCode> CodeWithToken(Token token);
 
   ClassId IdOf(Jni jni, jclass type);
   ClassId IdOfInstance(Jni jni, jobject object);
@@ -96,7 +96,7 @@ class Classes {
     size_t signature_hash = 0;
     Token first_token = 0;
     uint32_t tokens = 0;
-    std::shared_ptr<const MethodCode> code;
+    std::shared_ptr<const LoadedCode> code;
   };
   struct Version {
     size_t bytes_hash = 0;

@@ -21,7 +21,7 @@ const char* StateName(jint state) {
 }
 
 // In probed code, offsets are known only where a frame can call, throw or block.
-std::optional<int64_t> OriginalOffset(const MethodCode* code, jlocation location, bool blocked) {
+std::optional<int64_t> OriginalOffset(const LoadedCode* code, jlocation location, bool blocked) {
   if (code == nullptr || location == 0) return location;
   // The interpreter moves past a monitorenter, which is one byte, before it waits for the lock.
   const Position* position = code->Find(location);

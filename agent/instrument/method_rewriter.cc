@@ -130,10 +130,10 @@ class MethodRewriter {
   std::vector<std::optional<int32_t>> known_at_;
 };
 
-MethodCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> points,
+LoadedCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> points,
                         const PathPlan& plan, Token first_token, const ProbeDuties& duties,
                         const FrameProbes& frame, const ProbeWriter& out) {
-  MethodCode code{out.code_length(), {}, first_token};
+  LoadedCode code{out.code_length(), {}, first_token};
   if (const std::optional<Label> entered = frame.entered())
     code.entered_at = out.OffsetOf(*entered);
   code.leaving_nodes.resize(plan.nodes.size());

@@ -6,7 +6,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "agent/core/method_code.h"
+#include "agent/core/loaded_code.h"
 #include "agent/instrument/opaque_callee.h"
 #include "agent/instrument/selection.h"
 #include "classfile/method_body.h"
@@ -16,7 +16,7 @@ namespace startrail {
 
 struct RewrittenMethod {
   std::string code_attribute;  // empty if the method needs no probe
-  MethodCode code;
+  LoadedCode code;
   Token first_token = 0;
   std::vector<FlowNode> nodes;  // empty if no probe records a token
 };

@@ -63,7 +63,7 @@ uint32_t ForcedExits::AfterStop(Jni jni, jobject exception, uint32_t word) {
   // A probe may have stored its words and not yet moved the cursor.
   session_.threads().CloseWindow(jni, thread);
   const Token position = word & kMaxToken;
-  const std::shared_ptr<const MethodCode> code = session_.classes().CodeWithToken(position);
+  const std::shared_ptr<const LoadedCode> code = session_.classes().CodeWithToken(position);
   if (code == nullptr) return word;
   const auto kind = static_cast<WordKind>(word >> kTokenBits);
   const Token last = thread.log->LastToken();
@@ -76,7 +76,7 @@ uint32_t ForcedExits::AfterStop(Jni jni, jobject exception, uint32_t word) {
 }
 
 void ForcedExits::OnFrameDropped(Jni jni, jthread thread, const jvmtiFrameInfo& frame) {
-  const std::shared_ptr<const MethodCode> code =
+  const std::shared_ptr<const LoadedCode> code =
       session_.classes().MethodOf(jni, frame.method).code;
   if (!selection_.calls || code == nullptr || code->first_token == 0) return;
   const Position* position = code->Find(frame.location);

@@ -49,7 +49,7 @@ void StepTables::Add(const ClassFile& file, const Member& method, ClassId class_
   nodes[kEntryNode].flags = FlowNode::kEnters;
   nodes[kReturnNode].flags = FlowNode::kLeaves;
   nodes[StepTable::kEntryWithReceiverNode] = {0, 0, 0, FlowNode::kEnters, Operands::kEntryReceiver};
-  MethodCode described{static_cast<uint32_t>(code->bytecode.size()), {}};
+  LoadedCode described{static_cast<uint32_t>(code->bytecode.size()), {}};
   for (const Instruction& instruction : code->instructions) {
     const uint16_t offset = instruction.offset;
     described.positions.push_back({offset, offset, 0, AllocationKey(file, instruction)});

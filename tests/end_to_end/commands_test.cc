@@ -14,7 +14,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-
 // The script has the tool as $0 and the trace as $1.
 Outcome Shell(const std::string& script, const std::string& trace) {
   return RunProcess({"bash", "-o", "pipefail", "-c", script, StartrailCommand({})[0], trace});

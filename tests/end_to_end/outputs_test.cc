@@ -14,7 +14,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-
 std::string InScratch(const std::string& name) { return ScratchFolder() + "/" + name; }
 
 // Each of these takes -o FILE after it. They cover every way to a file.

@@ -13,7 +13,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-
 std::string TraceRounds(const std::string& spec) {
   return TraceJava("Rounds 1", "spec=" + WriteScratchFile("spec.sj", spec)).trace;
 }

@@ -10,3 +10,4 @@ endif()
 # The test builds these against the installed tree. This only tells clang-tidy how they compile.
 add_library(consumer OBJECT EXCLUDE_FROM_ALL consumer/analyzer.cc consumer/producer.cc)
 target_link_libraries(consumer PRIVATE startrail_operations)
+set_target_properties(consumer PROPERTIES UNITY_BUILD OFF)

@@ -23,7 +23,7 @@ struct RowKey {
   std::string bin_name = {};
   int64_t bin_end = 0;  // for a named bin, how many had that name before it
 
-  auto operator<=>(const RowKey&) const = default;
+  auto operator<=>(const RowKey&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct ComparedRow {

@@ -37,7 +37,7 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, float]:
                     for name in ("metrics", *COMMANDS)}
     measurements["one"] = functools.partial(seconds_on, cores[:1], trace)
     measurements["two"] = functools.partial(seconds_on, cores[:2], trace)
-    medians = map(statistics.median, bench.alternate(*measurements.values()))
+    medians = [statistics.median(samples) for samples in bench.alternate(*measurements.values())]
     trace.unlink()
     measure.progress(workload)
     return dict(zip(measurements, medians))

@@ -13,7 +13,8 @@ def seeded_places(trace: str) -> list[str]:
     """Calls of hot and of rare methods, from all over the run."""
     counts = measure.run([measure.STARTRAIL, "report", "methods", trace, "--format", "csv"]).stdout
     rows = [row for row in csv.DictReader(counts.splitlines())
-            if row["class"].startswith("org.h2.") and "$$" not in row["class"] and int(row["calls"])]
+            if row["class"].startswith("org.h2.") and "$$" not in row["class"]
+            and int(row["calls"])]
     choose = random.Random(1)
     picked = choose.choices(rows, [int(row["calls"]) for row in rows], k=PLACES // 2)
     picked += choose.choices(rows, k=PLACES // 2)

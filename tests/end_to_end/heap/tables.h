@@ -44,7 +44,6 @@ inline int64_t CountOf(const ClassTotals& totals, const std::string& name) {
   return totals.contains(name) ? totals.at(name)[0] : 0;
 }
 
-
 inline std::string Output(const Argv& arguments) {
   const Outcome tool = Startrail(arguments);
   EXPECT_EQ(tool.exit_code, 0) << tool.err;

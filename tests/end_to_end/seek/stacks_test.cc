@@ -20,7 +20,7 @@ namespace {
 class PlainReplay : public FlowVisitor {
  public:
   // Looks only at the threads that have this name at some time, if it is not empty.
-  PlainReplay(const std::string& path, std::string thread_name, uint64_t call_period,
+  PlainReplay(const std::string& path, const std::string& thread_name, uint64_t call_period,
               const std::set<uint64_t>& times)
       : call_period_(call_period) {
     std::set<ThreadId> named;

@@ -17,7 +17,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-
 class Check : public testing::Test, public Sample {
  protected:
   Verdict Judge() {

@@ -8,7 +8,6 @@ using By = CountsOperation::By;
 using testing::HasSubstr;
 using testing::Not;
 
-
 TEST(Counts, MultiplyPathsOut) {
   Sample trace;
   trace.Flow(kMain, trace.RunOfMain({trace.circle, trace.circle}));

@@ -14,7 +14,6 @@
 namespace startrail {
 namespace {
 
-
 int64_t PeakMegabytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

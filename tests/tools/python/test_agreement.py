@@ -106,7 +106,8 @@ class Pick:
 SPACES = [Pick(), Pick("app"), Pick("lib"), Pick("app", "gen.util."), Pick("lib", "gen.util."),
           Pick("app", app="gen.Main")]
 PARTS = [Pick(thread="main"), Pick("app", "gen.util.", thread="worker-1"),
-         Pick(under="gen.Main.down"), Pick("lib", app="gen.Shop", thread="main", under="gen.Shop.m7")]
+         Pick(under="gen.Main.down"),
+         Pick("lib", app="gen.Shop", thread="main", under="gen.Shop.m7")]
 CODE_PICKS = [Pick(package="gen.util"), Pick(method="gen.Main$Node.m6"), Pick(method=NATIVE)]
 COMBINED = Pick("app", package="gen.util", method="gen.util.Box.m8", thread="worker-2")
 ALL_PICKS = [*SPACES, *PARTS, *CODE_PICKS, COMBINED]

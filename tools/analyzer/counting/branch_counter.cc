@@ -90,10 +90,10 @@ inline void BranchCounter::Run(BranchSummary& summary, uint32_t /*depth*/) {
     return;
   }
   for (const auto [number, mask, first, last] : effects) Update(number, mask, first, last);
-  const auto steady = std::ranges::partition(effects, [&](const GroupEffect& effect) {
-    return (groups_[effect.group].varied & effect.mask) != 0;
-  });
-  summary.varying = effects.size() - steady.size();
+  const auto steady = std::partition(
+      effects.begin(), effects.end(),
+      [&](const GroupEffect& effect) { return (groups_[effect.group].varied & effect.mask) != 0; });
+  summary.varying = steady - effects.begin();
   summary.epoch = last_.epoch();
 }
 

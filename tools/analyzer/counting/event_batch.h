@@ -2,6 +2,7 @@
 // segment that keeps coming is spelt out once, and is a single event after that.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -25,7 +26,7 @@ struct CountEvent {
   // A definition's steps are those on a stack of this depth, which no segment can empty.
   static constexpr uint32_t kDefinitionDepth = kMaxSegmentWords + 1;
 
-  uint32_t id : kTokenBits = 0;
+  uint32_t id : std::bit_width(kMaxToken) = 0;
   uint32_t kind : 3 = kStep;
   uint32_t value = 0;
 };

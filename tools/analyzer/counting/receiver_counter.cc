@@ -43,7 +43,8 @@ inline void ReceiverCounter::Run(StampedSummary& summary, uint32_t /*depth*/) {
 }
 
 void ReceiverCounter::RunInFull(StampedSummary& summary) {
-  for (SiteEffect& effect : EffectsOf(summary)) {
+  const std::span<SiteEffect> effects = EffectsOf(summary);
+  for (SiteEffect& effect : effects) {
     CallSite& site = sites_[effect.site];
     const uint32_t before = std::exchange(latest_.Of(site.latest, effect.site), effect.last);
     if (before == effect.before) continue;
@@ -53,9 +54,10 @@ void ReceiverCounter::RunInFull(StampedSummary& summary) {
     if (before != effect.first) Add(effect.site, before, effect.first, {0, 1});
     effect.before = effect.first;
   }
-  const auto steady = std::ranges::partition(
-      EffectsOf(summary), [&](const SiteEffect& effect) { return sites_[effect.site].varies; });
-  summary.varying = summary.effects - steady.size();
+  const auto steady = std::partition(effects.begin(), effects.end(), [&](const SiteEffect& effect) {
+    return sites_[effect.site].varies;
+  });
+  summary.varying = steady - effects.begin();
   summary.epoch = latest_.epoch();
 }
 

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/operations/metric_writers.h"
 
@@ -101,7 +102,6 @@ class XmlWriter : public MetricWriter {
 
 std::string_view MetricsStylesheet() {
   return
-#include "absl/strings/str_split.h"
 #include "tools/analyzer/operations/metrics_xsl.inc"
       ;
 }

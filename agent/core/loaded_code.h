@@ -20,7 +20,7 @@ struct Position {
   bool returns = false;  // a frame that stands here has recorded its exit
 };
 
-struct MethodCode {
+struct LoadedCode {
   uint32_t loaded_length = 0;
   std::vector<Position> positions;  // by offset; at least where a frame can call or throw
   // These three are for a frame that is ended from outside.
