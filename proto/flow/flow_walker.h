@@ -67,6 +67,7 @@ class SegmentNotes {
     return Of(stretch, [] {});
   }
   std::span<const Note> all() const { return notes_; }  // by id
+  Note& operator[](uint32_t id) { return notes_[id]; }
 
  private:
   uint64_t generation_ = 0;

@@ -61,6 +61,11 @@ class IndexBuilder : public Operation {
     FlowDecoder::State state;              // before the chunk that is being replayed
   };
 
+  struct Segment {
+    uint64_t runs = 0;
+    std::optional<std::vector<MethodId>> entered;
+  };
+
   struct ThreadShard : Shard {
     ThreadShard(IndexBuilder& builder, ThreadId id, const FlowDecoder& decoder)
         : builder(builder), id(id), stack(decoder.stack()) {}
@@ -70,15 +75,14 @@ class IndexBuilder : public Operation {
       builder.least_depth_ = std::min(builder.least_depth_, stack.size() - 1);
     }
     bool TakeStretch(const Stretch& stretch) override {
-      std::optional<std::vector<MethodId>> uncached;
-      auto& entered = stretch.cached() ? builder.entered_.Of(stretch) : uncached;
-      if (!entered) {
-        entered.emplace();
+      builder.CallsOf(id);
+      if (stretch.cached()) {
+        builder.CountRun(stretch);
+      } else {
         for (const Step& step : stretch.steps()) {
-          if (step.enters != 0) entered->push_back(MethodId{step.method});
+          if (step.enters != 0) OnEnter(MethodId{step.method});
         }
       }
-      for (const MethodId method : *entered) OnEnter(method);
       builder.least_depth_ = std::min(builder.least_depth_, stretch.depth - stretch.effect.ended());
       return true;
     }
@@ -95,8 +99,30 @@ class IndexBuilder : public Operation {
     const std::vector<Frame>& stack;
   };
 
+  // A segment's calls are multiplied out only when its thread's turn or the section ends.
+  void CountRun(const Stretch& stretch) {
+    Segment& segment = segments_.Of(stretch, [this] { AddRuns(); });
+    if (segment.runs++ != 0) return;
+    if (!segment.entered) {
+      segment.entered.emplace();
+      for (const Step& step : stretch.steps()) {
+        if (step.enters != 0) segment.entered->push_back(MethodId{step.method});
+      }
+    }
+    with_runs_.push_back(stretch.segment);
+  }
+
+  void AddRuns() {
+    for (const uint32_t id : std::exchange(with_runs_, {})) {
+      Segment& segment = segments_[id];
+      for (const MethodId method : *segment.entered) (*callers_counts_)[method] += segment.runs;
+      segment.runs = 0;
+    }
+  }
+
   CallCounts& CallsOf(ThreadId thread) {
     if (caller_ != thread) {
+      AddRuns();
       const bool own = calls_.size() < kThreadsWithOwnCalls || calls_.contains(thread);
       callers_counts_ = &calls_[own ? thread : ThreadId::kNone];
       caller_ = thread;
@@ -135,6 +161,7 @@ class IndexBuilder : public Operation {
   }
 
   void Fill(Section& section) {
+    AddRuns();
     for (const auto& [thread, counts] : std::exchange(calls_, {})) {
       Section::Calls& calls = *section.add_calls();
       calls.set_thread(static_cast<uint64_t>(thread));
@@ -152,8 +179,9 @@ class IndexBuilder : public Operation {
   SeekIndex& index_;
   SectionCutter cutter_;
   absl::flat_hash_map<ThreadId, Thread> threads_;
-  SegmentNotes<std::optional<std::vector<MethodId>>> entered_;
-  size_t least_depth_ = SIZE_MAX;  // in the chunk
+  SegmentNotes<Segment> segments_;
+  std::vector<uint32_t> with_runs_;  // of the latest caller
+  size_t least_depth_ = SIZE_MAX;    // in the chunk
   // These are of the section.
   absl::flat_hash_map<ThreadId, Section::Activity*> activities_;
   std::map<ThreadId, CallCounts> calls_;
