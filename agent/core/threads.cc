@@ -79,6 +79,14 @@ bool Threads::Covers(jthread thread) {
   return scope_.CoversAllThreads() || scope_.CoversThread(NameOf(CurrentJni(vm_), thread));
 }
 
+void Threads::RecordName(Jni jni, jthread thread, ThreadId virtual_id) {
+  const jlong tag = virtual_id != ThreadId::kNone ? static_cast<jlong>(virtual_id) | kVirtualBit
+                                                  : jvmti_.Tag(thread).value_or(0);
+  const std::string name = NameOf(jni, thread);
+  if (tag == 0 || name.empty()) return;
+  recorder_.Emit(RecordId::kThread, {tag & ~kVirtualBit, name, (tag & kVirtualBit) != 0});
+}
+
 void Threads::KeepId(const ThreadState& current) {
   std::ignore = jvmti_.SetTag(jvmti_.CurrentThread(), static_cast<jlong>(current.id));
 }

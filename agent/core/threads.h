@@ -36,8 +36,7 @@ struct ThreadState {
 class Threads {
  public:
   // The environment's tags are used for nothing else. `asks_for_mounts`: there may be virtual
-  // threads,
-  // and no engine says when they mount.
+  // threads, and no engine says when they mount.
   Threads(JavaVM* vm, Jvmti jvmti, Recorder& recorder, const Scope& scope, bool asks_for_mounts)
       : vm_(vm),
         jvmti_(jvmti),
@@ -53,6 +52,8 @@ class Threads {
   ThreadId IdOf(jthread thread);
   // Whether the scope covers the thread.
   bool Covers(jthread thread);
+  // Records the name that a known thread has now. `virtual_id` is for one that has no tag.
+  void RecordName(Jni jni, jthread thread, ThreadId virtual_id = ThreadId::kNone);
   // Lets IdOf find the first thread, which runs before it has a Thread object.
   void KeepId(const ThreadState& current);
   // Takes the tag of a Thread object that has died. Safe during a collection.

@@ -60,8 +60,10 @@ class ThreadEvents : public EventSource {
     Announce(jni, thread, &own);
   }
 
-  void OnEnd(Jni jni, jthread /*thread*/) {
+  void OnEnd(Jni jni, jthread thread) {
     if (session().on_thread_end) session().on_thread_end(jni);
+    // Only a probe sees a thread being renamed, and the spec may need none.
+    session().threads().RecordName(jni, thread);
     session().Record({}, RecordId::kThreadEnd, {session().recorder().Now()});
     session().threads().End(jni);
   }

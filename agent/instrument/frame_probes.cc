@@ -201,6 +201,10 @@ void FrameProbes::After(size_t index) {
   if (duties_.counts_locks && (opcode == Opcode::kMonitorenter || opcode == Opcode::kMonitorexit)) {
     out_.Increment(locks_local_, opcode == Opcode::kMonitorenter ? 1 : -1);
   }
+  if (duties_.renames && opcode == Opcode::kPutfield) {
+    out_.Load(SlotType::kObject, 0);
+    out_.ReportObject(Report::kRenamed, 0, /*at_position=*/false);
+  }
   if (!EntersContinuation(index)) return;
   out_.Load(SlotType::kObject, 0);
   out_.Call(ProbeCall::kLeftContinuation);

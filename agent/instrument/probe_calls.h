@@ -78,6 +78,7 @@ enum class Report : uint8_t {
   kNotify,  // the value is 1 for notifyAll
   kPark,
   kParked,
+  kRenamed,  // the thread
 };
 
 // A slow probe's kind and offset travel in one constant.

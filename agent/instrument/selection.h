@@ -62,6 +62,7 @@ struct ProbeDuties {
   bool admits_probes = false;       // the same for the JVM's package access check
   bool catches_up = false;          // the JVM can call it in the middle of another method's path
   bool names_object = false;        // Object.<init>, where a new object can first be tagged
+  bool renames = false;             // Thread.setName
   bool mounts = false;              // runs a virtual thread
   bool switches_stacks = false;     // enters a continuation
   bool yields = false;              // moves a virtual thread's frames to the heap

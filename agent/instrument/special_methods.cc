@@ -137,6 +137,7 @@ ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSel
       selection.instructions &&
       (duties.answers_for_probes || duties.admits_probes || IsCalledByJvm(owner, name));
   duties.names_object = selection.allocation_ids && owner == "java/lang/Object" && name == "<init>";
+  duties.renames = owner == "java/lang/Thread" && name == "setName";
   duties.mounts = owner == "java/lang/VirtualThread" && name == "runContinuation";
   duties.shows_transitions = owner == "java/lang/VirtualThread" && name.starts_with("switchTo");
   duties.switches_stacks = owner == "jdk/internal/vm/Continuation" && name == "run";

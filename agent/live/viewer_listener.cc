@@ -48,7 +48,7 @@ absl::StatusOr<std::unique_ptr<ViewerListener>> ViewerListener::Open(const std::
     return absl::AlreadyExistsError("cannot listen on " + wanted +
                                     ": something other than a socket has that name");
   }
-  const absl::StatusOr<std::string> token = is_unix ? std::string() : ChooseToken();
+  const absl::StatusOr<std::string> token = is_unix ? "" : ChooseToken();
   if (!token.ok()) return token.status();
   absl::StatusOr<Listener> listener = ListenOn(wanted);
   const bool taken = absl::IsAlreadyExists(listener.status());

@@ -1,6 +1,7 @@
 #include "agent/runtime/slow_probes.h"
 
 #include "agent/hotspot/vm/boot_class.h"
+#include "agent/runtime/virtual_threads.h"
 
 namespace startrail {
 namespace {
@@ -66,6 +67,10 @@ void SlowProbes::Record(Jni jni, const ProbeReport& report) {
       return RecordPark(jni, thread, RecordId::kThreadPark);
     case Report::kParked:
       return RecordPark(jni, thread, RecordId::kThreadParked);
+    case Report::kRenamed:
+      return session_.threads().RecordName(
+          jni, report.object,
+          static_cast<ThreadId>(std::abs(VirtualThreads::SignedId(jni, report.object))));
   }
 }
 

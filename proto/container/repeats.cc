@@ -14,6 +14,8 @@ namespace {
 
 // A rewrite waits until the records have grown by a quarter and by this much.
 constexpr uint64_t kLeastGrowth = 256 << 10;
+// A thread is named when it is first seen, and again as it starts.
+constexpr uint64_t kFirstNames = 2;
 
 }  // namespace
 
@@ -29,7 +31,7 @@ Repeats::Repeats(const Schema& schema, uint64_t trace_id, Compression compressio
 void Repeats::Keep(uint64_t time, const EntryList& entries, size_t word_count) {
   Add(time, entries.bytes(), word_count, /*purging=*/false);
   const uint64_t due = raw_bytes_at_purge_ + raw_bytes_at_purge_ / 4 + kLeastGrowth;
-  if (!retired_.empty() && store_->raw_bytes >= due) Purge();
+  if ((!retired_.empty() || has_passing_names_) && store_->raw_bytes >= due) Purge();
 }
 
 void Repeats::Retire(RecordId entity, uint64_t id) {
@@ -50,7 +52,11 @@ void Repeats::Add(uint64_t time, std::string_view entries, size_t word_count, bo
         (type->kind != RecordKind::kEntity && type->kind != RecordKind::kTable)) {
       continue;
     }
-    if (!purging || !Goes(entry.record)) kept_.AddRecord(0, *type, entry.record.values);
+    if (purging && (Goes(entry.record) || IsPassingName(entry.record))) continue;
+    kept_.AddRecord(0, *type, entry.record.values);
+    if (type->name == "Thread") {
+      has_passing_names_ |= ++names_[entry.record.values[0].number].kept > kFirstNames + 1;
+    }
   }
   if (kept_.empty()) return;
   store_->packets.WriteChunk({ThreadId::kNone, time, kept_.bytes(), {}});
@@ -71,11 +77,19 @@ bool Repeats::Goes(const Record& record) {
   return false;
 }
 
+bool Repeats::IsPassingName(const Record& record) {
+  if (record.type->name != "Thread") return false;
+  Names& names = names_[record.values[0].number];
+  return --names.before_purge > 0 && names.kept >= kFirstNames;
+}
+
 void Repeats::Purge() {
   raw_bytes_at_purge_ = store_->raw_bytes;
   const std::string_view frames = Frames();
   const FileDescriptor file(memfd_create("startrail-repeats", MFD_CLOEXEC));
   if (!file.valid() || !WriteAll(file.get(), frames)) return;
+  for (auto& [thread, names] : names_) names = {0, names.kept};
+  has_passing_names_ = false;
   store_.reset();
   store_ = std::make_unique<Store>(trace_id_, compression_, zstd_level_);
   PacketReader reader(file.get(), {.start = 0});
@@ -87,6 +101,7 @@ void Repeats::Purge() {
     }
   }
   retired_ = {};
+  absl::erase_if(names_, [](const auto& entry) { return entry.second.kept == 0; });
   raw_bytes_at_purge_ = store_->raw_bytes;
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "base/byte_sink.h"
 #include "proto/container/packet_writer.h"
@@ -41,6 +42,8 @@ class Repeats {
   void Add(uint64_t time, std::string_view entries, size_t word_count, bool purging);
   // Whether the record is retired, or refers to one that is. If so, and it is an entity, it is too.
   bool Goes(const Record& record);
+  // Whether a later record renames the thread again. Its first names stay, as scopes go by those.
+  bool IsPassingName(const Record& record);
   void Purge();
 
   const Schema& schema_;
@@ -51,6 +54,12 @@ class Repeats {
   EntryList kept_;
   std::unique_ptr<Store> store_;
   absl::flat_hash_set<std::pair<uint32_t, uint64_t>> retired_;  // by record type and id
+  struct Names {
+    uint64_t kept = 0;
+    uint64_t before_purge = 0;  // that the purge has yet to come to
+  };
+  absl::flat_hash_map<uint64_t, Names> names_;  // by thread
+  bool has_passing_names_ = false;
   uint64_t raw_bytes_at_purge_ = 0;
 };
 

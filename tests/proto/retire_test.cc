@@ -16,8 +16,8 @@ namespace {
 
 using enum RecordId;
 
-// For each record of a part read alone, its type and first field.
-std::multiset<std::string> RecordsOf(const std::string& part) {
+// For each record of a part read alone, its type, its first field, and any text in `field`.
+std::multiset<std::string> RecordsOf(const std::string& part, const char* field = "") {
   const ScratchFolder folder;
   WriteBytes(folder / "part", part);
   const auto reader = TraceReader::Open(folder / "part", {/*only_this_part=*/true, {}});
@@ -25,7 +25,8 @@ std::multiset<std::string> RecordsOf(const std::string& part) {
   while (const TraceItem* item = (*reader)->Next()) {
     const auto* chunk = std::get_if<Chunk>(item);
     for (const Entry& entry : chunk == nullptr ? std::span<const Entry>() : chunk->entries) {
-      records.insert(entry.record.type->name + std::to_string(entry.record.values[0].number));
+      records.insert(entry.record.type->name + std::to_string(entry.record.values[0].number) +
+                     std::string(entry.record.Get(field).bytes));
     }
   }
   return records;
@@ -63,6 +64,26 @@ TEST(Retire, LeavesOutTheEntityAndAllThatRefersToIt) {
       RecordsOf(sink.bytes().substr(first_part)),
       (std::multiset<std::string>{"Thread1", "Class2", "Method20", "ClassFile2", "FlowTable20",
                                   "Thread3", "Class3", "Method30", "ClassFile3", "FlowTable30"}));
+}
+
+TEST(Retire, KeepsTheFirstNamesOfAThreadAndItsLast) {
+  TraceHeader header;
+  header.part = 1;
+  header.schema.types.push_back(CatalogueEntry(kThread));
+  StringSink sink;
+  TraceWriter writer(sink, header);
+  EntryList entries;
+  for (int i = 0; i < 50'000; ++i) {
+    RecordEncoder(header.schema).Add(entries, 0, kThread, {1, "request-" + std::to_string(i)});
+  }
+  writer.WriteChunk(ThreadId::kNone, 0, {}, entries);
+  writer.EndPart();
+  const size_t first_part = sink.bytes().size();
+  writer.StartPart({});
+  writer.Finish({});
+  EXPECT_EQ(
+      RecordsOf(sink.bytes().substr(first_part), "name"),
+      (std::multiset<std::string>{"Thread1request-0", "Thread1request-1", "Thread1request-49999"}));
 }
 
 TEST(Retire, AForgottenFlowTableLeavesItsNeighbours) {

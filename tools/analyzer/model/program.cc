@@ -48,8 +48,11 @@ void Program::ApplyEntity(const Record& record) {
     // The first thread runs most of the JVM's start-up before it has an object to bear its name.
     if (id == 1 && name.empty() && !is_virtual) name = "main";
     ThreadInfo& info = threads_[ThreadId{id}];
-    if (info.known && info.name != name) info.former_names.push_back(info.name);
-    info = {true, std::move(name), is_virtual, std::move(info.former_names)};
+    if (info.known && info.name != name) info.former_names.insert(info.name);
+    if (info.first_name.empty()) info.first_name = name;
+    info.known = true;
+    info.name = std::move(name);
+    info.is_virtual = is_virtual;
   } else {
     other_entities_[type][id] = std::move(name);
   }

@@ -36,7 +36,8 @@ struct ThreadInfo {
   bool known = false;
   std::string name = "?";
   bool is_virtual = false;
-  std::vector<std::string> former_names = {};
+  std::string first_name = {};  // which a spec's scope goes by
+  std::set<std::string> former_names = {};
 };
 
 struct ClassInfo {

@@ -156,7 +156,7 @@ class TraceReplayer final : OrderedListener {
 
   void LearnName(ThreadId id) {
     if (chosen_.Has(id)) return;
-    chosen_.Learn(id, program_.Thread(id));
+    chosen_.Learn(id, {.name = program_.Thread(id).name});
     if (!chosen_.Has(id) || !threads_.contains(id)) return;
     problems_.Add(
         "--thread missed the start of a thread that got its name late; read a file, not "

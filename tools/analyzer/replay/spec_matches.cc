@@ -51,7 +51,7 @@ Faults MatchThreads(const Program& program, const std::string& role,
   Faults faults;
   for (const std::string& glob : globs) {
     PatternMatches threads("the spec's " + role, "thread", {glob}, GlobMode::kExact);
-    for (const auto& [id, thread] : program.threads()) threads.Matches({thread.name});
+    for (const auto& [id, thread] : program.threads()) threads.Matches({thread.first_name});
     if (const absl::Status status = threads.Check(); !status.ok()) {
       faults.emplace_back(status.message());
     }
