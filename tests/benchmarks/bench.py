@@ -33,6 +33,12 @@ def names(text: str) -> list[str]:
     return text.split(",")
 
 
+def existing_file(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {Path(text).absolute()}")
+    return Path(text).absolute()
+
+
 def parse_arguments(known: dict[str, ModuleType]) -> argparse.Namespace:
     listing = "\n".join(f"  {name:12}{title(section)}" for name, section in known.items())
     parser = argparse.ArgumentParser(
@@ -44,7 +50,9 @@ def parse_arguments(known: dict[str, ModuleType]) -> argparse.Namespace:
     add("--presets", type=names, default=",".join(measure.PRESETS), metavar="A,B",
         help="presets and other tools, for slowdown; default: %(default)s")
     add("--workloads", type=names, default=",".join(measure.WORKLOADS), metavar="A,B",
-        help="default: %(default)s")
+        help=f"default: %(default)s; also {', '.join(measure.WIDE)}")
+    add("--beside", type=existing_file, metavar="LIBRARY",
+        help="another build of libstartrail.so, for order, slowdown and wide to measure too")
     add("--rounds", type=positive, default=measure.STANDARD_ROUNDS,
         help="rounds of a workload in one process; default: %(default)s")
     add("--size", type=positive, default=measure.STANDARD_SIZE,
@@ -53,7 +61,8 @@ def parse_arguments(known: dict[str, ModuleType]) -> argparse.Namespace:
     add("--jdk", type=Path, default=(measure.BUILD / "java/home.txt").read_text(), metavar="HOME",
         help="default: the build's")
     arguments = parser.parse_args()
-    for given, valid in (arguments.sections, list(known)), (arguments.workloads, measure.WORKLOADS):
+    programs = [*measure.WORKLOADS, *measure.WIDE]
+    for given, valid in (arguments.sections, list(known)), (arguments.workloads, programs):
         for name in set(given) - set(valid):
             parser.error(f"'{name}' is not one of {', '.join(valid)}")
     return arguments
@@ -71,7 +80,7 @@ def main() -> int:
     # Beside the build rather than in /tmp, which may be memory and not a disk.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=measure.BUILD) as scratch:
         bench = measure.Bench(arguments.jdk, Path(scratch), arguments.workloads, arguments.presets,
-                              arguments.rounds, arguments.size, arguments.runs)
+                              arguments.rounds, arguments.size, arguments.runs, arguments.beside)
         try:
             print(describe_machine(bench))
             for name in arguments.sections or known:

@@ -15,6 +15,16 @@ from pathlib import Path
 BUILD = Path(__file__).resolve().parents[2] / "build"
 STARTRAIL = str(BUILD / "startrail")
 WORKLOADS = ("javac", "h2", "rhino", "xalan")
+WIDE_FAMILIES = {
+    "Other runtimes": ("groovy", "scala"),
+    "A server": ("server",),
+    "Small programs": ("queens", "trees", "rays", "matrix", "sieve", "strings", "streams", "maps"),
+}
+WIDE = tuple(name for names in WIDE_FAMILIES.values() for name in names)
+# Debian's, by the program that needs them.
+RUNTIME_JARS = {"groovy": ("groovy-all",),
+                "scala": ("scala-compiler", "scala-library", "scala-reflect", "scala-xml",
+                          "scala-parser-combinators")}
 PRESETS = ("bytecode", "jacoco", "metrics", "calls", "alloc", "empty-alloc", "lifetimes",
            "empty-lifetimes", "gc", "heap")
 STANDARD_ROUNDS = 10
@@ -44,6 +54,7 @@ class Bench:
     rounds: int
     size: int  # in percent of the standard input
     runs: int
+    beside: Path | None  # another build of the agent
 
     def is_standard(self) -> bool:
         """Whether the figures may be held against the project's targets."""
@@ -56,15 +67,18 @@ class Bench:
     def jdk_tool(self, name: str) -> str:
         return str(self.jdk / "bin" / name)
 
-    def java(self, *arguments: str, agent: str | None = None) -> list[str]:
+    def java(self, *arguments: str, agent: str | None = None,
+             jars: Sequence[str] = ()) -> list[str]:
         """Runs Workload or a program of tests/end_to_end/programs, with these agent options."""
         class_path = (BUILD / "java/workload_class_path.txt").read_text()
+        class_path += "".join(f":/usr/share/java/{jar}.jar" for jar in jars)
         flags = [] if agent is None else [f"-agentpath:{BUILD}/libstartrail.so={agent}"]
         return [self.jdk_tool("java"), *flags, "-cp", f"{BUILD}/java/programs:{class_path}",
                 *arguments]
 
     def workload(self, name: str, agent: str | None = None, flags: Sequence[str] = ()) -> list[str]:
-        return self.java(*flags, "Workload", name, str(self.rounds), str(self.size), agent=agent)
+        return self.java(*flags, "Wide" if name in WIDE else "Workload", name, str(self.rounds),
+                         str(self.size), agent=agent, jars=RUNTIME_JARS.get(name, ()))
 
     def alternate(self, *measurements: Callable[[], float]) -> list[list[float]]:
         """Takes each measurement in turn, `runs` times over, so that drift hits all alike."""

@@ -12,6 +12,8 @@ import measure
 COMMANDS = {"report flat": 3, "report callers": 3, "export pprof": 3, "export collapsed": 3,
             "export dot": 3, "export lcov": 3, "check": 4, "print --event GCFinish": 1}
 TARGET_SPEEDUP = 1.5
+ROWS = {"other one": "the other build, seconds on one core", "other two": "and on two",
+        "one": "seconds on one core", "two": "seconds on two"}
 
 
 def cpu_seconds(command: str, trace: Path) -> float:
@@ -22,9 +24,9 @@ def cpu_seconds(command: str, trace: Path) -> float:
     return measure.run(words).cpu_seconds
 
 
-def seconds_on(cores: Sequence[int], trace: Path) -> float:
+def seconds_on(cores: Sequence[int], trace: Path, tool: str = measure.STARTRAIL) -> float:
     pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
-    return measure.run([*pinned, measure.STARTRAIL, "metrics", str(trace)]).seconds
+    return measure.run([*pinned, tool, "metrics", str(trace)]).seconds
 
 
 def measure_workload(bench: measure.Bench, workload: str) -> dict[str, float]:
@@ -37,6 +39,10 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, float]:
                     for name in ("metrics", *COMMANDS)}
     measurements["one"] = functools.partial(seconds_on, cores[:1], trace)
     measurements["two"] = functools.partial(seconds_on, cores[:2], trace)
+    if bench.beside:
+        other = str(bench.beside.with_name("startrail"))
+        measurements["other one"] = functools.partial(seconds_on, cores[:1], trace, other)
+        measurements["other two"] = functools.partial(seconds_on, cores[:2], trace, other)
     medians = [statistics.median(samples) for samples in bench.alternate(*measurements.values())]
     trace.unlink()
     measure.progress(workload)
@@ -54,8 +60,8 @@ def run(bench: measure.Bench) -> None:
           for name, most in COMMANDS.items())])
     speedups = {workload: result["one"] / result["two"] for workload, result in results.items()}
     measure.print_table(["`metrics`", *results], [
-        ["seconds on one core", *(f"{result['one']:.2f}" for result in results.values())],
-        ["seconds on two", *(f"{result['two']:.2f}" for result in results.values())],
+        *([label, *(f"{result[key]:.2f}" for result in results.values())]
+          for key, label in ROWS.items() if bench.beside or not key.startswith("other")),
         ["times as fast", *(f"{speedup:.2f}" for speedup in speedups.values())]])
     if not bench.is_standard():
         return

@@ -13,8 +13,9 @@ from pathlib import Path
 import measure
 import others
 
-TARGETS = {"bytecode": 2.0, "metrics": 2.5, "calls": 1.6, "alloc": 1.3, "gc": 1.05,
+TARGETS = {"bytecode": 1.65, "metrics": 2.0, "calls": 1.5, "alloc": 1.3, "gc": 1.05,
            "heap": 1.05}
+BESIDE = " (beside)"  # after the name of a preset, for the other build of the agent
 TARGET_BITS = 0.05  # for each bytecode, under spec=bytecode
 TARGET_BUFFER_MB = 64
 WORST_OVER_TARGET = 1.5  # for any one workload
@@ -57,7 +58,8 @@ def inspect(trace: Path, result: Result) -> None:
 
 
 def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
-    results = {preset: Result() for preset in bench.presets}
+    results = {preset + build: Result() for preset in bench.presets
+               for build in (["", BESIDE] if bench.beside and preset not in others.NAMES else [""])}
     checksums: set[str] = set()
     trace = bench.scratch / "slowdown.trail"
 
@@ -66,6 +68,9 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
             command = bench.workload(workload)
         elif preset in others.NAMES:
             command = bench.workload(workload, flags=[others.flag(bench, preset)])
+        elif preset.endswith(BESIDE):
+            options = f"spec={preset.removesuffix(BESIDE)},out={trace}"
+            command = bench.workload(workload, flags=[f"-agentpath:{bench.beside}={options}"])
         else:
             command = bench.workload(workload, f"spec={preset},out={trace}")
         done = measure.run(command)
@@ -112,11 +117,19 @@ def judge(label: str, values: list[float], target: float) -> None:
                          max(values) <= limit)
 
 
+def judge_beside(results: dict[str, dict[str, Result]]) -> None:
+    if "bytecode" + BESIDE in results:
+        own, other = (mean_slowdown(results["bytecode" + build]) - 1 for build in ("", BESIDE))
+        measure.print_target(f"overhead of bytecode {own / other:.2f} of the other build's, "
+                             "at most 0.5 of release 1's", own <= other / 2)
+
+
 def judge_all(results: dict[str, dict[str, Result]]) -> None:
     print()
     for preset in filter(results.__contains__, TARGETS):
         judge(f"slowdown of {preset}", [each.slowdown() for each in results[preset].values()],
               TARGETS[preset])
+    judge_beside(results)
     if "lifetimes" in results and others.EMPTY_LIFETIMES in results:
         half = 1 + (mean_slowdown(results[others.EMPTY_LIFETIMES]) - 1) / 2
         judge("slowdown of lifetimes", [each.slowdown() for each in results["lifetimes"].values()],
@@ -128,12 +141,19 @@ def judge_all(results: dict[str, dict[str, Result]]) -> None:
         measure.print_target(f"buffers under {TARGET_BUFFER_MB} MB", buffers < TARGET_BUFFER_MB)
 
 
-def run(bench: measure.Bench) -> None:
+def measure_all(bench: measure.Bench) -> dict[str, dict[str, Result]]:
+    """Prints the results, and gives them by preset and workload."""
     print(f"{bench.rounds} rounds at size {bench.size}; median (range) of {bench.runs} runs.")
-    by_workload = {workload: measure_workload(bench, workload) for workload in bench.workloads}
-    results = {preset: {workload: each[preset] for workload, each in by_workload.items()}
-               for preset in bench.presets}
+    results: dict[str, dict[str, Result]] = {}
+    for workload in bench.workloads:
+        for preset, result in measure_workload(bench, workload).items():
+            results.setdefault(preset, {})[workload] = result
     for preset, each in results.items():
         report(bench, preset, each)
+    return results
+
+
+def run(bench: measure.Bench) -> None:
+    results = measure_all(bench)
     if bench.is_standard():
         judge_all(results)
