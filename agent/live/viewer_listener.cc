@@ -23,8 +23,8 @@ std::string GivenToken() {
 }
 
 absl::StatusOr<std::string> ChooseToken() {
-  if (std::string given = GivenToken(); !given.empty()) {
-    if (given.size() >= kMinTokenBytes && given.size() <= kMaxTokenBytes) return given;
+  if (const std::string given = GivenToken(); !given.empty()) {
+    if (given.size() >= kMinTokenBytes && given.size() <= kMaxTokenBytes) return GivenToken();
     return absl::InvalidArgumentError(absl::StrCat(kTokenVariable, " needs from ", kMinTokenBytes,
                                                    " to ", kMaxTokenBytes, " characters"));
   }
@@ -48,7 +48,7 @@ absl::StatusOr<std::unique_ptr<ViewerListener>> ViewerListener::Open(const std::
     return absl::AlreadyExistsError("cannot listen on " + wanted +
                                     ": something other than a socket has that name");
   }
-  const absl::StatusOr<std::string> token = is_unix ? "" : ChooseToken();
+  const absl::StatusOr<std::string> token = is_unix ? std::string() : ChooseToken();
   if (!token.ok()) return token.status();
   absl::StatusOr<Listener> listener = ListenOn(wanted);
   const bool taken = absl::IsAlreadyExists(listener.status());
