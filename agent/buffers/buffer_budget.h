@@ -29,6 +29,12 @@ class BufferBudget {
     meter_.Change(old_words * kWordBytes, words * kWordBytes);
     return words;
   }
+  // For a buffer whose size cannot be chosen.
+  void Charge(size_t words) {
+    const std::lock_guard lock(mutex_);
+    granted_words_ += words;
+    meter_.Change(0, words * kWordBytes);
+  }
   // For a thread that will ask no more.
   void Release(size_t words) {
     const std::lock_guard lock(mutex_);

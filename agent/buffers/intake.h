@@ -13,6 +13,7 @@
 #include "agent/buffers/job_queue.h"
 #include "agent/buffers/memory_meter.h"
 #include "agent/buffers/retired.h"
+#include "agent/buffers/rings.h"
 #include "proto/flow/word_packer.h"
 #include "proto/records/entry_codec.h"
 #include "proto/records/schema.h"
@@ -36,6 +37,7 @@ class Intake {
   const RecordEncoder& encoder() const { return encoder_; }
   MemoryMeter& meter() { return meter_; }
   BufferBudget& budget() { return budget_; }
+  Rings& rings() { return rings_; }
   WordPacker& packer() { return packer_; }
   JobQueue& queue() { return queue_; }
   Retirements& retirements() { return retirements_; }
@@ -47,6 +49,7 @@ class Intake {
   std::vector<std::atomic<uint64_t>> counts_;  // by RecordId
   MemoryMeter meter_;
   BufferBudget budget_{meter_};
+  Rings rings_;
   WordPacker packer_;
   JobQueue queue_{meter_};
   Retirements retirements_;

@@ -19,16 +19,32 @@ constexpr std::chrono::seconds kIdleFill(2);
 }  // namespace
 
 ThreadLog::Window ThreadLog::Append(std::span<const uint32_t> words) {
+  if (buffer_.empty() && intake_.rings().required()) TakeRing();
   Frontier();
   const auto make_room = [&] {
-    if (frontier_ + kMaxProbeWords > buffer_.size()) EmptyBuffer();
+    if (ring_ == nullptr && frontier_ + kMaxProbeWords > buffer_.size()) EmptyBuffer();
   };
   for (const uint32_t word : words) {
     make_room();
-    std::atomic_ref(buffer_[frontier_++]).store(word, std::memory_order_release);
+    if (frontier_ == buffer_.size()) {
+      EndLap(word);
+    } else {
+      std::atomic_ref(buffer_[frontier_++]).store(word, std::memory_order_release);
+    }
   }
   make_room();
-  return {&buffer_[frontier_], &buffer_[buffer_.size() - kMaxProbeWords + 1]};
+  if (ring_ == nullptr && intake_.rings().required()) return {};
+  return {buffer_.data() + frontier_, buffer_.data() + buffer_.size() - kMaxProbeWords + 1};
+}
+
+bool ThreadLog::IsGuardSlot(uintptr_t address) const {
+  return ring_ != nullptr && address == reinterpret_cast<uintptr_t>(ring_ + Rings::kWords - 1);
+}
+
+void ThreadLog::TakeRing() {
+  const std::lock_guard lock(mutex_);
+  ring_ = intake_.rings().Take();
+  if (ring_ != nullptr) buffer_ = {ring_, Rings::kWords - 1};
 }
 
 template <typename Add>
@@ -90,7 +106,9 @@ uint64_t ThreadLog::Collect() {
 uint64_t ThreadLog::Close() {
   const uint64_t place = Collect();
   const std::lock_guard lock(mutex_);
-  intake_.budget().Release(std::exchange(buffer_, {}).size());
+  intake_.budget().Release(std::exchange(budget_words_, 0));
+  if (ring_ != nullptr) intake_.rings().GiveBack(std::exchange(ring_, nullptr));
+  buffer_ = {};
   handed_over_ = 0;
   return place;
 }
@@ -108,15 +126,23 @@ size_t ThreadLog::Frontier() {
   return frontier_;
 }
 
-void ThreadLog::EmptyBuffer() {
-  last_token_ = LastToken();
-  const size_t old_words = buffer_.size();
+size_t ThreadLog::NextBufferWords() {
+  if (ring_ != nullptr) {
+    // Until its first lap ends, most of a ring is only address space.
+    if (budget_words_ == 0) intake_.budget().Charge(Rings::kWords);
+    return Rings::kWords;
+  }
   const Clock::time_point now = Clock::now();
   const Clock::duration fill_time = now - std::exchange(buffer_time_, now);
-  const size_t wanted_words = fill_time < kBusyFill   ? old_words * 2
-                              : fill_time > kIdleFill ? old_words / 2
-                                                      : old_words;
-  const size_t new_words = intake_.budget().Grant(old_words, wanted_words);
+  const size_t wanted_words = fill_time < kBusyFill   ? budget_words_ * 2
+                              : fill_time > kIdleFill ? budget_words_ / 2
+                                                      : budget_words_;
+  return intake_.budget().Grant(budget_words_, wanted_words);
+}
+
+void ThreadLog::EmptyBuffer(std::span<const uint32_t> next) {
+  last_token_ = LastToken();
+  budget_words_ = NextBufferWords();
   uint64_t place = 0;
   {
     const std::lock_guard lock(mutex_);
@@ -129,7 +155,12 @@ void ThreadLog::EmptyBuffer() {
       words.size -= kept.size();
     }
     place = Queue(std::move(words));
-    if (new_words != old_words) buffer_ = std::vector<uint32_t>(new_words);
+    kept.insert(kept.end(), next.begin(), next.end());
+    if (ring_ != nullptr) {
+      buffer_ = {ring_ - kept.size(), ring_ + Rings::kWords - 1};
+    } else if (budget_words_ != own_.size()) {
+      buffer_ = own_ = std::vector<uint32_t>(budget_words_);
+    }
     std::fill(std::ranges::copy(kept, buffer_.begin()).out, buffer_.end(), 0);
     frontier_ = kept.size();
     handed_over_ = 0;
@@ -138,7 +169,7 @@ void ThreadLog::EmptyBuffer() {
 }
 
 PackedWords ThreadLog::Pack(size_t end) {
-  return intake_.packer().Pack(std::span(buffer_).subspan(handed_over_, end - handed_over_));
+  return intake_.packer().Pack(buffer_.subspan(handed_over_, end - handed_over_));
 }
 
 uint64_t ThreadLog::Queue(PackedWords words) {

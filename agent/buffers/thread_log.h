@@ -23,15 +23,20 @@ class Intake;
 // nothing: buffers start zeroed and no word is zero, so the first zero marks the end.
 class ThreadLog {
  public:
-  // A probe may store up to kMaxProbeWords words at `cursor` whenever cursor < limit.
+  // A probe may store up to kMaxProbeWords words at `cursor` whenever cursor < limit. In a ring,
+  // it may go on to the end. Both are null if a ring is required, and none was left.
   struct Window {
     uint32_t* cursor;
     uint32_t* limit;
   };
   static constexpr int kMaxProbeWords = 4;
 
-  // Appends the words, and empties the buffer if it is full. No other call ends a window.
+  // Appends the words, and empties the buffer if it is full. Only EndLap also ends a window.
   Window Append(std::span<const uint32_t> words);
+  // Whether that is the last slot of the log's ring.
+  bool IsGuardSlot(uintptr_t address) const;
+  // Takes the word for that slot, and empties the ring.
+  void EndLap(uint32_t word) { EmptyBuffer({&word, 1}); }
   // Places a word after those stored so far, without touching the window.
   void Inject(uint32_t word);
   // Places a record there. `values` has every field of the catalogue entry, in its order.
@@ -54,7 +59,9 @@ class ThreadLog {
 
   // How many words the buffer holds. Only for the owner, which sees all of its own stores.
   size_t Frontier();
-  void EmptyBuffer();
+  void TakeRing();
+  void EmptyBuffer(std::span<const uint32_t> next = {});
+  size_t NextBufferWords();
   template <typename Add>
   void AddEntry(Add add);
   // Queues the entries, and the words up to `end`. The mutex must be held.
@@ -66,11 +73,15 @@ class ThreadLog {
   size_t frontier_ = 0;      // as last seen
   uint32_t last_token_ = 0;  // when the buffer was last emptied
   Clock::time_point buffer_time_;
+  size_t budget_words_ = 0;
 
   // Only the owner changes the buffer and the thread. Nobody waits for the writer while holding it.
   std::mutex mutex_;
   ThreadId thread_;
-  std::vector<uint32_t> buffer_;
+  // All of `own_`, or else a ring up to its guard slot, after the words kept from its last lap.
+  std::span<uint32_t> buffer_;
+  std::vector<uint32_t> own_;
+  uint32_t* ring_ = nullptr;
   size_t handed_over_ = 0;  // words
   EntryList entries_;
 };

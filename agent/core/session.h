@@ -91,7 +91,8 @@ class Session : public EventSource {
 
   // The engines call this on entry to a method of Spec::heap_dump_methods.
   std::function<void(Jni, MethodId)> on_dump_method;
-  // Each platform thread calls this as it ends.
+  // Each platform thread calls these as it starts, also before VMInit, and as it ends.
+  std::function<void(Jni, jthread)> on_thread_start;
   std::function<void(Jni)> on_thread_end;
 
  private:

@@ -72,7 +72,7 @@ Site Sites::SiteOf(Jni jni, const KnownMethod& method, jlocation location) {
     site.position.offset = location < 0 ? 0 : location;
   } else if (const Position* position = method.code->Find(location)) {
     site.position = *position;
-    if (position->token != 0 && threads_.ProbesAreOff(jni, threads_.Current())) {
+    if (position->token != 0 && threads_.Current().window.IsMuted(jni)) {
       site.position.token = 0;
     }
   }

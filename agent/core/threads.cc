@@ -26,24 +26,49 @@ std::string NameOf(Jni jni, jthread thread) {
 
 }  // namespace
 
-ThreadState& Threads::Current() {
-  for (ThreadState* state = states; state != nullptr; state = state->next) {
-    if (state->owner == this) return *state;
-  }
+ThreadState* Threads::Find() const {
+  ThreadState* state = states;
+  while (state != nullptr && state->owner != this) state = state->next;
+  return state;
+}
+
+ThreadState& Threads::Open(ThreadId id, bool covered) {
   auto state = std::make_unique<ThreadState>();
   state->owner = this;
   state->next = states;
+  state->id = id;
+  state->log = recorder_.OpenLog(id);
+  state->covered = covered;
+  states = state.release();
+  return *states;
+}
+
+ThreadState& Threads::Current() {
+  ThreadState* const state = Find();
+  if (state != nullptr && !state->anonymous) return *state;
   const Jni jni = CurrentJni(vm_);
   const LocalFrame frame(jni);
+  if (state != nullptr) {
+    state->anonymous = false;
+    KeepId(*state);
+    RecordName(jni, jvmti_.CurrentThread());
+    return *state;
+  }
   jthread mounted = UnseenMount(jni);
   jthread thread =
       mounted != nullptr ? jni.ObjectField(mounted, kCarrier.Get(jni)) : jvmti_.CurrentThread();
-  state->id = IdOf(thread);
-  state->log = recorder_.OpenLog(state->id);
+  const ThreadId id = IdOf(thread);
   // The first thread runs long before it has a name.
-  state->covered = state->id == ThreadId{1} ? scope_.CoversThread("main") : Covers(thread);
-  states = state.release();
-  return *states;
+  return Open(id, id == ThreadId{1} ? scope_.CoversThread("main") : Covers(thread));
+}
+
+ThreadState& Threads::CurrentWithoutJvm() {
+  if (ThreadState* const state = Find()) return *state;
+  const ThreadId id = NewId();
+  recorder_.Emit(RecordId::kThread, {id, "", false});
+  ThreadState& state = Open(id, scope_.CoversThread(""));
+  state.anonymous = true;
+  return state;
 }
 
 void Threads::End(Jni jni) {
@@ -51,8 +76,7 @@ void Threads::End(Jni jni) {
   while (*link != nullptr && (*link)->owner != this) link = &(*link)->next;
   if (*link == nullptr) return;
   const std::unique_ptr<ThreadState> state(std::exchange(*link, (*link)->next));
-  CloseWindow(jni, *state);
-  if (state->window_holder != nullptr) jni.DeleteWeak(state->window_holder);
+  state->window.CloseAndUnbind(jni);
   if (state->exception != nullptr) jni.DeleteWeak(state->exception);
   recorder_.CloseLog(state->log);
   recorder_.Retire({RecordId::kThread, static_cast<uint64_t>(state->id)});
@@ -101,18 +125,6 @@ jthread Threads::UnseenMount(Jni jni) const {
   jthread thread = jvmti_.CurrentThread();
   return thread != nullptr && jni.IsInstance(thread, kVirtualThreadClass.Get(jni)) ? thread
                                                                                    : nullptr;
-}
-
-void Threads::CloseWindow(Jni jni, const ThreadState& state) const {
-  if (state.window_holder == nullptr) return;
-  jni.SatisfyJniCheck();
-  jni.SetField(state.window_holder, limit_field_, jlong{0});
-}
-
-bool Threads::ProbesAreOff(Jni jni, const ThreadState& state) const {
-  if (state.window_holder == nullptr) return false;
-  jni.SatisfyJniCheck();
-  return jni.LongField(state.window_holder, limit_field_).value_or(0) < 0;
 }
 
 MountedScope::MountedScope(Threads& threads, ThreadState& state)

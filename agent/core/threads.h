@@ -4,9 +4,11 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "agent/core/probe_window.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/output/recorder.h"
 #include "spec/scope.h"
@@ -23,14 +25,18 @@ struct ThreadState {
   ThreadId id = ThreadId::kNone;  // of the virtual thread, while one is mounted
   bool covered = true;            // by the spec's scope
   int muted = 0;
+  bool anonymous = false;  // its Thread object does not have its id yet
 
-  // The Thread object through which probes reach the log, once they have asked for a window.
-  jweak window_holder = nullptr;
+  ProbeWindow window;
   jweak exception = nullptr;  // the one that is unwinding the stack
   // The objects that have an id and await their constructor, the newest last.
   std::vector<std::pair<ClassId, ObjectId>> unconstructed;
 
   bool recording() const { return covered && muted == 0; }
+  // Logs the words, and lets the probes store after them. Or mutes them, unless it is recording.
+  void OpenWindow(Jni jni, std::span<const uint32_t> words = {}) const {
+    window.Set(jni, recording() ? ProbeWindow::Onto(log->Append(words)) : ProbeWindow::kMuted);
+  }
 };
 
 class Threads {
@@ -45,6 +51,8 @@ class Threads {
         asks_for_mounts_(asks_for_mounts) {}
 
   ThreadState& Current();
+  // The same where the JVM cannot be called. A thread that is new gets its name later.
+  ThreadState& CurrentWithoutJvm();
   // Frees the current thread's state.
   void End(Jni jni);
 
@@ -60,16 +68,11 @@ class Threads {
   void Freed(jlong tag);
   ThreadId NewId() { return static_cast<ThreadId>(++last_id_); }
 
-  // Tells the registry which field of Thread holds the end of the probes' window.
-  void set_limit_field(jfieldID field) { limit_field_ = field; }
-  // Makes the thread's next probe ask for a window, and so notice a change in recording().
-  void CloseWindow(Jni jni, const ThreadState& state) const;
-  // Whether the thread's probes are off, as they are inside an opaque method.
-  bool ProbesAreOff(Jni jni, const ThreadState& state) const;
-
  private:
   friend class MountedScope;
 
+  ThreadState* Find() const;
+  ThreadState& Open(ThreadId id, bool covered);
   // The virtual thread on the current carrier, unless an engine follows those.
   jthread UnseenMount(Jni jni) const;
 
@@ -79,7 +82,6 @@ class Threads {
   const Scope& scope_;
   const bool asks_for_mounts_;
   std::atomic<uint64_t> last_id_ = 0;
-  std::atomic<jfieldID> limit_field_ = nullptr;
   std::mutex first_sight_;
 };
 
@@ -100,16 +102,22 @@ class MountedScope {
 // Keeps what the current thread does out of the trace, while the agent calls Java for its own ends.
 class MutedScope {
  public:
-  MutedScope(Threads& threads, Jni jni) : state_(threads.Current()) {
+  MutedScope(Threads& threads, Jni jni)
+      : jni_(jni), state_(threads.Current()), window_(state_.window.Get(jni)) {
     ++state_.muted;
-    threads.CloseWindow(jni, state_);
+    state_.window.Set(jni, ProbeWindow::kMuted);
   }
   MutedScope(const MutedScope&) = delete;
   MutedScope& operator=(const MutedScope&) = delete;
-  ~MutedScope() { --state_.muted; }
+  ~MutedScope() {
+    state_.window.Set(jni_, window_);
+    --state_.muted;
+  }
 
  private:
+  const Jni jni_;
   ThreadState& state_;
+  const ProbeWindow::Fields window_;
 };
 
 }  // namespace startrail

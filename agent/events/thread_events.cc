@@ -47,10 +47,14 @@ class ThreadEvents : public EventSource {
 
  private:
   void OnStart(Jni jni, jthread thread) {
-    if (!session().live()) return;
     Threads& threads = session().threads();
+    const bool live = session().live();
     // A native thread that attaches again may have kept a state from after its last ThreadEnd.
-    if (threads.Current().id != threads.IdOf(thread)) threads.End(jni);
+    if (live) {
+      if (const ThreadId id = threads.Current().id; id != threads.IdOf(thread)) threads.End(jni);
+    }
+    if (session().on_thread_start) session().on_thread_start(jni, thread);
+    if (!live) return;
     ThreadState& own = threads.Current();
     {
       const std::lock_guard lock(mutex_);
@@ -81,7 +85,7 @@ class ThreadEvents : public EventSource {
     const bool covered = session().spec().scope.CoversThread(name) && !IsAgentThreadName(name);
     if (own != nullptr && own->covered != covered) {
       own->covered = covered;
-      session().threads().CloseWindow(jni, *own);
+      if (own->window.bound()) own->OpenWindow(jni);
     }
     if (!covered) return;
     const std::string group = StepUp(jvmti(), info->parent);

@@ -68,8 +68,8 @@ class ClassRewriter {
                                                      file_.pool.AddUtf8(field.descriptor),
                                                      {}});
     result_.changed = true;
-    if (field.name != kLinkedCalleeField.name) return;
-    // The JIT then folds the field of a constant method handle, and with it the probes.
+    if (field.owner == "java/lang/Thread") return;
+    // These are set once. The JIT then folds those of a constant class or method handle.
     std::string annotations;
     for (const uint16_t number :
          {uint16_t{1}, file_.pool.AddUtf8("Ljdk/internal/vm/annotation/Stable;"), uint16_t{0}})

@@ -64,6 +64,7 @@ void FrameProbes::MarkVersion() {
 void FrameProbes::Enter() {
   if (duties_.version != 0) MarkVersion();
   if (duties_.answers_for_probes || duties_.admits_probes) AnswerForProbes();
+  if (duties_.opens_window) out_.Call(ProbeCall::kOpenWindow);
   if (duties_.catches_up) out_.Call(ProbeCall::kCatchUp);
   if (selection_.clock) out_.ReportNothing(Report::kClock, 0, /*at_position=*/false);
   if (nodes_.entry) {

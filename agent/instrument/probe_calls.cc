@@ -38,6 +38,7 @@ MemberRef MemberOf(ProbeCall call) {
       {"unmute", "(J)V"},
       {"ownClass", "(Ljava/lang/String;)Ljava/lang/Class;"},
       {"isOwnClass", "(Ljava/lang/Class;)Z"},
+      {"openWindow", "()V"},
       {"catchUp", "()V"},
       {"mounting", "(Ljava/lang/Object;)V"},
       {"enteringContinuation", "()V"},

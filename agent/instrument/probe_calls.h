@@ -46,6 +46,7 @@ enum class ProbeCall : uint8_t {
   kUnmute,
   kOwnClass,
   kIsOwnClass,
+  kOpenWindow,
   kCatchUp,
   kMounting,
   kEnteringContinuation,

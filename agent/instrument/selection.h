@@ -60,6 +60,7 @@ struct ProbeSelection {
 struct ProbeDuties {
   bool answers_for_probes = false;  // a loader's loadClass, so that it is never asked for them
   bool admits_probes = false;       // the same for the JVM's package access check
+  bool opens_window = false;        // may be the first code of a thread that has had no event
   bool catches_up = false;          // the JVM can call it in the middle of another method's path
   bool names_object = false;        // Object.<init>, where a new object can first be tagged
   bool renames = false;             // Thread.setName

@@ -63,6 +63,14 @@ bool IsCalledByJvm(std::string_view owner, std::string_view name) {
          (owner == "sun/instrument/InstrumentationImpl" && name == "transform");
 }
 
+// A thread that attaches constructs its own object. The JVM's hidden thread sends notifications.
+bool MayStartUnseenThread(std::string_view owner, std::string_view name) {
+  return (owner == "java/lang/Thread" && name == "<init>") ||
+         (owner == "sun/management/Sensor" && name == "trigger") ||
+         (owner == "com/sun/management/internal/GarbageCollectorExtImpl" &&
+          name == "createGCNotification");
+}
+
 }  // namespace
 
 Treatment TreatmentOf(const ClassFile& file, const Member& method, bool privileged) {
@@ -133,6 +141,7 @@ ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSel
   duties.answers_for_probes = name == "loadClass" && (method.access_flags & kAccStatic) == 0 &&
                               file.DescriptorOf(method) == "(Ljava/lang/String;)Ljava/lang/Class;";
   duties.admits_probes = owner == "java/lang/ClassLoader" && name == "checkPackageAccess";
+  duties.opens_window = MayStartUnseenThread(owner, name);
   duties.catches_up =
       selection.instructions &&
       (duties.answers_for_probes || duties.admits_probes || IsCalledByJvm(owner, name));

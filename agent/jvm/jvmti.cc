@@ -154,6 +154,10 @@ std::optional<std::vector<jclass>> Jvmti::LoadedClasses() const {
   return ListOf<jclass>(env_, &jvmtiEnv::GetLoadedClasses);
 }
 
+absl::Status Jvmti::Retransform(jclass type) const {
+  return Outcome(env_->RetransformClasses(1, &type), "transform a class again");
+}
+
 std::optional<std::string> Jvmti::ClassSignature(jclass type) const {
   return TextOf(env_, [&](char** out) { return env_->GetClassSignature(type, out, nullptr); });
 }

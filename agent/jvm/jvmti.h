@@ -78,6 +78,7 @@ class Jvmti {
                                               void* data) const;
 
   [[nodiscard]] std::optional<std::vector<jclass>> LoadedClasses() const;
+  [[nodiscard]] absl::Status Retransform(jclass type) const;
   [[nodiscard]] std::optional<std::string> ClassSignature(jclass type) const;
   // It holds null for the boot loader.
   [[nodiscard]] std::optional<jobject> ClassLoader(jclass type) const;

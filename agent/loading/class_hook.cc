@@ -13,11 +13,13 @@ namespace {
 
 std::atomic<bool> hook_taken = false;
 
-// True of the probes' own class, and of our output when another tool sends it round again.
+constexpr std::string_view kProbesName =
+    kProbesClassSignature.substr(1, kProbesClassSignature.size() - 2);
+
+// True of our output, when another tool sends it round again.
 bool KnowsProbes(const ClassFile& file) {
-  const std::string_view probes = kProbesClassSignature.substr(1, kProbesClassSignature.size() - 2);
   for (size_t index = 1; index < file.pool.size(); ++index) {
-    if (file.pool.ClassName(index) == probes) return true;
+    if (file.pool.ClassName(index) == kProbesName) return true;
   }
   return false;
 }
@@ -66,6 +68,12 @@ void ClassHook::MoveLast() {
 
 ClassHook::Result ClassHook::Process(Jni jni, jobject loader, const char* name,
                                      std::string_view bytes, bool hidden) {
+  if (loader == nullptr && name != nullptr && name == kProbesName) {
+    // When the agent has this class transformed again, no other agent's change to it may last.
+    if (!probes_class_.empty()) return {false, ClassId::kNone, probes_class_};
+    probes_class_ = bytes;
+    return {};
+  }
   absl::StatusOr<ClassFile> file = ParseClassFile(bytes);
   if (!file.ok()) {
     const ClassId id =

@@ -50,6 +50,7 @@ class ClassHook : public EventSource {
               jint length, const unsigned char* bytes, jint* new_length, unsigned char** new_bytes);
 
   NativeWrappers& wrappers_;
+  std::string probes_class_;  // as it was defined
   ClassHandler* handler_;
   std::mutex move_mutex_;
   Jvmti listening_;  // the one environment that has the hook

@@ -30,6 +30,8 @@ inline std::vector<OperationOption> OptionTable(AgentOptions& options) {
   add("drop", "BOOL", "drop events, and say so in the trace, rather than wait for a slow reader",
       kSwitch, &output.drop_when_full);
   add("engine", "NAME", "probe (default), or step, which rewrites nothing and is very slow");
+  add("checked", "BOOL", "slower probes that cause no SIGSEGV, as for a run under gdb", kSwitch,
+      &options.checks_limits);
   add("heapdump", "WHEN", "start, exit, oom, signal, gc:N or gc:doubling, joined by +");
   add("heapvalues", "BOOL", "with no, heap dumps hold no field or array values", kSwitch,
       &options.heap_dump.with_values);

@@ -34,6 +34,7 @@ struct AgentOptions {
   Spec spec;
   OutputOptions output;
   Engine engine = Engine::kProbe;
+  bool checks_limits = false;  // so that no probe ever faults
   HeapDumpOptions heap_dump;
   std::string listen;  // as ParseLocalAddress gives it; empty: nowhere
   bool help = false;

@@ -110,6 +110,8 @@ void Recorder::Retire(Retired retired) {
   if (active()) state_->intake.retirements().Add(Now(), std::move(retired));
 }
 
+Rings& Recorder::rings() { return state_->intake.rings(); }
+
 ThreadLog* Recorder::OpenLog(ThreadId thread) {
   std::unique_ptr<ThreadLog> owner(new ThreadLog(state_->intake, thread));
   ThreadLog* log = owner.get();

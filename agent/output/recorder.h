@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "agent/buffers/retired.h"
+#include "agent/buffers/rings.h"
 #include "agent/buffers/thread_log.h"
 #include "agent/sinks/output_options.h"
 #include "proto/records/schema.h"
@@ -45,6 +46,8 @@ class Recorder {
   // Lets the writer forget a thread or class, after all that was logged about it.
   void Retire(Retired retired);
 
+  // Logs take their buffers from there, once it is reserved.
+  Rings& rings();
   ThreadLog* OpenLog(ThreadId thread);
   // Writes out and frees the log. Its window must not be used again.
   void CloseLog(ThreadLog* log);

@@ -61,7 +61,7 @@ uint32_t ForcedExits::AfterStop(Jni jni, jobject exception, uint32_t word) {
   ThreadState& thread = session_.threads().Current();
   if (!Track(jni, exception, /*sent=*/false) || !thread.recording()) return word;
   // A probe may have stored its words and not yet moved the cursor.
-  session_.threads().CloseWindow(jni, thread);
+  thread.OpenWindow(jni);
   const Token position = word & kMaxToken;
   const std::shared_ptr<const LoadedCode> code = session_.classes().CodeWithToken(position);
   if (code == nullptr) return word;

@@ -71,9 +71,8 @@ class Interceptor {
   }
 
   bool Enter(Jni jni, ProbeReport& lock) {
-    Threads& threads = probe_parts->session.threads();
-    ThreadState& thread = threads.Current();
-    if (!thread.recording() || threads.ProbesAreOff(jni, thread)) return false;
+    ThreadState& thread = probe_parts->session.threads().Current();
+    if (!thread.recording() || thread.window.IsMuted(jni)) return false;
     if (method_.first_token != 0) {
       probe_parts->frames.Enter(jni, thread, method_, is_static_ ? nullptr : lock.object);
     }

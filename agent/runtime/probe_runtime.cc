@@ -14,6 +14,7 @@
 #include "agent/runtime/indirect_callees.h"
 #include "agent/runtime/native_methods.h"
 #include "agent/runtime/probe_engine.h"
+#include "agent/runtime/probe_stores.h"
 #include "agent/runtime/probes_class.h"
 #include "agent/runtime/slow_allocations.h"
 #include "agent/runtime/slow_probes.h"
@@ -27,8 +28,6 @@ class ProbeRuntime;
 ProbeRuntime* runtime = nullptr;
 
 constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
-constinit const BootField kCursorField(kThreadClass, "startrailCursor", "J");
-constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
 
 // The JDK's first classes have their probes already, so nothing could run.
 [[noreturn]] void RefuseThisJvm() {
@@ -46,6 +45,7 @@ class ProbeRuntime : public EventSource {
         wrappers_(wrappers),
         checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
         selection_(ProbeSelection::Of(session.spec())),
+        stores_(session),
         facts_(session),
         allocations_(session, facts_, selection_.allocation_ids),
         slow_probes_(session, allocations_, std::move(is_contended), engine.foreign_frames()),
@@ -64,6 +64,7 @@ class ProbeRuntime : public EventSource {
                                  forced_exits_,
                                  probes_,
                                  selection_.allocations ? &allocations_ : nullptr};
+    stores_.Choose();
     wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
     wrappers_.OnEveryLink(LinkNativeCall);
     HideAddedFields(wrappers_);
@@ -87,15 +88,13 @@ class ProbeRuntime : public EventSource {
     const LocalFrame frame(jni);
     facts_.MeasureArrays(jni);
     overflowed_field_ = jni.StaticFieldId(probes_, "overflowed", "Z");
-    cursor_field_ = kCursorField.Get(jni);
-    limit_field_ = kLimitField.Get(jni);
-    if (cursor_field_ == nullptr || limit_field_ == nullptr) RefuseThisJvm();
-    session().threads().set_limit_field(limit_field_);
+    if (!ProbeWindow::Exists(jni)) RefuseThisJvm();
     jclass unsafe = kUnsafeClass.Get(jni);
     const char* descriptor = "Ljdk/internal/misc/Unsafe;";
     jni.SetStaticField(
         probes_, jni.StaticFieldId(probes_, "unsafe", descriptor),
         jni.StaticObjectField(unsafe, jni.StaticFieldId(unsafe, "theUnsafe", descriptor)));
+    stores_.GoLive(jni);
   }
 
   void OnVmDeath(Jni jni) override { ReportOverflow(jni); }
@@ -112,8 +111,8 @@ class ProbeRuntime : public EventSource {
       if (runtime->checks_jni_) jni.SatisfyJniCheck();
       try {
         if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
-        const auto parts = std::tie(*runtime, runtime->facts_, runtime->indirect_callees_,
-                                    runtime->virtual_threads_);
+        const auto parts = std::tie(*runtime, runtime->stores_, runtime->facts_,
+                                    runtime->indirect_callees_, runtime->virtual_threads_);
         return (std::get<Part&>(parts).*kMethod)(jni, arguments...);
       } catch (const std::exception& error) {
         runtime->Contain(error);
@@ -130,7 +129,7 @@ class ProbeRuntime : public EventSource {
   void RegisterNatives(Jni jni) {
     using Self = ProbeRuntime;
     const std::array natives = {
-        Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
+        Native<&ProbeStores::Append>::As("append", "(Ljava/lang/Thread;III)V"),
         Native<&Self::Record>::As("record", "(Ljava/lang/Object;IIIII)V"),
         Native<&Self::CatchUp>::As("catchUp", "()V"),
         Native<&ClassFacts::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
@@ -155,27 +154,6 @@ class ProbeRuntime : public EventSource {
           RecordId::kLost,
           {"stack-overflow", "a stack ran out, and the frames at its very end may lack events", 0});
     }
-  }
-
-  // `holder` is the Thread object that keeps the window, or null while the JVM starts.
-  void Append(Jni jni, jobject holder, jint word, jint first, jint second) {
-    ThreadState& thread = session().threads().Current();
-    if (holder != nullptr && thread.window_holder == nullptr) {
-      thread.window_holder = jni.NewWeak(holder);
-    }
-    if (!thread.recording()) {
-      // From now on, probes turn back before native code.
-      if (holder != nullptr && thread.muted == 0) jni.SetField(holder, limit_field_, jlong{-1});
-      return;
-    }
-    const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
-                              static_cast<uint32_t>(second)};
-    const ThreadLog::Window window = thread.log->Append(std::span(words).first(first == 0    ? 1
-                                                                               : second == 0 ? 2
-                                                                                             : 3));
-    if (holder == nullptr) return;
-    jni.SetField(holder, cursor_field_, reinterpret_cast<jlong>(window.cursor));
-    jni.SetField(holder, limit_field_, reinterpret_cast<jlong>(window.limit));
   }
 
   void Record(Jni jni, jobject object, jint class_id, jint value, jint token, jint method,
@@ -205,6 +183,7 @@ class ProbeRuntime : public EventSource {
   NativeWrappers& wrappers_;
   bool checks_jni_;
   ProbeSelection selection_;
+  ProbeStores stores_;
   ClassFacts facts_;
   SlowAllocations allocations_;
   SlowProbes slow_probes_;
@@ -214,8 +193,6 @@ class ProbeRuntime : public EventSource {
   std::atomic<bool> overflow_reported_ = false;
   jclass probes_ = nullptr;
   std::atomic<jfieldID> overflowed_field_ = nullptr;
-  jfieldID cursor_field_ = nullptr;
-  jfieldID limit_field_ = nullptr;
 };
 
 }  // namespace

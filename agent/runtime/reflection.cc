@@ -51,7 +51,7 @@ jobject Construct(NewInstanceFunction* original, Jni jni, jclass self, jobject c
   session.Contained([&] {
     ThreadState& thread = session.threads().Current();
     const Site site = session.sites().At(jni, 1);
-    if (thread.recording() && !session.threads().ProbesAreOff(jni, thread)) {
+    if (thread.recording() && !thread.window.IsMuted(jni)) {
       auto* type = static_cast<jclass>(jni.ObjectField(constructor, kConstructorOwner.Get(jni)));
       const size_t waiting = thread.unconstructed.size();
       const ClassId class_id = session.classes().IdOf(jni, type);

@@ -11,7 +11,7 @@ void Record(Jni jni, jobject method, jobject receiver, jobject result) {
   Session& session = probe_parts->session;
   const PendingException failure(jni);
   ThreadState& thread = session.threads().Current();
-  if (!thread.recording() || session.threads().ProbesAreOff(jni, thread)) return;
+  if (!thread.recording() || thread.window.IsMuted(jni)) return;
   const bool threw = failure.get() != nullptr;
   if (threw && !CalleeThrew(session.jvmti(), jni, failure)) return;
   const LocalFrame frame(jni);

@@ -31,12 +31,12 @@ constinit const BootField kThreadIdField(kThreadClass, "startrailId", "J");
 constinit const BootClass kContinuationClass("jdk/internal/vm/Continuation");
 constinit const BootField kDone(kContinuationClass, "done", "Z");
 
-void Exchange(Session& session, Jni jni, ThreadState& thread) {
+void Exchange(Jni jni, ThreadState& thread) {
   std::swap(thread.id, mount.other.id);
   std::swap(thread.covered, mount.other.covered);
   std::swap(thread.unconstructed, mount.other.unconstructed);
   thread.log->SwitchTo(thread.id);
-  if (thread.covered != mount.other.covered) session.threads().CloseWindow(jni, thread);
+  if (thread.covered != mount.other.covered) thread.OpenWindow(jni);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ void VirtualThreads::Entering(Jni jni) {
     }
   }
   ThreadState& thread = session_.threads().Current();
-  Exchange(session_, jni, thread);
+  Exchange(jni, thread);
   if (mount.starts) {
     session_.Record({}, RecordId::kThreadStart,
                     {session_.recorder().Now(), mount.name, "VirtualThreads", "system",
@@ -91,7 +91,7 @@ void VirtualThreads::Left(Jni jni, jobject continuation) {
     session_.Record({}, RecordId::kThreadEnd, {session_.recorder().Now()});
     session_.recorder().Retire({RecordId::kThread, static_cast<uint64_t>(thread.id)});
   }
-  Exchange(session_, jni, thread);
+  Exchange(jni, thread);
   Waiting left = std::exchange(mount.other, {});
   if (!left.unconstructed.empty()) {
     const std::lock_guard lock(mutex_);

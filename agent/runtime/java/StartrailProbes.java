@@ -20,6 +20,14 @@ public final class StartrailProbes {
   private static final int UNWOUND = 2 << 29;
   private static final int TOKEN = (1 << 29) - 1;
 
+  // As in agent/buffers/rings.h.
+  private static final long ORIGIN = 0x2a0004;
+  private static final long LAP = 1 << 16;
+  private static final long MUTED_CURSOR = 2 * LAP;
+
+  // As in probe_stores.cc.
+  private static final int UNCHECKED = 1;
+
   // As in opaque_callee.h.
   private static final int IS_ARRAY = 2;
   private static final int INHERITS_CLONE = 4;
@@ -29,6 +37,8 @@ public final class StartrailProbes {
 
   /** Null until the JVM has started; before that, every probe goes through native code. */
   @Stable private static Unsafe unsafe;
+  /** Whether probes are unchecked or checked; 0 until the JVM has started. */
+  @Stable private static int stores;
   /** How many threads wait for a monitor. */
   private static volatile int contenders;
 
@@ -43,55 +53,75 @@ public final class StartrailProbes {
 
   private StartrailProbes() {}
 
+  // The stores are spelled out, as each call here would be more work for the JIT at every probe.
   @Hidden
   @ForceInline
   public static void path(int word) {
-    Unsafe memory = unsafe;
-    if (memory != null) {
-      Thread thread = Thread.currentCarrierThread();
-      long cursor = thread.startrailCursor;
-      if (cursor < thread.startrailLimit) {
-        memory.putInt(null, cursor, word);
-        thread.startrailCursor = cursor + 4;
-        return;
-      }
+    if (stores != UNCHECKED) {
+      checked(1, word, 0, 0);
+      return;
     }
-    refill(word, 0, 0);
+    Thread thread = Thread.currentCarrierThread();
+    long cursor = thread.startrailCursor;
+    unsafe.putInt(null, cursor + ORIGIN, word);
+    thread.startrailCursor = cursor + 4 & ~LAP;
   }
 
   @Hidden
   @ForceInline
   private static void path(int token, int operand) {
-    Unsafe memory = unsafe;
-    if (memory != null) {
-      Thread thread = Thread.currentCarrierThread();
-      long cursor = thread.startrailCursor;
-      if (cursor < thread.startrailLimit) {
-        memory.putInt(null, cursor, token);
-        memory.putInt(null, cursor + 4, operand | OPERAND);
-        thread.startrailCursor = cursor + 8;
-        return;
-      }
+    if (stores != UNCHECKED) {
+      checked(2, token, operand | OPERAND, 0);
+      return;
     }
-    refill(token, operand | OPERAND, 0);
+    Thread thread = Thread.currentCarrierThread();
+    long cursor = thread.startrailCursor;
+    unsafe.putInt(null, cursor + ORIGIN, token);
+    cursor = cursor + 4 & ~LAP;
+    unsafe.putInt(null, cursor + ORIGIN, operand | OPERAND);
+    thread.startrailCursor = cursor + 4 & ~LAP;
   }
 
   @Hidden
   @ForceInline
   private static void path(int token, int first, int second) {
+    if (stores != UNCHECKED) {
+      checked(3, token, first | OPERAND, second | OPERAND);
+      return;
+    }
+    Thread thread = Thread.currentCarrierThread();
+    long cursor = thread.startrailCursor;
+    unsafe.putInt(null, cursor + ORIGIN, token);
+    cursor = cursor + 4 & ~LAP;
+    unsafe.putInt(null, cursor + ORIGIN, first | OPERAND);
+    cursor = cursor + 4 & ~LAP;
+    unsafe.putInt(null, cursor + ORIGIN, second | OPERAND);
+    thread.startrailCursor = cursor + 4 & ~LAP;
+  }
+
+  @Hidden
+  @ForceInline
+  private static void checked(int count, int word, int first, int second) {
     Unsafe memory = unsafe;
     if (memory != null) {
       Thread thread = Thread.currentCarrierThread();
       long cursor = thread.startrailCursor;
       if (cursor < thread.startrailLimit) {
-        memory.putInt(null, cursor, token);
-        memory.putInt(null, cursor + 4, first | OPERAND);
-        memory.putInt(null, cursor + 8, second | OPERAND);
-        thread.startrailCursor = cursor + 12;
+        memory.putInt(null, cursor + ORIGIN, word);
+        if (count > 1) memory.putInt(null, cursor + ORIGIN + 4, first);
+        if (count > 2) memory.putInt(null, cursor + ORIGIN + 8, second);
+        thread.startrailCursor = cursor + 4 * count;
         return;
       }
     }
-    refill(token, first | OPERAND, second | OPERAND);
+    refill(word, first, second);
+  }
+
+  /** Spares a thread that has no window yet a fault for each word. */
+  @Hidden
+  @DontInline
+  public static void openWindow() {
+    if (stores == UNCHECKED && Thread.currentCarrierThread().startrailLimit == 0) refill(0, 0, 0);
   }
 
   @Hidden
@@ -294,20 +324,26 @@ public final class StartrailProbes {
   @Hidden
   @ForceInline
   public static long mute() {
-    if (unsafe == null) return 0;
+    if (unsafe == null) return -1;
     Thread thread = Thread.currentCarrierThread();
     long limit = thread.startrailLimit;
-    thread.startrailLimit = -1;
+    if (limit >= 0) {
+      thread.startrailSavedCursor = thread.startrailCursor;
+      thread.startrailCursor = MUTED_CURSOR;
+      thread.startrailLimit = -1;
+    }
     return limit;
   }
 
   @Hidden
   @ForceInline
   public static void unmute(long limit) {
-    if (unsafe == null) return;
+    if (limit < 0) return;
     Thread thread = Thread.currentCarrierThread();
-    // If native code has changed the window meanwhile, the old limit is that of another buffer.
-    if (thread.startrailLimit < 0) thread.startrailLimit = limit;
+    // If native code has opened a window meanwhile, the old one is out of date.
+    if (thread.startrailLimit >= 0) return;
+    thread.startrailCursor = thread.startrailSavedCursor;
+    thread.startrailLimit = limit;
   }
 
   /** Gives this class if the name is its own, or else null. */

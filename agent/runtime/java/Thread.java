@@ -2,10 +2,12 @@ package java.lang;
 
 /** A stand-in to compile the probes against: the real class, with the fields that the agent adds. */
 public final class Thread {
-  /** Where the next word goes. */
+  /** Where the next word goes, from the probes' origin. */
   long startrailCursor;
   /** The end of the window; 0 if there is none yet, and negative while the thread is muted. */
   long startrailLimit;
+  /** The cursor from before an opaque method muted the thread. */
+  long startrailSavedCursor;
 
   private Thread() {}
 

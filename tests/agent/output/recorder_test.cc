@@ -31,6 +31,57 @@ TEST_F(RecorderTest, RecordsAndInjectedWordsKeepTheirPlacesAcrossBuffers) {
   EXPECT_EQ(trace.threads[1].records, expected);
 }
 
+// As an unchecked probe would, with a test in place of its fault. Now and then native code appends,
+// and a checked probe stores, as when the agent changes from one kind to the other.
+TEST_F(RecorderTest, RingKeepsWordsAndRecordsInOrderOverManyLaps) {
+  const std::unique_ptr<Recorder> recorder = Open();
+  ASSERT_TRUE(recorder->rings().Reserve().ok());
+  ThreadLog* log = recorder->OpenLog(ThreadId{1});
+  uint32_t* const ring = log->Append({}).cursor;
+  uint32_t words = 0;
+  Strings expected;
+  for (uint32_t step = 0, slot = 0; step < 40 * Rings::kWords; ++step) {
+    const auto address = reinterpret_cast<uintptr_t>(ring + slot);
+    ASSERT_EQ(log->IsGuardSlot(address), slot == Rings::kWords - 1);
+    ASSERT_EQ(recorder->rings().IsGuard(address), slot == Rings::kWords - 1);
+    const uint32_t word = ++words;
+    const uint32_t next = (slot + 1) % Rings::kWords;
+    if (step % 3 == 0) {
+      ASSERT_EQ(log->Append({&word, 1}).cursor, ring + next);
+    } else if (log->IsGuardSlot(address)) {
+      log->EndLap(word);
+    } else {
+      std::atomic_ref(ring[slot]).store(word, std::memory_order_release);
+    }
+    slot = next;
+    if (step % 20'011 == 0) recorder->CollectLogs();
+    if (step % (Rings::kWords - 1) != 0) continue;
+    log->Emit(RecordId::kThreadEnd, {step});
+    expected.push_back(std::to_string(words) + ":ThreadEnd(" + std::to_string(step) + ")");
+  }
+  recorder->CloseLog(log);
+  EXPECT_EQ(recorder->rings().in_use(), 0);
+  recorder->Finish();
+  TraceContents trace = ReadContents(path_);
+  ExpectCount(trace, words);
+  EXPECT_EQ(trace.threads[1].records, expected);
+}
+
+TEST_F(RecorderTest, LogWithoutARingOffersNoWindowUntilProbesCheck) {
+  const std::unique_ptr<Recorder> recorder = Open();
+  ASSERT_TRUE(recorder->rings().Reserve().ok());
+  while (recorder->rings().Take() != nullptr) {
+  }
+  Probe probe(recorder->OpenLog(ThreadId{1}));
+  probe.Count(5000);
+  EXPECT_EQ(probe.log()->Append({}).cursor, nullptr);
+  recorder->rings().StopRequiring();
+  EXPECT_NE(probe.log()->Append({}).cursor, nullptr);
+  probe.Count(5000);
+  recorder->Finish();
+  ExpectCount(ReadContents(path_), 10'000);
+}
+
 TEST_F(RecorderTest, WindowHasRoomForTheLongestProbe) {
   const std::unique_ptr<Recorder> recorder = Open();
   ThreadLog* log = recorder->OpenLog(ThreadId{1});

@@ -12,4 +12,4 @@ endif()
 startrail_jvm_test(hazards_end_to_end_test absl::strings OF_AGENT ONCE ${slow})
 target_compile_definitions(hazards_end_to_end_test PRIVATE STARTRAIL_JAR_DIR="${STARTRAIL_JAR_DIR}")
 add_dependencies(hazards_end_to_end_test
-  agent_jars company company_jar native_calls oracle programs startrail startrail_agent)
+  agent_jars company company_jar native_calls oracle own_handler programs startrail startrail_agent)

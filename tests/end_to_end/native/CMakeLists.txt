@@ -5,6 +5,9 @@ target_link_libraries(native_calls PRIVATE jdk_headers Threads::Threads)
 add_library(allocation_oracle MODULE allocation_oracle.cc)
 target_link_libraries(allocation_oracle PRIVATE jdk_headers)
 
+add_library(own_handler MODULE own_handler.cc)
+target_link_libraries(own_handler PRIVATE jdk_headers)
+
 add_library(freed_memory_check MODULE freed_memory_check.cc)
 
 add_library(hide_field MODULE hide_field.cc)

@@ -1,0 +1,56 @@
+#include "agent/core/probe_window.h"
+
+#include <utility>
+
+#include "agent/hotspot/vm/boot_class.h"
+
+namespace startrail {
+namespace {
+
+constinit const BootField kCursorField(kThreadClass, "startrailCursor", "J");
+constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
+
+}  // namespace
+
+ProbeWindow::Fields ProbeWindow::Onto(ThreadLog::Window window) {
+  if (window.cursor == nullptr) return kClosed;
+  const auto from_origin = [](const uint32_t* slot) {
+    return static_cast<jlong>(reinterpret_cast<uintptr_t>(slot) - kCursorOrigin);
+  };
+  return {from_origin(window.cursor), from_origin(window.limit)};
+}
+
+bool ProbeWindow::Exists(Jni jni) {
+  return kCursorField.Get(jni) != nullptr && kLimitField.Get(jni) != nullptr;
+}
+
+void ProbeWindow::Bind(Jni jni, jobject thread) {
+  if (!bound()) thread_ = jni.NewWeak(thread);
+}
+
+void ProbeWindow::CloseAndUnbind(Jni jni) {
+  Set(jni, kClosed);
+  if (bound()) jni.DeleteWeak(std::exchange(thread_, nullptr));
+}
+
+ProbeWindow::Fields ProbeWindow::Get(Jni jni) const {
+  if (!bound()) return kClosed;
+  jni.SatisfyJniCheck();
+  return {jni.LongField(thread_, kCursorField.Get(jni)).value_or(0),
+          jni.LongField(thread_, kLimitField.Get(jni)).value_or(0)};
+}
+
+void ProbeWindow::Set(Jni jni, Fields fields) const {
+  if (!bound()) return;
+  jni.SatisfyJniCheck();
+  jni.SetField(thread_, kCursorField.Get(jni), fields.cursor);
+  jni.SetField(thread_, kLimitField.Get(jni), fields.limit);
+}
+
+bool ProbeWindow::IsMuted(Jni jni) const {
+  if (!bound()) return false;
+  jni.SatisfyJniCheck();
+  return jni.LongField(thread_, kLimitField.Get(jni)).value_or(0) < 0;
+}
+
+}  // namespace startrail

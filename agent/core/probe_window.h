@@ -1,0 +1,42 @@
+// Tells a thread's probes where to store, through two fields that are added to its Thread object.
+//
+// Compiled code keeps the cursor in a register. So only the thread itself may change the fields,
+// and only in a native method or without Java frames, unless it puts the old values back.
+#pragma once
+
+#include "agent/buffers/rings.h"
+#include "agent/buffers/thread_log.h"
+#include "agent/jvm/jni.h"
+
+namespace startrail {
+
+class ProbeWindow {
+ public:
+  struct Fields {
+    jlong cursor;
+    jlong limit;
+  };
+  // Every word comes to native code.
+  static constexpr Fields kClosed = {0, 0};
+  // No word is kept.
+  static constexpr Fields kMuted = {kMutedCursor, -1};
+  static Fields Onto(ThreadLog::Window window);
+
+  // Whether the Thread class has the fields.
+  static bool Exists(Jni jni);
+
+  // Until then the window is closed, and Set does nothing.
+  void Bind(Jni jni, jobject thread);
+  bool bound() const { return thread_ != nullptr; }
+  void CloseAndUnbind(Jni jni);
+
+  Fields Get(Jni jni) const;
+  void Set(Jni jni, Fields fields) const;
+  // As it is on a thread that the scope leaves out, and inside an opaque method.
+  bool IsMuted(Jni jni) const;
+
+ private:
+  jweak thread_ = nullptr;
+};
+
+}  // namespace startrail

@@ -1,0 +1,119 @@
+#include "agent/runtime/probe_stores.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "agent/hotspot/vm/vm_flags.h"
+#include "agent/runtime/guard_faults.h"
+#include "agent/runtime/native_methods.h"
+#include "agent/runtime/probes_class.h"
+
+namespace startrail {
+namespace {
+
+// Its compilers are known to store a word with an instruction that the handler can read.
+constexpr int kNewestKnownJdk = 25;
+
+// As in StartrailProbes.java.
+enum class Stores : uint8_t { kUnchecked = 1, kChecked = 2 };
+
+void SetStores(Jni jni, Stores stores) {
+  jclass probes = kProbesBootClass.Get(jni);
+  jni.SetStaticField(probes, jni.StaticFieldId(probes, "stores", "I"), static_cast<jint>(stores));
+}
+
+}  // namespace
+
+void ProbeStores::Choose() {
+  const absl::Status status = PrepareRings();
+  unchecked_ = status.ok();
+  if (unchecked_) {
+    session_.on_thread_start = [this](Jni jni, jthread thread) { OnThreadStart(jni, thread); };
+  } else {
+    session_.recorder().rings().StopRequiring();
+    NoteChecked(std::string(status.message()));
+  }
+}
+
+absl::Status ProbeStores::PrepareRings() {
+  if (session_.options().checks_limits) return absl::CancelledError("asked for");
+  if (session_.java_version() > kNewestKnownJdk) {
+    return absl::UnimplementedError("the JDK is newer than the agent");
+  }
+  // The first prints a warning about our handler. With the second, a library may call the JVM's
+  // handler and skip ours. The others bring instructions that ours cannot read.
+  for (const char* flag :
+       {"CheckJNICalls", "AllowUserSignalHandlers", "UseJVMCICompiler", "UseAPX"}) {
+    if (VmFlags(session_.structs()).GetBool(flag) == true) {
+      return absl::FailedPreconditionError(absl::StrCat(flag, " is on"));
+    }
+  }
+  Rings& rings = session_.recorder().rings();
+  const absl::Status reserved = rings.Reserve();
+  return reserved.ok() ? CatchGuardFaults(rings, &OnGuardStore) : reserved;
+}
+
+void ProbeStores::GoLive(Jni jni) {
+  ThreadState& thread = session_.threads().Current();
+  thread.window.Bind(jni, session_.jvmti().CurrentThread());
+  thread.OpenWindow(jni);
+  SetStores(jni, unchecked_ ? Stores::kUnchecked : Stores::kChecked);
+}
+
+void ProbeStores::Append(Jni jni, jobject holder, jint word, jint first, jint second) {
+  ThreadState& thread = session_.threads().Current();
+  if (thread.muted > 0) return;
+  if (holder != nullptr) thread.window.Bind(jni, holder);
+  const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
+                            static_cast<uint32_t>(second)};
+  thread.OpenWindow(jni, {words.begin(), std::ranges::find(words, 0)});
+}
+
+void ProbeStores::OnGuardStore(uintptr_t slot, uint32_t word) noexcept {
+  Session& session = probe_parts->session;
+  session.Contained([&] {
+    ThreadState& thread = session.threads().CurrentWithoutJvm();
+    if (thread.log->IsGuardSlot(slot)) {
+      thread.log->EndLap(word);
+    } else if (thread.recording()) {
+      thread.log->Append({&word, 1});
+    }
+  });
+}
+
+// An unchecked probe cannot ask for a window. Without one, each of its stores would fault.
+void ProbeStores::OnThreadStart(Jni jni, jthread thread) {
+  const Rings& rings = session_.recorder().rings();
+  if (rings.in_use() >= Rings::kMostThreads && session_.live() && unchecked_.exchange(false)) {
+    SwitchToChecked(jni);
+  }
+  if (!rings.required()) return;
+  ThreadState& state = session_.threads().Current();
+  state.window.Bind(jni, thread);
+  state.OpenWindow(jni);
+}
+
+// The JIT has folded the choice into all compiled code, which the JVM discards when the probes'
+// class is transformed again. Both kinds of probe can use a ring meanwhile.
+void ProbeStores::SwitchToChecked(Jni jni) {
+  SetStores(jni, Stores::kChecked);
+  NoteChecked(absl::StrCat("more than ", Rings::kMostThreads, " threads at once"));
+  jvmtiCapabilities capabilities{};
+  capabilities.can_retransform_classes = 1;
+  const absl::StatusOr<Jvmti> jvmti = Jvmti::Create(session_.vm(), capabilities);
+  if (!jvmti.ok()) return;
+  const MutedScope other_agents_work(session_.threads(), jni);
+  if (jvmti->Retransform(kProbesBootClass.Get(jni)).ok()) {
+    session_.recorder().rings().StopRequiring();
+  }
+  jvmti->Dispose().IgnoreError();
+}
+
+void ProbeStores::NoteChecked(std::string_view reason) {
+  session_.recorder().Emit(RecordId::kFlagChanged, {"probes", "checked: " + std::string(reason)});
+}
+
+}  // namespace startrail

@@ -1,0 +1,39 @@
+// Takes the words that probes cannot store themselves, and decides whether they check for that.
+//
+// An unchecked probe stores into a ring, and faults at its end. A checked probe compares its cursor
+// with a limit, and calls native code. It is slower, and works with any buffer and on any JVM.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string_view>
+
+#include "agent/core/session.h"
+
+namespace startrail {
+
+class ProbeStores {
+ public:
+  explicit ProbeStores(Session& session) : session_(session) {}
+
+  // Call it while the agent loads.
+  void Choose();
+  // Until then every word comes to Append. The JVM must have started.
+  void GoLive(Jni jni);
+
+  // A native method of the probes. `holder` is the Thread object with the window, or null while the
+  // JVM starts. A word that is 0 is none.
+  void Append(Jni jni, jobject holder, jint word, jint first, jint second);
+
+ private:
+  absl::Status PrepareRings();
+  static void OnGuardStore(uintptr_t slot, uint32_t word) noexcept;
+  void OnThreadStart(Jni jni, jthread thread);
+  void SwitchToChecked(Jni jni);
+  void NoteChecked(std::string_view reason);
+
+  Session& session_;
+  std::atomic<bool> unchecked_ = false;
+};
+
+}  // namespace startrail

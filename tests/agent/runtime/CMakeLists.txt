@@ -1,0 +1,1 @@
+startrail_test(agent_runtime_test startrail_agent_runtime)
