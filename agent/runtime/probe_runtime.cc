@@ -64,7 +64,7 @@ class ProbeRuntime : public EventSource {
                                  forced_exits_,
                                  probes_,
                                  selection_.allocations ? &allocations_ : nullptr};
-    stores_.Choose();
+    stores_.Choose(selection_);
     wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
     wrappers_.OnEveryLink(LinkNativeCall);
     HideAddedFields(wrappers_);

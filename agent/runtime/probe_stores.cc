@@ -27,7 +27,9 @@ void SetStores(Jni jni, Stores stores) {
 
 }  // namespace
 
-void ProbeStores::Choose() {
+void ProbeStores::Choose(const ProbeSelection& selection) {
+  // A handler is not worth its risks where probes store no word.
+  if (!selection.calls && !selection.allocations && session_.spec().window.IsWholeRun()) return;
   const absl::Status status = PrepareRings();
   unchecked_ = status.ok();
   if (unchecked_) {

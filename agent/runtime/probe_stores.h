@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "agent/core/session.h"
+#include "agent/instrument/selection.h"
 
 namespace startrail {
 
@@ -17,7 +18,7 @@ class ProbeStores {
   explicit ProbeStores(Session& session) : session_(session) {}
 
   // Call it while the agent loads.
-  void Choose();
+  void Choose(const ProbeSelection& selection);
   // Until then every word comes to Append. The JVM must have started.
   void GoLive(Jni jni);
 

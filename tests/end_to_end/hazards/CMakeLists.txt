@@ -7,7 +7,8 @@ add_custom_target(company_jar DEPENDS ${java}/company.jar)
 if(NOT STARTRAIL_TEST_LONG)
   set(slow BusyEnds.EveryWay/* Stacks.HoldWhatTheyHoldUntracedInEveryTier Agents.ByteBuddy*
     Agents.AdviceOfEveryShape Agents.JUnitWithMockitosInlineMocks
-    Ends.OutOfMemoryOnARuntimeOfJavaBaseAlone)
+    Ends.OutOfMemoryOnARuntimeOfJavaBaseAlone GuardFaults.BesideTheHandlerOfAnEarlierAgent
+    GuardFaults.BesideAHandlerFromBeforeTheJvm GuardFaults.AreNotUsed* CheckedProbes.CanBeAskedFor)
 endif()
 startrail_jvm_test(hazards_end_to_end_test absl::strings OF_AGENT ONCE ${slow})
 target_compile_definitions(hazards_end_to_end_test PRIVATE STARTRAIL_JAR_DIR="${STARTRAIL_JAR_DIR}")
