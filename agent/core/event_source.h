@@ -65,7 +65,8 @@ class EventSource {
  private:
   Session& session_;
   Jvmti jvmti_;
-  jvmtiCapabilities capabilities_{};
+  // Braces would not zero its unnamed bits, and the JVM would take those for capabilities.
+  jvmtiCapabilities capabilities_ = jvmtiCapabilities();
   jvmtiEventCallbacks callbacks_{};
 };
 

@@ -42,7 +42,7 @@ bool Session::early() const {
 }
 
 absl::Status Session::Connect() {
-  jvmtiCapabilities tags{};
+  jvmtiCapabilities tags = jvmtiCapabilities();
   tags.can_tag_objects = 1;
   tags.can_generate_object_free_events = 1;
   const absl::StatusOr<Jvmti> own = environments_.Create(tags, early(), /*open=*/false);

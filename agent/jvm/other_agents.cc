@@ -57,7 +57,7 @@ jvmtiError JNICALL Redefine(jvmtiEnv* env, jint count, const Item* items) {
 }
 
 jvmtiError JNICALL AddCapabilities(jvmtiEnv* env, const jvmtiCapabilities* wanted) {
-  jvmtiCapabilities before{};
+  jvmtiCapabilities before = jvmtiCapabilities();
   const bool known = original_jvmti->GetCapabilities(env, &before) == JVMTI_ERROR_NONE;
   const jvmtiError error = original_jvmti->AddCapabilities(env, wanted);
   if (known && error == JVMTI_ERROR_NONE &&

@@ -103,7 +103,7 @@ void ProbeStores::OnThreadStart(Jni jni, jthread thread) {
 void ProbeStores::SwitchToChecked(Jni jni) {
   SetStores(jni, Stores::kChecked);
   NoteChecked(absl::StrCat("more than ", Rings::kMostThreads, " threads at once"));
-  jvmtiCapabilities capabilities{};
+  jvmtiCapabilities capabilities = jvmtiCapabilities();
   capabilities.can_retransform_classes = 1;
   const absl::StatusOr<Jvmti> jvmti = Jvmti::Create(session_.vm(), capabilities);
   if (!jvmti.ok()) return;
