@@ -51,6 +51,7 @@ add_subdirectory(spec)
 add_subdirectory(agent)
 add_subdirectory(tools)
 startrail_check_layers()
+startrail_optimise_sanitized()
 startrail_use_product_headers()
 include(cmake/install.cmake)
 

@@ -22,14 +22,14 @@ endfunction()
 
 startrail_precompile(product_headers)
 
-# Comes after the product's last target. Leaves out the targets with options for the processor, and
-# the files with any options of their own.
+# Comes after the product's last target. Leaves out the targets with options for the processor or
+# the optimiser, and the files with any options of their own.
 function(startrail_use_product_headers)
   get_property(targets GLOBAL PROPERTY STARTRAIL_LAYERS)
   list(REMOVE_DUPLICATES targets)
   foreach(target IN LISTS targets)
     get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
-    if(options MATCHES "(^|;)-m")
+    if(options MATCHES "(^|;)-[mO]")
       continue()
     endif()
     target_precompile_headers(${target} REUSE_FROM product_headers)

@@ -16,6 +16,14 @@ if(STARTRAIL_SANITIZE)
   add_custom_target(sanitized)
 endif()
 
+# The unit tests spend most of their time in these, so optimising them saves more than it costs.
+function(startrail_optimise_sanitized)
+  if(STARTRAIL_SANITIZE AND CMAKE_BUILD_TYPE STREQUAL Debug)
+    set_property(TARGET startrail_base startrail_container startrail_flow startrail_records
+      startrail_view_index APPEND PROPERTY COMPILE_OPTIONS -O1)
+  endif()
+endfunction()
+
 # startrail_run_sanitized(PROGRAM [ARGUMENT...])
 function(startrail_run_sanitized program)
   # Sanitizers of this age fail at random under the widest address randomisation.

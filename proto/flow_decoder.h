@@ -11,6 +11,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -105,16 +106,7 @@ class FlowDecoder {
 
   // Whether the words that have this effect would do here just what it says.
   bool Suits(const StackEffect& effect) const {
-    const size_t depth = state_.stack.size();
-    const size_t count = effect.resumed.size();
-    if (depth < count || depth >= kMaxDepth / 2 || state_.awaiting_operands != 0) return false;
-    const Frame* frame = state_.stack.data() + depth;
-    uint64_t differences = 0;
-    for (const StackEffect::Place& place : effect.resumed) {
-      --frame;
-      differences |= (static_cast<uint64_t>(frame->method) ^ place.method) | frame->reached;
-    }
-    return differences == 0 && (depth == count || !frame[-1].reached);
+    return state_.awaiting_operands == 0 && Suits(effect, state_.stack);
   }
   // Moves on as if it had been fed those words, which must suit it.
   void Apply(const StackEffect& effect) {
@@ -122,6 +114,32 @@ class FlowDecoder {
     stack.erase(stack.end() - std::ssize(effect.resumed), stack.end());
     for (const auto [method, token] : effect.left)
       stack.push_back({MethodId{method}, token, false});
+  }
+  // Applies the effects that `next()` gives, until one does not suit or `accept(depth)` is false.
+  // The stack means nothing during those calls.
+  template <typename Next, typename Accept>
+  void ApplyWhile(Next next, Accept accept) {
+    if (state_.awaiting_operands != 0) return;
+    std::vector<Frame>& stack = state_.stack;
+    size_t depth = stack.size();
+    for (std::span<Frame> room;;) {
+      const std::optional<StackEffect> effect = next();
+      if (!effect || !Suits(*effect, {stack.data(), depth}) || !accept(depth)) break;
+      const size_t left = effect->left.size();
+      depth -= effect->resumed.size();
+      if (depth + left + StackEffect::kReadAtOnce > room.size()) [[unlikely]] {
+        stack.resize(depth + left + 3 * StackEffect::kReadAtOnce);
+        room = stack;
+      }
+      const auto put = [&, to = &room[depth], from = effect->left.data()](size_t i) {
+        to[i] = {MethodId{from[i].method}, from[i].token, false};
+      };
+#pragma GCC unroll 8
+      for (size_t i = 0; i < StackEffect::kReadAtOnce; ++i) put(i);
+      for (size_t i = StackEffect::kReadAtOnce; i < left; ++i) put(i);
+      depth += left;
+    }
+    stack.resize(depth);
   }
 
   template <typename Visitor>
@@ -152,6 +170,24 @@ class FlowDecoder {
   }
 
  private:
+  static bool Suits(const StackEffect& effect, std::span<const Frame> stack) {
+    const size_t count = effect.resumed.size();
+    if (stack.size() < count || stack.size() >= kMaxDepth / 2) return false;
+    const Frame* const top = stack.data() + stack.size();
+    const auto difference = [&, resumed = effect.resumed.data()](size_t i) {
+      const Frame& frame = *(top - 1 - i);
+      return (static_cast<uint64_t>(frame.method) ^ resumed[i].method) | frame.reached;
+    };
+    uint64_t differences = 0;
+    size_t at = 0;
+    if (stack.size() >= StackEffect::kReadAtOnce) {
+#pragma GCC unroll 8
+      for (; at < StackEffect::kReadAtOnce; ++at) differences |= difference(at) * (at < count);
+    }
+    for (; at < count; ++at) differences |= difference(at);
+    return differences == 0 && (stack.size() == count || !(top - 1 - count)->reached);
+  }
+
   // Moves the right frame to the end of `path`, after entering it or dropping those above it.
   template <typename Visitor>
   void Arrive(Token token, const Path& path, Visitor& visitor) {

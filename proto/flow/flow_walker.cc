@@ -8,8 +8,6 @@ namespace {
 
 // The decoder takes fewer words than this in the time that it costs to make a stretch of them.
 constexpr size_t kFewestStretchWords = 6;
-// How many segments ahead their entries are fetched into the processor's cache.
-constexpr size_t kSegmentLookAhead = 8;
 
 }  // namespace
 
@@ -51,9 +49,7 @@ const Stretch& FlowWalker::Next(size_t& count, const FlowDecoder& decoder) {
 }
 
 inline bool FlowWalker::TakeCached(const FlowDecoder& decoder) {
-  const char* soon = cache_.AddressOf(segments_[std::min(kSegmentLookAhead, segments_.size() - 1)]);
-  __builtin_prefetch(soon);
-  __builtin_prefetch(soon + 63);
+  cache_.Prefetch(segments_);
   const SegmentCache::Entry* const entry = cache_.Find(segments_[0], reader_);
   if (entry == nullptr) return false;
   stretch_.effect = entry->effect();
@@ -89,7 +85,7 @@ std::span<const uint32_t> FlowWalker::NextWords(size_t& count) {
 
 void FlowWalker::Skip(size_t count, FlowDecoder& decoder) {
   FlowVisitor nobody;
-  while (count > 0) {
+  while (TakeSegments(count, decoder, [](uint32_t, size_t) { return true; }) > 0) {
     const Stretch& stretch = Next(count, decoder);
     stretch.usual ? decoder.Apply(stretch.effect) : decoder.Feed(stretch.words, nobody);
   }

@@ -89,6 +89,31 @@ class FlowWalker {
   const Stretch& Next(size_t& count, const FlowDecoder& decoder);
   // The same for a user who wants every event, and so has no use for a stretch.
   std::span<const uint32_t> NextWords(size_t& count);
+  // The short way for a user who needs only the id of a segment and the depth of the stack before
+  // it. Moves the decoder over the cached segments that come next, while `take(id, depth)` is true.
+  // Lowers `count` and gives it.
+  template <typename Take>
+  size_t TakeSegments(size_t& count, FlowDecoder& decoder, Take take) {
+    if (!open_.empty()) return count;
+    std::span<const uint16_t> segments = segments_;
+    size_t left = count;
+    const SegmentCache::Entry* entry = nullptr;
+    decoder.ApplyWhile(
+        [&]() -> std::optional<StackEffect> {
+          cache_.Prefetch(segments);
+          entry = segments.empty() ? nullptr : cache_.Known(segments[0]);
+          if (entry == nullptr || entry->length > left) return std::nullopt;
+          return entry->effect();
+        },
+        [&](size_t depth) {
+          if (!take(entry->id, depth)) return false;
+          segments = segments.subspan(1);
+          left -= entry->length;
+          return true;
+        });
+    segments_ = segments;
+    return count = left;
+  }
   // Moves the decoder over that many words, and tells nobody.
   void Skip(size_t count, FlowDecoder& decoder);
 

@@ -46,11 +46,11 @@ const SegmentCache::Entry* SegmentCache::Sight(uint16_t number, StepReader& read
 
   if (by_checksum_.size() >= capacity_) Clear();
   const StackEffect& effect = reader.effect();
-  const uint32_t place = cells_.size();
-  cells_.resize(place + 1 + effect.resumed.size() + effect.left.size());
+  const uint32_t place = cells_.size() - StackEffect::kReadAtOnce;
+  cells_.resize(cells_.size() + 1 + effect.resumed.size() + effect.left.size());
   StackEffect::Place* cell = std::ranges::copy(effect.resumed, cells_.data() + place + 1).out;
   std::ranges::copy(effect.left, cell);
-  words_.resize((by_checksum_.size() + 1) * kMaxSegmentWords);
+  words_.GrowTo((by_checksum_.size() + 1) * kMaxSegmentWords);
   std::ranges::copy(words, &words_[by_checksum_.size() * kMaxSegmentWords]);
   const Entry* entry = new (&cells_[place])
       Entry{static_cast<uint32_t>(by_checksum_.size()), static_cast<uint8_t>(effect.resumed.size()),
@@ -65,7 +65,7 @@ void SegmentCache::Clear() {
   generation_ = ++generations;
   std::ranges::fill(by_number_, 0);
   by_checksum_.clear();
-  cells_.assign(1, {});
+  cells_.assign(1 + StackEffect::kReadAtOnce, {});
   sightings_.resize(kSightingSlots);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/sparse_array.h"
 #include "proto/flow/chunk_words.h"
 #include "proto/flow/stack_effect.h"
 #include "proto/flow/step_reader.h"
@@ -43,15 +44,27 @@ class SegmentCache {
   std::span<const uint32_t> WordsOf(const Entry& entry) const {
     return {&words_[entry.id * kMaxSegmentWords], entry.length};
   }
-  // What Find will read, for a segment that comes soon.
-  const char* AddressOf(uint16_t number) const {
-    return by_number_[number] != 0 ? reinterpret_cast<const char*>(&At(by_number_[number]))
-                                   : reinterpret_cast<const char*>((*dictionary_)[number].data());
+  // The same, but it does not count as a sighting.
+  const Entry* Known(uint16_t number) const {
+    return by_number_[number] != 0 ? &At(by_number_[number]) : nullptr;
+  }
+  // Fetches into the processor's cache what Find will read for the segments that come soon. GCC
+  // takes a call of this for useless, and drops it unless it is inlined first.
+  [[gnu::always_inline]] void Prefetch(std::span<const uint16_t> coming) const {
+    if (coming.size() <= 2 * kLookAhead) return;
+    __builtin_prefetch(&by_number_[coming[2 * kLookAhead]]);
+    const uint16_t number = coming[kLookAhead];
+    const void* const soon = by_number_[number] != 0 ? static_cast<const void*>(Known(number))
+                                                     : (*dictionary_)[number].data();
+    __builtin_prefetch(soon);
+    __builtin_prefetch(static_cast<const char*>(soon) + 63);
   }
   // Ids start from 0 again whenever this changes. No two caches ever have the same.
   uint64_t generation() const { return generation_; }
 
  private:
+  static constexpr size_t kLookAhead = 8;
+
   const Entry& At(uint32_t place) const { return *reinterpret_cast<const Entry*>(&cells_[place]); }
   const Entry* Sight(uint16_t number, StepReader& reader);
   void Clear();
@@ -64,7 +77,7 @@ class SegmentCache {
   std::vector<uint32_t> by_number_;
   absl::flat_hash_map<uint64_t, uint32_t> by_checksum_;
   std::vector<StackEffect::Place> cells_;
-  std::vector<uint32_t> words_;  // apart from the cells, as they are seldom read
+  SparseArray<uint32_t> words_;  // apart from the cells, as they are seldom read
   // By some bits of a checksum: more of its bits, and a count. A newcomer takes over the slot.
   std::vector<uint16_t> sightings_;
 };

@@ -19,6 +19,10 @@ struct StackEffect {
     Token token = 0;
   };
 
+  // A loop whose length varies is mispredicted. So this many places of each list are read whether
+  // it has them or not, and must be there in memory.
+  static constexpr size_t kReadAtOnce = 5;
+
   // The frames that were there and go on, from the top down, each with its first path here.
   std::span<const Place> resumed;
   // The frames in their place afterwards, from the bottom up, each with its last path.

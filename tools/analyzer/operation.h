@@ -21,6 +21,7 @@
 
 namespace startrail {
 
+class FlowWalker;
 class Operation;
 struct Stretch;
 
@@ -98,6 +99,8 @@ class Shard {
   // Offers many steps at once, before the stack moves over them. False asks for the calls above
   // instead. proto/flow/flow_walker.h says how to make use of segments that keep coming.
   virtual bool TakeStretch(const Stretch& /*stretch*/) { return false; }
+  // The only shard that hears the flow may call FlowWalker::TakeSegments here, between stretches.
+  virtual void TakeSegments(FlowWalker& /*walker*/, size_t& /*count*/, FlowDecoder& /*decoder*/) {}
   // The stack is about to be replaced by that of a checkpoint, or by none (null) after a gap.
   virtual void OnRestart(const FlowDecoder::State* /*checkpoint*/) {}
 

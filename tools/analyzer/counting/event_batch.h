@@ -2,6 +2,7 @@
 // segment that keeps coming is spelt out once, and is a single event after that.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -65,6 +66,7 @@ struct EventBatch {
   explicit EventBatch(size_t capacity)
       : paths(capacity + kSpare), receivers(capacity + kSpare), allocations(capacity + kSpare) {}
 
+  size_t longest() const { return std::max({paths.size(), receivers.size(), allocations.size()}); }
   template <typename Function>
   void ForEachList(Function function) {
     function(paths);

@@ -16,6 +16,7 @@
 #include <span>
 #include <vector>
 
+#include "base/sparse_array.h"
 #include "tools/analyzer/counting/event_batch.h"
 
 namespace startrail {
@@ -40,8 +41,10 @@ class EventCounter {
         __builtin_prefetch(summaries_.data() + (&event)[kFar].id);
         if constexpr (sizeof(Effect) > 1) {
           const uint32_t soon = (&event)[kNear].id;
-          __builtin_prefetch(effects_.data() +
-                             summaries_[soon < summaries_.size() ? soon : 0].first_effect);
+          const Effect* const effects =
+              effects_.data() + summaries_[soon < summaries_.size() ? soon : 0].first_effect;
+          __builtin_prefetch(effects);
+          __builtin_prefetch(effects + 64 / sizeof(Effect));
         }
         Summary& summary = summaries_[event.id];
         self.Run(summary, event.value);
@@ -55,7 +58,7 @@ class EventCounter {
       } else if (event.kind == CountEvent::kForget) {
         FlushSegments();
         summaries_.clear();
-        steps_.clear();
+        step_count_ = 0;
         effects_.clear();
       } else {
         self.Other(event);
@@ -72,7 +75,7 @@ class EventCounter {
   void FlushSegments() {
     for (const uint32_t id : unflushed_) {
       Summary& summary = summaries_[id];
-      static_cast<Derived&>(*this).Flush(Steps(steps_).subspan(summary.first_step, summary.steps),
+      static_cast<Derived&>(*this).Flush({steps_.data() + summary.first_step, summary.steps},
                                          summary);
       summary.runs = 0;
     }
@@ -95,16 +98,18 @@ class EventCounter {
   void Define(uint32_t id, Steps steps) {
     summaries_.resize(std::max<size_t>(summaries_.size(), id + 1));
     Summary& summary = summaries_[id];
-    summary.first_step = steps_.size();
+    summary.first_step = step_count_;
     summary.steps = steps.size();
-    steps_.insert(steps_.end(), steps.begin(), steps.end());
+    steps_.GrowTo(step_count_ += steps.size());
+    std::ranges::copy(steps, steps_.data() + summary.first_step);
     summary.first_effect = effects_.size();
     static_cast<Derived&>(*this).Summarize(steps, summary);
     summary.effects = effects_.size() - summary.first_effect;
   }
 
   std::vector<Summary> summaries_;
-  std::vector<Event> steps_;
+  SparseArray<Event> steps_;  // large, and so grown without copying
+  size_t step_count_ = 0;
   std::vector<uint32_t> unflushed_;
 };
 

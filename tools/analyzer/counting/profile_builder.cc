@@ -53,6 +53,10 @@ class ProfileBuilder::CountingShard final : public Shard {
     return !unwinding_;
   }
 
+  void TakeSegments(FlowWalker& walker, size_t& count, FlowDecoder& decoder) override {
+    builder_.AddSegments(walker, count, decoder);
+  }
+
   void OnRecord(const Record& record) override {
     if (record.type->kind != RecordKind::kEvent) return;
     builder_.counters_->records.Count(record,
@@ -120,8 +124,7 @@ std::unique_ptr<Shard> ProfileBuilder::OpenShard(ThreadId thread, const FlowDeco
 }
 
 inline EventBatch& ProfileBuilder::BatchFor(uint32_t thread) {
-  if (std::max({batch_->paths.size(), batch_->receivers.size(), batch_->allocations.size()}) >=
-      batch_size_) [[unlikely]] {
+  if (batch_->longest() >= batch_size_) [[unlikely]] {
     HandOver();
   }
   if (thread_ != thread) [[unlikely]] {
@@ -146,11 +149,29 @@ void ProfileBuilder::AddStretch(uint32_t thread, const Stretch& stretch) {
     batch.ForEachList([](auto& list) { list.Add({0, CountEvent::kForget}); });
   });
   if (!note.defined) note = Define(stretch);
-  const CountEvent run{stretch.segment, CountEvent::kSegment, depth};
+  AddRun(batch, note, stretch.segment, depth);
+}
+
+inline void ProfileBuilder::AddRun(EventBatch& batch, SegmentNote note, uint32_t segment,
+                                   uint32_t depth) {
+  const CountEvent run{segment, CountEvent::kSegment, depth};
   batch.paths.Add(run);
   batch.receivers.Add(run, note.has_receivers);
   batch.allocations.Add(run, note.has_allocations);
   exits_ += note.exits;
+}
+
+// A cached stretch came just before, so the thread and the notes are the right ones.
+[[gnu::flatten]] void ProfileBuilder::AddSegments(FlowWalker& walker, size_t& count,
+                                                  FlowDecoder& decoder) {
+  EventBatch& batch = *batch_;
+  const std::span<const SegmentNote> notes = segments_.all();
+  size_t room = batch_size_ - std::min(batch_size_, batch.longest());
+  walker.TakeSegments(count, decoder, [&](uint32_t segment, size_t depth) {
+    if (room-- == 0 || segment >= notes.size() || !notes[segment].defined) return false;
+    AddRun(batch, notes[segment], segment, depth);
+    return true;
+  });
 }
 
 uint32_t ProfileBuilder::AddSteps(std::span<const Step> steps, uint32_t depth) {

@@ -45,15 +45,17 @@ class ProfileBuilder final : public Transformer {
 
   struct SegmentNote {
     uint8_t exits = 0;
-    bool defined = false;
-    bool has_receivers = false;
-    bool has_allocations = false;
+    bool defined : 1 = false;
+    bool has_receivers : 1 = false;
+    bool has_allocations : 1 = false;
   };
 
   // The batch to add to, with room for a stretch, and with this thread running.
   EventBatch& BatchFor(uint32_t thread);
   void Mark(CountEvent::Kind kind, uint32_t thread);
   void AddStretch(uint32_t thread, const Stretch& stretch);
+  void AddSegments(FlowWalker& walker, size_t& count, FlowDecoder& decoder);
+  void AddRun(EventBatch& batch, SegmentNote note, uint32_t segment, uint32_t depth);
   // Gives the number of exits.
   uint32_t AddSteps(std::span<const Step> steps, uint32_t depth);
   SegmentNote Define(const Stretch& stretch);

@@ -87,8 +87,9 @@ void ChunkReplayer::ReplayWords(ThreadReplay& thread, size_t count) {
       (listeners[0].calls & kFlowStretch) != 0) {
     for (Shard& only = *listeners[0].shard; count > 0;) {
       const Stretch& stretch = walker_.Next(count, thread.decoder);
-      stretch.usual&& only.TakeStretch(stretch) ? thread.decoder.Apply(stretch.effect)
-                                                : Feed(thread, stretch.words, listeners);
+      const bool taken = stretch.usual && only.TakeStretch(stretch);
+      taken ? thread.decoder.Apply(stretch.effect) : Feed(thread, stretch.words, listeners);
+      if (taken && stretch.cached()) only.TakeSegments(walker_, count, thread.decoder);
     }
   }
   while (count > 0) {

@@ -5,7 +5,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "base/serial_worker.h"
 #include "tools/analyzer/operations/coverage_notes.h"
+#include "tools/analyzer/replay.h"
 #include "tools/viewer/index/trace_index.h"
 
 namespace startrail::viewer {
@@ -17,10 +19,14 @@ constexpr uint64_t kBucketsPerTrace = 2048;
 // takes less time than scanning it. That rule yields if it would leave too few buckets for a view.
 constexpr uint64_t kStepsPerByte = 8;
 constexpr uint64_t kFewestBucketsPerTrace = 200;
+// The progress that is shown is the replay's, so the scanner must not be far behind it.
+constexpr size_t kItemsPerTask = 64;
+constexpr uint64_t kMaxScanBacklog = 32;
 
 }  // namespace
 
-// Scans each item on its way to the replay that gives the metrics.
+// Scans each item that goes to the replay that gives the metrics. With a second reader, it follows
+// that replay on another core, and so sees the same items even if the file grows meanwhile.
 class TraceIndex::FirstPass : public TraceReader {
  public:
   explicit FirstPass(TraceIndex& index)
@@ -39,16 +45,18 @@ class TraceIndex::FirstPass : public TraceReader {
 
   const TraceItem* Next() override {
     const TraceItem* item = index_.reader_->Next();
-    if (const auto* chunk = std::get_if<Chunk>(item)) {
-      for (const Entry& entry : chunk->entries) {
-        if (entry.record.type != nullptr) index_.Note(entry.record);
-      }
+    if (index_.follower_ == nullptr) {
+      Scan(item);
+    } else if (item == nullptr) {
+      Follow(/*backlog=*/0);
+    } else if (++unscanned_ == kItemsPerTask) {
+      Follow(kMaxScanBacklog);
     }
-    if (item != nullptr) index_.restarts_->Play(*item, scanner_);
     return item;
   }
 
   void Finish() {
+    if (index_.follower_ != nullptr) Follow(/*backlog=*/0);
     TimeBucket last = scanner_.TakeBucket();
     index_.end_ = last.end;
     index_.effort_ = scanner_.effort();
@@ -57,8 +65,26 @@ class TraceIndex::FirstPass : public TraceReader {
   }
 
  private:
+  void Scan(const TraceItem* item) {
+    if (const auto* chunk = std::get_if<Chunk>(item)) {
+      for (const Entry& entry : chunk->entries) {
+        if (entry.record.type != nullptr) index_.Note(entry.record);
+      }
+    }
+    if (item != nullptr) index_.restarts_->Play(*item, scanner_);
+  }
+
+  void Follow(uint64_t backlog) {
+    worker_.Add([this, items = std::exchange(unscanned_, 0)] {
+      for (size_t i = 0; i < items; ++i) Scan(index_.follower_->Next());
+    });
+    worker_.Wait(backlog);
+  }
+
   TraceIndex& index_;
   Scanner scanner_;
+  size_t unscanned_ = 0;
+  SerialWorker worker_;  // last, so that it stops first
 };
 
 // Keeps what the replay has worked out.
@@ -101,7 +127,8 @@ void TraceIndex::Build(const Replayer& replay) {
     if (saved.ok()) reader_ = *std::move(saved);
   }
   threads_.emplace(part_.threads, *reader_);
-  restarts_.emplace(*reader_);
+  if (ReplayOptions().Jobs() > 1) follower_ = reader_->ReadFrom({}).value_or(nullptr);
+  restarts_.emplace(follower_ != nullptr ? *follower_ : *reader_);
   FirstPass pass(*this);
   Finisher finisher(*this);
   replay(pass, finisher);

@@ -95,6 +95,7 @@ class TraceIndex {
   Scanner ScannerAt(const TracePosition& start, uint64_t first_cut, Scanner::OnCut on_cut);
 
   std::unique_ptr<TraceReader> reader_;
+  std::unique_ptr<TraceReader> follower_;  // for the scanner, if that runs beside the replay
   IndexLimits limits_;
   const RunPart part_;
   const SpaceRule spaces_;
