@@ -23,12 +23,9 @@ void CodeEditor::HandlerEntry(size_t index) {
 
 void CodeEditor::Copy(size_t index) {
   const Instruction& instruction = body_.code.instructions[index];
+  if (instruction.kind() == OpcodeKind::kSwitch) return CopySwitch(index, TargetLabel);
   Bind(LabelOf(index, kInstruction));
-  if (instruction.kind() == OpcodeKind::kSwitch) {
-    std::vector<Label> targets;
-    for (const uint16_t target : instruction.targets) targets.push_back(TargetLabel(target));
-    Switch(instruction, std::move(targets));
-  } else if (!instruction.targets.empty()) {
+  if (!instruction.targets.empty()) {
     Jump(instruction.opcode, TargetLabel(instruction.targets.front()));
     if (instruction.kind() == OpcodeKind::kBranch) after_branches_.emplace_back(Here(), index);
   } else if (instruction.opcode == Opcode::kLdc && wide_constants()) {
@@ -36,6 +33,15 @@ void CodeEditor::Copy(size_t index) {
   } else {
     Raw(instruction.bytes);
   }
+  if (index + 1 == body_.code.instructions.size()) Begin(index + 1);
+}
+
+void CodeEditor::CopySwitch(size_t index, absl::FunctionRef<Label(size_t target)> label_of) {
+  const Instruction& instruction = body_.code.instructions[index];
+  Bind(LabelOf(index, kInstruction));
+  std::vector<Label> targets;
+  for (const uint16_t target : instruction.targets) targets.push_back(label_of(target));
+  Switch(instruction, std::move(targets));
   if (index + 1 == body_.code.instructions.size()) Begin(index + 1);
 }
 

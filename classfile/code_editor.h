@@ -20,6 +20,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "classfile/assembler.h"
 #include "classfile/method_body.h"
@@ -38,6 +39,8 @@ class CodeEditor : public Assembler {
     if (const StackFrame* frame = body_.DeclaredAt(index)) DeclareFrame(*frame);
   }
   void Copy(size_t index);
+  // In place of Copy, for a switch that is to jump elsewhere.
+  void CopySwitch(size_t index, absl::FunctionRef<Label(size_t target)> label_of);
   // In place of Copy, for an instruction that does not jump and is not the last.
   void Replace(size_t index, Opcode opcode) {
     Bind(LabelOf(index, kInstruction));

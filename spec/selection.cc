@@ -20,6 +20,7 @@ bool NameMatches(std::string_view pattern, std::string_view name) {
 std::vector<const KnownEvent*> MatchingEvents(std::string_view glob) {
   std::vector<const KnownEvent*> events;
   for (const KnownEvent& event : KnownEvents()) {
+    if (event.type != nullptr && IsSiteCounts(RecordId{event.type->id}) && IsGlob(glob)) continue;
     if (NameMatches(glob, event.name)) events.push_back(&event);
   }
   return events;
@@ -147,6 +148,21 @@ const Selection::Choice* Selection::ImpliedReceiver() const {
                                                                                         : nullptr;
 }
 
+const Selection::EventChoices& Selection::ChoicesOf(RecordId event) const {
+  return *std::ranges::find(events_, &CatalogueEntry(event),
+                            [](const EventChoices& candidate) { return candidate.event->type; });
+}
+
+bool Selection::IsCounted(RecordId event) const {
+  using enum RecordId;
+  const auto is_asked = [&](RecordId id) {
+    return ChoicesOf(id).IsRecorded() || ChoicesOf(id).IsCounted();
+  };
+  if (is_asked(event)) return ChoicesOf(event).IsCounted();
+  if (event == kObjectAlloc) return is_asked(kAllocationCounts);
+  return (event == kInstructionStart || event == kMethodEntry) && is_asked(kPathCounts);
+}
+
 Schema Selection::BuildSchema() const {
   const Choice* implied = ImpliedReceiver();
   Schema schema;
@@ -155,13 +171,21 @@ Schema Selection::BuildSchema() const {
       schema.types.push_back(type);
       continue;
     }
-    const EventChoices& choices = *std::ranges::find(
-        events_, &type, [](const EventChoices& candidate) { return candidate.event->type; });
-    if (!choices.IsRecorded() && !choices.IsCounted()) continue;
+    const RecordId id{type.id};
+    const EventChoices& choices = ChoicesOf(id);
+    if (!choices.IsRecorded() && !IsCounted(id)) continue;
+    if (IsSiteCounts(id)) {
+      // Where the event itself is recorded, there is no total to divide.
+      const bool paths = id == RecordId::kPathCounts;
+      if (IsCounted(paths ? RecordId::kInstructionStart : RecordId::kObjectAlloc)) {
+        schema.types.emplace_back(type).names_thread = true;
+      }
+      continue;
+    }
     RecordType& selected = schema.types.emplace_back(type);
-    selected.counted = choices.IsCounted();
+    selected.counted = IsCounted(id);
     selected.names_thread = !selected.counted && choices.env_id.on;
-    if (!selected.counted && !IsPartOfHeapDump(RecordId{type.id})) {
+    if (!selected.counted && !IsPartOfHeapDump(id)) {
       selected.period = choices.period.period;
     }
     std::erase_if(selected.fields, [&](const Field& field) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "proto/records/schema.h"
+#include "proto/records/catalogue.h"
 #include "spec/lexer.h"
 #include "spec/vocabulary.h"
 
@@ -64,6 +64,9 @@ class Selection {
     const Choice* FindRecorded(std::string_view field) const;
   };
 
+  const EventChoices& ChoicesOf(RecordId event) const;
+  // As asked for; or else if its counts by site are.
+  bool IsCounted(RecordId event) const;
   const Choice* FindRecorded(std::string_view event, std::string_view field) const;
   // The choice of InstructionStart.receiver_class, if it is on without being asked for.
   const Choice* ImpliedReceiver() const;

@@ -80,6 +80,16 @@ std::string Spec::Expand() const {
   return text;
 }
 
+bool NeedsOnlyCounters(const Schema& schema, const Window& window) {
+  bool counts = false;
+  for (const char* event : {"InstructionStart", "MethodEntry", "MethodEntry2", "ObjectAlloc"}) {
+    const RecordType* type = schema.Find(event);
+    if (type != nullptr && !type->counted) return false;
+    counts |= type != nullptr;
+  }
+  return counts && schema.Find("MethodExit") == nullptr && window.IsWholeRun();
+}
+
 absl::StatusOr<Spec> LoadSpec(std::string_view preset_or_path) {
   SpecBuilder builder;
   const SpecToken name{SpecToken::Kind::kString, std::string(preset_or_path), {}};

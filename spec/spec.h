@@ -37,6 +37,10 @@ struct Spec {
   std::string Expand() const;
 };
 
+// Whether the flow serves only events that are counted, so that its order does not matter. The
+// number of exits and the edges of a window depend on order.
+bool NeedsOnlyCounters(const Schema& schema, const Window& window);
+
 // An error starts with file:line:column, and names the cause and the nearest valid name.
 absl::StatusOr<Spec> LoadSpec(std::string_view preset_or_path);
 absl::StatusOr<Spec> ParseSpec(std::string_view bytes, std::string_view file_name);

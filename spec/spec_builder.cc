@@ -114,6 +114,11 @@ absl::StatusOr<Spec> SpecBuilder::Build() {
     if (absl::Status status = RecordHeapDumps(); !status.ok()) return status;
   }
   Spec spec{selection_.BuildSchema(), scope_, window_, heap_dump_methods_, ""};
+  // Counters cannot tell a new exception from one that went through code outside the scope.
+  for (RecordType& type : spec.schema.types) {
+    if (RecordId{type.id} == RecordId::kPathCounts && !scope_.CoversAllCode())
+      type.fields.pop_back();
+  }
   spec.warning = Warning(spec, selection_.Unavailable());
   return spec;
 }

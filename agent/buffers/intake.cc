@@ -11,9 +11,12 @@ namespace {
 // Leaves room for whatever else is in the record's chunk.
 constexpr size_t kMaxRecordBytes = TraceWriter::kMaxChunkBytes / 2;
 
-Schema WithCountedAsRecorded(Schema schema) {
+Schema WithCountedAsRecorded(Schema schema, bool counts) {
+  const bool by_site = schema.Find("AllocationCounts") != nullptr;
   for (RecordType& type : schema.types) {
-    if (!type.counted || IsPartOfHeapDump(RecordId{type.id})) continue;
+    const RecordId id{type.id};
+    if (by_site && id == RecordId::kObjectAlloc) type = CatalogueEntry(id);
+    if (counts || !type.counted || IsPartOfHeapDump(id)) continue;
     type.counted = false;
     type.fields.clear();
   }
@@ -23,8 +26,7 @@ Schema WithCountedAsRecorded(Schema schema) {
 }  // namespace
 
 Intake::Intake(Schema schema, bool counts)
-    : schema_(counts ? std::move(schema) : WithCountedAsRecorded(std::move(schema))),
-      counts_(Catalogue().size() + 1) {}
+    : schema_(WithCountedAsRecorded(std::move(schema), counts)), counts_(Catalogue().size() + 1) {}
 
 uint64_t Intake::Now() const {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
@@ -48,6 +50,12 @@ bool Intake::Admit(RecordId id, std::span<const Value> values) {
 void Intake::EmitGlobal(RecordId id, std::span<const Value> values) {
   queue_.WaitForRoom(
       queue_.PushGlobal(Now(), [&](EntryList& list) { encoder_.Add(list, 0, id, values); }));
+}
+
+uint64_t Intake::QueueCounters(ThreadId thread, uint64_t* table) {
+  std::vector<CounterGain> gains = counters_.Harvest(table);
+  if (gains.empty()) return 0;
+  return queue_.Push({.thread = thread, .time = Now(), .counters = std::move(gains)});
 }
 
 std::map<std::string, uint64_t> Intake::Totals() const {

@@ -23,6 +23,7 @@ namespace startrail {
 class Intake {
  public:
   // Unless it `counts` them, counted events go on to the writer, as records without fields.
+  // Allocations that are counted by site always go on, with all their fields.
   Intake(Schema schema, bool counts);
 
   uint64_t Now() const;
@@ -30,6 +31,8 @@ class Intake {
   bool Admit(RecordId id, std::span<const Value> values);
   // For a record that was admitted. May wait for the writer.
   void EmitGlobal(RecordId id, std::span<const Value> values);
+  // Queues what the table has gained, and gives its place in the queue; 0 if there is nothing.
+  uint64_t QueueCounters(ThreadId thread, uint64_t* table);
   // How many records of each counted event have come.
   std::map<std::string, uint64_t> Totals() const;
 
@@ -38,6 +41,7 @@ class Intake {
   MemoryMeter& meter() { return meter_; }
   BufferBudget& budget() { return budget_; }
   Rings& rings() { return rings_; }
+  CounterTables& counters() { return counters_; }
   WordPacker& packer() { return packer_; }
   JobQueue& queue() { return queue_; }
   Retirements& retirements() { return retirements_; }
@@ -50,6 +54,7 @@ class Intake {
   MemoryMeter meter_;
   BufferBudget budget_{meter_};
   Rings rings_;
+  CounterTables counters_;
   WordPacker packer_;
   JobQueue queue_{meter_};
   Retirements retirements_;

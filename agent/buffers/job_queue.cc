@@ -11,7 +11,10 @@ constexpr uint64_t kMaxQueuedBytes = uint64_t{2} << 20;
 constexpr uint64_t kWakeBytes = uint64_t{256} << 10;
 constexpr size_t kGlobalChunkBytes = size_t{64} << 10;
 
-size_t Memory(const Job& job) { return sizeof job + job.entries.memory() + job.words.memory(); }
+size_t Memory(const Job& job) {
+  return sizeof job + job.entries.memory() + job.words.memory() +
+         job.counters.capacity() * sizeof(CounterGain);
+}
 
 // A job keeps its table of segments alive, so new segments must count for the tables to stay few.
 uint64_t Cost(const Job& job) {

@@ -9,8 +9,10 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "agent/buffers/counter_tables.h"
 #include "agent/buffers/memory_meter.h"
 #include "proto/flow/word_packer.h"
 #include "proto/records/entry_codec.h"
@@ -19,13 +21,14 @@
 namespace startrail {
 
 struct Job {
-  enum class Kind : uint8_t { kChunk, kGlobal, kTick, kFinish };
+  enum class Kind : uint8_t { kChunk, kGlobal, kTick, kCountingTick, kFinish };
 
   Kind kind = Kind::kChunk;
   ThreadId thread = ThreadId::kNone;
   uint64_t time = 0;
   PackedWords words = {};
   EntryList entries = {};
+  std::vector<CounterGain> counters = {};
 };
 
 // Pushing never waits, so it may be done under a lock. It returns a place to pass to WaitForRoom

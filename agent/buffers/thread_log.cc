@@ -20,6 +20,7 @@ constexpr std::chrono::seconds kIdleFill(2);
 
 ThreadLog::Window ThreadLog::Append(std::span<const uint32_t> words) {
   if (buffer_.empty() && intake_.rings().required()) TakeRing();
+  if (counters_ == nullptr && intake_.counters().required()) TakeCounters();
   Frontier();
   const auto make_room = [&] {
     if (ring_ == nullptr && frontier_ + kMaxProbeWords > buffer_.size()) EmptyBuffer();
@@ -34,7 +35,9 @@ ThreadLog::Window ThreadLog::Append(std::span<const uint32_t> words) {
   }
   make_room();
   if (ring_ == nullptr && intake_.rings().required()) return {};
-  return {buffer_.data() + frontier_, buffer_.data() + buffer_.size() - kMaxProbeWords + 1};
+  const auto address = [](const uint64_t* table) { return reinterpret_cast<intptr_t>(table); };
+  return {buffer_.data() + frontier_, buffer_.data() + buffer_.size() - kMaxProbeWords + 1,
+          counters_ == nullptr ? 0 : address(counters_) - address(intake_.counters().origin())};
 }
 
 bool ThreadLog::IsGuardSlot(uintptr_t address) const {
@@ -45,6 +48,12 @@ void ThreadLog::TakeRing() {
   const std::lock_guard lock(mutex_);
   ring_ = intake_.rings().Take();
   if (ring_ != nullptr) buffer_ = {ring_, Rings::kWords - 1};
+}
+
+void ThreadLog::TakeCounters() {
+  const std::lock_guard lock(mutex_);
+  counters_ = intake_.counters().Take();
+  counted_thread_ = thread_;
 }
 
 template <typename Add>
@@ -103,9 +112,17 @@ uint64_t ThreadLog::Collect() {
   return HandOver(end);
 }
 
-uint64_t ThreadLog::Close() {
-  const uint64_t place = Collect();
+uint64_t ThreadLog::CollectCounters() {
   const std::lock_guard lock(mutex_);
+  return counters_ == nullptr ? 0 : intake_.QueueCounters(counted_thread_, counters_);
+}
+
+uint64_t ThreadLog::Close() {
+  // The counters go first, as the log ends with the thread's end.
+  uint64_t place = CollectCounters();
+  place = std::max(place, Collect());
+  const std::lock_guard lock(mutex_);
+  if (counters_ != nullptr) intake_.counters().GiveBack(std::exchange(counters_, nullptr));
   intake_.budget().Release(std::exchange(budget_words_, 0));
   if (ring_ != nullptr) intake_.rings().GiveBack(std::exchange(ring_, nullptr));
   buffer_ = {};

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "agent/buffers/counter_tables.h"
 #include "proto/flow/word_packer.h"
 #include "proto/records/catalogue.h"
 #include "proto/records/entry_codec.h"
@@ -28,6 +29,7 @@ class ThreadLog {
   struct Window {
     uint32_t* cursor;
     uint32_t* limit;
+    int64_t counters;  // in bytes from their origin; 0 without a table of its own
   };
   static constexpr int kMaxProbeWords = 4;
 
@@ -55,11 +57,13 @@ class ThreadLog {
 
   // Queues what the log holds, and returns its place in the queue. Any thread may call it.
   uint64_t Collect();
+  uint64_t CollectCounters();
   uint64_t Close();
 
   // How many words the buffer holds. Only for the owner, which sees all of its own stores.
   size_t Frontier();
   void TakeRing();
+  void TakeCounters();
   void EmptyBuffer(std::span<const uint32_t> next = {});
   size_t NextBufferWords();
   template <typename Add>
@@ -82,7 +86,9 @@ class ThreadLog {
   std::span<uint32_t> buffer_;
   std::vector<uint32_t> own_;
   uint32_t* ring_ = nullptr;
-  size_t handed_over_ = 0;  // words
+  uint64_t* counters_ = nullptr;
+  ThreadId counted_thread_ = ThreadId::kNone;  // never a virtual one
+  size_t handed_over_ = 0;                     // words
   EntryList entries_;
 };
 

@@ -9,6 +9,7 @@ namespace {
 
 constinit const BootField kCursorField(kThreadClass, "startrailCursor", "J");
 constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
+constinit const BootField kCountersField(kThreadClass, "startrailCounters", "J");
 
 }  // namespace
 
@@ -17,7 +18,7 @@ ProbeWindow::Fields ProbeWindow::Onto(ThreadLog::Window window) {
   const auto from_origin = [](const uint32_t* slot) {
     return static_cast<jlong>(reinterpret_cast<uintptr_t>(slot) - kCursorOrigin);
   };
-  return {from_origin(window.cursor), from_origin(window.limit)};
+  return {from_origin(window.cursor), from_origin(window.limit), window.counters};
 }
 
 bool ProbeWindow::Exists(Jni jni) {
@@ -37,7 +38,8 @@ ProbeWindow::Fields ProbeWindow::Get(Jni jni) const {
   if (!bound()) return kClosed;
   jni.SatisfyJniCheck();
   return {jni.LongField(thread_, kCursorField.Get(jni)).value_or(0),
-          jni.LongField(thread_, kLimitField.Get(jni)).value_or(0)};
+          jni.LongField(thread_, kLimitField.Get(jni)).value_or(0),
+          jni.LongField(thread_, kCountersField.Get(jni)).value_or(0)};
 }
 
 void ProbeWindow::Set(Jni jni, Fields fields) const {
@@ -45,6 +47,7 @@ void ProbeWindow::Set(Jni jni, Fields fields) const {
   jni.SatisfyJniCheck();
   jni.SetField(thread_, kCursorField.Get(jni), fields.cursor);
   jni.SetField(thread_, kLimitField.Get(jni), fields.limit);
+  jni.SetField(thread_, kCountersField.Get(jni), fields.counters);
 }
 
 bool ProbeWindow::IsMuted(Jni jni) const {

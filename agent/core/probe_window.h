@@ -1,4 +1,4 @@
-// Tells a thread's probes where to store, through two fields that are added to its Thread object.
+// Tells a thread's probes where to store, through fields that are added to its Thread object.
 //
 // Compiled code keeps the cursor in a register. So only the thread itself may change the fields,
 // and only in a native method or without Java frames, unless it puts the old values back.
@@ -15,11 +15,12 @@ class ProbeWindow {
   struct Fields {
     jlong cursor;
     jlong limit;
+    jlong counters;
   };
   // Every word comes to native code.
-  static constexpr Fields kClosed = {0, 0};
+  static constexpr Fields kClosed = {0, 0, 0};
   // No word is kept.
-  static constexpr Fields kMuted = {kMutedCursor, -1};
+  static constexpr Fields kMuted = {kMutedCursor, -1, CounterTables::kMutedTable};
   static Fields Onto(ThreadLog::Window window);
 
   // Whether the Thread class has the fields.

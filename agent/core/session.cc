@@ -61,6 +61,9 @@ absl::Status Session::Connect() {
   if (structs_.Symbol("gHotSpotVMStructs") == nullptr) {
     return absl::FailedPreconditionError(absl::StrCat("Startrail needs HotSpot, not ", run_.jvm));
   }
+  if (options_.engine == Engine::kStep && spec().Wants(RecordId::kPathCounts)) {
+    return absl::InvalidArgumentError("engine=step has no paths to count; use spec=bytecode");
+  }
   if (!late_) {
     if (absl::Status status = CheckClassSharing(structs_, NeedsClassFiles(spec())); !status.ok()) {
       return status;

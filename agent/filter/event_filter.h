@@ -37,6 +37,9 @@ class EventFilter {
     for (; rule.next <= rule.total; rule.next += rule.period) take(rule.next - first);
   }
 
+  // For an event that is not recorded.
+  void Count(RecordId event, uint64_t count) { rules_[static_cast<size_t>(event)].total += count; }
+
   bool RecordsAll(RecordId event) const { return rules_[static_cast<size_t>(event)].period == 1; }
   bool Samples(RecordId event) const { return rules_[static_cast<size_t>(event)].period > 1; }
 

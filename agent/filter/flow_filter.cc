@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "spec/spec.h"
+
 namespace startrail {
 namespace {
 
@@ -22,8 +24,14 @@ bool FlowFilter::IsNeeded(const Schema& schema, const Window& window) {
          std::ranges::any_of(schema.types, [](const RecordType& type) { return type.period > 1; });
 }
 
-FlowFilter::FlowFilter(const Schema& intake_schema, const Schema& schema, const Window& window)
-    : entry_decoder_(intake_schema),
+FlowFilter::FlowFilter(const Schema& intake_schema, const Schema& schema, const Window& window,
+                       bool stepped)
+    : stackless_(!stepped && NeedsOnlyCounters(schema, window)),
+      holds_counts_(stackless_ || std::ranges::any_of(schema.types,
+                                                      [](const RecordType& type) {
+                                                        return IsSiteCounts(RecordId{type.id});
+                                                      })),
+      entry_decoder_(intake_schema),
       filter_(schema),
       gate_(window, tables_),
       rewriter_(schema, tables_, filter_) {}
@@ -32,16 +40,27 @@ FlowFilter::Output FlowFilter::Process(ThreadId thread, std::span<const uint32_t
                                        const EntryList& entries) {
   // The entries were encoded in this process, so they decode.
   entry_decoder_.Decode(entries.bytes(), words.size()).IgnoreError();
-  rewriter_.Clear();
+  rewriter_.Start(thread);
   FlowRewriter::Thread& state =
       threads_.try_emplace(thread, FlowRewriter::Thread{FlowDecoder(tables_)}).first->second;
   const Chunk chunk{thread, 0, words, entry_decoder_.entries()};
   chunk.Walk([&](std::span<const uint32_t> run) { ProcessWords(thread, state, run); },
              [&](const Record& record) { ProcessRecord(state, record); });
-  if (state.decoder.idle() && !EndsWithClock(chunk)) {
+  if (state.decoder.idle() && state.stackless.idle() && !EndsWithClock(chunk)) {
     threads_.erase(thread);
   }
   return {rewriter_.words(), rewriter_.entries()};
+}
+
+void FlowFilter::AddCounters(ThreadId thread, std::span<const CounterGain> gains) {
+  rewriter_.Start(thread);
+  rewriter_.CountGains(gains);
+}
+
+const EntryList& FlowFilter::TakeCounts(ThreadId thread) {
+  rewriter_.Start(thread);
+  rewriter_.AddCounts();
+  return rewriter_.entries();
 }
 
 void FlowFilter::ReachTime(uint64_t now) {
@@ -68,6 +87,7 @@ Checkpoint FlowFilter::CheckpointOf(ThreadId thread) const {
 
 void FlowFilter::ProcessWords(ThreadId id, FlowRewriter::Thread& thread,
                               std::span<const uint32_t> words) {
+  if (stackless_) return rewriter_.CountWords(words, thread);
   const bool was_waiting = gate_.state() == State::kWaiting;
   const auto [begin, end] = gate_.Pass(id, words);
   FlowVisitor nobody;
@@ -87,7 +107,11 @@ void FlowFilter::ProcessRecord(FlowRewriter::Thread& thread, const Record& recor
     return;
   }
   if (record.type->kind == RecordKind::kEvent && !IsPartOfHeapDump(id)) {
-    if (gate_.state() == State::kOpen && filter_.Take(id)) rewriter_.AddRecord(record);
+    // A reader is done with a thread at its end.
+    if (id == RecordId::kThreadEnd) rewriter_.AddCounts();
+    if (gate_.state() != State::kOpen) return;
+    if (id == RecordId::kObjectAlloc) rewriter_.CountAllocation(record);
+    if (filter_.Take(id)) rewriter_.AddRecord(record);
     return;
   }
   rewriter_.AddRecord(record);

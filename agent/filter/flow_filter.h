@@ -28,8 +28,9 @@ class FlowFilter {
 
   static bool IsNeeded(const Schema& schema, const Window& window);
 
-  // Chunks come in `intake_schema`, and leave in `schema`. Both must outlive it.
-  FlowFilter(const Schema& intake_schema, const Schema& schema, const Window& window);
+  // Chunks come in `intake_schema`, and leave in `schema`. Both must outlive it. `stepped`: the
+  // words are the step engine's.
+  FlowFilter(const Schema& intake_schema, const Schema& schema, const Window& window, bool stepped);
 
   // What to write of the chunk, until the next call.
   Output Process(ThreadId thread, std::span<const uint32_t> words, const EntryList& entries);
@@ -44,6 +45,13 @@ class FlowFilter {
   std::vector<Checkpoint> Checkpoints() const;
   Checkpoint CheckpointOf(ThreadId thread) const;
 
+  // Whether some of what happened is in counters, or waits here, until TakeCounts.
+  bool holds_counts() const { return holds_counts_; }
+  void AddCounters(ThreadId thread, std::span<const CounterGain> gains);
+  std::vector<ThreadId> ThreadsWithCounts() { return rewriter_.counts().Threads(); }
+  // Lasts until the next call, of this or of Process.
+  const EntryList& TakeCounts(ThreadId thread);
+
   void AddTotals(std::map<std::string, uint64_t>& totals) const { filter_.AddTotals(totals); }
 
  private:
@@ -51,6 +59,8 @@ class FlowFilter {
   void ProcessRecord(FlowRewriter::Thread& thread, const Record& record);
   std::vector<Checkpoint> AllStacks() const;
 
+  const bool stackless_;
+  const bool holds_counts_;
   EntryDecoder entry_decoder_;
   FlowTables tables_;
   EventFilter filter_;

@@ -29,10 +29,15 @@ class FlowRewriter::Visitor : public FlowVisitor {
     if (TakeSample(kMethodEntry))
       Add(kMethodEntry, {path.method, thread_.clock}, kKeepsWords ? 1 : 0);
     AddFrameWord(EntryWord(path));
+    thread_.unwinding = false;
+    // Any other path that enters stands for the entry itself.
+    if (path.instructions == 0) out_.counts_.AddPath(path.entry_token(), 1);
   }
 
   void Run(Token token, uint32_t skip) {
     if (kKeepsWords) return;
+    thread_.unwinding = false;
+    skip == 0 ? out_.counts_.AddPath(token, 1) : out_.counts_.AddPartialPath(token, skip);
     const Path& path = out_.tables_[token];
     filter_.TakeAmong(kInstructionStart, path.instructions - skip,
                       [&](uint64_t index) { SampleInstruction(token, skip + index); });
@@ -69,12 +74,16 @@ class FlowRewriter::Visitor : public FlowVisitor {
   }
 
   void Allocation(Token token, ClassId class_id, uint32_t length) {
+    out_.CountObjects(out_.tables_[token], class_id, length, 1);
     if (kKeepsWords ? TakeSample(kObjectAlloc) : filter_.Take(kObjectAlloc)) {
       out_.AddAllocation(Position(), out_.tables_[token], class_id, length);
     }
   }
 
-  void Throw(Token /*token*/, bool /*caught*/) { AddHeldWithoutOperands(); }
+  void Throw(Token token, bool caught) {
+    AddHeldWithoutOperands();
+    if (!std::exchange(thread_.unwinding, !caught)) out_.counts_.AddException(token);
+  }
 
   void Exit(const Frame& frame, bool by_exception) {
     if (TakeSample(kMethodExit)) Add(kMethodExit, {frame.method, by_exception, thread_.clock});
@@ -126,6 +135,26 @@ class FlowRewriter::Visitor : public FlowVisitor {
   size_t position_ = 0;  // if the words stay: just after the one being decoded
 };
 
+struct FlowRewriter::CountingVisitor {
+  void Run(Token token, const Path& path, uint64_t runs = 1) {
+    out.filter_.Count(kInstructionStart, runs * path.instructions);
+    out.filter_.Count(kMethodEntry, path.enters() ? runs : 0);
+    if (path.enters() || path.instructions != 0) out.counts_.AddPath(token, runs);
+  }
+
+  void Operand(Token /*token*/, const Path& path, ClassId class_id, uint32_t length,
+               uint64_t runs = 1) {
+    if (path.has_entry_receiver()) out.filter_.Count(kMethodEntry2, runs);
+    if (!path.allocates()) return;
+    out.filter_.Count(kObjectAlloc, runs);
+    out.CountObjects(path, class_id, length, runs);
+  }
+
+  void Thrown(Token token) { out.counts_.AddException(token); }
+
+  FlowRewriter& out;
+};
+
 bool FlowRewriter::Reduces(const Schema& schema) {
   return std::ranges::any_of(
       std::array{kInstructionStart, kMethodEntry, kMethodEntry2, kMethodExit, kObjectAlloc},
@@ -162,7 +191,8 @@ FlowDecoder::State FlowRewriter::Rewrite(const FlowDecoder::State& state) const 
   return keeps_frames_ ? state.ReducedToCalls(tables_) : FlowDecoder::State();
 }
 
-void FlowRewriter::Clear() {
+void FlowRewriter::Start(ThreadId thread) {
+  counts_.SwitchTo(thread);
   words_.clear();
   entries_.Clear();
 }
@@ -185,13 +215,44 @@ void FlowRewriter::AddClock(const Thread& thread) {
   }
 }
 
-void FlowRewriter::AddAllocation(size_t position, const Path& path, ClassId class_id,
-                                 uint32_t length) {
+void FlowRewriter::CountWords(std::span<const uint32_t> words, Thread& thread) {
+  CountingVisitor visitor{*this};
+  thread.stackless.Feed(words, tables_, visitor);
+}
+
+void FlowRewriter::CountGains(std::span<const CounterGain> gains) {
+  CountingVisitor visitor{*this};
+  for (const auto [token, allocated, count] : gains) {
+    const Path* const path = tables_.Find(token);
+    if (path == nullptr) continue;
+    visitor.Run(token, *path, count);
+    visitor.Operand(token, *path, allocated, 0, count);
+  }
+}
+
+void FlowRewriter::CountAllocation(const Record& record) {
+  if (!counts_.has_objects()) return;
+  counts_.AddObjects(MethodId{record.Get("method_id").number}, record.Get("offset").number,
+                     ClassId{record.Get("class_id").number}, record.Get("size").number, 1);
+}
+
+void FlowRewriter::CountObjects(const Path& path, ClassId class_id, uint32_t length,
+                                uint64_t count) {
+  if (!counts_.has_objects()) return;
+  counts_.AddObjects(path.method, path.offset, class_id, SizeOf(class_id, length), count);
+}
+
+uint64_t FlowRewriter::SizeOf(ClassId class_id, uint32_t length) {
   const Layout& layout = layouts_[class_id];
   const uint64_t units =
       (layout.base_size + length * layout.element_size + layout.alignment - 1) / layout.alignment;
+  return units * layout.alignment;
+}
+
+void FlowRewriter::AddAllocation(size_t position, const Path& path, ClassId class_id,
+                                 uint32_t length) {
   encoder_.Add(entries_, position, kObjectAlloc,
-               {ObjectId::kNone, class_id, units * layout.alignment, path.allocates_array(),
+               {ObjectId::kNone, class_id, SizeOf(class_id, length), path.allocates_array(),
                 path.method, path.offset});
 }
 

@@ -66,6 +66,10 @@ void FrameProbes::Enter() {
   if (duties_.answers_for_probes || duties_.admits_probes) AnswerForProbes();
   if (duties_.opens_window) out_.Call(ProbeCall::kOpenWindow);
   if (duties_.catches_up) out_.Call(ProbeCall::kCatchUp);
+  if (duties_.interrupts_unwinding && selection_.calls) {
+    out_.PushToken(kEmptyNode);
+    out_.Call(ProbeCall::kReached);
+  }
   if (selection_.clock) out_.ReportNothing(Report::kClock, 0, /*at_position=*/false);
   if (nodes_.entry) {
     if (selection_.entry_receivers) PushReceiverOrNull();

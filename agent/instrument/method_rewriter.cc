@@ -1,6 +1,7 @@
 #include "agent/instrument/method_rewriter.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -60,7 +61,7 @@ class MethodRewriter {
       if (plan_.steps[i].has_join_probe) JoinProbe(i, past_join_probe);
       Probe(i);
       if (covered) cover_.BeforeCopy(i);
-      frame_.Copy(i);
+      plan_.steps[i].first_way.kind == Move::kNone ? frame_.Copy(i) : CopyWithWays(i);
       if (covered) cover_.AfterCopy(i);
     }
     cover_.Finish([&] { frame_.Unwind(); });
@@ -119,6 +120,28 @@ class MethodRewriter {
     for (const uint16_t target : instruction.targets) known_at_[target] = out_.known_position();
   }
 
+  // The switch jumps to a stub for each named way, which moves the position and jumps on.
+  void CopyWithWays(size_t index) {
+    std::map<size_t, Label> stubs;
+    for (const size_t way : NamedWays(body_.code, plan_, index)) stubs[way] = out_.NewLabel();
+    out_.CopySwitch(index, [&](size_t target) {
+      const auto stub = stubs.find(target);
+      return stub == stubs.end() ? ProbeWriter::TargetLabel(target) : stub->second;
+    });
+    StackFrame frame = out_.FrameAt(index);
+    if (!frame.stack.empty()) frame.stack.pop_back();  // the key
+    const std::optional<int32_t> at_switch = out_.known_position();
+    Move move = plan_.steps[index].first_way;
+    for (const auto& [target, stub] : stubs) {
+      out_.Bind(stub);
+      out_.DeclareFrame(frame);
+      out_.known_position() = at_switch;
+      out_.Apply(move);
+      out_.Jump(Opcode::kGoto, ProbeWriter::TargetLabel(target));
+      ++move.value;
+    }
+  }
+
   const MethodBody& body_;
   const ProbeSelection& selection_;
   std::span<const ProbePoint> points_;
@@ -165,7 +188,8 @@ absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPo
                                               FindOpaqueCallee find_callee) {
   const std::vector<ProbePoint> points = FindProbePoints(body, selection);
   PathPlan plan = selection.instructions
-                      ? PlanPaths(body, points, !FrameProbes::RecordsEntry(selection, duties))
+                      ? PlanPaths(body, points, !FrameProbes::RecordsEntry(selection, duties),
+                                  selection.names_ways)
                       : PlanWithoutPaths(body);
   const std::vector<Token> site_nodes = SiteProbes::AddNodes(body, selection, plan);
   const FrameProbes::Nodes frame_nodes =

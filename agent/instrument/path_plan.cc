@@ -23,23 +23,28 @@ struct Way {
 
 class Planner {
  public:
-  Planner(const MethodBody& body, std::span<const ProbePoint> points, std::span<const Join> joins)
-      : instructions_(body.code.instructions),
+  Planner(const MethodBody& body, std::span<const ProbePoint> points, std::span<const Join> joins,
+          bool names_ways)
+      : code_(body.code),
+        instructions_(body.code.instructions),
         points_(points),
         joins_(joins),
+        names_ways_(names_ways),
         plan_(PlanWithoutPaths(body)),
         continued_(instructions_.size()) {}
 
   // Empty if unrecorded joins multiply the nodes beyond reason.
   std::optional<PathPlan> Run(bool enters) {
-    const size_t limit = kMaxNodesPerInstruction * (instructions_.size() + kEmptyNode);
+    size_t limit = kMaxNodesPerInstruction * (instructions_.size() + kEmptyNode);
+    for (size_t i = 0; i < instructions_.size(); ++i) {
+      plan_.steps[i].is_join = joins_[i] != Join::kNone;
+      plan_.steps[i].has_join_probe = joins_[i] == Join::kRecorded;
+      if (names_ways_) limit += instructions_[i].targets.size();
+    }
     FallInto(0, {kNoParent, enters});
     Drain(limit);
     for (size_t i = 0; i < instructions_.size(); ++i) {
-      PlannedStep& step = plan_.steps[i];
-      step.is_join = joins_[i] != Join::kNone;
-      step.has_join_probe = joins_[i] == Join::kRecorded;
-      if (!step.has_join_probe && !step.is_handler) continue;
+      if (!plan_.steps[i].has_join_probe && !plan_.steps[i].is_handler) continue;
       pending_.push_back({i, Way()});
       Drain(limit);
     }
@@ -125,12 +130,27 @@ class Planner {
     } else if (any_target(Join::kRecorded) || instruction.opcode == Opcode::kRet) {
       Place(plan_.steps[last].leaving, PathSoFar(way), way);
     }
-    if (instruction.FallsThrough() && last + 1 < instructions_.size()) FallInto(last + 1, way);
+    const Way onward = names_ways_ && way.parent != kNoParent ? NameWays(last, way) : way;
+    if (instruction.FallsThrough() && last + 1 < instructions_.size()) FallInto(last + 1, onward);
     for (const size_t target : DistinctTargets(instruction)) {
       // A passed join is the only target, and is numbered next.
       if (joins_[target] == Join::kPassed) way.held = next_node;
       if (joins_[target] != Join::kRecorded) pending_.push_back({target, way});
     }
+  }
+
+  // Gives the way on which a branch falls through.
+  Way NameWays(size_t last, Way way) {
+    const auto first = static_cast<uint32_t>(plan_.nodes.size());
+    for (const size_t target : NamedWays(code_, plan_, last)) {
+      plan_.nodes.push_back({static_cast<uint32_t>(plan_.nodes.size() - way.parent),
+                             instructions_[target].offset, 0,
+                             static_cast<uint8_t>(way.enters ? FlowNode::kEnters : 0)});
+    }
+    if (plan_.nodes.size() == first) return way;
+    way.parent = first;
+    if (!instructions_[last].FallsThrough()) Place(plan_.steps[last].first_way, first, way);
+    return way;
   }
 
   struct Pending {
@@ -139,9 +159,11 @@ class Planner {
     bool falls = false;
   };
 
+  const Code& code_;
   const std::vector<Instruction>& instructions_;
   std::span<const ProbePoint> points_;
   std::span<const Join> joins_;
+  const bool names_ways_;
   PathPlan plan_;
   absl::InlinedVector<Pending, 16> pending_;
   absl::InlinedVector<size_t, 16> recorded_;  // instructions after which a new tree starts
@@ -163,13 +185,28 @@ PathPlan PlanWithoutPaths(const MethodBody& body) {
   return plan;
 }
 
-PathPlan PlanPaths(const MethodBody& body, std::span<const ProbePoint> points, bool enters) {
+PathPlan PlanPaths(const MethodBody& body, std::span<const ProbePoint> points, bool enters,
+                   bool names_ways) {
   std::vector<Join> joins = FindJoins(body.code, points);
-  if (std::optional<PathPlan> plan = Planner(body, points, joins).Run(enters))
+  if (std::optional<PathPlan> plan = Planner(body, points, joins, names_ways).Run(enters))
     return *std::move(plan);
-  // With every join recorded there is at most one node for each instruction.
+  // With every join recorded there is at most one node for each instruction and each way.
   std::ranges::replace(joins, Join::kPassed, Join::kRecorded);
-  return Planner(body, points, joins).Run(enters).value_or(PathPlan());
+  return Planner(body, points, joins, names_ways).Run(enters).value_or(PathPlan());
+}
+
+JumpTargets NamedWays(const Code& code, const PathPlan& plan, size_t index) {
+  const Instruction& choice = code.instructions[index];
+  JumpTargets ways;
+  if (!choice.Chooses()) return ways;
+  const auto add = [&](size_t target) {
+    if (target < plan.steps.size() && plan.steps[target].has_join_probe) ways.push_back(target);
+  };
+  for (const size_t target : DistinctTargets(choice)) add(target);
+  if (choice.FallsThrough() && choice.targets.front() != index + 1) add(index + 1);
+  // The first keeps the token of the choice itself.
+  if (!ways.empty()) ways.erase(ways.begin());
+  return ways;
 }
 
 }  // namespace startrail

@@ -33,6 +33,8 @@ struct PlannedStep {
   bool has_join_probe = false;
   Move before;
   Move leaving;  // after its probes, if it jumps to a join
+  // For a switch: on the way to the first of its NamedWays. Each of the others adds one.
+  Move first_way;
 };
 
 // After kEntryNode and kReturnNode comes one that says nothing.
@@ -45,7 +47,11 @@ struct PathPlan {
 
 // Has only the three standard nodes, and marks only handlers.
 PathPlan PlanWithoutPaths(const MethodBody& body);
-// `enters`: the first paths stand for the method's entry too.
-PathPlan PlanPaths(const MethodBody& body, std::span<const ProbePoint> points, bool enters);
+// `enters`: the first paths stand for the method's entry too. `names_ways`: where several ways of a
+// branch or switch lead straight to recorded joins, all but one get a node without instructions.
+PathPlan PlanPaths(const MethodBody& body, std::span<const ProbePoint> points, bool enters,
+                   bool names_ways);
+// The instructions to which those ways lead.
+JumpTargets NamedWays(const Code& code, const PathPlan& plan, size_t index);
 
 }  // namespace startrail

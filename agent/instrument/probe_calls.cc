@@ -30,6 +30,7 @@ MemberRef MemberOf(ProbeCall call) {
       {"switchKey", "(II)V"},
       {"caught", "(Ljava/lang/Object;I)V"},
       {"unwound", "(Ljava/lang/Object;I)V"},
+      {"reached", "(I)V"},
       {"passOn", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;"},
       {"report", "(Ljava/lang/Object;IIII)V"},
       {"reportClass", "(Ljava/lang/Class;IIII)V"},

@@ -38,6 +38,7 @@ enum class ProbeCall : uint8_t {
   kSwitchKey,
   kCaught,
   kUnwound,
+  kReached,
   kPassOn,
   kReport,
   kReportClass,

@@ -26,6 +26,8 @@ struct ProbeSelection {
   bool contended_exits = false;
   bool notifies = false;
   bool parks = false;
+  bool names_ways = false;      // a token tells which way its last branch or switch went
+  bool marks_restarts = false;  // see ProbeDuties::interrupts_unwinding
 
   static ProbeSelection Of(const Spec& spec) {
     using enum RecordId;
@@ -49,6 +51,9 @@ struct ProbeSelection {
     selection.contended_exits = spec.Wants(kMonitorContendedExit);
     selection.notifies = spec.Wants(kMonitorNotify);
     selection.parks = spec.Wants(kThreadPark) || spec.Wants(kThreadParked);
+    selection.names_ways = spec.Wants(kPathCounts);
+    selection.marks_restarts =
+        spec.Has(kPathCounts, "exceptions") && NeedsOnlyCounters(spec.schema, spec.window);
     return selection;
   }
   // Whether an entry is more than a token.
@@ -58,20 +63,21 @@ struct ProbeSelection {
 
 // What the agent needs from a method for its own sake, in scope or not.
 struct ProbeDuties {
-  bool answers_for_probes = false;  // a loader's loadClass, so that it is never asked for them
-  bool admits_probes = false;       // the same for the JVM's package access check
-  bool opens_window = false;        // may be the first code of a thread that has had no event
-  bool catches_up = false;          // the JVM can call it in the middle of another method's path
-  bool names_object = false;        // Object.<init>, where a new object can first be tagged
-  bool renames = false;             // Thread.setName
-  bool mounts = false;              // runs a virtual thread
-  bool switches_stacks = false;     // enters a continuation
-  bool yields = false;              // moves a virtual thread's frames to the heap
-  bool mutes = false;               // is opaque, as is all that it calls
-  bool shows_transitions = false;   // would hide the classes that it loads from every agent
-  bool counts_locks = false;        // its return may throw
-  bool can_be_popped = false;       // by a debugger, which must find the frame's entry in the flow
-  uint32_t version = 0;             // of its class
+  bool answers_for_probes = false;    // a loader's loadClass, so that it is never asked for them
+  bool admits_probes = false;         // the same for the JVM's package access check
+  bool opens_window = false;          // may be the first code of a thread that has had no event
+  bool catches_up = false;            // the JVM can call it in the middle of another method's path
+  bool interrupts_unwinding = false;  // may run between a frame that unwinds and the next throw
+  bool names_object = false;          // Object.<init>, where a new object can first be tagged
+  bool renames = false;               // Thread.setName
+  bool mounts = false;                // runs a virtual thread
+  bool switches_stacks = false;       // enters a continuation
+  bool yields = false;                // moves a virtual thread's frames to the heap
+  bool mutes = false;                 // is opaque, as is all that it calls
+  bool shows_transitions = false;     // would hide the classes that it loads from every agent
+  bool counts_locks = false;          // its return may throw
+  bool can_be_popped = false;  // by a debugger, which must find the frame's entry in the flow
+  uint32_t version = 0;        // of its class
   bool dumps_heap = false;
   bool watched = false;  // its calls open or close the spec's window
 

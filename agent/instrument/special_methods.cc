@@ -145,6 +145,9 @@ ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSel
   duties.catches_up =
       selection.instructions &&
       (duties.answers_for_probes || duties.admits_probes || IsCalledByJvm(owner, name));
+  duties.interrupts_unwinding =
+      selection.marks_restarts &&
+      (duties.catches_up || (owner == "java/lang/Throwable" && name == "<init>"));
   duties.names_object = selection.allocation_ids && owner == "java/lang/Object" && name == "<init>";
   duties.renames = owner == "java/lang/Thread" && name == "setName";
   duties.mounts = owner == "java/lang/VirtualThread" && name == "runContinuation";

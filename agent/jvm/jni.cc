@@ -128,6 +128,10 @@ void Jni::SetStaticField(jclass type, jfieldID field, jint value) const {
   if (Has(type, field)) env_->SetStaticIntField(type, field, value);
 }
 
+void Jni::SetStaticField(jclass type, jfieldID field, jlong value) const {
+  if (Has(type, field)) env_->SetStaticLongField(type, field, value);
+}
+
 jarray Jni::NewPrimitiveArray(int element_bytes, jsize length) const {
   if (!Has()) return nullptr;
   if (element_bytes == 1) return Checked(env_->NewByteArray(length));

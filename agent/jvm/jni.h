@@ -62,6 +62,7 @@ class Jni {
   void SetField(jobject object, jfieldID field, jlong value) const;
   void SetStaticField(jclass type, jfieldID field, jobject value) const;
   void SetStaticField(jclass type, jfieldID field, jint value) const;
+  void SetStaticField(jclass type, jfieldID field, jlong value) const;
 
   // `element_bytes` is 1, 2, 4 or 8.
   [[nodiscard]] jarray NewPrimitiveArray(int element_bytes, jsize length) const;

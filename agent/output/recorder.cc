@@ -23,6 +23,9 @@ namespace {
 
 // How long an event may stay in memory: the delay of live analysis, and what kill -9 can cost.
 constexpr uint64_t kFlushNanos = 100'000'000;
+// The same for counts, which are far larger than what they gain in that time. With the next flush
+// this makes less than a second.
+constexpr uint64_t kCountingNanos = 750'000'000;
 // With the spec, well within the size that readers allow a header.
 constexpr size_t kMaxCommandLineBytes = size_t{4} << 20;
 
@@ -66,6 +69,7 @@ struct Recorder::State {
   std::atomic<bool> watches_calls = true;
   std::mutex logs_mutex;
   std::unordered_map<ThreadLog*, std::unique_ptr<ThreadLog>> logs;
+  bool has_shared_counts = false;
   std::mutex finish_mutex;
   std::thread writer;
 };
@@ -112,6 +116,8 @@ void Recorder::Retire(Retired retired) {
 
 Rings& Recorder::rings() { return state_->intake.rings(); }
 
+CounterTables& Recorder::counters() { return state_->intake.counters(); }
+
 ThreadLog* Recorder::OpenLog(ThreadId thread) {
   std::unique_ptr<ThreadLog> owner(new ThreadLog(state_->intake, thread));
   ThreadLog* log = owner.get();
@@ -140,6 +146,7 @@ bool Recorder::active() const { return !state_->intake.queue().closed(); }
 void Recorder::Finish() {
   const std::lock_guard lock(state_->finish_mutex);
   if (!state_->writer.joinable()) return;
+  QueueCounters();
   QueueLogs();
   state_->intake.queue().Push({.kind = Job::Kind::kFinish});
   state_->writer.join();
@@ -161,6 +168,20 @@ uint64_t Recorder::QueueLogs(ThreadLog* last) {
   return last == nullptr ? place : std::max(place, last->Collect());
 }
 
+void Recorder::QueueCounters() {
+  Intake& intake = state_->intake;
+  uint64_t* const shared = intake.counters().origin();
+  if (shared == nullptr) return;
+  const std::lock_guard lock(state_->logs_mutex);
+  for (const auto& [log, owner] : state_->logs) log->CollectCounters();
+  if (intake.QueueCounters(ThreadId::kNone, shared) == 0) return;
+  if (std::exchange(state_->has_shared_counts, true)) return;
+  intake.queue().PushGlobal(Now(), [&](EntryList& list) {
+    intake.encoder().Add(list, 0, RecordId::kLost,
+                         {"shared-counters", "some threads had no counters of their own", 0});
+  });
+}
+
 void Recorder::RunWriter() {
   pthread_setname_np(pthread_self(), "startrail-write");
   try {
@@ -179,19 +200,25 @@ void Recorder::WriteJobs() {
   JobQueue& queue = state_->intake.queue();
   TraceOutput output(state_->options, state_->header, state_->window, state_->intake, state_->sink);
   uint64_t next_tick = 0;
+  uint64_t next_counting = kCountingNanos;
   while (state_->sink.status().ok()) {
     const uint64_t now = Now();
     if (now >= next_tick) {
+      const bool counts = now >= next_counting;
+      if (counts) {
+        next_counting = now + kCountingNanos;
+        QueueCounters();
+      }
       QueueLogs();
-      queue.Push({.kind = Job::Kind::kTick, .time = now});
+      queue.Push({.kind = counts ? Job::Kind::kCountingTick : Job::Kind::kTick, .time = now});
       next_tick = UINT64_MAX;  // until this one has come through
     }
     std::optional<Job> job =
         queue.Pop(std::chrono::nanoseconds(std::min(next_tick - now, kFlushNanos)));
     if (!job) continue;
     if (job->kind == Job::Kind::kFinish) return output.Finish();
-    if (job->kind == Job::Kind::kTick) {
-      output.Tick(job->time);
+    if (job->kind == Job::Kind::kTick || job->kind == Job::Kind::kCountingTick) {
+      output.Tick(job->time, job->kind == Job::Kind::kCountingTick);
       next_tick = std::min(Now() + kFlushNanos, output.NextWindowTime().value_or(UINT64_MAX));
       state_->watches_calls = output.WatchesCalls();
     } else {

@@ -48,6 +48,7 @@ class Recorder {
 
   // Logs take their buffers from there, once it is reserved.
   Rings& rings();
+  CounterTables& counters();
   ThreadLog* OpenLog(ThreadId thread);
   // Writes out and frees the log. Its window must not be used again.
   void CloseLog(ThreadLog* log);
@@ -74,6 +75,7 @@ class Recorder {
   void WriteJobs();
   // Returns the place in the queue that the logs reach.
   uint64_t QueueLogs(ThreadLog* last = nullptr);
+  void QueueCounters();
 
   const std::unique_ptr<State> state_;
 };

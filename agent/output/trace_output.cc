@@ -32,17 +32,18 @@ TraceOutput::TraceOutput(const OutputOptions& options, const TraceHeader& header
   sink_.Flush();
   if (options.split_bytes != 0 || options.drop_when_full ||
       FlowFilter::IsNeeded(header.schema, window)) {
-    filter_.emplace(intake.schema(), header.schema, window);
+    filter_.emplace(intake.schema(), header.schema, window, header.engine == "step");
   }
   if (!window.IsWholeRun()) WriteWindowState(filter_->gate().state(), 0);
 }
 
 void TraceOutput::Write(const Job& job) {
-  if (job.words.size == 0 && job.entries.empty()) return;
+  if (job.words.size == 0 && job.entries.empty() && job.counters.empty()) return;
   if (!filter_) return writer_.WritePackedChunk(job.thread, job.time, job.words, job.entries);
   // Both write checkpoints, which must not yet include this job.
   WatchBacklog();
   if (PartIsFull()) StartNextPart();
+  filter_->AddCounters(job.thread, job.counters);
   job.words.Unpack(unpacked_);
   const FlowFilter::Output chunk = filter_->Process(job.thread, unpacked_, job.entries);
   const bool has_output = !chunk.words.empty() || !chunk.entries.empty();
@@ -56,16 +57,20 @@ void TraceOutput::Write(const Job& job) {
   FollowWindowEnd(job.time);
 }
 
-void TraceOutput::Tick(uint64_t time) {
+void TraceOutput::Tick(uint64_t time, bool with_counters) {
   if (filter_) {
     WatchBacklog();
     filter_->ReachTime(time);
     FollowWindowStart(time);
     FollowWindowEnd(time);
   }
-  for (const Retired& retired : intake_.retirements().TakeDue(time)) {
-    if (filter_) filter_->Forget(retired);
-    writer_.Retire(retired.entity, retired.id);
+  // Counts may name a thread or a class for as long as they are not written.
+  if (!filter_ || !filter_->holds_counts() || (with_counters && !dropping_)) {
+    WriteCounts(time);
+    for (const Retired& retired : intake_.retirements().TakeDue(time)) {
+      if (filter_) filter_->Forget(retired);
+      writer_.Retire(retired.entity, retired.id);
+    }
   }
   writer_.Flush();
   sink_.Flush();
@@ -75,7 +80,16 @@ std::optional<uint64_t> TraceOutput::NextWindowTime() const {
   return filter_ ? filter_->gate().NextTime() : std::nullopt;
 }
 
+void TraceOutput::WriteCounts(uint64_t time) {
+  if (!filter_) return;
+  for (const ThreadId thread : filter_->ThreadsWithCounts()) {
+    if (PartIsFull()) StartNextPart();
+    writer_.WriteChunk(thread, time, {}, filter_->TakeCounts(thread));
+  }
+}
+
 void TraceOutput::Finish() {
+  WriteCounts(intake_.Now());
   WriteLosses();
   TraceFooter footer;
   footer.time = intake_.Now();
@@ -135,10 +149,11 @@ void TraceOutput::Drop(const Job& job, const FlowFilter::Output& chunk) {
     const RecordType* type = entry.record.type;
     if (type == nullptr) {
       ++loss.words;
-    } else if (type->kind == RecordKind::kEvent || RecordId{type->id} == RecordId::kClock) {
+    } else if ((type->kind == RecordKind::kEvent && !IsSiteCounts(RecordId{type->id})) ||
+               RecordId{type->id} == RecordId::kClock) {
       ++loss.records;
     } else {
-      kept.AddRecord(0, *type, entry.record.values);  // what follows cannot be read without it
+      kept.AddRecord(0, *type, entry.record.values);  // needed later, or a sum of much before
     }
   }
   if (!kept.empty()) writer_.WriteChunk(job.thread, job.time, {}, kept);

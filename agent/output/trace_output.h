@@ -23,7 +23,8 @@ class TraceOutput {
 
   void Write(const Job& job);
   // All that was logged up to `time` has been written. Flushes, and moves a timed window on.
-  void Tick(uint64_t time);
+  // `with_counters`: so have the counters.
+  void Tick(uint64_t time, bool with_counters);
   void Finish();
 
   std::optional<uint64_t> NextWindowTime() const;
@@ -39,6 +40,7 @@ class TraceOutput {
   // These two write what goes before and after the filter's latest output.
   void FollowWindowStart(uint64_t time);
   void FollowWindowEnd(uint64_t time);
+  void WriteCounts(uint64_t time);
   bool PartIsFull() const;
   void StartNextPart();
   // Starts or stops dropping, as the sink's backlog demands.

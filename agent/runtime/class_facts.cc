@@ -29,7 +29,8 @@ ClassFacts::ClassFacts(Session& session)
     : session_(session),
       jvmti_(session.classes().jvmti()),
       metadata_(session.structs(), session.java_version(), jvmti_),
-      writes_layouts_(session.spec().Has(RecordId::kObjectAlloc, "size")) {}
+      writes_layouts_(session.spec().Has(RecordId::kObjectAlloc, "size") ||
+                      session.spec().Wants(RecordId::kAllocationCounts)) {}
 
 uint64_t ClassFacts::SizeOf(jobject object) { return jvmti_.ObjectSize(object).value_or(0); }
 

@@ -97,7 +97,10 @@ class ProbeRuntime : public EventSource {
     stores_.GoLive(jni);
   }
 
-  void OnVmDeath(Jni jni) override { ReportOverflow(jni); }
+  void OnVmDeath(Jni jni) override {
+    ReportOverflow(jni);
+    if (NeedsOnlyCounters(session().spec().schema, session().spec().window)) CountInterrupted(jni);
+  }
 
  private:
   template <auto kMethod>
@@ -139,7 +142,7 @@ class ProbeRuntime : public EventSource {
         Native<&IndirectCallees::OfMemberName>::As("findCallee", "(Ljava/lang/Object;)I"),
         Native<&Self::AfterStop>::As("afterStop", "(Ljava/lang/Object;I)I"),
         Native<&Self::IsOwnName>::As("isOwnName", "(Ljava/lang/String;)Z"),
-        Native<&VirtualThreads::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
+        Native<&Self::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
         Native<&VirtualThreads::Entering>::As("enteringContinuation", "()V"),
         Native<&VirtualThreads::Left>::As("leftContinuation", "(Ljava/lang/Object;)V"),
     };
@@ -169,6 +172,26 @@ class ProbeRuntime : public EventSource {
     if (thread.recording()) {
       Session::EmitPartialPath(thread, session().sites().At(jni, kCallerOfCaller).position.token);
     }
+  }
+
+  // Without order, a path is counted when it ends. Those never end that wait for a class
+  // initialiser which exits.
+  void CountInterrupted(Jni jni) {
+    if (!jni) return;
+    const LocalFrame own_references(jni);
+    ThreadState& thread = session().threads().Current();
+    if (!thread.recording()) return;
+    for (const jvmtiFrameInfo& frame : OrEmpty(session().jvmti().Stack(nullptr))) {
+      const std::shared_ptr<const LoadedCode> code =
+          session().classes().MethodOf(jni, frame.method).code;
+      const Position* const position = code == nullptr ? nullptr : code->Find(frame.location);
+      if (position != nullptr && position->token != 0) thread.log->Inject(position->token);
+    }
+  }
+
+  void Mounting(Jni jni, jobject virtual_thread) {
+    stores_.StopCounting(jni);
+    virtual_threads_.Mounting(jni, virtual_thread);
   }
 
   jint AfterStop(Jni jni, jobject exception, jint word) {

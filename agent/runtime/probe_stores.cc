@@ -18,7 +18,7 @@ namespace {
 constexpr int kNewestKnownJdk = 25;
 
 // As in StartrailProbes.java.
-enum class Stores : uint8_t { kUnchecked = 1, kChecked = 2 };
+enum class Stores : uint8_t { kUnchecked = 1, kChecked = 2, kCounted = 3 };
 
 void SetStores(Jni jni, Stores stores) {
   jclass probes = kProbesBootClass.Get(jni);
@@ -30,7 +30,12 @@ void SetStores(Jni jni, Stores stores) {
 void ProbeStores::Choose(const ProbeSelection& selection) {
   // A handler is not worth its risks where probes store no word.
   if (!selection.calls && !selection.allocations && session_.spec().window.IsWholeRun()) return;
-  const absl::Status status = PrepareRings();
+  absl::Status status = absl::CancelledError("asked for");
+  if (!session_.options().checks_limits) {
+    status = NeedsOnlyCounters(session_.spec().schema, session_.spec().window)
+                 ? session_.recorder().counters().Reserve()
+                 : PrepareRings();
+  }
   unchecked_ = status.ok();
   if (unchecked_) {
     session_.on_thread_start = [this](Jni jni, jthread thread) { OnThreadStart(jni, thread); };
@@ -41,7 +46,6 @@ void ProbeStores::Choose(const ProbeSelection& selection) {
 }
 
 absl::Status ProbeStores::PrepareRings() {
-  if (session_.options().checks_limits) return absl::CancelledError("asked for");
   if (session_.java_version() > kNewestKnownJdk) {
     return absl::UnimplementedError("the JDK is newer than the agent");
   }
@@ -62,7 +66,12 @@ void ProbeStores::GoLive(Jni jni) {
   ThreadState& thread = session_.threads().Current();
   thread.window.Bind(jni, session_.jvmti().CurrentThread());
   thread.OpenWindow(jni);
-  SetStores(jni, unchecked_ ? Stores::kUnchecked : Stores::kChecked);
+  const uint64_t* const origin = session_.recorder().counters().origin();
+  jclass probes = kProbesBootClass.Get(jni);
+  jni.SetStaticField(probes, jni.StaticFieldId(probes, "counters", "J"),
+                     static_cast<jlong>(reinterpret_cast<intptr_t>(origin)));
+  const Stores fast = origin != nullptr ? Stores::kCounted : Stores::kUnchecked;
+  SetStores(jni, unchecked_ ? fast : Stores::kChecked);
 }
 
 void ProbeStores::Append(Jni jni, jobject holder, jint word, jint first, jint second) {
@@ -86,13 +95,19 @@ void ProbeStores::OnGuardStore(uintptr_t slot, uint32_t word) noexcept {
   });
 }
 
-// An unchecked probe cannot ask for a window. Without one, each of its stores would fault.
+void ProbeStores::StopCounting(Jni jni) {
+  if (session_.recorder().counters().required()) SwitchToChecked(jni, "virtual threads");
+}
+
+// An unchecked probe cannot ask for a window. Without one, each of its stores would fault, or go to
+// counters that threads share.
 void ProbeStores::OnThreadStart(Jni jni, jthread thread) {
   const Rings& rings = session_.recorder().rings();
-  if (rings.in_use() >= Rings::kMostThreads && session_.live() && unchecked_.exchange(false)) {
-    SwitchToChecked(jni);
+  const CounterTables& counters = session_.recorder().counters();
+  if (rings.in_use() + counters.in_use() >= Rings::kMostThreads && session_.live() && unchecked_) {
+    SwitchToChecked(jni, absl::StrCat("more than ", Rings::kMostThreads, " threads at once"));
   }
-  if (!rings.required()) return;
+  if (!rings.required() && !counters.required()) return;
   ThreadState& state = session_.threads().Current();
   state.window.Bind(jni, thread);
   state.OpenWindow(jni);
@@ -100,9 +115,11 @@ void ProbeStores::OnThreadStart(Jni jni, jthread thread) {
 
 // The JIT has folded the choice into all compiled code, which the JVM discards when the probes'
 // class is transformed again. Both kinds of probe can use a ring meanwhile.
-void ProbeStores::SwitchToChecked(Jni jni) {
+void ProbeStores::SwitchToChecked(Jni jni, std::string_view reason) {
+  const std::lock_guard lock(switching_);
+  if (!unchecked_.exchange(false)) return;
   SetStores(jni, Stores::kChecked);
-  NoteChecked(absl::StrCat("more than ", Rings::kMostThreads, " threads at once"));
+  NoteChecked(reason);
   jvmtiCapabilities capabilities = jvmtiCapabilities();
   capabilities.can_retransform_classes = 1;
   const absl::StatusOr<Jvmti> jvmti = Jvmti::Create(session_.vm(), capabilities);
@@ -110,6 +127,7 @@ void ProbeStores::SwitchToChecked(Jni jni) {
   const MutedScope other_agents_work(session_.threads(), jni);
   if (jvmti->Retransform(kProbesBootClass.Get(jni)).ok()) {
     session_.recorder().rings().StopRequiring();
+    session_.recorder().counters().StopRequiring();
   }
   jvmti->Dispose().IgnoreError();
 }

@@ -2,10 +2,12 @@
 //
 // An unchecked probe stores into a ring, and faults at its end. A checked probe compares its cursor
 // with a limit, and calls native code. It is slower, and works with any buffer and on any JVM.
+// Where order does not matter, most probes store no word, and raise a counter instead.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <string_view>
 
 #include "agent/core/session.h"
@@ -25,16 +27,20 @@ class ProbeStores {
   // A native method of the probes. `holder` is the Thread object with the window, or null while the
   // JVM starts. A word that is 0 is none.
   void Append(Jni jni, jobject holder, jint word, jint first, jint second);
+  // Comes before a virtual thread runs. Counters belong to a carrier, and cannot tell its threads
+  // apart.
+  void StopCounting(Jni jni);
 
  private:
   absl::Status PrepareRings();
   static void OnGuardStore(uintptr_t slot, uint32_t word) noexcept;
   void OnThreadStart(Jni jni, jthread thread);
-  void SwitchToChecked(Jni jni);
+  void SwitchToChecked(Jni jni, std::string_view reason);
   void NoteChecked(std::string_view reason);
 
   Session& session_;
-  std::atomic<bool> unchecked_ = false;
+  std::atomic<bool> unchecked_ = false;  // or counters
+  std::mutex switching_;
 };
 
 }  // namespace startrail

@@ -123,6 +123,10 @@ std::vector<RecordType> BuildCatalogue() {
   add(kHeapLayout, "HeapLayout", kEvent,
       {time, Text("moment"), Number("pause"), Text("collector"), Text("cause"), Amount("used"),
        Amount("committed"), Amount("compensation"), Text("fallback"), Bytes("snapshot")});
+  // Each has what its thread did since the last. proto/flow/path_counts.h reads the lists.
+  add(kPathCounts, "PathCounts", kEvent, {Numbers("paths"), Numbers("exceptions")});
+  add(kAllocationCounts, "AllocationCounts", kEvent,
+      {class_id, Number("size"), Amount("count"), method_id, offset});
   return types;
 }
 

@@ -57,6 +57,8 @@ enum class RecordId : uint32_t {
   kObjectDump,
   kHeapDumpEnd,
   kHeapLayout,
+  kPathCounts,
+  kAllocationCounts,
 };
 
 // In the order of RecordId.
@@ -68,6 +70,12 @@ const RecordType& CatalogueEntry(RecordId id);
 constexpr bool IsPartOfHeapDump(RecordId id) {
   return id == RecordId::kHeapDumpStart || id == RecordId::kObjectDump ||
          id == RecordId::kHeapDumpEnd;
+}
+
+// These divide the totals of counted events by site. No glob selects them, and they always have
+// their fields.
+constexpr bool IsSiteCounts(RecordId id) {
+  return id == RecordId::kPathCounts || id == RecordId::kAllocationCounts;
 }
 
 }  // namespace startrail

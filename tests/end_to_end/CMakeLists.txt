@@ -27,11 +27,11 @@ if(NOT STARTRAIL_TEST_LONG)
 endif()
 startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGENT ONCE ${slow}
   # The JDK makes no difference to these.
-  Commands.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
+  Commands.* CountersOnce.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
   MetricsOnce.* Outputs.* Patterns.* PipelineCommands.*
   # These are slow, and quicker tests cover the same ground on every JDK.
   Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EqualsOracle.SeveralThreads
-  EnginesAgree.Throw*
+  EnginesAgree.Throw* Counters.GiveWhat* Counters.GoPast* Counters.SurviveAKill
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond
   Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm
   # Each takes most of a minute, and has a sibling that CI runs.

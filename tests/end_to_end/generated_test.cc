@@ -1,6 +1,7 @@
 // Bytecode that javac never writes, from generators/.
 #include "tests/end_to_end/harness/java.h"
 #include "tests/end_to_end/instruction_order.h"
+#include "tests/end_to_end/same_results.h"
 
 namespace startrail {
 namespace {
@@ -14,27 +15,31 @@ std::string Generate(const std::string& generator, const std::string& program) {
   return untraced.out;
 }
 
-void ExpectGeneratedEqualsOracle(const std::string& generator) {
+void ExpectGeneratedEqualsOracle(const std::string& generator, bool has_lines) {
   const std::string program = "RunGenerated 300";
   const std::string output = Generate(generator, program);
   const OracleRun oracle = RunOracle(program, "Generated");
   // Every kind of probe, without the time that the JDK's own events take.
   WriteScratchFile("all.sj", "use all; scope { include class Generated*; }");
-  for (const char* options : {"spec=bytecode", "spec=metrics", "spec=all.sj"}) {
+  const TracedRun counted = TraceJava(program, "spec=counts");
+  EXPECT_EQ(counted.out, output) << counted.err;
+  EXPECT_TRUE(SameCounts(counted.CountsOf("Generated"), oracle.counts));
+  for (const std::string options : {"spec=bytecode", "spec=metrics", "spec=all.sj"}) {
     SCOPED_TRACE(options);
     const TracedRun run = TraceJava(program, options);
     EXPECT_EQ(run.out, output) << run.err;
     run.Tool("check");
     EXPECT_TRUE(SameCounts(run.CountsOf("Generated"), oracle.counts));
     EXPECT_TRUE(SameOrder(OrderOf(run, "Generated"), oracle.order));
+    if (has_lines && options == "spec=metrics") ExpectSameResults(counted, run);
   }
 }
 
-TEST(EqualsOracle, OddBytecode) { ExpectGeneratedEqualsOracle("OddClasses"); }
+TEST(EqualsOracle, OddBytecode) { ExpectGeneratedEqualsOracle("OddClasses", /*has_lines=*/false); }
 
 // The JDKs take different seeds, as the rewriter is the same on each.
 TEST(EqualsOracle, RandomMethods) {
-  ExpectGeneratedEqualsOracle("RandomClasses " + std::to_string(JdkRelease()));
+  ExpectGeneratedEqualsOracle("RandomClasses " + std::to_string(JdkRelease()), /*has_lines=*/true);
 }
 
 TEST(FullClasses, RunAndAreCountedOrReported) {

@@ -35,19 +35,19 @@ TEST(Presets, AllHaveJvmThreadClassAndGcEvents) {
   for (const RecordId event : {kJvmInitDone, kJvmShutDown, kThreadStart, kThreadEnd, kClassLoad,
                                kClassUnload, kGcStart, kGcFinish}) {
     EXPECT_EQ(PresetsWith(event, "time"),
-              "all alloc bytecode calls gc heap lifetimes locks metrics");
+              "all alloc bytecode calls counts gc heap lifetimes locks metrics");
   }
 }
 
 TEST(Presets, AddTheirOwnEvents) {
-  EXPECT_EQ(PresetsWith(kMethodEntry), "all bytecode calls metrics");
+  EXPECT_EQ(PresetsWith(kMethodEntry), "all bytecode calls counts metrics");
   EXPECT_EQ(PresetsWith(kMethodExit, "by_exception"), "all bytecode calls metrics");
   EXPECT_EQ(PresetsWith(kInstructionStart, "offset"), "all bytecode metrics");
   EXPECT_EQ(PresetsWith(kInstructionStart, "receiver_class"), "all metrics");
   EXPECT_EQ(PresetsWith(kMethodEntry2), "all");
   EXPECT_EQ(PresetsWith(kObjectAlloc, "size"), "all alloc lifetimes metrics");
   EXPECT_EQ(PresetsWith(kObjectFree), "all lifetimes");
-  EXPECT_EQ(PresetsWith(kMonitorContendedEnter), "all locks metrics");
+  EXPECT_EQ(PresetsWith(kMonitorContendedEnter), "all counts locks metrics");
   EXPECT_EQ(PresetsWith(kMonitorWait), "all locks");
   EXPECT_EQ(PresetsWith(kThreadPark), "all locks");
   EXPECT_EQ(PresetsWith(kMethodEntry, "time"), "all");
@@ -58,15 +58,34 @@ TEST(Presets, PayForTagsAndTheClassFileHookOnlyWhereNeeded) {
   EXPECT_EQ(PresetsWith(kThreadStart, "thread_id"), "all lifetimes locks");
   EXPECT_EQ(PresetsWith(kObjectAlloc, "obj_id"), "all lifetimes");
   EXPECT_EQ(PresetsWith(kMonitorContendedEnter, "object"), "all locks");
-  EXPECT_EQ(PresetsWith(kClassLoad, "methods"), "all alloc bytecode calls lifetimes metrics");
+  EXPECT_EQ(PresetsWith(kClassLoad, "methods"),
+            "all alloc bytecode calls counts lifetimes metrics");
 }
 
-TEST(Presets, AllIsTheWholeCatalogue) {
+TEST(Presets, AllIsTheWholeCatalogueButForCounts) {
   const Schema schema = LoadSpec("ALL")->schema;
-  ASSERT_EQ(schema.types.size(), Catalogue().size());
+  ASSERT_EQ(schema.types.size(), Catalogue().size() - 2);
   for (const RecordType& type : Catalogue()) {
+    if (type.name == "PathCounts" || type.name == "AllocationCounts") continue;
     EXPECT_EQ(schema.Find(type.name)->fields.size(), type.fields.size()) << type.name;
   }
+}
+
+TEST(Presets, CountsDivideOnlyWhatIsCounted) {
+  const Spec counts = MustParse("use counts;");
+  for (const char* event : {"InstructionStart", "MethodEntry", "ObjectAlloc"}) {
+    EXPECT_EQ(Selected(counts, event), "counted") << event;
+  }
+  EXPECT_TRUE(NeedsOnlyCounters(counts.schema, counts.window));
+  EXPECT_TRUE(counts.Has(kPathCounts, "exceptions"));
+
+  const Spec mixed = MustParse("use counts; use bytecode;");
+  EXPECT_FALSE(mixed.Wants(kPathCounts));
+  EXPECT_TRUE(mixed.Wants(kAllocationCounts));
+  EXPECT_FALSE(NeedsOnlyCounters(mixed.schema, mixed.window));
+
+  EXPECT_FALSE(MustParse("event * { counted: yes; }").Wants(kPathCounts));
+  EXPECT_FALSE(MustParse("use counts; scope { include class A; }").Has(kPathCounts, "exceptions"));
 }
 
 TEST(Presets, KeepTheirDefaultsToThemselves) {

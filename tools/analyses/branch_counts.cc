@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "proto/flow/path_counts.h"
+
 namespace startrail {
 
 std::vector<uint16_t> WaysOf(const Code& code, size_t instruction) {
@@ -20,6 +22,14 @@ class BranchCounts::BranchShard : public Shard {
   BranchShard(BranchCounts& owner, const FlowDecoder& decoder)
       : owner_(owner), stack_(decoder.stack()) {}
 
+  void OnRecord(const Record& record) override {
+    if (record.type != owner_.path_counts_) return;
+    // The profile reports a list that makes no sense.
+    DecodePathCounts(record.Get("paths").bytes, owner_.program_->tables(),
+                     [&](const PathCount& runs) {
+                       owner_.counted_[{runs.token, runs.skip}] += runs.count;
+                     });
+  }
   void OnPath(Token token, uint32_t skip) override {
     const Token previous = std::exchange(Top(), token);
     if (skip == 0) return owner_.Count(previous, token, 1);
@@ -80,6 +90,7 @@ class BranchCounts::BranchShard : public Shard {
 
 void BranchCounts::Start(const TraceView& trace) {
   program_ = &trace.program;
+  path_counts_ = trace.header.schema.Find("PathCounts");
   reader_.emplace(trace.program);
 }
 
@@ -118,6 +129,13 @@ void BranchCounts::Finish(const TraceView& /*trace*/, const Profile& /*profile*/
     if (paths_[token].runs != 0) AddTurns(0, token, 0, paths_[token].runs);
   }
   for (const auto& [join, runs] : joins_) AddTurns(join.first, join.second, 0, runs);
+  for (const auto& [path, runs] : counted_) {
+    const auto [token, skip] = path;
+    AddTurns(0, token, skip, runs);
+    const int choice = reader_->Read(token, skip).last_choice;
+    const int way = choice < 0 ? -1 : reader_->WayWithoutNode(token, choice);
+    if (way >= 0) taken_[{program_->tables()[token].method, choice, way}] += runs;
+  }
 }
 
 void BranchCounts::AddTurns(Token previous, Token token, uint32_t skip, uint64_t runs) {

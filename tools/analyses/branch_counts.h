@@ -60,6 +60,8 @@ class BranchCounts : public Operation {
   std::optional<BranchReader> reader_;
   SparseArray<PathRuns> paths_;
   std::vector<Token> known_paths_;
+  const RecordType* path_counts_ = nullptr;
+  absl::flat_hash_map<std::pair<Token, uint32_t>, uint64_t> counted_;  // by token and skip
   SegmentNotes<Segment> segments_;
   // Each path that ended with a choice, and the next path of its frame.
   absl::flat_hash_map<std::pair<Token, Token>, uint64_t> joins_;

@@ -17,18 +17,22 @@ std::vector<Need> EventsOf(const Measure& measure) {
           kNeedEntries};
 }
 
-absl::Status CheckMeasure(const Schema& schema, const Measure& measure) {
-  if (measure == kByCalls) return CheckCallStacks(schema);
+absl::Status CheckMeasure(const Schema& schema, const Measure& measure, Question question) {
   std::vector<Need> needs = EventsOf(measure);
+  if (measure == kByCalls) {
+    return UnmetNeeds(schema, needs, question).empty() ? absl::OkStatus() : CheckCallStacks(schema);
+  }
   // Allocations can do with less: without stacks, they are placed by their method.
   if (measure == kByAllocation || measure == kByObjects) {
     needs = {needs[0], {"ObjectAlloc", HasCallStacks(schema) ? "" : "method_id", Need::kSamples}};
   }
-  return RefuseIfUnmet(UnmetNeeds(schema, needs));
+  return RefuseIfUnmet(UnmetNeeds(schema, needs, question));
 }
 
 absl::Status CheckCallStacks(const Schema& schema) {
   if (HasCallStacks(schema)) return absl::OkStatus();
+  if (schema.Find("PathCounts") != nullptr)
+    return RefuseIfUnmet(UnmetNeeds(schema, {&kNeedEntries, 1}));
   return RefuseIfUnmet("needs event MethodEntry { recorded: yes; counted: no; period: 1; }");
 }
 

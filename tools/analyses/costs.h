@@ -64,7 +64,7 @@ inline constexpr std::array kMeasures = {kByTime, kByBytecodes, kByCalls, kByAll
 std::vector<Need> EventsOf(const Measure& measure);
 
 // These fail with the lines to add to the spec.
-absl::Status CheckMeasure(const Schema& schema, const Measure& measure);
+absl::Status CheckMeasure(const Schema& schema, const Measure& measure, Question question = {});
 absl::Status CheckCallStacks(const Schema& schema);
 // For a result of UnmetNeeds.
 absl::Status RefuseIfUnmet(const std::string& unmet);

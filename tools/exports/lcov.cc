@@ -59,7 +59,7 @@ class LcovExporter : public Exporter {
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& /*out*/) override {
     analysis.UseProfile();
     branches_ = &analysis.Use<BranchCounts>();
-    return CheckMeasure(schema, kByBytecodes);
+    return CheckMeasure(schema, kByBytecodes, {.of_profile = true});
   }
 
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {

@@ -46,7 +46,7 @@ struct RunAnalysis : Analysis {
   RunAnalysis(const Schema& schema, LabelRule labels, bool only)
       : rule(std::move(labels)), only(only) {
     for (const Measure& measure : kMethodMeasures) {
-      if (CheckMeasure(schema, measure).ok()) run.measures.push_back(measure);
+      if (CheckMeasure(schema, measure, {.of_profile = true}).ok()) run.measures.push_back(measure);
     }
     UseProfile();
     if (rule.space != Space::kWhole && HasCallStacks(schema)) graph = &Use<CallGraph>(rule);

@@ -17,7 +17,7 @@ class HotMethods : public Report {
   std::vector<Need> events() const override { return by_.events(); }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
-    absl::Status status = by_.Choose(schema);
+    absl::Status status = by_.Choose(schema, {.of_profile = true});
     if (status.ok()) analysis.UseProfile();
     return status;
   }

@@ -24,10 +24,10 @@ std::vector<Need> MeasureArgument::events() const {
   return EventsOf(named == choices_.end() ? kByCalls : *named);
 }
 
-absl::Status MeasureArgument::Choose(const Schema& schema) {
+absl::Status MeasureArgument::Choose(const Schema& schema, Question question) {
   available_.clear();
   for (const Measure& measure : choices_) {
-    absl::Status status = CheckMeasure(schema, measure);
+    absl::Status status = CheckMeasure(schema, measure, question);
     if (measure.name == name_ && !status.ok()) return status;
     if (!status.ok()) continue;
     available_.insert(measure.name == name_ ? available_.begin() : available_.end(), measure);

@@ -24,7 +24,7 @@ class MeasureArgument {
   // What a trace needs for the measure that was named, or else for calls.
   std::vector<Need> events() const;
   // Fails if the trace lacks the measure.
-  absl::Status Choose(const Schema& schema);
+  absl::Status Choose(const Schema& schema, Question question = {});
   const Measure& operator*() const { return chosen_; }
   const Measure* operator->() const { return &chosen_; }
   // Those of the choices that the trace has, with the chosen one first.

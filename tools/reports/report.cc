@@ -59,7 +59,7 @@ const RegisterCommandGroup kReportGroup("report", "Show hot code, callers, alloc
 }  // namespace
 
 absl::Status Report::Prepare(const Schema& schema, Analysis& analysis) {
-  absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, events()));
+  absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, events(), {.of_profile = true}));
   if (status.ok()) analysis.UseProfile();
   return status;
 }

@@ -18,6 +18,7 @@ public final class StartrailProbes {
   private static final int OPERAND = 1 << 31;
   private static final int CAUGHT = 1 << 29;
   private static final int UNWOUND = 2 << 29;
+  private static final int REACHED = 3 << 29;
   private static final int TOKEN = (1 << 29) - 1;
 
   // As in agent/buffers/rings.h.
@@ -25,8 +26,14 @@ public final class StartrailProbes {
   private static final long LAP = 1 << 16;
   private static final long MUTED_CURSOR = 2 * LAP;
 
+  // As in agent/buffers/counter_tables.h.
+  private static final int COUNTERS = 1 << 22;
+  private static final long INSTANCE_COUNTERS = 8L * COUNTERS;
+  private static final long MUTED_COUNTERS = 48L * COUNTERS;
+
   // As in probe_stores.cc.
   private static final int UNCHECKED = 1;
+  private static final int COUNTED = 3;
 
   // As in opaque_callee.h.
   private static final int IS_ARRAY = 2;
@@ -37,8 +44,10 @@ public final class StartrailProbes {
 
   /** Null until the JVM has started; before that, every probe goes through native code. */
   @Stable private static Unsafe unsafe;
-  /** Whether probes are unchecked or checked; 0 until the JVM has started. */
+  /** Whether probes are unchecked, checked or counters; 0 until the JVM has started. */
   @Stable private static int stores;
+  /** The address from which a thread's counters are found. */
+  @Stable private static long counters;
   /** How many threads wait for a monitor. */
   private static volatile int contenders;
 
@@ -58,7 +67,12 @@ public final class StartrailProbes {
   @ForceInline
   public static void path(int word) {
     if (stores != UNCHECKED) {
-      checked(1, word, 0, 0);
+      if (stores == COUNTED && word < COUNTERS) {
+        long counter = counters + Thread.currentCarrierThread().startrailCounters + 8L * word;
+        unsafe.putLong(null, counter, unsafe.getLong(null, counter) + 1);
+      } else {
+        checked(1, word, 0, 0);
+      }
       return;
     }
     Thread thread = Thread.currentCarrierThread();
@@ -117,11 +131,12 @@ public final class StartrailProbes {
     refill(word, first, second);
   }
 
-  /** Spares a thread that has no window yet a fault for each word. */
+  /** Gets a thread that has had no event its ring or its counters, as no probe asks for those. */
   @Hidden
   @DontInline
   public static void openWindow() {
-    if (stores == UNCHECKED && Thread.currentCarrierThread().startrailLimit == 0) refill(0, 0, 0);
+    if (stores != UNCHECKED && stores != COUNTED) return;
+    if (Thread.currentCarrierThread().startrailLimit == 0) refill(0, 0, 0);
   }
 
   @Hidden
@@ -167,7 +182,15 @@ public final class StartrailProbes {
   @Hidden
   @ForceInline
   public static void instance(Class<?> type, int token) {
-    path(token, idOf(type, null));
+    int id = idOf(type, null);
+    if (stores != COUNTED || token >= COUNTERS) {
+      path(token, id);
+      return;
+    }
+    long table = counters + Thread.currentCarrierThread().startrailCounters;
+    long counter = table + INSTANCE_COUNTERS + 16L * token;
+    unsafe.putLong(null, counter + 8, id | OPERAND);
+    unsafe.putLong(null, counter, unsafe.getLong(null, counter) + 1);
   }
 
   @Hidden
@@ -275,7 +298,7 @@ public final class StartrailProbes {
   public static void caught(Object exception, int token) {
     if (exception instanceof StackOverflowError) overflowed = true;
     int word = stopping == 0 || muted() ? token | CAUGHT : afterStop(exception, token | CAUGHT);
-    if (word != 0) path(word);
+    if (word != 0) uncounted(word);
   }
 
   @Hidden
@@ -283,7 +306,25 @@ public final class StartrailProbes {
   public static void unwound(Object exception, int token) {
     if (exception instanceof StackOverflowError) overflowed = true;
     int word = stopping == 0 || muted() ? token | UNWOUND : afterStop(exception, token | UNWOUND);
-    if (word != 0) path(word);
+    if (word != 0) uncounted(word);
+  }
+
+  /** Tells a reader that sees no counters that code has run since the last exception. */
+  @Hidden
+  @DontInline
+  public static void reached(int token) {
+    uncounted(token | REACHED);
+  }
+
+  /** Keeps these words out of the profile of `path`, so that the JIT leaves its slow way out. */
+  @Hidden
+  @ForceInline
+  private static void uncounted(int word) {
+    if (stores == COUNTED) {
+      checked(1, word, 0, 0);
+    } else {
+      path(word);
+    }
   }
 
   /** Sorts what came out of a probe: an overflow is thrown, and anything else is given back. */
@@ -330,6 +371,8 @@ public final class StartrailProbes {
     if (limit >= 0) {
       thread.startrailSavedCursor = thread.startrailCursor;
       thread.startrailCursor = MUTED_CURSOR;
+      thread.startrailSavedCounters = thread.startrailCounters;
+      thread.startrailCounters = MUTED_COUNTERS;
       thread.startrailLimit = -1;
     }
     return limit;
@@ -343,6 +386,7 @@ public final class StartrailProbes {
     // If native code has opened a window meanwhile, the old one is out of date.
     if (thread.startrailLimit >= 0) return;
     thread.startrailCursor = thread.startrailSavedCursor;
+    thread.startrailCounters = thread.startrailSavedCounters;
     thread.startrailLimit = limit;
   }
 

@@ -6,8 +6,12 @@ public final class Thread {
   long startrailCursor;
   /** The end of the window; 0 if there is none yet, and negative while the thread is muted. */
   long startrailLimit;
-  /** The cursor from before an opaque method muted the thread. */
+  /** Where its table of counters is, from their origin. */
+  long startrailCounters;
+  /** These two are from before an opaque method muted the thread. */
   long startrailSavedCursor;
+
+  long startrailSavedCounters;
 
   private Thread() {}
 

@@ -13,11 +13,12 @@ from pathlib import Path
 import measure
 import others
 
-TARGETS = {"bytecode": 1.65, "metrics": 2.0, "calls": 1.5, "alloc": 1.3, "gc": 1.05,
-           "heap": 1.05}
+TARGETS = {"bytecode": 1.65, "metrics": 2.0, "calls": 1.5, "counts": 1.45, "alloc": 1.3,
+           "gc": 1.05, "heap": 1.05}
 BESIDE = " (beside)"  # after the name of a preset, for the other build of the agent
 TARGET_BITS = 0.05  # for each bytecode, under spec=bytecode
 TARGET_BUFFER_MB = 64
+TARGET_COUNTS_SECONDS = 1  # for `metrics` on a trace of spec=counts
 WORST_OVER_TARGET = 1.5  # for any one workload
 MB = 1_000_000
 
@@ -26,9 +27,10 @@ MB = 1_000_000
 class Result:
     untraced: list[float] = dataclasses.field(default_factory=list)
     traced: list[float] = dataclasses.field(default_factory=list)
-    buffer_bytes: int = 0  # of the first run, as are the next two
+    buffer_bytes: int = 0  # of the first run, as are the next three
     trace_bytes: int = 0
     instructions: int = 0
+    analysis_seconds: float = 0  # only under spec=counts
 
     def slowdown(self) -> float:
         return statistics.median(self.traced) / statistics.median(self.untraced)
@@ -58,8 +60,9 @@ def inspect(trace: Path, result: Result) -> None:
 
 
 def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
+    alone = {*others.NAMES, "counts"}  # release 1 lacks that preset
     results = {preset + build: Result() for preset in bench.presets
-               for build in (["", BESIDE] if bench.beside and preset not in others.NAMES else [""])}
+               for build in (["", BESIDE] if bench.beside and preset not in alone else [""])}
     checksums: set[str] = set()
     trace = bench.scratch / "slowdown.trail"
 
@@ -80,6 +83,9 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
             raise measure.BenchError(f"{workload} printed other checksums with {preset}")
         if preset is not None and trace.exists() and not results[preset].trace_bytes:
             inspect(trace, results[preset])
+            if preset == "counts":
+                analysis = measure.run([measure.STARTRAIL, "metrics", str(trace)])
+                results[preset].analysis_seconds = analysis.seconds
         trace.unlink(missing_ok=True)
         return done.seconds
 
@@ -107,6 +113,9 @@ def report(bench: measure.Bench, preset: str, results: dict[str, Result]) -> Non
     ]
     print(f"Geometric mean: {mean_slowdown(results):.2f}x",
           f"(single runs: {min(by_run):.2f}x to {max(by_run):.2f}x)")
+    if preset == "counts":
+        print("Seconds for `metrics`:",
+              ", ".join(f"{each.analysis_seconds:.2f}" for each in results.values()))
 
 
 def judge(label: str, values: list[float], target: float) -> None:
@@ -134,6 +143,10 @@ def judge_all(results: dict[str, dict[str, Result]]) -> None:
         half = 1 + (mean_slowdown(results[others.EMPTY_LIFETIMES]) - 1) / 2
         judge("slowdown of lifetimes", [each.slowdown() for each in results["lifetimes"].values()],
               half)
+    if "counts" in results:
+        longest = max(each.analysis_seconds for each in results["counts"].values())
+        measure.print_target(f"counts analysed within {TARGET_COUNTS_SECONDS} s",
+                             longest <= TARGET_COUNTS_SECONDS)
     if "bytecode" in results:
         judge("bits a bytecode", [each.bits() for each in results["bytecode"].values()],
               TARGET_BITS)

@@ -6,7 +6,8 @@ import org.objectweb.asm.MethodVisitor;
 
 /**
  * A valid method with a random flow graph, irreducible loops and overlapping handlers included, and
- * instructions that throw now and then. In a constructor, all of it comes before super().
+ * instructions that throw now and then. In a constructor, all of it comes before super(). It calls
+ * other such methods, itself, its class's Callee, and code that calls that back.
  */
 final class RandomBody {
   private static final String[] CAUGHT = {
@@ -30,13 +31,16 @@ final class RandomBody {
   /** The last is the exit. */
   private final Label[] blocks;
 
+  private int line;
+
   RandomBody(MethodVisitor code, Random random, String owner, int callees, boolean constructor,
-      boolean subroutines) {
+      boolean subroutines, int firstLine) {
     this.code = code;
     this.random = random;
     this.owner = owner;
     this.callees = callees;
     this.constructor = constructor;
+    line = firstLine;
     subroutine = subroutines && !constructor ? new Label() : null;
     state = constructor ? 1 : 0;
     carries = random.nextInt(3) == 0;
@@ -53,6 +57,7 @@ final class RandomBody {
       code.visitTryCatchBlock(blocks[from], blocks[from + 1 + random.nextInt(exit - from)],
           handlers[i], CAUGHT[random.nextInt(CAUGHT.length)]);
     }
+    nextLine();
     ops(LCONST_1);
     code.visitVarInsn(LSTORE, LONG_LOCAL);
     code.visitIntInsn(BIPUSH, 10);
@@ -62,6 +67,7 @@ final class RandomBody {
       code.visitLabel(blocks[block]);
       advanceState();
       for (int i = random.nextInt(4); i > 0; i--) statement();
+      nextLine();
       terminator(block);
     }
     code.visitLabel(blocks[exit]);
@@ -82,7 +88,7 @@ final class RandomBody {
   }
 
   private void statement() {
-    switch (random.nextInt(14)) {
+    switch (random.nextInt(18)) {
       case 0:
         divide();
         break;
@@ -132,6 +138,12 @@ final class RandomBody {
         ops(DUP2, LADD);
         code.visitVarInsn(LSTORE, LONG_LOCAL);
         break;
+      case 11:
+      case 12:
+      case 13:
+      case 14:
+        recurse();
+        break;
       default:
         code.visitIincInsn(state, random.nextInt(400));
     }
@@ -173,6 +185,45 @@ final class RandomBody {
         pushBelow(2);
         code.visitJumpInsn(random.nextBoolean() ? IFEQ : IFNE, target(first));
     }
+  }
+
+  /** Any of these can lead back here, so they share a budget. */
+  private void recurse() {
+    Label spent = new Label();
+    code.visitFieldInsn(GETSTATIC, "RunGenerated", "budget", "I");
+    ops(ICONST_1, ISUB, DUP);
+    code.visitFieldInsn(PUTSTATIC, "RunGenerated", "budget", "I");
+    code.visitJumpInsn(IFLT, spent);
+    // Calls in a row leave no decision between them.
+    for (int calls = 1 + random.nextInt(2); calls > 0; calls--) {
+      int kind = random.nextInt(5);
+      if (kind == 0) {
+        code.visitTypeInsn(NEW, owner);
+        ops(DUP);
+      } else if (kind > 2) {
+        code.visitFieldInsn(GETSTATIC, owner + RandomCallee.SUFFIX, "ONE", RandomCallee.DESCRIPTOR);
+      }
+      pushBelow(1024);
+      if (kind == 0) {
+        code.visitMethodInsn(INVOKESPECIAL, owner, "<init>", "(I)V", false);
+      } else if (kind == 3) {
+        code.visitMethodInsn(INVOKEINTERFACE, RandomCallee.INTERFACE, "applyAsInt", "(I)I", true);
+      } else if (kind == 4) {
+        String descriptor = "(" + RandomCallee.DESCRIPTOR + "I)I";
+        code.visitMethodInsn(INVOKESTATIC, "RunGenerated", "callBack", descriptor, false);
+      } else {
+        String name = "m" + random.nextInt(RandomClasses.METHODS);
+        code.visitMethodInsn(INVOKESTATIC, owner, name, "(I)I", false);
+      }
+      ops(POP);
+    }
+    code.visitLabel(spent);
+  }
+
+  private void nextLine() {
+    Label here = new Label();
+    code.visitLabel(here);
+    code.visitLineNumber(line++, here);
   }
 
   private void newWithBranchingArgument() {

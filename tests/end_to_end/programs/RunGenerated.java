@@ -7,7 +7,23 @@ public class RunGenerated {
     public static final RuntimeException FAILURE = new IllegalStateException();
     public static final Object[] OBJECTS = {null, "a", "b", 1, 2L, 'c', true, List.of()};
 
+    // How many more times the generated code may recurse.
+    public static int budget;
+
+    // Calls back up to twice, and swallows some exceptions.
+    public static int callBack(java.util.function.IntUnaryOperator callee, int argument) {
+        for (int i = 0; i < argument % 3; i++) {
+            try {
+                callee.applyAsInt(argument + i);
+            } catch (ArithmeticException e) {
+                if (argument % 2 == 0) throw e;
+            }
+        }
+        return argument;
+    }
+
     static int call(Executable target, int argument) throws ReflectiveOperationException {
+        budget = argument % 4 == 0 ? 3 : 0;
         try {
             if (target instanceof Method) return (Integer) ((Method) target).invoke(null, argument);
             ((Constructor<?>) target).newInstance(argument);

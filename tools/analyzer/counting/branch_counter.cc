@@ -116,9 +116,8 @@ void BranchCounter::Flush(Steps steps, const BranchSummary& summary) {
 
 void BranchCounter::Other(const CountEvent& event) {
   if (event.kind == CountEvent::kPartialPath) {
-    const auto [path, added] = partial_paths_.try_emplace({event.id, event.value});
-    if (added) path->second = Read(event.id, event.value);
-    Follow(path->second, latest_, [this](const Outcomes& outcomes) { Add(outcomes); });
+    Follow(PartialEntryOf(event.id, event.value), latest_,
+           [this](const Outcomes& outcomes) { Add(outcomes); });
   } else if (event.kind == CountEvent::kThread) {
     if (latest_.is_open) open_elsewhere_[last_.thread()] = latest_;
     const auto own = open_elsewhere_.extract(event.value);
@@ -134,6 +133,18 @@ void BranchCounter::Other(const CountEvent& event) {
 void BranchCounter::Count(const EventBatch& batch) {
   paths_.GrowTo(batch.tokens);
   EventCounter::Count(batch.paths.events());
+}
+
+void BranchCounter::Count(const PathCount& runs) {
+  PathEnds none;
+  Follow(runs.skip == 0 ? EntryOf(runs.token) : PartialEntryOf(runs.token, runs.skip), none,
+         [&](const Outcomes& outcomes) { AddToTotals(outcomes, runs.count); });
+}
+
+const BranchCounter::PathEntry& BranchCounter::PartialEntryOf(Token token, uint32_t skip) {
+  const auto [path, added] = partial_paths_.try_emplace({token, skip});
+  if (added) path->second = Read(token, skip);
+  return path->second;
 }
 
 BranchCounter::PathEntry BranchCounter::Read(Token token, uint32_t skip) {

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/sparse_array.h"
+#include "proto/flow/path_counts.h"
 #include "tools/analyzer/counting/event_counter.h"
 #include "tools/analyzer/counting/path_branches.h"
 #include "tools/analyzer/counting/thread_values.h"
@@ -42,6 +43,8 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary, GroupEff
   explicit BranchCounter(const Program& program) : program_(program), reader_(program) {}
 
   void Count(const EventBatch& batch);
+  // Counts no change of direction, as these runs have no order.
+  void Count(const PathCount& runs);
   // Adds all since the last call.
   void Take(Profile& profile);
 
@@ -89,6 +92,7 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary, GroupEff
   const PathEntry& EntryOf(Token token) {
     return paths_[token].outcomes.group != 0 ? paths_[token] : paths_[token] = Read(token, 0);
   }
+  const PathEntry& PartialEntryOf(Token token, uint32_t skip);
   PathEntry Read(Token token, uint32_t skip);
   // Calls `add` with the outcome of the branch that ends one path, if the next path shows it.
   template <typename Function>

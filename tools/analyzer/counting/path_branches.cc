@@ -1,6 +1,7 @@
 #include "tools/analyzer/counting/path_branches.h"
 
 #include <algorithm>
+#include <set>
 
 namespace startrail {
 
@@ -13,8 +14,11 @@ PathBranches BranchReader::Read(Token token, uint32_t skip) {
   int following = -1;
   for (Token node = token; node != 0 && tables[node].instructions > skip;
        node = tables.Parent(node)) {
-    if (tables[node].length == 0) continue;
     const int first = FirstInstruction(table, node);
+    if (tables[node].length == 0) {
+      following = std::max(following, first);
+      continue;
+    }
     if (first < 0) return {};
     const int last = first + tables[node].length - 1;
     for (int index = first; index <= last; ++index) {
@@ -33,7 +37,8 @@ PathBranches BranchReader::Read(Token token, uint32_t skip) {
         // Had the branch gone the way of its node's child, the word would name a longer path.
         const Token child = table.only_child[node - tables[node].first_token];
         if (child != 0 && child != kSeveral) taken = branch.TakenTo(FirstInstruction(table, child));
-        if (taken) taken = !*taken && branch.target != branch.next;
+        if (taken) taken = !*taken;
+        if (branch.target == branch.next) taken = false;
         if (!taken) found.open = branch;
       }
       if (taken) found.outcomes.push_back({branch.number, *taken});
@@ -42,6 +47,19 @@ PathBranches BranchReader::Read(Token token, uint32_t skip) {
   }
   found.first_instruction = following;
   return found;
+}
+
+int BranchReader::WayWithoutNode(Token token, size_t choice) {
+  const FlowTables& tables = program_.tables();
+  const Table& table = TableOf(tables[token]);
+  const Instruction& instruction = table.code->instructions[choice];
+  std::set<int> ways(instruction.targets.begin(), instruction.targets.end());
+  if (instruction.FallsThrough()) ways.insert(static_cast<int>(choice) + 1);
+  const Token end = tables[token].first_token + table.only_child.size();
+  for (Token node = token + 1; node < end && ways.size() > 1; ++node) {
+    if (tables.Parent(node) == token) ways.erase(FirstInstruction(table, node));
+  }
+  return ways.size() == 1 ? *ways.begin() : -1;
 }
 
 const BranchReader::Table& BranchReader::TableOf(const Path& path) {
@@ -65,8 +83,10 @@ const BranchReader::Table& BranchReader::TableOf(const Path& path) {
 
 int BranchReader::FirstInstruction(const Table& table, Token node) const {
   const Path& path = program_.tables()[node];
-  if (table.code == nullptr || path.length == 0) return -1;
-  return std::max(IndexAt(table.code->instructions, path.offset) + 1 - path.length, -1);
+  if (table.code == nullptr || (path.length == 0 && path.parent == 0)) return -1;
+  // An empty node with a parent names the way of a choice, by the offset to which that leads.
+  const int last = IndexAt(table.code->instructions, path.offset);
+  return std::max(last + 1 - std::max<int>(path.length, 1), -1);
 }
 
 }  // namespace startrail

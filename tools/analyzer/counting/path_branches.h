@@ -45,6 +45,9 @@ class BranchReader {
 
   // For the path without its first `skip` instructions.
   PathBranches Read(Token token, uint32_t skip);
+  // Where the choice that ends the path led, in a trace with counts by site: there, each of its
+  // other ways has a node. -1 if that does not leave just one.
+  int WayWithoutNode(Token token, size_t choice);
   // The number of conditional branches in the path's method.
   size_t BranchesIn(const Path& path) { return TableOf(path).branches.size(); }
 

@@ -55,15 +55,24 @@ void PathCounter::Other(const CountEvent& event) {
     EndTurn();
     thread_ = event.value;
   } else if (event.kind == CountEvent::kPartialPath) {
-    const PathCounters& path = Describe(event.id);
-    instructions_[path.library] += path.instructions - event.value;
-    ++partial_runs_[{event.id, event.value}];
+    Count({event.id, event.value, 1}, /*enters=*/false);
   }
 }
 
 void PathCounter::Count(const EventBatch& batch) {
   paths_.GrowTo(batch.tokens);
   EventCounter::Count(batch.paths.events());
+}
+
+void PathCounter::Count(const PathCount& runs, bool enters) {
+  const auto [token, skip, count] = runs;
+  const PathCounters& path = Describe(token);
+  instructions_[path.library] += count * (path.instructions - skip);
+  if (skip != 0) {
+    partial_runs_[{token, skip}] += count;
+  } else {
+    AddRuns(token, count).entries += enters ? count : 0;
+  }
 }
 
 const PathCounter::PathCounters& PathCounter::Describe(Token token) {

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/sparse_array.h"
+#include "proto/flow/path_counts.h"
 #include "tools/analyzer/counting/event_counter.h"
 #include "tools/analyzer/model/profile.h"
 #include "tools/analyzer/model/space.h"
@@ -31,6 +32,8 @@ class PathCounter : public EventCounter<PathCounter, PathSummary> {
   PathCounter(const Program& program, SpaceRule rule) : program_(program), rule_(std::move(rule)) {}
 
   void Count(const EventBatch& batch);
+  // For the thread that the batches so far end with. `enters`: each run is an entry.
+  void Count(const PathCount& runs, bool enters);
   // Adds all since the last call, in time that is in step with the paths that ran since then.
   // `threads` gets the instructions of each thread, by its serial number.
   void Take(Profile& profile, std::map<uint32_t, ThreadProfile>& threads, Flaws& flaws);

@@ -59,6 +59,7 @@ class ProfileBuilder::CountingShard final : public Shard {
 
   void OnRecord(const Record& record) override {
     if (record.type->kind != RecordKind::kEvent) return;
+    if (record.type == builder_.path_counts_) return builder_.AddPathCounts(serial_, record);
     builder_.counters_->records.Count(record,
                                       stack_.empty() ? MethodId::kNone : stack_.back().method);
   }
@@ -83,7 +84,8 @@ class ProfileBuilder::CountingShard final : public Shard {
   }
   // An exception counts where it is thrown, and not in the frames that it passes through.
   void OnThrow(Token /*token*/, bool caught) override {
-    if (!std::exchange(unwinding_, !caught)) ++builder_.exceptions_[stack_.back().method];
+    if (std::exchange(unwinding_, !caught) || builder_.path_counts_ != nullptr) return;
+    ++builder_.exceptions_[stack_.back().method];
   }
 
   void OnRestart(const FlowDecoder::State* checkpoint) override {
@@ -115,6 +117,8 @@ ProfileBuilder::~ProfileBuilder() = default;
 
 void ProfileBuilder::Start(const TraceView& trace) {
   program_ = &trace.program;
+  path_counts_ = trace.header.schema.Find("PathCounts");
+  has_stacks_ = HasCallStacks(trace.header.schema);
   counters_ = std::make_unique<Counters>(trace, rule_);
 }
 
@@ -202,6 +206,25 @@ ProfileBuilder::SegmentNote ProfileBuilder::Define(const Stretch& stretch) {
   });
   return {exits, true, batch_->receivers.size() > starts[1],
           batch_->allocations.size() > starts[2]};
+}
+
+void ProfileBuilder::AddPathCounts(uint32_t thread, const Record& record) {
+  BatchFor(thread);
+  Wait();
+  const FlowTables& tables = program_->tables();
+  const auto add_runs = [&](const PathCount& runs) {
+    // A flow of calls has the entries already.
+    counters_->paths.Count(runs, !has_stacks_ && tables[runs.token].enters());
+    counters_->branches.Count(runs);
+  };
+  const auto add_exceptions = [&](const PathCount& thrown) {
+    exceptions_[tables[thrown.token].method] += thrown.count;
+  };
+  if (!DecodePathCounts(record.Get("paths").bytes, tables, add_runs) ||
+      !DecodePathCounts(record.Get("exceptions").bytes, tables, add_exceptions)) {
+    flaws_.emplace("a PathCounts record names a path that is in no flow table",
+                   program_->Thread(thread_ids_[thread]).name);
+  }
 }
 
 void ProfileBuilder::HandOver() {

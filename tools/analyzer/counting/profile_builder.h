@@ -59,10 +59,13 @@ class ProfileBuilder final : public Transformer {
   // Gives the number of exits.
   uint32_t AddSteps(std::span<const Step> steps, uint32_t depth);
   SegmentNote Define(const Stretch& stretch);
+  void AddPathCounts(uint32_t thread, const Record& record);
   void HandOver();
 
   const SpaceRule rule_;
   const Program* program_ = nullptr;
+  const RecordType* path_counts_ = nullptr;
+  bool has_stacks_ = false;
   const size_t batch_size_;
   std::deque<EventBatch> batches_;  // used in turn
   size_t reused_batches_ = 0;

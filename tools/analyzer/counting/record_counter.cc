@@ -18,6 +18,7 @@ std::string_view EntryEvent(const Schema& schema) {
 RecordCounter::RecordCounter(const Schema& schema, const Program& program)
     : program_(program),
       allocation_(schema, "ObjectAlloc"),
+      allocation_counts_(schema, "AllocationCounts"),
       contention_(schema, "MonitorContendedEnter"),
       class_load_(schema, "ClassLoad"),
       entry_(schema, EntryEvent(schema)),
@@ -26,7 +27,9 @@ RecordCounter::RecordCounter(const Schema& schema, const Program& program)
 
 void RecordCounter::Count(const Record& record, MethodId top) {
   if (record.type == allocation_.type) {
-    CountAllocation(record, allocation_.SiteOf(record, top));
+    CountAllocation(allocation_, record, top, 1);
+  } else if (record.type == allocation_counts_.type) {
+    CountAllocation(allocation_counts_, record, top, allocation_count_.Read(record));
   } else if (record.type == entry_.type && counts_entries_) {
     ++profile_.methods[entry_.method.Read(record, top)].entries;
   } else if (record.type == instruction_.type && instruction_.sampled()) {
@@ -38,13 +41,15 @@ void RecordCounter::Count(const Record& record, MethodId top) {
   }
 }
 
-void RecordCounter::CountAllocation(const Record& record, Site site) {
-  const auto class_id = allocation_.class_id.Read<ClassId>(record);
+void RecordCounter::CountAllocation(const SiteEvent& event, const Record& record, MethodId top,
+                                    uint64_t count) {
+  const Site site = event.SiteOf(record, top);
+  const auto class_id = event.class_id.Read<ClassId>(record);
   std::vector<AllocationProfile>& rows = profile_.allocations;
   const auto [row, added] =
       allocation_rows_.try_emplace(std::tuple(site.method, site.offset, class_id), rows.size());
   if (added) rows.push_back({site, class_id});
-  rows[row->second].AddObjects(allocation_.size.Read(record), 1);
+  rows[row->second].AddObjects(event.size.Read(record), count);
 }
 
 void RecordCounter::CountSample(Site instruction) {

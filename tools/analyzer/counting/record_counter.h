@@ -17,7 +17,9 @@ class RecordCounter {
 
   // Where these hold, the records are all that counts, whatever the flow implies.
   bool counts_entries() const { return counts_entries_; }
-  bool counts_allocations() const { return allocation_.sampled(); }
+  bool counts_allocations() const {
+    return allocation_.sampled() || allocation_counts_.type != nullptr;
+  }
   bool has_sizes() const { return allocation_.size.present(); }
 
   // `top` is the method on top of the thread's stack.
@@ -26,11 +28,13 @@ class RecordCounter {
   Profile Take();
 
  private:
-  void CountAllocation(const Record& record, Site site);
+  void CountAllocation(const SiteEvent& event, const Record& record, MethodId top, uint64_t count);
   void CountSample(Site instruction);
 
   const Program& program_;
   SiteEvent allocation_;
+  SiteEvent allocation_counts_;
+  FieldReader allocation_count_{allocation_counts_.type, "count"};
   SiteEvent contention_;
   SiteEvent class_load_;
   SiteEvent entry_;

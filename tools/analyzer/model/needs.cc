@@ -1,5 +1,6 @@
 #include "tools/analyzer/model/needs.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -8,11 +9,23 @@ namespace {
 
 using FieldsByEvent = std::map<std::string_view, std::set<std::string_view>>;
 
+bool IsCountedBySite(const Schema& schema, const Need& need) {
+  const bool allocates = need.event == "ObjectAlloc";
+  const RecordType* counts = schema.Find(allocates ? "AllocationCounts" : "PathCounts");
+  if (counts == nullptr || need.counts == Need::kNoCounts) return false;
+  if (need.counts == Need::kCountsOfExceptions && !counts->FindField("exceptions")) return false;
+  if (allocates) return need.field.empty() || counts->FindField(need.field);
+  return (need.event == "InstructionStart" || need.event == "MethodEntry") &&
+         (need.field.empty() || need.field == "method_id" || need.field == "offset");
+}
+
 void AddUnmet(const Schema& schema, const Need& need, Question question, FieldsByEvent& unmet) {
   const RecordType* type = FindEvent(schema, need.event);
   const bool total_will_do =
       need.extent == Need::kTotal && question.with_totals && !question.by_space;
   if (type != nullptr && type->counted && total_will_do) return;
+  if (type != nullptr && type->counted && question.of_profile && IsCountedBySite(schema, need))
+    return;
   const bool recorded =
       type != nullptr && !type->counted && (type->period == 1 || need.extent == Need::kSamples);
   if (!recorded) unmet[need.event];
@@ -41,10 +54,14 @@ std::string SpecLine(const Schema& schema, std::string_view event,
 std::string UnmetNeeds(const Schema& schema, std::span<const Need> needs, Question question) {
   FieldsByEvent unmet;
   for (const Need& need : needs) AddUnmet(schema, need, question, unmet);
-  std::string message;
-  for (const auto& [event, fields] : unmet) {
-    message += (message.empty() ? "needs " : " ") + SpecLine(schema, event, fields);
-  }
+  if (unmet.empty()) return "";
+  const bool lacks_flow =
+      schema.Find("PathCounts") != nullptr && std::ranges::any_of(unmet, [](const auto& event) {
+        return event.first == "InstructionStart" || event.first.starts_with("Method");
+      });
+  std::string message =
+      lacks_flow ? "needs more than counts, which have no order or receivers:" : "needs";
+  for (const auto& [event, fields] : unmet) message += " " + SpecLine(schema, event, fields);
   return message;
 }
 

@@ -23,10 +23,15 @@ struct Need {
   Extent extent = kRecords;
   // The field that puts an event in a space, if the event's place in the flow does not.
   std::string_view space_field = {};
+  // What counts by site must have to stand in for the records, where a profile is all that is used.
+  enum Counts : uint8_t { kAnyCounts, kCountsOfExceptions, kNoCounts } counts = kAnyCounts;
 };
 
 inline constexpr Need kNeedInstructions{"InstructionStart"};
 inline constexpr Need kNeedInstructionTotal{"InstructionStart", {}, Need::kTotal};
+inline constexpr Need kNeedInstructionOrder{.event = "InstructionStart", .counts = Need::kNoCounts};
+inline constexpr Need kNeedExceptions{.event = "InstructionStart",
+                                      .counts = Need::kCountsOfExceptions};
 inline constexpr Need kNeedReceivers{"InstructionStart", "receiver_class"};
 inline constexpr Need kNeedEntries{"MethodEntry"};
 inline constexpr Need kNeedEntryTotal{"MethodEntry", {}, Need::kTotal};
@@ -46,6 +51,7 @@ inline constexpr std::array<Need, 5> kLifetimeNeeds = {{{"ObjectAlloc", "obj_id"
 struct Question {
   bool by_space = false;     // about the application or the library alone
   bool with_totals = false;  // the footer's totals cover just what was read
+  bool of_profile = false;   // it uses no order, so counts by site will do
 };
 
 // Empty if the needs are met. Otherwise "needs " and the spec lines to add.

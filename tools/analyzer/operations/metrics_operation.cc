@@ -123,9 +123,9 @@ std::vector<MetricsOperation::Outcome> MetricsOperation::ComputeIn(Space space,
   if (space == Space::kWhole && with_totals) share.UseTotals(schema, summary.footer->counted);
   std::vector<Outcome> outcomes;
   for (const OperationType* type : metrics_) {
-    std::string unmet =
-        UnmetNeeds(schema, type->metric->needs,
-                   {.by_space = space != Space::kWhole, .with_totals = with_totals});
+    std::string unmet = UnmetNeeds(
+        schema, type->metric->needs,
+        {.by_space = space != Space::kWhole, .with_totals = with_totals, .of_profile = true});
     if (unmet.empty()) unmet = UnsetOption(*type);
     share.options = &type->options;
     outcomes.push_back(unmet.empty() ? Outcome(type->metric->compute(share)) : Outcome(unmet));

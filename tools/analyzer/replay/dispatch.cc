@@ -42,11 +42,13 @@ absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, co
   for (Operation* root : roots) Add(root, seen, dispatch);
   std::vector<Need> events;
   bool profile = false;
+  bool uses_order = !options.part.under.empty();
   const SpaceRule* spaces = nullptr;
   for (size_t i = 0; i < dispatch.operations.size(); ++i) {
     const Needs& needs = dispatch.needs[i];
     events.insert(events.end(), needs.events.begin(), needs.events.end());
     profile |= needs.profile;
+    uses_order |= !needs.events.empty() && (needs.flow || !needs.profile);
     if (spaces == nullptr) spaces = needs.spaces;
     auto* trigger = dynamic_cast<Trigger*>(dispatch.operations[i]);
     if (trigger != nullptr && std::exchange(dispatch.trigger, trigger) != nullptr) {
@@ -55,7 +57,8 @@ absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, co
     dispatch.trigger_hears_flow |= trigger != nullptr && needs.flow;
   }
   if (!options.part.under.empty() && !HasCallStacks(schema)) events.push_back(kNeedEntries);
-  if (const std::string unmet = UnmetNeeds(schema, events); !unmet.empty()) {
+  if (const std::string unmet = UnmetNeeds(schema, events, {.of_profile = !uses_order});
+      !unmet.empty()) {
     return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);
   }
   if (profile) {
