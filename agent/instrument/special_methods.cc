@@ -63,9 +63,11 @@ bool IsCalledByJvm(std::string_view owner, std::string_view name) {
          (owner == "sun/instrument/InstrumentationImpl" && name == "transform");
 }
 
-// A thread that attaches constructs its own object. The JVM's hidden thread sends notifications.
+// A thread that attaches constructs its own object. The JVM's hidden thread sends notifications,
+// which it starts by describing the memory in use.
 bool MayStartUnseenThread(std::string_view owner, std::string_view name) {
-  return (owner == "java/lang/Thread" && name == "<init>") ||
+  return (IsAny(owner, {"java/lang/Thread", "java/lang/management/MemoryUsage"}) &&
+          name == "<init>") ||
          (owner == "sun/management/Sensor" && name == "trigger") ||
          (owner == "com/sun/management/internal/GarbageCollectorExtImpl" &&
           name == "createGCNotification");

@@ -77,6 +77,11 @@ void ProbeStores::GoLive(Jni jni) {
 void ProbeStores::Append(Jni jni, jobject holder, jint word, jint first, jint second) {
   ThreadState& thread = session_.threads().Current();
   if (thread.muted > 0) return;
+  // The JVM's first threads may get no event, and later probes do not ask for a window. The main
+  // thread gets its own in GoLive, which spares it this work for each word until then.
+  if (holder == nullptr && !thread.window.bound() && thread.id != ThreadId{1}) {
+    holder = session_.jvmti().CurrentThread();
+  }
   if (holder != nullptr) thread.window.Bind(jni, holder);
   const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
                             static_cast<uint32_t>(second)};

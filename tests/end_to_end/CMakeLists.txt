@@ -31,11 +31,11 @@ startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGE
   MetricsOnce.* Outputs.* Patterns.* PipelineCommands.*
   # These are slow, and quicker tests cover the same ground on every JDK.
   Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EqualsOracle.SeveralThreads
-  EnginesAgree.Throw* Counters.GiveWhat* Counters.GoPast* Counters.SurviveAKill
+  EnginesAgree.Throw* Counters.GiveWhat* Counters.SurviveAKill
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond
   Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm
-  # Each takes most of a minute, and has a sibling that CI runs.
-  LONG Program.UnderAll/HotIntrinsics Program.UnderAll/StackOverflowRecovery
+  # Each takes long, and has a sibling that CI runs.
+  LONG Counters.GoPast* Program.UnderAll/HotIntrinsics Program.UnderAll/StackOverflowRecovery
   JitEqualsInterpreter.Xalan JitEqualsInterpreter.ThrowsIn* EnginesAgree.ThrowsIn*)
 add_dependencies(end_to_end_test
   agent_jars allocation_oracle frame_oracle freed_memory_check generators method_id_census

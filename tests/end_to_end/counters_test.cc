@@ -57,6 +57,14 @@ TEST(Counters, AreExactWithRacingThreads) {
   }
 }
 
+// A thread without counters would have no ring either, and so fault at each word of a flow.
+TEST(Counters, ReachTheThreadsThatTheJvmStarts) {
+  const TracedRun run = TraceJava("JvmThreads", "spec=counts");
+  ExpectOnlyCounters(run);
+  const std::string table = run.Tool("counts", {"--by", "method", "--thread", "Finalizer"});
+  EXPECT_EQ(ParseCounts(table, "JvmThreads")["JvmThreads finalize ()V"], 100);
+}
+
 TEST(Counters, TellVirtualThreadsApart) {
   STARTRAIL_NEEDS_JDK(21);
   const TracedRun run = TraceJava("VirtualCounts", "spec=counts");
