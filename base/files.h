@@ -1,7 +1,6 @@
 // Reads and writes whole files, and lists folders.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>

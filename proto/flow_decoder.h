@@ -8,16 +8,15 @@
 // if it has Enter, Run, Operand, Throw, Exit and Fault.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "proto/flow/flow.h"
-#include "proto/flow/stack_effect.h"
 #include "proto/flow/words.h"
 
 namespace startrail {
@@ -29,6 +28,39 @@ struct Frame {
 
   bool operator==(const Frame&) const = default;
 };
+
+// What some words do to any call stack that they suit: they replace its top frames.
+//
+//   words:    a path of f that returns, a path of g, the first path of h
+//   resumed:  f, g        the stack must be   ... g f
+//   left:     g, h        and becomes         ... g h
+struct StackEffect {
+  struct Place {
+    uint32_t method = 0;
+    Token token = 0;
+  };
+
+  // A loop whose length varies is mispredicted. So this many places of each list are read whether
+  // it has them or not, and must be there in memory.
+  static constexpr size_t kReadAtOnce = 5;
+
+  // The frames that were there and go on, from the top down, each with its first path here.
+  std::span<const Place> resumed;
+  // The frames in their place afterwards, from the bottom up, each with its last path.
+  std::span<const Place> left;
+  // Whether the frame below those that are resumed makes a call.
+  bool calls_from_below = false;
+
+  // How many frames that were there take part.
+  size_t reach() const { return resumed.size() + (calls_from_below ? 1 : 0); }
+  // How many of them return: all that are resumed, or all but the lowest.
+  size_t ended() const { return resumed.size() - (calls_from_below || left.empty() ? 0 : 1); }
+};
+
+// How many frames at the bottom a checkpoint confirms. They are still the same calls after it.
+inline size_t ConfirmedFrames(std::span<const Frame> stack, std::span<const Frame> next) {
+  return std::ranges::mismatch(stack, next, {}, &Frame::method, &Frame::method).in1 - stack.begin();
+}
 
 // The stack holds a frame during its Inherit, its Enter and its Exit.
 struct FlowVisitor {
@@ -115,32 +147,6 @@ class FlowDecoder {
     for (const auto [method, token] : effect.left)
       stack.push_back({MethodId{method}, token, false});
   }
-  // Applies the effects that `next()` gives, until one does not suit or `accept(depth)` is false.
-  // The stack means nothing during those calls.
-  template <typename Next, typename Accept>
-  void ApplyWhile(Next next, Accept accept) {
-    if (state_.awaiting_operands != 0) return;
-    std::vector<Frame>& stack = state_.stack;
-    size_t depth = stack.size();
-    for (std::span<Frame> room;;) {
-      const std::optional<StackEffect> effect = next();
-      if (!effect || !Suits(*effect, {stack.data(), depth}) || !accept(depth)) break;
-      const size_t left = effect->left.size();
-      depth -= effect->resumed.size();
-      if (depth + left + StackEffect::kReadAtOnce > room.size()) [[unlikely]] {
-        stack.resize(depth + left + 3 * StackEffect::kReadAtOnce);
-        room = stack;
-      }
-      const auto put = [&, to = &room[depth], from = effect->left.data()](size_t i) {
-        to[i] = {MethodId{from[i].method}, from[i].token, false};
-      };
-#pragma GCC unroll 8
-      for (size_t i = 0; i < StackEffect::kReadAtOnce; ++i) put(i);
-      for (size_t i = StackEffect::kReadAtOnce; i < left; ++i) put(i);
-      depth += left;
-    }
-    stack.resize(depth);
-  }
 
   template <typename Visitor>
   void Feed(std::span<const uint32_t> words, Visitor& visitor) {
@@ -170,6 +176,8 @@ class FlowDecoder {
   }
 
  private:
+  friend class FlowWalker;  // applies many effects in a row
+
   static bool Suits(const StackEffect& effect, std::span<const Frame> stack) {
     const size_t count = effect.resumed.size();
     if (stack.size() < count || stack.size() >= kMaxDepth / 2) return false;

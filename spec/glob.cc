@@ -53,6 +53,10 @@ bool GlobMatches(std::string_view pattern, std::string_view text, GlobMode mode)
   return pattern.find_first_not_of('*', in_pattern) == pattern.npos;
 }
 
+bool AnyMatches(std::span<const std::string> patterns, std::string_view text, GlobMode mode) {
+  return std::ranges::any_of(patterns, [&](auto& each) { return GlobMatches(each, text, mode); });
+}
+
 bool SameIgnoringCase(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, absl::ascii_tolower, absl::ascii_tolower);
 }

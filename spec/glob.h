@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace startrail {
@@ -15,6 +17,7 @@ enum class GlobMode : uint8_t {
 
 bool IsGlob(std::string_view pattern);
 bool GlobMatches(std::string_view pattern, std::string_view text, GlobMode mode);
+bool AnyMatches(std::span<const std::string> patterns, std::string_view text, GlobMode mode);
 bool SameIgnoringCase(std::string_view a, std::string_view b);
 
 }  // namespace startrail

@@ -1,7 +1,5 @@
 #include "spec/scope.h"
 
-#include <algorithm>
-
 #include "spec/glob.h"
 
 namespace startrail {
@@ -17,11 +15,11 @@ bool Scope::CoversMethod(std::string_view class_name, std::string_view method_na
 }
 
 bool Scope::CoversThread(std::string_view thread_name) const {
-  const auto matches = [&](const std::string& glob) {
-    return GlobMatches(glob, thread_name, GlobMode::kExact);
+  const auto matches = [&](auto& globs) {
+    return AnyMatches(globs, thread_name, GlobMode::kExact);
   };
-  return (include.thread_globs.empty() || std::ranges::any_of(include.thread_globs, matches)) &&
-         std::ranges::none_of(exclude.thread_globs, matches);
+  return (include.thread_globs.empty() || matches(include.thread_globs)) &&
+         !matches(exclude.thread_globs);
 }
 
 }  // namespace startrail

@@ -37,6 +37,14 @@ struct Chunk {
   }
 };
 
+// Leaves out the flow. Does nothing for null, which std::get_if gives for another item.
+template <typename OnRecord>
+void ForEachRecord(const Chunk* chunk, OnRecord on_record) {
+  for (const Entry& entry : chunk != nullptr ? chunk->entries : std::span<const Entry>()) {
+    if (entry.record.type != nullptr) on_record(entry.record);
+  }
+}
+
 // Where one thread stands. Every part but the first starts with one for each thread that has a
 // stack, and one follows whatever a thread dropped. After damage its tokens may be in no table.
 struct Checkpoint {

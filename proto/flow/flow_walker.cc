@@ -50,7 +50,8 @@ const Stretch& FlowWalker::Next(size_t& count, const FlowDecoder& decoder) {
 
 inline bool FlowWalker::TakeCached(const FlowDecoder& decoder) {
   cache_.Prefetch(segments_);
-  const SegmentCache::Entry* const entry = cache_.Find(segments_[0], reader_);
+  const SegmentCache::Entry* entry = cache_.Known(segments_[0]);
+  if (entry == nullptr) entry = cache_.Sight(segments_[0], reader_);
   if (entry == nullptr) return false;
   stretch_.effect = entry->effect();
   if (!decoder.Suits(stretch_.effect)) return false;

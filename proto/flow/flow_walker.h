@@ -94,25 +94,36 @@ class FlowWalker {
   // Lowers `count` and gives it.
   template <typename Take>
   size_t TakeSegments(size_t& count, FlowDecoder& decoder, Take take) {
-    if (!open_.empty()) return count;
+    if (!open_.empty() || decoder.unfinished_path() != 0) return count;
+    // The stack has spare frames meanwhile, and the members are copied so as to stay in registers.
+    std::vector<Frame>& stack = decoder.state_.stack;
+    std::span<Frame> room = stack;
+    size_t depth = stack.size();
+    size_t words = count;
     std::span<const uint16_t> segments = segments_;
-    size_t left = count;
-    const SegmentCache::Entry* entry = nullptr;
-    decoder.ApplyWhile(
-        [&]() -> std::optional<StackEffect> {
-          cache_.Prefetch(segments);
-          entry = segments.empty() ? nullptr : cache_.Known(segments[0]);
-          if (entry == nullptr || entry->length > left) return std::nullopt;
-          return entry->effect();
-        },
-        [&](size_t depth) {
-          if (!take(entry->id, depth)) return false;
-          segments = segments.subspan(1);
-          left -= entry->length;
-          return true;
-        });
+    for (; !segments.empty(); segments = segments.subspan(1)) {
+      cache_.Prefetch(segments);
+      const SegmentCache::Entry* const entry = cache_.Known(segments[0]);
+      if (entry == nullptr || entry->length > words) break;
+      const StackEffect effect = entry->effect();
+      if (!FlowDecoder::Suits(effect, room.first(depth)) || !take(entry->id, depth)) break;
+      words -= entry->length;
+      depth -= effect.resumed.size();
+      if (depth + effect.left.size() + StackEffect::kReadAtOnce > room.size()) [[unlikely]] {
+        stack.resize(depth + effect.left.size() + 3 * StackEffect::kReadAtOnce);
+        room = stack;
+      }
+      const auto put = [to = &room[depth], from = effect.left.data()](size_t i) {
+        to[i] = {MethodId{from[i].method}, from[i].token, false};
+      };
+#pragma GCC unroll 8
+      for (size_t i = 0; i < StackEffect::kReadAtOnce; ++i) put(i);
+      for (size_t i = StackEffect::kReadAtOnce; i < effect.left.size(); ++i) put(i);
+      depth += effect.left.size();
+    }
+    stack.resize(depth);
     segments_ = segments;
-    return count = left;
+    return count = words;
   }
   // Moves the decoder over that many words, and tells nobody.
   void Skip(size_t count, FlowDecoder& decoder);

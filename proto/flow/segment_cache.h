@@ -10,7 +10,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/sparse_array.h"
 #include "proto/flow/chunk_words.h"
-#include "proto/flow/stack_effect.h"
 #include "proto/flow/step_reader.h"
 
 namespace startrail {
@@ -36,19 +35,16 @@ class SegmentCache {
 
   // The dictionary that numbers refer to from now on.
   void Use(const SegmentDictionary& dictionary);
-  // Null until the segment has been seen a few times, and if it has an unusual word. Lasts until
-  // the next call.
-  const Entry* Find(uint16_t number, StepReader& reader) {
-    return by_number_[number] != 0 ? &At(by_number_[number]) : Sight(number, reader);
-  }
-  std::span<const uint32_t> WordsOf(const Entry& entry) const {
-    return {&words_[entry.id * kMaxSegmentWords], entry.length};
-  }
-  // The same, but it does not count as a sighting.
+  // Null until the segment has been sighted a few times, and if it has an unusual word. An entry
+  // lasts until the next Sight, which is for a number that is not yet known.
   const Entry* Known(uint16_t number) const {
     return by_number_[number] != 0 ? &At(by_number_[number]) : nullptr;
   }
-  // Fetches into the processor's cache what Find will read for the segments that come soon. GCC
+  const Entry* Sight(uint16_t number, StepReader& reader);
+  std::span<const uint32_t> WordsOf(const Entry& entry) const {
+    return {&words_[entry.id * kMaxSegmentWords], entry.length};
+  }
+  // Fetches into the processor's cache what Known will give for the segments that come soon. GCC
   // takes a call of this for useless, and drops it unless it is inlined first.
   [[gnu::always_inline]] void Prefetch(std::span<const uint16_t> coming) const {
     if (coming.size() <= 2 * kLookAhead) return;
@@ -66,7 +62,6 @@ class SegmentCache {
   static constexpr size_t kLookAhead = 8;
 
   const Entry& At(uint32_t place) const { return *reinterpret_cast<const Entry*>(&cells_[place]); }
-  const Entry* Sight(uint16_t number, StepReader& reader);
   void Clear();
 
   const size_t capacity_;

@@ -12,8 +12,7 @@
 #include <span>
 
 #include "proto/flow/chunk_words.h"
-#include "proto/flow/flow.h"
-#include "proto/flow/stack_effect.h"
+#include "proto/flow_decoder.h"
 
 namespace startrail {
 

@@ -4,21 +4,15 @@
 #include "base/units.h"
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/operations/checker.h"
-#include "tools/analyzer/replay.h"
-#include "tools/command/command.h"
 #include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {
 
-class CheckCommand : public Command {
-  void Declare(Arguments& arguments) override { trace_.Declare(arguments); }
-
-  int Run() override {
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
-    if (!reader.ok()) return FailToOpen(reader.status());
+class CheckCommand : public TraceCommand {
+  int Read(TraceReader& reader) override {
     Checker checker;
-    const absl::StatusOr<Coverage> coverage = Replay(**reader, checker);
+    const absl::StatusOr<Coverage> coverage = Replay(reader, checker);
     if (!coverage.ok()) return Fail(coverage.status());
     const Verdict& verdict = checker.verdict();
     for (const std::string& fault : verdict.faults) Warn(fault);
@@ -29,8 +23,6 @@ class CheckCommand : public Command {
     for (const std::string& note : verdict.notes) std::cout << "note: " << EscapeText(note) << '\n';
     return verdict.faults.empty() ? kExitOk : kExitDamaged;
   }
-
-  TraceArgument trace_;
 };
 
 const RegisterCommand<CheckCommand> kCheckCommand("check",

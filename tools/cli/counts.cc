@@ -1,37 +1,29 @@
 // startrail counts
 #include "tools/analyzer/operations/counts.h"
 
-#include <array>
 #include <iostream>
 
-#include "tools/command/command.h"
-#include "tools/command/filter_check.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {
 
-class CountsCommand : public Command {
+class CountsCommand : public TraceCommand {
   void Declare(Arguments& arguments) override {
-    trace_.Declare(arguments);
+    TraceCommand::Declare(arguments);
     arguments.AddChoice("--by", by_, {"instruction", "method", "allocation"},
                         "Count instructions, method entries, or objects and bytes by class");
     spaces_.Declare(arguments);
     DeclarePart(arguments, part_);
   }
 
-  int Run() override {
+  int Read(TraceReader& reader) override {
     CountsOperation counts(CountsOperation::ByNamed(by_), spaces_.space(), spaces_.rule(),
                            std::cout);
-    FilterCheck check(spaces_.filter());
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
-    if (!reader.ok()) return FailToOpen(reader.status());
-    return check.Report(
-        ReplayAndWarn(**reader, std::array<Operation*, 2>{&counts, &check}, {.part = part_}));
+    return ReplayAndWarn(reader, {&counts}, {.part = part_}, spaces_.filter());
   }
 
-  TraceArgument trace_;
   std::string by_ = "instruction";
   SpaceArguments spaces_;
   RunPart part_;

@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "spec/diagnostics.h"
 #include "tools/analyzer/operations/metric_formats.h"
-#include "tools/command/filter_check.h"
 #include "tools/command/trace_argument.h"
 #include "tools/reports/command_operation.h"
 
@@ -166,10 +165,8 @@ int MetricsArguments::Report(TraceReader& reader, std::ostream& out, bool* selec
     if (code == kExitOk) code = command->Prepare(reader.header().schema);
     if (code != kExitOk) return code;
   }
-  FilterCheck check(spaces_.filter());
-  operations.push_back(&check);
-  int code = check.Report(ReplayAndWarn(reader, operations, {pipeline_.jobs, part_}));
-  if (selected_nothing != nullptr) *selected_nothing = check.selected_nothing();
+  int code = ReplayAndWarn(reader, operations, {pipeline_.jobs, part_}, spaces_.filter(),
+                           selected_nothing);
   if (code == kExitFailed) return code;
   for (const auto& [name, command] : commands) {
     if (command->Close(kExitOk) != kExitOk) code = kExitFailed;

@@ -1,19 +1,16 @@
 // startrail print
-#include <array>
 #include <iostream>
 
 #include "tools/analyzer/operations/printer.h"
-#include "tools/command/command.h"
-#include "tools/command/filter_check.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 
 namespace startrail {
 namespace {
 
-class PrintCommand : public Command {
+class PrintCommand : public TraceCommand {
   void Declare(Arguments& arguments) override {
-    trace_.Declare(arguments);
+    TraceCommand::Declare(arguments);
     arguments.AddChoice("--format", format_, {"text", "jsonl"}, "How to write each line");
     arguments.Add("--event", filter_.events, "Only these record types; a glob, may be repeated");
     arguments.Add("--class", filter_.classes, "Only records in or about these classes; likewise");
@@ -27,21 +24,16 @@ class PrintCommand : public Command {
     arguments.Add("--no-times", no_times_, "Leave out clock readings");
   }
 
-  int Run() override {
-    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
-    if (!reader.ok()) return FailToOpen(reader.status());
-    if (const absl::Status status = filter_.Check((*reader)->header().schema); !status.ok()) {
+  int Read(TraceReader& reader) override {
+    if (const absl::Status status = filter_.Check(reader.header().schema); !status.ok()) {
       return Fail(status);
     }
     filter_ = spaces_.filter(filter_);
     Printer printer(filter_, {.json = format_ == "jsonl", .ids = !no_ids_, .times = !no_times_},
                     std::cout);
-    FilterCheck check(filter_);
-    return check.Report(
-        ReplayAndWarn(**reader, std::array<Operation*, 2>{&printer, &check}, {.part = part_}));
+    return ReplayAndWarn(reader, {&printer}, {.part = part_}, filter_);
   }
 
-  TraceArgument trace_;
   std::string format_ = "text";
   PrintFilter filter_;
   SpaceArguments spaces_;

@@ -36,8 +36,10 @@ class Script : public Command {
     }
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());
-    const viewer::HeapSource source =
-        viewer::TraceTap(**reader, trace_.name(), /*keep_dumps=*/false).Finish();
+    viewer::HeapSource source;
+    viewer::TraceTap tap((*reader)->header(), trace_.name(), /*keep_dumps=*/false,
+                         [&](const viewer::HeapSource& read) { source = read; });
+    Replay(**reader, tap).IgnoreError();  // it needs no event
     const std::shared_ptr<viewer::History>& history = source.history;
     ForbidProgress();
     for (const std::string& notice : history->notices()) Warn(notice);

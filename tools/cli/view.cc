@@ -2,14 +2,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/file_descriptor.h"
 #include "base/files.h"
 #include "tools/cli/browser_launch.h"
 #include "tools/cli/script_arguments.h"
-#include "tools/command/command.h"
-#include "tools/command/filter_check.h"
 #include "tools/command/output_argument.h"
 #include "tools/command/progress.h"
 #include "tools/command/space_arguments.h"
@@ -65,13 +62,9 @@ class ViewerCommand : public Command {
     int code = kExitOk;
     size_t trace = 0;
     workspace_->Load([&](TraceReader& reader, Operation& operation) {
-      const auto replay = [&](TraceReader& from) {
-        FilterCheck check(spaces_.filter());
-        const std::array<Operation*, 2> operations = {&operation, &check};
-        code = std::max(code, check.Report(ReplayAndWarn(from, operations, {.part = part_})));
-      };
-      if (heap == nullptr) return replay(reader);
-      heap->ReadTrace(traces_.at(trace++), reader, replay);
+      const auto tap = heap != nullptr ? heap->Tap(traces_.at(trace++), reader.header()) : nullptr;
+      code = std::max(
+          code, ReplayAndWarn(reader, {&operation, tap.get()}, {.part = part_}, spaces_.filter()));
     });
     EndProgress();
     return code;

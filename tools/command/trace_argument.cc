@@ -1,11 +1,11 @@
 #include "tools/command/trace_argument.h"
 
-#include <array>
 #include <filesystem>
 #include <optional>
 
 #include "base/sockets.h"
 #include "tools/analyzer/operations/coverage_notes.h"
+#include "tools/command/filter_check.h"
 #include "tools/command/interruption.h"
 #include "tools/command/progress.h"
 
@@ -45,19 +45,19 @@ int FailToOpen(const absl::Status& status) {
   return absl::IsDataLoss(status) ? kExitDamaged : code;
 }
 
-int ReplayAndWarn(TraceReader& reader, Operation& operation, const ReplayOptions& options) {
-  return ReplayAndWarn(reader, std::array{&operation}, options);
-}
-
-int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
-                  const ReplayOptions& options) {
+int ReplayAndWarn(TraceReader& reader, std::vector<Operation*> operations,
+                  const ReplayOptions& options, const PrintFilter& filter, bool* selected_nothing) {
+  FilterCheck check(filter);
+  std::erase(operations, nullptr);
+  operations.push_back(&check);
   const absl::StatusOr<Coverage> coverage = Replay(reader, operations, options);
   if (!coverage.ok()) return Fail(coverage.status());
   for (const std::string& problem : coverage->problems) Warn(problem);
   for (const std::string& note : CoverageNotes(reader, *coverage)) Warn(note);
-  if (!coverage->part.ok()) return Fail(coverage->part);
-  if (!coverage->complete()) return kExitDamaged;
-  return coverage->selection == Coverage::Selection::kNothing ? kExitFailed : kExitOk;
+  if (selected_nothing != nullptr) *selected_nothing = check.selected_nothing();
+  if (!coverage->part.ok()) return check.Report(Fail(coverage->part));
+  if (!coverage->complete()) return check.Report(kExitDamaged);
+  return check.Report(coverage->selection == Coverage::Selection::kNothing ? kExitFailed : kExitOk);
 }
 
 }  // namespace startrail

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
-#include "proto/trace_reader.h"
+#include "tools/analyzer/operations/record_filter.h"
 #include "tools/analyzer/replay.h"
 #include "tools/command/command.h"
 
@@ -36,9 +36,25 @@ ReadOptions InteractiveReadOptions(bool only_this_part);
 // Reports why a trace could not be opened, and gives the exit code.
 int FailToOpen(const absl::Status& status);
 
-// Says on stderr what the result does not cover, and gives the exit code.
-int ReplayAndWarn(TraceReader& reader, std::span<Operation* const> operations,
-                  const ReplayOptions& options = {});
-int ReplayAndWarn(TraceReader& reader, Operation& operation, const ReplayOptions& options = {});
+// Says on stderr what the result does not cover, and what in the filter matched nothing. Gives the
+// exit code. Null operations are left out.
+int ReplayAndWarn(TraceReader& reader, std::vector<Operation*> operations,
+                  const ReplayOptions& options, const PrintFilter& filter = {},
+                  bool* selected_nothing = nullptr);
+
+// A command that has nothing to check before it opens its trace.
+class TraceCommand : public Command {
+ protected:
+  void Declare(Arguments& arguments) override { trace_.Declare(arguments); }
+  virtual int Read(TraceReader& reader) = 0;
+
+ private:
+  int Run() final {
+    const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
+    return reader.ok() ? Read(**reader) : FailToOpen(reader.status());
+  }
+
+  TraceArgument trace_;
+};
 
 }  // namespace startrail

@@ -107,15 +107,12 @@ absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(
   std::vector<const RecordType*> chosen;
   std::vector<std::string> left_out;
   for (const RecordType& type : schema.types) {
-    const auto matches = [&](const std::string& glob) {
-      return GlobMatches(glob, type.name, GlobMode::kIgnoreCase);
-    };
     if (type.counted) continue;
     const auto is_among = [&](const auto& names) {
       return absl::c_linear_search(names, type.name);
     };
     if (!filter_.events.empty()) {
-      if (std::ranges::any_of(filter_.events, matches)) chosen.push_back(&type);
+      if (AnyMatches(filter_.events, type.name, GlobMode::kIgnoreCase)) chosen.push_back(&type);
     } else if (type.period == 1 && (is_among(kFlowEvents) || is_among(kFrequent))) {
       left_out.push_back(type.name);
     } else if (type.kind != RecordKind::kEntity && !is_among(kPlumbing)) {

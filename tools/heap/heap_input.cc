@@ -74,14 +74,11 @@ absl::Status HeapInput::ReadTrace(const Request& request) {
   }
   Program program;
   while (const TraceItem* item = reader.Next()) {
-    const Chunk* chunk = std::get_if<Chunk>(item);
-    if (chunk == nullptr) continue;
-    for (const Entry& entry : chunk->entries) {
-      if (entry.record.type == nullptr) continue;
-      dumps.Add(entry.record);
-      if (sites_) sites_->Add(entry.record);
-      if (entry.record.type->name != "FlowTable") program.Apply(entry.record).IgnoreError();
-    }
+    ForEachRecord(std::get_if<Chunk>(item), [&](const Record& record) {
+      dumps.Add(record);
+      if (sites_) sites_->Add(record);
+      if (record.type->name != "FlowTable") program.Apply(record).IgnoreError();
+    });
   }
   if (request.on_unmatched && !reader.summary().partial) {
     Coverage coverage;

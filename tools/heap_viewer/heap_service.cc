@@ -60,15 +60,10 @@ class Service : public HeapService {
     return watch_.Connect(options_.connect, "", options_.paused, kStartPatience);
   }
 
-  void ReadTrace(const std::string& name, TraceReader& reader,
-                 const std::function<void(TraceReader&)>& read) override {
-    const Schema& schema = reader.header().schema;
-    if (schema.Find("HeapLayout") == nullptr && schema.Find("HeapDumpStart") == nullptr) {
-      return read(reader);
-    }
-    TraceTap tap(reader, name, /*keep_dumps=*/true);
-    read(tap);
-    watch_.AddFile(tap.Finish());
+  std::unique_ptr<Operation> Tap(const std::string& name, const TraceHeader& header) override {
+    if (!header.schema.Find("HeapLayout") && !header.schema.Find("HeapDumpStart")) return nullptr;
+    return std::make_unique<TraceTap>(header, name, /*keep_dumps=*/true,
+                                      [this](const HeapSource& source) { watch_.AddFile(source); });
   }
 
   absl::Status ReadHprof(const std::string& path) override {

@@ -1,13 +1,12 @@
 // Answers the heap page, whose requests all go to the question "heap".
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "proto/trace_reader.h"
+#include "tools/analyzer/operation.h"
 #include "tools/heap_viewer/script_manager.h"
 
 namespace startrail::viewer {
@@ -31,10 +30,8 @@ class HeapService {
   static absl::StatusOr<std::unique_ptr<HeapService>> Start(const Options& options);
   virtual ~HeapService() = default;
 
-  // Keeps what the trace has of the heap, while `read` reads it through the reader that it is
-  // given.
-  virtual void ReadTrace(const std::string& name, TraceReader& reader,
-                         const std::function<void(TraceReader&)>& read) = 0;
+  // Keeps what the trace has of the heap, once it is replayed. Null if it has nothing.
+  virtual std::unique_ptr<Operation> Tap(const std::string& name, const TraceHeader& header) = 0;
   virtual absl::Status ReadHprof(const std::string& path) = 0;
   // The request and the answer are JSON, as page/src/heap/state.ts describes. Any thread may ask.
   virtual absl::StatusOr<std::string> Answer(const std::string& request) = 0;

@@ -1,15 +1,13 @@
 #include "tools/heap_viewer/trace_tap.h"
 
-#include <variant>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
 namespace startrail::viewer {
 
-TraceTap::TraceTap(TraceReader& reader, const std::string& name, bool keep_dumps)
-    : reader_(reader), layout_type_(reader.header().schema.Find("HeapLayout")) {
-  const TraceHeader& header = reader.header();
+TraceTap::TraceTap(const TraceHeader& header, const std::string& name, bool keep_dumps,
+                   std::function<void(const HeapSource&)> on_end)
+    : on_end_(std::move(on_end)), layout_type_(header.schema.Find("HeapLayout")) {
   source_.history =
       std::make_shared<History>(name, LiveInfo{header.jvm, absl::StrJoin(header.command_line, " "),
                                                "", header.process_id, header.start_unix_nanos});
@@ -17,18 +15,13 @@ TraceTap::TraceTap(TraceReader& reader, const std::string& name, bool keep_dumps
   if (keep_dumps) dumps_ = std::make_shared<TraceDumps>(header.schema);
 }
 
-const TraceItem* TraceTap::Next() {
-  const TraceItem* item = ended_ ? nullptr : reader_.Next();
-  ended_ = item == nullptr;
-  const Chunk* chunk = std::get_if<Chunk>(item);
-  if (chunk == nullptr) return item;
-  source_.has_flow |= !chunk->words.empty();
-  for (const Entry& entry : chunk->entries) {
-    if (entry.record.type == nullptr) continue;
-    if (entry.record.type == layout_type_) AddSnapshot(entry.record);
-    if (dumps_ != nullptr) dumps_->Add(entry.record);
-  }
-  return item;
+bool TraceTap::AfterChunk(const Chunk& chunk) {
+  source_.has_flow |= !chunk.words.empty();
+  ForEachRecord(&chunk, [&](const Record& record) {
+    if (record.type == layout_type_) AddSnapshot(record);
+    if (dumps_ != nullptr) dumps_->Add(record);
+  });
+  return true;
 }
 
 void TraceTap::AddSnapshot(const Record& record) {
@@ -50,9 +43,9 @@ std::string TraceTap::WhyNoLayout() const {
          "-Xmx or a longer run brings collections";
 }
 
-HeapSource TraceTap::Finish() {
-  while (Next() != nullptr) continue;
-  for (const std::string& problem : summary().problems) {
+void TraceTap::Finish(const TraceView& trace, const Profile& /*profile*/,
+                      const Coverage& /*coverage*/) {
+  for (const std::string& problem : trace.summary.problems) {
     source_.history->AddNotice("This is what could be read: " + problem);
   }
   if (dumps_ != nullptr) {
@@ -60,7 +53,7 @@ HeapSource TraceTap::Finish() {
         dumps_->list(), [dumps = dumps_](const DumpInfo& info) { return dumps->Read(info); });
   }
   if (source_.history->size() == 0) source_.why_no_layout = WhyNoLayout();
-  return source_;
+  on_end_(source_);
 }
 
 }  // namespace startrail::viewer

@@ -1,10 +1,11 @@
-// Picks the heap's snapshots and dumps out of a trace, while something else reads it.
+// Picks the heap's snapshots and dumps out of a trace, as it is replayed.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
-#include "proto/trace_reader.h"
+#include "tools/analyzer/operation.h"
 #include "tools/heap/trace_dumps.h"
 #include "tools/heap_viewer/dump_queries.h"
 #include "tools/heap_viewer/history.h"
@@ -20,31 +21,23 @@ struct HeapSource {
   std::string why_no_layout = {};                // if the history of a trace is empty
 };
 
-class TraceTap : public TraceReader {
+class TraceTap : public Operation {
  public:
-  TraceTap(TraceReader& reader, const std::string& name, bool keep_dumps);
+  TraceTap(const TraceHeader& header, const std::string& name, bool keep_dumps,
+           std::function<void(const HeapSource&)> on_end);
 
-  const TraceHeader& header() const override { return reader_.header(); }
-  const ReadSummary& summary() const override { return reader_.summary(); }
-  absl::StatusOr<std::unique_ptr<TraceReader>> ReadFrom(
-      const ReadPosition& position) const override {
-    return reader_.ReadFrom(position);
-  }
-  const TraceItem* Next() override;
-
-  // Reads what is left.
-  HeapSource Finish();
+  bool AfterChunk(const Chunk& chunk) override;
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
  private:
   void AddSnapshot(const Record& record);
   std::string WhyNoLayout() const;
 
-  TraceReader& reader_;
+  std::function<void(const HeapSource&)> on_end_;
   const RecordType* layout_type_;
   HeapSource source_;
   std::shared_ptr<TraceDumps> dumps_;
   bool full_ = false;
-  bool ended_ = false;
 };
 
 }  // namespace startrail::viewer

@@ -61,7 +61,7 @@ class OperationCommand : public Command {
     const absl::StatusOr<std::unique_ptr<TraceReader>> reader = trace_.Open();
     if (!reader.ok()) return FailToOpen(reader.status());
     if (const int code = work_->Prepare((*reader)->header().schema); code != kExitOk) return code;
-    const int code = ReplayAndWarn(**reader, *work_, {.part = part_});
+    const int code = ReplayAndWarn(**reader, {work_.get()}, {.part = part_});
     return code == kExitFailed ? code : work_->Close(code);
   }
 

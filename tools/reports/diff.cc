@@ -113,7 +113,7 @@ class DiffCommand : public Command {
       specs[i] = (*reader)->header().expanded_spec;
       RunAnalysis analysis((*reader)->header().schema, {merge_.kind(), space(), spaces_.rule()},
                            only_);
-      code = std::max(code, ReplayAndWarn(**reader, analysis, {.part = part_}));
+      code = std::max(code, ReplayAndWarn(**reader, {&analysis}, {.part = part_}));
       runs[i] = std::move(analysis.run);
       blind_spots_[i] = std::move(analysis.blind_spots);
       for (const std::string& name : analysis.class_names) {

@@ -22,11 +22,9 @@ absl::Status RunPart::Check(const Program& program) const {
 bool MatchesMethod(const std::vector<std::string>& globs, const Program& program, MethodId id) {
   const std::string& name = program.Method(id).name;
   const std::string with_class = program.ClassOf(id).name + "." + name;
-  return std::ranges::any_of(globs, [&](const std::string& glob) {
-    return GlobMatches(glob, name, GlobMode::kExact) ||
-           GlobMatches(glob, with_class, GlobMode::kClassName) ||
-           GlobMatches(glob, program.FullName(id), GlobMode::kClassName);
-  });
+  return AnyMatches(globs, name, GlobMode::kExact) ||
+         AnyMatches(globs, with_class, GlobMode::kClassName) ||
+         AnyMatches(globs, program.FullName(id), GlobMode::kClassName);
 }
 
 absl::Status CheckMethods(const char* option, const std::vector<std::string>& globs,
@@ -40,13 +38,9 @@ absl::Status CheckMethods(const char* option, const std::vector<std::string>& gl
 }
 
 bool MatchesThread(const std::vector<std::string>& globs, ThreadId id, const ThreadInfo& info) {
-  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
-           const auto matches = [&](const std::string& name) {
-             return GlobMatches(glob, name, GlobMode::kExact);
-           };
-           return matches(info.name) || std::ranges::any_of(info.former_names, matches) ||
-                  glob == std::to_string(static_cast<uint64_t>(id));
-         });
+  const auto matches = [&](auto& name) { return AnyMatches(globs, name, GlobMode::kExact); };
+  return globs.empty() || matches(info.name) || std::ranges::any_of(info.former_names, matches) ||
+         std::ranges::count(globs, std::to_string(static_cast<uint64_t>(id))) != 0;
 }
 
 ChosenThreads::ChosenThreads(std::vector<std::string> globs, const TraceReader& reader)
@@ -56,11 +50,9 @@ ChosenThreads::ChosenThreads(std::vector<std::string> globs, const TraceReader& 
   if (!ahead.ok()) return;
   Program program;
   while (const TraceItem* item = (*ahead)->Next()) {
-    const auto* chunk = std::get_if<Chunk>(item);
-    for (const Entry& entry : chunk != nullptr ? chunk->entries : std::span<const Entry>()) {
-      const RecordType* type = entry.record.type;
-      if (type != nullptr && type->name == "Thread") program.Apply(entry.record).IgnoreError();
-    }
+    ForEachRecord(std::get_if<Chunk>(item), [&](const Record& record) {
+      if (record.type->name == "Thread") program.Apply(record).IgnoreError();
+    });
   }
   for (const auto& [id, info] : program.threads()) Learn(id, info);
 }

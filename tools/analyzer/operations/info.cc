@@ -37,19 +37,17 @@ bool InfoOperation::AfterChunk(const Chunk& chunk) {
   words_ += chunk.words.size();
   last_time_ = std::max(last_time_, chunk.time);
   if (chunk.thread != ThreadId::kNone) threads_.insert(chunk.thread);
-  for (const Entry& entry : chunk.entries) {
-    const Record& record = entry.record;
-    if (record.type == nullptr) continue;
+  ForEachRecord(&chunk, [&](const Record& record) {
     ++records_[record.type];
-    if (record.type->kind == RecordKind::kEvent) continue;
+    if (record.type->kind == RecordKind::kEvent) return;
     const std::string& name = record.type->name;
     const auto text = [&](const char* field) { return std::string(record.Get(field).bytes); };
     if (name == "FlagChanged") flags_[text("name")] = text("value");
-    if (name != "Untraced" && name != "Lost") continue;
+    if (name != "Untraced" && name != "Lost") return;
     (name == "Lost" ? lost_ : untraced_)[text("reason")].push_back(
         {ClassId{record.Get("class_id").number}, MethodId{record.Get("method_id").number},
          text("detail"), record.Get("count").number});
-  }
+  });
   return true;
 }
 

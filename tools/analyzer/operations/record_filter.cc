@@ -12,14 +12,6 @@
 #include "tools/analyzer/replay/event_operation.h"
 
 namespace startrail {
-namespace {
-
-bool AnyMatches(const std::vector<std::string>& globs, std::string_view text, GlobMode mode) {
-  return std::ranges::any_of(
-      globs, [&](const std::string& glob) { return GlobMatches(glob, text, mode); });
-}
-
-}  // namespace
 
 bool PrintFilter::NeedsFlow() const {
   return events.empty() || std::ranges::any_of(kFlowEvents, [&](std::string_view event) {

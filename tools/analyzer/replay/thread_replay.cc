@@ -35,8 +35,7 @@ void ThreadReplay::Restart(const FlowDecoder::State* state, CallGate::State new_
   FlowDecoder::State next = state == nullptr ? FlowDecoder::State() : *state;
   const std::span<const Frame> before = FramesInPart(decoder.stack(), chosen, gate);
   const std::span<const Frame> after = FramesInPart(next.stack, chosen, new_gate);
-  const size_t same =
-      std::ranges::mismatch(before, after, {}, &Frame::method, &Frame::method).in1 - before.begin();
+  const size_t same = ConfirmedFrames(before, after);
   const size_t known = std::min(same, before.size() - unannounced);
   if (same < before.size()) {
     AnnounceFrames(/*idle=*/true);

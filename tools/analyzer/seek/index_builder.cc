@@ -150,13 +150,11 @@ class IndexBuilder : public Operation {
 
   void KeepProgram(const Chunk& chunk) {
     EntryList kept;
-    for (const Entry& entry : chunk.entries) {
-      const RecordType* const type = entry.record.type;
-      if (type != nullptr &&
-          (type->kind == RecordKind::kEntity || type->kind == RecordKind::kTable)) {
-        kept.AddRecord(0, *type, entry.record.values);
-      }
-    }
+    ForEachRecord(&chunk, [&](const Record& record) {
+      if (record.type->kind != RecordKind::kEntity && record.type->kind != RecordKind::kTable)
+        return;
+      kept.AddRecord(0, *record.type, record.values);
+    });
     if (!kept.empty()) index_.add_program(kept.bytes());
   }
 
@@ -211,11 +209,6 @@ std::optional<uint64_t> FirstTimeOf(const Chunk& chunk) {
     if (const std::optional<uint64_t> time = ClockOf(entry.record)) return time;
   }
   return chunk.time;
-}
-
-size_t ConfirmedFrames(const std::vector<Frame>& stack, const std::vector<Frame>& checkpoint) {
-  return std::ranges::mismatch(stack, checkpoint, {}, &Frame::method, &Frame::method).in1 -
-         stack.begin();
 }
 
 }  // namespace startrail

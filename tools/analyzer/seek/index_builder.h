@@ -14,13 +14,11 @@ namespace startrail {
 // The reader must be at its start. Fails if the trace has no call stacks.
 absl::StatusOr<SeekIndex> BuildIndex(TraceReader& reader, SectionSize size = {});
 
-// The index and those who replay its sections must agree on these three.
+// The index and those who replay its sections must agree on these two.
 
 // The time in a Clock record, which is that of the thread's next entry or exit.
 std::optional<uint64_t> ClockOf(const Record& record);
 // A chunk's earliest clock reading. Nothing if it has no flow, and so leaves the stack as it is.
 std::optional<uint64_t> FirstTimeOf(const Chunk& chunk);
-// How many frames at the bottom a checkpoint confirms. They are still the same calls after it.
-size_t ConfirmedFrames(const std::vector<Frame>& stack, const std::vector<Frame>& checkpoint);
 
 }  // namespace startrail

@@ -18,20 +18,13 @@ class UnmatchedFilters : public Operation {
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {
     if (!coverage.read_to_end) return;
-    for (const auto list : {&Filter::classes, &Filter::methods}) {
-      for (const std::string& glob : filter_.*list) {
-        Filter one;
-        one.*list = {glob};
-        Note(one.Check(trace.program));
-      }
-    }
-    for (const auto list : {&RunPart::threads, &RunPart::under}) {
-      for (const std::string& glob : filter_.part.*list) {
-        RunPart one;
-        one.*list = {glob};
-        Note(one.Check(trace.program));
-      }
-    }
+    const auto check_each = [&](const std::vector<std::string>& globs, auto alone) {
+      for (const std::string& glob : globs) Note(alone(glob).Check(trace.program));
+    };
+    check_each(filter_.classes, [](auto& glob) { return PrintFilter{.classes = {glob}}; });
+    check_each(filter_.methods, [](auto& glob) { return PrintFilter{.methods = {glob}}; });
+    check_each(filter_.part.threads, [](auto& glob) { return RunPart{.threads = {glob}}; });
+    check_each(filter_.part.under, [](auto& glob) { return RunPart{.under = {glob}}; });
     Note(filter_.rule.CheckSpace(trace.program, filter_.space));
     for (const std::string& prefix : filter_.rule.library_prefixes) {
       Note(SpaceRule{{prefix}}.CheckLibrary(trace.program));

@@ -47,16 +47,17 @@ class TraceIndex::FirstPass : public TraceReader {
     const TraceItem* item = index_.reader_->Next();
     if (index_.follower_ == nullptr) {
       Scan(item);
-    } else if (item == nullptr) {
-      Follow(/*backlog=*/0);
-    } else if (++unscanned_ == kItemsPerTask) {
-      Follow(kMaxScanBacklog);
+    } else if (item == nullptr || ++unscanned_ == kItemsPerTask) {
+      worker_.Add([this, items = std::exchange(unscanned_, 0)] {
+        for (size_t i = 0; i < items; ++i) Scan(index_.follower_->Next());
+      });
+      worker_.Wait(item == nullptr ? 0 : kMaxScanBacklog);
     }
     return item;
   }
 
   void Finish() {
-    if (index_.follower_ != nullptr) Follow(/*backlog=*/0);
+    worker_.Wait();
     TimeBucket last = scanner_.TakeBucket();
     index_.end_ = last.end;
     index_.effort_ = scanner_.effort();
@@ -66,19 +67,8 @@ class TraceIndex::FirstPass : public TraceReader {
 
  private:
   void Scan(const TraceItem* item) {
-    if (const auto* chunk = std::get_if<Chunk>(item)) {
-      for (const Entry& entry : chunk->entries) {
-        if (entry.record.type != nullptr) index_.Note(entry.record);
-      }
-    }
+    ForEachRecord(std::get_if<Chunk>(item), [&](const Record& record) { index_.Note(record); });
     if (item != nullptr) index_.restarts_->Play(*item, scanner_);
-  }
-
-  void Follow(uint64_t backlog) {
-    worker_.Add([this, items = std::exchange(unscanned_, 0)] {
-      for (size_t i = 0; i < items; ++i) Scan(index_.follower_->Next());
-    });
-    worker_.Wait(backlog);
   }
 
   TraceIndex& index_;
