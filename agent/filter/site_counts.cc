@@ -12,7 +12,7 @@ std::string ListOf(const absl::flat_hash_map<std::pair<Token, uint32_t>, uint64_
   std::vector<PathCount> rows;
   rows.reserve(counts.size());
   for (const auto& [path, count] : counts) rows.push_back({path.first, path.second, count});
-  std::ranges::sort(rows);
+  std::ranges::sort(rows, {}, [](const PathCount& row) { return std::pair(row.token, row.skip); });
   return EncodePathCounts(rows);
 }
 

@@ -1,7 +1,6 @@
 // The lists of a PathCounts record, which stands for a stretch of flow without its order.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -17,11 +16,9 @@ struct PathCount {
   Token token = 0;
   uint32_t skip = 0;
   uint64_t count = 0;
-
-  std::strong_ordering operator<=>(const PathCount&) const = default;
 };
 
-// They must be sorted.
+// They must be sorted by token.
 std::string EncodePathCounts(std::span<const PathCount> counts);
 // Stops at a row that is cut short or names no path, and then gives false.
 bool DecodePathCounts(std::string_view list, const FlowTables& tables,

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "proto/container/part_names.h"
+#include "proto/flow/path_counts.h"
 #include "proto/flow/words.h"
 #include "tests/agent/output/recorder_fixture.h"
 
@@ -24,6 +25,11 @@ constexpr uint32_t kStep = 5;
 
 class FlowFilterTest : public RecorderFixture {
  protected:
+  // A spec has these only if it names them.
+  FlowFilterTest() {
+    std::erase_if(schema_.types, [](const auto& type) { return IsSiteCounts(RecordId{type.id}); });
+  }
+
   void Count(const Strings& events) {
     for (RecordType& type : schema_.types) type.counted = std::ranges::count(events, type.name) > 0;
   }
@@ -94,6 +100,25 @@ TEST_F(FlowFilterTest, CountedEventsLeaveOnlyTotals) {
                                                           {"ObjectAlloc", 1},
                                                           {"GCStart", 2}}));
   EXPECT_FALSE(trace.threads.contains(1));
+}
+
+// Without MethodExit, the words are read without a stack.
+TEST_F(FlowFilterTest, CountsBySiteAreTheSameWithAndWithoutAStack) {
+  Count({"InstructionStart", "MethodEntry", "MethodEntry2", "MethodExit", "ObjectAlloc"});
+  schema_.types.push_back(CatalogueEntry(RecordId::kPathCounts));
+  schema_.types.push_back(CatalogueEntry(RecordId::kAllocationCounts));
+  const std::vector<PathCount> paths = {{1 + kEnterAndCall, 0, 1},
+                                        {1 + kReturn, 0, 1},
+                                        {11 + kEnterAndCall, 0, 1},
+                                        {11 + kAllocate, 0, 1},
+                                        {11 + kStep, 0, 1}};
+  const Strings expected = {
+      "0:GCStart(1)",
+      "0:PathCounts(" + EncodePathCounts(paths) + "," + EncodePathCounts({&paths.back(), 1}) + ")",
+      "0:AllocationCounts(6,32,1,2,9)"};
+  EXPECT_EQ(Trace().threads[1].records, expected);
+  std::erase_if(schema_.types, [](const RecordType& type) { return type.name == "MethodExit"; });
+  EXPECT_EQ(Trace().threads[1].records, expected);
 }
 
 TEST_F(FlowFilterTest, RecordedEventsOutliveCountedInstructions) {
