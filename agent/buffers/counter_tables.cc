@@ -70,6 +70,12 @@ absl::Status CounterTables::Reserve() {
   if (!page_map_.valid()) return absl::UnavailableError("/proc/self/pagemap cannot be read");
   origin_ = MapTables(2);
   if (origin_ == nullptr) return absl::ResourceExhaustedError("there is no memory for counters");
+  // Some sandboxes and emulators have a page map that shows nothing. No path has the token 0.
+  origin_[0] = 1;
+  if (Harvest(origin_).empty()) {
+    munmap(std::exchange(origin_, nullptr), 2 * kTableBytes);
+    return absl::UnavailableError("/proc/self/pagemap does not show the pages in use");
+  }
   required_ = true;
   return absl::OkStatus();
 }
