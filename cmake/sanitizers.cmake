@@ -16,7 +16,7 @@ if(STARTRAIL_SANITIZE)
   add_custom_target(sanitized)
 endif()
 
-# The unit tests spend most of their time in these, so optimising them saves more than it costs.
+# The unit tests spend most of their time in these, and run every time, while compiling is cached.
 function(startrail_optimise_sanitized)
   if(STARTRAIL_SANITIZE AND CMAKE_BUILD_TYPE STREQUAL Debug)
     set_property(TARGET startrail_base startrail_container startrail_flow startrail_records
