@@ -44,21 +44,23 @@ endfunction()
 function(startrail_test name)
   startrail_test_executable(${name} ${ARGN})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
-  if(STARTRAIL_SANITIZE STREQUAL address)
+  if(STARTRAIL_SANITIZE STREQUAL address AND STARTRAIL_TEST_LONG)
     startrail_run_sanitized(${name} --gtest_brief=1)
+  elseif(STARTRAIL_SANITIZE STREQUAL address)
+    # These repeat the uncompressed case for each bit or byte, mostly inside the libraries.
+    startrail_run_sanitized(${name} --gtest_brief=1 --gtest_filter=-*Test.Every*/zstd:*Test.Every*/gzip)
   elseif(STARTRAIL_SANITIZE AND name STREQUAL output_test)
     # TSan keeps a clock for each word that a probe stores, which is too much for 400 threads.
     startrail_run_sanitized(${name} --gtest_brief=1 --gtest_filter=-*WithManyBusyThreads*)
   endif()
 endfunction()
 
-# startrail_jvm_test(NAME [DEPENDENCY...] [OF_AGENT] [ONCE PATTERN...] [LONG PATTERN...]): tests that
-# use the end-to-end harness. Each runs on every tested JDK, under a name such as jdk21.Suite.Case.
-# Unless STARTRAIL_TEST_EVERYTHING is on, those that match a GoogleTest PATTERN run only on the
-# build's JDK, and the LONG ones only in `./dev test --all`. That also repeats those OF_AGENT, but for
-# the long ones, with the agent under sanitizers.
+# startrail_jvm_test(NAME [DEPENDENCY...] [OF_AGENT] [EVERY PATTERN...] [ONCE PATTERN...]
+# [LONG PATTERN...]): tests that use the end-to-end harness, under names such as jdk21.Suite.Case.
+# GoogleTest patterns say where they run; docs/development.md has the table. `./dev test --all`
+# repeats those OF_AGENT, but for the long ones, with the agent under sanitizers.
 function(startrail_jvm_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 given OF_AGENT "" "ONCE;LONG")
+  cmake_parse_arguments(PARSE_ARGV 1 given OF_AGENT "" "EVERY;ONCE;LONG")
   set(label tools)
   if(given_OF_AGENT)
     set(label agent)
@@ -67,14 +69,18 @@ function(startrail_jvm_test name)
   list(JOIN given_LONG : long)
   foreach(home IN LISTS TESTED_JDKS)
     startrail_jdk_release(${home} release)
+    set(chosen *)
     set(left_out ${given_LONG})
     if(NOT home STREQUAL JDK_HOME AND NOT STARTRAIL_TEST_EVERYTHING)
       list(APPEND left_out ${given_ONCE})
+      if(given_EVERY AND release LESS NEWEST_OTHER_RELEASE AND NOT STARTRAIL_TEST_LONG)
+        list(JOIN given_EVERY : chosen)
+      endif()
     elseif(long AND (STARTRAIL_TEST_LONG OR STARTRAIL_TEST_EVERYTHING))
       startrail_discover_jvm_tests(${name} ${home} ${release} ${long} long)
     endif()
     list(JOIN left_out : left_out)
-    startrail_discover_jvm_tests(${name} ${home} ${release} *-${left_out} ${label})
+    startrail_discover_jvm_tests(${name} ${home} ${release} ${chosen}-${left_out} ${label})
   endforeach()
 endfunction()
 

@@ -25,7 +25,11 @@ if(NOT STARTRAIL_TEST_LONG)
     Program.UnderMetrics/HugeMethods Program.UnderMetrics/MidBlockThrows
     Java21/Program.UnderAll/PatternSwitches Java21/Program.UnderMetrics/VirtualThreadSwarm)
 endif()
-startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGENT ONCE ${slow}
+startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGENT
+  EVERY HelloWorld.* Preset.* Java21/* Counters.Reach* Counters.Tell* EqualsOracle.ClassInitialisers
+  OwnFrames.EqualJvmtiUnder* OpaqueMethods.*Instructions NativeCode.CallsBothWays*
+  Lifetimes.Each* Program.UnderMetrics/HotIntrinsics Program.UnderMetrics/IndyFeatures
+  ONCE ${slow}
   # The JDK makes no difference to these.
   Commands.* CountersOnce.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
   MetricsOnce.* Outputs.* Patterns.* PipelineCommands.*
@@ -36,6 +40,8 @@ startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGE
   Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm
   # Each takes long, and has a sibling that CI runs.
   LONG Counters.GoPast* Program.UnderAll/HotIntrinsics Program.UnderAll/StackOverflowRecovery
+  Program.UnderAll/HugeMethods Program.UnderAll/IndyFeatures Program.UnderAll/HeapShapes
+  Program.UnderAll/MidBlockThrows Program.UnderAll/ReflectionShape
   JitEqualsInterpreter.Xalan JitEqualsInterpreter.ThrowsIn* EnginesAgree.ThrowsIn*)
 add_dependencies(end_to_end_test
   agent_jars allocation_oracle frame_oracle freed_memory_check generators method_id_census

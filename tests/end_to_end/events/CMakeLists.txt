@@ -1,2 +1,2 @@
-startrail_jvm_test(events_end_to_end_test absl::strings OF_AGENT)
+startrail_jvm_test(events_end_to_end_test absl::strings OF_AGENT EVERY GcDetails.*)
 add_dependencies(events_end_to_end_test programs startrail startrail_agent)

@@ -10,7 +10,9 @@ if(NOT STARTRAIL_TEST_LONG)
     Ends.OutOfMemoryOnARuntimeOfJavaBaseAlone GuardFaults.BesideTheHandlerOfAnEarlierAgent
     GuardFaults.BesideAHandlerFromBeforeTheJvm GuardFaults.AreNotUsed* CheckedProbes.CanBeAskedFor)
 endif()
-startrail_jvm_test(hazards_end_to_end_test absl::strings OF_AGENT ONCE ${slow})
+startrail_jvm_test(hazards_end_to_end_test absl::strings OF_AGENT ONCE ${slow}
+  EVERY Escapes.ClassesThatLoadWhile* Ends.WhileThreadsPark GuardFaults.UnderLibjsig
+  OddExits.ThreadStop Stacks.HoldWhatTheyHoldUntraced)
 target_compile_definitions(hazards_end_to_end_test PRIVATE STARTRAIL_JAR_DIR="${STARTRAIL_JAR_DIR}")
 add_dependencies(hazards_end_to_end_test
   agent_jars company company_jar native_calls oracle own_handler programs startrail startrail_agent)

@@ -1,4 +1,4 @@
-startrail_jvm_test(layout_end_to_end_test startrail_proto OF_AGENT ONCE
+startrail_jvm_test(layout_end_to_end_test startrail_proto OF_AGENT EVERY LayoutDriver.* ONCE
   # The JDK makes no difference to these.
   LayoutSpec.* LiveAccess.* LiveFilters.*)
 target_sources(layout_end_to_end_test PRIVATE ../events/records.cc)
