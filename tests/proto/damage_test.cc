@@ -67,13 +67,16 @@ TEST_P(DamageTest, ReadingGoesOnAfterAnyDamageInTheMiddle) {
     if (round % 4 == 1) damaged.erase(at, length);
     if (round % 4 == 2) damaged.insert(at, length, 'x');
     if (round % 4 == 3) damaged.replace(at, length, length, '\0');
+    // Zeros can fall on zeros, such as those that end a seal.
+    const size_t changed = std::ranges::mismatch(bytes, damaged).in1 - bytes.begin();
+    if (damaged == bytes) continue;
     const TraceContents trace = ReadDamaged(damaged, kWords);
     EXPECT_EQ(trace.summary.integrity, Integrity::kDamaged);
     EXPECT_TRUE(trace.summary.footer) << trace.problems;
     EXPECT_GE(trace.threads.size(), kThreads * 2 / 3);
     EXPECT_EQ(trace.gaps > 0, trace.threads.size() < kThreads);
     const size_t named = std::stoul(trace.problems.substr(trace.problems.find("offset ") + 7));
-    EXPECT_LE(named, at);
+    EXPECT_LE(named, changed);
     EXPECT_GE(named + bytes.size() / 6, at);
   }
 }
