@@ -23,12 +23,9 @@ void CodeEditor::HandlerEntry(size_t index) {
 
 void CodeEditor::Copy(size_t index) {
   const Instruction& instruction = body_.code.instructions[index];
-  if (instruction.kind() == OpcodeKind::kSwitch) return CopySwitch(index, TargetLabel);
+  if (!instruction.targets.empty()) return CopyJump(index, TargetLabel);
   Bind(LabelOf(index, kInstruction));
-  if (!instruction.targets.empty()) {
-    Jump(instruction.opcode, TargetLabel(instruction.targets.front()));
-    if (instruction.kind() == OpcodeKind::kBranch) after_branches_.emplace_back(Here(), index);
-  } else if (instruction.opcode == Opcode::kLdc && wide_constants()) {
+  if (instruction.opcode == Opcode::kLdc && wide_constants()) {
     LoadConstant(instruction.index);
   } else {
     Raw(instruction.bytes);
@@ -36,12 +33,17 @@ void CodeEditor::Copy(size_t index) {
   if (index + 1 == body_.code.instructions.size()) Begin(index + 1);
 }
 
-void CodeEditor::CopySwitch(size_t index, absl::FunctionRef<Label(size_t target)> label_of) {
+void CodeEditor::CopyJump(size_t index, absl::FunctionRef<Label(size_t target)> label_of) {
   const Instruction& instruction = body_.code.instructions[index];
   Bind(LabelOf(index, kInstruction));
-  std::vector<Label> targets;
-  for (const uint16_t target : instruction.targets) targets.push_back(label_of(target));
-  Switch(instruction, std::move(targets));
+  if (instruction.kind() == OpcodeKind::kSwitch) {
+    std::vector<Label> targets;
+    for (const uint16_t target : instruction.targets) targets.push_back(label_of(target));
+    Switch(instruction, std::move(targets));
+  } else {
+    Jump(instruction.opcode, label_of(instruction.targets.front()));
+    if (instruction.kind() == OpcodeKind::kBranch) after_branches_.emplace_back(Here(), index);
+  }
   if (index + 1 == body_.code.instructions.size()) Begin(index + 1);
 }
 

@@ -39,8 +39,8 @@ class CodeEditor : public Assembler {
     if (const StackFrame* frame = body_.DeclaredAt(index)) DeclareFrame(*frame);
   }
   void Copy(size_t index);
-  // In place of Copy, for a switch that is to jump elsewhere.
-  void CopySwitch(size_t index, absl::FunctionRef<Label(size_t target)> label_of);
+  // In place of Copy, for a switch or a jump that is to lead elsewhere.
+  void CopyJump(size_t index, absl::FunctionRef<Label(size_t target)> label_of);
   // In place of Copy, for an instruction that does not jump and is not the last.
   void Replace(size_t index, Opcode opcode) {
     Bind(LabelOf(index, kInstruction));

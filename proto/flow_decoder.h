@@ -23,10 +23,13 @@ namespace startrail {
 
 struct Frame {
   MethodId method = MethodId::kNone;
-  Token last = 0;        // the frame's position
-  bool reached = false;  // `last` is only the start of a path, which the next word may repeat
+  Token last = 0;            // the frame's position
+  bool reached : 1 = false;  // `last` is only the start of a path, which the next word may repeat
+  Token implied : 31 = 0;    // runs when the call at `last` returns; a decoder works it out
 
-  bool operator==(const Frame&) const = default;
+  bool operator==(const Frame& other) const {
+    return method == other.method && last == other.last && reached == other.reached;
+  }
 };
 
 // What some words do to any call stack that they suit: they replace its top frames.
@@ -38,7 +41,9 @@ struct StackEffect {
   struct Place {
     uint32_t method = 0;
     Token token = 0;
+    Token implied = 0;  // as in Frame: before the words if it is resumed, and else after them
   };
+  static constexpr Token kUntouched = UINT32_MAX;
 
   // A loop whose length varies is mispredicted. So this many places of each list are read whether
   // it has them or not, and must be there in memory.
@@ -50,6 +55,8 @@ struct StackEffect {
   std::span<const Place> left;
   // Whether the frame below those that are resumed makes a call.
   bool calls_from_below = false;
+  // What that frame's position must imply, if it makes a call or is returned to.
+  Token implied_below = kUntouched;
 
   // How many frames that were there take part.
   size_t reach() const { return resumed.size() + (calls_from_below ? 1 : 0); }
@@ -134,7 +141,7 @@ class FlowDecoder {
   Token unfinished_path() const { return state_.awaiting_operands; }
   bool idle() const { return state_.idle(); }
   // Every token in `state` must be in the tables.
-  void Restore(State state) { state_ = std::move(state); }
+  void Restore(State state);
 
   // Whether the words that have this effect would do here just what it says.
   bool Suits(const StackEffect& effect) const {
@@ -144,8 +151,8 @@ class FlowDecoder {
   void Apply(const StackEffect& effect) {
     std::vector<Frame>& stack = state_.stack;
     stack.erase(stack.end() - std::ssize(effect.resumed), stack.end());
-    for (const auto [method, token] : effect.left)
-      stack.push_back({MethodId{method}, token, false});
+    for (const auto [method, token, implied] : effect.left)
+      stack.push_back({MethodId{method}, token, false, implied});
   }
 
   template <typename Visitor>
@@ -161,12 +168,11 @@ class FlowDecoder {
     if (path == nullptr || state_.stack.size() >= kMaxDepth) return visitor.Fault(word);
     const auto kind = static_cast<WordKind>(word >> kTokenBits);
     if (kind != WordKind::kPath) return FeedRare(kind, token, *path, visitor);
-    Arrive(token, *path, visitor);
-    if (path->operands != Operands::kNone) {
-      state_.awaiting_operands = token;
-      state_.first_operand = 0;
+    if (AwaitsOtherThan(*path)) [[unlikely]] {
+      PassUntracedCalls(path, /*until=*/0, visitor);
     }
-    if (path->returns()) Pop(/*by_exception=*/false, visitor);
+    Arrive(token, *path, visitor);
+    for (bool goes_on = EndPath(token, *path, visitor); goes_on;) goes_on = RunImplied(visitor);
   }
 
   // Ends the frames that a finished thread left behind.
@@ -184,7 +190,8 @@ class FlowDecoder {
     const Frame* const top = stack.data() + stack.size();
     const auto difference = [&, resumed = effect.resumed.data()](size_t i) {
       const Frame& frame = *(top - 1 - i);
-      return (static_cast<uint64_t>(frame.method) ^ resumed[i].method) | frame.reached;
+      return (static_cast<uint64_t>(frame.method) ^ resumed[i].method) |
+             (frame.implied ^ resumed[i].implied) | frame.reached;
     };
     uint64_t differences = 0;
     size_t at = 0;
@@ -193,7 +200,57 @@ class FlowDecoder {
       for (; at < StackEffect::kReadAtOnce; ++at) differences |= difference(at) * (at < count);
     }
     for (; at < count; ++at) differences |= difference(at);
-    return differences == 0 && (stack.size() == count || !(top - 1 - count)->reached);
+    const Frame below = stack.size() == count ? Frame() : *(top - 1 - count);
+    differences |= uint64_t{below.implied ^ effect.implied_below} *
+                   (effect.implied_below != StackEffect::kUntouched);
+    return (differences | below.reached) == 0;
+  }
+
+  // The path that runs when a method with this selector returns to `frame`; 0 if that has a word.
+  Token ImpliedAfter(Selector callee, const Frame& frame) const {
+    return frame.implied != 0 && (*tables_)[frame.last].selector == callee ? frame.implied : 0;
+  }
+  bool AwaitsCallee() const { return !state_.stack.empty() && state_.stack.back().implied != 0; }
+  bool AwaitsOtherThan(const Path& path) const {
+    return AwaitsCallee() &&
+           (!path.enters() || ImpliedAfter(path.method_selector, state_.stack.back()) == 0);
+  }
+  // How many implied paths would bring the thread to a call of that method; 0 if none do.
+  size_t PathsToCallOf(Selector callee) const;
+
+  // The top frame has run the path. Gives whether an implied one follows.
+  template <typename Visitor>
+  bool EndPath(Token token, const Path& path, Visitor& visitor) {
+    if (path.operands != Operands::kNone) {
+      state_.awaiting_operands = token;
+      state_.first_operand = 0;
+    }
+    if (!path.returns()) return false;
+    Pop(/*by_exception=*/false, visitor);
+    return !state_.stack.empty() && ImpliedAfter(path.method_selector, state_.stack.back()) != 0;
+  }
+
+  template <typename Visitor>
+  bool RunImplied(Visitor& visitor) {
+    Frame& frame = state_.stack.back();
+    const Token token = frame.implied;
+    const Path& path = (*tables_)[token];
+    frame = {path.method, token, false, path.implied_token()};
+    visitor.Run(token, 0);
+    return EndPath(token, path, visitor);
+  }
+
+  // The top frame's callee has no word, and another has come: that of `next`, or else an operand.
+  // Unless it enters a method that runs within the call, the callee was untraced and has returned.
+  template <typename Visitor>
+  [[gnu::noinline]] void PassUntracedCalls(const Path* next, Token until, Visitor& visitor) {
+    const bool enters = next != nullptr && next->enters();
+    for (size_t paths = enters ? PathsToCallOf(next->method_selector) : SIZE_MAX; paths > 0;
+         --paths) {
+      const Path& path = (*tables_)[state_.stack.back().implied];
+      const bool goes_on = RunImplied(visitor) || (!path.returns() && AwaitsCallee());
+      if (!goes_on || path.operands != Operands::kNone || state_.stack.back().last == until) break;
+    }
   }
 
   // Moves the right frame to the end of `path`, after entering it or dropping those above it.
@@ -210,26 +267,35 @@ class FlowDecoder {
       stack.push_back({path.method, token, false});
       if constexpr (std::derived_from<Visitor, FlowVisitor>) visitor.Inherit(stack.back());
     }
-    stack.back().last = token;
-    stack.back().reached = false;
+    stack.back() = {path.method, token, false, path.implied_token()};
     if (path.instructions > skip) visitor.Run(token, skip);
   }
 
   template <typename Visitor>
   void FeedRare(WordKind kind, Token token, const Path& path, Visitor& visitor) {
     std::vector<Frame>& stack = state_.stack;
+    if (MakeWord(kind, token) == StoppedWord(path.first_token)) {
+      if (stack.empty() || stack.back().method != path.method) return;
+      kind = WordKind::kUnwound;
+    }
     // The path to a call was recorded before the call ran, and that to an allocation after it.
     const auto in_call = [&](const Frame& frame) { return frame.last == token; };
-    const bool recorded = path.calls() ? PopTo(in_call, visitor)
-                                       : kind != WordKind::kReached && !stack.empty() &&
-                                             path.operands != Operands::kNone && !path.enters() &&
-                                             in_call(stack.back());
+    bool recorded = path.calls() ? PopTo(in_call, visitor)
+                                 : kind != WordKind::kReached && !stack.empty() &&
+                                       path.operands != Operands::kNone && !path.enters() &&
+                                       in_call(stack.back());
+    // Such a word only tells that the frame is on top, or is out of date.
+    if (!recorded && kind == WordKind::kReached && path.implied != 0) return;
+    if (!recorded && path.instructions != 0 && AwaitsOtherThan(path)) {
+      PassUntracedCalls(&path, /*until=*/token, visitor);
+      recorded = path.calls() && !stack.empty() && in_call(stack.back());
+    }
     if (!recorded) Arrive(token, path, visitor);
     stack.back().reached = kind == WordKind::kReached && !recorded;
     if (kind == WordKind::kReached) return;
     visitor.Throw(token, kind == WordKind::kCaught);
     if (kind == WordKind::kCaught) {
-      stack.back().last = path.entry_token();
+      stack.back() = {path.method, path.entry_token()};
       return;
     }
     Pop(/*by_exception=*/true, visitor);
@@ -241,6 +307,9 @@ class FlowDecoder {
 
   template <typename Visitor>
   void FeedOperand(uint32_t word, Visitor& visitor) {
+    if (state_.awaiting_operands == 0 && AwaitsCallee()) [[unlikely]] {
+      PassUntracedCalls(nullptr, /*until=*/0, visitor);
+    }
     const Token token = state_.awaiting_operands;
     if (token == 0) return visitor.Fault(word);
     uint32_t length = 0;

@@ -20,6 +20,8 @@ struct Position {
   bool returns = false;  // a frame that stands here has recorded its exit
 };
 
+enum class NodeEnd : uint8_t { kOther, kReturn, kImplyingCall };
+
 struct LoadedCode {
   uint32_t loaded_length = 0;
   std::vector<Position> positions;  // by offset; at least where a frame can call or throw
@@ -27,8 +29,12 @@ struct LoadedCode {
   Token first_token = 0;
   std::optional<uint32_t> entered_at =
       std::nullopt;  // the loaded offset after an entry's own token
-  std::vector<bool> leaving_nodes = {};
+  std::vector<NodeEnd> node_ends = {};
 
+  NodeEnd EndOf(Token token) const {
+    return token - first_token < node_ends.size() ? node_ends[token - first_token]
+                                                  : NodeEnd::kOther;
+  }
   const Position* Find(int64_t loaded_offset) const {
     const auto found =
         std::ranges::lower_bound(positions, loaded_offset, {}, &Position::loaded_offset);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -14,6 +15,8 @@ namespace startrail {
 namespace {
 
 constexpr std::string_view kMalformed = "malformed";
+// A shorter method has room for the probes of its entry and its exits.
+constexpr size_t kLongCodeBytes = 4096;
 
 // When its probes do not fit, a method gives these up, in this order.
 struct Retreat {
@@ -42,7 +45,9 @@ bool MakesCalls(const MethodBody& body) {
 class ClassRewriter {
  public:
   ClassRewriter(ClassFile& file, const RewriteContext& context)
-      : file_(file), context_(context), class_name_(JavaName(file.name())) {}
+      : file_(file), context_(context), class_name_(JavaName(file.name())) {
+    if (context.selection.implies_paths) FindOwnCallees();
+  }
 
   RewrittenClass Run() {
     for (const MemberRef& field : context_.added_fields) {
@@ -62,6 +67,33 @@ class ClassRewriter {
   }
 
  private:
+  // Lists those methods for which the rule of other classes does not hold.
+  void FindOwnCallees() {
+    for (const Member& method : file_.methods) {
+      const Attribute* const code = file_.Find(method.attributes, "Code");
+      const bool has_room = code == nullptr || code->bytes.size() < kLongCodeBytes;
+      const bool listed = context_.traces_all_methods
+                              ? !has_room
+                              : code != nullptr && has_room && IsBoundAndTraced(method);
+      if (listed) own_callees_.emplace(file_.NameOf(method), file_.DescriptorOf(method));
+    }
+  }
+
+  bool IsBoundAndTraced(const Member& method) const {
+    const std::string_view name = file_.NameOf(method);
+    const bool is_bound = (method.access_flags & (kAccStatic | kAccPrivate | kAccFinal)) != 0 ||
+                          (file_.access_flags & kAccFinal) != 0 || name == "<init>";
+    return is_bound && context_.spec.scope.CoversMethod(class_name_, ToUtf8(name)) &&
+           TreatmentOf(file_, method, context_.privileged) == Treatment::kOrdinary;
+  }
+
+  bool ReachesTraced(const MemberRef& callee) const {
+    const bool listed =
+        !own_callees_.empty() && callee.owner == file_.name() &&
+        own_callees_.contains({std::string(callee.name), std::string(callee.descriptor)});
+    return listed != context_.traces_all_methods;
+  }
+
   void AddField(const MemberRef& field) {
     Member& added = file_.fields.emplace_back(Member{kAccTransient | kAccSynthetic,
                                                      file_.pool.AddUtf8(field.name),
@@ -143,7 +175,8 @@ class ClassRewriter {
     absl::Status first_failure;
     for (const auto* retreat = kRetreats.begin();;) {
       absl::StatusOr<RewrittenMethod> rewritten = RewriteMethod(
-          body, file_.pool, id, selection, duties, context_.reserve, context_.find_callee);
+          body, file_.pool, id, selection, duties, context_.reserve, context_.find_callee,
+          [&](const MemberRef& callee) { return ReachesTraced(callee); });
       if (rewritten.ok()) {
         outcome.rewritten = *std::move(rewritten);
         break;
@@ -177,6 +210,7 @@ class ClassRewriter {
   ClassFile& file_;
   const RewriteContext& context_;
   std::string class_name_;
+  std::set<std::pair<std::string, std::string>> own_callees_;
   RewrittenClass result_;
 };
 

@@ -23,6 +23,8 @@ struct RewriteContext {
   // How many other class files of this class came before.
   uint32_t version = 0;
   bool has_debugger = false;
+  // Every method has an entry and a return in the flow, but for those too large for probes.
+  bool traces_all_methods = false;
 };
 
 struct MethodOutcome {

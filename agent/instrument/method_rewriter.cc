@@ -32,7 +32,12 @@ class MethodRewriter {
         sites_(sites),
         out_(out),
         cover_(body, out),
-        known_at_(points.size()) {}
+        known_at_(points.size()),
+        past_join_probes_(points.size()) {
+    for (size_t i = 0; i < points.size(); ++i) {
+      if (plan.steps[i].has_join_probe) past_join_probes_[i] = out.NewLabel();
+    }
+  }
 
   void Run() {
     const bool can_throw = CanThrow(points_);
@@ -54,14 +59,14 @@ class MethodRewriter {
         if (covered) cover_.AfterCopy(i);
         continue;
       }
-      const Label past_join_probe = plan_.steps[i].has_join_probe ? out_.NewLabel() : Label();
+      const Label past_join_probe = past_join_probes_[i];
       Approach(i, past_join_probe);
       out_.Target(i);
       if (covered) cover_.AtTarget(i);
       if (plan_.steps[i].has_join_probe) JoinProbe(i, past_join_probe);
       Probe(i);
       if (covered) cover_.BeforeCopy(i);
-      plan_.steps[i].first_way.kind == Move::kNone ? frame_.Copy(i) : CopyWithWays(i);
+      Copy(i);
       if (covered) cover_.AfterCopy(i);
     }
     cover_.Finish([&] { frame_.Unwind(); });
@@ -103,7 +108,8 @@ class MethodRewriter {
     } else {
       record();
     }
-    if (plan_.steps[index].skips_join_probe || plan_.steps[index].is_handler) {
+    const PlannedStep& step = plan_.steps[index];
+    if (step.skips_join_probe || step.follows_implied || step.is_handler) {
       out_.Bind(past_join_probe);
       out_.DeclareFrame(out_.FrameAt(index));
     }
@@ -111,20 +117,29 @@ class MethodRewriter {
 
   void Probe(size_t index) {
     const Instruction& instruction = body_.code.instructions[index];
+    const bool is_implied = plan_.steps[index].ends_implied;
+    if (is_implied && instruction.kind() == OpcodeKind::kReturn) return;
     out_.Apply(plan_.steps[index].before);
     if (instruction.kind() == OpcodeKind::kReturn) return frame_.Return(index);
     if (points_[index].role != ProbePoint::kNone) frame_.NoteOffset(index);
-    sites_.Before(index);
+    sites_.Before(index, is_implied);
     frame_.Before(index);
     out_.Apply(plan_.steps[index].leaving);
     for (const uint16_t target : instruction.targets) known_at_[target] = out_.known_position();
+  }
+
+  void Copy(size_t index) {
+    if (plan_.steps[index].first_way.kind != Move::kNone) return CopyWithWays(index);
+    if (!plan_.steps[index].ends_implied || body_.code.instructions[index].targets.empty())
+      return frame_.Copy(index);
+    out_.CopyJump(index, [&](size_t join) { return past_join_probes_[join]; });
   }
 
   // The switch jumps to a stub for each named way, which moves the position and jumps on.
   void CopyWithWays(size_t index) {
     std::map<size_t, Label> stubs;
     for (const size_t way : NamedWays(body_.code, plan_, index)) stubs[way] = out_.NewLabel();
-    out_.CopySwitch(index, [&](size_t target) {
+    out_.CopyJump(index, [&](size_t target) {
       const auto stub = stubs.find(target);
       return stub == stubs.end() ? ProbeWriter::TargetLabel(target) : stub->second;
     });
@@ -151,6 +166,7 @@ class MethodRewriter {
   ProbeWriter& out_;
   ExitCover cover_;
   std::vector<std::optional<int32_t>> known_at_;
+  std::vector<Label> past_join_probes_;
 };
 
 LoadedCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> points,
@@ -159,9 +175,12 @@ LoadedCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> poin
   LoadedCode code{out.code_length(), {}, first_token};
   if (const std::optional<Label> entered = frame.entered())
     code.entered_at = out.OffsetOf(*entered);
-  code.leaving_nodes.resize(plan.nodes.size());
-  for (size_t i = 0; i < plan.nodes.size(); ++i)
-    code.leaving_nodes[i] = (plan.nodes[i].flags & FlowNode::kLeaves) != 0;
+  code.node_ends.reserve(plan.nodes.size());
+  for (const FlowNode& node : plan.nodes) {
+    code.node_ends.push_back(node.returns()      ? NodeEnd::kReturn
+                             : node.implied != 0 ? NodeEnd::kImplyingCall
+                                                 : NodeEnd::kOther);
+  }
   code.positions.reserve(points.size() -
                          std::ranges::count(points, ProbePoint::kNone, &ProbePoint::role));
   for (size_t i = 0; i < points.size(); ++i) {
@@ -185,12 +204,20 @@ LoadedCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> poin
 absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPool& pool,
                                               MethodId id, const ProbeSelection& selection,
                                               const ProbeDuties& duties, ReserveTokens reserve,
-                                              FindOpaqueCallee find_callee) {
+                                              FindOpaqueCallee find_callee,
+                                              ReachesTracedCode reaches_traced_code) {
   const std::vector<ProbePoint> points = FindProbePoints(body, selection);
   PathPlan plan = selection.instructions
                       ? PlanPaths(body, points, !FrameProbes::RecordsEntry(selection, duties),
                                   selection.names_ways)
                       : PlanWithoutPaths(body);
+  if (selection.implies_paths) {
+    plan.nodes[kEntryNode].selector =
+        SelectorOf({body.file->name(), body.name(), body.file->DescriptorOf(*body.method)});
+    // A duty may put a word or a record between a call and the path after it.
+    if (duties == ProbeDuties{.version = duties.version} && !ChangesCurrentThread(body))
+      ImplyPaths(body, points, selection, reaches_traced_code, plan);
+  }
   const std::vector<Token> site_nodes = SiteProbes::AddNodes(body, selection, plan);
   const FrameProbes::Nodes frame_nodes =
       FrameProbes::AddNodes(body, selection, duties, CanThrow(points), plan);

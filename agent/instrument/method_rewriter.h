@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "agent/core/loaded_code.h"
+#include "agent/instrument/implied_paths.h"
 #include "agent/instrument/opaque_callee.h"
 #include "agent/instrument/selection.h"
 #include "classfile/method_body.h"
@@ -28,6 +29,7 @@ using ReserveTokens = absl::FunctionRef<Token(MethodId method, uint32_t count)>;
 absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPool& pool,
                                               MethodId id, const ProbeSelection& selection,
                                               const ProbeDuties& duties, ReserveTokens reserve,
-                                              FindOpaqueCallee find_callee);
+                                              FindOpaqueCallee find_callee,
+                                              ReachesTracedCode reaches_traced_code);
 
 }  // namespace startrail

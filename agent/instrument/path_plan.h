@@ -31,6 +31,8 @@ struct PlannedStep {
   bool is_handler = false;
   bool is_join = false;
   bool has_join_probe = false;
+  bool follows_implied = false;  // an implied path jumps here, past the join's probe
+  bool ends_implied = false;     // a call, a return or a jump whose path has no token
   Move before;
   Move leaving;  // after its probes, if it jumps to a join
   // For a switch: on the way to the first of its NamedWays. Each of the others adds one.

@@ -10,6 +10,7 @@ MemberRef MemberOf(ProbeCall call) {
   static constexpr std::array<Signature, kProbeCallCount> kSignatures = {{
       {"path", "(I)V"},
       {"withReceiver", "(Ljava/lang/Object;I)V"},
+      {"receiver", "(Ljava/lang/Object;)V"},
       {"pathApart", "(I)V"},
       {"withReceiverApart", "(Ljava/lang/Object;I)V"},
       {"instance", "(Ljava/lang/Class;I)V"},

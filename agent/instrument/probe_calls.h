@@ -18,6 +18,7 @@ inline constexpr MemberRef kLinkedCalleeField = {"java/lang/invoke/MemberName", 
 enum class ProbeCall : uint8_t {
   kPath,
   kWithReceiver,
+  kReceiver,
   kPathApart,
   kWithReceiverApart,
   kInstance,

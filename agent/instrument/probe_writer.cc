@@ -23,6 +23,11 @@ std::optional<size_t> HandlerThatCoversItself(const Code& code, size_t index) {
 
 }  // namespace
 
+bool ChangesCurrentThread(const MethodBody& body) {
+  return body.file->HasAnnotation(*body.method,
+                                  "Ljdk/internal/vm/annotation/ChangesCurrentThread;");
+}
+
 ProbeWriter::ProbeWriter(const MethodBody& body, ConstantPool& pool, MethodId method,
                          Token first_token)
     : CodeEditor(body, pool),
@@ -30,8 +35,7 @@ ProbeWriter::ProbeWriter(const MethodBody& body, ConstantPool& pool, MethodId me
       pool_(pool),
       method_(method),
       first_token_(first_token),
-      changes_thread_(body.file->HasAnnotation(
-          *body.method, "Ljdk/internal/vm/annotation/ChangesCurrentThread;")) {}
+      changes_thread_(ChangesCurrentThread(body)) {}
 
 void ProbeWriter::Call(ProbeCall call) {
   if (changes_thread_ && call == ProbeCall::kPath) call = ProbeCall::kPathApart;

@@ -13,6 +13,9 @@
 
 namespace startrail {
 
+// C2 loses the stores of probes that are inlined in such a method.
+bool ChangesCurrentThread(const MethodBody& body);
+
 class ProbeWriter : public CodeEditor {
  public:
   ProbeWriter(const MethodBody& body, ConstantPool& pool, MethodId method, Token first_token);

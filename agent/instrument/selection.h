@@ -28,6 +28,7 @@ struct ProbeSelection {
   bool parks = false;
   bool names_ways = false;      // a token tells which way its last branch or switch went
   bool marks_restarts = false;  // see ProbeDuties::interrupts_unwinding
+  bool implies_paths = false;   // see implied_paths.h
 
   static ProbeSelection Of(const Spec& spec) {
     using enum RecordId;
@@ -54,6 +55,9 @@ struct ProbeSelection {
     selection.names_ways = spec.Wants(kPathCounts);
     selection.marks_restarts =
         spec.Has(kPathCounts, "exceptions") && NeedsOnlyCounters(spec.schema, spec.window);
+    // Counters follow no stack. A clock's reading and a window's edge go with one return.
+    selection.implies_paths = selection.instructions && !selection.names_ways && !selection.clock &&
+                              spec.window.IsWholeRun();
     return selection;
   }
   // Whether an entry is more than a token.

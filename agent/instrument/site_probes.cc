@@ -12,7 +12,26 @@ bool MarksSuperCall(const MethodBody& body, const ProbeSelection& selection, siz
          body.file->pool.Member(body.code.instructions[index].index).owner != "java/lang/Object";
 }
 
+bool Notifies(const ProbeSelection& selection, const MemberRef& callee) {
+  // These are final in Object, so no other instance method has their names.
+  return selection.notifies && callee.descriptor == "()V" &&
+         (callee.name == "notify" || callee.name == "notifyAll");
+}
+
+bool Parks(const MethodBody& body, const ProbeSelection& selection, const MemberRef& callee) {
+  return selection.parks && body.file->name() == "java/util/concurrent/locks/LockSupport" &&
+         callee.owner != body.file->name() && callee.name.starts_with("park");
+}
+
 }  // namespace
+
+bool SiteProbes::ReportsAfterCall(const MethodBody& body, const ProbeSelection& selection,
+                                  size_t index) {
+  const Instruction& call = body.code.instructions[index];
+  const MemberRef callee = body.file->pool.Member(call.index);
+  return Notifies(selection, callee) || Parks(body, selection, callee) ||
+         (selection.allocations && AllocationAt(*body.file, call) != Allocation::kNone);
+}
 
 std::vector<Token> SiteProbes::AddNodes(const MethodBody& body, const ProbeSelection& selection,
                                         PathPlan& plan) {
@@ -38,10 +57,10 @@ std::vector<Token> SiteProbes::AddNodes(const MethodBody& body, const ProbeSelec
   return own_nodes;
 }
 
-void SiteProbes::Before(size_t index) {
+void SiteProbes::Before(size_t index, bool is_implied) {
   const Instruction& instruction = body_.code.instructions[index];
   if (selection_.instructions && points_[index].role == ProbePoint::kRecordsBefore)
-    RecordPath(index);
+    RecordPath(index, is_implied);
   if (instruction.kind() == OpcodeKind::kInvoke) {
     BeforeCall(index);
   } else if (instruction.kind() == OpcodeKind::kField) {
@@ -69,13 +88,15 @@ void SiteProbes::After(size_t index) {
   if (selection_.allocations) AfterAllocation(index, AllocationAt(*body_.file, instruction));
 }
 
-void SiteProbes::RecordPath(size_t index) {
+void SiteProbes::RecordPath(size_t index, bool is_implied) {
   const Instruction& instruction = body_.code.instructions[index];
   switch (points_[index].operands) {
     case Operands::kCallReceiver: {
       const std::string_view descriptor = body_.file->pool.Member(instruction.index).descriptor;
-      return out_.WithCopyUnder(ParseMethodDescriptor(descriptor).value().parameters,
-                                [&] { out_.CallAtPosition(ProbeCall::kWithReceiver); });
+      return out_.WithCopyUnder(ParseMethodDescriptor(descriptor).value().parameters, [&] {
+        is_implied ? out_.Call(ProbeCall::kReceiver)
+                   : out_.CallAtPosition(ProbeCall::kWithReceiver);
+      });
     }
     case Operands::kOutcome:
       return RecordOutcome(instruction.opcode);
@@ -83,7 +104,7 @@ void SiteProbes::RecordPath(size_t index) {
       out_.Op(Opcode::kDup);
       return out_.CallAtPosition(ProbeCall::kSwitchKey);
     default:
-      return out_.CallAtPosition(ProbeCall::kPath);
+      if (!is_implied) out_.CallAtPosition(ProbeCall::kPath);
   }
 }
 
@@ -104,17 +125,6 @@ void SiteProbes::RecordOutcome(Opcode opcode) {
   out_.Call(references ? ProbeCall::kCompareReferences : ProbeCall::kCompareInts);
 }
 
-bool SiteProbes::Notifies(const MemberRef& callee) const {
-  // These are final in Object, so no other instance method has their names.
-  return selection_.notifies && callee.descriptor == "()V" &&
-         (callee.name == "notify" || callee.name == "notifyAll");
-}
-
-bool SiteProbes::Parks(const MemberRef& callee) const {
-  return selection_.parks && body_.file->name() == "java/util/concurrent/locks/LockSupport" &&
-         callee.owner != body_.file->name() && callee.name.starts_with("park");
-}
-
 void SiteProbes::BeforeCall(size_t index) {
   const Instruction& instruction = body_.code.instructions[index];
   const MemberRef callee = body_.file->pool.Member(instruction.index);
@@ -122,8 +132,9 @@ void SiteProbes::BeforeCall(size_t index) {
     out_.PushToken(own_nodes_[index]);
     out_.Call(ProbeCall::kPath);
   }
-  if (Parks(callee)) out_.ReportNothing(Report::kPark, instruction.offset, /*at_position=*/false);
-  if ((Notifies(callee) && Describe(instruction.opcode).pops == 1) ||
+  if (Parks(body_, selection_, callee))
+    out_.ReportNothing(Report::kPark, instruction.offset, /*at_position=*/false);
+  if ((Notifies(selection_, callee) && Describe(instruction.opcode).pops == 1) ||
       (selection_.allocations &&
        AllocationAt(*body_.file, instruction) == Allocation::kVirtualClone)) {
     out_.Op(Opcode::kDup);  // the receiver waits for the call to return
@@ -139,8 +150,9 @@ void SiteProbes::AfterCall(size_t index) {
     out_.PushToken(kEmptyNode);
     out_.Call(ProbeCall::kPath);
   }
-  if (Parks(callee)) out_.ReportNothing(Report::kParked, instruction.offset, /*at_position=*/false);
-  if (Notifies(callee) && Describe(instruction.opcode).pops == 1) {
+  if (Parks(body_, selection_, callee))
+    out_.ReportNothing(Report::kParked, instruction.offset, /*at_position=*/false);
+  if (Notifies(selection_, callee) && Describe(instruction.opcode).pops == 1) {
     out_.PushInt(callee.name == "notifyAll" ? 1 : 0);
     out_.Report(Report::kNotify, instruction.offset, /*at_position=*/false);
   }

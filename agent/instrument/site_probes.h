@@ -18,6 +18,10 @@ class SiteProbes {
   static std::vector<Token> AddNodes(const MethodBody& body, const ProbeSelection& selection,
                                      PathPlan& plan);
 
+  // Whether a probe may report something when this call has returned.
+  static bool ReportsAfterCall(const MethodBody& body, const ProbeSelection& selection,
+                               size_t index);
+
   // `own_nodes` is what AddNodes gave.
   SiteProbes(const MethodBody& body, const ProbeSelection& selection,
              std::span<const ProbePoint> points, std::span<const Token> own_nodes,
@@ -30,13 +34,13 @@ class SiteProbes {
         out_(out) {}
 
   // The position is at the instruction. Returns are not handled here.
-  void Before(size_t index);
+  void Before(size_t index, bool is_implied);
   void After(size_t index);
   // ..., monitor -> ...
   void MonitorExit(uint16_t offset, bool at_position);
 
  private:
-  void RecordPath(size_t index);
+  void RecordPath(size_t index, bool is_implied);
   void RecordOutcome(Opcode opcode);
   void BeforeCall(size_t index);
   void AfterCall(size_t index);
@@ -44,8 +48,6 @@ class SiteProbes {
   void BeforeField(size_t index);
   void BeforeArray(const Instruction& instruction);
   void BeforeMonitorExit(size_t index);
-  bool Notifies(const MemberRef& callee) const;
-  bool Parks(const MemberRef& callee) const;
 
   const MethodBody& body_;
   const ProbeSelection& selection_;

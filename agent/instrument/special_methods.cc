@@ -120,6 +120,23 @@ bool IsInstant(std::string_view owner, std::string_view name) {
                        "java/lang/Double", "java/lang/Thread", "java/lang/VirtualThread"});
 }
 
+bool MayRunOnTheWayToACallee(const MemberRef& method) {
+  if (method.name == "<init>") return IsThrownByJvm(method.owner);
+  if (method.name == "transform") return method.descriptor.starts_with("(Ljava/lang/Module;");
+  return IsAny(method.name, {"<clinit>", "loadClass", "checkPackageAccess", "findNative"});
+}
+
+bool EndsWithCalleesReturn(const MemberRef& callee) {
+  // The JVM registers a finalizer after the constructor's last word.
+  if (callee.owner == "java/lang/Object" && callee.name == "<init>") return false;
+  // An opaque method has no frame in the flow if it is called by way of a subclass.
+  if (IsAny(callee.name, {"currentThread", "onSpinWait", "reachabilityFence"}))
+    return HasOpaqueCallees(callee.owner);
+  // An empty finalizer has no probes, and most methods of these classes stand for others.
+  return callee.name != "finalize" &&
+         !IsAny(callee.owner, {"java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle"});
+}
+
 bool WaitsWithVirtualThread(const ClassFile& file, const Member& method) {
   const std::string_view owner = file.name();
   const std::string_view name = file.NameOf(method);

@@ -2,14 +2,17 @@
 
 #include <vector>
 
+#include "agent/instrument/implied_paths.h"
 #include "agent/instrument/opaque_callee.h"
+#include "classfile/names.h"
 #include "proto/flow/words.h"
 
 namespace startrail {
 
-ForeignMethod ForeignFrames::Describe(MethodId id, std::string_view class_name,
-                                      std::string_view name) {
+ForeignMethod ForeignFrames::Describe(MethodId id, const MemberRef& member) {
   const Spec& spec = session_.spec();
+  const std::string class_name = JavaName(member.owner);
+  const std::string name = ToUtf8(member.name);
   ForeignMethod method{.id = id,
                        .watched = spec.WindowWatches(class_name, name),
                        .dumps_heap = spec.heap_dump_methods.Matches(class_name, name)};
@@ -18,7 +21,8 @@ ForeignMethod ForeignFrames::Describe(MethodId id, std::string_view class_name,
       !(selection_.calls && spec.scope.CoversMethod(class_name, name))) {
     return method;
   }
-  const std::vector<FlowNode> nodes = NodesWithoutCode();
+  std::vector<FlowNode> nodes = NodesWithoutCode();
+  if (selection_.implies_paths) nodes[kEntryNode].selector = SelectorOf(member);
   method.first_token = session_.classes().ReserveTokens(id, nodes.size());
   if (method.first_token == 0) {
     session_.Untraced(ClassId::kNone, id, "too-large", "the trace has used all of its tokens");

@@ -24,8 +24,8 @@ class ForeignFrames {
   explicit ForeignFrames(Session& session)
       : session_(session), selection_(ProbeSelection::Of(session.spec())) {}
 
-  // Writes its flow table, if the spec wants its calls. The names are as the spec has them.
-  ForeignMethod Describe(MethodId id, std::string_view class_name, std::string_view name);
+  // Writes its flow table, if the spec wants its calls.
+  ForeignMethod Describe(MethodId id, const MemberRef& member);
   std::optional<ForeignMethod> Find(Token first_token);
 
   void Enter(Jni jni, ThreadState& thread, const ForeignMethod& method, jobject receiver);

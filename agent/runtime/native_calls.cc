@@ -123,7 +123,7 @@ void* LinkNativeCall(Jni jni, jmethodID method, void* function) {
                      (selection.monitors || selection.contended_exits) &&
                      session.spec().scope.CoversMethod(class_name, ToUtf8(name));
   const ForeignMethod described = probe_parts->frames.Describe(
-      session.classes().MethodOf(jni, method).id, class_name, ToUtf8(name));
+      session.classes().MethodOf(jni, method).id, {owner, name, descriptor});
   if (described.first_token == 0 && !locks) return function;
 
   // Never freed, as a thread may be inside one.

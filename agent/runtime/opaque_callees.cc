@@ -91,8 +91,8 @@ const OpaqueCallee* OpaqueCallees::Find(const MemberRef& callee) {
       owner.declaration =
           session_.classes().Declare(Jni(), nullptr, *owner.file, owner.bytes, /*hidden=*/false);
     }
-    const ForeignMethod method = frames_.Describe(owner.declaration->Method(found->second.index),
-                                                  JavaName(owner_name), callee.name);
+    const ForeignMethod method =
+        frames_.Describe(owner.declaration->Method(found->second.index), callee);
     known = {method.first_token, TraitToReach(callee.name, callee.descriptor),
              IsInstant(owner_name, callee.name), method.slow};
   }

@@ -18,6 +18,8 @@ class OpaqueCallees {
  public:
   OpaqueCallees(Session& session, ForeignFrames& frames);
 
+  // If not, no caller records one.
+  bool are_known() const { return image_.has_value(); }
   // A FindOpaqueCallee.
   const OpaqueCallee* Find(const ClassFile& caller, Opcode opcode, const MemberRef& callee);
   // Null unless this very method is one, and its calls are wanted.

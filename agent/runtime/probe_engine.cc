@@ -51,10 +51,13 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
     return opaque_callees_.Find(caller, opcode, callee);
   };
   const bool has_debugger = debugger_flag_ != nullptr && ReadAt<bool>(debugger_flag_);
-  RewrittenClass result =
-      RewriteClass(file, {session().spec(), selection_, declaration.first_method,
-                          incoming.privileged, jit_advice_.can_forget_intrinsics(), reserve,
-                          find_callee, added_fields_, declaration.version, has_debugger});
+  const bool traces_all_methods = session().spec().scope.CoversAllCode() &&
+                                  jit_advice_.can_forget_intrinsics() &&
+                                  opaque_callees_.are_known();
+  RewrittenClass result = RewriteClass(
+      file, {session().spec(), selection_, declaration.first_method, incoming.privileged,
+             jit_advice_.can_forget_intrinsics(), reserve, find_callee, added_fields_,
+             declaration.version, has_debugger, traces_all_methods});
   JitAdvice::ForClass advised;
   for (MethodOutcome& outcome : result.methods) {
     const MethodId id = declaration.Method(outcome.index);

@@ -12,7 +12,7 @@
 
 namespace startrail {
 
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;
 
 enum class Compression : uint8_t { kZstd, kGzip, kNone };
 

@@ -31,6 +31,10 @@ enum class Operands : uint8_t {
   kSwitchKey,      // the high and the low 16 bits of the key of the switch that ends the path
 };
 
+// A hash of a method's name and descriptor, by which a call's callee is told from code that the JVM
+// runs on the way to it. 0 matches nothing.
+using Selector = uint16_t;
+
 // A node adds a straight run of instructions to its parent's path.
 struct FlowNode {
   enum Flag : uint8_t {
@@ -46,6 +50,10 @@ struct FlowNode {
   uint16_t length = 0;  // instructions in the run
   uint8_t flags = 0;
   Operands operands = Operands::kNone;
+  // In the entry node, the method's own. In a node that calls, that of the method which it names.
+  Selector selector = 0;
+  // The node whose path runs when that method has returned, and has no word; 0 for none.
+  uint16_t implied = 0;
 
   bool enters() const { return (flags & kEnters) != 0; }
   bool returns() const { return (flags & kLeaves) != 0; }
@@ -69,11 +77,13 @@ inline constexpr Token kReturnNode = 1;
 std::string EncodeFlowNodes(std::span<const FlowNode> nodes);
 
 struct Path : FlowNode {
+  Selector method_selector = 0;
   uint32_t instructions = 0;  // on the whole path
   Token first_token = 0;      // of the method's table
   MethodId method = MethodId::kNone;
 
   constexpr Token entry_token() const { return first_token + kEntryNode; }
+  constexpr Token implied_token() const { return implied == 0 ? 0 : first_token + implied; }
 };
 
 // What the fast paths need of a Path, in a quarter of its size.
@@ -86,6 +96,13 @@ struct PathOutline {
   uint8_t allocates : 1 = 0;
   uint8_t has_call_receiver : 1 = 0;
   uint8_t has_class : 1 = 0;  // the operand is a class
+};
+
+// What they need besides, in a flow that implies paths.
+struct PathLinks {
+  Token implied = 0;
+  Selector callee = 0;  // 0 unless a path is implied
+  Selector method = 0;
 };
 
 // The flow tables of a trace, by token.
@@ -101,6 +118,9 @@ class FlowTables {
   }
   const Path& operator[](Token token) const { return paths_[token]; }
   const PathOutline& Outline(Token token) const { return outlines_[token]; }
+  const PathLinks& Links(Token token) const { return links_[token]; }
+  // Whether any table so far has an implied path.
+  bool implies_paths() const { return implies_paths_; }
   // False for a method's entry and return nodes, whose offsets mean nothing.
   bool HasOffset(Token token) const { return token > paths_[token].first_token + kReturnNode; }
   Token Parent(Token token) const {
@@ -119,6 +139,8 @@ class FlowTables {
  private:
   SparseArray<Path> paths_;
   SparseArray<PathOutline> outlines_;
+  SparseArray<PathLinks> links_;
+  bool implies_paths_ = false;
 };
 
 }  // namespace startrail

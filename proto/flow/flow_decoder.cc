@@ -1,6 +1,7 @@
 #include "proto/flow_decoder.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace startrail {
 
@@ -22,6 +23,30 @@ FlowDecoder::State FlowDecoder::State::ReducedToCalls(const FlowTables& tables) 
     if (tables[entry].has_entry_receiver()) reduced.awaiting_operands = entry;
   }
   return reduced;
+}
+
+void FlowDecoder::Restore(State state) {
+  state_ = std::move(state);
+  for (Frame& frame : state_.stack)
+    frame.implied = frame.reached ? 0 : (*tables_)[frame.last].implied_token();
+}
+
+size_t FlowDecoder::PathsToCallOf(Selector callee) const {
+  // Each call of an untraced method's own comes here, however deep the stack is.
+  constexpr size_t kMostPaths = 64;
+  size_t depth = state_.stack.size();
+  Token next = callee == 0 ? 0 : state_.stack.back().implied;
+  for (size_t paths = 1; next != 0 && paths <= kMostPaths; ++paths) {
+    const Path& path = (*tables_)[next];
+    if (path.operands != Operands::kNone) break;  // they would have come first
+    if (path.calls() && path.selector == callee) return paths;
+    if (!path.returns()) {
+      next = path.implied_token();
+    } else {
+      next = --depth == 0 ? 0 : ImpliedAfter(path.method_selector, state_.stack[depth - 1]);
+    }
+  }
+  return 0;
 }
 
 }  // namespace startrail

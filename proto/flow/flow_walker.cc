@@ -21,7 +21,8 @@ void FlowWalker::Start(const ChunkWords& words) {
 
 const Stretch& FlowWalker::Next(size_t& count, const FlowDecoder& decoder) {
   stretch_.walker = this;
-  stretch_.depth = decoder.stack().size();
+  stack_ = decoder.stack();
+  stretch_.depth = stack_.size();
   has_steps_ = false;
   if (open_.empty()) {
     if (!segments_.empty() && dictionary_->length(segments_[0]) <= count && TakeCached(decoder)) {
@@ -36,7 +37,7 @@ const Stretch& FlowWalker::Next(size_t& count, const FlowDecoder& decoder) {
   stretch_.segment = Stretch::kNoSegment;
   stretch_.usual = false;
   if (taken >= kFewestStretchWords) {
-    const size_t usual = reader_.Read(open_.first(taken));
+    const size_t usual = reader_.Read(open_.first(taken), stack_);
     stretch_.effect = reader_.effect();
     stretch_.usual = usual >= kFewestStretchWords && decoder.Suits(stretch_.effect);
     taken = stretch_.usual ? usual : kFewestStretchWords;
@@ -51,10 +52,11 @@ const Stretch& FlowWalker::Next(size_t& count, const FlowDecoder& decoder) {
 inline bool FlowWalker::TakeCached(const FlowDecoder& decoder) {
   cache_.Prefetch(segments_);
   const SegmentCache::Entry* entry = cache_.Known(segments_[0]);
-  if (entry == nullptr) entry = cache_.Sight(segments_[0], reader_);
-  if (entry == nullptr) return false;
+  if (entry == nullptr || !decoder.Suits(entry->effect())) {
+    entry = cache_.Sight(segments_[0], stack_, reader_);
+    if (entry == nullptr || !decoder.Suits(entry->effect())) return false;
+  }
   stretch_.effect = entry->effect();
-  if (!decoder.Suits(stretch_.effect)) return false;
   stretch_.words = cache_.WordsOf(*entry);
   stretch_.usual = true;
   stretch_.segment = entry->id;
@@ -72,7 +74,7 @@ void FlowWalker::OpenNextSegment() {
 }
 
 std::span<const Step> FlowWalker::Steps() {
-  if (!std::exchange(has_steps_, true)) reader_.Read(stretch_.words);
+  if (!std::exchange(has_steps_, true)) reader_.Read(stretch_.words, stack_);
   return reader_.steps();
 }
 

@@ -33,7 +33,7 @@ class FlowWalker;
 struct Stretch {
   static constexpr uint32_t kNoSegment = UINT32_MAX;
 
-  // For a cached segment, this takes time.
+  // Only until the decoder moves. For a cached segment, this takes time.
   std::span<const Step> steps() const;
   bool cached() const { return segment != kNoSegment; }
 
@@ -103,10 +103,14 @@ class FlowWalker {
     std::span<const uint16_t> segments = segments_;
     for (; !segments.empty(); segments = segments.subspan(1)) {
       cache_.Prefetch(segments);
-      const SegmentCache::Entry* const entry = cache_.Known(segments[0]);
+      const SegmentCache::Entry* entry = cache_.Known(segments[0]);
       if (entry == nullptr || entry->length > words) break;
+      if (!FlowDecoder::Suits(entry->effect(), room.first(depth))) {
+        entry = cache_.VariantFor(*entry, room.first(depth));
+        if (entry == nullptr || !FlowDecoder::Suits(entry->effect(), room.first(depth))) break;
+      }
+      if (!take(entry->id, depth)) break;
       const StackEffect effect = entry->effect();
-      if (!FlowDecoder::Suits(effect, room.first(depth)) || !take(entry->id, depth)) break;
       words -= entry->length;
       depth -= effect.resumed.size();
       if (depth + effect.left.size() + StackEffect::kReadAtOnce > room.size()) [[unlikely]] {
@@ -114,7 +118,7 @@ class FlowWalker {
         room = stack;
       }
       const auto put = [to = &room[depth], from = effect.left.data()](size_t i) {
-        to[i] = {MethodId{from[i].method}, from[i].token, false};
+        to[i] = {MethodId{from[i].method}, from[i].token, false, from[i].implied};
       };
 #pragma GCC unroll 8
       for (size_t i = 0; i < StackEffect::kReadAtOnce; ++i) put(i);
@@ -144,6 +148,7 @@ class FlowWalker {
   const SegmentDictionary* dictionary_ = nullptr;
 
   Stretch stretch_;
+  std::span<const Frame> stack_;  // before it
   bool has_steps_ = false;
 };
 

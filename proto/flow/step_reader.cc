@@ -6,50 +6,95 @@
 
 namespace startrail {
 
+size_t StepReader::Read(std::span<const uint32_t> words, std::span<const Frame> stack) {
+  words = words.first(std::min(words.size(), kMaxSegmentWords));
+  return tables_.implies_paths() ? ReadSteps<true>(words, stack) : ReadSteps<false>(words, stack);
+}
+
 // Whether a word enters, returns or has operands is hard for a processor to predict, so the loop
 // branches on none of that.
-size_t StepReader::Read(std::span<const uint32_t> words) {
+template <bool kImplies>
+size_t StepReader::ReadSteps(std::span<const uint32_t> words, std::span<const Frame> stack) {
   std::array<uint32_t, kMaxSegmentWords + 2> padded;  // NOLINT(*-member-init): filled as needed
-  const size_t size = std::min(words.size(), kMaxSegmentWords);
-  std::copy_n(words.begin(), size, padded.begin());
+  const size_t size = words.size();
+  std::ranges::copy(words, padded.begin());
   padded[size] = padded[size + 1] = 0;
 
   const size_t tokens = tables_.size();
+  if constexpr (kImplies) {
+    // Each step now waits for the one before, so the processor would not read ahead by itself.
+    for (const uint32_t word : words) {
+      const Token token = word < tokens ? word : 0;
+      __builtin_prefetch(&tables_.Outline(token));
+      __builtin_prefetch(&tables_.Links(token));
+    }
+  }
+  Place* const frames = &frames_[kMaxSteps + 1];
+  Selector* const callees = &callees_[kMaxSteps + 1];
   // The frame below all that are resumed so far has no method yet.
-  Place* const frames = &frames_[kMaxSegmentWords + 1];
-  frames[0] = {};
+  const auto uncover = [&](ptrdiff_t level) {
+    frames[level] = {};
+    if constexpr (kImplies) {
+      const Frame frame = std::ssize(stack) > -level ? stack.end()[level - 1] : Frame();
+      frames[level].implied = frame.implied;
+      callees[level] = tables_.Links(frame.implied != 0 ? frame.last : 0).callee;
+    }
+  };
+  uncover(0);
   ptrdiff_t resumed = 0;
   ptrdiff_t level = 0;
   ptrdiff_t lowest = 1;
   Step* step = steps_.data();
   size_t at = 0;
-  while (at < size) {
-    const Token token = padded[at];
+  size_t last_word = 0;
+  Token implied = 0;
+  while (at < size || implied != 0) {
+    const uint32_t has_word = implied == 0 ? 1 : 0;
+    const Token token = implied | (padded[at] & -has_word);
     if (token >= tokens) break;  // so is every word that does not say just "the path ran"
     const PathOutline path = tables_.Outline(token);
-    const uint32_t has_first = padded[at + 1] / kOperandBit;
-    const uint32_t has_second = has_first & padded[at + 2] / kOperandBit;
-    if (path.method == 0 || path.operand_words != has_first + has_second) break;
+    const PathLinks links = kImplies ? tables_.Links(token) : PathLinks();
+    const uint32_t* const operands = &padded[at + has_word];
+    const uint32_t has_first = operands[0] / kOperandBit;
+    const uint32_t has_second = has_first & operands[1] / kOperandBit;
+    if (path.method == 0 || path.operand_words > has_first + has_second) break;
+    if constexpr (kImplies) {
+      const uint32_t awaited = callees[level] & -has_word;
+      const uint32_t entered = links.method & -uint32_t{path.enters};
+      if (uint64_t{awaited} * (awaited ^ entered) != 0 || step == steps_.end()) break;
+    }
 
     frames[level + 1] = {path.method, 0};
     Place& frame = frames[level + path.enters];
     if (frame.method != path.method) [[unlikely]] {
       if (frame.method != 0) break;
-      resumed_[resumed++] = {path.method, token};
-      frames[level - 1] = {};
+      uncover(level - 1);
+      // If it is not the callee that the frame below awaits, its return is the decoder's.
+      if (kImplies && callees[level - 1] != 0 && callees[level - 1] != links.method)
+        frames[level - 1].implied = UINT32_MAX;
+      resumed_[resumed++] = {path.method, token, frame.implied};
     }
     lowest = std::min(lowest, level);
     level += path.enters;
-    *step++ = {path, token, padded[at + 1] & ~kOperandBit & -has_first,
-               padded[at + 2] & ~kOperandBit & -has_second, static_cast<int32_t>(level)};
-    frame = {path.method, token};
+    *step++ = {path, token, operands[0] & ~kOperandBit & -uint32_t{path.operand_words > 0},
+               operands[1] & ~kOperandBit & -uint32_t{path.operand_words > 1},
+               static_cast<int32_t>(level)};
+    frame = {path.method, token, links.implied};
+    if constexpr (kImplies) callees[level] = links.callee;
     level -= path.returns;
-    at += 1 + has_first + has_second;
+    if constexpr (kImplies) implied = frames[level].implied & -uint32_t{path.returns};
+    last_word = has_word != 0 ? at : last_word;
+    at += has_word + path.operand_words;
   }
+  // A word is taken with all that it implies, or not at all.
+  if (implied != 0) return ReadSteps<kImplies>(words.first(last_word), stack);
+
   step_count_ = step - steps_.data();
-  effect_ = {std::span(resumed_).first(resumed),
-             {frames + 1 - resumed, frames + 1 + level},
-             lowest == -resumed};
+  effect_ = {
+      std::span(resumed_).first(resumed),
+      {frames + 1 - resumed, frames + 1 + level},
+      lowest == -resumed,
+      std::min(lowest, level) == -resumed ? frames[-resumed].implied : StackEffect::kUntouched};
   return at;
 }
 

@@ -41,4 +41,9 @@ constexpr uint32_t ExitWord(const Path& path, bool by_exception) {
                   path.first_token + kReturnNode);
 }
 
+// An exception from another thread ends the method, unless its return has been implied already.
+constexpr uint32_t StoppedWord(Token first_token) {
+  return MakeWord(WordKind::kReached, first_token + kReturnNode);
+}
+
 }  // namespace startrail

@@ -8,10 +8,13 @@ namespace {
 
 constexpr const char* kXalan = "Workload xalan 1 1";
 
-void ExpectOracleResults(const std::string& program, const std::string& class_prefix) {
+void ExpectOracleResults(const std::string& program, const std::string& class_prefix,
+                         const Argv& more_options = {}) {
   const OracleRun oracle = RunOracle(program, class_prefix);
   // Receivers and allocations change the probes, so each preset could be wrong in its own way.
-  for (const char* options : {"spec=bytecode", "spec=metrics"}) {
+  Argv all_options = {"spec=bytecode", "spec=metrics"};
+  all_options.insert(all_options.end(), more_options.begin(), more_options.end());
+  for (const std::string& options : all_options) {
     const TracedRun run = TraceJava(program, options);
     EXPECT_TRUE(SameCounts(run.CountsOf(class_prefix), oracle.counts)) << options;
     EXPECT_TRUE(SameOrder(OrderOf(run, class_prefix), oracle.order)) << options;
@@ -27,6 +30,38 @@ TEST(EqualsOracle, ExitDeepInAStack) { ExpectOracleResults("DeepExit"); }
 TEST(EqualsOracle, WideInstructionsAndSwitches) { ExpectOracleResults("WideForms"); }
 TEST(EqualsOracle, SeveralThreads) { ExpectOracleResults("Rounds 1000", "Rounds"); }
 TEST(EqualsOracle, Xalan) { ExpectOracleResults(kXalan, "org.apache."); }
+
+// The scopes leave out callees that call back, of other classes and of the caller's own.
+TEST(EqualsOracle, PathsThatCallsImply) {
+  WriteScratchFile("own.sj", "use bytecode; scope { include class AfterCalls*; }");
+  WriteScratchFile("most.sj", "use metrics; scope { exclude class java.util.ArrayList; }");
+  ExpectOracleResults("AfterCalls", "AfterCalls", {"spec=own.sj", "spec=most.sj"});
+  WriteScratchFile("part.sj",
+                   "use bytecode; scope { include class AfterCalls*; "
+                   "exclude method AfterCalls.step; exclude method AfterCalls.leaf; }");
+  Counts expected = OracleCounts("AfterCalls", "AfterCalls");
+  std::erase_if(expected, [](const auto& row) {
+    return row.first.starts_with("AfterCalls step") || row.first.starts_with("AfterCalls leaf");
+  });
+  EXPECT_TRUE(SameCounts(TraceJava("AfterCalls", "spec=part.sj").CountsOf("AfterCalls"), expected));
+}
+
+// A window makes every path have a word, and this one holds the whole run.
+TEST(ImpliedPaths, LeaveEachCallInItsContext) {
+  const auto stacks = [](const std::string& rule) {
+    const TracedRun run = TraceJava(
+        "AfterCalls", "spec=" + WriteScratchFile("spec.sj", "use bytecode;" + rule), {"-Xint"});
+    run.Tool("check");
+    return Startrail({"export", "collapsed", run.trace, "-o", "-", "--under",
+                      "AfterCalls.throughLi*", "--under", "AfterCalls.throughN*", "--under",
+                      "AfterCalls$Finalizable.<init>"})
+        .out;
+  };
+  const std::string implied = stacks("");
+  EXPECT_THAT(implied, testing::HasSubstr("ArrayList.hashCodeRange;AfterCalls$Key.hashCode"));
+  EXPECT_THAT(implied, testing::HasSubstr("Finalizable.<init>;java.lang.ref.Finalizer.register"));
+  EXPECT_EQ(implied, stacks("window { stop: 1h; }"));
+}
 
 // The calls, returns and instructions of those classes, in order, as a checksum and a byte count.
 std::string EventSequence(const std::string& program, const std::string& class_prefix,

@@ -1,4 +1,5 @@
 // Bytecode that javac never writes, from generators/.
+#include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
 #include "tests/end_to_end/instruction_order.h"
 #include "tests/end_to_end/same_results.h"
@@ -21,10 +22,13 @@ void ExpectGeneratedEqualsOracle(const std::string& generator, bool has_lines) {
   const OracleRun oracle = RunOracle(program, "Generated");
   // Every kind of probe, without the time that the JDK's own events take.
   WriteScratchFile("all.sj", "use all; scope { include class Generated*; }");
+  // Only calls within a class imply a path here.
+  WriteScratchFile("own.sj", "use bytecode; scope { include class Generated*; }");
   const TracedRun counted = TraceJava(program, "spec=counts");
   EXPECT_EQ(counted.out, output) << counted.err;
   EXPECT_TRUE(SameCounts(counted.CountsOf("Generated"), oracle.counts));
-  for (const std::string options : {"spec=bytecode", "spec=metrics", "spec=all.sj"}) {
+  for (const std::string options :
+       {"spec=bytecode", "spec=metrics", "spec=all.sj", "spec=own.sj"}) {
     SCOPED_TRACE(options);
     const TracedRun run = TraceJava(program, options);
     EXPECT_EQ(run.out, output) << run.err;
@@ -50,6 +54,20 @@ TEST(FullClasses, RunAndAreCountedOrReported) {
   const std::string untraced = run.Tool("print", {"--event", "Untraced"});
   for (const char* name : {"Generated0", "Generated1", "Generated2"}) {
     EXPECT_EQ(Sum(run.CountsOf(name), "*"), Occurrences(untraced, name) > 0 ? 0 : 5 * 4) << name;
+  }
+}
+
+// Its callers were rewritten before the agent could know.
+TEST(FullClasses, LeaveTheirCallersExact) {
+  const std::string program = "CallsUntraced";
+  Generate("FullClasses", program);
+  const OracleRun oracle = RunOracle(program, program);
+  for (const char* options : {"spec=bytecode", "spec=metrics"}) {
+    const TracedRun run = TraceJava(program, options);
+    EXPECT_THAT(run.Tool("print", {"--event", "Untraced"}), testing::HasSubstr("Generated2"));
+    run.Tool("check");
+    EXPECT_TRUE(SameCounts(run.CountsOf(program), oracle.counts)) << options;
+    EXPECT_TRUE(SameOrder(OrderOf(run, program), oracle.order)) << options;
   }
 }
 

@@ -166,6 +166,13 @@ public final class StartrailProbes {
     path(token, receiver == null ? 0 : idOf(receiver.getClass(), receiver));
   }
 
+  /** For a call whose path is implied. */
+  @Hidden
+  @ForceInline
+  public static void receiver(Object receiver) {
+    path((receiver == null ? 0 : idOf(receiver.getClass(), receiver)) | OPERAND);
+  }
+
   /** For methods that change the current thread, where C2 loses the stores of inlined probes. */
   @Hidden
   @DontInline

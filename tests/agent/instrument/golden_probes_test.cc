@@ -41,9 +41,14 @@ std::string ListUnder(const char* preset, const std::string& bytes) {
   };
   ClassFile file = ParseClassFile(bytes).value();
   const Code original = CodeOf(file, file.methods[0]);
-  const RewrittenClass result =
-      RewriteClass(file, {spec, selection, kSampleMethod, /*privileged=*/true,
-                          /*can_forget_intrinsics=*/false, reserve, find_callee});
+  const RewrittenClass result = RewriteClass(file, {.spec = spec,
+                                                    .selection = selection,
+                                                    .first_method = kSampleMethod,
+                                                    .privileged = true,
+                                                    .can_forget_intrinsics = false,
+                                                    .reserve = reserve,
+                                                    .find_callee = find_callee,
+                                                    .traces_all_methods = true});
   if (!result.changed) return "no probes\n";
   // A pool does not give out the constants that were added to it.
   const std::string rewritten = WriteClassFile(file);

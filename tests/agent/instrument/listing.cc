@@ -145,8 +145,10 @@ std::string ListFlowTable(const Code& original, Token first_token,
     const int end = IndexAt(original.instructions, node.offset) + 1;
     for (int i = end - node.length; i < end; ++i)
       path.push_back(original.instructions.at(i).offset);
-    text += Line(absl::StrFormat("token %d [%s] %s", first_token + paths.size(),
-                                 absl::StrJoin(path, " "), Attributes(node)));
+    text += Line(absl::StrFormat(
+        "token %d [%s] %s%s", first_token + paths.size(), absl::StrJoin(path, " "),
+        Attributes(node),
+        node.implied == 0 ? "" : absl::StrCat(", implies ", first_token + node.implied)));
     paths.push_back(std::move(path));
   }
   return text;

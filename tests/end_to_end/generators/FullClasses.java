@@ -6,7 +6,8 @@ import org.objectweb.asm.MethodVisitor;
 
 /**
  * Writes classes that leave probes no room, for RunGenerated: Generated0 has a full constant pool,
- * Generated1 a full table of locals, and Generated2 the deepest operand stack.
+ * Generated1 a full table of locals, and Generated2 the deepest operand stack. CallsUntraced calls
+ * them, in a row with a method that has room.
  */
 public final class FullClasses {
   private static final int LIMIT = 65535;
@@ -21,6 +22,29 @@ public final class FullClasses {
     Classes.save("Generated0", fullPool);
     Classes.save("Generated1", withIdentityMethod("Generated1", 1, LIMIT));
     Classes.save("Generated2", withIdentityMethod("Generated2", LIMIT, 1));
+    Classes.save("CallsUntraced", caller());
+  }
+
+  private static ClassWriter caller() {
+    ClassWriter type = withIdentityMethod("CallsUntraced", 1, 1);
+    addCalls(type, "traced", "(I)I");
+    addCalls(type, "row", "(I)I", "Generated0.identity", "CallsUntraced.traced",
+        "Generated0.identity", "Generated2.identity", "Generated1.identity", "Generated2.identity");
+    addCalls(type, "main", "([Ljava/lang/String;)V", "CallsUntraced.row", "CallsUntraced.row",
+        "CallsUntraced.traced", "Generated2.identity");
+    return type;
+  }
+
+  /** Adds a method that passes a number through the callees. */
+  private static void addCalls(ClassWriter type, String name, String descriptor, String... callees) {
+    MethodVisitor code = type.visitMethod(ACC_PUBLIC | ACC_STATIC, name, descriptor, null, null);
+    code.visitInsn(ICONST_1);
+    for (String callee : callees) {
+      String[] parts = callee.split("\\.");
+      code.visitMethodInsn(INVOKESTATIC, parts[0], parts[1], "(I)I", false);
+    }
+    code.visitInsn(descriptor.endsWith("V") ? RETURN : IRETURN);
+    code.visitMaxs(1, 1);
   }
 
   private static ClassWriter withIdentityMethod(String name, int maxStack, int maxLocals) {

@@ -98,7 +98,7 @@ inline void BranchCounter::Run(BranchSummary& summary, uint32_t /*depth*/) {
 }
 
 void BranchCounter::Flush(Steps steps, const BranchSummary& summary) {
-  absl::InlinedVector<Outcomes, kMaxSegmentWords> latest;  // within the segment, for each group
+  absl::InlinedVector<Outcomes, kMaxSteps> latest;  // within the segment, for each group
   const auto add = [&](const Outcomes& outcomes) {
     if (outcomes.mask == 0) return;
     AddToTotals(outcomes, summary.runs);

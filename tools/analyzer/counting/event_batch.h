@@ -25,7 +25,7 @@ struct CountEvent {
     kGap,          // some of that thread's flow is lost
   };
   // A definition's steps are those on a stack of this depth, which no segment can empty.
-  static constexpr uint32_t kDefinitionDepth = kMaxSegmentWords + 1;
+  static constexpr uint32_t kDefinitionDepth = kMaxSteps + 1;
 
   uint32_t id : std::bit_width(kMaxToken) = 0;
   uint32_t kind : 3 = kStep;
@@ -61,7 +61,7 @@ class EventList {
 
 struct EventBatch {
   // For what is added to a list between two checks for room, and for the counters' looking ahead.
-  static constexpr size_t kSpare = 2 * kMaxSegmentWords;
+  static constexpr size_t kSpare = 2 * kMaxSteps;
 
   explicit EventBatch(size_t capacity)
       : paths(capacity + kSpare), receivers(capacity + kSpare), allocations(capacity + kSpare) {}

@@ -107,14 +107,13 @@ struct Scanner::Visitor : FlowVisitor {
 
   void Exit(const Frame& frame, bool /*by_exception*/) {
     thread.contexts.pop_back();
-    scanner.least_depth_before_left_ = thread.least_depth;
     thread.least_depth = std::min(thread.least_depth, thread.contexts.size());
-    scanner.left_ = frame.method;
-    scanner.left_at_ = scanner.position_[kSteps] + 1;
+    if (one_word) scanner.left_.push_back(frame.method);
   }
 
   Scanner& scanner;
   Thread& thread;
+  bool one_word;
 };
 
 Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog,
@@ -190,13 +189,13 @@ void Scanner::PlayChunk(const Chunk& chunk) {
 
 void Scanner::PlayFlow(uint64_t count) {
   while (count > 0 && next_cut_) {
-    // The last word before a cut goes alone, so that left_at_ can tell whether it returned.
+    // The last word before a cut goes alone, so that left_ has the frames that it ended.
     const uint64_t room = watched_ != nullptr ? 1 : *next_cut_ - position_[kSteps];
     const size_t taken = std::clamp<uint64_t>(room - 1, 1, count);
     size_t left = taken;
     if (taken == 1) FeedWords(walker_.NextWords(left));
     while (left > 0) PlayStretch(walker_.Next(left, thread_->decoder));
-    if (taken > 1) left_ = MethodId::kNone;
+    if (taken > 1) left_.clear();
     count -= taken;
     Advance(taken);
   }
@@ -221,7 +220,10 @@ void Scanner::PlayStretch(const Stretch& stretch) {
 }
 
 [[gnu::flatten]] void Scanner::FeedWords(std::span<const uint32_t> words) {
-  Visitor visitor{{}, *this, *thread_};
+  Visitor visitor{{}, *this, *thread_, words.size() == 1};
+  left_.clear();
+  left_at_ = position_[kSteps] + 1;
+  least_depth_before_left_ = thread_->least_depth;
   gate_ ? gate_->Feed(words, thread_->decoder, thread_->gate, visitor)
         : thread_->decoder.Feed(words, visitor);
   effort_ += words.size() * kFedWordEffort;
@@ -351,11 +353,12 @@ void Scanner::SampleStack() {
   if (!std::exchange(ran_, false)) return;
   EventTable& instructions = catalog_.instructions();
   const std::span<const Frame> stack = thread_->frames();
-  const bool returned = left_ != MethodId::kNone && left_at_ == position_[kSteps];
+  const bool returned = !left_.empty() && left_at_ == position_[kSteps];
   if (!has_stacks_ || (stack.empty() && !returned)) return;
   std::vector<uint64_t>& since = thread_->since;
   since.resize(std::min(since.size(), returned ? least_depth_before_left_ : thread_->least_depth));
-  since.resize(std::min(stack.size() + (returned ? 1 : 0), kMaxStack), position_[kSteps]);
+  since.resize(std::min(stack.size() + (returned ? left_.size() : 0), kMaxStack),
+               position_[kSteps]);
   thread_->least_depth = std::min(stack.size(), kMaxStack);
   bucket_.thread_index = thread_index_;
   bucket_.stack.clear();
@@ -364,7 +367,8 @@ void Scanner::SampleStack() {
     counters_[kOnStack].Add(instructions.Pair(static_cast<uint64_t>(frame.method), 0), 1);
   }
   // A short method is entered and left within one word. Without this, no sample would have it.
-  if (returned && stack.size() < kMaxStack) bucket_.stack.push_back({left_, since.back()});
+  for (auto method = left_.rbegin(); bucket_.stack.size() < since.size(); ++method)
+    bucket_.stack.push_back({*method, since[bucket_.stack.size()]});
 }
 
 void Scanner::Drain(ThreadIndex thread_index) {

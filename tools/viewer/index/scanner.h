@@ -140,8 +140,8 @@ class Scanner {
   ThreadIndex thread_index_ = 0;
   bool ran_ = false;   // since the last sample of the stack
   size_t drains_ = 0;  // into this bucket
-  // The last method to return, and the step in which it did.
-  MethodId left_ = MethodId::kNone;
+  // The methods that the last word ended, from the top down, and its step.
+  std::vector<MethodId> left_;
   uint64_t left_at_ = 0;
   size_t least_depth_before_left_ = 0;
   // The clock runs evenly through the steps of a chunk.

@@ -1,0 +1,128 @@
+#include "agent/instrument/implied_paths.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "agent/instrument/site_probes.h"
+#include "agent/instrument/special_methods.h"
+#include "base/checksum.h"
+
+namespace startrail {
+namespace {
+
+// So that a selector takes two bytes in a flow table.
+constexpr uint64_t kSelectors = (1 << 14) - 1;
+
+class Implier {
+ public:
+  Implier(const MethodBody& body, std::span<const ProbePoint> points,
+          const ProbeSelection& selection, ReachesTracedCode reaches_traced_code, PathPlan& plan)
+      : body_(body),
+        instructions_(body.code.instructions),
+        points_(points),
+        selection_(selection),
+        reaches_traced_code_(reaches_traced_code),
+        plan_(plan) {}
+
+  void Run() {
+    // By the index of a call: the node of the path that it implies.
+    absl::InlinedVector<uint16_t, 256> implied(instructions_.size());
+    for (size_t node = 0; node < std::min<size_t>(plan_.nodes.size(), UINT16_MAX); ++node) {
+      const FlowNode& path = plan_.nodes[node];
+      if (path.parent != 0 || path.length == 0) continue;
+      const size_t last = LastOf(path);
+      if (last < path.length || !IsCertain(last - path.length, last)) continue;
+      implied[last - path.length] = node;
+      DropToken(last);
+    }
+    // Past a passed join, a call has a node for each way in.
+    for (FlowNode& path : plan_.nodes) {
+      if (!path.calls()) continue;
+      const size_t call = LastOf(path);
+      path.implied = implied[call];
+      if (path.implied != 0 || plan_.steps[call].ends_implied) path.selector = SelectorAt(call);
+    }
+  }
+
+ private:
+  size_t LastOf(const FlowNode& path) const { return IndexAt(instructions_, path.offset); }
+  MemberRef CalleeAt(size_t call) const {
+    return body_.file->pool.Member(instructions_[call].index);
+  }
+  Selector SelectorAt(size_t call) const {
+    return instructions_[call].opcode == Opcode::kInvokedynamic ? 0 : SelectorOf(CalleeAt(call));
+  }
+
+  // Whether the run from after `call` to `last` is a whole path, and follows from a callee's
+  // return.
+  bool IsCertain(size_t call, size_t last) const {
+    const PlannedStep& start = plan_.steps[call + 1];
+    return instructions_[call].kind() == OpcodeKind::kInvoke && !start.is_join &&
+           !start.is_handler && EndsPath(call, last) && SelectorAt(call) != 0 &&
+           EndsWithCalleesReturn(CalleeAt(call)) &&
+           !SiteProbes::ReportsAfterCall(body_, selection_, call) &&
+           reaches_traced_code_(CalleeAt(call));
+  }
+
+  bool EndsPath(size_t call, size_t last) const {
+    const Instruction& end = instructions_[last];
+    if (end.kind() == OpcodeKind::kInvoke) return true;
+    if (end.kind() == OpcodeKind::kReturn) return CanImplyReturn(call, last);
+    const bool falls = end.FallsThrough() && end.targets.empty() && last + 1 < instructions_.size();
+    if (points_[last].role != ProbePoint::kNone || (!falls && end.opcode != Opcode::kGoto))
+      return false;
+    const PlannedStep& join = plan_.steps[falls ? last + 1 : end.targets.front()];
+    return join.has_join_probe && !join.is_handler;
+  }
+
+  bool CanImplyReturn(size_t call, size_t last) const {
+    // The release of its lock is reported ahead of the return.
+    const bool unlocks = (body_.method->access_flags & kAccSynchronized) != 0 &&
+                         (selection_.monitors || selection_.contended_exits);
+    // If its last callee is untraced after all, no later word would end a thread's first frame.
+    const bool starts_thread = body_.name() == "main" || body_.name() == "run";
+    // An exception from another thread could be caught there, and a return cannot be taken back.
+    const bool in_try = std::ranges::any_of(body_.code.handlers, [&](const auto& handler) {
+      return handler.start <= last && handler.end > call;
+    });
+    return !unlocks && !starts_thread && !in_try;
+  }
+
+  void DropToken(size_t last) {
+    const Instruction& end = instructions_[last];
+    if (points_[last].role != ProbePoint::kNone) {
+      plan_.steps[last].ends_implied = true;
+    } else if (end.targets.empty()) {
+      plan_.steps[last + 1].arriving = {};
+      plan_.steps[last + 1].skips_join_probe = true;
+    } else {
+      plan_.steps[last].leaving = {};
+      plan_.steps[last].ends_implied = true;
+      plan_.steps[end.targets.front()].follows_implied = true;
+    }
+  }
+
+  const MethodBody& body_;
+  const std::vector<Instruction>& instructions_;
+  std::span<const ProbePoint> points_;
+  const ProbeSelection& selection_;
+  ReachesTracedCode reaches_traced_code_;
+  PathPlan& plan_;
+};
+
+}  // namespace
+
+Selector SelectorOf(const MemberRef& method) {
+  if (MayRunOnTheWayToACallee(method)) return 0;
+  // A call of a constructor names its class exactly.
+  const std::string_view name = method.name == "<init>" ? method.owner : method.name;
+  return (ChecksumOf(name) ^ std::rotl(ChecksumOf(method.descriptor), 1)) % kSelectors + 1;
+}
+
+void ImplyPaths(const MethodBody& body, std::span<const ProbePoint> points,
+                const ProbeSelection& selection, ReachesTracedCode reaches_traced_code,
+                PathPlan& plan) {
+  Implier(body, points, selection, reaches_traced_code, plan).Run();
+}
+
+}  // namespace startrail
