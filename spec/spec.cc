@@ -50,9 +50,11 @@ bool Spec::HasMethodWindow() const {
          (window.stop && !window.stop->methods.empty());
 }
 
-bool Spec::WindowWatches(std::string_view class_name, std::string_view method_name) const {
-  return (window.start && window.start->methods.Matches(class_name, method_name)) ||
-         (window.stop && window.stop->methods.Matches(class_name, method_name));
+EdgeSet Spec::WindowWatches(std::string_view class_name, std::string_view method_name) const {
+  const auto watches = [&](const std::optional<WindowEdge>& edge) {
+    return edge && edge->methods.Matches(class_name, method_name);
+  };
+  return (watches(window.start) ? kStartEdge : 0) | (watches(window.stop) ? kStopEdge : 0);
 }
 
 std::string Spec::Expand() const {

@@ -32,7 +32,7 @@ struct Spec {
   bool Has(RecordId event, std::string_view field) const;
   // Whether the window starts or stops on a call, and whether it does on a call to this method.
   bool HasMethodWindow() const;
-  bool WindowWatches(std::string_view class_name, std::string_view method_name) const;
+  EdgeSet WindowWatches(std::string_view class_name, std::string_view method_name) const;
   // The spec in its own syntax, without globs or defaults. It parses to the same spec.
   std::string Expand() const;
 };

@@ -33,6 +33,10 @@ struct Window {
   bool IsWholeRun() const { return !start && !stop; }
 };
 
+using EdgeSet = uint8_t;
+inline constexpr EdgeSet kStartEdge = 1;
+inline constexpr EdgeSet kStopEdge = 2;
+
 // Reads "1.5s", "call 3 of a.B.c" or "return 3 of a.B.c".
 absl::StatusOr<WindowEdge> ParseWindowEdge(SpecLexer& lexer);
 std::string FormatWindowEdge(const WindowEdge& edge);

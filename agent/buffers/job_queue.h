@@ -14,14 +14,30 @@
 #include "absl/functional/function_ref.h"
 #include "agent/buffers/counter_tables.h"
 #include "agent/buffers/memory_meter.h"
+#include "proto/flow/chunk.h"
 #include "proto/flow/word_packer.h"
 #include "proto/records/entry_codec.h"
 #include "proto/records/ids.h"
 
 namespace startrail {
 
+// How many calls have been made of the methods of each edge of the spec's window.
+struct WatchedCalls {
+  uint64_t start = 0;
+  uint64_t stop = 0;
+};
+
 struct Job {
-  enum class Kind : uint8_t { kChunk, kGlobal, kTick, kCountingTick, kFinish };
+  enum class Kind : uint8_t {
+    kChunk,
+    kGlobal,
+    kTick,
+    kCountingTick,
+    kPause,   // no words come until kResume
+    kResume,  // with the stacks of all threads, and the watched calls so far
+    kStack,   // of one thread, ahead of its first word since then
+    kFinish,
+  };
 
   Kind kind = Kind::kChunk;
   ThreadId thread = ThreadId::kNone;
@@ -29,6 +45,8 @@ struct Job {
   PackedWords words = {};
   EntryList entries = {};
   std::vector<CounterGain> counters = {};
+  std::vector<Checkpoint> stacks = {};
+  WatchedCalls calls = {};
 };
 
 // Pushing never waits, so it may be done under a lock. It returns a place to pass to WaitForRoom

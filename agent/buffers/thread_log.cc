@@ -89,6 +89,13 @@ uint32_t ThreadLog::LastToken() {
   return last_token_;
 }
 
+void ThreadLog::Restart(std::vector<Frame> stack) {
+  const std::lock_guard lock(mutex_);
+  HandOver(Frontier());
+  intake_.queue().Push(
+      {.kind = Job::Kind::kStack, .thread = thread_, .stacks = {{thread_, {std::move(stack)}}}});
+}
+
 void ThreadLog::SwitchTo(ThreadId thread) {
   if (thread == thread_) return;
   uint64_t place = 0;

@@ -11,6 +11,7 @@
 
 #include "agent/buffers/counter_tables.h"
 #include "proto/flow/word_packer.h"
+#include "proto/flow_decoder.h"
 #include "proto/records/catalogue.h"
 #include "proto/records/entry_codec.h"
 #include "proto/records/ids.h"
@@ -46,6 +47,8 @@ class ThreadLog {
   // The last word that a probe or Append stored, other than an operand; 0 if there is none.
   uint32_t LastToken();
 
+  // What follows goes on from this stack, whatever came before.
+  void Restart(std::vector<Frame> stack);
   // What follows belongs to another thread, as when a virtual thread mounts on this one.
   void SwitchTo(ThreadId thread);
 

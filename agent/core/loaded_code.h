@@ -17,23 +17,29 @@ struct Position {
   Token token = 0;
   // Identifies the class that the instruction allocates; see AllocationKey.
   uint32_t allocates = 0;
-  bool returns = false;  // a frame that stands here has recorded its exit
+  bool returns = false;    // a frame that stands here has recorded its exit
+  uint16_t call_node = 0;  // the last that a frame in this call has recorded; 0 if it is not known
 };
 
-enum class NodeEnd : uint8_t { kOther, kReturn, kImplyingCall };
+struct NodeTraits {
+  bool enters : 1 = false;
+  bool returns : 1 = false;
+  bool calls : 1 = false;
+  bool implies : 1 = false;
+};
 
 struct LoadedCode {
   uint32_t loaded_length = 0;
   std::vector<Position> positions;  // by offset; at least where a frame can call or throw
-  // These three are for a frame that is ended from outside.
+  // These three are for a frame that is ended from outside, or joins the flow late.
   Token first_token = 0;
   std::optional<uint32_t> entered_at =
       std::nullopt;  // the loaded offset after an entry's own token
-  std::vector<NodeEnd> node_ends = {};
+  std::vector<NodeTraits> nodes = {};
 
-  NodeEnd EndOf(Token token) const {
-    return token - first_token < node_ends.size() ? node_ends[token - first_token]
-                                                  : NodeEnd::kOther;
+  bool Has(Token token) const { return token - first_token < nodes.size(); }
+  NodeTraits TraitsOf(Token token) const {
+    return Has(token) ? nodes[token - first_token] : NodeTraits();
   }
   const Position* Find(int64_t loaded_offset) const {
     const auto found =

@@ -144,7 +144,7 @@ void Session::FinishTrace() {
 }
 
 void Session::EmitPartialPath(ThreadState& thread, Token token) {
-  if (token != 0) thread.log->Inject(MakeWord(WordKind::kReached, token));
+  if (token != 0 && thread.in_flow()) thread.log->Inject(MakeWord(WordKind::kReached, token));
 }
 
 void Session::Record(const Site& site, RecordId id, std::initializer_list<Value> values) {

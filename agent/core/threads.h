@@ -26,6 +26,7 @@ struct ThreadState {
   bool covered = true;            // by the spec's scope
   int muted = 0;
   bool anonymous = false;  // its Thread object does not have its id yet
+  int pauses = 0;          // of the flow, when this thread last joined it
 
   ProbeWindow window;
   jweak exception = nullptr;  // the one that is unwinding the stack
@@ -33,9 +34,13 @@ struct ThreadState {
   std::vector<std::pair<ClassId, ObjectId>> unconstructed;
 
   bool recording() const { return covered && muted == 0; }
+  // Whether the writer knows its stack, so that its words make sense.
+  bool in_flow() const;
   // Logs the words, and lets the probes store after them. Or mutes them, unless it is recording.
   void OpenWindow(Jni jni, std::span<const uint32_t> words = {}) const {
-    window.Set(jni, recording() ? ProbeWindow::Onto(log->Append(words)) : ProbeWindow::kMuted);
+    window.Set(jni, !recording() ? ProbeWindow::kMuted
+                    : in_flow()  ? ProbeWindow::Onto(log->Append(words))
+                                 : ProbeWindow::kClosed);
   }
 };
 
@@ -67,6 +72,9 @@ class Threads {
   // Takes the tag of a Thread object that has died. Safe during a collection.
   void Freed(jlong tag);
   ThreadId NewId() { return static_cast<ThreadId>(++last_id_); }
+  // Takes every thread out of the flow, and those that start later too.
+  void Pause() { ++pauses_; }
+  int pauses() const { return pauses_.load(std::memory_order_relaxed); }
 
  private:
   friend class MountedScope;
@@ -82,8 +90,11 @@ class Threads {
   const Scope& scope_;
   const bool asks_for_mounts_;
   std::atomic<uint64_t> last_id_ = 0;
+  std::atomic<int> pauses_ = 0;
   std::mutex first_sight_;
 };
+
+inline bool ThreadState::in_flow() const { return pauses == owner->pauses(); }
 
 // Lends a carrier's state to the virtual thread that runs on it, where no probes do that.
 class MountedScope {

@@ -28,6 +28,11 @@ class CallWatch {
   // Must see every word of every thread until it has found the edge. Returns how many of these
   // words come before it: a call starts before its first word, and ends after its last.
   std::optional<size_t> Find(ThreadId thread, std::span<const uint32_t> words);
+  // After words that it has not seen, which did not have the edge's call.
+  void Restart(uint64_t calls_so_far) {
+    calls_ = calls_so_far;
+    decoders_.clear();
+  }
 
  private:
   struct Visitor;

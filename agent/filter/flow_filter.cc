@@ -75,6 +75,21 @@ void FlowFilter::Forget(const Retired& retired) {
   rewriter_.Forget(retired);
 }
 
+void FlowFilter::Resume(std::span<const Checkpoint> stacks, WatchedCalls calls) {
+  threads_.clear();
+  for (const Checkpoint& stack : stacks) Restart(stack);
+  gate_.Resume(calls);
+}
+
+bool FlowFilter::Restart(const Checkpoint& stack) {
+  FlowDecoder& decoder =
+      threads_.try_emplace(stack.thread, FlowRewriter::Thread{FlowDecoder(tables_)})
+          .first->second.decoder;
+  if (decoder.stack() == stack.state.stack || !stack.state.IsIn(tables_)) return false;
+  decoder.Restore(stack.state);
+  return true;
+}
+
 std::vector<Checkpoint> FlowFilter::Checkpoints() const {
   return gate_.state() == State::kOpen ? AllStacks() : std::vector<Checkpoint>();
 }

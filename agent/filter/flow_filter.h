@@ -36,6 +36,10 @@ class FlowFilter {
   Output Process(ThreadId thread, std::span<const uint32_t> words, const EntryList& entries);
   void ReachTime(uint64_t now);
   void Forget(const Retired& retired);
+  // These are as in Recorder and ThreadLog. The last gives whether the thread's stack has changed.
+  void Pause() { gate_.Pause(); }
+  void Resume(std::span<const Checkpoint> stacks, WatchedCalls calls);
+  bool Restart(const Checkpoint& stack);
   const WindowGate& gate() const { return gate_; }
 
   // Checkpoints are for a reader of what Process returns. If the last call opened the window,

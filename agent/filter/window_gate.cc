@@ -42,13 +42,20 @@ WindowGate::Range WindowGate::Pass(ThreadId thread, std::span<const uint32_t> wo
 
 std::optional<uint64_t> WindowGate::NextTime() const {
   if (state_ == State::kClosed) return std::nullopt;
-  if (state_ == State::kOpen || !start_.time) return stop_.time;
+  if (state_ == State::kOpen || !start_.time || paused_) return stop_.time;
   return std::min(*start_.time, stop_.time.value_or(*start_.time));
 }
 
 void WindowGate::ReachTime(uint64_t now) {
-  if (state_ == State::kWaiting && start_.time && now >= *start_.time) state_ = State::kOpen;
+  if (state_ == State::kWaiting && !paused_ && start_.time && now >= *start_.time)
+    state_ = State::kOpen;
   if (stop_.time && now >= *stop_.time) state_ = State::kClosed;
+}
+
+void WindowGate::Resume(WatchedCalls calls) {
+  paused_ = false;
+  if (start_.call) start_.call->Restart(calls.start);
+  if (stop_.call) stop_.call->Restart(calls.stop);
 }
 
 bool WindowGate::WatchesCalls() const {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "agent/buffers/job_queue.h"
 #include "agent/filter/call_watch.h"
 #include "spec/window.h"
 
@@ -28,6 +29,9 @@ class WindowGate {
   // When the next edge is due, if that is a time; and what to call then.
   std::optional<uint64_t> NextTime() const;
   void ReachTime(uint64_t now);
+  // It sees no words between these two, and so does not open.
+  void Pause() { paused_ = true; }
+  void Resume(WatchedCalls calls);
 
   State state() const { return state_; }
   bool WatchesCalls() const;
@@ -39,6 +43,7 @@ class WindowGate {
   };
 
   State state_;
+  bool paused_ = false;
   Edge start_;
   Edge stop_;
 };

@@ -130,7 +130,7 @@ class ClassRewriter {
     ProbeDuties duties = DutiesOf(file_, method, context_.selection);
     duties.dumps_heap = context_.spec.heap_dump_methods.Matches(class_name_, name);
     duties.watched = context_.spec.WindowWatches(class_name_, name);
-    selection.calls |= duties.watched;
+    selection.calls |= duties.watched != 0;
     duties.shows_transitions &= !context_.has_debugger;
     if (selection == ProbeSelection() && duties == ProbeDuties()) return;
     duties.version = context_.version;

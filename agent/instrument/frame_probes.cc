@@ -8,7 +8,7 @@ namespace {
 // Whatever is reported at the entry must find the frame on the replay's stack.
 bool ReportsAtEntry(const ProbeSelection& selection, const ProbeDuties& duties) {
   return selection.entry_receivers || selection.entry_objects || selection.monitors ||
-         selection.clock || duties.dumps_heap || duties.watched || duties.can_be_popped;
+         selection.clock || duties.dumps_heap || duties.watched != 0 || duties.can_be_popped;
 }
 
 bool HasLoop(const Code& code) {
@@ -69,6 +69,11 @@ void FrameProbes::Enter() {
   if (duties_.interrupts_unwinding && selection_.calls) {
     out_.PushToken(kEmptyNode);
     out_.Call(ProbeCall::kReached);
+  }
+  if (duties_.watched != 0) {
+    out_.Op(Opcode::kAconstNull);
+    out_.PushInt(duties_.watched);
+    out_.Report(Report::kWatchedCall, 0, /*at_position=*/false);
   }
   if (selection_.clock) out_.ReportNothing(Report::kClock, 0, /*at_position=*/false);
   if (nodes_.entry) {
@@ -145,7 +150,7 @@ void FrameProbes::PushReceiverOrNull() {
 }
 
 void FrameProbes::AfterWatchedEdge() {
-  if (duties_.watched) out_.ReportNothing(Report::kWatched, 0, /*at_position=*/false);
+  if (duties_.watched != 0) out_.ReportNothing(Report::kWatched, 0, /*at_position=*/false);
 }
 
 void FrameProbes::NoteOffset(size_t index) {

@@ -17,7 +17,7 @@ bool CanPass(const std::vector<Instruction>& instructions, std::span<const Probe
     pending.pop_back();
     const ProbePoint::Role role = points[last].role;
     if (nodes == kMaxRepeatedNodes || role == ProbePoint::kMayThrow ||
-        role == ProbePoint::kRecordsAfter) {
+        role == ProbePoint::kRecordsAfter || points[last].has_one_path) {
       return false;
     }
     if (role == ProbePoint::kRecordsBefore) continue;

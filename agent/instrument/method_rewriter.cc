@@ -170,17 +170,15 @@ class MethodRewriter {
 };
 
 LoadedCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> points,
-                        const PathPlan& plan, Token first_token, const ProbeDuties& duties,
-                        const FrameProbes& frame, const ProbeWriter& out) {
+                        const PathPlan& plan, std::span<const Token> site_nodes, Token first_token,
+                        const ProbeDuties& duties, const FrameProbes& frame,
+                        const ProbeWriter& out) {
   LoadedCode code{out.code_length(), {}, first_token};
   if (const std::optional<Label> entered = frame.entered())
     code.entered_at = out.OffsetOf(*entered);
-  code.node_ends.reserve(plan.nodes.size());
-  for (const FlowNode& node : plan.nodes) {
-    code.node_ends.push_back(node.returns()      ? NodeEnd::kReturn
-                             : node.implied != 0 ? NodeEnd::kImplyingCall
-                                                 : NodeEnd::kOther);
-  }
+  code.nodes.reserve(plan.nodes.size());
+  for (const FlowNode& node : plan.nodes)
+    code.nodes.push_back({node.enters(), node.returns(), node.calls(), node.implied != 0});
   code.positions.reserve(points.size() -
                          std::ranges::count(points, ProbePoint::kNone, &ProbePoint::role));
   for (size_t i = 0; i < points.size(); ++i) {
@@ -195,6 +193,12 @@ LoadedCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> poin
     code.positions.push_back({static_cast<uint16_t>(out.NewOffset(i)), instruction.offset,
                               unrecorded ? first_token + move.value : 0,
                               AllocationKey(*body.file, instruction), returns});
+    // Without paths, only a call that no handler can cover has a node.
+    const Token call_node = (points[i].flags & FlowNode::kCalls) == 0     ? 0
+                            : move.kind == Move::kSet                     ? move.value
+                            : plan.nodes[site_nodes[i]].calls_unguarded() ? site_nodes[i]
+                                                                          : 0;
+    if (call_node <= UINT16_MAX) code.positions.back().call_node = call_node;
   }
   return code;
 }
@@ -239,7 +243,8 @@ absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPo
   if (!attribute.ok()) return attribute.status();
 
   if (out.code_length() != body.code.bytecode.size()) result.code_attribute = *std::move(attribute);
-  result.code = DescribeCode(body, points, plan, result.first_token, duties, frame, out);
+  result.code =
+      DescribeCode(body, points, plan, site_nodes, result.first_token, duties, frame, out);
   if (records_tokens) result.nodes = std::move(plan.nodes);
   return result;
 }

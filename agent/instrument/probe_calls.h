@@ -60,12 +60,15 @@ MemberRef MemberOf(ProbeCall call);
 
 // What a slow probe reports to native code, with an object and a value.
 enum class Report : uint8_t {
-  kEntry,  // the receiver, or null
-  kClock,
   kDumpHeap,
-  kWatched,
+  kWatchedCall,  // comes before its entry; the value is an EdgeSet
+  kWatched,      // comes after its entry, and after its exit
   kCalleeEntry,  // the receiver or null; the value is the first token, or 0 if it is not reached
   kCalleeExit,
+  kRenamed,  // the thread
+  // Paused probes report none from here on. As in StartrailProbes.java.
+  kEntry = 8,  // the receiver, or null
+  kClock,
   kNewInstance,  // the class
   kNewObject,    // null if there was none after all
   kNewArrays,
@@ -81,7 +84,6 @@ enum class Report : uint8_t {
   kNotify,  // the value is 1 for notifyAll
   kPark,
   kParked,
-  kRenamed,  // the thread
 };
 
 // A slow probe's kind and offset travel in one constant.

@@ -82,7 +82,8 @@ std::vector<ProbePoint> FindProbePoints(const MethodBody& body, const ProbeSelec
   std::vector<ProbePoint> points;
   points.reserve(body.code.instructions.size());
   for (size_t i = 0; i < body.code.instructions.size(); ++i) {
-    points.push_back(ProbePointAt(body, i, selection));
+    ProbePoint& point = points.emplace_back(ProbePointAt(body, i, selection));
+    point.has_one_path = selection.starts_paused && (point.flags & FlowNode::kCalls) != 0;
   }
   return points;
 }

@@ -21,6 +21,7 @@ struct ProbePoint {
   Role role = kNone;
   uint8_t flags = 0;  // of FlowNode
   Operands operands = Operands::kNone;
+  bool has_one_path = false;  // its offset must tell its token, though it records that itself
 };
 
 // One for each instruction.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "spec/spec.h"
 
@@ -9,6 +10,9 @@ namespace startrail {
 
 // What the spec asks of the methods in its scope.
 struct ProbeSelection {
+  // A pause ends with all compiled code thrown away, which a shorter one does not make up for.
+  static constexpr uint64_t kShortestPauseNanos = 1'000'000'000;
+
   bool calls = false;  // entries and exits; set whenever `instructions` is
   bool entry_receivers = false;
   bool entry_objects = false;  // instead of entry_receivers
@@ -29,6 +33,8 @@ struct ProbeSelection {
   bool names_ways = false;      // a token tells which way its last branch or switch went
   bool marks_restarts = false;  // see ProbeDuties::interrupts_unwinding
   bool implies_paths = false;   // see implied_paths.h
+  bool pauses = false;          // while the spec's window is closed
+  bool starts_paused = false;   // so the flow will resume from the JVM's stacks
 
   static ProbeSelection Of(const Spec& spec) {
     using enum RecordId;
@@ -58,6 +64,12 @@ struct ProbeSelection {
     // Counters follow no stack. A clock's reading and a window's edge go with one return.
     selection.implies_paths = selection.instructions && !selection.names_ways && !selection.clock &&
                               spec.window.IsWholeRun();
+    // An object from before the window must have its id when it is freed in it.
+    selection.pauses = !spec.window.IsWholeRun() && !selection.allocation_ids;
+    const std::optional<WindowEdge>& start = spec.window.start;
+    selection.starts_paused =
+        selection.pauses && start &&
+        (start->kind != WindowEdge::Kind::kTime || start->nanos >= kShortestPauseNanos);
     return selection;
   }
   // Whether an entry is more than a token.
@@ -83,7 +95,7 @@ struct ProbeDuties {
   bool can_be_popped = false;  // by a debugger, which must find the frame's entry in the flow
   uint32_t version = 0;        // of its class
   bool dumps_heap = false;
-  bool watched = false;  // its calls open or close the spec's window
+  EdgeSet watched = 0;  // the edges of the spec's window that count its calls
 
   bool operator==(const ProbeDuties&) const = default;
 };

@@ -67,6 +67,7 @@ struct Recorder::State {
   Intake intake;
   Sink sink;
   std::atomic<bool> watches_calls = true;
+  std::atomic<bool> window_has_closed = false;
   std::mutex logs_mutex;
   std::unordered_map<ThreadLog*, std::unique_ptr<ThreadLog>> logs;
   bool has_shared_counts = false;
@@ -140,6 +141,16 @@ void Recorder::CollectLogs() { state_->intake.queue().WaitForRoom(QueueLogs()); 
 void Recorder::SynchronizeWatchedCall(ThreadLog* log) {
   if (state_->watches_calls) state_->intake.queue().WaitForRoom(QueueLogs(log));
 }
+
+void Recorder::PauseFlow() { state_->intake.queue().Push({.kind = Job::Kind::kPause}); }
+
+void Recorder::ResumeFlow(std::vector<Checkpoint> stacks, WatchedCalls calls) {
+  QueueLogs();
+  state_->intake.queue().Push(
+      {.kind = Job::Kind::kResume, .stacks = std::move(stacks), .calls = calls});
+}
+
+bool Recorder::window_has_closed() const { return state_->window_has_closed; }
 
 bool Recorder::active() const { return !state_->intake.queue().closed(); }
 
@@ -221,6 +232,7 @@ void Recorder::WriteJobs() {
       output.Tick(job->time, job->kind == Job::Kind::kCountingTick);
       next_tick = std::min(Now() + kFlushNanos, output.NextWindowTime().value_or(UINT64_MAX));
       state_->watches_calls = output.WatchesCalls();
+      state_->window_has_closed = output.WindowHasClosed();
     } else {
       output.Write(*job);
     }

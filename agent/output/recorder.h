@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "agent/buffers/job_queue.h"
 #include "agent/buffers/retired.h"
 #include "agent/buffers/rings.h"
 #include "agent/buffers/thread_log.h"
@@ -57,6 +58,12 @@ class Recorder {
   // For a thread that has just logged the entry or exit of a method that the window watches. Puts
   // that after what other threads did before it, and ahead of what they do next.
   void SynchronizeWatchedCall(ThreadLog* log);
+  // No words are logged between these two, so a window cannot open. Afterwards each thread restarts
+  // its log before its first word; `stacks` serve until then.
+  void PauseFlow();
+  void ResumeFlow(std::vector<Checkpoint> stacks, WatchedCalls calls);
+  // It may take a moment to say so.
+  bool window_has_closed() const;
 
   // False once nothing more will be written.
   bool active() const;

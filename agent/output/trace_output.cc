@@ -38,6 +38,17 @@ TraceOutput::TraceOutput(const OutputOptions& options, const TraceHeader& header
 }
 
 void TraceOutput::Write(const Job& job) {
+  if (job.kind == Job::Kind::kPause) return filter_->Pause();
+  if (job.kind == Job::Kind::kResume) return filter_->Resume(job.stacks, job.calls);
+  job.kind == Job::Kind::kStack ? RestartThread(job.stacks.front()) : WriteChunk(job);
+}
+
+void TraceOutput::RestartThread(const Checkpoint& stack) {
+  if (filter_->Restart(stack) && window_state_ == WindowGate::State::kOpen)
+    writer_.WriteCheckpoint(filter_->CheckpointOf(stack.thread));
+}
+
+void TraceOutput::WriteChunk(const Job& job) {
   if (job.words.size == 0 && job.entries.empty() && job.counters.empty()) return;
   if (!filter_) return writer_.WritePackedChunk(job.thread, job.time, job.words, job.entries);
   // Both write checkpoints, which must not yet include this job.

@@ -29,6 +29,7 @@ class TraceOutput {
 
   std::optional<uint64_t> NextWindowTime() const;
   bool WatchesCalls() const { return filter_ && filter_->gate().WatchesCalls(); }
+  bool WindowHasClosed() const { return window_state_ == WindowGate::State::kClosed; }
 
  private:
   struct Loss {
@@ -36,6 +37,8 @@ class TraceOutput {
     uint64_t records = 0;
   };
 
+  void WriteChunk(const Job& job);
+  void RestartThread(const Checkpoint& stack);
   void WriteWindowState(WindowGate::State state, uint64_t time);
   // These two write what goes before and after the filter's latest output.
   void FollowWindowStart(uint64_t time);

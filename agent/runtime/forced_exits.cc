@@ -68,10 +68,9 @@ uint32_t ForcedExits::AfterStop(Jni jni, jobject exception, uint32_t word) {
   const auto kind = static_cast<WordKind>(word >> kTokenBits);
   const Token last = thread.log->LastToken();
   const Token no_path = code->first_token + kEmptyNode;
-  const bool has_left =
-      code->EndOf(last) == NodeEnd::kReturn && (position == last || position == no_path);
+  const bool has_left = code->TraitsOf(last).returns && (position == last || position == no_path);
   // A return may have implied paths of this frame and of its callers, which now do not run.
-  if (has_left || code->EndOf(position) == NodeEnd::kImplyingCall) {
+  if (has_left || code->TraitsOf(position).implies) {
     if (kind == WordKind::kCaught) return MakeWord(kind, no_path);
     if (selection_.implies_paths) Track(jni, exception, /*sent=*/true);
     return has_left ? 0 : StoppedWord(code->first_token);

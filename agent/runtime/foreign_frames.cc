@@ -4,6 +4,7 @@
 
 #include "agent/instrument/implied_paths.h"
 #include "agent/instrument/opaque_callee.h"
+#include "agent/runtime/native_methods.h"
 #include "classfile/names.h"
 #include "proto/flow/words.h"
 
@@ -16,8 +17,8 @@ ForeignMethod ForeignFrames::Describe(MethodId id, const MemberRef& member) {
   ForeignMethod method{.id = id,
                        .watched = spec.WindowWatches(class_name, name),
                        .dumps_heap = spec.heap_dump_methods.Matches(class_name, name)};
-  method.slow = method.watched || method.dumps_heap || selection_.DetailsCalls();
-  if (!method.watched && !method.dumps_heap &&
+  method.slow = method.watched != 0 || method.dumps_heap || selection_.DetailsCalls();
+  if (method.watched == 0 && !method.dumps_heap &&
       !(selection_.calls && spec.scope.CoversMethod(class_name, name))) {
     return method;
   }
@@ -30,6 +31,7 @@ ForeignMethod ForeignFrames::Describe(MethodId id, const MemberRef& member) {
   }
   const std::lock_guard lock(mutex_);
   if (by_token_.emplace(method.first_token, method).second) {
+    first_tokens_[id] = method.first_token;
     session_.recorder().Emit(RecordId::kFlowTable,
                              {id, method.first_token, EncodeFlowNodes(nodes)});
   }
@@ -43,31 +45,43 @@ std::optional<ForeignMethod> ForeignFrames::Find(Token first_token) {
   return found->second;
 }
 
+Token ForeignFrames::FirstTokenOf(MethodId id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = first_tokens_.find(id);
+  return found == first_tokens_.end() ? 0 : found->second;
+}
+
 void ForeignFrames::Enter(Jni jni, ThreadState& thread, const ForeignMethod& method,
                           jobject receiver) {
-  const ClassId receiver_class = selection_.entry_receivers || selection_.entry_objects
+  ProbePause& pause = probe_parts->pause;
+  if (method.watched != 0) pause.BeforeWatchedCall(jni, method.watched);
+  const bool logs = pause.Admits(jni, thread, method.first_token + kEntryNode);
+  const ClassId receiver_class = logs && (selection_.entry_receivers || selection_.entry_objects)
                                      ? session_.classes().IdOfInstance(jni, receiver)
                                      : ClassId::kNone;
-  if (selection_.clock) thread.log->Emit(RecordId::kClock, {session_.recorder().Now()});
-  if (selection_.entry_receivers) {
+  if (logs && selection_.clock) thread.log->Emit(RecordId::kClock, {session_.recorder().Now()});
+  if (logs && selection_.entry_receivers) {
     thread.log->Inject(method.first_token + kEntryWithReceiverNode);
     thread.log->Inject(OperandWord(receiver_class));
-  } else {
+  } else if (logs) {
     thread.log->Inject(method.first_token + kEntryNode);
   }
-  if (method.watched) session_.recorder().SynchronizeWatchedCall(thread.log);
-  if (selection_.entry_objects) {
+  if (method.watched != 0) pause.AfterWatchedEdge(thread);
+  if (logs && selection_.entry_objects) {
     thread.log->Emit(RecordId::kMethodEntry2,
                      {method.id, session_.object_ids().Of(receiver), receiver_class});
   }
   if (method.dumps_heap && session_.on_dump_method) session_.on_dump_method(jni, method.id);
 }
 
-void ForeignFrames::Exit(ThreadState& thread, const ForeignMethod& method, bool by_exception) {
+void ForeignFrames::Exit(Jni jni, ThreadState& thread, const ForeignMethod& method,
+                         bool by_exception) {
+  const uint32_t word = by_exception ? MakeWord(WordKind::kUnwound, method.first_token + kEmptyNode)
+                                     : method.first_token + kReturnNode;
+  if (!probe_parts->pause.Admits(jni, thread, word)) return;
   if (selection_.clock) thread.log->Emit(RecordId::kClock, {session_.recorder().Now()});
-  thread.log->Inject(by_exception ? MakeWord(WordKind::kUnwound, method.first_token + kEmptyNode)
-                                  : method.first_token + kReturnNode);
-  if (method.watched) session_.recorder().SynchronizeWatchedCall(thread.log);
+  thread.log->Inject(word);
+  if (method.watched != 0) probe_parts->pause.AfterWatchedEdge(thread);
 }
 
 }  // namespace startrail

@@ -14,7 +14,7 @@ namespace startrail {
 struct ForeignMethod {
   MethodId id = MethodId::kNone;
   Token first_token = 0;  // 0 if its calls are not wanted
-  bool watched = false;
+  EdgeSet watched = 0;
   bool dumps_heap = false;
   bool slow = false;  // the spec wants more than tokens
 };
@@ -27,16 +27,19 @@ class ForeignFrames {
   // Writes its flow table, if the spec wants its calls.
   ForeignMethod Describe(MethodId id, const MemberRef& member);
   std::optional<ForeignMethod> Find(Token first_token);
+  // 0 for a method that has no such table.
+  Token FirstTokenOf(MethodId id);
 
   void Enter(Jni jni, ThreadState& thread, const ForeignMethod& method, jobject receiver);
-  // Makes no JNI call, so an exception may be pending.
-  void Exit(ThreadState& thread, const ForeignMethod& method, bool by_exception);
+  // An exception may be pending.
+  void Exit(Jni jni, ThreadState& thread, const ForeignMethod& method, bool by_exception);
 
  private:
   Session& session_;
   ProbeSelection selection_;
   std::mutex mutex_;
   absl::flat_hash_map<Token, ForeignMethod> by_token_;
+  absl::flat_hash_map<MethodId, Token> first_tokens_;
 };
 
 }  // namespace startrail

@@ -89,7 +89,7 @@ class Interceptor {
     lock.kind = Report::kMonitorExit;
     if (locks_) probe_parts->slow_probes.Record(jni, lock);
     if (method_.first_token != 0) {
-      probe_parts->frames.Exit(probe_parts->session.threads().Current(), method_,
+      probe_parts->frames.Exit(jni, probe_parts->session.threads().Current(), method_,
                                jni.HasException());
     }
   }

@@ -7,6 +7,7 @@
 #include "agent/runtime/foreign_frames.h"
 #include "agent/runtime/indirect_callees.h"
 #include "agent/runtime/opaque_callees.h"
+#include "agent/runtime/probe_pause.h"
 #include "agent/runtime/slow_allocations.h"
 #include "agent/runtime/slow_probes.h"
 
@@ -20,6 +21,7 @@ struct ProbeParts {
   ClassFacts& facts;
   SlowProbes& slow_probes;
   ForcedExits& forced_exits;
+  ProbePause& pause;
   const jclass& probes_class;    // null until it is defined
   SlowAllocations* allocations;  // null unless they are wanted
 };

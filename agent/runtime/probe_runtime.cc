@@ -27,8 +27,6 @@ namespace {
 class ProbeRuntime;
 ProbeRuntime* runtime = nullptr;
 
-constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
-
 // The JDK's first classes have their probes already, so nothing could run.
 [[noreturn]] void RefuseThisJvm() {
   PrintMessage(
@@ -46,6 +44,7 @@ class ProbeRuntime : public EventSource {
         checks_jni_(VmFlags(session.structs()).GetBool("CheckJNICalls").value_or(true)),
         selection_(ProbeSelection::Of(session.spec())),
         stores_(session),
+        pause_(session, stores_, engine.foreign_frames()),
         facts_(session),
         allocations_(session, facts_, selection_.allocation_ids),
         slow_probes_(session, allocations_, std::move(is_contended), engine.foreign_frames()),
@@ -62,6 +61,7 @@ class ProbeRuntime : public EventSource {
                                  facts_,
                                  slow_probes_,
                                  forced_exits_,
+                                 pause_,
                                  probes_,
                                  selection_.allocations ? &allocations_ : nullptr};
     stores_.Choose(selection_);
@@ -89,12 +89,7 @@ class ProbeRuntime : public EventSource {
     facts_.MeasureArrays(jni);
     overflowed_field_ = jni.StaticFieldId(probes_, "overflowed", "Z");
     if (!ProbeWindow::Exists(jni)) RefuseThisJvm();
-    jclass unsafe = kUnsafeClass.Get(jni);
-    const char* descriptor = "Ljdk/internal/misc/Unsafe;";
-    jni.SetStaticField(
-        probes_, jni.StaticFieldId(probes_, "unsafe", descriptor),
-        jni.StaticObjectField(unsafe, jni.StaticFieldId(unsafe, "theUnsafe", descriptor)));
-    stores_.GoLive(jni);
+    pause_.GoLive(jni);
   }
 
   void OnVmDeath(Jni jni) override {
@@ -114,8 +109,8 @@ class ProbeRuntime : public EventSource {
       if (runtime->checks_jni_) jni.SatisfyJniCheck();
       try {
         if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
-        const auto parts = std::tie(*runtime, runtime->stores_, runtime->facts_,
-                                    runtime->indirect_callees_, runtime->virtual_threads_);
+        const auto parts = std::tie(*runtime, runtime->facts_, runtime->indirect_callees_,
+                                    runtime->virtual_threads_);
         return (std::get<Part&>(parts).*kMethod)(jni, arguments...);
       } catch (const std::exception& error) {
         runtime->Contain(error);
@@ -132,7 +127,7 @@ class ProbeRuntime : public EventSource {
   void RegisterNatives(Jni jni) {
     using Self = ProbeRuntime;
     const std::array natives = {
-        Native<&ProbeStores::Append>::As("append", "(Ljava/lang/Thread;III)V"),
+        Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
         Native<&Self::Record>::As("record", "(Ljava/lang/Object;IIIII)V"),
         Native<&Self::CatchUp>::As("catchUp", "()V"),
         Native<&ClassFacts::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
@@ -159,6 +154,11 @@ class ProbeRuntime : public EventSource {
     }
   }
 
+  void Append(Jni jni, jobject holder, jint word, jint first, jint second) {
+    if (pause_.Admits(jni, session().threads().Current(), word))
+      stores_.Append(jni, holder, word, first, second);
+  }
+
   void Record(Jni jni, jobject object, jint class_id, jint value, jint token, jint method,
               jint site) {
     const Position position{0, OffsetOf(site), forced_exits_.Unrecorded(token)};
@@ -169,7 +169,7 @@ class ProbeRuntime : public EventSource {
   void CatchUp(Jni jni) {
     constexpr int kCallerOfCaller = 2;
     ThreadState& thread = session().threads().Current();
-    if (thread.recording()) {
+    if (thread.recording() && thread.in_flow()) {
       Session::EmitPartialPath(thread, session().sites().At(jni, kCallerOfCaller).position.token);
     }
   }
@@ -191,6 +191,7 @@ class ProbeRuntime : public EventSource {
 
   void Mounting(Jni jni, jobject virtual_thread) {
     stores_.StopCounting(jni);
+    pause_.BeforeMount(jni);
     virtual_threads_.Mounting(jni, virtual_thread);
   }
 
@@ -207,6 +208,7 @@ class ProbeRuntime : public EventSource {
   bool checks_jni_;
   ProbeSelection selection_;
   ProbeStores stores_;
+  ProbePause pause_;
   ClassFacts facts_;
   SlowAllocations allocations_;
   SlowProbes slow_probes_;

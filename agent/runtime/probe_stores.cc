@@ -16,8 +16,10 @@ namespace {
 // Its compilers are known to store a word with an instruction that the handler can read.
 constexpr int kNewestKnownJdk = 25;
 
+constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
+
 // As in StartrailProbes.java.
-enum class Stores : uint8_t { kUnchecked = 1, kChecked = 2, kCounted = 3 };
+enum class Stores : uint8_t { kUnchecked = 1, kChecked = 2, kCounted = 3, kPaused = 4 };
 
 void SetStores(Jni jni, Stores stores) {
   jclass probes = kProbesBootClass.Get(jni);
@@ -30,7 +32,11 @@ void ProbeStores::Choose(const ProbeSelection& selection) {
   // A handler is not worth its risks where probes store no word.
   if (!selection.calls && !selection.allocations && session_.spec().window.IsWholeRun()) return;
   absl::Status status = absl::CancelledError("asked for");
-  if (!session_.options().checks_limits) {
+  starts_paused_ = selection.starts_paused;
+  if (starts_paused_) {
+    // A thread's first word must come to native code, which can ask the JVM for the stack.
+    status = absl::CancelledError("the window starts late");
+  } else if (!session_.options().checks_limits) {
     status = NeedsOnlyCounters(session_.spec().schema, session_.spec().window)
                  ? session_.recorder().counters().Reserve()
                  : PrepareRings();
@@ -61,16 +67,28 @@ absl::Status ProbeStores::PrepareRings() {
   return reserved.ok() ? CatchGuardFaults(rings, &OnGuardStore) : reserved;
 }
 
-void ProbeStores::GoLive(Jni jni) {
+void ProbeStores::GoLive(Jni jni, bool paused) {
+  jclass probes = kProbesBootClass.Get(jni);
+  jclass unsafe = kUnsafeClass.Get(jni);
+  const char* descriptor = "Ljdk/internal/misc/Unsafe;";
+  jni.SetStaticField(
+      probes, jni.StaticFieldId(probes, "unsafe", descriptor),
+      jni.StaticObjectField(unsafe, jni.StaticFieldId(unsafe, "theUnsafe", descriptor)));
   ThreadState& thread = session_.threads().Current();
   thread.window.Bind(jni, session_.jvmti().CurrentThread());
   thread.OpenWindow(jni);
   const uint64_t* const origin = session_.recorder().counters().origin();
-  jclass probes = kProbesBootClass.Get(jni);
   jni.SetStaticField(probes, jni.StaticFieldId(probes, "counters", "J"),
                      static_cast<jlong>(reinterpret_cast<intptr_t>(origin)));
   const Stores fast = origin != nullptr ? Stores::kCounted : Stores::kUnchecked;
-  SetStores(jni, unchecked_ ? fast : Stores::kChecked);
+  SetStores(jni, paused ? Stores::kPaused : unchecked_ ? fast : Stores::kChecked);
+}
+
+bool ProbeStores::SetPaused(Jni jni, bool paused) {
+  const std::lock_guard lock(switching_);
+  unchecked_ = false;
+  SetStores(jni, paused ? Stores::kPaused : Stores::kChecked);
+  return DiscardCompiledProbes(jni);
 }
 
 void ProbeStores::Append(Jni jni, jobject holder, jint word, jint first, jint second) {
@@ -78,7 +96,7 @@ void ProbeStores::Append(Jni jni, jobject holder, jint word, jint first, jint se
   if (thread.muted > 0) return;
   // The JVM's first threads may get no event, and later probes do not ask for a window. The main
   // thread gets its own in GoLive, which spares it this work for each word until then.
-  if (holder == nullptr && !thread.window.bound() && thread.id != ThreadId{1}) {
+  if (holder == nullptr && !thread.window.bound() && thread.id != ThreadId{1} && !starts_paused_) {
     holder = session_.jvmti().CurrentThread();
   }
   if (holder != nullptr) thread.window.Bind(jni, holder);
@@ -117,23 +135,29 @@ void ProbeStores::OnThreadStart(Jni jni, jthread thread) {
   state.OpenWindow(jni);
 }
 
-// The JIT has folded the choice into all compiled code, which the JVM discards when the probes'
-// class is transformed again. Both kinds of probe can use a ring meanwhile.
 void ProbeStores::SwitchToChecked(Jni jni, std::string_view reason) {
   const std::lock_guard lock(switching_);
   if (!unchecked_.exchange(false)) return;
   SetStores(jni, Stores::kChecked);
   NoteChecked(reason);
+  DiscardCompiledProbes(jni);
+}
+
+// The JIT has folded the choice into all compiled code, which the JVM discards when the probes'
+// class is transformed again. Both kinds of probe can use a ring meanwhile.
+bool ProbeStores::DiscardCompiledProbes(Jni jni) {
   jvmtiCapabilities capabilities = jvmtiCapabilities();
   capabilities.can_retransform_classes = 1;
   const absl::StatusOr<Jvmti> jvmti = Jvmti::Create(session_.vm(), capabilities);
-  if (!jvmti.ok()) return;
+  if (!jvmti.ok()) return false;
   const MutedScope other_agents_work(session_.threads(), jni);
-  if (jvmti->Retransform(kProbesBootClass.Get(jni)).ok()) {
+  const bool discarded = jvmti->Retransform(kProbesBootClass.Get(jni)).ok();
+  if (discarded) {
     session_.recorder().rings().StopRequiring();
     session_.recorder().counters().StopRequiring();
   }
   jvmti->Dispose().IgnoreError();
+  return discarded;
 }
 
 void ProbeStores::NoteChecked(std::string_view reason) {

@@ -22,7 +22,10 @@ class ProbeStores {
   // Call it while the agent loads.
   void Choose(const ProbeSelection& selection);
   // Until then every word comes to Append. The JVM must have started.
-  void GoLive(Jni jni);
+  void GoLive(Jni jni, bool paused);
+  // Paused probes do nothing, and compile to nothing. Those that resume are checked. False if
+  // compiled code may still have the old kind.
+  bool SetPaused(Jni jni, bool paused);
 
   // A native method of the probes. `holder` is the Thread object with the window, or null while the
   // JVM starts. A word that is 0 is none.
@@ -36,10 +39,12 @@ class ProbeStores {
   static void OnGuardStore(uintptr_t slot, uint32_t word) noexcept;
   void OnThreadStart(Jni jni, jthread thread);
   void SwitchToChecked(Jni jni, std::string_view reason);
+  bool DiscardCompiledProbes(Jni jni);
   void NoteChecked(std::string_view reason);
 
   Session& session_;
   std::atomic<bool> unchecked_ = false;  // or counters
+  bool starts_paused_ = false;
   std::mutex switching_;
 };
 

@@ -22,7 +22,7 @@ void Record(Jni jni, jobject method, jobject receiver, jobject result) {
   if (const auto foreign =
           probe_parts->frames.Find(callee.opaque == nullptr ? 0 : callee.opaque->first_token)) {
     probe_parts->frames.Enter(jni, thread, *foreign, receiver);
-    probe_parts->frames.Exit(thread, *foreign, threw);
+    probe_parts->frames.Exit(jni, thread, *foreign, threw);
   }
   if (callee.needs == kInheritsClone && !threw && probe_parts->allocations != nullptr) {
     probe_parts->allocations->RecordObject(jni, thread, result,

@@ -1,6 +1,7 @@
 #include "agent/runtime/slow_probes.h"
 
 #include "agent/hotspot/vm/boot_class.h"
+#include "agent/runtime/native_methods.h"
 #include "agent/runtime/virtual_threads.h"
 
 namespace startrail {
@@ -41,8 +42,10 @@ void SlowProbes::Record(Jni jni, const ProbeReport& report) {
     case Report::kDumpHeap:
       if (session_.on_dump_method) session_.on_dump_method(jni, report.site.method);
       return;
+    case Report::kWatchedCall:
+      return probe_parts->pause.BeforeWatchedCall(jni, report.value);
     case Report::kWatched:
-      return session_.recorder().SynchronizeWatchedCall(thread.log);
+      return probe_parts->pause.AfterWatchedEdge(thread);
     case Report::kCalleeEntry:
     case Report::kCalleeExit:
       return RecordCallee(jni, thread, report);
@@ -78,7 +81,7 @@ void SlowProbes::RecordCallee(Jni jni, ThreadState& thread, const ProbeReport& r
   const std::optional<ForeignMethod> callee = frames_.Find(report.value & kMaxToken);
   if (!callee) return;
   if (report.kind == Report::kCalleeExit)
-    return frames_.Exit(thread, *callee, /*by_exception=*/false);
+    return frames_.Exit(jni, thread, *callee, /*by_exception=*/false);
   frames_.Enter(jni, thread, *callee, report.object);
 }
 

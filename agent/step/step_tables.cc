@@ -25,7 +25,7 @@ bool StepTables::Handle(ClassFile& file, const IncomingClass& incoming) {
     const Member& method = file.methods[i];
     const std::string name = ToUtf8(file.NameOf(method));
     StepTable table;
-    table.watched = spec.WindowWatches(class_name, name);
+    table.watched = spec.WindowWatches(class_name, name) != 0;
     table.dumps_heap = spec.heap_dump_methods.Matches(class_name, name);
     if ((file.Find(method.attributes, "Code") != nullptr ||
          (method.access_flags & kAccNative) != 0) &&

@@ -21,14 +21,6 @@ size_t StepReader::ReadSteps(std::span<const uint32_t> words, std::span<const Fr
   padded[size] = padded[size + 1] = 0;
 
   const size_t tokens = tables_.size();
-  if constexpr (kImplies) {
-    // Each step now waits for the one before, so the processor would not read ahead by itself.
-    for (const uint32_t word : words) {
-      const Token token = word < tokens ? word : 0;
-      __builtin_prefetch(&tables_.Outline(token));
-      __builtin_prefetch(&tables_.Links(token));
-    }
-  }
   Place* const frames = &frames_[kMaxSteps + 1];
   Selector* const callees = &callees_[kMaxSteps + 1];
   // The frame below all that are resumed so far has no method yet.
@@ -46,28 +38,27 @@ size_t StepReader::ReadSteps(std::span<const uint32_t> words, std::span<const Fr
   ptrdiff_t lowest = 1;
   Step* step = steps_.data();
   size_t at = 0;
-  size_t last_word = 0;
   Token implied = 0;
-  while (at < size || implied != 0) {
-    const uint32_t has_word = implied == 0 ? 1 : 0;
-    const Token token = implied | (padded[at] & -has_word);
-    if (token >= tokens) break;  // so is every word that does not say just "the path ran"
+  // Gives false if the path is unusual. Else `at` moves from its operands to the next word.
+  const auto take = [&](Token token, size_t operands_at, auto has_word)
+      __attribute__((always_inline)) {
+    if (token >= tokens) return false;  // so is every word that does not say just "the path ran"
     const PathOutline path = tables_.Outline(token);
     const PathLinks links = kImplies ? tables_.Links(token) : PathLinks();
-    const uint32_t* const operands = &padded[at + has_word];
+    const uint32_t* const operands = &padded[operands_at];
     const uint32_t has_first = operands[0] / kOperandBit;
     const uint32_t has_second = has_first & operands[1] / kOperandBit;
-    if (path.method == 0 || path.operand_words > has_first + has_second) break;
+    if (path.method == 0 || path.operand_words > has_first + has_second) return false;
     if constexpr (kImplies) {
-      const uint32_t awaited = callees[level] & -has_word;
+      const uint32_t awaited = has_word ? callees[level] : 0;
       const uint32_t entered = links.method & -uint32_t{path.enters};
-      if (uint64_t{awaited} * (awaited ^ entered) != 0 || step == steps_.end()) break;
+      if (awaited * (awaited ^ entered) != 0 || step == steps_.end()) return false;
     }
 
     frames[level + 1] = {path.method, 0};
     Place& frame = frames[level + path.enters];
     if (frame.method != path.method) [[unlikely]] {
-      if (frame.method != 0) break;
+      if (frame.method != 0) return false;
       uncover(level - 1);
       // If it is not the callee that the frame below awaits, its return is the decoder's.
       if (kImplies && callees[level - 1] != 0 && callees[level - 1] != links.method)
@@ -83,11 +74,16 @@ size_t StepReader::ReadSteps(std::span<const uint32_t> words, std::span<const Fr
     if constexpr (kImplies) callees[level] = links.callee;
     level -= path.returns;
     if constexpr (kImplies) implied = frames[level].implied & -uint32_t{path.returns};
-    last_word = has_word != 0 ? at : last_word;
-    at += has_word + path.operand_words;
+    at = operands_at + path.operand_words;
+    return true;
+  };
+  for (size_t word = 0; word < size && take(padded[word], word + 1, std::true_type()); word = at) {
+    while (implied != 0) {
+      // A word is taken with all that it implies, or not at all.
+      if (!take(implied, at, std::false_type()))
+        return ReadSteps<kImplies>(words.first(word), stack);
+    }
   }
-  // A word is taken with all that it implies, or not at all.
-  if (implied != 0) return ReadSteps<kImplies>(words.first(last_word), stack);
 
   step_count_ = step - steps_.data();
   effect_ = {

@@ -28,11 +28,11 @@ endif()
 startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGENT
   EVERY HelloWorld.* Preset.* Java21/* Counters.Reach* Counters.Tell* EqualsOracle.ClassInitialisers
   OwnFrames.EqualJvmtiUnder* OpaqueMethods.*Instructions NativeCode.CallsBothWays*
-  Lifetimes.Each* Program.UnderMetrics/HotIntrinsics Program.UnderMetrics/IndyFeatures
+  Pause.EndsAtACall* Lifetimes.Each* Program.UnderMetrics/HotIntrinsics Program.UnderMetrics/IndyFeatures
   ONCE ${slow}
   # The JDK makes no difference to these.
   Commands.* CountersOnce.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
-  MetricsOnce.* Outputs.* Patterns.* PipelineCommands.*
+  Pause.C* Pause.EndsAhead* ImpliedPaths.* MetricsOnce.* Outputs.* Patterns.* PipelineCommands.*
   # These are slow, and quicker tests cover the same ground on every JDK.
   Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EqualsOracle.SeveralThreads
   EnginesAgree.Throw* Counters.GiveWhat* Counters.SurviveAKill

@@ -34,6 +34,11 @@ public final class StartrailProbes {
   // As in probe_stores.cc.
   private static final int UNCHECKED = 1;
   private static final int COUNTED = 3;
+  private static final int PAUSED = 4;
+
+  // As in probe_calls.h.
+  private static final int REPORT_KINDS = 32;
+  private static final int FIRST_EVENT_REPORT = 8;
 
   // As in opaque_callee.h.
   private static final int IS_ARRAY = 2;
@@ -44,7 +49,7 @@ public final class StartrailProbes {
 
   /** Null until the JVM has started; before that, every probe goes through native code. */
   @Stable private static Unsafe unsafe;
-  /** Whether probes are unchecked, checked or counters; 0 until the JVM has started. */
+  /** Whether probes are unchecked, checked, counters or paused; 0 until the JVM has started. */
   @Stable private static int stores;
   /** The address from which a thread's counters are found. */
   @Stable private static long counters;
@@ -70,7 +75,7 @@ public final class StartrailProbes {
       if (stores == COUNTED && word < COUNTERS) {
         long counter = counters + Thread.currentCarrierThread().startrailCounters + 8L * word;
         unsafe.putLong(null, counter, unsafe.getLong(null, counter) + 1);
-      } else {
+      } else if (stores != PAUSED) {
         checked(1, word, 0, 0);
       }
       return;
@@ -85,7 +90,7 @@ public final class StartrailProbes {
   @ForceInline
   private static void path(int token, int operand) {
     if (stores != UNCHECKED) {
-      checked(2, token, operand | OPERAND, 0);
+      if (stores != PAUSED) checked(2, token, operand | OPERAND, 0);
       return;
     }
     Thread thread = Thread.currentCarrierThread();
@@ -100,7 +105,7 @@ public final class StartrailProbes {
   @ForceInline
   private static void path(int token, int first, int second) {
     if (stores != UNCHECKED) {
-      checked(3, token, first | OPERAND, second | OPERAND);
+      if (stores != PAUSED) checked(3, token, first | OPERAND, second | OPERAND);
       return;
     }
     Thread thread = Thread.currentCarrierThread();
@@ -163,7 +168,7 @@ public final class StartrailProbes {
   @Hidden
   @ForceInline
   public static void withReceiver(Object receiver, int token) {
-    path(token, receiver == null ? 0 : idOf(receiver.getClass(), receiver));
+    if (stores != PAUSED) path(token, receiver == null ? 0 : idOf(receiver.getClass(), receiver));
   }
 
   /** For a call whose path is implied. */
@@ -189,6 +194,7 @@ public final class StartrailProbes {
   @Hidden
   @ForceInline
   public static void instance(Class<?> type, int token) {
+    if (stores == PAUSED) return;
     int id = idOf(type, null);
     if (stores != COUNTED || token >= COUNTERS) {
       path(token, id);
@@ -203,14 +209,14 @@ public final class StartrailProbes {
   @Hidden
   @ForceInline
   public static void array(Object array, int length, int token) {
-    path(token, idOf(array.getClass(), array), length);
+    if (stores != PAUSED) path(token, idOf(array.getClass(), array), length);
   }
 
   /** For a new object of any kind, or null if there was none. */
   @Hidden
   @ForceInline
   public static void made(Object object, int token) {
-    if (object == null) return;
+    if (object == null || stores == PAUSED) return;
     array(object, has(object.getClass(), IS_ARRAY) ? Array.getLength(object) : 0, token);
   }
 
@@ -352,7 +358,7 @@ public final class StartrailProbes {
   @Hidden
   @DontInline
   public static void report(Object object, int value, int token, int method, int site) {
-    if (muted()) return;
+    if (muted() || stores == PAUSED && site % REPORT_KINDS >= FIRST_EVENT_REPORT) return;
     record(object, object == null ? 0 : idOf(object.getClass(), object), value, token, method, site);
   }
 
