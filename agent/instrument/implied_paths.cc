@@ -59,7 +59,7 @@ class Implier {
     const PlannedStep& start = plan_.steps[call + 1];
     return instructions_[call].kind() == OpcodeKind::kInvoke && !start.is_join &&
            !start.is_handler && EndsPath(call, last) && SelectorAt(call) != 0 &&
-           EndsWithCalleesReturn(CalleeAt(call)) &&
+           EndsWithCalleesReturn(*body_.file, CalleeAt(call)) &&
            !SiteProbes::ReportsAfterCall(body_, selection_, call) &&
            reaches_traced_code_(CalleeAt(call));
   }

@@ -126,9 +126,14 @@ bool MayRunOnTheWayToACallee(const MemberRef& method) {
   return IsAny(method.name, {"<clinit>", "loadClass", "checkPackageAccess", "findNative"});
 }
 
-bool EndsWithCalleesReturn(const MemberRef& callee) {
-  // The JVM registers a finalizer after the constructor's last word.
-  if (callee.owner == "java/lang/Object" && callee.name == "<init>") return false;
+bool EndsWithCalleesReturn(const ClassFile& caller, const MemberRef& callee) {
+  // The JVM registers a finalizer after the constructor's last word, and a subclass may have one.
+  if (callee.owner == "java/lang/Object" && callee.name == "<init>") {
+    return (caller.access_flags & kAccFinal) != 0 &&
+           std::ranges::none_of(caller.methods, [&](const Member& method) {
+             return caller.NameOf(method) == "finalize";
+           });
+  }
   // An opaque method has no frame in the flow if it is called by way of a subclass.
   if (IsAny(callee.name, {"currentThread", "onSpinWait", "reachabilityFence"}))
     return HasOpaqueCallees(callee.owner);

@@ -30,7 +30,7 @@ bool IsInstant(std::string_view owner, std::string_view name);
 // Whether the JVM may call a method of this name and descriptor while it links or makes a call.
 bool MayRunOnTheWayToACallee(const MemberRef& method);
 // Whether a call that names it has one frame, of that name, and is over when that frame returns.
-bool EndsWithCalleesReturn(const MemberRef& callee);
+bool EndsWithCalleesReturn(const ClassFile& caller, const MemberRef& callee);
 
 // Whether it is one of the JDK's methods that start or park a virtual thread, whose frames wait
 // with it in the heap.

@@ -12,7 +12,7 @@ size_t StepReader::Read(std::span<const uint32_t> words, std::span<const Frame> 
 }
 
 // Whether a word enters, returns or has operands is hard for a processor to predict, so the loop
-// branches on none of that.
+// branches on none of that. It does on whether a path is implied.
 template <bool kImplies>
 size_t StepReader::ReadSteps(std::span<const uint32_t> words, std::span<const Frame> stack) {
   std::array<uint32_t, kMaxSegmentWords + 2> padded;  // NOLINT(*-member-init): filled as needed
@@ -21,6 +21,14 @@ size_t StepReader::ReadSteps(std::span<const uint32_t> words, std::span<const Fr
   padded[size] = padded[size + 1] = 0;
 
   const size_t tokens = tables_.size();
+  if constexpr (kImplies) {
+    // An implied path is a branch that is hard to predict, and would cut short the reading ahead.
+    for (const uint32_t word : words) {
+      const Token token = word < tokens ? word : 0;
+      __builtin_prefetch(&tables_.Outline(token));
+      __builtin_prefetch(&tables_.Links(token));
+    }
+  }
   Place* const frames = &frames_[kMaxSteps + 1];
   Selector* const callees = &callees_[kMaxSteps + 1];
   // The frame below all that are resumed so far has no method yet.
@@ -46,9 +54,14 @@ size_t StepReader::ReadSteps(std::span<const uint32_t> words, std::span<const Fr
     const PathOutline path = tables_.Outline(token);
     const PathLinks links = kImplies ? tables_.Links(token) : PathLinks();
     const uint32_t* const operands = &padded[operands_at];
-    const uint32_t has_first = operands[0] / kOperandBit;
-    const uint32_t has_second = has_first & operands[1] / kOperandBit;
-    if (path.method == 0 || path.operand_words > has_first + has_second) return false;
+    // Counted from the words, so that reading the next need not wait for this one's outline.
+    uint32_t has_first = operands[0] / kOperandBit;
+    uint32_t has_second = has_first & operands[1] / kOperandBit;
+    if (path.method == 0) return false;
+    if (path.operand_words != has_first + has_second) {
+      if (!kImplies || path.operand_words != 0) return false;
+      has_first = has_second = 0;  // they belong to an implied path
+    }
     if constexpr (kImplies) {
       const uint32_t awaited = has_word ? callees[level] : 0;
       const uint32_t entered = links.method & -uint32_t{path.enters};
@@ -67,14 +80,13 @@ size_t StepReader::ReadSteps(std::span<const uint32_t> words, std::span<const Fr
     }
     lowest = std::min(lowest, level);
     level += path.enters;
-    *step++ = {path, token, operands[0] & ~kOperandBit & -uint32_t{path.operand_words > 0},
-               operands[1] & ~kOperandBit & -uint32_t{path.operand_words > 1},
-               static_cast<int32_t>(level)};
+    *step++ = {path, token, operands[0] & ~kOperandBit & -has_first,
+               operands[1] & ~kOperandBit & -has_second, static_cast<int32_t>(level)};
     frame = {path.method, token, links.implied};
     if constexpr (kImplies) callees[level] = links.callee;
     level -= path.returns;
     if constexpr (kImplies) implied = frames[level].implied & -uint32_t{path.returns};
-    at = operands_at + path.operand_words;
+    at = operands_at + has_first + has_second;
     return true;
   };
   for (size_t word = 0; word < size && take(padded[word], word + 1, std::true_type()); word = at) {

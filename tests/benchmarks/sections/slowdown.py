@@ -13,8 +13,9 @@ from pathlib import Path
 import measure
 import others
 
-TARGETS = {"bytecode": 1.65, "metrics": 2.0, "calls": 1.5, "counts": 1.45, "alloc": 1.3,
-           "gc": 1.05, "heap": 1.05}
+TARGETS = {"bytecode": 1.65, "metrics": 2.0, "calls": 1.5, "counts": 1.45, "closed": 1.25,
+           "alloc": 1.3, "gc": 1.05, "heap": 1.05}
+CLOSED_SPEC = "use metrics; window { start: 24h; }"  # what the preset `closed` stands for
 BESIDE = " (beside)"  # after the name of a preset, for the other build of the agent
 TARGET_BITS = 0.05  # for each bytecode, under spec=bytecode
 TARGET_BUFFER_MB = 64
@@ -66,16 +67,22 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
     checksums: set[str] = set()
     trace = bench.scratch / "slowdown.trail"
 
+    closed = bench.scratch / "closed.sj"
+    closed.write_text(CLOSED_SPEC)
+
+    def options_of(preset: str) -> str:
+        return f"spec={closed if preset == 'closed' else preset},out={trace}"
+
     def time_run(preset: str | None) -> float:
         if preset is None:
             command = bench.workload(workload)
         elif preset in others.NAMES:
             command = bench.workload(workload, flags=[others.flag(bench, preset)])
         elif preset.endswith(BESIDE):
-            options = f"spec={preset.removesuffix(BESIDE)},out={trace}"
+            options = options_of(preset.removesuffix(BESIDE))
             command = bench.workload(workload, flags=[f"-agentpath:{bench.beside}={options}"])
         else:
-            command = bench.workload(workload, f"spec={preset},out={trace}")
+            command = bench.workload(workload, options_of(preset))
         done = measure.run(command)
         measure.progress(f"{workload} {preset or 'untraced'}: {done.seconds:.2f} s")
         checksums.add(done.stdout)

@@ -18,7 +18,7 @@ public class AfterCalls {
         static int leaf(int n) { return n; }
     }
 
-    static class Finalizable {
+    static final class Finalizable {
         int value;
 
         Finalizable() { value = 1; }
