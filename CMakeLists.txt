@@ -14,6 +14,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra)
+# Else GCC inlines no function of position-independent code that a library could replace.
+add_compile_options(-fno-semantic-interposition)
 # Abseil names some 40 libraries, and each that is loaded delays the traced program.
 add_link_options(-Wl,--as-needed)
 add_compile_definitions(STARTRAIL_VERSION="${PROJECT_VERSION}")

@@ -25,43 +25,50 @@ class Implier {
         plan_(plan) {}
 
   void Run() {
-    // By the index of a call: the node of the path that it implies.
-    absl::InlinedVector<uint16_t, 256> implied(instructions_.size());
-    for (size_t node = 0; node < std::min<size_t>(plan_.nodes.size(), UINT16_MAX); ++node) {
+    struct Link {
+      uint16_t implied = 0;
+      Selector selector = 0;
+    };
+    absl::InlinedVector<Link, 256> links;  // by the index of a call
+    for (const auto [node, last] : plan_.runs) {
       const FlowNode& path = plan_.nodes[node];
-      if (path.parent != 0 || path.length == 0) continue;
-      const size_t last = LastOf(path);
-      if (last < path.length || !IsCertain(last - path.length, last)) continue;
-      implied[last - path.length] = node;
+      if (path.parent != 0 || last < path.length || node > UINT16_MAX) continue;
+      const size_t call = last - path.length;
+      const Selector selector = IsWholePath(call, last) ? SelectorToAwait(call) : 0;
+      if (selector == 0) continue;
+      links.resize(instructions_.size());
+      links[call] = {static_cast<uint16_t>(node), selector};
       DropToken(last);
     }
+    if (links.empty()) return;
     // Past a passed join, a call has a node for each way in.
-    for (FlowNode& path : plan_.nodes) {
-      if (!path.calls()) continue;
-      const size_t call = LastOf(path);
-      path.implied = implied[call];
-      if (path.implied != 0 || plan_.steps[call].ends_implied) path.selector = SelectorAt(call);
+    for (const auto [node, last] : plan_.runs) {
+      FlowNode& path = plan_.nodes[node];
+      path.implied = links[last].implied;
+      path.selector = links[last].selector;
+      if (path.selector == 0 && path.calls() && plan_.steps[last].ends_implied)
+        path.selector = SelectorOf(CalleeAt(last));
     }
   }
 
  private:
-  size_t LastOf(const FlowNode& path) const { return IndexAt(instructions_, path.offset); }
   MemberRef CalleeAt(size_t call) const {
     return body_.file->pool.Member(instructions_[call].index);
   }
-  Selector SelectorAt(size_t call) const {
-    return instructions_[call].opcode == Opcode::kInvokedynamic ? 0 : SelectorOf(CalleeAt(call));
+
+  // 0 unless the call is sure to be over when a method with its selector returns.
+  Selector SelectorToAwait(size_t call) const {
+    const MemberRef callee = CalleeAt(call);
+    const bool sure = reaches_traced_code_(callee) && EndsWithCalleesReturn(*body_.file, callee) &&
+                      !SiteProbes::ReportsAfterCall(body_, selection_, call);
+    return sure ? SelectorOf(callee) : 0;
   }
 
-  // Whether the run from after `call` to `last` is a whole path, and follows from a callee's
-  // return.
-  bool IsCertain(size_t call, size_t last) const {
+  // Whether the run from after `call` to `last` is a path that only the call leads to.
+  bool IsWholePath(size_t call, size_t last) const {
     const PlannedStep& start = plan_.steps[call + 1];
     return instructions_[call].kind() == OpcodeKind::kInvoke && !start.is_join &&
-           !start.is_handler && EndsPath(call, last) && SelectorAt(call) != 0 &&
-           EndsWithCalleesReturn(*body_.file, CalleeAt(call)) &&
-           !SiteProbes::ReportsAfterCall(body_, selection_, call) &&
-           reaches_traced_code_(CalleeAt(call));
+           !start.is_handler && EndsPath(call, last);
   }
 
   bool EndsPath(size_t call, size_t last) const {
@@ -113,7 +120,7 @@ class Implier {
 }  // namespace
 
 Selector SelectorOf(const MemberRef& method) {
-  if (MayRunOnTheWayToACallee(method)) return 0;
+  if (method.owner.empty() || MayRunOnTheWayToACallee(method)) return 0;
   // A call of a constructor names its class exactly.
   const std::string_view name = method.name == "<init>" ? method.owner : method.name;
   return (ChecksumOf(name) ^ std::rotl(ChecksumOf(method.descriptor), 1)) % kSelectors + 1;

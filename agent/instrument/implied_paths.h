@@ -13,7 +13,8 @@
 
 namespace startrail {
 
-// 0 for a method that the JVM may call on the way to a callee of the same name.
+// 0 for a dynamic call site, and for a method that the JVM may call on the way to a callee of the
+// same name.
 Selector SelectorOf(const MemberRef& method);
 
 // Whether every method that the call can reach has an entry and a return in the flow.

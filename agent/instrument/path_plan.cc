@@ -104,6 +104,7 @@ class Planner {
                            instructions_[last].offset, static_cast<uint16_t>(last - first + 1),
                            static_cast<uint8_t>(point.flags | (way.enters ? FlowNode::kEnters : 0)),
                            point.operands});
+    plan_.runs.push_back({node, static_cast<uint32_t>(last)});
     way.parent = node;
     if (point.role != ProbePoint::kNone) Place(plan_.steps[last].before, node, way);
     if (point.role == ProbePoint::kNone || point.role == ProbePoint::kMayThrow) {

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "agent/instrument/probe_points.h"
 #include "classfile/method_body.h"
 #include "proto/flow/flow.h"
@@ -45,6 +46,12 @@ inline constexpr Token kEmptyNode = 2;
 struct PathPlan {
   std::vector<FlowNode> nodes;
   std::vector<PlannedStep> steps;  // one for each instruction
+  // The nodes that have instructions, each with the index of its last.
+  struct Run {
+    uint32_t node;
+    uint32_t last;
+  };
+  absl::InlinedVector<Run, 32> runs;
 };
 
 // Has only the three standard nodes, and marks only handlers.

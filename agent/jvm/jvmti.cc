@@ -120,7 +120,7 @@ std::optional<std::string> Jvmti::SystemProperty(const char* name) const {
 unsigned char* Jvmti::Copy(std::string_view bytes) const {
   unsigned char* copy = nullptr;
   if (env_->Allocate(static_cast<jlong>(bytes.size()), &copy) != JVMTI_ERROR_NONE) return nullptr;
-  std::ranges::copy(bytes, copy);
+  bytes.copy(reinterpret_cast<char*>(copy), bytes.size());
   return copy;
 }
 

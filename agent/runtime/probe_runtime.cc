@@ -155,8 +155,8 @@ class ProbeRuntime : public EventSource {
   }
 
   void Append(Jni jni, jobject holder, jint word, jint first, jint second) {
-    if (pause_.Admits(jni, session().threads().Current(), word))
-      stores_.Append(jni, holder, word, first, second);
+    ThreadState& thread = session().threads().Current();
+    if (pause_.Admits(jni, thread, word)) stores_.Append(jni, thread, holder, word, first, second);
   }
 
   void Record(Jni jni, jobject object, jint class_id, jint value, jint token, jint method,

@@ -91,8 +91,8 @@ bool ProbeStores::SetPaused(Jni jni, bool paused) {
   return DiscardCompiledProbes(jni);
 }
 
-void ProbeStores::Append(Jni jni, jobject holder, jint word, jint first, jint second) {
-  ThreadState& thread = session_.threads().Current();
+void ProbeStores::Append(Jni jni, ThreadState& thread, jobject holder, jint word, jint first,
+                         jint second) {
   if (thread.muted > 0) return;
   // The JVM's first threads may get no event, and later probes do not ask for a window. The main
   // thread gets its own in GoLive, which spares it this work for each word until then.
@@ -102,7 +102,8 @@ void ProbeStores::Append(Jni jni, jobject holder, jint word, jint first, jint se
   if (holder != nullptr) thread.window.Bind(jni, holder);
   const std::array words = {static_cast<uint32_t>(word), static_cast<uint32_t>(first),
                             static_cast<uint32_t>(second)};
-  thread.OpenWindow(jni, {words.begin(), std::ranges::find(words, 0)});
+  const size_t count = word == 0 ? 0 : first == 0 ? 1 : second == 0 ? 2 : 3;
+  thread.OpenWindow(jni, std::span(words).first(count));
 }
 
 void ProbeStores::OnGuardStore(uintptr_t slot, uint32_t word) noexcept {

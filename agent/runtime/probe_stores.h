@@ -29,7 +29,7 @@ class ProbeStores {
 
   // A native method of the probes. `holder` is the Thread object with the window, or null while the
   // JVM starts. A word that is 0 is none.
-  void Append(Jni jni, jobject holder, jint word, jint first, jint second);
+  void Append(Jni jni, ThreadState& thread, jobject holder, jint word, jint first, jint second);
   // Comes before a virtual thread runs. Counters belong to a carrier, and cannot tell its threads
   // apart.
   void StopCounting(Jni jni);
