@@ -63,6 +63,20 @@ TEST(ImpliedPaths, LeaveEachCallInItsContext) {
   EXPECT_EQ(implied, stacks("window { stop: 1h; }"));
 }
 
+TEST(ImpliedPaths, EndAnIntervalLikeAnyOther) {
+  const auto intervals = [](const std::string& rule) {
+    const std::string spec = "use bytecode; scope { include class AfterCalls*; }" + rule;
+    const std::string trace =
+        TraceJava("AfterCalls", "spec=" + WriteScratchFile("spec.sj", spec)).trace;
+    return Startrail({"metrics", trace, "--every", "997 bytecodes", "--format", "csv", "--metric",
+                      "base.instructions.value"})
+        .out;
+  };
+  const std::string implied = intervals("");
+  EXPECT_GT(Occurrences(implied, "\n"), 1000);
+  EXPECT_TRUE(implied == intervals("window { stop: 1h; }"));
+}
+
 // The calls, returns and instructions of those classes, in order, as a checksum and a byte count.
 std::string EventSequence(const std::string& program, const std::string& class_prefix,
                           const Argv& jvm_flags) {

@@ -1,6 +1,7 @@
 #include "tools/analyzer/replay/chunk_replayer.h"
 
 #include <string>
+#include <utility>
 
 namespace startrail {
 namespace {
@@ -16,7 +17,12 @@ struct ShardCalls : FlowVisitor {
 
   void Inherit(const Frame& frame) { Call(UINT8_MAX, &Shard::OnInherit, frame.method, false); }
   void Enter(const Path& path) { Call(kFlowEnter, &Shard::OnEnter, path.method); }
-  void Run(Token token, uint32_t skip) { Call(kFlowPath, &Shard::OnPath, token, skip); }
+  void Run(Token token, uint32_t skip) {
+    // An implied path has no word, so the end of an interval cannot wait for the next.
+    if (std::exchange(returned, false) && trigger != nullptr && trigger->due())
+      ordered->OnTrigger();
+    Call(kFlowPath, &Shard::OnPath, token, skip);
+  }
   void Operand(Token token, ClassId id, uint32_t length) {
     Call(kFlowOperand, &Shard::OnOperand, token, id, length);
   }
@@ -34,6 +40,7 @@ struct ShardCalls : FlowVisitor {
   void Throw(Token token, bool caught) { Call(kFlowThrow, &Shard::OnThrow, token, caught); }
   void Exit(const Frame& frame, bool by_exception) {
     Call(kFlowExit, &Shard::OnExit, frame.method, by_exception);
+    returned = !by_exception;
   }
   void Fault(uint32_t word) {
     const std::pair<const char*, uint32_t> fault = DescribeFault(word);
@@ -45,6 +52,9 @@ struct ShardCalls : FlowVisitor {
   ThreadReplay& thread;
   std::span<const ThreadReplay::Listener> listeners;
   const Program& program;
+  const Trigger* trigger;  // null unless it counts the flow
+  OrderedListener* ordered;
+  bool returned = false;  // within this word
 };
 
 }  // namespace
@@ -117,11 +127,17 @@ inline void ChunkReplayer::ReplayStretch(ThreadReplay& thread, const Stretch& st
 
 void ChunkReplayer::Feed(ThreadReplay& thread, std::span<const uint32_t> words,
                          const Listeners& listeners) {
-  ShardCalls calls{{}, thread, listeners, program_};
+  ShardCalls calls{{},
+                   thread,
+                   listeners,
+                   program_,
+                   dispatch_.trigger_hears_flow ? dispatch_.trigger : nullptr,
+                   listener_};
   if (!thread.chosen) calls.listeners = {};
   // A trigger that counts the flow may end an interval after any word.
   const size_t step = dispatch_.trigger_hears_flow ? 1 : words.size();
   for (; !words.empty(); words = words.subspan(step)) {
+    calls.returned = false;
     gate_ ? gate_->Feed(words.first(step), thread.decoder, thread.gate, calls)
           : thread.decoder.Feed(words.first(step), calls);
     if (dispatch_.trigger_hears_flow && dispatch_.trigger->due() &&
