@@ -63,7 +63,8 @@ struct ProbeSelection {
         spec.Has(kPathCounts, "exceptions") && NeedsOnlyCounters(spec.schema, spec.window);
     // Counters follow no stack. A clock's reading and a window's edge go with one return.
     selection.implies_paths = selection.instructions && !selection.names_ways && !selection.clock &&
-                              spec.window.IsWholeRun();
+                              spec.window.IsWholeRun() &&
+                              !NeedsOnlyCounters(spec.schema, spec.window);
     // An object from before the window must have its id when it is freed in it.
     selection.pauses = !spec.window.IsWholeRun() && !selection.allocation_ids;
     const std::optional<WindowEdge>& start = spec.window.start;

@@ -42,6 +42,7 @@ void ProbePause::GoLive(Jni jni) {
 bool ProbePause::Join(Jni jni, ThreadState& thread, uint32_t word) {
   if (std::exchange(enters_counted_call, false) || state_ != State::kRunning) return false;
   const LocalFrame frame(jni);
+  const PendingException of_native_method(jni);
   thread.window.Bind(jni, session_.jvmti().CurrentThread());
   if (thread.window.IsMuted(jni)) return false;
   thread.log->Restart(JvmStacks(session_, frames_).OfCurrentThread(jni, word));

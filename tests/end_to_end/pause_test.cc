@@ -13,9 +13,8 @@ constexpr const char* kRound50 = "window { during: call 50 of WarmRounds.round; 
 // Also expects the JVM to have discarded the code of the probes that often.
 TracedRun TraceWarmRounds(const std::string& spec, int switches,
                           const std::string& arguments = "") {
-  const TracedRun run =
-      TraceJava("WarmRounds " + arguments, "spec=" + WriteScratchFile("w.sj", spec),
-                {"-Xlog:redefine+class+load:stderr"});
+  TracedRun run = TraceJava("WarmRounds " + arguments, "spec=" + WriteScratchFile("w.sj", spec),
+                            {"-Xlog:redefine+class+load:stderr"});
   EXPECT_EQ(run.exit_code, 0) << run.err;
   EXPECT_EQ(Occurrences(run.err, "name=java.lang.StartrailProbes"), switches) << run.err;
   EXPECT_THAT(run.Tool("check"), Not(HasSubstr("where something was lost, a")));

@@ -106,7 +106,7 @@ TEST_F(FormatTest, NewerVersionIsRefusedByName) {
   header.version = kFormatVersion + 1;
   const TraceContents trace = Read(SampleTrace(Compression::kZstd, 1, 1, header));
   EXPECT_TRUE(absl::IsUnimplemented(trace.status));
-  EXPECT_TRUE(Contains(trace.problems, "format version 2")) << trace.problems;
+  EXPECT_TRUE(Contains(trace.problems, "format version 3")) << trace.problems;
 }
 
 TEST_F(FormatTest, OtherFilesAreNoTraces) {
