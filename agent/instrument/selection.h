@@ -68,8 +68,10 @@ struct ProbeSelection {
     // An object from before the window must have its id when it is freed in it.
     selection.pauses = !spec.window.IsWholeRun() && !selection.allocation_ids;
     const std::optional<WindowEdge>& start = spec.window.start;
+    // A pause ends with cold code, which would show in these.
+    const bool sees_the_jit = selection.clock || spec.Wants(kCompiledMethodLoad);
     selection.starts_paused =
-        selection.pauses && start &&
+        selection.pauses && start && !sees_the_jit &&
         (start->kind != WindowEdge::Kind::kTime || start->nanos >= kShortestPauseNanos);
     return selection;
   }

@@ -50,15 +50,15 @@ TEST(Pause, EndsAtACallWithTheStackOfEveryThread) {
   }
 }
 
-// Probes do not pause if objects need ids.
+// Probes do not pause if the trace would show that code is compiled anew.
 TEST(Pause, LeavesTheInstructionsOfAWindowAsTheyAre) {
   const std::string spec = "use bytecode; window { start: call 50 of WarmRounds.round; }";
   const TracedRun paused = TraceWarmRounds(spec, 1);
   EXPECT_EQ(Calls(paused, "leaf"), 3000 + 10 * 300);
   EXPECT_EQ(Calls(paused, "woken"), 3);
   const Counts counts = OrderedWork(paused);
-  EXPECT_TRUE(SameCounts(
-      counts, OrderedWork(TraceWarmRounds(spec + "event ObjectAlloc { obj_id: yes; }", 0))));
+  EXPECT_TRUE(
+      SameCounts(counts, OrderedWork(TraceWarmRounds(spec + "event CompiledMethodLoad {}", 0))));
 }
 
 TEST(Pause, EndsAheadOfATime) {

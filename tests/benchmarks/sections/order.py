@@ -39,12 +39,17 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, float]:
                     for name in ("metrics", *COMMANDS)}
     measurements["one"] = functools.partial(seconds_on, cores[:1], trace)
     measurements["two"] = functools.partial(seconds_on, cores[:2], trace)
+    # Release 1 does not read today's format.
+    older = bench.scratch / "beside.trail"
     if bench.beside:
+        measure.run(bench.workload(workload,
+                                   flags=[f"-agentpath:{bench.beside}=spec={spec},out={older}"]))
         other = str(bench.beside.with_name("startrail"))
-        measurements["other one"] = functools.partial(seconds_on, cores[:1], trace, other)
-        measurements["other two"] = functools.partial(seconds_on, cores[:2], trace, other)
+        measurements["other one"] = functools.partial(seconds_on, cores[:1], older, other)
+        measurements["other two"] = functools.partial(seconds_on, cores[:2], older, other)
     medians = [statistics.median(samples) for samples in bench.alternate(*measurements.values())]
     trace.unlink()
+    older.unlink(missing_ok=True)
     measure.progress(workload)
     return dict(zip(measurements, medians))
 
