@@ -3,8 +3,9 @@
 Usage: clang_tidy.py BUILD_DIR CACHE_DIR SOURCE...
 
 Most of clang-tidy's time goes to library headers. So the files that the build compiles as one batch
-are checked as one, and clang_tidy_plugin.cc keeps the checks out of the libraries. A clean result
-is cached under a hash of everything that the batch includes, whatever the checkout's path.
+are checked as one, the headers that it precompiles are precompiled here too, and
+clang_tidy_plugin.cc keeps the checks out of the libraries. A clean result is cached under a hash of
+everything that the batch includes, whatever the checkout's path.
 """
 
 import concurrent.futures
@@ -30,6 +31,7 @@ class Unit:
 
     command: tuple[str, ...]
     sources: tuple[Path, ...]
+    precompiled: Path | None = None  # the header that the build precompiles for them
 
     def lines(self) -> list[tuple[Path, int, bytes]]:
         return [
@@ -43,21 +45,37 @@ class Unit:
         return b"".join(line + b"\n" for _, _, line in self.lines())
 
 
-def find_units(build: Path, wanted: set[Path]) -> list[Unit]:
+def split_command(command: str) -> tuple[tuple[str, ...], Path | None]:
+    """Parts the header that GCC precompiled, which Clang cannot read, from the other options."""
+    options, _, rest = command.partition(" -o ")[0].partition(" -Winvalid-pch ")
+    return tuple(shlex.split(options)), Path(shlex.split(rest)[-1]) if rest else None
+
+
+def find_units(entries: list[dict[str, str]], build: Path, wanted: set[Path]) -> list[Unit]:
     """Returns those that have a wanted file, the largest first."""
     units = []
-    for entry in json.loads((build / "compile_commands.json").read_text()):
+    for entry in entries:
         file = Path(entry["file"])
         names = [str(file)]
         if file.parent.name == "Unity":
             names = re.findall(r'^#include "(.*)"', file.read_text(), re.M)
         sources = [Path(name).resolve() for name in names]
         if not wanted.isdisjoint(sources):
-            # The options of a precompiled header, which clang-tidy cannot read, come last.
-            words = shlex.split(re.split(" -Winvalid-pch | -o ", entry["command"])[0])
+            command, precompiled = split_command(entry["command"])
             written = (source for source in sources if not source.is_relative_to(build))
-            units.append(Unit(tuple(words), tuple(written)))
+            units.append(Unit(command, tuple(written), precompiled))
     return sorted(units, key=lambda unit: -len(unit.text()))
+
+
+def clang_copy(header: Path) -> Path:
+    return header.with_name("clang_tidy.pch")
+
+
+def precompile(entries: list[dict[str, str]], header: Path) -> None:
+    entry = next(entry for entry in entries if entry["file"] == f"{header}.cxx")
+    command, _ = split_command(entry["command"])
+    subprocess.run(["clang++", *command[1:], "-w", "-fpch-instantiate-templates",
+                    "-x", "c++-header", header, "-o", clang_copy(header)], check=True)
 
 
 def cache_key(unit: Unit, version: bytes) -> str:
@@ -79,10 +97,11 @@ def run_clang_tidy(unit: Unit, plugin: Path) -> str:
         combined.write(unit.text())
         combined.flush()
         ours = re.escape(str(ROOT)) + "/(agent|base|classfile|proto|spec|tests|tools)/"
+        headers = ["-include-pch", str(clang_copy(unit.precompiled))] if unit.precompiled else []
         result = subprocess.run(
             ["clang-tidy", "--quiet", f"--config-file={CONFIG}", f"--header-filter=^{ours}",
              f"--load={plugin}", "--checks=startrail-skip-libraries",
-             combined.name, "--", *unit.command[1:], "-Wno-unknown-warning-option"],
+             combined.name, "--", *unit.command[1:], *headers, "-Wno-unknown-warning-option"],
             capture_output=True, text=True, errors="replace",
         )
     if result.returncode == 0:
@@ -111,26 +130,25 @@ def main() -> int:
     plugin = build / "libclang_tidy_plugin.so"
     if not finds_planted_fault(plugin):
         sys.exit(f"clang-tidy: with {plugin}, it misses a planted fault")
-    units = find_units(build, set(sources))
+    entries = json.loads((build / "compile_commands.json").read_text())
+    units = find_units(entries, build, set(sources))
     checked = {source for unit in units for source in unit.sources}
     unknown = sorted(set(sources) - checked)
     for source in unknown:
         print(f"{source}: error: no target compiles this file, so it cannot be checked")
 
-    def check_unless_cached(unit: Unit) -> str:
-        marker = cache / cache_key(unit, version)
-        if marker.exists():
-            return ""
-        findings = run_clang_tidy(unit, plugin)
-        if not findings:
-            marker.touch()
-        return findings
-
     failed = 0
     with concurrent.futures.ThreadPoolExecutor(int(os.environ.get("JOBS", "1"))) as pool:
-        for findings in pool.map(check_unless_cached, units):
+        markers = pool.map(lambda unit: cache / cache_key(unit, version), units)
+        changed = {unit: marker for unit, marker in zip(units, markers) if not marker.exists()}
+        headers = {unit.precompiled for unit in changed if unit.precompiled}
+        list(pool.map(lambda header: precompile(entries, header), headers))
+        results = pool.map(lambda unit: run_clang_tidy(unit, plugin), changed)
+        for marker, findings in zip(changed.values(), results):
             print(findings, end="", flush=True)
             failed += bool(findings)
+            if not findings:
+                marker.touch()
     print(f"clang-tidy: {len(checked)} files in {len(units)} units, {failed} with findings")
     return 1 if failed or unknown else 0
 

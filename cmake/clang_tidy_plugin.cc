@@ -22,7 +22,7 @@ class SkipLibraries : public clang::tidy::ClangTidyCheck {
 
   void check(const MatchFinder::MatchResult& result) override {
     std::vector<clang::Decl*> ours;
-    for (clang::Decl* declaration : result.Context->getTranslationUnitDecl()->decls()) {
+    for (clang::Decl* declaration : result.Context->getTranslationUnitDecl()->noload_decls()) {
       const clang::SourceLocation place = declaration->getLocation();
       if (place.isValid() && !result.SourceManager->isInSystemHeader(place)) {
         ours.push_back(declaration);

@@ -17,7 +17,8 @@ function(startrail_precompile name)
     <map> <memory> <mutex> <optional> <set> <span> <thread> <variant>
     <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <absl/status/statusor.h>
     <absl/strings/str_cat.h> <absl/strings/str_format.h> <absl/strings/str_join.h>
-    <absl/strings/str_split.h>)
+    <absl/strings/str_split.h>
+    <google/protobuf/extension_set.h> <google/protobuf/generated_message_util.h>)
 endfunction()
 
 startrail_precompile(product_headers)

@@ -13,6 +13,13 @@ if(STARTRAIL_SANITIZE)
   endif()
   add_compile_options(${sanitizers})
   add_link_options(${sanitizers})
+  if(NOT STARTRAIL_TEST_LONG)
+    # UBSan's checks of pointers in the libraries' templates are half of all code at -O0. ASan still
+    # checks each access there.
+    file(CONFIGURE OUTPUT unchecked.txt CONTENT
+      "[alignment|null|vptr|object-size|pointer-overflow|function]\nsrc:/usr/*\n")
+    add_compile_options($<$<CONFIG:Debug>:-fsanitize-ignorelist=${PROJECT_BINARY_DIR}/unchecked.txt>)
+  endif()
   add_custom_target(sanitized)
 endif()
 
