@@ -171,6 +171,10 @@ class FlowDecoder {
     if (AwaitsOtherThan(*path)) [[unlikely]] {
       PassUntracedCalls(path, /*until=*/0, visitor);
     }
+    if (!path->enters() && !state_.stack.empty() && state_.stack.back().method != path->method)
+        [[unlikely]] {
+      EndFramesAbove(*path, visitor);
+    }
     Arrive(token, *path, visitor);
     for (bool goes_on = EndPath(token, *path, visitor); goes_on;) goes_on = RunImplied(visitor);
   }
@@ -250,6 +254,18 @@ class FlowDecoder {
       const Path& path = (*tables_)[state_.stack.back().implied];
       const bool goes_on = RunImplied(visitor) || (!path.returns() && AwaitsCallee());
       if (!goes_on || path.operands != Operands::kNone || state_.stack.back().last == until) break;
+    }
+  }
+
+  // Ends the frames that a full stack left without a word. In a recursion the returns have gone to
+  // those, so the frames below them have yet to run their implied paths.
+  template <typename Visitor>
+  [[gnu::noinline]] void EndFramesAbove(const Path& next, Visitor& visitor) {
+    size_t depth = state_.stack.size();
+    while (depth > 0 && state_.stack[depth - 1].method != next.method) --depth;
+    while (depth > 0 && state_.stack.size() > depth) {
+      Pop(/*by_exception=*/true, visitor);
+      if (AwaitsCallee()) PassUntracedCalls(&next, /*until=*/0, visitor);
     }
   }
 

@@ -189,8 +189,11 @@ class ClassRewriter {
       if (selection == before) break;
       absl::StrAppend(&given_up, given_up.empty() ? "" : "; ", std::string(retreat[-1].gives_up));
     }
-    if (!first_failure.ok())
+    if (!first_failure.ok()) {
       Fail(outcome, first_failure, given_up.empty() ? "all events" : given_up);
+      if (context_.selection.implies_paths && outcome.rewritten.nodes.empty())
+        outcome.rewritten.nodes = SelectorsOfUntraced(body);
+    }
     if (std::string& code = outcome.rewritten.code_attribute; !code.empty()) {
       file_.Replace(file_.methods[outcome.index], "Code", std::exchange(code, {}));
       result_.changed = true;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "agent/instrument/site_probes.h"
 #include "agent/instrument/special_methods.h"
@@ -130,6 +131,21 @@ void ImplyPaths(const MethodBody& body, std::span<const ProbePoint> points,
                 const ProbeSelection& selection, ReachesTracedCode reaches_traced_code,
                 PathPlan& plan) {
   Implier(body, points, selection, reaches_traced_code, plan).Run();
+}
+
+std::vector<FlowNode> SelectorsOfUntraced(const MethodBody& body) {
+  std::set<Selector> callees;
+  for (const Instruction& instruction : body.code.instructions) {
+    if (instruction.kind() == OpcodeKind::kInvoke)
+      callees.insert(SelectorOf(body.file->pool.Member(instruction.index)));
+  }
+  callees.erase(0);
+  const Selector own =
+      SelectorOf({body.file->name(), body.name(), body.file->DescriptorOf(*body.method)});
+  if (own == 0 || callees.empty()) return {};
+  std::vector<FlowNode> nodes = {{.selector = own}};
+  for (const Selector callee : callees) nodes.push_back({.selector = callee});
+  return nodes;
 }
 
 }  // namespace startrail

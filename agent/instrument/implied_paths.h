@@ -5,6 +5,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "agent/instrument/path_plan.h"
@@ -23,5 +24,9 @@ using ReachesTracedCode = absl::FunctionRef<bool(const MemberRef& callee)>;
 void ImplyPaths(const MethodBody& body, std::span<const ProbePoint> points,
                 const ProbeSelection& selection, ReachesTracedCode reaches_traced_code,
                 PathPlan& plan);
+
+// The table of a method that has no words, by which a reader tells its calls from its caller's next
+// ones. Empty if none of them could be mistaken.
+std::vector<FlowNode> SelectorsOfUntraced(const MethodBody& body);
 
 }  // namespace startrail

@@ -36,11 +36,15 @@ size_t FlowDecoder::PathsToCallOf(Selector callee) const {
   constexpr size_t kMostPaths = 64;
   size_t depth = state_.stack.size();
   Token next = callee == 0 ? 0 : state_.stack.back().implied;
+  Token call = state_.stack.back().last;
   for (size_t paths = 1; next != 0 && paths <= kMostPaths; ++paths) {
+    // In doubt the thread stays where it is, as a path that is counted cannot be taken back.
+    if (tables_->HasUntracedCall((*tables_)[call].selector, callee)) break;
     const Path& path = (*tables_)[next];
     if (path.operands != Operands::kNone) break;  // they would have come first
     if (path.calls() && path.selector == callee) return paths;
     if (!path.returns()) {
+      call = next;
       next = path.implied_token();
     } else {
       next = --depth == 0 ? 0 : ImpliedAfter(path.method_selector, state_.stack[depth - 1]);

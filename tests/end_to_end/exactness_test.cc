@@ -63,6 +63,18 @@ TEST(ImpliedPaths, LeaveEachCallInItsContext) {
   EXPECT_EQ(implied, stacks("window { stop: 1h; }"));
 }
 
+TEST(ImpliedPaths, RunBelowARecursionThatOverflowed) {
+  for (const char* tier : {"-Xint", "-Xbatch"}) {
+    const TracedRun run = TraceJava("AfterOverflow", "spec=bytecode", {tier});
+    EXPECT_EQ(run.out, "60\n");
+    const Counts counts = run.CountsOf("AfterOverflow");
+    EXPECT_EQ(Sum(counts, "* viaDown *"), 20 * 2) << tier;
+    EXPECT_EQ(Sum(counts, "* viaPing *"), 20 * 2) << tier;
+    EXPECT_EQ(Sum(counts, "* round *"), 20 * 8) << tier;
+    EXPECT_EQ(Sum(counts, "* leaf *"), 40 * 4) << tier;
+  }
+}
+
 TEST(ImpliedPaths, EndAnIntervalLikeAnyOther) {
   const auto intervals = [](const std::string& rule) {
     const std::string spec = "use bytecode; scope { include class AfterCalls*; }" + rule;

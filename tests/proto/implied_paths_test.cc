@@ -102,6 +102,19 @@ TEST_F(ImpliedPaths, AreMadeUpForAfterAnUntracedCallee) {
   EXPECT_EQ(Decode({600, 102, 601}), "(6 (1 102 103 104 ) ) ");
 }
 
+TEST_F(ImpliedPaths, DoNotTakeACallOfAnUntracedCalleeForTheNextOne) {
+  // An untraced g calls h.
+  const std::vector<FlowNode> selectors = {{.selector = 2}, {.selector = 3}};
+  ASSERT_TRUE(tables_.Add(MethodId{8}, 0, EncodeFlowNodes(selectors)).ok());
+  EXPECT_EQ(Decode({102, kH, MakeWord(WordKind::kUnwound, 102)}), "(1 102 (3 302 ) threw !) ");
+  EXPECT_EQ(Decode({600, 102, kH, kH, 601}), "(6 (1 102 (3 302 ) (3 302 ) 103 104 ) ) ");
+}
+
+TEST_F(ImpliedPaths, AreMadeUpForBelowAFrameThatLeftNoWord) {
+  // The inner g overflowed, so the return of the outer one ends it.
+  EXPECT_EQ(Decode({600, 102, 200, 200, 201, 601}), "(6 (1 102 (2 (2 ) !) 103 104 ) ) ");
+}
+
 TEST_F(ImpliedPaths, AreNotEndedTwiceByAnExceptionFromAnotherThread) {
   EXPECT_EQ(Decode({600, 102, kG, kH, StoppedWord(100)}), "(6 (1 102 (2 202 ) 103 (3 302 ) 104 ) ");
   EXPECT_EQ(Decode({102, kG, StoppedWord(100)}), "(1 102 (2 202 ) 103 threw !) ");

@@ -2,12 +2,14 @@ import static org.objectweb.asm.Opcodes.*;
 
 import java.io.IOException;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 
 /**
  * Writes classes that leave probes no room, for RunGenerated: Generated0 has a full constant pool,
  * Generated1 a full table of locals, and Generated2 the deepest operand stack. CallsUntraced calls
- * them, in a row with a method that has room.
+ * them, in a row with a method that has room. Generated3 has no room either, and calls that method
+ * before it throws.
  */
 public final class FullClasses {
   private static final int LIMIT = 65535;
@@ -22,7 +24,35 @@ public final class FullClasses {
     Classes.save("Generated0", fullPool);
     Classes.save("Generated1", withIdentityMethod("Generated1", 1, LIMIT));
     Classes.save("Generated2", withIdentityMethod("Generated2", LIMIT, 1));
+    Classes.save("Generated3", callingBack());
     Classes.save("CallsUntraced", caller());
+  }
+
+  private static ClassWriter callingBack() {
+    ClassWriter type = withIdentityMethod("Generated3", 1, 1);
+    MethodVisitor code = type.visitMethod(ACC_PUBLIC | ACC_STATIC, "fail", "(I)I", null, null);
+    code.visitVarInsn(ILOAD, 0);
+    code.visitMethodInsn(INVOKESTATIC, "CallsUntraced", "traced", "(I)I", false);
+    code.visitInsn(ACONST_NULL);
+    code.visitInsn(ATHROW);
+    code.visitMaxs(LIMIT, 1);
+    return type;
+  }
+
+  private static void addCatcher(ClassWriter type, String name, String callee) {
+    MethodVisitor code = type.visitMethod(ACC_PUBLIC | ACC_STATIC, name, "(I)I", null, null);
+    Label start = new Label();
+    Label handler = new Label();
+    code.visitTryCatchBlock(start, handler, handler, null);
+    code.visitLabel(start);
+    code.visitVarInsn(ILOAD, 0);
+    code.visitMethodInsn(INVOKESTATIC, "CallsUntraced", callee, "(I)I", false);
+    code.visitInsn(IRETURN);
+    code.visitLabel(handler);
+    code.visitFrame(F_SAME1, 0, null, 1, new Object[] {"java/lang/Throwable"});
+    code.visitInsn(ICONST_0);
+    code.visitInsn(IRETURN);
+    code.visitMaxs(2, 1);
   }
 
   private static ClassWriter caller() {
@@ -30,8 +60,10 @@ public final class FullClasses {
     addCalls(type, "traced", "(I)I");
     addCalls(type, "row", "(I)I", "Generated0.identity", "CallsUntraced.traced",
         "Generated0.identity", "Generated2.identity", "Generated1.identity", "Generated2.identity");
+    addCalls(type, "cutShort", "(I)I", "Generated3.fail", "CallsUntraced.traced");
+    addCatcher(type, "attempt", "cutShort");
     addCalls(type, "main", "([Ljava/lang/String;)V", "CallsUntraced.row", "CallsUntraced.row",
-        "CallsUntraced.traced", "Generated2.identity");
+        "CallsUntraced.attempt", "CallsUntraced.traced", "Generated2.identity");
     return type;
   }
 

@@ -82,7 +82,7 @@ absl::Status Program::ApplyFlowTable(const Record& record) {
   const bool repeated = tables_.Find(first_token) != nullptr;
   absl::Status status =
       tables_.Add(MethodId{record.Get("method_id").number}, first_token, record.Get("nodes").bytes);
-  if (status.ok() && !repeated) first_tokens_.push_back(first_token);
+  if (status.ok() && !repeated && first_token != 0) first_tokens_.push_back(first_token);
   return status;
 }
 
