@@ -16,19 +16,16 @@ add_custom_target(agent_jars
   DEPENDS ${java}/oracle.jar ${java}/redefinition.jar ${java}/jacocoagent.jar)
 
 startrail_subdirectories()
-# Only `./dev test --all` runs these on every JDK.
+# Only `./dev test --all` runs these, which need a later JDK than 17.
 if(NOT STARTRAIL_TEST_LONG)
-  set(slow EqualsOracle.Xalan SameChecksums.H2 SameChecksums.Rhino EqualsOracle.RandomMethods
-    Collector.Serial Collector.Parallel Collector.Zgc SecondAgent.* JniChecks.*
-    EqualsOracle.OddBytecode EqualsJvmAllocations.OtherObjectLayouts JavaBase.VerifiesWithPathProbes
-    Program.UnderMetrics/StackOverflowRecovery Program.UnderMetrics/ManyThreads
-    Program.UnderMetrics/HugeMethods Program.UnderMetrics/MidBlockThrows
-    Java21/Program.UnderAll/PatternSwitches Java21/Program.UnderMetrics/VirtualThreadSwarm)
+  set(slow Java21/Program.UnderAll/PatternSwitches Java21/Program.UnderMetrics/VirtualThreadSwarm)
 endif()
 startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGENT
   EVERY HelloWorld.* Preset.* Java21/* Counters.Reach* Counters.Tell* EqualsOracle.ClassInitialisers
   OwnFrames.EqualJvmtiUnder* OpaqueMethods.*Instructions NativeCode.CallsBothWays*
   Pause.EndsAtACall* Lifetimes.Each* Program.UnderMetrics/HotIntrinsics Program.UnderMetrics/IndyFeatures
+  # These need a later JDK than 17.
+  Collector.CompactObjectHeaders OwnFrames.EqualJvmtiOnVirtual* OwnFrames.EqualJvmtiWhile*
   ONCE ${slow}
   # The JDK makes no difference to these.
   Commands.* CountersOnce.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
