@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
+#include <thread>
 
 namespace startrail {
 
@@ -9,7 +11,7 @@ absl::StatusOr<Jvmti> Environments::Create(jvmtiCapabilities capabilities, bool 
   capabilities.can_generate_early_vmstart = early ? 1 : 0;
   absl::StatusOr<Jvmti> jvmti = Jvmti::Create(vm_, capabilities);
   if (!jvmti.ok()) return jvmti;
-  entries_.push_back({.jvmti = *jvmti, .early = early, .open = open});
+  entries_.push_back({.owner = this, .jvmti = *jvmti, .early = early, .open = open});
   if (absl::Status status = jvmti->SetStorage(&entries_.back()); !status.ok()) return status;
   return jvmti;
 }
@@ -49,15 +51,27 @@ absl::Status Environments::Enable(Jvmti jvmti, const jvmtiEventCallbacks& callba
 }
 
 void Environments::Dispose() {
+  closed_ = true;
+  // A thread may be suspended in a callback. The environments then stay, and report nothing.
+  constexpr int kMostWaits = 5000;
+  for (int waits = 0; running_callbacks_ != 0; ++waits) {
+    if (waits == kMostWaits) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   // It fails only in a JVM that has ended.
   for (const Entry& entry : entries_) entry.jvmti.Dispose().IgnoreError();
 }
 
-EventSource* Environments::SourceOf(Jvmti jvmti, const void* callback) {
-  const void* storage = jvmti.Storage();
-  if (storage == nullptr) return nullptr;
-  const Entry& entry = *static_cast<const Entry*>(storage);
-  return entry.sources[std::ranges::find(entry.callbacks, callback) - entry.callbacks.begin()];
+Environments::RunningCallback::RunningCallback(Jvmti jvmti, const void* callback) {
+  const auto* entry = static_cast<const Entry*>(jvmti.Storage());
+  if (entry == nullptr) return;
+  if (entry->owner->counts_callbacks_) {
+    running_ = &entry->owner->running_callbacks_;
+    ++*running_;
+    if (entry->owner->closed_) return;
+  }
+  source_ =
+      entry->sources[std::ranges::find(entry->callbacks, callback) - entry->callbacks.begin()];
 }
 
 }  // namespace startrail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <deque>
 
 #include "absl/status/statusor.h"
@@ -24,10 +25,29 @@ class Environments {
                               const jvmtiEventCallbacks& callbacks);
   // Enables every event that has a callback.
   absl::Status Enable(Jvmti jvmti, const jvmtiEventCallbacks& callbacks, EventSource& source);
+  // Comes before the first Enable, if Dispose may come after it.
+  void CountCallbacks() { counts_callbacks_ = true; }
+  // Ends the events, and waits for the callbacks that are under way.
   void Dispose();
 
-  // Null if the environment is disposed of.
-  static EventSource* SourceOf(Jvmti jvmti, const void* callback);
+  // Lasts as long as a callback runs. HotSpot frees an environment's tags as soon as that is
+  // disposed of, even under a thread that is reading them.
+  class RunningCallback {
+   public:
+    RunningCallback(Jvmti jvmti, const void* callback);
+    RunningCallback(const RunningCallback&) = delete;
+    RunningCallback& operator=(const RunningCallback&) = delete;
+    ~RunningCallback() {
+      if (running_ != nullptr) --*running_;
+    }
+
+    // Null once Dispose has begun.
+    EventSource* source() const { return source_; }
+
+   private:
+    EventSource* source_ = nullptr;
+    std::atomic<int>* running_ = nullptr;
+  };
 
  private:
   // The structure is one pointer for each event, in the order of their numbers.
@@ -35,6 +55,7 @@ class Environments {
   using Slots = std::array<void*, kEvents>;
 
   struct Entry {
+    Environments* owner = nullptr;
     Jvmti jvmti;
     bool early = false;
     bool open = false;
@@ -44,6 +65,9 @@ class Environments {
 
   JavaVM* vm_;
   std::deque<Entry> entries_;  // in the order in which the JVM calls them
+  bool counts_callbacks_ = false;
+  std::atomic<int> running_callbacks_ = 0;
+  std::atomic<bool> closed_ = false;
 };
 
 }  // namespace startrail

@@ -80,8 +80,8 @@ struct Trampoline;
 template <typename Source, typename... Arguments, void (Source::*kMethod)(Arguments...)>
 struct Trampoline<kMethod> {
   static void JNICALL Call(Jvmti::Pointer jvmti, Passed<Arguments>... arguments) {
-    auto* source =
-        static_cast<Source*>(Environments::SourceOf(jvmti, reinterpret_cast<void*>(&Call)));
+    const Environments::RunningCallback running(jvmti, reinterpret_cast<void*>(&Call));
+    auto* source = static_cast<Source*>(running.source());
     if (source == nullptr) return;
     source->Contained([&] { (source->*kMethod)(arguments...); });
   }

@@ -98,6 +98,7 @@ absl::Status Session::Start() {
 }
 
 absl::Status Session::StartLate(Jni jni) {
+  environments_.CountCallbacks();
   sites_->GoLive(jni);
   if (absl::Status status = Start(); !status.ok()) return status;
   for (const auto& source : sources_) source->OnVmInit(jni);
@@ -106,12 +107,14 @@ absl::Status Session::StartLate(Jni jni) {
 }
 
 void Session::Detach(Jni jni) {
+  bool detached = false;
   std::call_once(ended_, [&] {
     for (const auto& source : sources_) source->OnDetach(jni);
     recorder_->Finish();
-    // A callback that is under way finds its environment invalid, but not yet freed.
-    environments_.Dispose();
+    detached = true;
   });
+  // The callback for the JVM's death may have been waiting above.
+  if (detached) environments_.Dispose();
 }
 
 void Session::VmStart(Jni jni) {

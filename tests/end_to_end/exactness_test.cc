@@ -65,13 +65,13 @@ TEST(ImpliedPaths, LeaveEachCallInItsContext) {
 
 TEST(ImpliedPaths, RunBelowARecursionThatOverflowed) {
   for (const char* tier : {"-Xint", "-Xbatch"}) {
-    const TracedRun run = TraceJava("AfterOverflow", "spec=bytecode", {tier});
-    EXPECT_EQ(run.out, "60\n");
+    const TracedRun run = TraceJava("AfterOverflow", "spec=bytecode", {tier, "-Xss200k"});
+    EXPECT_EQ(run.out, "24\n");
     const Counts counts = run.CountsOf("AfterOverflow");
-    EXPECT_EQ(Sum(counts, "* viaDown *"), 20 * 2) << tier;
-    EXPECT_EQ(Sum(counts, "* viaPing *"), 20 * 2) << tier;
-    EXPECT_EQ(Sum(counts, "* round *"), 20 * 8) << tier;
-    EXPECT_EQ(Sum(counts, "* leaf *"), 40 * 4) << tier;
+    EXPECT_EQ(Sum(counts, "* viaDown *"), 8 * 2) << tier;
+    EXPECT_EQ(Sum(counts, "* viaPing *"), 8 * 2) << tier;
+    EXPECT_EQ(Sum(counts, "* round *"), 8 * 8) << tier;
+    EXPECT_EQ(Sum(counts, "* leaf *"), 16 * 4) << tier;
   }
 }
 

@@ -61,6 +61,16 @@ TEST(Attach, RecordsWhatItCanAndNamesTheRest) {
   java.ExpectUndisturbed();
 }
 
+TEST(Attach, EndsWhileThreadsAreInItsCallbacks) {
+  RunningJvm java("AllocatingCrowd");
+  for (int i = 0; i < 10; ++i) {
+    const Outcome attach = java.Attach({"-o", "-", "--duration", "50ms", "--spec", "lifetimes"});
+    ASSERT_EQ(attach.exit_code, 0) << attach.err;
+  }
+  const Outcome end = java.Wait();
+  EXPECT_EQ(end.exit_code, 0) << end.out;
+}
+
 TEST(Attach, TheTraceIsWholeThoughEitherSideEnds) {
   RunningJvm java("HeapHolder busy");
   Process killed(java.AttachCommand({"-o", "killed.trail", "--duration", "1h"}));

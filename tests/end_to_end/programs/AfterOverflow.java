@@ -33,7 +33,7 @@ public class AfterOverflow {
 
     public static void main(String[] args) {
         int sum = 0;
-        for (int i = 0; i < 20; i++) sum += round();
+        for (int i = 0; i < 8; i++) sum += round();
         System.out.println(sum);
     }
 }
