@@ -10,6 +10,7 @@ public class WarmRounds {
     static boolean released;
     static volatile boolean done;
     static volatile int spun;
+    static volatile int served;
 
     static int leaf(int n) { return n % 3 == 0 ? n : n + 1; }
 
@@ -22,7 +23,10 @@ public class WarmRounds {
     static void woken() {}
 
     static void serve() throws InterruptedException {
-        while (true) RESULTS.put(work(JOBS.take()));
+        while (true) {
+            RESULTS.put(work(JOBS.take()));
+            served++;
+        }
     }
 
     static void waits() throws InterruptedException {
@@ -111,7 +115,7 @@ public class WarmRounds {
     static Thread sleeper;
 
     public static void main(String[] args) throws InterruptedException {
-        start("server", WarmRounds::serve);
+        Thread server = start("server", WarmRounds::serve);
         start("idler", WarmRounds::idles);
         Thread spinner = start("spinner", WarmRounds::spins);
         waiter = start("waiter", WarmRounds::waits);
@@ -126,6 +130,8 @@ public class WarmRounds {
                 Thread.yield();
             }
             for (int i = 1; i < 50; i++) sum += round(20_000, () -> {});
+            // Else the end of the server's last job could fall into the window.
+            while (served < 49 || server.getState() != Thread.State.WAITING) Thread.yield();
             // Lets a timed window open.
             if (args.length > 0) Thread.sleep(Long.parseLong(args[0]));
             sum += Fiftieth.sum;
