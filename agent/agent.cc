@@ -3,9 +3,12 @@
 #include <cstdlib>
 #include <exception>
 #include <memory>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "agent/attach/attachment.h"
+#include "agent/control/window_control.h"
 #include "agent/core/engine_needs.h"
 #include "agent/core/session.h"
 #include "agent/events/event_sources.h"
@@ -13,6 +16,7 @@
 #include "agent/limits/raised_limits.h"
 #include "agent/loading/class_hook.h"
 #include "agent/loading/hook_order.h"
+#include "agent/options/build_tools.h"
 #include "agent/runtime/probe_engine.h"
 #include "agent/runtime/probes_among_agents.h"
 #include "agent/sinks/message.h"
@@ -42,14 +46,25 @@ void AddEngine(Session& session) {
   session.Add(std::move(wrappers));
 }
 
-absl::Status Load(JavaVM* vm, const char* option_text) {
-  absl::StatusOr<AgentOptions> options =
-      ParseAgentOptions(option_text == nullptr ? "" : option_text);
+std::string JavaCommand(JavaVM* vm) {
+  const absl::StatusOr<Jvmti> jvmti = Jvmti::Create(vm, jvmtiCapabilities());
+  if (!jvmti.ok()) return "";
+  std::string command = OrEmpty(jvmti->SystemProperty("sun.java.command"));
+  jvmti->Dispose().IgnoreError();
+  return command;
+}
+
+absl::Status Load(JavaVM* vm, const std::string& option_text) {
+  // JMH passes its own JVM's options to each fork, which also finds them in JAVA_TOOL_OPTIONS.
+  static auto* const loaded = new std::set<std::string>;
+  if (!loaded->insert(option_text).second) return absl::OkStatus();
+  absl::StatusOr<AgentOptions> options = ParseAgentOptions(option_text);
   if (!options.ok()) return options.status();
   if (options->help) {
     std::fputs(AgentHelp().c_str(), stderr);
     std::_Exit(EXIT_SUCCESS);
   }
+  if (!options->gate.empty() && !FitToBuild(JavaCommand(vm), *options)) return absl::OkStatus();
   const absl::StatusOr<Session*> opened = Session::Open(vm, *std::move(options));
   if (!opened.ok()) return opened.status();
   Session& session = **opened;
@@ -57,7 +72,7 @@ absl::Status Load(JavaVM* vm, const char* option_text) {
 
   AddEngine(session);
   AddJvmtiEvents(session);
-  AddHeapDumps(session);
+  AddWindowControl(session, AddHeapDumps(session));
   AddAbruptExits(session);
   return session.Start();
 }
@@ -67,7 +82,7 @@ absl::Status Load(JavaVM* vm, const char* option_text) {
 
 extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
   try {
-    const absl::Status status = startrail::Load(vm, options);
+    const absl::Status status = startrail::Load(vm, options == nullptr ? "" : options);
     if (status.ok()) return JNI_OK;
     startrail::PrintMessage(std::string(status.message()));
   } catch (const std::exception& error) {

@@ -99,15 +99,21 @@ std::string_view ClassFile::SourceFile() const {
   return source == nullptr ? std::string_view() : pool.Utf8(ByteReader(source->bytes).U2());
 }
 
-bool ClassFile::HasAnnotation(const Member& member, std::string_view annotation) const {
-  const Attribute* annotations = Find(member.attributes, "RuntimeVisibleAnnotations");
-  if (annotations == nullptr) return false;
+std::vector<std::string_view> ClassFile::AnnotationsIn(const std::vector<Attribute>& among,
+                                                       std::string_view attribute) const {
+  std::vector<std::string_view> types;
+  const Attribute* annotations = Find(among, attribute);
+  if (annotations == nullptr) return types;
   ByteReader in(annotations->bytes);
   for (int left = in.U2(); left > 0 && in.ok(); --left) {
-    if (pool.Utf8(in.U2()) == annotation) return true;
+    types.push_back(pool.Utf8(in.U2()));
     SkipValues(in, /*named=*/true, 0);
   }
-  return false;
+  return types;
+}
+
+bool ClassFile::HasAnnotation(const Member& member, std::string_view annotation) const {
+  return std::ranges::count(AnnotationsIn(member.attributes), annotation) != 0;
 }
 
 void ClassFile::Replace(Member& member, std::string_view attribute, std::string bytes) {

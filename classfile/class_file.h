@@ -27,6 +27,7 @@ enum AccessFlag : uint16_t {
   kAccStatic = 0x8,
   kAccFinal = 0x10,
   kAccSynchronized = 0x20,
+  kAccBridge = 0x40,
   kAccTransient = 0x80,
   kAccNative = 0x100,
   kAccInterface = 0x200,
@@ -70,6 +71,10 @@ struct ClassFile {
   bool AreSound(const std::vector<Attribute>& among) const;
   // Empty if the class does not name one.
   std::string_view SourceFile() const;
+  // Their types, as descriptors. `attribute` may also be RuntimeInvisibleAnnotations.
+  std::vector<std::string_view> AnnotationsIn(
+      const std::vector<Attribute>& among,
+      std::string_view attribute = "RuntimeVisibleAnnotations") const;
   // Whether the member has this run-time annotation, given as a descriptor.
   bool HasAnnotation(const Member& member, std::string_view annotation) const;
   // Replaces the body of an attribute that the member has.

@@ -99,4 +99,23 @@ std::string JavaNameOfDescriptor(std::string_view descriptor) {
   return name;
 }
 
+std::string_view EnclosingMethodOf(std::string_view method_name) {
+  constexpr std::string_view kLambda = "lambda$";
+  const size_t number = method_name.rfind('$');
+  if (!method_name.starts_with(kLambda) || number <= kLambda.size()) return method_name;
+  return method_name.substr(kLambda.size(), number - kLambda.size());
+}
+
+size_t StartOfGeneratedName(std::string_view class_name) {
+  size_t start = std::string_view::npos;
+  for (const std::string_view mark :
+       {"$$Lambda", "$Proxy", "$MockitoMock$", "$ByteBuddy$", "$$EnhancerBy", "$$FastClassBy"}) {
+    const size_t at = class_name.find(mark);
+    // A nested class may well be named ProxyHandler.
+    const size_t next = class_name.find_first_of("0123456789", at);
+    if (mark != "$Proxy" || next == at + mark.size()) start = std::min(start, at);
+  }
+  return start;
+}
+
 }  // namespace startrail

@@ -32,4 +32,11 @@ std::string JavaName(std::string_view internal_name);
 // [La/b/C; as a.b.C[], and I as int.
 std::string JavaNameOfDescriptor(std::string_view descriptor);
 
+// `run` for javac's lambda$run$3, and any other name as it is.
+std::string_view EnclosingMethodOf(std::string_view method_name);
+
+// Where the part of a generated class's name starts that differs from run to run, as in a lambda,
+// a proxy or a mock; npos for any other class.
+size_t StartOfGeneratedName(std::string_view class_name);
+
 }  // namespace startrail

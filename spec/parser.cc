@@ -2,9 +2,10 @@
 //
 //   file     = { "use" NAME ";" | "default" fields | "event" GLOB fields
 //              | "scope" "{" { rule } "}" | "heapdump" "{" { "method" names } "}"
-//              | "window" "{" { ("start" | "stop" | "during") ":" edge ";" } "}" }
+//              | "window" "{" { side } "}" }
+//   side     = ("start" | "stop" | "during") ":" edge ";" | "each" ":" "call" "of" names
 //   fields   = "{" { GLOB ":" BOOL ";" | "period" ":" N ";" } "}"
-//   edge     = TIME | ("call" | "return") N "of" NAME
+//   edge     = TIME | ("call" | "return") N "of" NAME | "throw" [ N "of" ] NAME | "manual"
 //   rule     = ("include" | "exclude") ("class" | "method" | "thread") names
 //   names    = NAME { "," NAME } ";"
 //
@@ -62,10 +63,8 @@ class SpecParser {
       if (token->Is(';')) continue;
       if (absl::Status status = ParseStatement(*token); !status.ok()) return status;
     }
-    if (last_window_rule_ && NeverOpens(builder_.window_)) {
-      return last_window_rule_->Error(
-          "the window stops before it starts; both count from the start of the run");
-    }
+    if (const char* conflict = FindConflict(builder_.window_); conflict && last_window_rule_)
+      return last_window_rule_->Error(conflict);
     return absl::OkStatus();
   }
 
@@ -137,10 +136,13 @@ class SpecParser {
   }
 
   absl::Status ParseWindowRule(const SpecToken& side) {
-    if (absl::Status status = CheckKeyword(side, {"start", "stop", "during"}); !status.ok()) {
+    if (absl::Status status = CheckKeyword(side, {"start", "stop", "during", "each"});
+        !status.ok()) {
       return status;
     }
     if (absl::Status status = Expect(':'); !status.ok()) return status;
+    last_window_rule_ = side.location;
+    if (side.Is("each")) return ParseEach();
     const absl::StatusOr<WindowEdge> edge = ParseWindowEdge(lexer_);
     if (!edge.ok()) return edge.status();
     Window& window = builder_.window_;
@@ -148,13 +150,21 @@ class SpecParser {
       if (edge->kind != WindowEdge::Kind::kCall) {
         return side.location.Error("'during' takes a call, as in 'call 5 of a.B.run'");
       }
-      window = {*edge, *edge};
+      window.start = window.stop = *edge;
       window.stop->kind = WindowEdge::Kind::kReturn;
     } else {
       (side.Is("start") ? window.start : window.stop) = *edge;
     }
-    last_window_rule_ = side.location;
     return absl::OkStatus();
+  }
+
+  absl::Status ParseEach() {
+    for (const std::string_view word : {"call", "of"}) {
+      const absl::StatusOr<SpecToken> token = lexer_.Next();
+      if (!token.ok()) return token.status();
+      if (!token->Is(word)) return token->Unexpected("'call of METHOD'");
+    }
+    return ParseNames([&](const SpecToken& name) { return builder_.window_.each.Add(name); });
   }
 
   absl::Status ParseSettings(std::vector<Setting>& settings) {

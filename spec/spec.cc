@@ -46,15 +46,16 @@ bool Spec::Has(RecordId event, std::string_view field) const {
 }
 
 bool Spec::HasMethodWindow() const {
-  return (window.start && !window.start->methods.empty()) ||
+  return !window.each.empty() || (window.start && !window.start->methods.empty()) ||
          (window.stop && !window.stop->methods.empty());
 }
 
 EdgeSet Spec::WindowWatches(std::string_view class_name, std::string_view method_name) const {
   const auto watches = [&](const std::optional<WindowEdge>& edge) {
-    return edge && edge->methods.Matches(class_name, method_name);
+    return edge && edge->counts_calls() && edge->methods.Matches(class_name, method_name);
   };
-  return (watches(window.start) ? kStartEdge : 0) | (watches(window.stop) ? kStopEdge : 0);
+  return (watches(window.start) ? kStartEdge : 0) | (watches(window.stop) ? kStopEdge : 0) |
+         (window.each.Matches(class_name, method_name) ? kEachEdge : 0);
 }
 
 std::string Spec::Expand() const {
@@ -70,6 +71,9 @@ std::string Spec::Expand() const {
     text += "window {\n";
     if (window.start) text += "  start: " + FormatWindowEdge(*window.start) + ";\n";
     if (window.stop) text += "  stop: " + FormatWindowEdge(*window.stop) + ";\n";
+    for (const MethodPattern& pattern : window.each.patterns) {
+      text += "  each: call of " + pattern.Literal() + ";\n";
+    }
     text += "}\n";
   }
   if (!heap_dump_methods.empty()) {

@@ -25,12 +25,14 @@ struct Spec {
   MethodSet heap_dump_methods;
   // What was asked for and cannot be recorded, as one message; empty if there is nothing.
   std::string warning;
+  // The agent option of that name. A spec file cannot set it.
+  bool repeatable = false;
 
   // Whether the event is recorded or counted.
   bool Wants(RecordId event) const;
   // Whether the event is recorded with that field. Too slow to ask once per event.
   bool Has(RecordId event, std::string_view field) const;
-  // Whether the window starts or stops on a call, and whether it does on a call to this method.
+  // Whether the window goes by calls or throws, and which of its edges go by calls to this method.
   bool HasMethodWindow() const;
   EdgeSet WindowWatches(std::string_view class_name, std::string_view method_name) const;
   // The spec in its own syntax, without globs or defaults. It parses to the same spec.

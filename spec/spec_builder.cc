@@ -67,6 +67,16 @@ std::string Warning(const Spec& spec, const std::vector<std::string>& unavailabl
   return idle ? "the spec selects no event; start it with a preset, as in 'use metrics;'" : "";
 }
 
+// By Java's custom, only a method's name follows a class's and starts with a small letter.
+bool NamesMethod(std::string_view glob) {
+  if (glob.find("::") != glob.npos || glob.find('(') != glob.npos) return true;
+  const size_t dot = glob.rfind('.');
+  if (dot == glob.npos || dot == 0 || dot + 1 == glob.size()) return false;
+  const char owner = glob[glob.find_last_of("./", dot - 1) + 1];
+  return (absl::ascii_isupper(owner) || owner == '*') &&
+         (absl::ascii_islower(glob[dot + 1]) || glob[dot + 1] == '<');
+}
+
 }  // namespace
 
 absl::Status SpecBuilder::Load(const SpecToken& name, const std::filesystem::path& folder) {
@@ -109,8 +119,47 @@ absl::Status SpecBuilder::RecordHeapDumps() {
       "heap dumps");
 }
 
+absl::Status SpecBuilder::AddToScope(const SpecToken& glob, bool include) {
+  MethodSet& methods = (include ? scope_.include : scope_.exclude).methods;
+  if (glob.text.empty()) return glob.location.Error("expected a glob, such as com.example.*");
+  if (NamesMethod(glob.text)) return methods.Add(glob);
+  methods.patterns.push_back({.class_glob = glob.text});
+  return absl::OkStatus();
+}
+
+absl::Status SpecBuilder::SetWindow(const SpecToken& place) {
+  WindowEdge edge;
+  edge.kind = WindowEdge::Kind::kManual;
+  if (place.Is("manual")) {
+    window_.start = edge;
+    window_.stop.reset();
+    return absl::OkStatus();
+  }
+  const size_t mark = std::min(place.text.rfind('#'), place.text.size());
+  SpecToken method = place;
+  SpecToken ordinal = place;
+  method.text.resize(mark);
+  if (method.text.find_first_of(".:") == std::string::npos) method.text.insert(0, "*.");
+  ordinal.text = mark == place.text.size() ? "1" : place.text.substr(mark + 1);
+  ordinal.location.offset += mark + 1;
+  absl::Status status = (ordinal.Is("each") ? window_.each : edge.methods).Add(method);
+  if (!ordinal.Is("each")) {
+    status.Update(ParseCount(ordinal, edge.call));
+    window_.start = window_.stop = edge;
+    window_.start->kind = WindowEdge::Kind::kCall;
+    window_.stop->kind = WindowEdge::Kind::kReturn;
+  }
+  const char* conflict = status.ok() ? FindConflict(window_) : nullptr;
+  return conflict == nullptr ? status : place.location.Error(conflict);
+}
+
 absl::StatusOr<Spec> SpecBuilder::Build() {
-  if (!heap_dump_methods_.empty()) {
+  if (!window_.each.empty()) {
+    // The writer follows these.
+    absl::Status status = Parse("event Task* { recorded: yes; *: yes; period: 1; }", "each");
+    if (!status.ok()) return status;
+  }
+  if (!heap_dump_methods_.empty() || window_.IsManual()) {
     if (absl::Status status = RecordHeapDumps(); !status.ok()) return status;
   }
   Spec spec{selection_.BuildSchema(), scope_, window_, heap_dump_methods_, ""};

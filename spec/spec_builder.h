@@ -26,6 +26,11 @@ class SpecBuilder {
   // Records the events that make up a heap dump, whole, whatever else was said about them.
   absl::Status RecordHeapDumps();
 
+  // The same as a rule of a scope block. The glob names classes, or methods if it ends like one.
+  absl::Status AddToScope(const SpecToken& glob, bool include);
+  // Takes METHOD#N, METHOD for its first call, METHOD#each or "manual".
+  absl::Status SetWindow(const SpecToken& place);
+
   absl::StatusOr<Spec> Build();
 
  private:

@@ -14,21 +14,21 @@
 #include "agent/core/session.h"
 #include "agent/events/event_sources.h"
 #include "agent/heap/heap_dumps.h"
-#include "proto/control/attach_channel.h"
+#include "proto/control/command_channel.h"
 
 namespace startrail {
 namespace {
 
 class Attachment {
  public:
-  Attachment(JavaVM* vm, AttachChannel channel) : vm_(vm), channel_(std::move(channel)) {}
+  Attachment(JavaVM* vm, CommandChannel channel) : vm_(vm), channel_(std::move(channel)) {}
 
   void Serve(Jni jni) noexcept {
     try {
-      while (std::optional<AttachMessage> request = channel_.Receive()) {
+      while (std::optional<CommandMessage> request = channel_.Receive()) {
         const absl::Status status = Handle(jni, *request);
         if (status.ok()) {
-          channel_.Send(AttachMessageKind::kDone);
+          channel_.Send(CommandMessageKind::kDone);
         } else {
           Refuse(status);
         }
@@ -40,16 +40,16 @@ class Attachment {
   }
 
   void Refuse(const absl::Status& status) const {
-    channel_.Send(AttachMessageKind::kFailed, std::string(status.message()));
+    channel_.Send(CommandMessageKind::kFailed, std::string(status.message()));
   }
 
  private:
-  absl::Status Handle(Jni jni, AttachMessage& request) {
-    if (request.kind == AttachMessageKind::kStop) return Stop(jni);
-    if (request.kind == AttachMessageKind::kDump && session_ != nullptr) {
+  absl::Status Handle(Jni jni, CommandMessage& request) {
+    if (request.kind == CommandMessageKind::kStop) return Stop(jni);
+    if (request.kind == CommandMessageKind::kDump && session_ != nullptr) {
       return dump_heap_("attach");
     }
-    if (request.kind == AttachMessageKind::kStart && session_ == nullptr) {
+    if (request.kind == CommandMessageKind::kStart && session_ == nullptr) {
       return Start(jni, request.text, std::move(request.descriptor));
     }
     return absl::InvalidArgumentError("the JVM has loaded another version of the agent");
@@ -93,10 +93,10 @@ class Attachment {
     return session->recorder().status();
   }
 
-  void Note(const std::string& text) const { channel_.Send(AttachMessageKind::kNote, text); }
+  void Note(const std::string& text) const { channel_.Send(CommandMessageKind::kNote, text); }
 
   JavaVM* vm_;
-  AttachChannel channel_;
+  CommandChannel channel_;
   Session* session_ = nullptr;
   DumpHeap dump_heap_;
 };
@@ -118,7 +118,7 @@ absl::StatusOr<Jvmti> ThreadEnvironment(JavaVM* vm) {
 }  // namespace
 
 absl::Status ServeAttachCommand(JavaVM* vm, const std::string& socket_path) {
-  absl::StatusOr<AttachChannel> channel = AttachChannel::Connect(socket_path);
+  absl::StatusOr<CommandChannel> channel = CommandChannel::Connect(socket_path);
   if (!channel.ok()) return channel.status();
   const Jni jni = CurrentJni(vm);
   const absl::StatusOr<Jvmti> jvmti = ThreadEnvironment(vm);

@@ -1,6 +1,7 @@
 // Cuts a spec down to what an agent can record in a JVM that is already running.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "agent/attach/late_session.h"
 #include "agent/core/engine_needs.h"
@@ -59,6 +60,11 @@ std::vector<std::string> KeepWhatComesLate(Spec& spec) {
     spec.window = {};
     removed.emplace_back("a window set by method calls");
   }
+  if (spec.window.IsManual()) {
+    spec.window = {};
+    removed.emplace_back("a manual window");
+  }
+  if (std::exchange(spec.repeatable, false)) removed.emplace_back("repeatable");
   return removed;
 }
 

@@ -32,7 +32,7 @@ uint64_t JobQueue::Push(Job job) {
   }
   meter_.Change(job.entries.memory(), Memory(job));
   const Job& queued = jobs_.emplace_back(std::move(job));
-  return Advance(Cost(queued), queued.kind == Job::Kind::kFinish);
+  return Advance(Cost(queued), queued.kind == Job::Kind::kFinish || queued.flushed != nullptr);
 }
 
 uint64_t JobQueue::PushGlobal(uint64_t time, absl::FunctionRef<void(EntryList&)> add) {

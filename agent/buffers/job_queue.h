@@ -6,7 +6,9 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <future>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -36,6 +38,8 @@ struct Job {
     kPause,   // no words come until kResume
     kResume,  // with the stacks of all threads, and the watched calls so far
     kStack,   // of one thread, ahead of its first word since then
+    kEdge,    // of the window, which no word shows: a throw, or a command
+    kFlush,
     kFinish,
   };
 
@@ -47,6 +51,9 @@ struct Job {
   std::vector<CounterGain> counters = {};
   std::vector<Checkpoint> stacks = {};
   WatchedCalls calls = {};
+  uint8_t edges = 0;  // an EdgeSet
+  // A flush keeps it. It is broken if the job is thrown away.
+  std::unique_ptr<std::promise<void>> flushed = nullptr;
 };
 
 // Pushing never waits, so it may be done under a lock. It returns a place to pass to WaitForRoom

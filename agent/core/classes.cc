@@ -175,6 +175,7 @@ ClassId Classes::IdOf(Jni jni, jclass type) {
   if (id == ClassId::kNone) {
     id = Intern(jni, *loader, std::move(signature), hidden.has_value(), /*always_new=*/false);
   }
+  if (before_tag) before_tag(jni, type);
   return jvmti_.SetTag(type, static_cast<jlong>(id)) ? id : ClassId::kNone;
 }
 

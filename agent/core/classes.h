@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -89,6 +90,9 @@ class Classes {
   std::optional<LoadedClass> TakeNewlyLoaded(Jni jni, jclass type);
   // Takes a freed tag, and gives the class if TakeNewlyLoaded gave it. Safe during a collection.
   ClassId Unloaded(jlong tag);
+
+  // Set it while the agent loads.
+  std::function<void(Jni, jclass)> before_tag;
 
  private:
   using Key = std::pair<jlong, std::string>;  // the loader's tag, and the class's signature

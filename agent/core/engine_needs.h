@@ -24,8 +24,9 @@ inline bool NeedsEngine(const Spec& spec) {
       kMethodEntry,    kMethodEntry2,         kMethodExit,   kInstructionStart, kObjectAlloc,
       kVmObjectAlloc,  kObjectFree,           kFieldAccess,  kArrayAccess,      kExceptionThrow,
       kExceptionCatch, kMonitorContendedExit, kMonitorEnter, kMonitorExit,      kMonitorNotify,
-      kThreadPark,     kThreadParked};
-  return !spec.heap_dump_methods.empty() || spec.HasMethodWindow() ||
+      kThreadPark,     kThreadParked,         kTaskHandOff,  kTaskStart,        kTaskEnd,
+      kTaskDrop};
+  return spec.repeatable || !spec.heap_dump_methods.empty() || spec.HasMethodWindow() ||
          std::ranges::any_of(kFromCode, [&](RecordId event) { return spec.Wants(event); });
 }
 

@@ -10,15 +10,16 @@ namespace {
 constinit const BootField kCursorField(kThreadClass, "startrailCursor", "J");
 constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
 constinit const BootField kCountersField(kThreadClass, "startrailCounters", "J");
+constinit const BootField kPausesField(kThreadClass, "startrailPauses", "J");
 
 }  // namespace
 
-ProbeWindow::Fields ProbeWindow::Onto(ThreadLog::Window window) {
+ProbeWindow::Fields ProbeWindow::Onto(ThreadLog::Window window, int pauses) {
   if (window.cursor == nullptr) return kClosed;
   const auto from_origin = [](const uint32_t* slot) {
     return static_cast<jlong>(reinterpret_cast<uintptr_t>(slot) - kCursorOrigin);
   };
-  return {from_origin(window.cursor), from_origin(window.limit), window.counters};
+  return {from_origin(window.cursor), from_origin(window.limit), window.counters, pauses};
 }
 
 bool ProbeWindow::Exists(Jni jni) {
@@ -39,7 +40,8 @@ ProbeWindow::Fields ProbeWindow::Get(Jni jni) const {
   jni.SatisfyJniCheck();
   return {jni.LongField(thread_, kCursorField.Get(jni)).value_or(0),
           jni.LongField(thread_, kLimitField.Get(jni)).value_or(0),
-          jni.LongField(thread_, kCountersField.Get(jni)).value_or(0)};
+          jni.LongField(thread_, kCountersField.Get(jni)).value_or(0),
+          jni.LongField(thread_, kPausesField.Get(jni)).value_or(0)};
 }
 
 void ProbeWindow::Set(Jni jni, Fields fields) const {
@@ -48,6 +50,7 @@ void ProbeWindow::Set(Jni jni, Fields fields) const {
   jni.SetField(thread_, kCursorField.Get(jni), fields.cursor);
   jni.SetField(thread_, kLimitField.Get(jni), fields.limit);
   jni.SetField(thread_, kCountersField.Get(jni), fields.counters);
+  jni.SetField(thread_, kPausesField.Get(jni), fields.pauses);
 }
 
 bool ProbeWindow::IsMuted(Jni jni) const {

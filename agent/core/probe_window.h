@@ -16,12 +16,13 @@ class ProbeWindow {
     jlong cursor;
     jlong limit;
     jlong counters;
+    jlong pauses;
   };
   // Every word comes to native code.
-  static constexpr Fields kClosed = {0, 0, 0};
+  static constexpr Fields kClosed = {0, 0, 0, 0};
   // No word is kept.
-  static constexpr Fields kMuted = {kMutedCursor, -1, CounterTables::kMutedTable};
-  static Fields Onto(ThreadLog::Window window);
+  static constexpr Fields kMuted = {kMutedCursor, -1, CounterTables::kMutedTable, 0};
+  static Fields Onto(ThreadLog::Window window, int pauses);
 
   // Whether the Thread class has the fields.
   static bool Exists(Jni jni);

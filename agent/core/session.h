@@ -94,6 +94,10 @@ class Session : public EventSource {
   // Each platform thread calls these as it starts, also before VMInit, and as it ends.
   std::function<void(Jni, jthread)> on_thread_start;
   std::function<void(Jni)> on_thread_end;
+  // From VMInit on, a new platform thread calls this after its ThreadStart record.
+  std::function<void(Jni, jthread)> on_thread_announced;
+  // Comes before a manual window opens, and after it has closed.
+  std::function<void(Jni, bool open)> on_manual_window;
 
  private:
   Session(JavaVM* vm, AgentOptions options);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "agent/core/probe_window.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/output/recorder.h"
@@ -16,6 +17,12 @@
 namespace startrail {
 
 class Threads;
+
+// Where the identity hashes of one test or task come from, under the option `repeatable`.
+struct HashSequence {
+  uint64_t seed = 0;
+  absl::flat_hash_map<uint64_t, uint64_t> drawn = {};  // how many, by class
+};
 
 // What the agent keeps for one native thread. Only that thread touches it.
 struct ThreadState {
@@ -32,6 +39,8 @@ struct ThreadState {
   jweak exception = nullptr;  // the one that is unwinding the stack
   // The objects that have an id and await their constructor, the newest last.
   std::vector<std::pair<ClassId, ObjectId>> unconstructed;
+  std::vector<HashSequence> hashes;  // one for each task that it is in, the innermost last
+  bool starts_worker = false;        // the next thread that it starts is a pool's
 
   bool recording() const { return covered && muted == 0; }
   // Whether the writer knows its stack, so that its words make sense.
@@ -39,7 +48,7 @@ struct ThreadState {
   // Logs the words, and lets the probes store after them. Or mutes them, unless it is recording.
   void OpenWindow(Jni jni, std::span<const uint32_t> words = {}) const {
     window.Set(jni, !recording() ? ProbeWindow::kMuted
-                    : in_flow()  ? ProbeWindow::Onto(log->Append(words))
+                    : in_flow()  ? ProbeWindow::Onto(log->Append(words), pauses)
                                  : ProbeWindow::kClosed);
   }
 };

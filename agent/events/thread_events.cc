@@ -62,6 +62,7 @@ class ThreadEvents : public EventSource {
       if (sweep_done ? early_.contains(own.id) : !early_.insert(own.id).second) return;
     }
     Announce(jni, thread, &own);
+    if (session().on_thread_announced) session().on_thread_announced(jni, thread);
   }
 
   void OnEnd(Jni jni, jthread thread) {

@@ -1,7 +1,5 @@
 #include "agent/filter/call_watch.h"
 
-#include "proto/records/catalogue.h"
-
 namespace startrail {
 
 struct CallWatch::Visitor : FlowVisitor {
@@ -22,30 +20,9 @@ struct CallWatch::Visitor : FlowVisitor {
   bool returned = false;
 };
 
-void CallWatch::Learn(const Record& record) {
-  const auto id = static_cast<RecordId>(record.type->id);
-  if (id == RecordId::kClass && edge_.methods.MayMatchClass(record.Get("name").bytes)) {
-    class_names_[ClassId{record.Get("id").number}] = record.Get("name").bytes;
-  } else if (id == RecordId::kMethod) {
-    const auto owner = class_names_.find(ClassId{record.Get("class_id").number});
-    if (owner != class_names_.end() &&
-        edge_.methods.Matches(owner->second, record.Get("name").bytes)) {
-      methods_.insert(MethodId{record.Get("id").number});
-    }
-  } else if (id == RecordId::kFlowTable &&
-             methods_.contains(MethodId{record.Get("method_id").number})) {
-    const auto first = static_cast<Token>(record.Get("first_token").number);
-    const Token end = tables_.EndOf(first);
-    watched_.GrowTo(end);
-    for (Token token = first; token < end; ++token) watched_[token] = 1;
-  }
-}
-
 std::optional<size_t> CallWatch::Find(ThreadId thread, std::span<const uint32_t> words) {
-  const std::span<const uint8_t> watched(watched_.data(), watched_.size());
   for (size_t i = 0; i < words.size(); ++i) {
-    const Token token = TokenOf(words[i]);
-    if (token >= watched.size() || watched[token] == 0) continue;
+    if (!watched_.Has(TokenOf(words[i]))) continue;
     FlowDecoder& decoder = decoders_.try_emplace(thread, tables_).first->second;
     Visitor visitor{{}, *this, thread, decoder};
     decoder.Feed(words[i], visitor);

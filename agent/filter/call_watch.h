@@ -5,13 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
-#include "base/sparse_array.h"
-#include "proto/container/trace.h"
+#include "agent/filter/watched_tokens.h"
 #include "proto/flow_decoder.h"
 #include "spec/window.h"
 
@@ -23,7 +20,7 @@ class CallWatch {
   CallWatch(WindowEdge edge, const FlowTables& tables) : edge_(std::move(edge)), tables_(tables) {}
 
   // Takes note of an entity, or of a table that `tables` already has.
-  void Learn(const Record& record);
+  void Learn(const Record& record) { watched_.Learn(record); }
 
   // Must see every word of every thread until it has found the edge. Returns how many of these
   // words come before it: a call starts before its first word, and ends after its last.
@@ -39,9 +36,7 @@ class CallWatch {
 
   const WindowEdge edge_;
   const FlowTables& tables_;
-  std::unordered_map<ClassId, std::string> class_names_;  // of those that may match
-  std::unordered_set<MethodId> methods_;
-  SparseArray<uint8_t> watched_;  // by token
+  WatchedTokens watched_{edge_.methods, tables_};
   // These see only the words of the methods, since the rest of the flow may have no frames.
   std::unordered_map<ThreadId, FlowDecoder> decoders_;
   uint64_t calls_ = 0;

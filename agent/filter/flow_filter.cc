@@ -1,6 +1,7 @@
 #include "agent/filter/flow_filter.h"
 
 #include <algorithm>
+#include <array>
 
 #include "spec/spec.h"
 
@@ -34,7 +35,14 @@ FlowFilter::FlowFilter(const Schema& intake_schema, const Schema& schema, const 
       entry_decoder_(intake_schema),
       filter_(schema),
       gate_(window, tables_),
-      rewriter_(schema, tables_, filter_) {}
+      rewriter_(schema, tables_, filter_) {
+  if (window.each.empty()) return;
+  const bool has_stacks = std::ranges::any_of(
+      std::array{"InstructionStart", "MethodEntry", "MethodEntry2", "MethodExit"},
+      [&](const char* event) { return schema.Find(event) != nullptr; });
+  each_.emplace(window.each, tables_, has_stacks);
+  awaits_first_call_ = !window.start;
+}
 
 FlowFilter::Output FlowFilter::Process(ThreadId thread, std::span<const uint32_t> words,
                                        const EntryList& entries) {
@@ -45,7 +53,7 @@ FlowFilter::Output FlowFilter::Process(ThreadId thread, std::span<const uint32_t
       threads_.try_emplace(thread, FlowRewriter::Thread{FlowDecoder(tables_)}).first->second;
   const Chunk chunk{thread, 0, words, entry_decoder_.entries()};
   chunk.Walk([&](std::span<const uint32_t> run) { ProcessWords(thread, state, run); },
-             [&](const Record& record) { ProcessRecord(state, record); });
+             [&](const Record& record) { ProcessRecord(thread, state, record); });
   if (state.decoder.idle() && state.stackless.idle() && !EndsWithClock(chunk)) {
     threads_.erase(thread);
   }
@@ -69,19 +77,35 @@ void FlowFilter::ReachTime(uint64_t now) {
   if (before == State::kWaiting && gate_.state() == State::kOpen) opening_ = AllStacks();
 }
 
+void FlowFilter::ReachEdge(EdgeSet edges) {
+  const State before = gate_.state();
+  gate_.ReachEdge(edges);
+  if (before == State::kWaiting && gate_.state() == State::kOpen) opening_ = AllStacks();
+}
+
 void FlowFilter::Forget(const Retired& retired) {
-  if (retired.entity == RecordId::kThread) threads_.erase(ThreadId{retired.id});
+  if (retired.entity == RecordId::kThread) {
+    threads_.erase(ThreadId{retired.id});
+    paused_threads_.erase(ThreadId{retired.id});
+    if (each_) each_->Forget(ThreadId{retired.id});
+  }
   for (const Retired::Method& method : retired.methods) tables_.Forget(method.first_token);
   rewriter_.Forget(retired);
 }
 
 void FlowFilter::Resume(std::span<const Checkpoint> stacks, WatchedCalls calls) {
   threads_.clear();
-  for (const Checkpoint& stack : stacks) Restart(stack);
+  if (each_) each_->Restart();
+  for (const Checkpoint& stack : stacks) {
+    Restart(stack);
+    paused_threads_.insert(stack.thread);
+  }
   gate_.Resume(calls);
 }
 
 bool FlowFilter::Restart(const Checkpoint& stack) {
+  paused_threads_.erase(stack.thread);
+  if (each_) return false;
   FlowDecoder& decoder =
       threads_.try_emplace(stack.thread, FlowRewriter::Thread{FlowDecoder(tables_)})
           .first->second.decoder;
@@ -103,6 +127,15 @@ Checkpoint FlowFilter::CheckpointOf(ThreadId thread) const {
 void FlowFilter::ProcessWords(ThreadId id, FlowRewriter::Thread& thread,
                               std::span<const uint32_t> words) {
   if (stackless_) return rewriter_.CountWords(words, thread);
+  if (paused_threads_.contains(id)) return;
+  if (each_) {
+    const bool was_inside = each_->IsInside(id);
+    words = each_->Filter(id, words);
+    if (words.empty()) return;
+    if (gate_.state() == State::kOpen && std::exchange(awaits_first_call_, false))
+      opening_.emplace();
+    if (gate_.state() == State::kOpen && !was_inside) rewriter_.AddClock(thread);
+  }
   const bool was_waiting = gate_.state() == State::kWaiting;
   const auto [begin, end] = gate_.Pass(id, words);
   FlowVisitor nobody;
@@ -114,17 +147,19 @@ void FlowFilter::ProcessWords(ThreadId id, FlowRewriter::Thread& thread,
   rewriter_.AddWords(words.subspan(begin, end - begin), thread);
 }
 
-void FlowFilter::ProcessRecord(FlowRewriter::Thread& thread, const Record& record) {
+void FlowFilter::ProcessRecord(ThreadId thread_id, FlowRewriter::Thread& thread,
+                               const Record& record) {
   const auto id = static_cast<RecordId>(record.type->id);
   if (id == RecordId::kClock) {
     thread.clock = record.values[0].number;
-    if (gate_.state() == State::kOpen) rewriter_.AddClock(thread);
+    if (gate_.state() == State::kOpen && (!each_ || each_->IsInside(thread_id)))
+      rewriter_.AddClock(thread);
     return;
   }
   if (record.type->kind == RecordKind::kEvent && !IsPartOfHeapDump(id)) {
     // A reader is done with a thread at its end.
     if (id == RecordId::kThreadEnd) rewriter_.AddCounts();
-    if (gate_.state() != State::kOpen) return;
+    if ((each_ && !each_->Admits(thread_id, record)) || gate_.state() != State::kOpen) return;
     if (id == RecordId::kObjectAlloc) rewriter_.CountAllocation(record);
     if (filter_.Take(id)) rewriter_.AddRecord(record);
     return;
@@ -139,6 +174,7 @@ void FlowFilter::ProcessRecord(FlowRewriter::Thread& thread, const Record& recor
   }
   rewriter_.Learn(record);
   gate_.Learn(record);
+  if (each_) each_->Learn(record);
 }
 
 std::vector<Checkpoint> FlowFilter::AllStacks() const {

@@ -8,10 +8,12 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "agent/buffers/retired.h"
+#include "agent/filter/each_gate.h"
 #include "agent/filter/event_filter.h"
 #include "agent/filter/flow_rewriter.h"
 #include "agent/filter/window_gate.h"
@@ -35,6 +37,7 @@ class FlowFilter {
   // What to write of the chunk, until the next call.
   Output Process(ThreadId thread, std::span<const uint32_t> words, const EntryList& entries);
   void ReachTime(uint64_t now);
+  void ReachEdge(EdgeSet edges);
   void Forget(const Retired& retired);
   // These are as in Recorder and ThreadLog. The last gives whether the thread's stack has changed.
   void Pause() { gate_.Pause(); }
@@ -60,7 +63,7 @@ class FlowFilter {
 
  private:
   void ProcessWords(ThreadId id, FlowRewriter::Thread& thread, std::span<const uint32_t> words);
-  void ProcessRecord(FlowRewriter::Thread& thread, const Record& record);
+  void ProcessRecord(ThreadId thread_id, FlowRewriter::Thread& thread, const Record& record);
   std::vector<Checkpoint> AllStacks() const;
 
   const bool stackless_;
@@ -68,9 +71,14 @@ class FlowFilter {
   EntryDecoder entry_decoder_;
   FlowTables tables_;
   EventFilter filter_;
+  std::optional<EachGate> each_;    // comes before the other gate
+  bool awaits_first_call_ = false;  // for the window to count as open
   WindowGate gate_;
   FlowRewriter rewriter_;
   std::unordered_map<ThreadId, FlowRewriter::Thread> threads_;  // those that are in some method
+  // Those that have not restarted since the flow resumed. A word of theirs is from a probe that was
+  // under way when it paused.
+  std::unordered_set<ThreadId> paused_threads_;
   std::optional<std::vector<Checkpoint>> opening_;
 };
 

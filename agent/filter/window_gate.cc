@@ -5,12 +5,14 @@
 namespace startrail {
 
 WindowGate::WindowGate(const Window& window, const FlowTables& tables)
-    : state_(window.start ? State::kWaiting : State::kOpen) {
+    : manual_(window.IsManual()), state_(window.start ? State::kWaiting : State::kOpen) {
   const auto prepare = [&](const std::optional<WindowEdge>& wanted, Edge& edge) {
     if (!wanted) return;
     if (wanted->kind == WindowEdge::Kind::kTime) {
       edge.time = wanted->nanos;
-    } else {
+    } else if (wanted->kind == WindowEdge::Kind::kThrow) {
+      edge.throws_left = wanted->call;
+    } else if (wanted->counts_calls()) {
       edge.call.emplace(*wanted, tables);
     }
   };
@@ -50,6 +52,14 @@ void WindowGate::ReachTime(uint64_t now) {
   if (state_ == State::kWaiting && !paused_ && start_.time && now >= *start_.time)
     state_ = State::kOpen;
   if (stop_.time && now >= *stop_.time) state_ = State::kClosed;
+}
+
+void WindowGate::ReachEdge(EdgeSet edges) {
+  if (state_ == State::kWaiting && (edges & kStartEdge) != 0) {
+    if (manual_ || --start_.throws_left == 0) state_ = State::kOpen;
+  } else if (state_ == State::kOpen && (edges & kStopEdge) != 0) {
+    if (manual_ || --stop_.throws_left == 0) state_ = manual_ ? State::kWaiting : State::kClosed;
+  }
 }
 
 void WindowGate::Resume(WatchedCalls calls) {

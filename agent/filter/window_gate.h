@@ -14,6 +14,7 @@ namespace startrail {
 
 class WindowGate {
  public:
+  // A manual window goes back to waiting.
   enum class State : uint8_t { kWaiting, kOpen, kClosed };
   // The words from `begin` up to `end` are in the window.
   struct Range {
@@ -29,6 +30,8 @@ class WindowGate {
   // When the next edge is due, if that is a time; and what to call then.
   std::optional<uint64_t> NextTime() const;
   void ReachTime(uint64_t now);
+  // A throw that these edges count, or a command.
+  void ReachEdge(EdgeSet edges);
   // It sees no words between these two, and so does not open.
   void Pause() { paused_ = true; }
   void Resume(WatchedCalls calls);
@@ -40,8 +43,10 @@ class WindowGate {
   struct Edge {
     std::optional<uint64_t> time;
     std::optional<CallWatch> call;
+    uint64_t throws_left = 0;
   };
 
+  const bool manual_;
   State state_;
   bool paused_ = false;
   Edge start_;

@@ -9,6 +9,7 @@
 #include "agent/instrument/lock_balance.h"
 #include "agent/instrument/probe_calls.h"
 #include "agent/instrument/special_methods.h"
+#include "agent/instrument/task_probes.h"
 #include "classfile/bytes.h"
 
 namespace startrail {
@@ -25,7 +26,9 @@ struct Retreat {
 };
 constexpr std::array<Retreat, 5> kRetreats = {{
     {"field and array accesses, branch outcomes and switch keys",
-     [](ProbeSelection& s) { s.fields = s.arrays = s.branch_outcomes = s.switch_keys = false; }},
+     [](ProbeSelection& s) {
+       s.fields = s.arrays = s.branch_outcomes = s.switch_keys = s.hashes_literals = false;
+     }},
     {"receivers and exceptions",
      [](ProbeSelection& s) { s.call_receivers = s.exceptions = false; }},
     {"instructions", [](ProbeSelection& s) { s.instructions = false; }},
@@ -128,6 +131,9 @@ class ClassRewriter {
     ProbeSelection selection;
     if (context_.spec.scope.CoversMethod(class_name_, name)) selection = context_.selection;
     ProbeDuties duties = DutiesOf(file_, method, context_.selection);
+    if (context_.selection.tasks) duties.task = TaskDutyOf(file_, method);
+    if (context_.selection.repeatable && !context_.privileged)
+      duties.hash_seed = HashSeedOf(file_, method);
     duties.dumps_heap = context_.spec.heap_dump_methods.Matches(class_name_, name);
     duties.watched = context_.spec.WindowWatches(class_name_, name);
     selection.calls |= duties.watched != 0;

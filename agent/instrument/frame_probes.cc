@@ -70,6 +70,12 @@ void FrameProbes::Enter() {
     out_.PushToken(kEmptyNode);
     out_.Call(ProbeCall::kReached);
   }
+  tasks_.Enter();
+  if (duties_.hash_seed) {
+    out_.Op(Opcode::kAconstNull);
+    out_.PushInt(*duties_.hash_seed);
+    out_.Report(Report::kTest, 0, /*at_position=*/false);
+  }
   if (duties_.watched != 0) {
     out_.Op(Opcode::kAconstNull);
     out_.PushInt(duties_.watched);
@@ -172,6 +178,7 @@ bool FrameProbes::EntersContinuation(size_t index) const {
 }
 
 void FrameProbes::Before(size_t index) {
+  tasks_.Before(index);
   if (EntersContinuation(index)) out_.Call(ProbeCall::kEnteringContinuation);
 }
 
@@ -215,6 +222,13 @@ void FrameProbes::After(size_t index) {
     out_.Load(SlotType::kObject, 0);
     out_.ReportObject(Report::kRenamed, 0, /*at_position=*/false);
   }
+  tasks_.After(index);
+  if (duties_.pins_salt && Calls(index, "nanoTime")) {
+    constexpr int32_t kSaltSeed = 0x5eed5a17;
+    out_.Op(Opcode::kPop2);
+    out_.PushInt(kSaltSeed);
+    out_.Op(Opcode::kI2l);
+  }
   if (!EntersContinuation(index)) return;
   out_.Load(SlotType::kObject, 0);
   out_.Call(ProbeCall::kLeftContinuation);
@@ -241,6 +255,7 @@ void FrameProbes::Catch(size_t index) {
 }
 
 void FrameProbes::Leave(uint16_t offset, bool at_position) {
+  tasks_.Leave();
   if (duties_.mutes) {
     out_.Load(SlotType::kLong, limit_local_);
     out_.Call(ProbeCall::kUnmute);
@@ -253,7 +268,7 @@ void FrameProbes::Leave(uint16_t offset, bool at_position) {
 }
 
 void FrameProbes::Return(size_t index) {
-  if (!selection_.calls && !WatchesLock() && !duties_.mutes) return;
+  if (!selection_.calls && !WatchesLock() && !duties_.mutes && !tasks_.WatchesExits()) return;
   const Instruction& instruction = body_.code.instructions[index];
   const SlotType result = SlotType::OfDescriptor(body_.descriptor.result);
   // A method with handlers may just have recovered from an overflow, and must get to return.

@@ -7,6 +7,7 @@
 #include "agent/instrument/probe_writer.h"
 #include "agent/instrument/selection.h"
 #include "agent/instrument/site_probes.h"
+#include "agent/instrument/task_probes.h"
 
 namespace startrail {
 
@@ -32,7 +33,9 @@ class FrameProbes {
         sites_(sites),
         out_(out) {}
 
-  bool WatchesExits() const { return WatchesHandlers() || WatchesLock() || duties_.mutes; }
+  bool WatchesExits() const {
+    return WatchesHandlers() || WatchesLock() || duties_.mutes || tasks_.WatchesExits();
+  }
   bool WatchesHandlers() const { return selection_.calls || selection_.exceptions; }
   // C1 takes no jump to where an exception arrives, and the guard of an unlock may need one.
   bool LeadsToHandlers() const {
@@ -76,6 +79,7 @@ class FrameProbes {
   Nodes nodes_;
   SiteProbes& sites_;
   ProbeWriter& out_;
+  TaskProbes tasks_{body_, duties_.task, out_};
   uint32_t offset_local_ = 0;
   uint32_t lock_local_ = 0;
   uint32_t limit_local_ = 0;

@@ -46,6 +46,7 @@ enum class ProbeCall : uint8_t {
   kReportIfContended,
   kMute,
   kUnmute,
+  kHashLiteral,
   kOwnClass,
   kIsOwnClass,
   kOpenWindow,
@@ -66,6 +67,8 @@ enum class Report : uint8_t {
   kCalleeEntry,  // the receiver or null; the value is the first token, or 0 if it is not reached
   kCalleeExit,
   kRenamed,  // the thread
+  kTask,     // the task or null; the value is a TaskStep
+  kTest,     // the value is a ProbeDuties::hash_seed
   // Paused probes report none from here on. As in StartrailProbes.java.
   kEntry = 8,  // the receiver, or null
   kClock,
@@ -84,6 +87,17 @@ enum class Report : uint8_t {
   kNotify,  // the value is 1 for notifyAll
   kPark,
   kParked,
+};
+
+enum class TaskStep : uint8_t {
+  kHandOff,
+  kHandOffThread,
+  kStartsWorker,  // the next kHandOffThread is of a pool's own thread
+  kStart,
+  kEnd,
+  kStartStage,  // of a CompletableFuture, which may find that its time has not come
+  kEndStage,
+  kDrop,
 };
 
 // A slow probe's kind and offset travel in one constant.

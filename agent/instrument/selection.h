@@ -30,6 +30,9 @@ struct ProbeSelection {
   bool contended_exits = false;
   bool notifies = false;
   bool parks = false;
+  bool tasks = false;
+  bool repeatable = false;  // see docs/design/tasks.md
+  bool hashes_literals = false;
   bool names_ways = false;      // a token tells which way its last branch or switch went
   bool marks_restarts = false;  // see ProbeDuties::interrupts_unwinding
   bool implies_paths = false;   // see implied_paths.h
@@ -53,11 +56,16 @@ struct ProbeSelection {
     selection.allocations = selection.allocation_ids || spec.Wants(kObjectAlloc);
     selection.fields = spec.Wants(kFieldAccess);
     selection.arrays = spec.Wants(kArrayAccess);
-    selection.exceptions = spec.Wants(kExceptionThrow) || spec.Wants(kExceptionCatch);
+    selection.exceptions = spec.Wants(kExceptionThrow) || spec.Wants(kExceptionCatch) ||
+                           spec.window.HasEdge(WindowEdge::Kind::kThrow);
     selection.monitors = spec.Wants(kMonitorEnter) || spec.Wants(kMonitorExit);
     selection.contended_exits = spec.Wants(kMonitorContendedExit);
     selection.notifies = spec.Wants(kMonitorNotify);
     selection.parks = spec.Wants(kThreadPark) || spec.Wants(kThreadParked);
+    selection.repeatable = spec.repeatable;
+    selection.hashes_literals = spec.repeatable && selection.calls;
+    selection.tasks = spec.repeatable || spec.Wants(kTaskHandOff) || spec.Wants(kTaskStart) ||
+                      spec.Wants(kTaskEnd) || spec.Wants(kTaskDrop);
     selection.names_ways = spec.Wants(kPathCounts);
     selection.marks_restarts =
         spec.Has(kPathCounts, "exceptions") && NeedsOnlyCounters(spec.schema, spec.window);
@@ -71,13 +79,27 @@ struct ProbeSelection {
     // A pause ends with cold code, which would show in these.
     const bool sees_the_jit = selection.clock || spec.Wants(kCompiledMethodLoad);
     selection.starts_paused =
-        selection.pauses && start && !sees_the_jit &&
+        selection.pauses && start && !sees_the_jit && start->kind != WindowEdge::Kind::kThrow &&
         (start->kind != WindowEdge::Kind::kTime || start->nanos >= kShortestPauseNanos);
     return selection;
   }
   // Whether an entry is more than a token.
   bool DetailsCalls() const { return clock || entry_receivers || entry_objects; }
   bool operator==(const ProbeSelection&) const = default;
+};
+
+// The part that a method of the JDK has in handing work to another thread.
+enum class TaskDuty : uint8_t {
+  kNone,
+  kHandsOffArgument,
+  kHandsOffThread,         // just before its call of start0
+  kHandsOffVirtualThread,  // at its entry
+  kStartsWorker,
+  kRunsItself,
+  kRunsQueuedTasks,
+  kMakesStage,
+  kFiresStage,
+  kCancels,
 };
 
 // What the agent needs from a method for its own sake, in scope or not.
@@ -98,6 +120,11 @@ struct ProbeDuties {
   bool can_be_popped = false;  // by a debugger, which must find the frame's entry in the flow
   uint32_t version = 0;        // of its class
   bool dumps_heap = false;
+  TaskDuty task = TaskDuty::kNone;
+  bool pins_salt = false;  // of Set.of and Map.of
+  // A test or its set-up starts a sequence of identity hashes. The seed is odd if each call is to
+  // have a sequence of its own.
+  std::optional<int32_t> hash_seed;
   EdgeSet watched = 0;  // the edges of the spec's window that count its calls
 
   bool operator==(const ProbeDuties&) const = default;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "base/checksum.h"
 #include "classfile/code.h"
+#include "classfile/test_methods.h"
 
 namespace startrail {
 namespace {
@@ -158,6 +160,21 @@ bool WaitsWithVirtualThread(const ClassFile& file, const Member& method) {
           (name == "acquire" && file.DescriptorOf(method).starts_with("(L")));
 }
 
+std::optional<int32_t> HashSeedOf(const ClassFile& file, const Member& method) {
+  const auto is_test = [&](const Member& candidate) {
+    const TestRole role = TestRoleOf(file, candidate);
+    return role == TestRole::kTest || role == TestRole::kFactory;
+  };
+  // Tests come in any order, so set-up cannot go by how often it has run. A benchmark has a JVM of
+  // its own, and needs no seed.
+  const bool sets_up = file.NameOf(method) == "<init>"
+                           ? std::ranges::any_of(file.methods, is_test)
+                           : TestRoleOf(file, method) == TestRole::kSetUp;
+  if (!sets_up && !is_test(method)) return std::nullopt;
+  const uint64_t hash = ChecksumOf(std::string(file.name()).append(file.NameOf(method)));
+  return static_cast<int32_t>(hash << 1 | (sets_up ? 0 : 1));
+}
+
 ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection) {
   const std::string_view owner = file.name();
   const std::string_view name = file.NameOf(method);
@@ -178,6 +195,8 @@ ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSel
   duties.shows_transitions = owner == "java/lang/VirtualThread" && name.starts_with("switchTo");
   duties.switches_stacks = owner == "jdk/internal/vm/Continuation" && name == "run";
   duties.yields = owner == "jdk/internal/vm/Continuation" && name == "yield0";
+  duties.pins_salt =
+      selection.repeatable && owner == "java/util/ImmutableCollections" && name == "<clinit>";
   return duties;
 }
 

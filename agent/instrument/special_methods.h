@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "agent/instrument/selection.h"
@@ -35,6 +36,9 @@ bool EndsWithCalleesReturn(const ClassFile& caller, const MemberRef& callee);
 // Whether it is one of the JDK's methods that start or park a virtual thread, whose frames wait
 // with it in the heap.
 bool WaitsWithVirtualThread(const ClassFile& file, const Member& method);
+
+// As in ProbeDuties. Nothing unless the method is a test, or prepares one.
+std::optional<int32_t> HashSeedOf(const ClassFile& file, const Member& method);
 
 // Those that follow from the method's name.
 ProbeDuties DutiesOf(const ClassFile& file, const Member& method, const ProbeSelection& selection);

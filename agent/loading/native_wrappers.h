@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -21,6 +22,11 @@ class NativeWrappers : public EventSource {
             Function* wrapper, Function** original) {
     wrappers_.push_back({class_signature, name, descriptor, reinterpret_cast<void*>(wrapper),
                          reinterpret_cast<void**>(original)});
+  }
+  // The same for a method that is linked before the JVM can name it, by the JVM's own function.
+  template <typename Function>
+  void WrapFunction(Function* original, Function* wrapper) {
+    by_function_[reinterpret_cast<void*>(original)] = reinterpret_cast<void*>(wrapper);
   }
   // Runs once, inside the first link that Java code causes.
   void OnFirstLink(std::function<void(Jni)> action) { on_first_link_ = std::move(action); }
@@ -43,6 +49,8 @@ class NativeWrappers : public EventSource {
   };
 
   void OnBind(Jni jni, jthread /*thread*/, jmethodID method, void* address, void** new_address) {
+    if (const auto wrapped = by_function_.find(address); wrapped != by_function_.end())
+      *new_address = address = wrapped->second;
     if (!jni) return;  // before the JVM starts, not even the method's name can be had
     // Only the main thread exists at the first link.
     if (on_first_link_) std::exchange(on_first_link_, nullptr)(jni);
@@ -60,6 +68,7 @@ class NativeWrappers : public EventSource {
   }
 
   std::vector<Wrapper> wrappers_;
+  std::map<void*, void*> by_function_;
   std::function<void(Jni)> on_first_link_;
   Linker link_;
 };

@@ -21,6 +21,12 @@ inline std::vector<OperationOption> OptionTable(AgentOptions& options) {
   OutputOptions& output = options.output;
   add("spec", "NAME|FILE", "a preset or a spec file; default metrics");
   add("events", "A+B", "those events with all their fields, alone or on top of spec=");
+  add("include", "GLOB+GLOB", "trace only these classes or methods, such as com.example.*");
+  add("exclude", "GLOB+GLOB", "leave these out");
+  add("during", "METHOD#N",
+      "trace only that call; METHOD#each for all its calls, or manual for startrail ctl");
+  add("repeatable", "BOOL", "pin what makes the JDK's work differ from run to run", kSwitch,
+      &options.spec.repeatable);
   add("out", "PLACE", "a path, fd:N, unix:PATH or tcp:HOST:PORT; %p is the pid, %t the time", kText,
       &output.destination);
   add("split", "SIZE", "write parts of about this size, such as 64k, 100m or 2g", kBytes,
@@ -38,7 +44,8 @@ inline std::vector<OperationOption> OptionTable(AgentOptions& options) {
   add("listen", "ADDRESS", "show the heap to a live viewer, at unix:PATH or tcp:PORT");
   add("pipe", "BOOL", "make the FIFO that out= names, if it is not there", kSwitch,
       &output.make_fifo);
-  // Without help, as it is for `startrail run` alone.
+  // Without help, as they are for `startrail run` alone.
+  add("gate", "tests|calls", "", kText, &options.gate);
   add("tracelist", "FILE", "", kText, &output.trace_list);
   add("file", "PLACE", "the same as out=", kText, &output.destination);
   add("specfile", "FILE", "the same as spec=");

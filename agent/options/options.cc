@@ -86,10 +86,30 @@ absl::StatusOr<Spec> BuildSpec(const GivenOptions& given, const AgentOptions& op
       if (absl::Status status = builder.RecordEvents(glob); !status.ok()) return status;
     }
   }
+  for (const std::string option : {"include", "exclude"}) {
+    if (!given.contains(option)) continue;
+    for (const SpecToken& glob : SplitValue(given.at(option).second, '+')) {
+      if (absl::Status status = builder.AddToScope(glob, option == "include"); !status.ok())
+        return status;
+    }
+  }
+  if (given.contains("during")) {
+    if (absl::Status status = builder.SetWindow(given.at("during").second); !status.ok())
+      return status;
+  }
   if (options.heap_dump.HasTrigger()) {
     if (absl::Status status = builder.RecordHeapDumps(); !status.ok()) return status;
   }
   return builder.Build();
+}
+
+absl::Status FitToStepEngine(const SpecToken& engine, Spec& spec) {
+  std::erase_if(spec.schema.types,
+                [](const RecordType& type) { return IsAboutTask(RecordId{type.id}); });
+  if (spec.repeatable) return engine.location.Error("repeatable= needs the probe engine");
+  if (spec.window.each.empty() && !spec.window.HasEdge(WindowEdge::Kind::kThrow))
+    return absl::OkStatus();
+  return engine.location.Error("a window with 'each' or 'throw' needs the probe engine");
 }
 
 }  // namespace
@@ -106,7 +126,13 @@ absl::StatusOr<AgentOptions> ParseAgentOptions(std::string_view text, bool attac
   if (absl::Status status = CheckOutput(options.output, given); !status.ok()) return status;
   absl::StatusOr<Spec> spec = BuildSpec(given, options);
   if (!spec.ok()) return spec.status();
+  spec->repeatable = options.spec.repeatable;
   options.spec = *std::move(spec);
+  options.heap_dump.on_request |= options.spec.window.IsManual();
+  if (options.engine == Engine::kStep) {
+    absl::Status status = FitToStepEngine(given.at("engine").second, options.spec);
+    if (!status.ok()) return status;
+  }
   return options;
 }
 

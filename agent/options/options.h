@@ -21,7 +21,7 @@ struct HeapDumpOptions {
   bool on_signal = false;
   uint64_t every_nth_gc = 0;     // 0: never
   bool at_doubling_gcs = false;  // after collections 1, 2, 4, 8 and so on
-  bool on_request = false;       // of `startrail attach`
+  bool on_request = false;       // of `startrail attach` or `ctl`
   bool with_values = true;
 
   bool HasGcTrigger() const { return every_nth_gc != 0 || at_doubling_gcs; }
@@ -37,6 +37,7 @@ struct AgentOptions {
   bool checks_limits = false;  // so that no probe ever faults
   HeapDumpOptions heap_dump;
   std::string listen;  // as ParseLocalAddress gives it; empty: nowhere
+  std::string gate;    // what `startrail run --gate` measures, if that has started this JVM
   bool help = false;
 };
 

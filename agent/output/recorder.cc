@@ -138,6 +138,26 @@ void Recorder::CloseLog(ThreadLog* log) {
 
 void Recorder::CollectLogs() { state_->intake.queue().WaitForRoom(QueueLogs()); }
 
+void Recorder::CollectLog(ThreadLog* log) {
+  const std::lock_guard lock(state_->logs_mutex);
+  if (state_->logs.contains(log)) log->Collect();
+}
+
+bool Recorder::Flush() {
+  QueueLogs();
+  auto flushed = std::make_unique<std::promise<void>>();
+  const std::future<void> done = flushed->get_future();
+  state_->intake.queue().Push({.kind = Job::Kind::kFlush, .flushed = std::move(flushed)});
+  done.wait();
+  return active();
+}
+
+void Recorder::SignalWindow(EdgeSet edges, ThreadLog* own) {
+  QueueLogs(own);
+  JobQueue& queue = state_->intake.queue();
+  queue.WaitForRoom(queue.Push({.kind = Job::Kind::kEdge, .time = Now(), .edges = edges}));
+}
+
 void Recorder::SynchronizeWatchedCall(ThreadLog* log) {
   if (state_->watches_calls) state_->intake.queue().WaitForRoom(QueueLogs(log));
 }
@@ -233,6 +253,9 @@ void Recorder::WriteJobs() {
       next_tick = std::min(Now() + kFlushNanos, output.NextWindowTime().value_or(UINT64_MAX));
       state_->watches_calls = output.WatchesCalls();
       state_->window_has_closed = output.WindowHasClosed();
+    } else if (job->kind == Job::Kind::kFlush) {
+      output.Flush();
+      job->flushed->set_value();
     } else {
       output.Write(*job);
     }

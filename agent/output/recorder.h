@@ -55,6 +55,13 @@ class Recorder {
   void CloseLog(ThreadLog* log);
   // Queues what every open log holds so far, ahead of later records.
   void CollectLogs();
+  // The same for one log, which may have been closed.
+  void CollectLog(ThreadLog* log);
+  // Waits until all that has been logged has gone to the sink. False if nothing is written any
+  // more.
+  bool Flush();
+  // An edge of the window is here: after all that the logs hold, and last that of `own`.
+  void SignalWindow(EdgeSet edges, ThreadLog* own = nullptr);
   // For a thread that has just logged the entry or exit of a method that the window watches. Puts
   // that after what other threads did before it, and ahead of what they do next.
   void SynchronizeWatchedCall(ThreadLog* log);
@@ -62,7 +69,7 @@ class Recorder {
   // its log before its first word; `stacks` serve until then.
   void PauseFlow();
   void ResumeFlow(std::vector<Checkpoint> stacks, WatchedCalls calls);
-  // It may take a moment to say so.
+  // For good. It may take a moment to say so.
   bool window_has_closed() const;
 
   // False once nothing more will be written.

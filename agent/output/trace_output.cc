@@ -34,13 +34,25 @@ TraceOutput::TraceOutput(const OutputOptions& options, const TraceHeader& header
       FlowFilter::IsNeeded(header.schema, window)) {
     filter_.emplace(intake.schema(), header.schema, window, header.engine == "step");
   }
-  if (!window.IsWholeRun()) WriteWindowState(filter_->gate().state(), 0);
+  if (window.IsWholeRun()) return;
+  WriteWindowState(window.each.empty() ? filter_->gate().state() : WindowGate::State::kWaiting, 0);
 }
 
 void TraceOutput::Write(const Job& job) {
   if (job.kind == Job::Kind::kPause) return filter_->Pause();
   if (job.kind == Job::Kind::kResume) return filter_->Resume(job.stacks, job.calls);
+  if (job.kind == Job::Kind::kEdge) return ReachEdge(job);
   job.kind == Job::Kind::kStack ? RestartThread(job.stacks.front()) : WriteChunk(job);
+}
+
+void TraceOutput::ReachEdge(const Job& job) {
+  const std::vector<Checkpoint> open_stacks = filter_->Checkpoints();
+  filter_->ReachEdge(job.edges);
+  FollowWindowStart(job.time);
+  FollowWindowEnd(job.time);
+  if (filter_->gate().state() != WindowGate::State::kWaiting) return;
+  // It may open again, and a reader must not take the calls that are under way then for these.
+  for (const Checkpoint& stack : open_stacks) writer_.WriteCheckpoint({stack.thread, {}});
 }
 
 void TraceOutput::RestartThread(const Checkpoint& stack) {
@@ -83,6 +95,10 @@ void TraceOutput::Tick(uint64_t time, bool with_counters) {
       writer_.Retire(retired.entity, retired.id);
     }
   }
+  Flush();
+}
+
+void TraceOutput::Flush() {
   writer_.Flush();
   sink_.Flush();
 }
@@ -129,13 +145,18 @@ void TraceOutput::FollowWindowStart(uint64_t time) {
 }
 
 void TraceOutput::FollowWindowEnd(uint64_t time) {
-  if (filter_->gate().state() != window_state_) WriteWindowState(WindowGate::State::kClosed, time);
+  using enum WindowGate::State;
+  const WindowGate::State state = filter_->gate().state();
+  if (window_state_ == kOpen ? state != kOpen : window_state_ == kWaiting && state == kClosed)
+    WriteWindowState(kClosed, time);
 }
 
 bool TraceOutput::PartIsFull() const {
   const uint64_t limit = options_.split_bytes;
   const uint64_t opening = writer_.opening_bytes();
-  return limit != 0 && opening + writer_.new_bytes() >= limit &&
+  // Else the classes that load after a window has closed would push it out of the parts kept.
+  const bool is_over = window_state_ == WindowGate::State::kClosed;
+  return limit != 0 && !is_over && opening + writer_.new_bytes() >= limit &&
          writer_.new_bytes() > std::max(limit / 2, opening / kMaxRepeatedPerNewByte);
 }
 

@@ -25,11 +25,14 @@ class TraceOutput {
   // All that was logged up to `time` has been written. Flushes, and moves a timed window on.
   // `with_counters`: so have the counters.
   void Tick(uint64_t time, bool with_counters);
+  void Flush();
   void Finish();
 
   std::optional<uint64_t> NextWindowTime() const;
   bool WatchesCalls() const { return filter_ && filter_->gate().WatchesCalls(); }
-  bool WindowHasClosed() const { return window_state_ == WindowGate::State::kClosed; }
+  bool WindowHasClosed() const {
+    return filter_ && filter_->gate().state() == WindowGate::State::kClosed;
+  }
 
  private:
   struct Loss {
@@ -38,6 +41,7 @@ class TraceOutput {
   };
 
   void WriteChunk(const Job& job);
+  void ReachEdge(const Job& job);
   void RestartThread(const Checkpoint& stack);
   void WriteWindowState(WindowGate::State state, uint64_t time);
   // These two write what goes before and after the filter's latest output.

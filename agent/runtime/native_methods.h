@@ -10,6 +10,7 @@
 #include "agent/runtime/probe_pause.h"
 #include "agent/runtime/slow_allocations.h"
 #include "agent/runtime/slow_probes.h"
+#include "agent/runtime/tasks.h"
 
 namespace startrail {
 
@@ -22,6 +23,8 @@ struct ProbeParts {
   SlowProbes& slow_probes;
   ForcedExits& forced_exits;
   ProbePause& pause;
+  Tasks& tasks;
+  IdentityHashes& hashes;
   const jclass& probes_class;    // null until it is defined
   SlowAllocations* allocations;  // null unless they are wanted
 };

@@ -23,7 +23,9 @@ void ProbePause::GoLive(Jni jni) {
   const Window& window = session_.spec().window;
   const bool is_timed = selection_.starts_paused && window.start->kind == WindowEdge::Kind::kTime;
   bool can_resume = true;
-  if (is_timed || (selection_.pauses && window.stop)) {
+  if (window.IsManual()) {
+    session_.on_manual_window = [this](Jni own, bool open) { FollowManualWindow(own, open); };
+  } else if (is_timed || (selection_.pauses && window.stop)) {
     const MutedScope own_work(session_.threads(), jni);
     const auto follow = [this](Jni own) { session_.Contained([&] { FollowWindow(own); }); };
     can_resume = StartAgentThread(session_.jvmti(), jni, "window", follow).ok() || !is_timed;
@@ -40,18 +42,20 @@ void ProbePause::GoLive(Jni jni) {
 }
 
 bool ProbePause::Join(Jni jni, ThreadState& thread, uint32_t word) {
+  // Read first, so that a pause which begins meanwhile takes the thread out again.
+  const int pauses = session_.threads().pauses();
   if (std::exchange(enters_counted_call, false) || state_ != State::kRunning) return false;
   const LocalFrame frame(jni);
   const PendingException of_native_method(jni);
   thread.window.Bind(jni, session_.jvmti().CurrentThread());
   if (thread.window.IsMuted(jni)) return false;
   thread.log->Restart(JvmStacks(session_, frames_).OfCurrentThread(jni, word));
-  thread.pauses = session_.threads().pauses();
+  thread.pauses = pauses;
   return true;
 }
 
 void ProbePause::BeforeWatchedCall(Jni jni, EdgeSet edges) {
-  if (!selection_.starts_paused || state_ >= State::kRunning) return;
+  if (!selection_.starts_paused || state_ >= State::kRunning || edges == kEachEdge) return;
   const std::lock_guard lock(mutex_);
   if (state_ >= State::kRunning) return;
   const Window& window = session_.spec().window;
@@ -72,9 +76,10 @@ void ProbePause::AfterWatchedEdge(ThreadState& thread) {
 }
 
 void ProbePause::BeforeMount(Jni jni) {
-  if (state_ == State::kWaiting) {
+  if (!has_mounted_) {
     const std::lock_guard lock(mutex_);
-    Resume(jni);
+    if (state_ == State::kWaiting) Resume(jni);
+    has_mounted_ = true;
   }
   Admits(jni, session_.threads().Current(), 0);
 }
@@ -95,6 +100,16 @@ bool ProbePause::IsStartNear() const {
   const std::optional<WindowEdge>& start = session_.spec().window.start;
   return start && start->kind == WindowEdge::Kind::kTime &&
          session_.recorder().Now() + kResumeAheadNanos >= start->nanos;
+}
+
+void ProbePause::FollowManualWindow(Jni jni, bool open) {
+  const std::lock_guard lock(mutex_);
+  if (open) return Resume(jni);
+  if (!selection_.starts_paused || has_mounted_) return;
+  state_ = State::kWaiting;
+  stores_.SetPaused(jni, true);
+  session_.threads().Pause();
+  session_.recorder().PauseFlow();
 }
 
 void ProbePause::FollowWindow(Jni jni) {

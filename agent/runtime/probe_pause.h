@@ -44,6 +44,7 @@ class ProbePause {
   void Resume(Jni jni);
   bool IsStartNear() const;
   void FollowWindow(Jni jni);
+  void FollowManualWindow(Jni jni, bool open);
 
   Session& session_;
   ProbeStores& stores_;
@@ -51,6 +52,7 @@ class ProbePause {
   const ProbeSelection selection_;
   std::mutex mutex_;
   std::atomic<State> state_ = State::kStarting;
+  std::atomic<bool> has_mounted_ = false;  // a virtual thread
   WatchedCalls calls_;
 };
 

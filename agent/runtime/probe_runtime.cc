@@ -45,6 +45,8 @@ class ProbeRuntime : public EventSource {
         selection_(ProbeSelection::Of(session.spec())),
         stores_(session),
         pause_(session, stores_, engine.foreign_frames()),
+        hashes_(session),
+        tasks_(session, selection_.repeatable ? &hashes_ : nullptr),
         facts_(session),
         allocations_(session, facts_, selection_.allocation_ids),
         slow_probes_(session, allocations_, std::move(is_contended), engine.foreign_frames()),
@@ -62,6 +64,8 @@ class ProbeRuntime : public EventSource {
                                  slow_probes_,
                                  forced_exits_,
                                  pause_,
+                                 tasks_,
+                                 hashes_,
                                  probes_,
                                  selection_.allocations ? &allocations_ : nullptr};
     stores_.Choose(selection_);
@@ -75,7 +79,8 @@ class ProbeRuntime : public EventSource {
     if (selection_.calls || selection_.allocations) WatchReflectiveCalls(wrappers_);
     if (session().spec().Wants(RecordId::kObjectFree)) CatchUpAfterRequestedCollections(wrappers_);
     if (selection_.allocations) WatchReflectiveConstruction(wrappers_);
-    return absl::OkStatus();
+    if (selection_.repeatable) hashes_.Wrap(wrappers_);
+    return selection_.tasks ? tasks_.Start() : absl::OkStatus();
   }
 
   void OnVmStart(Jni jni) override {
@@ -86,6 +91,7 @@ class ProbeRuntime : public EventSource {
 
   void OnVmInit(Jni jni) override {
     const LocalFrame frame(jni);
+    if (selection_.repeatable) hashes_.GoLive(jni);
     facts_.MeasureArrays(jni);
     overflowed_field_ = jni.StaticFieldId(probes_, "overflowed", "Z");
     if (!ProbeWindow::Exists(jni)) RefuseThisJvm();
@@ -209,6 +215,8 @@ class ProbeRuntime : public EventSource {
   ProbeSelection selection_;
   ProbeStores stores_;
   ProbePause pause_;
+  IdentityHashes hashes_;
+  Tasks tasks_;
   ClassFacts facts_;
   SlowAllocations allocations_;
   SlowProbes slow_probes_;

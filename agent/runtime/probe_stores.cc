@@ -21,9 +21,10 @@ constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
 // As in StartrailProbes.java.
 enum class Stores : uint8_t { kUnchecked = 1, kChecked = 2, kCounted = 3, kPaused = 4 };
 
-void SetStores(Jni jni, Stores stores) {
+void SetStores(Jni jni, Stores stores, int pauses = 0) {
   jclass probes = kProbesBootClass.Get(jni);
-  jni.SetStaticField(probes, jni.StaticFieldId(probes, "stores", "I"), static_cast<jint>(stores));
+  jni.SetStaticField(probes, jni.StaticFieldId(probes, "stores", "I"),
+                     static_cast<jint>(stores) + pauses);
 }
 
 }  // namespace
@@ -87,7 +88,7 @@ void ProbeStores::GoLive(Jni jni, bool paused) {
 bool ProbeStores::SetPaused(Jni jni, bool paused) {
   const std::lock_guard lock(switching_);
   unchecked_ = false;
-  SetStores(jni, paused ? Stores::kPaused : Stores::kChecked);
+  SetStores(jni, Stores::kPaused, paused ? 0 : session_.threads().pauses());
   return DiscardCompiledProbes(jni);
 }
 

@@ -70,6 +70,11 @@ void SlowProbes::Record(Jni jni, const ProbeReport& report) {
       return RecordPark(jni, thread, RecordId::kThreadPark);
     case Report::kParked:
       return RecordPark(jni, thread, RecordId::kThreadParked);
+    case Report::kTask:
+      return probe_parts->tasks.Record(jni, thread, static_cast<TaskStep>(report.value),
+                                       report.object);
+    case Report::kTest:
+      return probe_parts->hashes.StartTest(jni, thread, report.value);
     case Report::kRenamed:
       return session_.threads().RecordName(
           jni, report.object,
@@ -123,6 +128,7 @@ void SlowProbes::RecordException(Jni jni, ThreadState& thread, const ProbeReport
     thread.log->Emit(RecordId::kExceptionThrow,
                      {time, IdFor(RecordId::kExceptionThrow, report.object), report.class_id,
                       report.site.method, static_cast<uint16_t>(report.value)});
+    throws_.OnThrow(jni, thread, report.object);
   }
   if (in_flight && report.kind == Report::kUnwound) return;
   if (thread.exception != nullptr) jni.DeleteWeak(thread.exception);

@@ -8,6 +8,7 @@
 #include "agent/runtime/contention.h"
 #include "agent/runtime/foreign_frames.h"
 #include "agent/runtime/slow_allocations.h"
+#include "agent/runtime/throw_watch.h"
 
 namespace startrail {
 
@@ -40,6 +41,7 @@ class SlowProbes {
   SlowAllocations& allocations_;
   ContentionTest is_contended_;
   ForeignFrames& frames_;
+  ThrowWatch throws_{session_};
   std::bitset<128> names_object_;  // by RecordId
 };
 

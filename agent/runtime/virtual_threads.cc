@@ -14,7 +14,7 @@ namespace {
 struct Waiting {
   ThreadId id = ThreadId::kNone;
   bool covered = true;
-  decltype(ThreadState::unconstructed) unconstructed;
+  VirtualThreads::Work work;
 };
 
 struct Mount {
@@ -34,7 +34,8 @@ constinit const BootField kDone(kContinuationClass, "done", "Z");
 void Exchange(Jni jni, ThreadState& thread) {
   std::swap(thread.id, mount.other.id);
   std::swap(thread.covered, mount.other.covered);
-  std::swap(thread.unconstructed, mount.other.unconstructed);
+  std::swap(thread.unconstructed, mount.other.work.unconstructed);
+  std::swap(thread.hashes, mount.other.work.hashes);
   thread.log->SwitchTo(thread.id);
   if (thread.covered != mount.other.covered) thread.OpenWindow(jni);
 }
@@ -69,9 +70,7 @@ void VirtualThreads::Entering(Jni jni) {
   if (mount.other.id == ThreadId::kNone || mount.depth++ > 0) return;
   {
     const std::lock_guard lock(mutex_);
-    if (auto node = unconstructed_.extract(mount.other.id)) {
-      mount.other.unconstructed = std::move(node.mapped());
-    }
+    if (auto node = suspended_.extract(mount.other.id)) mount.other.work = std::move(node.mapped());
   }
   ThreadState& thread = session_.threads().Current();
   Exchange(jni, thread);
@@ -88,14 +87,15 @@ void VirtualThreads::Left(Jni jni, jobject continuation) {
   ThreadState& thread = session_.threads().Current();
   if (jni.BooleanField(continuation, kDone.Get(jni)) == JNI_TRUE) {
     allocations_.Abandon(thread, 0);
+    thread.hashes.clear();
     session_.Record({}, RecordId::kThreadEnd, {session_.recorder().Now()});
     session_.recorder().Retire({RecordId::kThread, static_cast<uint64_t>(thread.id)});
   }
   Exchange(jni, thread);
   Waiting left = std::exchange(mount.other, {});
-  if (!left.unconstructed.empty()) {
+  if (!left.work.unconstructed.empty() || !left.work.hashes.empty()) {
     const std::lock_guard lock(mutex_);
-    unconstructed_[left.id] = std::move(left.unconstructed);
+    suspended_[left.id] = std::move(left.work);
   }
 }
 

@@ -13,6 +13,12 @@ namespace startrail {
 
 class VirtualThreads {
  public:
+  // The parts of a ThreadState that go with a virtual thread from one carrier to the next.
+  struct Work {
+    decltype(ThreadState::unconstructed) unconstructed;
+    decltype(ThreadState::hashes) hashes;
+  };
+
   VirtualThreads(Session& session, SlowAllocations& allocations);
 
   // Negative if the scope leaves the thread out; 0 unless it is a virtual thread that has run.
@@ -28,8 +34,7 @@ class VirtualThreads {
   SlowAllocations& allocations_;
   bool with_object_ids_;
   std::mutex mutex_;
-  // For threads that were suspended between `new` and the constructor.
-  absl::flat_hash_map<ThreadId, decltype(ThreadState::unconstructed)> unconstructed_;
+  absl::flat_hash_map<ThreadId, Work> suspended_;  // those that have any
 };
 
 }  // namespace startrail

@@ -1,1 +1,1 @@
-startrail_library(startrail_records startrail_base)
+startrail_library(startrail_records startrail_base absl::flat_hash_map)

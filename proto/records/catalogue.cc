@@ -123,6 +123,12 @@ std::vector<RecordType> BuildCatalogue() {
   add(kHeapLayout, "HeapLayout", kEvent,
       {time, Text("moment"), Number("pause"), Text("collector"), Text("cause"), Amount("used"),
        Amount("committed"), Amount("compensation"), Text("fallback"), Bytes("snapshot")});
+  // A task is work that one thread leaves for another. docs/design/tasks.md has the rules.
+  const Field task = Relative(Coordinate("task"));
+  add(kTaskHandOff, "TaskHandOff", kEvent, {task});
+  add(kTaskStart, "TaskStart", kEvent, {task, Flag("again")});
+  add(kTaskEnd, "TaskEnd", kEvent, {});
+  add(kTaskDrop, "TaskDrop", kEvent, {task});
   // Each has what its thread did since the last. proto/flow/path_counts.h reads the lists.
   add(kPathCounts, "PathCounts", kEvent, {Numbers("paths"), Numbers("exceptions")});
   add(kAllocationCounts, "AllocationCounts", kEvent,

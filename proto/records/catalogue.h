@@ -57,6 +57,10 @@ enum class RecordId : uint32_t {
   kObjectDump,
   kHeapDumpEnd,
   kHeapLayout,
+  kTaskHandOff,
+  kTaskStart,
+  kTaskEnd,
+  kTaskDrop,
   kPathCounts,
   kAllocationCounts,
 };
@@ -70,6 +74,10 @@ const RecordType& CatalogueEntry(RecordId id);
 constexpr bool IsPartOfHeapDump(RecordId id) {
   return id == RecordId::kHeapDumpStart || id == RecordId::kObjectDump ||
          id == RecordId::kHeapDumpEnd;
+}
+
+constexpr bool IsAboutTask(RecordId id) {
+  return id >= RecordId::kTaskHandOff && id <= RecordId::kTaskDrop;
 }
 
 // These divide the totals of counted events by site. No glob selects them, and they always have

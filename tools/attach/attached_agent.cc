@@ -30,14 +30,14 @@ absl::StatusOr<AttachedAgent> AttachedAgent::Load(uint64_t pid, const std::strin
     unlink(socket.c_str());
     rmdir(folder.c_str());
   };
-  const absl::StatusOr<AttachChannel> listener = AttachChannel::Listen(socket);
+  const absl::StatusOr<CommandChannel> listener = CommandChannel::Listen(socket);
   if (!listener.ok()) return listener.status();
   jvm->GiveAway(socket);
   jvm->GiveAway(folder);
 
   const std::string socket_for_jvm = "/tmp" + socket.substr(jvm->TemporaryFolder().size());
   if (absl::Status status = jvm->LoadAgent(library, socket_for_jvm); !status.ok()) return status;
-  absl::StatusOr<AttachChannel> channel = listener->Accept();
+  absl::StatusOr<CommandChannel> channel = listener->Accept();
   if (!channel.ok()) return channel.status();
   return AttachedAgent(*std::move(channel), std::move(on_note));
 }
@@ -60,11 +60,11 @@ bool AttachedAgent::Wait(std::chrono::nanoseconds duration) {
   return waits[0].revents == 0;
 }
 
-absl::Status AttachedAgent::Ask(AttachMessageKind kind, std::string_view text, int descriptor) {
+absl::Status AttachedAgent::Ask(CommandMessageKind kind, std::string_view text, int descriptor) {
   channel_.Send(kind, text, descriptor);
-  while (const std::optional<AttachMessage> reply = channel_.Receive()) {
-    if (reply->kind == AttachMessageKind::kDone) return absl::OkStatus();
-    if (reply->kind == AttachMessageKind::kFailed) return absl::UnknownError(reply->text);
+  while (const std::optional<CommandMessage> reply = channel_.Receive()) {
+    if (reply->kind == CommandMessageKind::kDone) return absl::OkStatus();
+    if (reply->kind == CommandMessageKind::kFailed) return absl::UnknownError(reply->text);
     on_note_(reply->text);
   }
   return absl::UnavailableError("the JVM ended before the agent had finished");

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "proto/control/attach_channel.h"
+#include "proto/control/command_channel.h"
 
 namespace startrail {
 
@@ -22,20 +22,20 @@ class AttachedAgent {
 
   // The trace goes to `output` if that is a descriptor, and otherwise where the options say.
   absl::Status Start(const std::string& options, int output) {
-    return Ask(AttachMessageKind::kStart, options, output);
+    return Ask(CommandMessageKind::kStart, options, output);
   }
   // SIGINT and SIGTERM end the wait, and not the process. False if the JVM has ended.
   bool Wait(std::chrono::nanoseconds duration);
-  absl::Status Dump() { return Ask(AttachMessageKind::kDump); }
-  absl::Status Stop() { return Ask(AttachMessageKind::kStop); }
+  absl::Status Dump() { return Ask(CommandMessageKind::kDump); }
+  absl::Status Stop() { return Ask(CommandMessageKind::kStop); }
 
  private:
-  AttachedAgent(AttachChannel channel, NoteHandler on_note)
+  AttachedAgent(CommandChannel channel, NoteHandler on_note)
       : channel_(std::move(channel)), on_note_(std::move(on_note)) {}
 
-  absl::Status Ask(AttachMessageKind kind, std::string_view text = {}, int descriptor = -1);
+  absl::Status Ask(CommandMessageKind kind, std::string_view text = {}, int descriptor = -1);
 
-  AttachChannel channel_;
+  CommandChannel channel_;
   NoteHandler on_note_;
 };
 

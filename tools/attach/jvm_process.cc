@@ -99,7 +99,8 @@ absl::StatusOr<JvmProcess> JvmProcess::Find(uint64_t pid) {
   if (!absl::SimpleAtoi(StatusLine(jvm.proc_, "Uid").back(), &jvm.user_) ||
       !absl::SimpleAtoi(StatusLine(jvm.proc_, "Gid").back(), &jvm.group_) ||
       (geteuid() != 0 && geteuid() != jvm.user_)) {
-    return absl::PermissionDeniedError(jvm.name_ + " belongs to another user; attach as that user");
+    return absl::PermissionDeniedError(jvm.name_ +
+                                       " belongs to another user; run this as that user");
   }
   const auto has_jvm = [&] { return absl::StrContains(TextOf(jvm.proc_ + "/maps"), "/libjvm.so"); };
   // The launcher may have been started a moment ago.
@@ -172,6 +173,22 @@ absl::StatusOr<FileDescriptor> JvmProcess::Connect() const {
   connection = ConnectTo(pid_, SocketPath());
   if (connection.valid()) return connection;
   return absl::UnavailableError("cannot connect to " + name_);
+}
+
+absl::StatusOr<CommandChannel> JvmProcess::ConnectToWindow() const {
+  if (StatusLine(proc_, "State").front().starts_with('T')) {
+    return absl::FailedPreconditionError(name_ + " is stopped");
+  }
+  // The agent listens before the JVM has started.
+  WaitFor(kStartWait, [&] { return HasThread(proc_, kLastThread); });
+  absl::StatusOr<CommandChannel> channel =
+      CommandChannel::Connect(TemporaryFolder() + "/" + ControlSocketName(own_pid_));
+  const std::optional<ucred> peer = channel.ok() ? PeerOf(channel->socket()) : std::nullopt;
+  if (peer && peer->pid == pid_) return channel;
+  return absl::FailedPreconditionError(
+      name_ +
+      " has no manual window; start it with the agent option during=manual, or with a spec that "
+      "has: window { start: manual; }");
 }
 
 absl::Status JvmProcess::LoadAgent(const std::string& library, const std::string& options) const {

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/file_descriptor.h"
+#include "proto/control/command_channel.h"
 
 namespace startrail {
 
@@ -20,6 +21,8 @@ class JvmProcess {
   std::string TemporaryFolder() const { return proc_ + "/root/tmp"; }
   // Lets the JVM use a file that root has made for it.
   void GiveAway(const std::string& path) const;
+  // To the agent of a JVM whose window is manual.
+  absl::StatusOr<CommandChannel> ConnectToWindow() const;
   // Has the JVM load the library and call its Agent_OnAttach, and waits for that to return.
   absl::Status LoadAgent(const std::string& library, const std::string& options) const;
 

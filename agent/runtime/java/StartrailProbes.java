@@ -10,8 +10,8 @@ import jdk.internal.vm.annotation.Stable;
 /**
  * What rewritten code calls. It lives in java.lang, where every module and loader can reach it.
  *
- * <p>All other Java code has probes, so this class may call only itself and native methods. It
- * allocates nothing, and keeps no object alive.
+ * <p>All other Java code has probes, so this class may call only itself and native methods, unless
+ * it mutes the thread. It allocates nothing, and keeps no object alive.
  */
 public final class StartrailProbes {
   // As in proto/flow/flow.h.
@@ -49,7 +49,10 @@ public final class StartrailProbes {
 
   /** Null until the JVM has started; before that, every probe goes through native code. */
   @Stable private static Unsafe unsafe;
-  /** Whether probes are unchecked, checked, counters or paused; 0 until the JVM has started. */
+  /**
+   * Whether probes are unchecked, checked, counters or paused; 0 until the JVM has started. After
+   * N pauses it is PAUSED + N, and they are checked.
+   */
   @Stable private static int stores;
   /** The address from which a thread's counters are found. */
   @Stable private static long counters;
@@ -125,7 +128,9 @@ public final class StartrailProbes {
     if (memory != null) {
       Thread thread = Thread.currentCarrierThread();
       long cursor = thread.startrailCursor;
-      if (cursor < thread.startrailLimit) {
+      // A window from before a pause is void: the thread has to join the flow again.
+      int pauses = stores - PAUSED;
+      if (cursor < thread.startrailLimit && (pauses <= 0 || pauses == thread.startrailPauses)) {
         memory.putInt(null, cursor + ORIGIN, word);
         if (count > 1) memory.putInt(null, cursor + ORIGIN + 4, first);
         if (count > 2) memory.putInt(null, cursor + ORIGIN + 8, second);
@@ -401,6 +406,19 @@ public final class StartrailProbes {
     thread.startrailCursor = thread.startrailSavedCursor;
     thread.startrailCounters = thread.startrailSavedCounters;
     thread.startrailLimit = limit;
+  }
+
+  /** A literal keeps its hash for the whole run, so the first to ask for that would pay for all. */
+  @Hidden
+  @DontInline
+  public static void hashLiteral(String literal) {
+    if (unsafe == null || stores == PAUSED) return;
+    long limit = mute();
+    try {
+      literal.hashCode();
+    } finally {
+      unmute(limit);
+    }
   }
 
   /** Gives this class if the name is its own, or else null. */

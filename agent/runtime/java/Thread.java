@@ -8,6 +8,8 @@ public final class Thread {
   long startrailLimit;
   /** Where its table of counters is, from their origin. */
   long startrailCounters;
+  /** How often the probes had paused when its window was opened. */
+  long startrailPauses;
   /** These two are from before an opaque method muted the thread. */
   long startrailSavedCursor;
 

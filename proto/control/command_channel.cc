@@ -1,4 +1,4 @@
-#include "proto/control/attach_channel.h"
+#include "proto/control/command_channel.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -29,25 +29,25 @@ struct Envelope {
 
 }  // namespace
 
-absl::StatusOr<AttachChannel> AttachChannel::Listen(const std::string& path) {
+absl::StatusOr<CommandChannel> CommandChannel::Listen(const std::string& path) {
   absl::StatusOr<Listener> listener = ListenOn("unix:" + path, SOCK_SEQPACKET);
   if (!listener.ok()) return listener.status();
-  return AttachChannel(listener->socket.Release());
+  return CommandChannel(listener->socket.Release());
 }
 
-absl::StatusOr<AttachChannel> AttachChannel::Connect(const std::string& path) {
+absl::StatusOr<CommandChannel> CommandChannel::Connect(const std::string& path) {
   absl::StatusOr<FileDescriptor> socket = ConnectToPath(path, SOCK_SEQPACKET);
   if (!socket.ok()) return socket.status();
-  return AttachChannel(socket->Release());
+  return CommandChannel(socket->Release());
 }
 
-absl::StatusOr<AttachChannel> AttachChannel::Accept() const {
-  AttachChannel channel(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+absl::StatusOr<CommandChannel> CommandChannel::Accept() const {
+  CommandChannel channel(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   if (!channel.socket_.valid()) return SystemError("the agent did not connect");
   return channel;
 }
 
-void AttachChannel::Send(AttachMessageKind kind, std::string_view text, int descriptor) const {
+void CommandChannel::Send(CommandMessageKind kind, std::string_view text, int descriptor) const {
   std::string bytes = static_cast<char>(kind) + std::string(text.substr(0, kMaxTextBytes));
   Envelope envelope(bytes);
   if (descriptor < 0) {
@@ -62,13 +62,13 @@ void AttachChannel::Send(AttachMessageKind kind, std::string_view text, int desc
   TEMP_FAILURE_RETRY(sendmsg(socket_.get(), &envelope.header, MSG_NOSIGNAL));
 }
 
-std::optional<AttachMessage> AttachChannel::Receive() const {
+std::optional<CommandMessage> CommandChannel::Receive() const {
   std::string bytes(1 + kMaxTextBytes, '\0');
   Envelope envelope(bytes);
   const ssize_t size =
       TEMP_FAILURE_RETRY(recvmsg(socket_.get(), &envelope.header, MSG_CMSG_CLOEXEC));
   if (size <= 0) return std::nullopt;
-  AttachMessage message{static_cast<AttachMessageKind>(bytes[0]), bytes.substr(1, size - 1)};
+  CommandMessage message{static_cast<CommandMessageKind>(bytes[0]), bytes.substr(1, size - 1)};
   const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
   if (rights != nullptr && rights->cmsg_type == SCM_RIGHTS) {
     int number = -1;

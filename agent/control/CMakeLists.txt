@@ -1,0 +1,1 @@
+startrail_library(startrail_agent_control startrail_agent_heap)
