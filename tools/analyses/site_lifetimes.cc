@@ -14,6 +14,29 @@ AllocationFates& AllocationFates::operator+=(const AllocationFates& other) {
   return *this;
 }
 
+Needs SiteLifetimes::needs() const {
+  if (!blame_) return {.observed = {"ObjectAlloc", "ObjectFree", "GCStart", "GCFinish"}};
+  return {.flow = true,
+          .flow_calls = 0,
+          .records = std::vector<std::string_view>{"ObjectAlloc"},
+          .observed = {"ObjectFree", "GCStart", "GCFinish"}};
+}
+
+void SiteLifetimes::Start(const TraceView& trace) {
+  allocations_.emplace(trace);
+  if (blame_) app_.emplace(trace.program, *blame_);
+}
+
+std::unique_ptr<Shard> SiteLifetimes::OpenShard(ThreadId /*thread*/, const FlowDecoder& decoder) {
+  if (!blame_) return nullptr;
+  return std::make_unique<RecordsWithStack>(
+      decoder, [this](const Record& record, std::span<const Frame> stack) {
+        Allocation allocation = allocations_->Read(record, MethodId::kNone);
+        allocation.site = app_->Blame(allocation.site, stack);
+        OnAllocation(allocation);
+      });
+}
+
 // The agent writes out all threads' logs before a GCStart, so the trace's order is good enough.
 void SiteLifetimes::Observe(ThreadId /*thread*/, const Record& record) {
   if (allocations_->IsAllocation(record)) {

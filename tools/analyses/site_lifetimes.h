@@ -10,6 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/analyses/allocation_reader.h"
+#include "tools/analyses/app_frames.h"
 #include "tools/analyzer/model/collections.h"
 #include "tools/analyzer/operation.h"
 
@@ -34,10 +35,12 @@ class SiteLifetimes : public Operation {
     AllocationFates fates = {};
   };
 
-  Needs needs() const override {
-    return {.observed = {"ObjectAlloc", "ObjectFree", "GCStart", "GCFinish"}};
-  }
-  void Start(const TraceView& trace) override { allocations_.emplace(trace); }
+  // With a rule, the library's objects go to the application's site that asked for them.
+  explicit SiteLifetimes(std::optional<SpaceRule> blame) : blame_(std::move(blame)) {}
+
+  Needs needs() const override;
+  void Start(const TraceView& trace) override;
+  std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   void Observe(ThreadId thread, const Record& record) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
@@ -54,6 +57,8 @@ class SiteLifetimes : public Operation {
   void OnFree(ObjectId object);
   void JudgeFreed(Collections::Survival survival);
 
+  const std::optional<SpaceRule> blame_;
+  std::optional<AppFrames> app_;
   std::optional<AllocationReader> allocations_;
   std::vector<SiteFates> sites_;
   absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, uint32_t> site_numbers_;

@@ -114,7 +114,10 @@ struct Coverage {
   std::map<std::string, uint64_t> lost;  // Lost notes, by reason
   uint64_t untraced_in_application = 0;  // Untraced records that name an application class
 
-  std::map<std::string, uint64_t> window;  // when it reached each state; empty without a window
+  // When it last reached each state; empty without a window.
+  std::map<std::string, uint64_t> window;
+  uint64_t window_openings = 0;
+  bool window_has_only_calls = false;  // it has the rule `each`
 
   bool read_to_end = false;  // not if the operations had enough before
 

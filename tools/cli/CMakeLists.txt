@@ -13,6 +13,7 @@ target_link_libraries(startrail PRIVATE
   startrail_attach
   startrail_db
   startrail_exports
+  startrail_gate
   startrail_heap
   startrail_heap_viewer
   startrail_metrics

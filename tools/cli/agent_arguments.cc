@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "agent/options/options.h"
 #include "base/sockets.h"
@@ -56,6 +57,22 @@ std::string SpecOption(const std::string& preset_or_path) {
 }
 
 std::string TraceListOption(const std::string& path) { return "tracelist=" + Escape(path); }
+
+void ScopeArguments::Declare(Arguments& arguments) {
+  arguments.Add("--include", include_,
+                "Trace only these classes or methods, such as 'com.example.*'; may be repeated");
+  arguments.Add("--exclude", exclude_, "Leave these out; likewise");
+  arguments.Add("--during", during_,
+                "Trace only the call METHOD#N, or METHOD#each; or manual, for startrail ctl");
+}
+
+std::vector<std::string> ScopeArguments::AgentOptions() const {
+  std::vector<std::string> options;
+  if (!include_.empty()) options.push_back("include=" + Escape(absl::StrJoin(include_, "+")));
+  if (!exclude_.empty()) options.push_back("exclude=" + Escape(absl::StrJoin(exclude_, "+")));
+  if (!during_.empty()) options.push_back("during=" + Escape(during_));
+  return options;
+}
 
 absl::Status CheckAgentOptions(const std::string& options, const std::string& spec) {
   // A pipe can be read only once.

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/command/command.h"
 
 namespace startrail {
 
@@ -15,6 +17,18 @@ absl::StatusOr<std::string> FindAgent();
 std::string OutOption(const std::string& place);
 std::string SpecOption(const std::string& preset_or_path);
 std::string TraceListOption(const std::string& path);
+
+// --include, --exclude and --during.
+class ScopeArguments {
+ public:
+  void Declare(Arguments& arguments);
+  std::vector<std::string> AgentOptions() const;
+
+ private:
+  std::vector<std::string> include_;
+  std::vector<std::string> exclude_;
+  std::string during_;
+};
 
 // Finds what the agent would refuse, before a JVM is started or disturbed. `spec` is as typed.
 absl::Status CheckAgentOptions(const std::string& options, const std::string& spec);

@@ -8,9 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "tools/command/blame_arguments.h"
 #include "tools/command/command.h"
 #include "tools/command/heap_argument.h"
+#include "tools/command/space_arguments.h"
 #include "tools/heap/report.h"
+#include "tools/sources/source_lines.h"
 #include "tools/table/table_writer.h"
 
 namespace startrail {
@@ -36,6 +39,8 @@ class Heap : public Command {
     arguments.Add("--list", list_, "List the dumps");
     arguments.Add("--limit", limit_, "The most rows to print; default: all, or 50 objects");
     arguments.AddChoice("--format", format_, {"tsv", "jsonl"}, "How to print rows");
+    blame_.Declare(arguments);
+    spaces_.DeclareRule(arguments);
     source_.Declare(arguments);
   }
 
@@ -56,10 +61,15 @@ class Heap : public Command {
           "choose one of --list, --path, objects (--by object, --under), and a histogram (--by "
           "class or site, --sort, growth)");
     }
+    if (has_lines() && by_ != "site")
+      return FailUsage("--blame and --source-path go with --by site");
+    if (const absl::Status status = sources_.Open(blame_.source_path); !status.ok())
+      return Fail(status);
     if (sort_.empty()) sort_ = by_ == "site" ? "retained" : "bytes";
     if (limit_ == 0) limit_ = objects ? kDefaultObjects : std::numeric_limits<uint64_t>::max();
 
     absl::StatusOr<Table> table = list_ ? List() : growth_ ? Growth() : Examine(objects);
+    if (table.ok() && has_lines()) EndWithLines(*table);
     if (table.ok()) WriteTable(*table, format_, limit_, SinkFor(std::cout));
     return source_.Finish(table.status());
   }
@@ -71,6 +81,33 @@ class Heap : public Command {
     std::unique_ptr<Dump> dump;
     HeapGraph graph;
   };
+
+  bool has_lines() const { return blame_.blames_app() || !blame_.source_path.empty(); }
+
+  HeapInput::Request RequestFor(std::set<uint64_t> dumps) const {
+    return {.dumps = std::move(dumps),
+            .sites = by_ == "site",
+            .site_lines = has_lines(),
+            .blame = blame_.blames_app() ? std::optional(spaces_.rule()) : std::nullopt};
+  }
+
+  // Moves a site's file and line behind the usual columns, and adds the line's text.
+  void EndWithLines(Table& table) {
+    const auto file =
+        std::ranges::find(table.columns, "file", &TableColumn::name) - table.columns.begin();
+    const auto move_to_end = [&](auto& cells) {
+      std::rotate(cells.begin() + file, cells.begin() + file + 2, cells.end());
+    };
+    move_to_end(table.columns);
+    if (!sources_.empty()) table.columns.push_back({"source"});
+    for (TableRow& row : table.rows) {
+      move_to_end(row);
+      if (sources_.empty()) continue;
+      const auto* line = std::get_if<uint64_t>(&row.back());
+      row.emplace_back(
+          line == nullptr ? "" : sources_.Text(std::get<std::string>(row.end()[-2]), *line));
+    }
+  }
 
   static absl::StatusOr<Loaded> Load(HeapInput& input, uint64_t wanted) {
     const absl::StatusOr<DumpInfo> info = input.Choose(wanted);
@@ -100,7 +137,7 @@ class Heap : public Command {
   }
 
   absl::StatusOr<Table> Examine(bool objects) {
-    absl::StatusOr<HeapInput> input = source_.Open(name_, {{dump_}, by_ == "site"});
+    absl::StatusOr<HeapInput> input = source_.Open(name_, RequestFor({dump_}));
     if (!input.ok()) return input.status();
     if (!objects && path_.empty()) {
       const absl::StatusOr<Histogram> histogram = Count(*input, dump_);
@@ -123,7 +160,7 @@ class Heap : public Command {
   absl::StatusOr<Table> Growth() {
     const bool one_input = later_name_.empty();
     absl::StatusOr<HeapInput> input =
-        source_.Open(name_, {{since_, one_input ? dump_ : since_}, by_ == "site"});
+        source_.Open(name_, RequestFor({since_, one_input ? dump_ : since_}));
     if (!input.ok()) return input.status();
     const absl::StatusOr<DumpInfo> first = input->Choose(since_);
     if (!first.ok()) return first.status();
@@ -136,7 +173,7 @@ class Heap : public Command {
     }
     const absl::StatusOr<Histogram> before = Count(*input, since_);
     if (!before.ok()) return before.status();
-    if (!one_input) input = source_.Open(later_name_, {{dump_}, by_ == "site"});
+    if (!one_input) input = source_.Open(later_name_, RequestFor({dump_}));
     if (!input.ok()) return input.status();
     const absl::StatusOr<Histogram> after = Count(*input, dump_);
     if (!after.ok()) return after.status();
@@ -144,6 +181,9 @@ class Heap : public Command {
   }
 
   HeapArgument source_;
+  BlameArguments blame_;
+  SpaceArguments spaces_;
+  SourceLines sources_;
   std::string name_;
   std::string later_name_;
   std::string by_ = "class";

@@ -99,8 +99,13 @@ std::map<std::string, CommandOperation*> CommandsOf(Assembly& assembly) {
 
 }  // namespace
 
-void MetricsArguments::Declare(Arguments& arguments) {
-  arguments.AddChoice("--format", format_, MetricWriter::Formats(), "How to write the metrics");
+void MetricsArguments::Declare(Arguments& arguments,
+                               const std::vector<std::string>& other_formats) {
+  std::vector<std::string> formats = MetricWriter::Formats();
+  for (const std::string& format : other_formats) {
+    if (std::ranges::count(formats, format) == 0) formats.push_back(format);
+  }
+  arguments.AddChoice("--format", format_, formats, "How to write the result; default: text");
   arguments.Add("--metric", names_,
                 "Print just the value of this metric, such as size.run.value or "
                 "size.appRun.value; may be repeated");
@@ -109,6 +114,12 @@ void MetricsArguments::Declare(Arguments& arguments) {
   DeclarePipeline(arguments, switches_);
   arguments.Add("-j,--jobs", jobs_,
                 "The most threads that replay at once; the default is one a core");
+}
+
+bool MetricsArguments::given(bool but_for_format) const {
+  return (!format_.empty() && !but_for_format) || !names_.empty() || spaces_.given() ||
+         !switches_.every.empty() || !switches_.run_time.empty() || !switches_.on.empty() ||
+         !switches_.off.empty() || !switches_.settings.empty();
 }
 
 absl::Status MetricsArguments::Resolve() {
@@ -131,7 +142,7 @@ absl::Status MetricsArguments::Resolve() {
   pipeline_.rule = spaces_.rule();
   pipeline_.space = spaces_.given();
   pipeline_.jobs = ReplayOptions{jobs_}.Jobs();
-  if (absl::Status status = pipeline_.Set("printers.metrics.format=" + format_); !status.ok()) {
+  if (absl::Status status = pipeline_.Set("printers.metrics.format=" + format()); !status.ok()) {
     return status;
   }
   if (absl::Status status = switches_.Apply(pipeline_); !status.ok()) return status;
@@ -154,9 +165,11 @@ absl::Status MetricsArguments::Resolve() {
   return absl::InvalidArgumentError("no printer is on; see startrail operations");
 }
 
-int MetricsArguments::Report(TraceReader& reader, std::ostream& out, bool* selected_nothing) const {
+int MetricsArguments::Report(TraceReader& reader, std::ostream& out, bool* selected_nothing,
+                             Operation* beside) const {
   Assembly assembly(pipeline_, out);
   std::vector<Operation*> operations = assembly.Enabled();
+  operations.push_back(beside);
   std::optional<BareValues> values;
   if (!names_.empty()) operations.push_back(&values.emplace(names_, choices_, assembly));
   const std::map<std::string, CommandOperation*> commands = CommandsOf(assembly);

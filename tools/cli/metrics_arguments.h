@@ -31,14 +31,22 @@ inline void DeclarePipeline(Arguments& arguments, PipelineChoices& choices) {
 
 class MetricsArguments {
  public:
-  void Declare(Arguments& arguments);
+  // `other_formats` are choices of --format too, which the command itself takes care of.
+  void Declare(Arguments& arguments, const std::vector<std::string>& other_formats = {});
+  // Whether any option is about metrics, and not just about the part of the run. Ask before
+  // Resolve.
+  bool given(bool but_for_format = false) const;
+  std::string format() const { return format_.empty() ? "text" : format_; }
+  const SpaceArguments& spaces() const { return spaces_; }
+  const RunPart& part() const { return part_; }
   // Comes before Report. Fails if there is no metric, operation or option of a given name.
   absl::Status Resolve();
   // Gives the exit code. Several threads may call it at once.
-  int Report(TraceReader& reader, std::ostream& out, bool* selected_nothing = nullptr) const;
+  int Report(TraceReader& reader, std::ostream& out, bool* selected_nothing = nullptr,
+             Operation* beside = nullptr) const;
 
  private:
-  std::string format_ = "text";
+  std::string format_;
   std::vector<std::string> names_;
   SpaceArguments spaces_;
   RunPart part_;

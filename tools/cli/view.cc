@@ -35,7 +35,7 @@ class ViewerCommand : public Command {
                   "The most steps of a trace to read again for one zoom; more is finer and slower");
   }
 
-  absl::Status Open(viewer::SourcePath source_path) {
+  absl::Status Open(SourcePath source_path) {
     if (absl::Status status = ReadLayout(); !status.ok()) return status;
     const ReadOptions options = InteractiveReadOptions(only_);
     viewer::IndexLimits limits = limits_;
@@ -134,7 +134,7 @@ class View : public ViewerCommand {
       return FailUsage("TRACE, --connect or --heap is required; see startrail view --help");
     }
     if (heap_.paused && heap_.connect.empty()) return FailUsage("--pause goes with --connect");
-    viewer::SourcePath source_path;
+    SourcePath source_path;
     for (const std::string& entries : source_paths_) {
       if (const absl::Status status = source_path.Add(entries); !status.ok()) return Fail(status);
     }

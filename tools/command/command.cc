@@ -1,12 +1,18 @@
 #include "tools/command/command.h"
 
 #include <iostream>
+#include <utility>
 
 #include "absl/strings/str_join.h"
 #include "tools/analyzer/escape.h"
 #include "tools/command/progress.h"
 
 namespace startrail {
+namespace {
+
+thread_local HeldWarnings* held_warnings = nullptr;
+
+}  // namespace
 
 void Arguments::Add(const char* name, bool& flag, const char* help) {
   all_.push_back({name, OperationOption::kSwitch, "no", help, {}, "", &flag});
@@ -47,7 +53,12 @@ std::map<std::string, CommandEntry>& Commands() {
   return commands;
 }
 
+HeldWarnings::HeldWarnings() : outer_(std::exchange(held_warnings, this)) {}
+
+HeldWarnings::~HeldWarnings() { held_warnings = outer_; }
+
 void Warn(std::string_view message) {
+  if (held_warnings != nullptr) return held_warnings->messages.push_back(std::string(message));
   EndProgress();
   std::cerr << "startrail: " + EscapeText(message) + "\n";
 }

@@ -82,6 +82,20 @@ struct RegisterCommandGroup {
   }
 };
 
+// While it lives, what this thread would warn of is kept back.
+class HeldWarnings {
+ public:
+  HeldWarnings();
+  HeldWarnings(const HeldWarnings&) = delete;
+  HeldWarnings& operator=(const HeldWarnings&) = delete;
+  ~HeldWarnings();
+
+  std::vector<std::string> messages;
+
+ private:
+  HeldWarnings* outer_;
+};
+
 // Each prints one line on stderr, with control characters escaped.
 void Warn(std::string_view message);
 int Fail(const absl::Status& status);     // returns kExitFailed

@@ -38,8 +38,9 @@ inline std::string UnusedName(const std::string& path) {
 // The file is for its owner only, and never replaces an input, a trace or a database.
 class OutputArgument {
  public:
-  void Declare(Arguments& arguments, const char* help = "The file to write, or - for stdout") {
-    arguments.Add("-o,--output", path_, help);
+  void Declare(Arguments& arguments, const char* help = "The file to write, or - for stdout",
+               const char* name = "-o,--output") {
+    arguments.Add(name, path_, help);
   }
 
   bool empty() const { return path_.empty(); }

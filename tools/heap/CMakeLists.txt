@@ -1,1 +1,1 @@
-startrail_library(startrail_heap startrail_analyzer startrail_output startrail_table ZLIB::ZLIB)
+startrail_library(startrail_heap startrail_analyses startrail_output startrail_table ZLIB::ZLIB)

@@ -3,11 +3,12 @@
 #include <optional>
 
 #include "base/varint.h"
+#include "tools/analyses/source_places.h"
 #include "tools/heap/node_index.h"
 
 namespace startrail {
 
-absl::StatusOr<AllocationSites> AllocationSites::For(const Schema& schema) {
+absl::StatusOr<AllocationSites> AllocationSites::For(const Schema& schema, bool with_lines) {
   const RecordType* type = schema.Find("ObjectAlloc");
   const auto field = [&](std::string_view name) {
     return type == nullptr || type->counted ? std::nullopt : type->FindField(name);
@@ -25,18 +26,24 @@ absl::StatusOr<AllocationSites> AllocationSites::For(const Schema& schema) {
   sites.id_field_ = *id;
   sites.method_field_ = *method;
   sites.offset_field_ = *offset;
+  sites.with_lines_ = with_lines;
   return sites;
 }
 
 void AllocationSites::Add(const Record& record) {
-  constexpr size_t kBlockBytes = size_t{64} << 10;
-  if (record.type->kind == RecordKind::kEntity) program_.Apply(record).IgnoreError();
+  if (record.type->kind == RecordKind::kEntity || (with_lines_ && record.type->name == "ClassFile"))
+    program_.Apply(record).IgnoreError();
   if (record.type != allocation_type_) return;
-  const MethodAndOffset site(record.values[method_field_].number,
-                             record.values[offset_field_].number);
+  AddAt(record,
+        {MethodId{record.values[method_field_].number}, record.values[offset_field_].number});
+}
+
+void AllocationSites::AddAt(const Record& allocation, Site place) {
+  constexpr size_t kBlockBytes = size_t{64} << 10;
+  const MethodAndOffset site(static_cast<uint64_t>(place.method), place.offset);
   const auto [entry, is_new] = site_numbers_.try_emplace(site, sites_.size() + 1);
   if (is_new) sites_.push_back(site);
-  AppendVarint(block_, record.values[id_field_].number);
+  AppendVarint(block_, allocation.values[id_field_].number);
   AppendVarint(block_, entry->second);
   if (block_.size() >= kBlockBytes) spool_.Append(std::exchange(block_, ""));
 }
@@ -56,12 +63,22 @@ absl::StatusOr<std::vector<uint32_t>> AllocationSites::SitesOf(std::span<const O
   return sites;
 }
 
+std::vector<std::string> AllocationSites::columns() const {
+  std::vector<std::string> names = {"class", "method", "descriptor", "offset"};
+  if (with_lines_) names.insert(names.end(), {"file", "line"});
+  return names;
+}
+
 TableRow AllocationSites::Describe(uint32_t site) const {
   const auto [method_id, offset] = sites_[site - 1];
   const MethodInfo& method = program_.Method(MethodId{method_id});
-  if (!method.known || method.name.empty()) return TableRow(4);
+  if (!method.known || method.name.empty()) return TableRow(columns().size());
   const ClassInfo& owner = program_.Class(method.class_id);
-  return {owner.known ? owner.name : "", method.name, method.descriptor, offset};
+  TableRow cells = {owner.known ? owner.name : "", method.name, method.descriptor, offset};
+  if (!with_lines_) return cells;
+  const SourcePlace place = PlaceOf(program_, {MethodId{method_id}, offset});
+  cells.insert(cells.end(), {place.path, place.line == 0 ? TableCell() : uint64_t{place.line}});
+  return cells;
 }
 
 }  // namespace startrail

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "base/temporary_file.h"
+#include "tools/analyzer/model/profile.h"
 #include "tools/analyzer/model/program.h"
 #include "tools/table/table.h"
 
@@ -19,13 +20,17 @@ namespace startrail {
 class AllocationSites {
  public:
   // Fails, naming the spec line to add, if the events lack ids or sites.
-  static absl::StatusOr<AllocationSites> For(const Schema& schema);
+  // `with_lines`: a site has its file and line too.
+  static absl::StatusOr<AllocationSites> For(const Schema& schema, bool with_lines = false);
 
   // Takes every record of the trace.
   void Add(const Record& record);
+  // In place of that, for an allocation that is to count at another site.
+  void AddAt(const Record& allocation, Site place);
   // The number of each id's site, or 0 if its allocation was not recorded. Skips the first id.
   absl::StatusOr<std::vector<uint32_t>> SitesOf(std::span<const ObjectId> ids);
-  // Its class, method, descriptor and offset; all empty for what the JVM or native code made.
+  std::vector<std::string> columns() const;
+  // All empty for what the JVM or native code made.
   TableRow Describe(uint32_t site) const;
 
  private:
@@ -35,7 +40,8 @@ class AllocationSites {
   size_t id_field_ = 0;
   size_t method_field_ = 0;
   size_t offset_field_ = 0;
-  Program program_;  // only its entities
+  bool with_lines_ = false;
+  Program program_;  // only its entities, and for lines its class files
   absl::flat_hash_map<MethodAndOffset, uint32_t> site_numbers_;
   std::vector<MethodAndOffset> sites_;
   std::string block_;  // pairs of varints: an id, and its site

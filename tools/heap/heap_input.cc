@@ -4,6 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tools/analyses/allocation_reader.h"
+#include "tools/analyses/app_frames.h"
+#include "tools/analyzer/replay.h"
 #include "tools/analyzer/replay/spec_matches.h"
 
 namespace startrail {
@@ -26,6 +29,34 @@ class Totals final : public ObjectVisitor {
 
  private:
   DumpInfo& info_;
+};
+
+// Reads the dumps and the sites while it follows the stacks.
+class BlamedSites : public Operation {
+ public:
+  BlamedSites(SpaceRule spaces, TraceDumps& dumps, AllocationSites& sites)
+      : spaces_(std::move(spaces)), dumps_(dumps), sites_(sites) {}
+
+  Needs needs() const override { return {.flow = true, .flow_calls = 0}; }
+  void Start(const TraceView& trace) override {
+    app_.emplace(trace.program, spaces_);
+    allocations_.emplace(trace);
+  }
+  std::unique_ptr<Shard> OpenShard(ThreadId /*thread*/, const FlowDecoder& decoder) override {
+    return std::make_unique<RecordsWithStack>(decoder, [this](const Record& record,
+                                                              std::span<const Frame> stack) {
+      dumps_.Add(record);
+      if (!allocations_->IsAllocation(record)) return sites_.Add(record);
+      sites_.AddAt(record, app_->Blame(allocations_->Read(record, MethodId::kNone).site, stack));
+    });
+  }
+
+ private:
+  const SpaceRule spaces_;
+  TraceDumps& dumps_;
+  AllocationSites& sites_;
+  std::optional<AppFrames> app_;
+  std::optional<AllocationReader> allocations_;
 };
 
 }  // namespace
@@ -68,9 +99,19 @@ absl::Status HeapInput::ReadTrace(const Request& request) {
   start_unix_nanos_ = reader.header().start_unix_nanos;
   TraceDumps& dumps = dumps_.emplace(reader.header().schema, request.dumps);
   if (request.sites) {
-    absl::StatusOr<AllocationSites> sites = AllocationSites::For(reader.header().schema);
+    absl::StatusOr<AllocationSites> sites =
+        AllocationSites::For(reader.header().schema, request.site_lines);
     if (!sites.ok()) return sites.status();
     sites_ = *std::move(sites);
+  }
+  if (request.sites && request.blame) {
+    if (absl::Status status = CheckBlame(reader.header().schema); !status.ok()) return status;
+    BlamedSites blamed(*request.blame, dumps, *sites_);
+    const absl::StatusOr<Coverage> coverage = Replay(reader, blamed);
+    if (!coverage.ok()) return coverage.status();
+    if (request.on_unmatched) std::ranges::for_each(coverage->unmatched, request.on_unmatched);
+    problems_->insert(problems_->end(), coverage->problems.begin(), coverage->problems.end());
+    return absl::OkStatus();
   }
   Program program;
   while (const TraceItem* item = reader.Next()) {

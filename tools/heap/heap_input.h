@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "proto/trace_reader.h"
+#include "tools/analyzer/model/space.h"
 #include "tools/heap/allocation_sites.h"
 #include "tools/heap/dump.h"
 #include "tools/heap/hprof_reader.h"
@@ -26,6 +27,9 @@ class HeapInput {
     ReadOptions read = {};
     // Hears of each pattern of the spec, such as a dump method, that matched nothing.
     std::function<void(std::string_view)> on_unmatched = {};
+    bool site_lines = false;
+    // With a rule, the library's objects go to the application's site that asked for them.
+    std::optional<SpaceRule> blame = {};
   };
 
   // Reads the input to its end. What is cut or damaged, now or in later calls, adds to `problems`.

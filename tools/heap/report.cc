@@ -106,7 +106,8 @@ Histogram HistogramByClass(const HeapGraph& graph) {
 absl::StatusOr<Histogram> HistogramBySite(const HeapGraph& graph, AllocationSites& sites) {
   absl::StatusOr<std::vector<uint32_t>> groups = sites.SitesOf(graph.ids());
   if (!groups.ok()) return groups.status();
-  const std::vector<std::string> columns = {"class", "method", "descriptor", "offset", "allocated"};
+  std::vector<std::string> columns = sites.columns();
+  columns.emplace_back("allocated");
   GroupNumbers numbers;
   const uint32_t unrecorded = numbers.NumberOf(TableRow(columns.size()));
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> group_of_site_and_type;

@@ -1,1 +1,2 @@
-startrail_library(startrail_reports startrail_command startrail_analyses SELF_REGISTERING)
+startrail_library(startrail_reports startrail_command startrail_analyses startrail_sources
+                  SELF_REGISTERING)

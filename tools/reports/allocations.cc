@@ -4,16 +4,17 @@
 #include <map>
 
 #include "tools/analyses/site_lifetimes.h"
-#include "tools/reports/report.h"
+#include "tools/reports/line_report.h"
 
 namespace startrail {
 namespace {
 
-class AllocationSitesReport : public Report {
+class AllocationSitesReport : public LineReport {
   using Key = std::pair<SourcePlace, std::string>;  // and the class
   using Row = std::pair<Key, AllocationFates>;
 
   void Declare(Arguments& arguments) override {
+    LineReport::Declare(arguments);
     arguments.AddChoice("--sort", sort_, {"bytes", "objects", "survivors"},
                         "The column to sort by; survivors needs lifetimes");
   }
@@ -23,15 +24,24 @@ class AllocationSitesReport : public Report {
     for (const std::string_view field : {"class_id", "size", "method_id", "offset"}) {
       needs.push_back({"ObjectAlloc", field, Need::kSamples});
     }
+    if (blames_app()) needs.push_back(kNeedInstructionOrder);
     if (sort_ == "survivors")
       needs.insert(needs.end(), kLifetimeNeeds.begin(), kLifetimeNeeds.end());
     return needs;
   }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
-    if (!UnmetNeeds(schema, kLifetimeNeeds).empty()) return Report::Prepare(schema, analysis);
-    absl::Status status = RefuseIfUnmet(UnmetNeeds(schema, events()));
-    if (status.ok()) lifetimes_ = &analysis.Use<SiteLifetimes>();
+    absl::Status status = CheckOptions(schema);
+    if (!status.ok()) return status;
+    const bool has_lifetimes = UnmetNeeds(schema, kLifetimeNeeds).empty();
+    if (!has_lifetimes && !blames_app()) return Report::Prepare(schema, analysis);
+    if (status = RefuseIfUnmet(UnmetNeeds(schema, events())); !status.ok()) return status;
+    if (has_lifetimes) {
+      lifetimes_ =
+          &analysis.Use<SiteLifetimes>(blames_app() ? std::optional(rule().spaces) : std::nullopt);
+    } else {
+      blame_ = &analysis.Use<BlameCounter>(rule().spaces);
+    }
     return status;
   }
 
@@ -45,16 +55,18 @@ class AllocationSitesReport : public Report {
     AllocationFates whole;
     for (const Row& row : rows) whole += row.second;
 
-    TableBuilder<Row> table("Allocation sites, of " + AmountWithUnit(kByAllocation, whole.bytes) +
-                                " in " + AmountWithUnit(kByObjects, whole.objects) +
-                                (lifetimes_ == nullptr ? " (spec=lifetimes adds lifetimes)" : ""),
-                            std::move(rows));
+    TableBuilder<Row> table(
+        "Allocation sites, of " + AmountWithUnit(kByAllocation, whole.bytes) + " in " +
+            AmountWithUnit(kByObjects, whole.objects) + DescribeBlame(kByAllocation, unblamed_) +
+            (lifetimes_ == nullptr && !blames_app() ? " (spec=lifetimes adds lifetimes)" : ""),
+        std::move(rows));
     table.Count("bytes", [](const Row& row) { return row.second.bytes; });
     table.Share("share", [&](const Row& row) { return Divide(row.second.bytes, whole.bytes); });
     table.Count("objects", [](const Row& row) { return row.second.objects; });
     if (lifetimes_ != nullptr) AddLifetimes(table);
     table.Text("allocated", [](const Row& row) { return row.first.second; });
     table.Place([](const Row& row) { return row.first.first; });
+    AddSource<Row>(table, [](const Row& row) { return row.first.first; });
     return table.Build();
   }
 
@@ -71,14 +83,21 @@ class AllocationSitesReport : public Report {
     });
   }
 
-  std::vector<Row> Rows(const Program& program, const Profile& profile) const {
+  std::vector<Row> Rows(const Program& program, const Profile& profile) {
     std::map<Key, AllocationFates> rows;
     const auto add = [&](Site site, ClassId class_id, const AllocationFates& fates) {
+      if (blames_app() && site.method == MethodId::kNone) {
+        unblamed_ += fates.bytes;
+        return;
+      }
       if (!Selects(program, site.method)) return;
       rows[{PlaceOf(program, site), StableName(program.Class(class_id))}] += fates;
     };
     if (lifetimes_ != nullptr) {
       for (const auto& [site, class_id, fates] : lifetimes_->sites()) add(site, class_id, fates);
+    } else if (blame_ != nullptr) {
+      for (const auto& [key, costs] : blame_->allocations())
+        add(key.first, key.second, {costs.objects, costs.bytes});
     } else {
       for (const AllocationProfile& site : profile.allocations) {
         add(site.site, site.class_id, {site.objects, site.bytes});
@@ -89,6 +108,8 @@ class AllocationSitesReport : public Report {
 
   std::string sort_ = "bytes";
   const SiteLifetimes* lifetimes_ = nullptr;
+  const BlameCounter* blame_ = nullptr;
+  uint64_t unblamed_ = 0;
 };
 
 const RegisterReport<AllocationSitesReport> kAllocations(

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <map>
 
-#include "tools/reports/report.h"
+#include "tools/reports/line_report.h"
 
 namespace startrail {
 namespace {
 
-class HotLines : public Report {
+class HotLines : public LineReport {
   struct Row {
     SourcePlace place;
     uint64_t bytecodes = 0;
@@ -16,13 +16,20 @@ class HotLines : public Report {
 
   std::vector<Need> events() const override { return {kNeedInstructions}; }
 
+  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
+    if (absl::Status status = CheckOptions(schema); !status.ok()) return status;
+    if (blames_app()) blame_ = &analysis.Use<BlameCounter>(rule().spaces);
+    return Report::Prepare(schema, analysis);
+  }
+
   Table Tabulate(const TraceView& trace, const Profile& profile) override {
     std::vector<Row> rows = Rows(trace.program, profile);
     std::ranges::stable_sort(rows, std::greater(), &Row::bytecodes);
     uint64_t whole = 0;
     for (const Row& row : rows) whole += row.bytecodes;
 
-    TableBuilder<Row> table("Hot lines, of " + AmountWithUnit(kByBytecodes, whole),
+    TableBuilder<Row> table("Hot lines, of " + AmountWithUnit(kByBytecodes, whole) +
+                                DescribeBlame(kByBytecodes, unblamed_),
                             std::move(rows));
     table.Count("bytecodes", &Row::bytecodes);
     table.Shares(&Row::bytecodes, whole);
@@ -31,13 +38,15 @@ class HotLines : public Report {
         "line", [](const Row& row) { return row.place.FileAndLine(); }, TableColumn::kPeople);
     table.FileAndLine(&Row::place);
     table.Name(LabelKind::kMethod, [](const Row& row) { return row.place.method; });
+    AddSource<Row>(table, &Row::place);
     return table.Build();
   }
 
-  std::vector<Row> Rows(const Program& program, const Profile& profile) const {
+  std::vector<Row> Rows(const Program& program, const Profile& profile) {
     std::map<std::pair<std::string, uint32_t>, Row> by_line;
     for (const auto& [id, method] : profile.methods) {
       if (method.counts.empty() || !Selects(program, id)) continue;
+      if (blames_app() && !rule().spaces.Contains(Space::kApp, program.ClassOf(id))) continue;
       const MethodCode& code = *program.CodeOf(id);
       const std::vector<uint32_t> lines = LineNumbers(*code.file, code);
       std::map<uint32_t, Row> own;
@@ -55,11 +64,23 @@ class HotLines : public Report {
         row.executions += counts.executions;
       }
     }
+    if (blame_ != nullptr) {
+      for (const auto& [site, bytecodes] : blame_->library_bytecodes()) {
+        const SourcePlace place = PlaceOf(program, site);
+        (site.method == MethodId::kNone
+             ? unblamed_
+             : by_line.try_emplace({KeyOf(place.method), place.line}, Row{place})
+                   .first->second.bytecodes) += bytecodes;
+      }
+    }
     std::vector<Row> rows;
     rows.reserve(by_line.size());
     for (auto& [key, row] : by_line) rows.push_back(std::move(row));
     return rows;
   }
+
+  const BlameCounter* blame_ = nullptr;
+  uint64_t unblamed_ = 0;
 };
 
 const RegisterReport<HotLines> kLines("lines", "The hot source lines, by bytecodes");

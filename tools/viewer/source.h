@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "tools/db/database.h"
 #include "tools/viewer/index/trace_index.h"
+#include "tools/viewer/queries/calls.h"
 
 namespace startrail::viewer {
 
@@ -30,6 +31,8 @@ struct Source {
   std::unique_ptr<TraceIndex> index;
   std::optional<std::string> profile;
   std::optional<db::Database> database;
+
+  CallQueries calls;
 
   // How far the pass over a trace has come, in stored bytes. The size of a stream is 0.
   std::atomic<uint64_t> bytes_read = 0;

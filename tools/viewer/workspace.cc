@@ -172,6 +172,24 @@ Question ReadPhaseQuestion(const json& panel, const Selection& selection) {
   return question;
 }
 
+// Without a name, for the table of calls; with one, for that row's flame graph.
+std::string AskCalls(const Sources& sources, const json& request) {
+  const CallQueries::Choice choice{request.value("choice", ""), request.value("ownThread", false)};
+  std::vector<JsonObject> answers;
+  for (size_t number = 0; number < sources.size(); ++number) {
+    Source& source = *sources[number];
+    if (source.index == nullptr) continue;
+    const std::lock_guard lock(source.mutex);
+    const absl::StatusOr<JsonObject> data =
+        request.contains("name") ? source.calls.AskFlame(*source.index, choice, request["name"],
+                                                         request.value("which", ""))
+                                 : source.calls.AskTable(*source.index, choice);
+    JsonObject& out = answers.emplace_back().Add("source", number);
+    data.ok() ? out.Add("data", *data) : out.Add("error", std::string(data.status().message()));
+  }
+  return JsonText(answers);
+}
+
 template <typename Work>
 absl::StatusOr<std::string> Guarded(const char* what, Work work) {
   try {
@@ -216,6 +234,7 @@ absl::StatusOr<std::string> Workspace::Answer(const std::string& question,
     if (question == "phases")
       return AskPanel(sources_, asked.at("panel"), asked, ReadPhaseQuestion);
     if (question == "panel") return AskPanel(sources_, asked.at("panel"), asked);
+    if (question == "calls") return AskCalls(sources_, asked);
     if (question != "sql" && question != "code") return absl::NotFoundError("No such question.");
     Source& source = *sources_.at(asked.at("source"));
     const std::lock_guard lock(source.mutex);

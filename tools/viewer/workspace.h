@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/viewer/queries/source_path.h"
+#include "tools/sources/source_path.h"
 #include "tools/viewer/source.h"
 
 namespace startrail::viewer {

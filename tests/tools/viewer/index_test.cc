@@ -9,9 +9,9 @@
 
 #include "tests/tools/viewer/shop_trace.h"
 #include "tools/analyzer/replay.h"
+#include "tools/sources/source_path.h"
 #include "tools/viewer/queries/phase_lines.h"
 #include "tools/viewer/queries/selection.h"
-#include "tools/viewer/queries/source_path.h"
 
 namespace startrail::viewer {
 namespace {

@@ -20,6 +20,8 @@ class Checker::ThreadChecker : public FlowChecker {
     if (record.type->name == "Untraced") {
       owner_.rules_->untraced.insert(MethodId{record.Get("method_id").number});
     }
+    if (record.type->name == "Window")
+      owner_.rules_->window_is_closed = record.Get("state").bytes == "closed";
     ended_ |= record.type->name == "ThreadEnd";
   }
 

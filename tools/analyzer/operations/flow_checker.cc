@@ -157,6 +157,8 @@ void FlowChecker::OnRestart(const FlowDecoder::State* checkpoint) {
   const auto same = [](const Frame& a, const Frame& b) {
     return a.last == b.last && a.reached == b.reached;
   };
+  // A window that may open again ends every stack as it closes.
+  if (rules_.window_is_closed) in_step_ = false;
   if (checkpoint != nullptr && in_step_ && !after_gap_) {
     if (std::ranges::equal(checkpoint->stack, decoder_.stack(), same)) return;
     breaks_.Add("a checkpoint disagrees with the flow before it",

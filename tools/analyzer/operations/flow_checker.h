@@ -32,6 +32,7 @@ struct FlowRules {
   bool has_stacks;
   bool has_instructions;
   bool stepped;  // SingleStep hides all instructions of some frames
+  bool window_is_closed = false;
   uint64_t frames_without_steps = 0;
   std::unordered_set<MethodId> untraced;  // these may have just entries and exits
   SparseArray<PathShape> shapes;          // by token, once seen

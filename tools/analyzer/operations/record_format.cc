@@ -61,8 +61,9 @@ class Line {
 
   void AddField(const Field& field, const Value& value) {
     if (field.role == FieldRole::kTime && !format_.times) return;
-    const bool is_id = field.role == FieldRole::kCoordinate &&
-                       (field.name == "object" || field.name.ends_with("_id"));
+    const bool is_id =
+        field.role == FieldRole::kCoordinate &&
+        (field.name == "object" || field.name == "task" || field.name.ends_with("_id"));
     if (is_id && !format_.ids) return;
     if (field.role == FieldRole::kReference) return AddReference(field, value);
     Add(field.name, Plain(field, value));

@@ -28,7 +28,7 @@ Dispatch::RecordLists ListsFor(const RecordType& type, const Dispatch& dispatch)
   // Replay itself observes these.
   lists.ordered = (type.kind != RecordKind::kEvent && type.name != "Clock") ||
                   type.name == "ThreadEnd" || !lists.observers.empty();
-  lists.needs_frames = type.name == "ObjectAlloc";
+  lists.needs_frames = type.name == "ObjectAlloc" || type.name.starts_with("Task");
   return lists;
 }
 

@@ -145,7 +145,10 @@ class TraceReplayer final : OrderedListener {
     if (record.type == thread_entity_) LearnName(ThreadId{record.Get("id").number});
     if (record.type->name == "Lost") ++coverage_.lost[std::string(record.Get("reason").bytes)];
     if (record.type->name == "Window") {
-      coverage_.window[std::string(record.Get("state").bytes)] = record.Get("time").number;
+      const std::string state(record.Get("state").bytes);
+      coverage_.window[state] = record.Get("time").number;
+      if (state == "open") coverage_.window.erase("closed");
+      coverage_.window_openings += state == "open" ? 1 : 0;
     }
     // The gc- reasons name no class, and tell of missing fields, not of code.
     if (record.type->name == "Untraced" && !record.Get("reason").bytes.starts_with("gc-") &&
@@ -214,8 +217,10 @@ std::string DescribeWindow(const Coverage& coverage) {
   const auto seconds = [&](const char* state) {
     return absl::StrFormat("%.3f s", static_cast<double>(times.at(state)) / 1e9);
   };
-  return "from " + seconds("open") + " to " +
-         (times.contains("closed") ? seconds("closed") : "the end");
+  const uint64_t openings = coverage.window_openings;
+  return (coverage.window_has_only_calls ? "each call that it names, " : "") +
+         (openings > 1 ? absl::StrFormat("which opened %d times, last ", openings) : "") + "from " +
+         seconds("open") + " to " + (times.contains("closed") ? seconds("closed") : "the end");
 }
 
 }  // namespace startrail

@@ -83,6 +83,8 @@ void MatchSpec(const TraceView& trace, Coverage& coverage) {
   for (const auto& edge : {spec->window.start, spec->window.stop}) {
     if (edge) add(MatchCode(program, "window", edge->methods), kPart);
   }
+  add(MatchCode(program, "window", spec->window.each), kPart);
+  coverage.window_has_only_calls = !spec->window.each.empty();
   add(MatchCode(program, "heapdump", spec->heap_dump_methods), kPart);
   if (!coverage.window.empty() && !coverage.window.contains("open")) coverage.selection = kNothing;
 }

@@ -9,6 +9,7 @@
 #include "tools/analyzer/operations/counts.h"
 #include "tools/analyzer/operations/record_filter.h"
 #include "tools/analyzer/pipeline.h"
+#include "tools/each/call_choice.h"
 #include "tools/python/native/pass.h"
 
 namespace startrail::python {
@@ -55,6 +56,11 @@ absl::StatusOr<Coverage> CountsJob(TraceReader& reader, Outlet& outlet, const Fi
 // each interval: a row with its number, start and end, and the texts of its unit and its JSON.
 absl::StatusOr<Coverage> MetricsJob(TraceReader& reader, Outlet& outlet, const Pipeline& pipeline,
                                     const Filter& filter);
+
+// each.py: the texts of class, method and descriptor, and the figures of kCallColumns, with -1 for
+// those that the trace does not have.
+absl::StatusOr<Coverage> EachJob(TraceReader& reader, Outlet& outlet, const Filter& filter,
+                                 const CallChoice& choice);
 
 // Replays the operations, and gives a note for each glob of the filter that matched nothing.
 absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const Filter& filter,

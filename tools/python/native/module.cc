@@ -17,6 +17,7 @@
 #include "tools/analyzer/replay.h"
 #include "tools/db/database.h"
 #include "tools/db/results_xml.h"
+#include "tools/each/call_columns.h"
 #include "tools/output/output_file.h"
 #include "tools/python/native/jobs.h"
 
@@ -159,6 +160,7 @@ auto Starter(absl::StatusOr<Coverage> (*job)(TraceReader&, Outlet&, Settings...)
 void BindPass(py::module_& module) {
   py::class_<Pipeline>(module, "Pipeline").def(py::init(&MakePipeline));
   py::class_<Filter>(module, "Filter").def(py::init(&MakeFilter));
+  py::class_<CallChoice>(module, "CallChoice").def(py::init<Texts, Texts, bool, bool>());
   py::class_<Pass>(module, "Pass")
       .def(py::init<std::string, bool>())
       .def("await_header", AwaitHeader)
@@ -166,6 +168,7 @@ void BindPass(py::module_& module) {
       .def("start_records", Starter(RecordsJob))
       .def("start_calls", Starter(CallsJob))
       .def("start_counts", Starter(CountsJob))
+      .def("start_each", Starter(EachJob))
       .def("start_metrics", Starter(MetricsJob))
       .def("await_batch", AwaitBatch)
       .def("close", &Pass::Close);
@@ -267,6 +270,7 @@ py::list PartsOf(const std::string& trace) {
 PYBIND11_MODULE(_native, module) {
   namespace python = startrail::python;
   module.attr("VERSION") = STARTRAIL_VERSION;
+  module.attr("CALL_COLUMNS") = startrail::kCallColumns;
   python::BindPass(module);
   python::BindResults(module);
   module.def("add_run", python::AddRun);

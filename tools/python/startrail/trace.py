@@ -12,6 +12,7 @@ from . import _native, counts
 from ._source import Source, announce
 from ._text import encode, escape
 from .coverage import Coverage
+from .each import call_table
 from .entities import Class, Method, Thread
 from .header import Header, RecordType
 from .metrics import Interval, Metrics, make_interval, make_metrics
@@ -95,6 +96,24 @@ class View:
             entities = self._source.entities
             return counts.sum_rows(
                 (row for batch in batches for row in counts.name_rows(batch, by, entities)), by)
+
+    def each(self, method: Names = (), *, annotated: Names = (), tests: bool = False,
+             own_thread: bool = False) -> Table:
+        """The rows and columns of `startrail report each`; by default, for the tests.
+
+        A figure that the trace does not have is -1.
+        """
+        selection = self._selection
+        if selection.classes or selection.methods or selection.space != "whole":
+            raise ValueError("a call counts with all that it calls; pick by app, threads or under")
+        methods, annotations = ([encode(name) for name in _as_tuple(names)]
+                                for names in (method, annotated))
+        choice = _native.CallChoice(methods, annotations, tests or not (methods or annotations),
+                                    own_thread)
+        wanted = selection.filter()
+        batches = self._source.read(lambda reader: reader.start_each(wanted, choice), False)
+        with closing(batches):
+            return call_table(batches)
 
     def profile(self, profiler: Profiler) -> Results:
         """Runs the profiler's hooks over the trace, and gives its `results`."""

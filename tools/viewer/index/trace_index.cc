@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "tools/analyzer/replay.h"
+
 namespace startrail::viewer {
 namespace {
 
@@ -29,6 +31,11 @@ Scanner TraceIndex::ScannerAt(const TracePosition& start, uint64_t first_cut,
   return {header().schema, program_,          catalog_,
           *threads_,       part_.under,       start,
           first_cut,       std::move(on_cut), limits_.segment_memory};
+}
+
+absl::Status TraceIndex::ReplayAgain(Operation& operation) const {
+  const absl::StatusOr<std::unique_ptr<TraceReader>> reader = reader_->ReadFrom({});
+  return reader.ok() ? Replay(**reader, operation, {.part = part_}).status() : reader.status();
 }
 
 absl::StatusOr<TracePosition> TraceIndex::Locate(Axis axis, uint64_t value) {

@@ -70,6 +70,9 @@ class TraceIndex {
   // What keeps the views from covering the whole run, unescaped.
   const std::vector<std::string>& notices() const { return notices_; }
 
+  // Another pass over the whole trace, for a question that the buckets cannot answer.
+  absl::Status ReplayAgain(Operation& operation) const;
+
   // The last place at which the axis is at most `value`; the start for 0.
   absl::StatusOr<TracePosition> Locate(Axis axis, uint64_t value);
   // Without that, Locate gives only the starts of buckets.

@@ -1,1 +1,2 @@
-startrail_library(startrail_view_queries startrail_view_index PkgConfig::re2 PkgConfig::libzip)
+startrail_library(startrail_view_queries startrail_view_index startrail_each startrail_sources
+                  PkgConfig::re2)

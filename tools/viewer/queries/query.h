@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/sources/source_path.h"
 #include "tools/viewer/queries/json.h"
 #include "tools/viewer/queries/selection.h"
-#include "tools/viewer/queries/source_path.h"
 
 namespace startrail::viewer {
 

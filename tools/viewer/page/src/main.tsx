@@ -2,6 +2,7 @@
 import { render, type ComponentType } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { ask, embeddedReport, messageOf, type Report, type Source, type Status } from "./api";
+import { CallsPage } from "./calls_page";
 import { CodeDrawer } from "./code";
 import { closeMenu } from "./controls";
 import { brief } from "./format";
@@ -14,9 +15,10 @@ import { rememberTheme, startingTheme } from "./theme";
 import type { View } from "./view";
 import { ViewsPage } from "./views_page";
 
-/** A page is offered if some source is of a kind that it shows. The server says whether the heap page is. */
+/** A page is offered if some source is of a kind that it shows. The server says whether the heap page is, and the calls page needs one. */
 const pages: { id: string; title: string; kinds: Source["kind"][]; Page: ComponentType<{ session: Session }> }[] = [
   { id: "views", title: "Views", kinds: ["trace", "profile"], Page: ViewsPage },
+  { id: "calls", title: "Calls", kinds: ["trace"], Page: CallsPage },
   { id: "site", title: "Benchmarks", kinds: ["database"], Page: SitePage },
   { id: "heap", title: "Heap", kinds: [], Page: HeapPage },
 ];
@@ -69,7 +71,7 @@ function App({ report, ...start }: Pick<Session, "views" | "description" | "layo
     },
   };
   if (failure) return <p class="notice">This layout cannot be shown: {messageOf(failure)}. <a href={location.search}>Start again</a></p>;
-  const offered = pages.filter(({ id, kinds }) => (id === "heap" ? heap?.offered : sources.some(({ kind }) => kinds.includes(kind))));
+  const offered = pages.filter(({ id, kinds }) => (id === "heap" ? heap?.offered : sources.some(({ kind }) => kinds.includes(kind))) && (id !== "calls" || !report));
   const shown = offered.find(({ id }) => id === layout.page) ?? offered[0];
   return (
     <div class="app">

@@ -1,16 +1,7 @@
-import { useMemo, useState } from "preact/hooks";
 import type { Flame } from "../answers";
-import { chosen, frameColour } from "../colours";
-import { exact, percent } from "../format";
-import { drawFrameName } from "../labels";
-import { Legend, Plot, type Handlers, type Pen } from "../plot";
+import { FlameGraph } from "../flame_graph";
+import { percent } from "../format";
 import { choice, defineView, time } from "../view";
-
-const frameHeight = 17;
-/** That fit the height of .scroll. */
-const shownLevels = 26;
-/** Of the width; a narrower frame is not drawn. */
-const finest = 1 / 2000;
 
 export default defineView<Flame>({
   id: "flame",
@@ -21,54 +12,11 @@ export default defineView<Flame>({
   settings: [{ ...time(), label: "Width", only: ["bytecodes", "calls", "bytes"] }, choice("sort", "Sort", "total", "name")],
   wide: true,
   draw({ data, settings, pick }) {
-    const { nodes, rows } = data;
     const withLibrary = data.applicationOnly && settings.axis !== "calls";
-    const [focus, setFocus] = useState({ data, node: 0 });
-    const root = focus.data === data ? focus.node : 0;
-    const nameOf = (node: number) => (node === 0 ? "all" : rows[nodes[node][1]]);
-    const levels = useMemo(() => {
-      const children = nodes.map((): number[] => []);
-      nodes.forEach(([parent], node) => children[parent]?.push(node));
-      const placed: { node: number; x: number; width: number }[][] = [];
-      for (let node = root; node >= 0; node = nodes[node][0]) placed.unshift([{ node, x: 0, width: 1 }]);
-      for (let level = placed[placed.length - 1]; ; placed.push(level)) {
-        level = level.flatMap(({ node: parent, x }) => children[parent]
-          .sort((a, b) => (settings.sort === "name" ? nameOf(a).localeCompare(nameOf(b)) : nodes[b][2] - nodes[a][2]))
-          .map((node) => {
-            const width = nodes[node][2] / nodes[root][2];
-            return { node, x: (x += width) - width, width };
-          })
-          .filter(({ width }) => width >= finest));
-        if (level.length === 0) return placed;
-      }
-    }, [data, root, settings.sort]);
-
-    const paint = (pen: Pen): Handlers => {
-      levels.forEach((level, depth) => level.forEach(({ node, x, width }) => {
-        const [left, pixels] = [x * pen.width, width * pen.width];
-        const colour = data.selected?.[nodes[node][1]] ? chosen : data.selected || node === 0 ? "#b9c0cc" : frameColour(nameOf(node));
-        pen.box(left, depth * frameHeight, pixels > 2 ? pixels - 1 : pixels, frameHeight - 1, colour);
-        if (pixels > 28) drawFrameName(pen, nameOf(node), left + 4, (depth + 0.5) * frameHeight, pixels - 7);
-      }));
-      return {
-        at: (pointerX, y) => {
-          const share = pointerX / pen.width;
-          const node = levels[Math.floor(y / frameHeight)]?.find(({ x, width }) => share >= x && share < x + width)?.node;
-          if (node === undefined) return undefined;
-          const [, , total, own] = nodes[node];
-          return {
-            tip: [nameOf(node), `${exact(total)} ${settings.axis} with its callees (${percent(total, nodes[0][2])})`, `${exact(own)} of its own${withLibrary ? ", and of the library that it calls" : ""}`],
-            click: (event) => (node !== 0 && (node === root || event.shiftKey) ? pick(nameOf(node), event) : setFocus({ data, node })),
-          };
-        },
-      };
-    };
-    const overflow = data.overflow ? `. The tree was full, so ${percent(data.overflow, nodes[0][2])} is under (other), without callers` : "";
+    const overflow = data.overflow ? `. The tree was full, so ${percent(data.overflow, data.nodes[0][2])} is under (other), without callers` : "";
     return (
-      <>
-        <div class="scroll"><Plot label="Flame graph" height={levels.length * frameHeight} paint={paint} /></div>
-        <Legend note={`Click to zoom, and again to select. ${levels.length > shownLevels ? `Scroll for all ${levels.length} levels. ` : ""}Recursion is folded${withLibrary ? ", and the library counts with its caller" : ""}${overflow}`} />
-      </>
+      <FlameGraph data={data} unit={String(settings.axis)} sort={String(settings.sort)} withLibrary={withLibrary} pick={pick}
+        note={`Recursion is folded${withLibrary ? ", and the library counts with its caller" : ""}${overflow}`} />
     );
   },
 });

@@ -1,4 +1,4 @@
-#include "tools/viewer/queries/source_path.h"
+#include "tools/sources/source_path.h"
 
 #include <zip.h>
 
@@ -9,7 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "base/files.h"
 
-namespace startrail::viewer {
+namespace startrail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -84,4 +84,4 @@ std::optional<std::string> SourcePath::Read(const std::string& name) const {
   return std::nullopt;
 }
 
-}  // namespace startrail::viewer
+}  // namespace startrail

@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 
-namespace startrail::viewer {
+namespace startrail {
 
 class SourcePath {
  public:
@@ -27,4 +27,4 @@ class SourcePath {
   std::vector<std::filesystem::path> roots_;  // without links
 };
 
-}  // namespace startrail::viewer
+}  // namespace startrail

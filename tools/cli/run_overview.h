@@ -1,0 +1,33 @@
+// What `run` shows on a terminal: one screen about the user's own code.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "tools/analyses/blame_counter.h"
+#include "tools/reports/analysis.h"
+
+namespace startrail {
+
+class RunOverview : public Analysis {
+ public:
+  static bool Suits(const Schema& schema) { return CheckBlame(schema).ok(); }
+
+  explicit RunOverview(SpaceRule spaces);
+  void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
+
+  const std::string& text() const { return text_; }
+  // Of the application, and of the library on its behalf.
+  uint64_t own_bytecodes() const { return own_bytecodes_; }
+
+ private:
+  void AddMethods(const Program& program, const Profile& profile);
+  void AddSites(const Program& program);
+
+  const SpaceRule spaces_;
+  const BlameCounter& blame_;
+  std::string text_;
+  uint64_t own_bytecodes_ = 0;
+};
+
+}  // namespace startrail

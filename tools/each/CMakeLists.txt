@@ -1,0 +1,1 @@
+startrail_library(startrail_each startrail_analyses)

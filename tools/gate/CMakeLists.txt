@@ -1,0 +1,2 @@
+startrail_library(startrail_gate startrail_each startrail_reports SELF_REGISTERING)
+startrail_optimise_lightly(startrail_gate)

@@ -1,0 +1,2 @@
+startrail_library(startrail_sources startrail_base PkgConfig::libzip)
+startrail_optimise_lightly(startrail_sources)
