@@ -136,6 +136,7 @@ absl::Status SpecBuilder::SetWindow(const SpecToken& place) {
     return absl::OkStatus();
   }
   const size_t mark = std::min(place.text.rfind('#'), place.text.size());
+  if (mark == 0) return place.Unexpected("METHOD#N, METHOD#each or manual");
   SpecToken method = place;
   SpecToken ordinal = place;
   method.text.resize(mark);

@@ -44,10 +44,10 @@ absl::StatusOr<WindowEdge> ParseThrow(SpecLexer& lexer) {
 bool StopsBeforeStart(const WindowEdge& start, const WindowEdge& stop) {
   if (start.kind == EdgeKind::kTime && stop.kind == EdgeKind::kTime)
     return stop.nanos <= start.nanos;
-  if (!start.counts_calls() || !stop.counts_calls() ||
-      start.methods.patterns != stop.methods.patterns) {
-    return false;
-  }
+  if (start.methods.patterns != stop.methods.patterns) return false;
+  if (start.kind == EdgeKind::kThrow && stop.kind == EdgeKind::kThrow)
+    return stop.call <= start.call;
+  if (!start.counts_calls() || !stop.counts_calls()) return false;
   // With recursion or threads, an earlier call may return after a later one.
   return stop.kind == EdgeKind::kCall ? stop.call <= start.call
                                       : stop.call == start.call && stop.kind == start.kind;

@@ -55,11 +55,13 @@ void WindowGate::ReachTime(uint64_t now) {
 }
 
 void WindowGate::ReachEdge(EdgeSet edges) {
-  if (state_ == State::kWaiting && (edges & kStartEdge) != 0) {
-    if (manual_ || --start_.throws_left == 0) state_ = State::kOpen;
-  } else if (state_ == State::kOpen && (edges & kStopEdge) != 0) {
-    if (manual_ || --stop_.throws_left == 0) state_ = manual_ ? State::kWaiting : State::kClosed;
+  if (state_ == State::kWaiting && (edges & kStartEdge) != 0 &&
+      (manual_ || --start_.throws_left == 0)) {
+    state_ = State::kOpen;
   }
+  // Like calls, throws count from the start of the run.
+  if ((edges & kStopEdge) != 0 && (manual_ || --stop_.throws_left == 0))
+    state_ = manual_ ? State::kWaiting : State::kClosed;
 }
 
 void WindowGate::Resume(WatchedCalls calls) {

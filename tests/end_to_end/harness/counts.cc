@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMostDifferencesShown = 25;
 
-std::vector<std::string> Columns(const std::string& line) {
+std::vector<std::string> CellsOf(const std::string& line) {
   std::vector<std::string> columns;
   std::istringstream stream(line);
   for (std::string column; std::getline(stream, column, '\t');) columns.push_back(column);
@@ -25,14 +25,14 @@ Counts ParseCounts(const std::string& tsv, std::string_view class_prefix) {
   std::istringstream lines(tsv);
   std::string line;
   std::getline(lines, line);
-  const std::vector<std::string> header = Columns(line);
+  const std::vector<std::string> header = CellsOf(line);
   const size_t count_column = std::ranges::find(header, "count") - header.begin();
   EXPECT_LT(count_column, header.size()) << "not a header: " << line;
 
   Counts counts;
   while (std::getline(lines, line)) {
     if (!line.starts_with(class_prefix)) continue;
-    const std::vector<std::string> columns = Columns(line);
+    const std::vector<std::string> columns = CellsOf(line);
     if (columns.at(0).find("$$Lambda") != std::string::npos) continue;
     std::string key = columns[0];
     for (size_t i = 1; i < count_column; ++i) key += " " + columns.at(i);

@@ -89,8 +89,10 @@ bool Process::WaitUntil(const std::function<bool()>& condition) const {
   return condition();
 }
 
+std::string Process::Output() const { return ReadFile(out_path_); }
+
 bool Process::WaitForOutput(std::string_view text) const {
-  return WaitUntil([&] { return ReadFile(out_path_).find(text) != std::string::npos; });
+  return WaitUntil([&] { return Output().find(text) != std::string::npos; });
 }
 
 Outcome Process::Wait() {

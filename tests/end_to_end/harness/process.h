@@ -34,6 +34,8 @@ class Process {
   // False if the process ends or times out first.
   bool WaitUntil(const std::function<bool()>& condition) const;
   bool WaitForOutput(std::string_view text) const;
+  // Its stdout so far.
+  std::string Output() const;
   Outcome Wait();
 
  private:

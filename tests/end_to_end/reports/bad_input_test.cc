@@ -1,7 +1,5 @@
 // Awkward names, failures, interruptions and terminals.
 #include <fcntl.h>
-#include <poll.h>
-#include <pty.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +8,7 @@
 #include <filesystem>
 
 #include "tests/end_to_end/reports/support.h"
+#include "tests/end_to_end/reports/terminal.h"
 
 namespace startrail {
 namespace {
@@ -110,7 +109,7 @@ TEST(BadInput, FailedExportsLeaveNothing) {
     expect_failure(Shell(limited + " 2>&1 | cat >&2", trace), 1, "cannot");
     expect_failure(Shell("\"$0\" export " + format + " \"$1\" -o - >&-", trace), 1, "cannot write");
   }
-  expect_failure(Startrail({"export", "svg", trace}), 2, "one of collapsed, csv, dot");
+  expect_failure(Startrail({"export", "svg", trace}), 2, "one of callgrind, collapsed, csv, dot");
   expect_failure(Startrail({"export", "dot", trace, "-o", kept, "--min-share", "0.5"}), 2, "0.5%");
   expect_failure(Startrail({"export", "csv", trace, "-o", kept, "--to", "3"}), 2, "500ms");
   expect_failure(Startrail({"export", "csv", trace, "-o", kept, "--event", "GCStrat"}), 1,
@@ -139,32 +138,6 @@ TEST(BadInput, FailedExportsLeaveNothing) {
   EXPECT_THAT(Query("cut.db", "SELECT complete, (SELECT max(calls) FROM report_flat) FROM trace"),
               ElementsAre("0 100001"));
 }
-
-class Terminal {
- public:
-  Terminal() { EXPECT_EQ(openpty(&screen_, &device_, nullptr, nullptr, nullptr), 0); }
-  Terminal(const Terminal&) = delete;
-  Terminal& operator=(const Terminal&) = delete;
-  ~Terminal() {
-    close(screen_);
-    close(device_);
-  }
-
-  std::string path() const { return ttyname(device_); }
-  // All that has been written so far.
-  const std::string& Text() {
-    std::array<char, 4096> block{};
-    for (pollfd wait{screen_, POLLIN, 0}; poll(&wait, 1, 20) > 0;) {
-      text_.append(block.data(), std::max<ssize_t>(read(screen_, block.data(), block.size()), 0));
-    }
-    return text_;
-  }
-
- private:
-  int screen_ = -1;
-  int device_ = -1;
-  std::string text_;
-};
 
 TEST(BadInput, ShowsProgressAndEndsOnCtrlC) {
   const std::string bytes = ReadFile(TraceProfiled());

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 
 namespace startrail {
 namespace {
@@ -42,39 +40,12 @@ std::string TraceOnly(const std::string& program, const std::string& classes,
   return run.trace;
 }
 
-std::string OutputOf(const Argv& command) {
-  const Outcome outcome = RunProcess(command);
-  EXPECT_EQ(outcome.exit_code, 0) << absl::StrJoin(command, " ") << ": " << outcome.err;
-  return outcome.out;
-}
-
 std::string Export(const std::string& format, const std::string& trace, const Argv& options) {
   std::string path = NewScratchPath("." + format);
   Argv arguments = {"export", format, trace, "-o", path};
   arguments.insert(arguments.end(), options.begin(), options.end());
   EXPECT_EQ(OutputOf(StartrailCommand(arguments)), "");
   return path;
-}
-
-std::vector<std::string> Columns(Argv arguments, const std::vector<std::string>& columns) {
-  arguments.insert(arguments.end(), {"--format", "tsv"});
-  std::vector<std::string> header;
-  std::vector<std::string> rows;
-  for (const std::string& line : LinesOf(OutputOf(StartrailCommand(arguments)))) {
-    const std::vector<std::string> cells = absl::StrSplit(line, '\t');
-    if (header.empty()) {
-      header = cells;
-      continue;
-    }
-    EXPECT_EQ(cells.size(), header.size()) << line;
-    std::vector<std::string> chosen;
-    chosen.reserve(columns.size());
-    for (const std::string& column : columns) {
-      chosen.push_back(cells.at(std::ranges::find(header, column) - header.begin()));
-    }
-    rows.push_back(absl::StrJoin(chosen, " "));
-  }
-  return rows;
 }
 
 std::vector<std::string> Query(const std::string& database, const std::string& sql) {

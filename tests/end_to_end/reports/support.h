@@ -7,6 +7,7 @@
 
 #include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
+#include "tests/end_to_end/harness/output.h"
 
 namespace startrail {
 
@@ -22,13 +23,9 @@ inline std::string TraceProfiled(int rounds = 10, const std::string& spec = "use
   return TraceOnly("Profiled " + std::to_string(rounds), "Profiled*", spec);
 }
 
-// The stdout of a command that must succeed.
-std::string OutputOf(const Argv& command);
 // Gives the path of the export.
 std::string Export(const std::string& format, const std::string& trace, const Argv& options = {});
 
-// The named columns of each row that a startrail command gives as TSV, joined by spaces.
-std::vector<std::string> Columns(Argv arguments, const std::vector<std::string>& columns);
 std::vector<std::string> Query(const std::string& database, const std::string& sql);
 
 // A message as protoc prints it.

@@ -2,7 +2,7 @@ startrail_java(viewer_programs java 11)
 add_executable(write_shop_trace write_shop_trace.cc)
 target_link_libraries(write_shop_trace PRIVATE startrail_proto)
 target_compile_options(write_shop_trace PRIVATE -O0)
-add_dependencies(write_shop_trace viewer_programs programs17)
+add_dependencies(write_shop_trace viewer_programs programs programs17)
 
 # One browser and a few traces for all tests. The JDK makes a difference only to lambdas' names.
 set(newest_release 0)

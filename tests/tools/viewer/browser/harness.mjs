@@ -22,7 +22,7 @@ export function write(name, content) {
 }
 
 export const javaWords = (name, spec) => ["-Xverify:all", `-agentpath:${build}/libstartrail.so=spec=${spec},out=${name}`,
-  "-cp", `${build}/java/viewer_programs:${build}/java/programs17:.`];
+  "-cp", `${build}/java/viewer_programs:${build}/java/programs:${build}/java/programs17:.`];
 
 export function trace(name, spec, ...program) {
   run(jdkTool("java"), ...javaWords(name, spec), ...program);

@@ -7,6 +7,7 @@ import "./filters.mjs";
 import "./receivers.mjs";
 import "./phases.mjs";
 import "./comparing.mjs";
+import "./calls.mjs";
 import "./controls.mjs";
 import "./sources.mjs";
 import "./safety.mjs";
