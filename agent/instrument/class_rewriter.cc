@@ -26,9 +26,7 @@ struct Retreat {
 };
 constexpr std::array<Retreat, 5> kRetreats = {{
     {"field and array accesses, branch outcomes and switch keys",
-     [](ProbeSelection& s) {
-       s.fields = s.arrays = s.branch_outcomes = s.switch_keys = s.hashes_literals = false;
-     }},
+     [](ProbeSelection& s) { s.fields = s.arrays = s.branch_outcomes = s.switch_keys = false; }},
     {"receivers and exceptions",
      [](ProbeSelection& s) { s.call_receivers = s.exceptions = false; }},
     {"instructions", [](ProbeSelection& s) { s.instructions = false; }},

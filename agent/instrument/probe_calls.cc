@@ -38,7 +38,6 @@ MemberRef MemberOf(ProbeCall call) {
       {"reportIfContended", "(Ljava/lang/Object;IIII)V"},
       {"mute", "()J"},
       {"unmute", "(J)V"},
-      {"hashLiteral", "(Ljava/lang/String;)V"},
       {"ownClass", "(Ljava/lang/String;)Ljava/lang/Class;"},
       {"isOwnClass", "(Ljava/lang/Class;)Z"},
       {"openWindow", "()V"},

@@ -46,7 +46,6 @@ enum class ProbeCall : uint8_t {
   kReportIfContended,
   kMute,
   kUnmute,
-  kHashLiteral,
   kOwnClass,
   kIsOwnClass,
   kOpenWindow,

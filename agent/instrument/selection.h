@@ -31,8 +31,7 @@ struct ProbeSelection {
   bool notifies = false;
   bool parks = false;
   bool tasks = false;
-  bool repeatable = false;  // see docs/design/tasks.md
-  bool hashes_literals = false;
+  bool repeatable = false;      // see docs/design/tasks.md
   bool names_ways = false;      // a token tells which way its last branch or switch went
   bool marks_restarts = false;  // see ProbeDuties::interrupts_unwinding
   bool implies_paths = false;   // see implied_paths.h
@@ -63,7 +62,6 @@ struct ProbeSelection {
     selection.notifies = spec.Wants(kMonitorNotify);
     selection.parks = spec.Wants(kThreadPark) || spec.Wants(kThreadParked);
     selection.repeatable = spec.repeatable;
-    selection.hashes_literals = spec.repeatable && selection.calls;
     selection.tasks = spec.repeatable || spec.Wants(kTaskHandOff) || spec.Wants(kTaskStart) ||
                       spec.Wants(kTaskEnd) || spec.Wants(kTaskDrop);
     selection.names_ways = spec.Wants(kPathCounts);
@@ -124,7 +122,7 @@ struct ProbeDuties {
   bool pins_salt = false;  // of Set.of and Map.of
   // A test or its set-up starts a sequence of identity hashes. The seed is odd if each call is to
   // have a sequence of its own.
-  std::optional<int32_t> hash_seed;
+  std::optional<int32_t> hash_seed = {};
   EdgeSet watched = 0;  // the edges of the spec's window that count its calls
 
   bool operator==(const ProbeDuties&) const = default;

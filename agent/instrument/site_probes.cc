@@ -80,11 +80,6 @@ void SiteProbes::After(size_t index) {
   if (instruction.opcode == Opcode::kMonitorenter && selection_.monitors) {
     out_.ReportObject(Report::kMonitorEnter, instruction.offset, /*at_position=*/false);
   }
-  if (selection_.hashes_literals && instruction.kind() == OpcodeKind::kConstant &&
-      body_.file->pool.Tag(instruction.index) == ConstantTag::kString) {
-    out_.Op(Opcode::kDup);
-    out_.Call(ProbeCall::kHashLiteral);
-  }
   if (instruction.kind() == OpcodeKind::kInvoke) {
     AfterCall(index);
   } else if (instruction.kind() != OpcodeKind::kAllocation) {

@@ -46,9 +46,10 @@ void IdentityHashes::GoLive(Jni jni) {
   const MutedScope own_work(session_.threads(), jni);
   generator_ = HashGenerator::Find(session_.structs(), session_.jvmti(), jni);
   live_ = generator_ && kOrdinal.Get(jni) != nullptr && kClassClass.Get(jni) != nullptr;
+  if (live_) return;
   session_.recorder().Emit(
       RecordId::kFlagChanged,
-      {"repeatable", live_ ? "yes" : "but for identity hashes, which this JVM makes another way"});
+      {"repeatable", "but for identity hashes, which this JVM makes another way"});
 }
 
 jint IdentityHashes::HashCode(Jni jni, jobject object) {

@@ -79,7 +79,10 @@ class ProbeRuntime : public EventSource {
     if (selection_.calls || selection_.allocations) WatchReflectiveCalls(wrappers_);
     if (session().spec().Wants(RecordId::kObjectFree)) CatchUpAfterRequestedCollections(wrappers_);
     if (selection_.allocations) WatchReflectiveConstruction(wrappers_);
-    if (selection_.repeatable) hashes_.Wrap(wrappers_);
+    if (selection_.repeatable) {
+      session().recorder().Emit(RecordId::kFlagChanged, {"repeatable", "yes"});
+      hashes_.Wrap(wrappers_);
+    }
     return selection_.tasks ? tasks_.Start() : absl::OkStatus();
   }
 

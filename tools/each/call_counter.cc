@@ -88,7 +88,8 @@ MeasuredMethod CallCounter::Describe(MethodId id) {
   if (!added) return known->second;
   const ClassInfo& owner = trace_->program.ClassOf(id);
   MeasuredMethod& method = known->second;
-  method.role = RoleOf(owner, trace_->program.Method(id));
+  method.warm_bytecodes = table_.repeatable ? WarmBytecodesOf(trace_->program, id) : 0;
+  method.role = method.warm_bytecodes != 0 ? MethodRole::kLoads : RoleOf(trace_->program, id);
   // A generated class's name would change the baseline at each run.
   if (options_.one_call ||
       (options_.with_shares && StartOfGeneratedName(owner.name) == std::string::npos)) {

@@ -60,6 +60,10 @@ inline void CallCounter::CallShard::Enter(const MeasuredMethod& method) {
     return;
   }
   if (top.call == nullptr) return;
+  if (method.warm_bytecodes != 0 && top.booking == Booking::kWork) {
+    Charge({.calls = 1, .bytecodes = method.warm_bytecodes});
+    top.call->warm_bytecodes += method.warm_bytecodes;
+  }
   const Booking booking = BookingOf(method.role, top.booking);
   const bool works = booking == Booking::kWork;
   const uint32_t share = works ? counter_.ShareOf(top.share, method.label) : top.share;
@@ -200,7 +204,7 @@ CallCounter::Account CallCounter::CallShard::CurrentAccount() const {
 void CallCounter::CallShard::HandOff(uint64_t task) {
   Account account = CurrentAccount();
   if (account.call == nullptr || task == 0) return;
-  if (account.booking == Booking::kMocking) account.booking = Booking::kLoading;
+  if (account.booking == Booking::kCaching) account.booking = Booking::kLoading;
   // The task starts in a scheduler, which calls back into the work.
   if (account.booking != Booking::kLoading && account.booking != Booking::kWaiting)
     account.booking = Booking::kScheduling;

@@ -1,6 +1,7 @@
 // Follows one thread for CallCounter.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,7 +19,10 @@ struct CallCounter::Call : std::enable_shared_from_this<Call> {
       : counter(counter), row(row), thread(thread), outer(std::move(outer)) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
-  ~Call() { counter.Complete(*this); }
+  ~Call() {
+    loading_bytecodes -= std::min(loading_bytecodes, warm_bytecodes);
+    counter.Complete(*this);
+  }
 
   void Charge(const Costs& costs, Booking booking) {
     if (booking == Booking::kWork) {
@@ -37,6 +41,7 @@ struct CallCounter::Call : std::enable_shared_from_this<Call> {
   bool thrown = false;
   Costs work;
   uint64_t loading_bytecodes = 0;
+  uint64_t warm_bytecodes = 0;  // these are in both
   Shares shares;
 };
 

@@ -1,9 +1,12 @@
 #include "tools/each/method_roles.h"
 
 #include <array>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include "absl/strings/str_split.h"
+#include "tools/each/lazy_code.h"
 
 namespace startrail {
 namespace {
@@ -22,7 +25,8 @@ constexpr auto kRoleRules = std::to_array<RoleRule>({
     {Role::kLoads, "*", "<clinit> loadClass"},
     {Role::kLoads, "java.lang.ClassLoader",
      "checkPackageAccess findNative addClass define* loadLibrary"},
-    {Role::kLoads, "sun.instrument.* java.util.ServiceLoader"},
+    {Role::kLoads, "sun.instrument.* java.util.ServiceLoader jdk.internal.loader.*"},
+    {Role::kLoads, "jdk.internal.access.SharedSecrets jdk.internal.misc.SharedSecrets"},
 
     // Linkage, and the forms that a method handle takes on as it gets hot.
     {Role::kLoads,
@@ -31,7 +35,8 @@ constexpr auto kRoleRules = std::to_array<RoleRule>({
      "java.lang.invoke.LambdaMetafactory java.lang.invoke.VarForm "
      "java.lang.invoke.MethodHandleImpl$CountingWrapper"},
     {Role::kLoads, "java.lang.invoke.*",
-     "asType* asSpreader* makeImpl prepare compileToBytecode updateForm checkCustomized "
+     "accessModeType asType* asSpreader* makeImpl prepare compileToBytecode updateForm "
+     "checkCustomized "
      "maybeCustomize checkGenericType checkVarHandleGenericType ensureInitialized "
      "internalMemberNameEnsureInit staticBaseEnsureInit getMethodHandle"},
 
@@ -52,8 +57,10 @@ constexpr auto kRoleRules = std::to_array<RoleRule>({
     {Role::kLoads, "java.text.DecimalFormatSymbols java.text.DateFormatSymbols java.util.Formatter",
      "getInstance* initialize* getDecimalFormatSymbols getZero zero"},
     {Role::kLoads, "java.nio.charset.Charset", "forName defaultCharset lookup"},
-    {Role::kLoads, "java.time.ZoneOffset java.time.zone.ZoneRulesProvider",
-     "ofTotalSeconds getRules"},
+    {Role::kLoads, "java.time.zone.ZoneRulesProvider", "getRules"},
+    {Role::kLoads, "java.math.BigDecimal", "bigTenToThe"},
+    {Role::kLoads, "java.io.ObjectStreamClass", "lookup getClassDataLayout getSerialVersionUID"},
+    {Role::kLoads, "sun.nio.ch.Util sun.nio.fs.NativeBuffers"},
     {Role::kLoads, "java.util.concurrent.ThreadLocalRandom", "current"},
 
     // What collections leave to do.
@@ -68,7 +75,8 @@ constexpr auto kRoleRules = std::to_array<RoleRule>({
 
     // These are data structures like any other.
     {Role::kLibrary,
-     "java.util.concurrent.Concurrent* java.util.concurrent.CopyOnWrite* "
+     "java.util.Properties java.util.stream.* java.util.concurrent.Concurrent* "
+     "java.util.concurrent.CopyOnWrite* "
      "java.util.concurrent.atomic.* java.util.concurrent.ThreadLocalRandom "
      "java.util.concurrent.TimeUnit java.util.concurrent.Helpers"},
     {Role::kSchedules,
@@ -82,13 +90,23 @@ constexpr auto kRoleRules = std::to_array<RoleRule>({
     // The JVM calls through native code at first, and through generated code later.
     {Role::kReflects, "java.lang.reflect.Method java.lang.reflect.Constructor java.lang.Class",
      "invoke newInstance*"},
-    {Role::kMocks,
+    // A branch of a method handle, as in a record's equals, counts its first calls.
+    {Role::kReflects, "java.lang.invoke.*", "reinvoke delegate"},
+    {Role::kCaches,
      "org.mockito.* net.bytebuddy.* org.objenesis.* org.easymock.* org.powermock.* io.mockk.*"},
+});
+
+constexpr auto kHelperRules = std::to_array<RoleRule>({
     {Role::kHelper, "java.lang.invoke.* java.lang.reflect.* jdk.internal.* sun.invoke.*"},
     {Role::kHelper, "java.lang.*",
      "valueOf getClass getModifiers booleanValue byteValue charValue "
      "shortValue intValue longValue floatValue doubleValue"},
     {Role::kHelper, "java.lang.Class java.lang.Object java.lang.Number java.util.Objects"},
+});
+
+constexpr auto kLazyRules = std::to_array<RoleRule>({
+    {Role::kLoads, "java.lang.String java.lang.Enum java.net.URI", "hashCode"},
+    {Role::kLoads, "java.math.BigInteger", "bitLength bitCount getLowestSetBit firstNonzeroIntNum"},
 });
 
 bool IsListed(const char* list, std::string_view name, bool is_class) {
@@ -101,16 +119,30 @@ bool IsListed(const char* list, std::string_view name, bool is_class) {
   return false;
 }
 
-}  // namespace
-
-MethodRole RoleOf(const ClassInfo& owner, const MethodInfo& method) {
-  for (const RoleRule& rule : kRoleRules) {
+std::optional<Role> FindRole(std::span<const RoleRule> rules, const ClassInfo& owner,
+                             const MethodInfo& method) {
+  for (const RoleRule& rule : rules) {
     if (IsListed(rule.classes, owner.name, /*is_class=*/true) &&
         IsListed(rule.methods, method.name, /*is_class=*/false)) {
       return rule.role;
     }
   }
-  if (owner.name.find("$MockitoMock$") != std::string::npos) return Role::kMocks;
+  return std::nullopt;
+}
+
+}  // namespace
+
+MethodRole RoleOf(const Program& program, MethodId id) {
+  const ClassInfo& owner = program.ClassOf(id);
+  const MethodInfo& method = program.Method(id);
+  if (const std::optional<Role> role = FindRole(kRoleRules, owner, method)) return *role;
+  const MethodCode* const code = owner.library && !owner.hidden ? program.CodeOf(id) : nullptr;
+  if (code != nullptr &&
+      (owner.name.ends_with("Cache") || method.name.starts_with("cache") || FillsCache(*code))) {
+    return Role::kCaches;
+  }
+  if (const std::optional<Role> role = FindRole(kHelperRules, owner, method)) return *role;
+  if (owner.name.find("$MockitoMock$") != std::string::npos) return Role::kCaches;
   const bool is_lambda = owner.name.find("$$Lambda") != std::string::npos;
   if (is_lambda ? !IsListed("java.* javax.* jdk.* sun.*", owner.name, /*is_class=*/true)
                 : !owner.library) {
@@ -121,12 +153,23 @@ MethodRole RoleOf(const ClassInfo& owner, const MethodInfo& method) {
              : Role::kLibrary;
 }
 
+uint8_t WarmBytecodesOf(const Program& program, MethodId id) {
+  const ClassInfo& owner = program.ClassOf(id);
+  const MethodInfo& method = program.Method(id);
+  // Later calls go to a twin that only casts its argument, and returns a field of that.
+  constexpr uint8_t kTwin = 4;
+  if (owner.name == "java.lang.invoke.DirectMethodHandle" && method.name.ends_with("EnsureInit"))
+    return kTwin;
+  const MethodCode* const code = FindRole(kLazyRules, owner, method) ? program.CodeOf(id) : nullptr;
+  return code == nullptr ? 0 : static_cast<uint8_t>(ShortestRun(*code));
+}
+
 Booking BookingOf(MethodRole callee, Booking caller) {
   using enum Booking;
   if (caller == kLoading || caller == kWaiting) return caller;
   if (callee == Role::kProgram) return kWork;
   if (callee == Role::kLoads) return kLoading;
-  if (caller == kMocking || callee == Role::kMocks) return kMocking;
+  if (caller == kCaching || callee == Role::kCaches) return kCaching;
   if (callee == Role::kWaits) return kWaiting;
   if (callee == Role::kTask) return kWork;
   if (caller == kScheduling || callee == Role::kSchedules) return kScheduling;

@@ -17,7 +17,7 @@ enum class Booking : uint8_t {
   // These hold until the frame calls back into work. The first is waiting, and the others loading.
   kScheduling,
   kReflecting,
-  kMocking,
+  kCaching,
 };
 
 enum class MethodRole : uint8_t {
@@ -30,10 +30,14 @@ enum class MethodRole : uint8_t {
   kWaits,
   kSchedules,
   kReflects,
-  kMocks,
+  kCaches,
 };
 
-MethodRole RoleOf(const ClassInfo& owner, const MethodInfo& method);
+MethodRole RoleOf(const Program& program, MethodId id);
+
+// For a method that keeps its result in its object, the bytecodes of a call that finds it there.
+// For any other, 0.
+uint8_t WarmBytecodesOf(const Program& program, MethodId id);
 
 constexpr bool IsNeutral(MethodRole role) { return role <= MethodRole::kHelper; }
 constexpr bool MayCallBack(MethodRole role) { return role >= MethodRole::kSchedules; }

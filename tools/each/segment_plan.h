@@ -18,6 +18,7 @@ struct MeasuredMethod {
   static constexpr uint32_t kNoRow = UINT32_MAX;
 
   MethodRole role = MethodRole::kLibrary;
+  uint8_t warm_bytecodes = 0;  // of its loading, so many count as work
   uint32_t row = kNoRow;
   Labels::Id label = Labels::kNone;  // none if its caller takes its share
 };

@@ -408,19 +408,6 @@ public final class StartrailProbes {
     thread.startrailLimit = limit;
   }
 
-  /** A literal keeps its hash for the whole run, so the first to ask for that would pay for all. */
-  @Hidden
-  @DontInline
-  public static void hashLiteral(String literal) {
-    if (unsafe == null || stores == PAUSED) return;
-    long limit = mute();
-    try {
-      literal.hashCode();
-    } finally {
-      unmute(limit);
-    }
-  }
-
   /** Gives this class if the name is its own, or else null. */
   @Hidden
   public static Class<?> ownClass(String name) {

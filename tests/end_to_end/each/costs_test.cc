@@ -50,6 +50,22 @@ TEST(CallCosts, OfSeveralJvmsMergeAndComeThroughAPipe) {
   EXPECT_THAT(OutputOf(piped), HasSubstr("3,000    612,000"));
 }
 
+TEST(CallCosts, AreTheSameAtTheJdksFirstUse) {
+  STARTRAIL_NEEDS_JDK(17);
+  const std::string trace = TraceJava("FirstUses", "repeatable=yes").trace;
+  const std::map<std::string, EachRow> rows = EachRows({trace, "--method", "FirstUses.use*"});
+  EXPECT_EQ(rows.size(), 9);
+  for (const auto& [method, row] : rows) {
+    EXPECT_EQ(row.least, row.most) << method;
+    // Nothing is lost, and nothing counts twice. Only these two take locks.
+    if (method == "useProviders" || method == "useResources") continue;
+    EXPECT_EQ(OutputOf(StartrailCommand({"metrics", trace, "--under", "FirstUses." + method,
+                                         "--metric", "base.instructions.value"})),
+              std::to_string(row.bytecodes + row.loading) + "\n")
+        << method;
+  }
+}
+
 // Each has as many sums of n.
 std::map<std::string, uint64_t> HandOffMethods() {
   std::map<std::string, uint64_t> sums = {
