@@ -153,20 +153,21 @@ class RunCommand : public Command {
     std::vector<MeasuredRun> runs;
     if (!command_.output.empty()) runs = meter_.Measure(traces, /*only=*/false);
     for (JvmResult& result : results) runs.push_back(std::move(result.calls));
-    if (std::ranges::none_of(runs, [](auto& run) { return run.table.has_chosen_method; })) {
-      if (failed) return kExitFailed;  // the build's own error stays last
-      if (meter_.choice.tests) {
-        Warn("a build tool runs no test that is up to date; try: gradle cleanTest test");
-        // Maven's window has never opened, which is no news.
-        for (MeasuredRun& run : runs) {
-          if (run.is_read) run.warnings.clear();
-        }
-      }
+    const bool has_calls =
+        std::ranges::any_of(runs, [](auto& run) { return run.table.has_chosen_method; });
+    if (!has_calls && failed) return kExitFailed;  // the build's own error stays last
+    const bool lacks_tests = !has_calls && meter_.choice.tests;
+    for (MeasuredRun& run : runs) {
+      // Maven's window has never opened, which is no news.
+      if (lacks_tests && run.is_read) run.warnings.clear();
     }
     if (runs.empty()) Warn("no JVM sent a trace");
     // A test may well kill a JVM that it has started.
     DropBystanders(runs, /*unless_damaged=*/false);
-    return gate_.Judge(runs, failed);
+    const int code = gate_.Judge(runs, failed);
+    if (lacks_tests)
+      Warn("a build tool runs no test that is up to date; try: gradle cleanTest test");
+    return code;
   }
 
   static int Print(const std::vector<JvmResult>& results) {

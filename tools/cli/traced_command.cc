@@ -30,6 +30,13 @@ void AddToolOption(const std::string& option) {
   setenv("JAVA_TOOL_OPTIONS", (present == nullptr ? quoted : quoted + " " + present).c_str(), 1);
 }
 
+// A daemon that is running may not take our environment, and a new one would keep it.
+void AvoidGradleDaemon() {
+  const char* present = std::getenv("GRADLE_OPTS");
+  const std::string options = present == nullptr ? "" : present;
+  setenv("GRADLE_OPTS", (options + " -Dorg.gradle.daemon=false").c_str(), 1);
+}
+
 std::string OptionsFor(const TracedCommand& command, const std::string& address,
                        const std::string& list) {
   std::vector<std::string> options = command.agent_options;
@@ -68,6 +75,7 @@ absl::StatusOr<TracedCommand::Ending> TracedCommand::Run(
   } else {
     AddToolOption(flag);
   }
+  if (traces_children) AvoidGradleDaemon();
   if (status = child.Start(command); !status.ok()) return status;
   while (true) {
     if (const std::optional<int> wait_status = child.Wait(listener->socket.get()))

@@ -127,6 +127,25 @@ TEST(Builds, AntWithAndWithoutAFork) {
   EXPECT_EQ(NewBaseline({"ant", path, "-Dfork=no"}), baseline);
 }
 
+TEST(Builds, GradleBesideARunningDaemon) {
+  const std::string path = CompileSuite("Junit4Test.java", {"junit4", "hamcrest"});
+  WriteScratchFile("build.gradle",
+                   "task test(type: Test) { testClassesDirs = files('classes')\n"
+                   "classpath = files('classes', '" +
+                       path.substr(2) +
+                       "'.split(':'))\n"
+                       "binResultsDir = file('results'); outputs.upToDateWhen { false }\n"
+                       "reports.html.enabled = reports.junitXml.enabled = false }");
+  OutputOf({"sh", "-c", "mkdir classes && mv shop classes"});
+  const auto gradle = [](const std::string& word) -> Argv {
+    return {"gradle", "--offline", "-g", ScratchFolder() + "/home", word};
+  };
+  OutputOf(gradle("test"));
+  const std::string baseline = NewBaseline(gradle("test"));
+  EXPECT_EQ(MethodsOf(baseline), TestsOf("junit4"));
+  EXPECT_THAT(OutputOf(gradle("--stop")), HasSubstr("1 Daemon stopped"));
+}
+
 TEST(Builds, TestNgAndATestThatFails) {
   const std::string path = CompileSuite("TestNgChecks.java", {"testng", "jcommander"});
   const auto testng = [&](const std::string& most) -> Argv {
