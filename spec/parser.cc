@@ -1,7 +1,7 @@
 // Parses one spec file into a builder.
 //
 //   file     = { "use" NAME ";" | "default" fields | "event" GLOB fields
-//              | "scope" "{" { rule } "}" | "heapdump" "{" { "method" names } "}"
+//              | "scope" "{" { rule } "}" | ("heapdump" | "values") "{" { "method" names } "}"
 //              | "window" "{" { side } "}" }
 //   side     = ("start" | "stop" | "during") ":" edge ";" | "each" ":" "call" "of" names
 //   fields   = "{" { GLOB ":" BOOL ";" | "period" ":" N ";" } "}"
@@ -81,11 +81,14 @@ class SpecParser {
     if (keyword.Is("heapdump")) {
       return ParseBlock(std::bind_front(&SpecParser::ParseHeapDumpRule, this));
     }
+    if (keyword.Is("values"))
+      return ParseBlock(std::bind_front(&SpecParser::ParseValuesRule, this));
     if (keyword.Is("include") || keyword.Is("exclude")) {
       return keyword.location.Error(Quote(keyword.text) +
                                     " belongs in a scope block; 'use' builds on another spec");
     }
-    return CheckKeyword(keyword, {"event", "default", "use", "scope", "window", "heapdump"});
+    return CheckKeyword(keyword,
+                        {"event", "default", "use", "scope", "window", "heapdump", "values"});
   }
 
   absl::Status ParseUse() {
@@ -133,6 +136,11 @@ class SpecParser {
   absl::Status ParseHeapDumpRule(const SpecToken& kind) {
     if (absl::Status status = CheckKeyword(kind, {"method"}); !status.ok()) return status;
     return ParseNames([&](const SpecToken& name) { return builder_.heap_dump_methods_.Add(name); });
+  }
+
+  absl::Status ParseValuesRule(const SpecToken& kind) {
+    if (absl::Status status = CheckKeyword(kind, {"method"}); !status.ok()) return status;
+    return ParseNames([&](const SpecToken& name) { return builder_.AddValues(name); });
   }
 
   absl::Status ParseWindowRule(const SpecToken& side) {

@@ -172,6 +172,7 @@ Schema Selection::BuildSchema() const {
       continue;
     }
     const RecordId id{type.id};
+    if (HoldsValues(id)) continue;
     const EventChoices& choices = ChoicesOf(id);
     if (!choices.IsRecorded() && !IsCounted(id)) continue;
     if (IsSiteCounts(id)) {

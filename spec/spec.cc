@@ -34,6 +34,14 @@ std::string ExpandRules(const std::string& verb, const Scope::Rules& rules) {
   return text;
 }
 
+std::string ExpandMethods(const std::string& block, const MethodSet& methods) {
+  if (methods.empty()) return "";
+  std::string text = block + " {\n";
+  for (const MethodPattern& pattern : methods.patterns)
+    text += "  method " + pattern.Literal() + ";\n";
+  return text + "}\n";
+}
+
 }  // namespace
 
 bool Spec::Wants(RecordId event) const {
@@ -61,7 +69,8 @@ EdgeSet Spec::WindowWatches(std::string_view class_name, std::string_view method
 std::string Spec::Expand() const {
   std::string text;
   for (const RecordType& type : schema.types) {
-    if (type.kind == RecordKind::kEvent) text += ExpandEvent(*this, type);
+    if (type.kind == RecordKind::kEvent && !HoldsValues(RecordId{type.id}))
+      text += ExpandEvent(*this, type);
   }
   if (!scope.CoversAllCode() || !scope.CoversAllThreads()) {
     text += "scope {\n" + ExpandRules("include", scope.include) +
@@ -76,14 +85,7 @@ std::string Spec::Expand() const {
     }
     text += "}\n";
   }
-  if (!heap_dump_methods.empty()) {
-    text += "heapdump {\n";
-    for (const MethodPattern& pattern : heap_dump_methods.patterns) {
-      text += "  method " + pattern.Literal() + ";\n";
-    }
-    text += "}\n";
-  }
-  return text;
+  return text + ExpandMethods("heapdump", heap_dump_methods) + ExpandMethods("values", values);
 }
 
 bool NeedsOnlyCounters(const Schema& schema, const Window& window) {

@@ -23,6 +23,8 @@ struct Spec {
   Window window;
   // Entering one of these takes a heap dump.
   MethodSet heap_dump_methods;
+  // Their arguments and results are recorded, and with them the messages of all exceptions.
+  MethodSet values;
   // What was asked for and cannot be recorded, as one message; empty if there is nothing.
   std::string warning;
   // The agent option of that name. A spec file cannot set it.

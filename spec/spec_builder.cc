@@ -77,6 +77,22 @@ bool NamesMethod(std::string_view glob) {
          (absl::ascii_islower(glob[dot + 1]) || glob[dot + 1] == '<');
 }
 
+SpecToken InAnyClass(SpecToken method) {
+  if (method.text.find_first_of(".:") == std::string::npos) method.text.insert(0, "*.");
+  return method;
+}
+
+// Values belong to the entries and exits around them.
+absl::Status AddValueRecords(Schema& schema) {
+  const RecordType* const entry = schema.Find("MethodEntry");
+  if (entry == nullptr || entry->counted || entry->period != 1)
+    return absl::InvalidArgumentError("values need every MethodEntry; add to the spec: use calls;");
+  for (const RecordType& type : Catalogue()) {
+    if (HoldsValues(RecordId{type.id})) schema.types.emplace_back(type).names_thread = true;
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status SpecBuilder::Load(const SpecToken& name, const std::filesystem::path& folder) {
@@ -127,6 +143,11 @@ absl::Status SpecBuilder::AddToScope(const SpecToken& glob, bool include) {
   return absl::OkStatus();
 }
 
+absl::Status SpecBuilder::AddValues(const SpecToken& method) {
+  if (method.text.empty()) return method.location.Error("expected a method, such as a.B.parse");
+  return values_.Add(InAnyClass(method));
+}
+
 absl::Status SpecBuilder::SetWindow(const SpecToken& place) {
   WindowEdge edge;
   edge.kind = WindowEdge::Kind::kManual;
@@ -140,7 +161,7 @@ absl::Status SpecBuilder::SetWindow(const SpecToken& place) {
   SpecToken method = place;
   SpecToken ordinal = place;
   method.text.resize(mark);
-  if (method.text.find_first_of(".:") == std::string::npos) method.text.insert(0, "*.");
+  method = InAnyClass(method);
   ordinal.text = mark == place.text.size() ? "1" : place.text.substr(mark + 1);
   ordinal.location.offset += mark + 1;
   absl::Status status = (ordinal.Is("each") ? window_.each : edge.methods).Add(method);
@@ -163,7 +184,10 @@ absl::StatusOr<Spec> SpecBuilder::Build() {
   if (!heap_dump_methods_.empty() || window_.IsManual()) {
     if (absl::Status status = RecordHeapDumps(); !status.ok()) return status;
   }
-  Spec spec{selection_.BuildSchema(), scope_, window_, heap_dump_methods_, ""};
+  Spec spec{selection_.BuildSchema(), scope_, window_, heap_dump_methods_, values_, ""};
+  if (!values_.empty()) {
+    if (absl::Status status = AddValueRecords(spec.schema); !status.ok()) return status;
+  }
   // Counters cannot tell a new exception from one that went through code outside the scope.
   for (RecordType& type : spec.schema.types) {
     if (RecordId{type.id} == RecordId::kPathCounts && !scope_.CoversAllCode())

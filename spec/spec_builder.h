@@ -28,6 +28,8 @@ class SpecBuilder {
 
   // The same as a rule of a scope block. The glob names classes, or methods if it ends like one.
   absl::Status AddToScope(const SpecToken& glob, bool include);
+  // The same as a rule of a values block. A name without a class is that of a method in any.
+  absl::Status AddValues(const SpecToken& method);
   // Takes METHOD#N, METHOD for its first call, METHOD#each or "manual".
   absl::Status SetWindow(const SpecToken& place);
 
@@ -43,6 +45,7 @@ class SpecBuilder {
   Scope scope_;
   Window window_;
   MethodSet heap_dump_methods_;
+  MethodSet values_;
   size_t loads_ = 0;
 };
 

@@ -60,6 +60,7 @@ std::vector<StarJEvent> StarJEvents() {
 std::vector<KnownEvent> ListKnownEvents() {
   std::vector<KnownEvent> events;
   for (const RecordType& type : Catalogue()) {
+    if (HoldsValues(RecordId{type.id})) continue;
     if (type.kind != RecordKind::kEvent) continue;
     events.push_back({type.name, &type, {}});
     for (const Field& field : type.fields) events.back().fields.push_back(field.name);

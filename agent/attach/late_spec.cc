@@ -56,6 +56,7 @@ std::vector<std::string> KeepWhatComesLate(Spec& spec) {
     spec.heap_dump_methods = {};
     removed.emplace_back("heap dumps on a method");
   }
+  spec.values = {};
   if (spec.HasMethodWindow()) {
     spec.window = {};
     removed.emplace_back("a window set by method calls");

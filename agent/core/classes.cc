@@ -148,15 +148,18 @@ Token Classes::ReserveTokens(MethodId method, uint32_t count) {
 void Classes::SetCode(MethodId method, LoadedCode code) {
   auto shared = std::make_shared<const LoadedCode>(std::move(code));
   const std::lock_guard lock(mutex_);
+  if (shared->first_token != 0) by_first_token_[shared->first_token] = method;
   methods_[method].code = std::move(shared);
 }
 
-std::shared_ptr<const LoadedCode> Classes::CodeWithToken(Token token) {
+std::pair<MethodId, std::shared_ptr<const LoadedCode>> Classes::CodeWithToken(Token token) {
   const std::lock_guard lock(mutex_);
-  for (const auto& [id, method] : methods_) {
-    if (token - method.first_token < method.tokens) return method.code;
-  }
-  return nullptr;
+  const auto after = by_first_token_.upper_bound(token);
+  const auto found =
+      after == by_first_token_.begin() ? methods_.end() : methods_.find(std::prev(after)->second);
+  if (found == methods_.end() || found->second.code == nullptr || !found->second.code->Has(token))
+    return {};
+  return {found->first, found->second.code};
 }
 
 ClassId Classes::IdOf(Jni jni, jclass type) {
@@ -315,6 +318,7 @@ ClassId Classes::Unloaded(jlong tag) {
     for (size_t i = 0; i < version.methods; ++i) {
       const auto method = methods_.extract(Declaration{node.key(), version.first_method}.Method(i));
       if (method.empty()) continue;
+      by_first_token_.erase(method.mapped().first_token);
       retired.methods.push_back({method.key(), method.mapped().first_token});
       bridges |= BridgesGap(method.mapped().first_token, method.mapped().tokens);
     }

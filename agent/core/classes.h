@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -74,7 +75,7 @@ class Classes {
   Token ReserveTokens(MethodId method, uint32_t count);
   void SetCode(MethodId method, LoadedCode code);
   // Of the method that has the token. It searches them all.
-  std::shared_ptr<const LoadedCode> CodeWithToken(Token token);
+  std::pair<MethodId, std::shared_ptr<const LoadedCode>> CodeWithToken(Token token);
 
   ClassId IdOf(Jni jni, jclass type);
   ClassId IdOfInstance(Jni jni, jobject object);
@@ -140,6 +141,7 @@ class Classes {
   absl::flat_hash_map<Key, ClassId> by_key_;
   absl::flat_hash_map<ClassId, std::unique_ptr<ClassEntry>> classes_;
   absl::flat_hash_map<MethodId, MethodEntry> methods_;
+  std::map<Token, MethodId> by_first_token_;
   absl::flat_hash_map<jmethodID, MethodId> by_jni_id_;
 };
 

@@ -45,7 +45,7 @@ inline bool CanDeferTags(const Spec& spec) {
            (type.FindField("obj_id") || type.FindField("object"));
   };
   return spec.Wants(RecordId::kObjectFree) && spec.heap_dump_methods.empty() &&
-         std::ranges::none_of(spec.schema.types, names_old_objects);
+         spec.values.empty() && std::ranges::none_of(spec.schema.types, names_old_objects);
 }
 
 }  // namespace startrail

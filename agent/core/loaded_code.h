@@ -26,6 +26,7 @@ struct NodeTraits {
   bool returns : 1 = false;
   bool calls : 1 = false;
   bool implies : 1 = false;
+  uint16_t offset = 0;
 };
 
 struct LoadedCode {

@@ -77,7 +77,7 @@ void Threads::End(Jni jni) {
   if (*link == nullptr) return;
   const std::unique_ptr<ThreadState> state(std::exchange(*link, (*link)->next));
   state->window.CloseAndUnbind(jni);
-  if (state->exception != nullptr) jni.DeleteWeak(state->exception);
+  state->exceptions.Clear(jni);
   recorder_.CloseLog(state->log);
   recorder_.Retire({RecordId::kThread, static_cast<uint64_t>(state->id)});
 }

@@ -10,6 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/probe_window.h"
+#include "agent/core/recent_exceptions.h"
 #include "agent/jvm/jvmti.h"
 #include "agent/output/recorder.h"
 #include "spec/scope.h"
@@ -36,7 +37,8 @@ struct ThreadState {
   int pauses = 0;          // of the flow, when this thread last joined it
 
   ProbeWindow window;
-  jweak exception = nullptr;  // the one that is unwinding the stack
+  RecentExceptions exceptions;
+  uint64_t exception_in_flight = 0;  // the number of the one that is unwinding the stack
   // The objects that have an id and await their constructor, the newest last.
   std::vector<std::pair<ClassId, ObjectId>> unconstructed;
   std::vector<HashSequence> hashes;  // one for each task that it is in, the innermost last

@@ -133,6 +133,7 @@ class ClassRewriter {
     if (context_.selection.repeatable && !context_.privileged)
       duties.hash_seed = HashSeedOf(file_, method);
     duties.dumps_heap = context_.spec.heap_dump_methods.Matches(class_name_, name);
+    duties.records_values = selection.calls && context_.spec.values.Matches(class_name_, name);
     duties.watched = context_.spec.WindowWatches(class_name_, name);
     selection.calls |= duties.watched != 0;
     duties.shows_transitions &= !context_.has_debugger;

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "agent/instrument/value_probes.h"
+
 namespace startrail {
 namespace {
 
 // Whatever is reported at the entry must find the frame on the replay's stack.
 bool ReportsAtEntry(const ProbeSelection& selection, const ProbeDuties& duties) {
   return selection.entry_receivers || selection.entry_objects || selection.monitors ||
-         selection.clock || duties.dumps_heap || duties.watched != 0 || duties.can_be_popped;
+         selection.clock || duties.dumps_heap || duties.watched != 0 || duties.can_be_popped ||
+         duties.records_values;
 }
 
 bool HasLoop(const Code& code) {
@@ -89,6 +92,8 @@ void FrameProbes::Enter() {
     entered_ = out_.Here();
   }
   AfterWatchedEdge();
+  if (RecordsValues())
+    WriteValueProbes(body_.descriptor.parameters, body_.is_static() ? 0 : 1, false, out_);
   if (selection_.entry_objects) {
     PushReceiverOrNull();
     out_.ReportObject(Report::kEntry, 0, /*at_position=*/false);
@@ -122,7 +127,7 @@ void FrameProbes::Enter() {
     out_.PushInt(0);
     out_.Store(SlotType::kInt, locks_local_);
   }
-  if (selection_.exceptions) {
+  if (NotesOffsets()) {
     offset_local_ = out_.AddLocal({SlotType::kInt});
     NoteOffset(0);
   }
@@ -160,7 +165,7 @@ void FrameProbes::AfterWatchedEdge() {
 }
 
 void FrameProbes::NoteOffset(size_t index) {
-  if (!selection_.exceptions) return;
+  if (!NotesOffsets()) return;
   out_.ReserveStack(2);
   out_.PushInt(static_cast<int16_t>(body_.code.instructions[index].offset));
   out_.Store(SlotType::kInt, offset_local_);
@@ -234,23 +239,30 @@ void FrameProbes::After(size_t index) {
   out_.Call(ProbeCall::kLeftContinuation);
 }
 
+void FrameProbes::PushOffset() {
+  NotesOffsets() ? out_.Load(SlotType::kInt, offset_local_) : out_.PushInt(0);
+}
+
 void FrameProbes::ReportException(Report report, uint16_t offset) {
-  out_.Load(SlotType::kInt, offset_local_);
+  PushOffset();
   out_.Report(report, offset, /*at_position=*/true);
+}
+
+void FrameProbes::ReportExceptionAndWord(int32_t handler) {
+  out_.PushPosition(kEmptyNode);
+  PushOffset();
+  out_.PushInt(handler);
+  out_.Call(ProbeCall::kException);
 }
 
 void FrameProbes::Catch(size_t index) {
   out_.HandlerEntry(index);
   if (!WatchesHandlers()) return out_.Op(Opcode::kNop);
   out_.GuardHolding(index, [&](uint32_t exception) {
-    if (selection_.exceptions) {
-      out_.Load(SlotType::kObject, exception);
-      ReportException(Report::kCaught, body_.code.instructions[index].offset);
-    }
-    if (selection_.calls) {
-      out_.Load(SlotType::kObject, exception);
-      out_.CallAtPosition(ProbeCall::kCaught);
-    }
+    const uint16_t handler = body_.code.instructions[index].offset;
+    out_.Load(SlotType::kObject, exception);
+    if (!selection_.exceptions) return out_.CallAtPosition(ProbeCall::kCaught);
+    selection_.calls ? ReportExceptionAndWord(handler) : ReportException(Report::kCaught, handler);
   });
 }
 
@@ -273,10 +285,12 @@ void FrameProbes::Return(size_t index) {
   const SlotType result = SlotType::OfDescriptor(body_.descriptor.result);
   // A method with handlers may just have recovered from an overflow, and must get to return.
   const bool guarded = !body_.code.handlers.empty();
-  const bool holds_result = guarded && result.tag != SlotType::kTop;
+  const bool holds_result = (guarded || RecordsValues()) && result.tag != SlotType::kTop;
   const uint32_t local = out_.ScratchLocals(holds_result ? SlotsOf(body_.descriptor.result) : 0);
   if (holds_result) out_.Store(result.tag, local);
   const Label start = out_.Here();
+  if (holds_result && RecordsValues())
+    WriteValueProbes({&body_.descriptor.result, 1}, local, /*is_result=*/true, out_);
   Leave(instruction.offset, /*at_position=*/true);
   if (selection_.calls) {
     // With a lock left over the return throws, and a handler records that.
@@ -294,6 +308,13 @@ void FrameProbes::Return(size_t index) {
 }
 
 void FrameProbes::Unwind() {
+  const bool has_more_to_do =
+      tasks_.WatchesExits() || duties_.mutes || WatchesLock() || selection_.clock;
+  if (selection_.exceptions && selection_.calls && !has_more_to_do) {
+    out_.Op(Opcode::kDup);
+    ReportExceptionAndWord(-1);
+    return AfterWatchedEdge();
+  }
   if (selection_.exceptions) {
     out_.Op(Opcode::kDup);
     ReportException(Report::kUnwound, 0);

@@ -70,8 +70,14 @@ class FrameProbes {
   void PushReceiverOrNull();
   void AfterWatchedEdge();
   void Leave(uint16_t offset, bool at_position);
+  bool RecordsValues() const { return duties_.records_values && selection_.calls; }
+  // With paths, the position tells where a frame stands.
+  bool NotesOffsets() const { return selection_.exceptions && !selection_.instructions; }
+  void PushOffset();
   // ..., exception -> ...
   void ReportException(Report report, uint16_t offset);
+  // The same with the word that tells of it, in fewer bytes. `handler` is -1 if there is none.
+  void ReportExceptionAndWord(int32_t handler);
 
   const MethodBody& body_;
   const ProbeSelection& selection_;

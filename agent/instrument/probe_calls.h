@@ -39,6 +39,10 @@ enum class ProbeCall : uint8_t {
   kSwitchKey,
   kCaught,
   kUnwound,
+  kException,
+  kValues,
+  kFloatBits,
+  kDoubleBits,
   kReached,
   kPassOn,
   kReport,
@@ -79,7 +83,7 @@ enum class Report : uint8_t {
   kFieldWrite,
   kArrayRead,  // the value is the index
   kArrayWrite,
-  kCaught,  // the value is the offset at which the frame stood; the site is the handler
+  kCaught,  // without paths, the value is the offset of the frame; the site is the handler
   kUnwound,
   kMonitorEnter,  // null for the class of the calling method, in an old class file
   kMonitorExit,
@@ -87,6 +91,11 @@ enum class Report : uint8_t {
   kPark,
   kParked,
 };
+
+// StartrailProbes.values takes so many. Its `kinds` has a byte for each, from the lowest: the first
+// letter of its descriptor, with L for an array too, or 0 where there is none.
+inline constexpr int kValuesAtOnce = 3;
+inline constexpr int32_t kValueIsResult = 1 << 24;
 
 enum class TaskStep : uint8_t {
   kHandOff,

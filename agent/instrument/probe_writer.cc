@@ -43,7 +43,9 @@ void ProbeWriter::Call(ProbeCall call) {
   const uint16_t constant =
       pool_.AddNumberedMember(static_cast<size_t>(call), ConstantTag::kMethodRef, MemberOf(call));
   const bool small = call == ProbeCall::kPath || call == ProbeCall::kUnwound;
-  ReserveStack(small ? kSmallProbeStack : kProbeStack);
+  ReserveStack(small                           ? kSmallProbeStack
+               : call == ProbeCall::kException ? kSmallProbeStack + 1
+                                               : kProbeStack);
   Op(Opcode::kInvokestatic, constant);
 }
 
@@ -89,7 +91,7 @@ void ProbeWriter::Report(startrail::Report report, uint16_t offset, bool at_posi
   } else {
     PushInt(0);
   }
-  PushInt(static_cast<int32_t>(method_));
+  PushMethod();
   PushInt(PackReport(report, offset));
   Call(call);
 }

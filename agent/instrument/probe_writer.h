@@ -22,6 +22,7 @@ class ProbeWriter : public CodeEditor {
 
   void Call(ProbeCall call);
   void GetField(const MemberRef& field);
+  void PushMethod() { PushInt(static_cast<int32_t>(method_)); }
   void PushToken(Token node) { PushInt(static_cast<int32_t>(first_token_ + node)); }
 
   // From here on, the position is the end of a path. It has a local only if `in_local`; else each

@@ -118,6 +118,7 @@ struct ProbeDuties {
   bool can_be_popped = false;  // by a debugger, which must find the frame's entry in the flow
   uint32_t version = 0;        // of its class
   bool dumps_heap = false;
+  bool records_values = false;
   TaskDuty task = TaskDuty::kNone;
   bool pins_salt = false;  // of Set.of and Map.of
   // A test or its set-up starts a sequence of identity hashes. The seed is odd if each call is to

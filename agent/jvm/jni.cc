@@ -1,5 +1,7 @@
 #include "agent/jvm/jni.h"
 
+#include <algorithm>
+#include <bit>
 namespace startrail {
 
 JavaVM* Jni::Vm() const {
@@ -212,6 +214,28 @@ std::optional<std::string> Jni::Text(jobject string) const {
   std::string text(env_->GetStringUTFLength(value), '\0');
   env_->GetStringUTFRegion(value, 0, env_->GetStringLength(value), text.data());
   return text;
+}
+
+std::pair<std::string_view, jsize> Jni::StartOfText(jobject string, std::span<char> room) const {
+  if (!Has(string)) return {};
+  auto* value = static_cast<jstring>(string);
+  const jsize length = env_->GetStringLength(value);
+  // A character takes up to three bytes, none of them zero. HotSpot adds a zero at the end.
+  room.front() = 0;
+  env_->GetStringUTFRegion(value, 0, std::min<jsize>(length, (room.size() - 1) / 3), room.data());
+  return {room.data(), length};
+}
+
+int64_t Jni::FieldBits(jobject object, jfieldID field, char type) const {
+  if (!Has(object, field)) return 0;
+  if (type == 'Z') return env_->GetBooleanField(object, field);
+  if (type == 'B') return env_->GetByteField(object, field);
+  if (type == 'C') return env_->GetCharField(object, field);
+  if (type == 'S') return env_->GetShortField(object, field);
+  if (type == 'I') return env_->GetIntField(object, field);
+  if (type == 'F') return std::bit_cast<int32_t>(env_->GetFloatField(object, field));
+  if (type == 'D') return std::bit_cast<int64_t>(env_->GetDoubleField(object, field));
+  return env_->GetLongField(object, field);
 }
 
 bool Jni::HasException() const { return Has() && env_->ExceptionCheck() != JNI_FALSE; }

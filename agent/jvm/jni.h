@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace startrail {
 
@@ -54,6 +55,8 @@ class Jni {
   [[nodiscard]] std::optional<jboolean> BooleanField(jobject object, jfieldID field) const;
   [[nodiscard]] std::optional<jint> IntField(jobject object, jfieldID field) const;
   [[nodiscard]] std::optional<jlong> LongField(jobject object, jfieldID field) const;
+  // Of the primitive type with that letter. Whole numbers keep their sign; 0 on failure.
+  [[nodiscard]] int64_t FieldBits(jobject object, jfieldID field, char type) const;
   [[nodiscard]] jobject StaticObjectField(jclass type, jfieldID field) const;
   [[nodiscard]] std::optional<jboolean> StaticBooleanField(jclass type, jfieldID field) const;
   // A store can fail only for want of a place to store to.
@@ -85,6 +88,9 @@ class Jni {
   [[nodiscard]] std::optional<std::string> Bytes(jbyteArray array, jint offset, jint length) const;
   // In modified UTF-8.
   [[nodiscard]] std::optional<std::string> Text(jobject string) const;
+  // As many characters as are sure to fit, and the number of all.
+  [[nodiscard]] std::pair<std::string_view, jsize> StartOfText(jobject string,
+                                                               std::span<char> room) const;
 
   [[nodiscard]] bool HasException() const;
   // For the result of one of HotSpot's own functions, which gives null when it throws.

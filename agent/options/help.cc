@@ -40,6 +40,7 @@ std::string AgentHelp() {
   for (const Preset& preset : Presets()) help += Row(preset.name, 14, preset.Summary());
   help += "\nEvents and their fields (each also has recorded, counted, period and env_id):\n";
   for (const RecordType& type : Catalogue()) {
+    if (HoldsValues(RecordId{type.id})) continue;
     if (type.kind != RecordKind::kEvent) continue;
     std::string fields;
     for (const Field& field : type.fields) fields += (fields.empty() ? "" : " ") + field.name;

@@ -25,6 +25,8 @@ inline std::vector<OperationOption> OptionTable(AgentOptions& options) {
   add("exclude", "GLOB+GLOB", "leave these out");
   add("during", "METHOD#N",
       "trace only that call; METHOD#each for all its calls, or manual for startrail ctl");
+  add("values", "METHOD+METHOD",
+      "record their arguments and results, and all exceptions' messages");
   add("repeatable", "BOOL", "pin what makes the JDK's work differ from run to run", kSwitch,
       &options.spec.repeatable);
   add("out", "PLACE", "a path, fd:N, unix:PATH or tcp:HOST:PORT; %p is the pid, %t the time", kText,

@@ -93,6 +93,11 @@ absl::StatusOr<Spec> BuildSpec(const GivenOptions& given, const AgentOptions& op
         return status;
     }
   }
+  if (given.contains("values")) {
+    for (const SpecToken& method : SplitValue(given.at("values").second, '+')) {
+      if (absl::Status status = builder.AddValues(method); !status.ok()) return status;
+    }
+  }
   if (given.contains("during")) {
     if (absl::Status status = builder.SetWindow(given.at("during").second); !status.ok())
       return status;
@@ -107,6 +112,7 @@ absl::Status FitToStepEngine(const SpecToken& engine, Spec& spec) {
   std::erase_if(spec.schema.types,
                 [](const RecordType& type) { return IsAboutTask(RecordId{type.id}); });
   if (spec.repeatable) return engine.location.Error("repeatable= needs the probe engine");
+  if (!spec.values.empty()) return engine.location.Error("values need the probe engine");
   if (spec.window.each.empty() && !spec.window.HasEdge(WindowEdge::Kind::kThrow))
     return absl::OkStatus();
   return engine.location.Error("a window with 'each' or 'throw' needs the probe engine");

@@ -63,7 +63,7 @@ uint32_t ForcedExits::AfterStop(Jni jni, jobject exception, uint32_t word) {
   // A probe may have stored its words and not yet moved the cursor.
   thread.OpenWindow(jni);
   const Token position = word & kMaxToken;
-  const std::shared_ptr<const LoadedCode> code = session_.classes().CodeWithToken(position);
+  const std::shared_ptr<const LoadedCode> code = session_.classes().CodeWithToken(position).second;
   if (code == nullptr) return word;
   const auto kind = static_cast<WordKind>(word >> kTokenBits);
   const Token last = thread.log->LastToken();

@@ -11,7 +11,6 @@
 namespace startrail {
 namespace {
 
-constinit const BootClass kEnumClass("java/lang/Enum");
 constinit const BootField kOrdinal(kEnumClass, "ordinal", "I");
 constinit const BootField kSecondarySeed(kThreadClass, "threadLocalRandomSecondarySeed", "I");
 

@@ -3,6 +3,7 @@
 
 #include "agent/loading/native_wrappers.h"
 #include "agent/runtime/class_facts.h"
+#include "agent/runtime/exceptions.h"
 #include "agent/runtime/forced_exits.h"
 #include "agent/runtime/foreign_frames.h"
 #include "agent/runtime/indirect_callees.h"
@@ -23,6 +24,7 @@ struct ProbeParts {
   SlowProbes& slow_probes;
   ForcedExits& forced_exits;
   ProbePause& pause;
+  Exceptions& exceptions;
   Tasks& tasks;
   IdentityHashes& hashes;
   const jclass& probes_class;    // null until it is defined

@@ -64,6 +64,7 @@ class ProbeRuntime : public EventSource {
                                  slow_probes_,
                                  forced_exits_,
                                  pause_,
+                                 exceptions_,
                                  tasks_,
                                  hashes_,
                                  probes_,
@@ -119,7 +120,7 @@ class ProbeRuntime : public EventSource {
       try {
         if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
         const auto parts = std::tie(*runtime, runtime->facts_, runtime->indirect_callees_,
-                                    runtime->virtual_threads_);
+                                    runtime->virtual_threads_, runtime->values_);
         return (std::get<Part&>(parts).*kMethod)(jni, arguments...);
       } catch (const std::exception& error) {
         runtime->Contain(error);
@@ -138,6 +139,9 @@ class ProbeRuntime : public EventSource {
     const std::array natives = {
         Native<&Self::Append>::As("append", "(Ljava/lang/Thread;III)V"),
         Native<&Self::Record>::As("record", "(Ljava/lang/Object;IIIII)V"),
+        Native<&Self::RecordException>::As("recordException", "(Ljava/lang/Object;IIII)V"),
+        Native<&Values::Record>::As(
+            "recordValues", "(Ljava/lang/Object;JLjava/lang/Object;JLjava/lang/Object;JII)V"),
         Native<&Self::CatchUp>::As("catchUp", "()V"),
         Native<&ClassFacts::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
         Native<&ClassFacts::TraitsOf>::As("findTraits", "(Ljava/lang/Class;)I"),
@@ -173,6 +177,17 @@ class ProbeRuntime : public EventSource {
     const Position position{0, OffsetOf(site), forced_exits_.Unrecorded(token)};
     slow_probes_.Record(jni, {ReportOf(site), object, static_cast<ClassId>(class_id), value,
                               Site{static_cast<MethodId>(method), position}});
+  }
+
+  void RecordException(Jni jni, jobject exception, jint class_id, jint token, jint offset,
+                       jint handler) {
+    ThreadState& thread = session().threads().Current();
+    if (!thread.recording()) return;
+    exceptions_.Record(
+        jni, thread,
+        {exception, static_cast<ClassId>(class_id), MethodId::kNone, static_cast<Token>(token),
+         forced_exits_.Unrecorded(token) == 0, static_cast<uint16_t>(offset),
+         handler < 0 ? std::nullopt : std::optional<uint16_t>(handler)});
   }
 
   void CatchUp(Jni jni) {
@@ -226,6 +241,8 @@ class ProbeRuntime : public EventSource {
   VirtualThreads virtual_threads_;
   IndirectCallees indirect_callees_;
   ForcedExits forced_exits_;
+  Values values_{session()};
+  Exceptions exceptions_{session(), values_};
   std::atomic<bool> overflow_reported_ = false;
   jclass probes_ = nullptr;
   std::atomic<jfieldID> overflowed_field_ = nullptr;

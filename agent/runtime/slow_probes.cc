@@ -61,7 +61,12 @@ void SlowProbes::Record(Jni jni, const ProbeReport& report) {
       return RecordAccess(jni, thread, report);
     case Report::kCaught:
     case Report::kUnwound:
-      return RecordException(jni, thread, report);
+      return probe_parts->exceptions.Record(
+          jni, thread,
+          {report.object, report.class_id, report.site.method, report.site.position.token,
+           /*is_position_recorded=*/true, static_cast<uint16_t>(report.value),
+           report.kind == Report::kCaught ? std::optional(report.site.position.offset)
+                                          : std::nullopt});
     case Report::kMonitorEnter:
     case Report::kMonitorExit:
     case Report::kNotify:
@@ -117,26 +122,6 @@ void SlowProbes::RecordAccess(Jni jni, ThreadState& thread, const ProbeReport& r
     thread.log->Emit(RecordId::kArrayAccess,
                      {IdFor(RecordId::kArrayAccess, report.object), report.class_id, report.value,
                       report.kind == Report::kArrayWrite, site.method, site.position.offset});
-  }
-}
-
-// An exception is thrown where it first reaches a probe. In the frames further out it is in flight.
-void SlowProbes::RecordException(Jni jni, ThreadState& thread, const ProbeReport& report) {
-  const uint64_t time = session_.recorder().Now();
-  const bool in_flight = thread.exception != nullptr && jni.IsSame(thread.exception, report.object);
-  if (!in_flight) {
-    thread.log->Emit(RecordId::kExceptionThrow,
-                     {time, IdFor(RecordId::kExceptionThrow, report.object), report.class_id,
-                      report.site.method, static_cast<uint16_t>(report.value)});
-    throws_.OnThrow(jni, thread, report.object);
-  }
-  if (in_flight && report.kind == Report::kUnwound) return;
-  if (thread.exception != nullptr) jni.DeleteWeak(thread.exception);
-  thread.exception = report.kind == Report::kUnwound ? jni.NewWeak(report.object) : nullptr;
-  if (report.kind == Report::kCaught) {
-    thread.log->Emit(RecordId::kExceptionCatch,
-                     {time, IdFor(RecordId::kExceptionCatch, report.object), report.class_id,
-                      report.site.method, report.site.position.offset});
   }
 }
 

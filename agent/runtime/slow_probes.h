@@ -8,7 +8,6 @@
 #include "agent/runtime/contention.h"
 #include "agent/runtime/foreign_frames.h"
 #include "agent/runtime/slow_allocations.h"
-#include "agent/runtime/throw_watch.h"
 
 namespace startrail {
 
@@ -33,7 +32,6 @@ class SlowProbes {
   void RecordCallee(Jni jni, ThreadState& thread, const ProbeReport& report);
   void RecordAllocation(Jni jni, ThreadState& thread, const ProbeReport& report);
   void RecordAccess(Jni jni, ThreadState& thread, const ProbeReport& report);
-  void RecordException(Jni jni, ThreadState& thread, const ProbeReport& report);
   void RecordMonitor(Jni jni, ThreadState& thread, ProbeReport report);
   void RecordPark(Jni jni, ThreadState& thread, RecordId event);
 
@@ -41,7 +39,6 @@ class SlowProbes {
   SlowAllocations& allocations_;
   ContentionTest is_contended_;
   ForeignFrames& frames_;
-  ThrowWatch throws_{session_};
   std::bitset<128> names_object_;  // by RecordId
 };
 

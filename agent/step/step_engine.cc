@@ -199,11 +199,14 @@ class StepEngine : public EventSource {
                        jobject exception) {
     const Activation frame = NewActivation(jni, method);
     if (frame.table == nullptr || !session().spec().Wants(event)) return;
+    const ClassId class_id = session().classes().IdOfInstance(jni, exception);
+    const auto [number, is_new] =
+        session().threads().Current().exceptions.Note(jni, exception, class_id);
     session().Record({}, event,
                      {session().recorder().Now(),
                       session().spec().Has(event, "obj_id") ? session().object_ids().Of(exception)
                                                             : ObjectId::kNone,
-                      session().classes().IdOfInstance(jni, exception), frame.method, location});
+                      class_id, frame.method, location, number, !is_new});
   }
 
   void Append(std::initializer_list<uint32_t> words) {

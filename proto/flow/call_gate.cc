@@ -5,6 +5,7 @@
 namespace startrail {
 
 CallGate::State CallGate::StateAt(const std::vector<Frame>& stack) {
+  if (only_call_ != 0) return {};
   const auto outermost =
       std::ranges::find_if(stack, [&](const Frame& frame) { return IsChosen(frame.method); });
   return {outermost == stack.end() ? kClosed : outermost - stack.begin()};
@@ -12,6 +13,7 @@ CallGate::State CallGate::StateAt(const std::vector<Frame>& stack) {
 
 bool CallGate::MayMoveIn(const Stretch& stretch, const State& state) {
   if (state.open()) return stretch.depth - stretch.effect.ended() <= state.below;
+  if (has_had_its_call()) return false;
   Entries uncached = Entries::kUnknown;
   Entries& entries = stretch.cached() ? segments_.Of(stretch) : uncached;
   if (entries == Entries::kUnknown) {

@@ -26,8 +26,14 @@ class CallGate {
     bool owes_operands = false;  // to the path with which it closed
   };
 
-  CallGate(const FlowTables& tables, std::function<bool(MethodId)> is_chosen)
-      : tables_(tables), is_chosen_(std::move(is_chosen)) {}
+  // With `only_call`, it opens for just that one of the chosen methods' calls, from 1.
+  CallGate(const FlowTables& tables, std::function<bool(MethodId)> is_chosen,
+           uint64_t only_call = 0)
+      : tables_(tables), is_chosen_(std::move(is_chosen)), only_call_(only_call) {}
+
+  // Up to the only call.
+  uint64_t calls() const { return calls_; }
+  bool has_had_its_call() const { return only_call_ != 0 && calls_ == only_call_; }
 
   // For a thread that starts from a checkpoint.
   State StateAt(const std::vector<Frame>& stack);
@@ -44,7 +50,7 @@ class CallGate {
   template <typename Visitor>
   struct Filter : FlowVisitor {
     void Inherit(const Frame& frame) {
-      if (Push(frame.method)) visitor.Inherit(frame);
+      if (gate.only_call_ != 0 ? state.open() : Push(frame.method)) visitor.Inherit(frame);
     }
     void Enter(const Path& path) {
       if (Push(path.method)) visitor.Enter(path);
@@ -69,7 +75,7 @@ class CallGate {
     void Fault(uint32_t word) { visitor.Fault(word); }
 
     bool Push(MethodId method) {
-      if (!state.open() && gate.IsChosen(method)) state.below = stack.size() - 1;
+      if (!state.open() && gate.Opens(method)) state.below = stack.size() - 1;
       return state.open();
     }
 
@@ -82,12 +88,17 @@ class CallGate {
   enum class Entries : uint8_t { kUnknown, kNoneChosen, kSomeChosen };
 
   bool IsChosen(MethodId method);
+  bool Opens(MethodId method) {
+    return !has_had_its_call() && IsChosen(method) && (only_call_ == 0 || ++calls_ == only_call_);
+  }
   bool OperandsFollow(const Frame& frame) const {
     return tables_[frame.last].returns() && tables_[frame.last].operands != Operands::kNone;
   }
 
   const FlowTables& tables_;
   std::function<bool(MethodId)> is_chosen_;
+  uint64_t only_call_;
+  uint64_t calls_ = 0;
   absl::flat_hash_map<MethodId, bool> chosen_;
   SegmentNotes<Entries> segments_;
 };

@@ -87,8 +87,11 @@ std::vector<RecordType> BuildCatalogue() {
   add(kFieldAccess, "FieldAccess", kEvent, {obj_id, class_id, Flag("is_write"), method_id, offset});
   add(kArrayAccess, "ArrayAccess", kEvent,
       {obj_id, class_id, Coordinate("index"), Flag("is_write"), method_id, offset});
-  add(kExceptionThrow, "ExceptionThrow", kEvent, {time, obj_id, class_id, method_id, offset});
-  add(kExceptionCatch, "ExceptionCatch", kEvent, {time, obj_id, class_id, method_id, offset});
+  const Field exception_id = Coordinate("exception_id");
+  add(kExceptionThrow, "ExceptionThrow", kEvent,
+      {time, obj_id, class_id, method_id, offset, exception_id, Flag("rethrow")});
+  add(kExceptionCatch, "ExceptionCatch", kEvent,
+      {time, obj_id, class_id, method_id, offset, exception_id});
   add(kGcStart, "GCStart", kEvent, {time});
   add(kGcFinish, "GCFinish", kEvent,
       {time, Amount("used_before"), Amount("used_object_space"), Amount("total_object_space"),
@@ -129,6 +132,11 @@ std::vector<RecordType> BuildCatalogue() {
   add(kTaskStart, "TaskStart", kEvent, {task, Flag("again")});
   add(kTaskEnd, "TaskEnd", kEvent, {});
   add(kTaskDrop, "TaskDrop", kEvent, {task});
+  // proto/records/java_values.h reads these. Arguments follow the entry, in one record or several.
+  // A result comes before the exit, and a message follows its ExceptionThrow.
+  add(kMethodArguments, "MethodArguments", kEvent, {method_id, Bytes("values")});
+  add(kMethodResult, "MethodResult", kEvent, {method_id, Bytes("values")});
+  add(kExceptionMessage, "ExceptionMessage", kEvent, {Bytes("values")});
   // Each has what its thread did since the last. proto/flow/path_counts.h reads the lists.
   add(kPathCounts, "PathCounts", kEvent, {Numbers("paths"), Numbers("exceptions")});
   add(kAllocationCounts, "AllocationCounts", kEvent,

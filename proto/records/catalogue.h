@@ -61,6 +61,9 @@ enum class RecordId : uint32_t {
   kTaskStart,
   kTaskEnd,
   kTaskDrop,
+  kMethodArguments,
+  kMethodResult,
+  kExceptionMessage,
   kPathCounts,
   kAllocationCounts,
 };
@@ -78,6 +81,11 @@ constexpr bool IsPartOfHeapDump(RecordId id) {
 
 constexpr bool IsAboutTask(RecordId id) {
   return id >= RecordId::kTaskHandOff && id <= RecordId::kTaskDrop;
+}
+
+// Only a spec's `values` block selects these.
+constexpr bool HoldsValues(RecordId id) {
+  return id >= RecordId::kMethodArguments && id <= RecordId::kExceptionMessage;
 }
 
 // These divide the totals of counted events by site. No glob selects them, and they always have

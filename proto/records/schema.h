@@ -31,6 +31,8 @@ struct Field {
   // A number that is stored as its difference from the last such one of its role. Readers see no
   // change, and one that grows steadily compresses far better.
   bool relative = false;
+  // Text that is ready to print, with its own quotes. A trace cannot declare such a field.
+  bool preformatted = false;
 };
 
 enum class RecordKind : uint8_t {

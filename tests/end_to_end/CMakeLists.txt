@@ -18,7 +18,7 @@ add_custom_target(agent_jars
 startrail_subdirectories()
 # Only `./dev test --all` runs these, which need a later JDK than 17.
 if(NOT STARTRAIL_TEST_LONG)
-  set(slow Java21/Program.UnderAll/PatternSwitches Java21/Program.UnderMetrics/VirtualThreadSwarm)
+  set(slow Java21/Program.WithValues/* Java21/Program.UnderAll/PatternSwitches Java21/Program.UnderMetrics/VirtualThreadSwarm)
 endif()
 startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGENT
   EVERY HelloWorld.* Preset.* Java21/* Counters.Reach* Counters.Tell* EqualsOracle.ClassInitialisers
@@ -31,7 +31,7 @@ startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGE
   Commands.* CountersOnce.* FullClasses.* Oracle.* RunCommand.* StopsBeforeMain.*
   Pause.C* Pause.EndsAhead* ImpliedPaths.* MetricsOnce.* Outputs.* Patterns.* PipelineCommands.*
   # These are slow, and quicker tests cover the same ground on every JDK.
-  Program.UnderAll/* JitEqualsInterpreter.* EqualsOracle.Throw* EqualsOracle.SeveralThreads
+  Program.UnderAll/* Program.WithValues/* JitEqualsInterpreter.* EqualsOracle.Throw* EqualsOracle.SeveralThreads
   EnginesAgree.Throw* Counters.GiveWhat* Counters.SurviveAKill
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond
   Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm
@@ -39,6 +39,7 @@ startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGE
   LONG Counters.GoPast* Program.UnderAll/HotIntrinsics Program.UnderAll/StackOverflowRecovery
   Program.UnderAll/HugeMethods Program.UnderAll/IndyFeatures Program.UnderAll/HeapShapes
   Program.UnderAll/MidBlockThrows Program.UnderAll/ReflectionShape
+  Program.WithValues/H* Program.WithValues/Exit* Program.WithValues/StackOverflowRecovery
   JitEqualsInterpreter.Xalan JitEqualsInterpreter.ThrowsIn* EnginesAgree.ThrowsIn*)
 add_dependencies(end_to_end_test
   agent_jars allocation_oracle frame_oracle freed_memory_check generators method_id_census

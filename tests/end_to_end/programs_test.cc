@@ -61,6 +61,10 @@ TEST_P(Program, UnderMetrics) {
 
 TEST_P(Program, UnderAll) { ExpectUndisturbedAndTraced(GetParam(), "spec=all", {"-XX:+UseG1GC"}); }
 
+TEST_P(Program, WithValues) {
+  ExpectUndisturbedAndTraced(GetParam(), "values=" + GetParam().name + "*.*", {"-XX:+UseG1GC"});
+}
+
 std::vector<ListedProgram> ProgramsFor(bool java21) {
   std::vector<ListedProgram> programs = ListedPrograms();
   std::erase_if(programs,

@@ -62,11 +62,13 @@ TEST(Presets, PayForTagsAndTheClassFileHookOnlyWhereNeeded) {
             "all alloc bytecode calls counts lifetimes metrics");
 }
 
-TEST(Presets, AllIsTheWholeCatalogueButForCounts) {
+TEST(Presets, AllIsTheWholeCatalogueButForCountsAndValues) {
   const Schema schema = LoadSpec("ALL")->schema;
-  ASSERT_EQ(schema.types.size(), Catalogue().size() - 2);
+  ASSERT_EQ(schema.types.size(), Catalogue().size() - 5);
   for (const RecordType& type : Catalogue()) {
-    if (type.name == "PathCounts" || type.name == "AllocationCounts") continue;
+    if (type.name == "PathCounts" || type.name == "AllocationCounts" ||
+        HoldsValues(RecordId{type.id}))
+      continue;
     EXPECT_EQ(schema.Find(type.name)->fields.size(), type.fields.size()) << type.name;
   }
 }

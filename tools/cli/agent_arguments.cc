@@ -64,6 +64,8 @@ void ScopeArguments::Declare(Arguments& arguments) {
   arguments.Add("--exclude", exclude_, "Leave these out; likewise");
   arguments.Add("--during", during_,
                 "Trace only the call METHOD#N, or METHOD#each; or manual, for startrail ctl");
+  arguments.Add("--values", values_,
+                "Record the arguments and results of this method; a glob, may be repeated");
 }
 
 std::vector<std::string> ScopeArguments::AgentOptions() const {
@@ -71,6 +73,7 @@ std::vector<std::string> ScopeArguments::AgentOptions() const {
   if (!include_.empty()) options.push_back("include=" + Escape(absl::StrJoin(include_, "+")));
   if (!exclude_.empty()) options.push_back("exclude=" + Escape(absl::StrJoin(exclude_, "+")));
   if (!during_.empty()) options.push_back("during=" + Escape(during_));
+  if (!values_.empty()) options.push_back("values=" + Escape(absl::StrJoin(values_, "+")));
   return options;
 }
 

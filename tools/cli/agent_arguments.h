@@ -18,7 +18,7 @@ std::string OutOption(const std::string& place);
 std::string SpecOption(const std::string& preset_or_path);
 std::string TraceListOption(const std::string& path);
 
-// --include, --exclude and --during.
+// --include, --exclude, --during and --values.
 class ScopeArguments {
  public:
   void Declare(Arguments& arguments);
@@ -28,6 +28,7 @@ class ScopeArguments {
   std::vector<std::string> include_;
   std::vector<std::string> exclude_;
   std::string during_;
+  std::vector<std::string> values_;
 };
 
 // Finds what the agent would refuse, before a JVM is started or disturbed. `spec` is as typed.

@@ -29,6 +29,7 @@ constexpr auto kExamples = std::to_array<Example>({
     {"db query study.db 'SELECT benchmark, value FROM measurements'", "Ask in SQL"},
     {"db remove study.db 7", "Remove the run with the id 7"},
     {"diff main.trail branch.trail --space app --threshold 0.5%", "Fail if a count has grown"},
+    {"diff good.trail bad.trail --first", "Find where two runs part"},
     {"export callgrind run.trail -o callgrind.out", "Write costs by line for KCachegrind"},
     {"export collapsed run.trail -o run.folded", "Write the input of a flame graph"},
     {"export csv run.trail --event 'Method*' --from 2s --to 2.1s -o calls.csv",
@@ -47,10 +48,13 @@ constexpr auto kExamples = std::to_array<Example>({
     {"manual > startrail.1", "Write a page for man -l"},
     {"operations 'triggers.*'", "List the triggers, with their options"},
     {"print run.trail --class 'com.example.*' -n 50", "Print the first records of a package"},
+    {"print run.trail --at throw:java.io.IOException --before 20 --lines",
+     "Show the lines that led to a throw"},
     {"render run.trail --layout layout.json -o report.html", "Draw a saved layout in batch"},
     {"report allocations run.trail", "List the sites that allocate most"},
     {"report callers run.trail --method parse", "Show who calls a method, and what it calls"},
     {"report each run.trail --tests", "List what each test costs"},
+    {"report exceptions run.trail", "List the exceptions, with the place of the first of each"},
     {"report flat run.trail --by bytecodes", "Print a flat profile"},
     {"report lines run.trail -n 10", "List the ten hottest lines"},
     {"report lines run.trail --blame app --source-path src/main/java",
@@ -62,6 +66,7 @@ constexpr auto kExamples = std::to_array<Example>({
     {"spec metrics", "Print a preset in full"},
     {"spec --for 'polymorphism.*' > small.sj", "Write the smallest spec for some metrics"},
     {"stack run.trail --at com.example.Parser.parse#1000", "Show who made the 1,000th call"},
+    {"tree run.trail --at 'com.example.Parser.parse#3'", "Show what one call called, in order"},
 });
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "base/file_descriptor.h"
 #include "base/files.h"
+#include "tools/analyzer/escape.h"
 #include "tools/cli/browser_launch.h"
 #include "tools/cli/script_arguments.h"
 #include "tools/command/output_argument.h"
@@ -15,6 +16,7 @@
 #include "tools/heap_viewer/heap_service.h"
 #include "tools/viewer/server.h"
 #include "tools/viewer/workspace.h"
+#include "tools/walk/place.h"
 
 namespace startrail {
 namespace {
@@ -28,7 +30,7 @@ class ViewerCommand : public Command {
     arguments.Add(name, paths_, help);
     arguments.Add("--only", only_, "Read just the given parts of split traces");
     spaces_.DeclareRule(arguments);
-    DeclarePart(arguments, part_);
+    DeclarePart(arguments, part_, "Open the page Steps at this place");
     arguments.Add("--layout", layout_path_,
                   "A layout that the page saved, in place of the overview");
     arguments.Add("--reread", limits_.reread_steps,
@@ -37,6 +39,10 @@ class ViewerCommand : public Command {
 
   absl::Status Open(SourcePath source_path) {
     if (absl::Status status = ReadLayout(); !status.ok()) return status;
+    if (const std::string at = std::exchange(part_.at, ""); !at.empty()) {
+      if (absl::Status status = ParsePlace(at).status(); !status.ok()) return status;
+      layout_ = R"({"panels":[],"page":"steps","pages":{"steps":{"place":)" + QuoteJson(at) + "}}}";
+    }
     const ReadOptions options = InteractiveReadOptions(only_);
     viewer::IndexLimits limits = limits_;
     limits.memory /= std::clamp<size_t>(paths_.size(), 1, 8);
@@ -73,6 +79,7 @@ class ViewerCommand : public Command {
   viewer::Workspace& workspace() { return *workspace_; }
   const std::string& layout() const { return layout_; }
   const std::vector<std::string>& paths() const { return paths_; }
+  bool has_place() const { return !part_.at.empty(); }
   bool has_database() const { return has_database_; }
   // Only the heap page shows these, so they are not in the workspace.
   const std::vector<std::string>& hprof_files() const { return hprof_files_; }
@@ -184,6 +191,7 @@ class Render : public ViewerCommand {
 
   int Run() override {
     if (output_.empty()) return FailUsage("-o FILE is required; see startrail render --help");
+    if (has_place()) return FailUsage("--at needs a server; use startrail view");
     if (const int code = output_.Open(Inputs(), /*binary=*/false); code != kExitOk) return code;
     if (const absl::Status status = Open({}); !status.ok()) return FailToOpen(status);
     if (has_database()) return FailUsage("a database needs a server; use startrail view");

@@ -1,2 +1,2 @@
-startrail_library(startrail_command startrail_heap startrail_operations)
+startrail_library(startrail_command startrail_heap startrail_operations startrail_walk)
 startrail_optimise_lightly(startrail_command)

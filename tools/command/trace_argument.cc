@@ -8,6 +8,7 @@
 #include "tools/command/filter_check.h"
 #include "tools/command/interruption.h"
 #include "tools/command/progress.h"
+#include "tools/walk/chosen_call.h"
 
 namespace startrail {
 
@@ -50,7 +51,10 @@ int ReplayAndWarn(TraceReader& reader, std::vector<Operation*> operations,
   FilterCheck check(filter);
   std::erase(operations, nullptr);
   operations.push_back(&check);
-  const absl::StatusOr<Coverage> coverage = Replay(reader, operations, options);
+  ReplayOptions located = options;
+  if (const absl::Status status = ChooseCall(reader, located.part); !status.ok())
+    return absl::IsInvalidArgument(status) ? FailUsage(status) : Fail(status);
+  const absl::StatusOr<Coverage> coverage = Replay(reader, operations, located);
   if (!coverage.ok()) return Fail(coverage.status());
   for (const std::string& problem : coverage->problems) Warn(problem);
   for (const std::string& note : CoverageNotes(reader, *coverage)) Warn(note);

@@ -21,7 +21,8 @@ struct CallChoice {
   std::vector<std::string> methods = {};      // as for MatchesMethod
   std::vector<std::string> annotations = {};  // globs of classes, with or without their packages
   bool tests = false;
-  bool own_thread = false;  // work that is handed to another thread does not count
+  bool own_thread = false;   // work that is handed to another thread does not count
+  uint64_t by_argument = 0;  // from 1; each of its values has a row
 };
 
 class CallChooser {

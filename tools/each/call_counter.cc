@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "classfile/names.h"
+#include "tools/analyzer/model/values.h"
 #include "tools/each/call_shard.h"
 
 namespace startrail {
@@ -34,12 +35,14 @@ CallCounter::CallCounter(Options options) : options_(std::move(options)) {}
 CallCounter::~CallCounter() = default;
 
 Needs CallCounter::needs() const {
-  return {.events = {kNeedEntries},
-          .flow = true,
-          .flow_calls = kEveryFlowCall | kFlowStretch,
-          .records = std::vector<std::string_view>{"ObjectAlloc", "Lost", "TaskHandOff",
-                                                   "TaskStart", "TaskEnd", "TaskDrop"},
-          .observed = {"Class", "Window", "FlagChanged"}};
+  Needs needs{.events = {kNeedEntries},
+              .flow = true,
+              .flow_calls = kEveryFlowCall | kFlowStretch,
+              .records = std::vector<std::string_view>{"ObjectAlloc", "Lost", "TaskHandOff",
+                                                       "TaskStart", "TaskEnd", "TaskDrop"},
+              .observed = {"Class", "Window", "FlagChanged"}};
+  if (options_.choice.by_argument != 0) needs.records->push_back(kArgumentsRecord);
+  return needs;
 }
 
 void CallCounter::Start(const TraceView& trace) {
@@ -131,11 +134,23 @@ void CallCounter::Complete(const Call& call) {
     distance_ = std::min(distance_, high - low);
     return;
   }
-  Row& row = rows_[call.row];
+  Row& row = RowOf(call);
   row.figures.Add(call.work, 1);
   row.figures.thrown += call.thrown ? 1 : 0;
   row.figures.loading_bytecodes += call.loading_bytecodes;
   for (const auto& [label, share] : call.shares) row.shares[label] += share;
+}
+
+CallCounter::Row& CallCounter::RowOf(const Call& call) {
+  const uint64_t number = options_.choice.by_argument;
+  const std::vector<JavaValue> values =
+      number == 0 ? std::vector<JavaValue>() : ReadJavaValues(call.arguments);
+  if (number == 0 || number > values.size()) return rows_[call.row];
+  std::string argument = ValueAsKey(trace_->program, values[number - 1]);
+  const Label& label = rows_[call.row].figures.label;
+  const auto [row, is_new] = row_numbers_.try_emplace(KeyOf(label) + "=" + argument, rows_.size());
+  if (is_new) rows_.push_back({{.label = label, .argument = std::move(argument)}});
+  return rows_[row->second];
 }
 
 void CallCounter::Finish(const TraceView& trace, const Profile& /*profile*/,
@@ -152,7 +167,9 @@ void CallCounter::Finish(const TraceView& trace, const Profile& /*profile*/,
       figures.shares[label.class_name + "." + std::string(EnclosingMethodOf(label.method))] +=
           share;
     }
-    if (figures.runs != 0) table_.rows.emplace(KeyOf(figures.label), std::move(figures));
+    const std::string key =
+        KeyOf(figures.label) + (figures.argument ? "=" + *figures.argument : "");
+    if (figures.runs != 0) table_.rows.emplace(key, std::move(figures));
   }
   table_.has_chosen_method = !rows_.empty() || chooser_->HasAnyMethod();
   table_.unmatched = chooser_->Unmatched();

@@ -73,6 +73,7 @@ class CallCounter : public Operation {
   uint32_t ShareOf(uint32_t caller, Labels::Id callee);
   // The last reference to it is gone.
   void Complete(const Call& call);
+  Row& RowOf(const Call& call);
   // No more will be seen of the calls that are under way.
   void CutWaitingTasks();
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "tools/analyzer/model/values.h"
+
 namespace startrail {
 
 CallCounter::CallShard::CallShard(CallCounter& counter, ThreadId thread)
@@ -185,6 +187,10 @@ void CallCounter::CallShard::OnRecord(const Record& record) {
     Charge({.objects = 1, .bytes = counter_.allocations_->Read(record, MethodId::kNone).size});
   } else if (type == "Lost") {
     if (record.Get("reason").bytes == "dropped") Cut();
+  } else if (type == kArgumentsRecord) {
+    const Scope& top = scopes_.back();
+    if (top.kind == Scope::kCall && top.depth == depth_)
+      top.call->arguments += record.Get("values").bytes;
   } else if (type == "TaskHandOff") {
     HandOff(record.Get("task").number);
   } else if (type == "TaskStart") {

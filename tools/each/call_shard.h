@@ -43,6 +43,7 @@ struct CallCounter::Call : std::enable_shared_from_this<Call> {
   uint64_t loading_bytecodes = 0;
   uint64_t warm_bytecodes = 0;  // these are in both
   Shares shares;
+  std::string arguments;  // as for ReadJavaValues, if they choose the row
 };
 
 class CallCounter::CallShard final : public Shard {

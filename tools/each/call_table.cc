@@ -28,6 +28,7 @@ uint64_t CallRow::BytecodesAt(uint64_t rank) const {
 void CallTable::Merge(const CallTable& other) {
   for (const auto& [key, more] : other.rows) {
     CallRow& row = rows.try_emplace(key, CallRow{more.label}).first->second;
+    row.argument = more.argument;
     row.runs += more.runs;
     row.thrown += more.thrown;
     row.total += more.total;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,7 @@ struct CallRow {
   absl::flat_hash_map<uint64_t, uint64_t> runs_by_bytecodes = {};
   // The user's methods as a.b.C.name, each with what the library did for it. Only if asked for.
   std::map<std::string, CostShare> shares = {};
+  std::optional<std::string> argument = {};  // as from ValuesAsKey
 };
 
 struct CallTable {

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "spec/glob.h"
 #include "tools/analyses/timeline.h"
+#include "tools/analyzer/model/values.h"
 #include "tools/analyzer/replay/event_operation.h"
 
 namespace startrail {
@@ -30,6 +31,7 @@ class ChosenRecords : public EventOperation {
     std::set<uint32_t> types;
     bool entities = false;
     bool flow = false;
+    bool values = false;
   };
 
   ChosenRecords(Choice choice, ExportOutput& out, RecordExporter::Take take)
@@ -58,6 +60,10 @@ class ChosenRecords : public EventOperation {
   }
 
  private:
+  ValueForm value_form() const override {
+    return choice_.values ? ValueForm::kOwnRecords : ValueForm::kNone;
+  }
+
   bool WantsInstructions(MethodId method) override {
     return instructions_ && out_.ok() && selector_->PassesInstructions(method);
   }
@@ -93,6 +99,7 @@ void RecordExporter::Declare(Arguments& arguments) {
                 "These record types, not just the infrequent ones; a glob, may be repeated");
   arguments.Add("--class", filter_.classes, "Only records in or about these classes; likewise");
   arguments.Add("--method", filter_.methods, "Only records in these methods; likewise");
+  arguments.Add("--values", with_values_, "Export arguments, results and messages too");
   window_.Declare(arguments);
   spaces_.Declare(arguments);
 }
@@ -107,7 +114,7 @@ absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(
   std::vector<const RecordType*> chosen;
   std::vector<std::string> left_out;
   for (const RecordType& type : schema.types) {
-    if (type.counted) continue;
+    if (type.counted || (HoldsValues(type) && !with_values_)) continue;
     const auto is_among = [&](const auto& names) {
       return absl::c_linear_search(names, type.name);
     };
@@ -125,6 +132,7 @@ absl::StatusOr<std::vector<const RecordType*>> RecordExporter::Choose(
   }
   ChosenRecords::Choice choice{filter(), window_, {}, entities};
   choice.filter.events = {"*"};
+  choice.values = with_values_;
   for (const RecordType* type : chosen) {
     choice.types.insert(type->id);
     choice.flow |= absl::c_linear_search(kFlowEvents, type->name);

@@ -35,6 +35,7 @@ class RecordExporter : public Exporter {
 
  private:
   PrintFilter filter_;
+  bool with_values_ = false;
   TimeWindow window_;
 };
 

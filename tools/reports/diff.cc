@@ -10,11 +10,13 @@
 #include "tools/analyses/call_graph.h"
 #include "tools/analyses/own_costs.h"
 #include "tools/analyzer/model/pattern_matches.h"
+#include "tools/command/blame_arguments.h"
 #include "tools/command/space_arguments.h"
 #include "tools/command/trace_argument.h"
 #include "tools/reports/analysis.h"
 #include "tools/reports/blind_spots.h"
 #include "tools/reports/comparison.h"
+#include "tools/reports/diff_first.h"
 #include "tools/reports/profile_arguments.h"
 #include "tools/reports/table_builder.h"
 #include "tools/reports/threshold.h"
@@ -83,6 +85,10 @@ class DiffCommand : public Command {
                   "Exit with 1 if bytecodes, calls, objects or bytes grow by more, as in 2% or "
                   "1000; or if one metric does, as in size.run.value=0; may be repeated");
     arguments.Add("--only", only_, "Read just the named parts of split traces");
+    arguments.Add(
+        "--first", first_,
+        "Show where the application's code first went another way, and exit with 1 if it did");
+    DeclareSourcePath(arguments, source_path_);
     merge_.Declare(arguments);
     spaces_.Declare(arguments);
     DeclarePart(arguments, part_);
@@ -91,6 +97,11 @@ class DiffCommand : public Command {
 
   int Run() override {
     if (names_[0] == "-" && names_[1] == "-") return FailUsage("only one trace can be stdin");
+    if (first_ && (!threshold_texts_.empty() || part_.follows_calls()))
+      return FailUsage("--first compares whole threads, with no --threshold, --under or --at");
+    if (first_)
+      return FirstDiff{names_, only_, part_.threads, spaces_.rule(), source_path_}.Run(output_);
+    if (!source_path_.empty()) return FailUsage("--source-path goes with --first");
     std::vector<Threshold> thresholds;
     for (const std::string& text : threshold_texts_) {
       absl::StatusOr<Threshold> threshold = Threshold::Parse(text, space());
@@ -230,6 +241,8 @@ class DiffCommand : public Command {
   std::vector<std::string> threshold_texts_;
   std::array<BlindSpots, 2> blind_spots_;
   bool only_ = false;
+  bool first_ = false;
+  std::vector<std::string> source_path_;
   MergeArgument merge_;
   SpaceArguments spaces_;
   RunPart part_;

@@ -77,18 +77,22 @@ class TableBuilder {
              at.FileAndLine();
     };
     Text("site", site, kPeople);
-    Parts([&](const Row& row) { return place(row).method; }, "");
-    Add({"offset", kCount, kPrograms}, [&](const Row& row) {
+    SiteParts(place, "");
+  }
+
+  void SiteParts(const Get<SourcePlace>& place, const std::string& prefix) {
+    Parts([&](const Row& row) { return place(row).method; }, prefix);
+    Add({prefix + "offset", kCount, kPrograms}, [&](const Row& row) {
       const SourcePlace at = place(row);
       return at.method.name.empty() ? TableCell() : CellOf(at.offset);
     });
-    FileAndLine(place);
+    FileAndLine(place, prefix);
   }
 
-  void FileAndLine(const Get<SourcePlace>& place) {
+  void FileAndLine(const Get<SourcePlace>& place, const std::string& prefix = "") {
     const Get<std::string> file = [&](const Row& row) { return place(row).path; };
-    Text("file", file, kPrograms);
-    Add({"line", kCount, kPrograms}, [&](const Row& row) {
+    Text(prefix + "file", file, kPrograms);
+    Add({prefix + "line", kCount, kPrograms}, [&](const Row& row) {
       const uint64_t line = place(row).line;
       return line == 0 ? TableCell() : CellOf(line);
     });

@@ -8,6 +8,8 @@
 #include "tools/viewer/index/names.h"
 #include "tools/viewer/page/bundle.h"
 #include "tools/viewer/request.h"
+#include "tools/walk/first_difference.h"
+#include "tools/walk/stacks.h"
 
 namespace startrail::viewer {
 namespace {
@@ -190,6 +192,52 @@ std::string AskCalls(const Sources& sources, const json& request) {
   return JsonText(answers);
 }
 
+// Against the first other trace.
+absl::StatusOr<std::string> PlaceOfFirstDifference(const Sources& sources, Source& own) {
+  const auto other = std::ranges::find_if(sources, [&](const std::unique_ptr<Source>& source) {
+    return source->index != nullptr && source.get() != &own;
+  });
+  if (other == sources.end()) return absl::NotFoundError("there is no other trace");
+  const std::scoped_lock lock(own.mutex, (*other)->mutex);
+  absl::Status status = own.steps.Open(*own.index);
+  status.Update((*other)->steps.Open(*(*other)->index));
+  if (!status.ok()) return status;
+  const auto found =
+      FindFirstDifferences({&own.steps.run(), &(*other)->steps.run()}, own.steps.spaces());
+  if (!found.ok()) return found.status();
+  if (found->empty())
+    return absl::NotFoundError("the application's code went the same way in both");
+  const Difference::Side& side = found->front().sides[0];
+  const std::optional<Moment> moment = side.at ? side.at : side.next;
+  if (!moment)
+    return absl::NotFoundError("only the other trace has the thread " + found->front().thread);
+  Cursor cursor(own.steps.run(), *moment);
+  return PlaceOfMoment(cursor);
+}
+
+absl::StatusOr<std::string> AskSteps(const Sources& sources, const std::string& question,
+                                     const json& asked) {
+  Source& source = *sources.at(asked.at("source"));
+  if (source.index == nullptr) return absl::NotFoundError("Only a trace has steps.");
+  const StepQueries::Request request{asked.value("place", ""), asked.value("withLibrary", false),
+                                     asked.value("withValues", false)};
+  const auto as_answer =
+      [](const absl::StatusOr<std::string>& place) -> absl::StatusOr<std::string> {
+    if (!place.ok()) return place.status();
+    return JsonObject().Add("place", *place).Text();
+  };
+  if (asked.value("move", "") == "difference")
+    return as_answer(PlaceOfFirstDifference(sources, source));
+  const std::lock_guard lock(source.mutex);
+  if (absl::Status status = source.steps.Open(*source.index); !status.ok()) return status;
+  if (question == "step") return as_answer(source.steps.Move(request, asked.at("move")));
+  const absl::StatusOr<JsonObject> answer =
+      question == "moment" ? source.steps.Describe(request)
+                           : source.steps.ListCallees(request, asked.value("from", ""));
+  if (!answer.ok()) return answer.status();
+  return answer->Text();
+}
+
 template <typename Work>
 absl::StatusOr<std::string> Guarded(const char* what, Work work) {
   try {
@@ -235,6 +283,8 @@ absl::StatusOr<std::string> Workspace::Answer(const std::string& question,
       return AskPanel(sources_, asked.at("panel"), asked, ReadPhaseQuestion);
     if (question == "panel") return AskPanel(sources_, asked.at("panel"), asked);
     if (question == "calls") return AskCalls(sources_, asked);
+    if (question == "step" || question == "moment" || question == "callees")
+      return AskSteps(sources_, question, asked);
     if (question != "sql" && question != "code") return absl::NotFoundError("No such question.");
     Source& source = *sources_.at(asked.at("source"));
     const std::lock_guard lock(source.mutex);

@@ -53,6 +53,7 @@ class BootField {
 
 inline constinit const BootClass kObjectClass("java/lang/Object");
 inline constinit const BootClass kClassClass("java/lang/Class");
+inline constinit const BootClass kEnumClass("java/lang/Enum");
 inline constinit const BootClass kThreadClass("java/lang/Thread");
 inline constinit const BootClass kMemberNameClass("java/lang/invoke/MemberName");
 inline constinit const BootField kThreadName(kThreadClass, "name", "Ljava/lang/String;");

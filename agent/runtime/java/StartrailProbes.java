@@ -327,6 +327,49 @@ public final class StartrailProbes {
     if (word != 0) uncounted(word);
   }
 
+  /** One of the two above, after the exception's records. The handler is an offset, or -1. */
+  @Hidden
+  @DontInline
+  public static void exception(Object exception, int token, int offset, int handler) {
+    if (exception instanceof StackOverflowError) overflowed = true;
+    try {
+      if (stores != PAUSED && !muted()) {
+        recordException(exception, idOf(exception.getClass(), exception), token, offset, handler);
+      }
+    } catch (StackOverflowError noRoom) {
+      overflowed = true;
+    }
+    int word = token | (handler < 0 ? UNWOUND : CAUGHT);
+    if (stopping != 0 && !muted()) word = afterStop(exception, word);
+    if (word != 0) uncounted(word);
+  }
+
+  /** Each value is an object or some bits. probe_calls.h describes the kinds. */
+  @Hidden
+  @DontInline
+  public static void values(
+      Object first, long firstBits, Object second, long secondBits, Object third, long thirdBits,
+      int kinds, int method) {
+    if (stores == PAUSED || muted()) return;
+    recordValues(
+        first, first == null ? firstBits : idOf(first.getClass(), first),
+        second, second == null ? secondBits : idOf(second.getClass(), second),
+        third, third == null ? thirdBits : idOf(third.getClass(), third),
+        kinds, method);
+  }
+
+  @Hidden
+  @ForceInline
+  public static long bits(float value) {
+    return Float.floatToRawIntBits(value);
+  }
+
+  @Hidden
+  @ForceInline
+  public static long bits(double value) {
+    return Double.doubleToRawLongBits(value);
+  }
+
   /** Tells a reader that sees no counters that code has run since the last exception. */
   @Hidden
   @DontInline
@@ -438,6 +481,16 @@ public final class StartrailProbes {
   @Hidden
   private static native void record(
       Object object, int classId, int value, int token, int method, int site);
+
+  @Hidden
+  private static native void recordException(
+      Object exception, int classId, int token, int offset, int handler);
+
+  /** The bits of an object are the id of its class. */
+  @Hidden
+  private static native void recordValues(
+      Object first, long firstBits, Object second, long secondBits, Object third, long thirdBits,
+      int kinds, int method);
 
   @Hidden
   private static native int identify(Class<?> type, Object instanceOrNull);

@@ -8,6 +8,7 @@ import dataclasses
 import functools
 import re
 import statistics
+from pathlib import Path
 
 import measure
 import others
@@ -15,6 +16,7 @@ import others
 WORKLOAD = "xalan"
 SMALL_SIZE = 1
 # MethodTrace takes no wildcard. This is the workload's most called class.
+VALUE_CALLS = 30_000_000
 TRACED_CLASS = "org.apache.xml.dtm.ref.DTMDefaultBase"
 
 
@@ -43,12 +45,36 @@ def compare_with_jvmti(bench: measure.Bench) -> None:
     )
 
 
+def method_trace_flag(recording: Path, methods: str) -> str:
+    return (f"-XX:StartFlightRecording:filename={recording},maxsize=0,settings=none,"
+            "+jdk.MethodTrace#enabled=true,+jdk.MethodTrace#stackTrace=false,"
+            f"+jdk.MethodTrace#threshold=0ms,+jdk.MethodTrace#filter={methods}")
+
+
+def compare_values_with_jfr(bench: measure.Bench) -> None:
+    trace, recording = bench.scratch / "v.trail", bench.scratch / "v.jfr"
+
+    def command(method: str, *flags: str) -> list[str]:
+        return [bench.jdk_tool("java"), *flags, "-cp", str(measure.BUILD / "java/programs"),
+                "ThreeValues", method, str(VALUE_CALLS)]
+
+    rows = []
+    for method in "numbers", "mixed":
+        ours = (f"-agentpath:{measure.BUILD}/libstartrail.so=spec=calls,include=ThreeValues,"
+                f"values=ThreeValues.{method},out={trace}")
+        theirs = method_trace_flag(recording, f"ThreeValues::{method}")
+        untraced, *times = medians(bench, command(method), command(method, ours),
+                                   command(method, theirs))
+        costs = [(time - untraced) / VALUE_CALLS * 1e9 for time in times]
+        rows.append([method, *(f"{cost:.0f}" for cost in costs), f"{costs[0] / costs[1]:.2f}"])
+    measure.print_table(["three arguments, ns a call", "`values`", "jdk.MethodTrace, with none",
+                         "ratio; the target is 0.25"], rows)
+
+
 def compare_with_jfr(bench: measure.Bench) -> None:
     trace, recording, spec = (bench.scratch / name for name in ("c.trail", "c.jfr", "c.sj"))
     spec.write_text(f"use calls; scope {{ include class {TRACED_CLASS}; }}")
-    jfr = (f"-XX:StartFlightRecording:filename={recording},maxsize=0,settings=none,"
-           "+jdk.MethodTrace#enabled=true,+jdk.MethodTrace#stackTrace=false,"
-           f"+jdk.MethodTrace#threshold=0ms,+jdk.MethodTrace#filter={TRACED_CLASS}")
+    jfr = method_trace_flag(recording, TRACED_CLASS)
     untraced, ours, theirs = medians(bench, bench.workload(WORKLOAD),
                                      bench.workload(WORKLOAD, f"spec={spec},out={trace}"),
                                      bench.workload(WORKLOAD, flags=[jfr]))
@@ -73,3 +99,4 @@ def run(bench: measure.Bench) -> None:
         print("MethodTrace is not measured: it needs JDK 25.")
     else:
         compare_with_jfr(dataclasses.replace(bench, rounds=min(bench.rounds, 3)))
+        compare_values_with_jfr(bench)

@@ -1,12 +1,14 @@
-"""How soon `startrail stack` finds a call anywhere in the H2 trace, once that is indexed."""
+"""How soon `stack`, `tree`, `print` and `diff --first` answer on the H2 trace."""
 
 import csv
 import random
+import shutil
 from pathlib import Path
 
 import measure
 
 PLACES = 30
+QUESTIONS = ("stack", "tree", "print --before 200", "print --before 200 --lines")
 
 
 def seeded_places(trace: str) -> list[str]:
@@ -23,25 +25,47 @@ def seeded_places(trace: str) -> list[str]:
             f"{names[0]}#last"]
 
 
-def measure_trace(trace: Path) -> None:
-    def stack(place: str) -> float:
-        return measure.run([measure.STARTRAIL, "stack", str(trace), "--at", place]).seconds
+def tool(*words: str) -> measure.Run:
+    return measure.run([measure.STARTRAIL, *words])
 
+
+def measure_places(trace: str, one_pass: float) -> None:
     index = Path(f"{trace}.index")
-    index.unlink(missing_ok=True)
-    first = stack("end")
-    calls = [stack(place) for place in seeded_places(str(trace))]
+    first = tool("stack", trace, "--at", "end").seconds
+    places = seeded_places(trace)
+    times = {question: [tool(*question.split(), trace, "--at", place).seconds for place in places]
+             for question in QUESTIONS}
+    times["tree, of main"] = [tool("tree", trace).seconds]
     measure.print_table(
-        ["trace MB", "index MB", "first use s", "a call s", "`1s` s", "`end` s"],
-        [[f"{trace.stat().st_size / 1e6:.0f}", f"{index.stat().st_size / 1e6:.1f}", f"{first:.1f}",
-          measure.median_and_range(calls), f"{stack('1s'):.2f}", f"{stack('end'):.2f}"]])
-    measure.print_target("the stack at any call is found within a second", max(calls) < 1)
-    index.unlink()
+        ["trace MB", "index MB", "`metrics` s", "first question s"],
+        [[f"{Path(trace).stat().st_size / 1e6:.0f}", f"{index.stat().st_size / 1e6:.1f}",
+          f"{one_pass:.1f}", f"{first:.1f}"]])
+    measure.print_table([f"at {len(places)} calls", "s"],
+                        [[name, measure.median_and_range(each)] for name, each in times.items()])
+    measure.print_target("the first question takes at most one pass", first <= one_pass)
+    measure.print_target("each later one takes under a second", max(map(max, times.values())) < 1)
+
+
+def measure_diff(trace: str, one_pass: float) -> None:
+    """Of a trace and its copy, which is the most work: it cannot stop at a difference."""
+    copy = shutil.copy(trace, f"{trace}.copy")
+    Path(f"{trace}.index").unlink()
+    runs = [tool("diff", trace, copy, "--first") for _ in range(2)]
+    measure.print_table(
+        ["`diff --first`", "s", "times `metrics` on both", "MB"],
+        [[name, f"{run.seconds:.1f}", f"{run.seconds / (2 * one_pass):.2f}",
+          f"{run.peak_bytes / 1e6:.0f}"]
+         for name, run in zip(("without indexes", "with them"), runs)])
+    measure.print_target("diff --first takes at most two passes over each trace",
+                         runs[0].seconds <= 4 * one_pass)
 
 
 def run(bench: measure.Bench) -> None:
     print(f"H2, {bench.rounds} rounds at size {bench.size}; wall time of the whole command.")
     trace = bench.scratch / "seeking.trail"
     measure.run(bench.workload("h2", f"spec=metrics,out={trace}"))
-    measure_trace(trace)
-    trace.unlink()
+    one_pass = tool("metrics", str(trace)).seconds
+    measure_places(str(trace), one_pass)
+    measure_diff(str(trace), one_pass)
+    for path in bench.scratch.glob("seeking.*"):
+        path.unlink()

@@ -1,5 +1,5 @@
 // The stacks that seeking finds must be those of a plain replay from the start.
-#include "tools/analyzer/seek/stacks.h"
+#include "tools/walk/stacks.h"
 
 #include <filesystem>
 #include <random>
@@ -138,11 +138,8 @@ void ExpectSeekingEqualsReplay(const std::string& path, const std::string& threa
   const std::unique_ptr<TraceReader> reader = *TraceReader::Open(path);
   const absl::StatusOr<SeekIndex> index = BuildIndex(*reader, size);
   ASSERT_TRUE(index.ok()) << index.status();
-  const Program program = ProgramOf(*index, reader->header().schema);
-  const auto find = [&](const Place& place) {
-    const std::vector<std::string> threads(thread.empty() ? 0 : 1, thread);
-    return FindStacks(*reader, *index, program, place, threads).value_or(Stacks());
-  };
+  IndexedRun run(*reader, *index, std::vector<std::string>(thread.empty() ? 0 : 1, thread));
+  const auto find = [&](const Place& place) { return FindStacks(run, place).value_or(Stacks()); };
 
   const PlainReplay sizes(path, thread, UINT64_MAX, {});
   ASSERT_GT(sizes.calls, 0);
@@ -151,14 +148,14 @@ void ExpectSeekingEqualsReplay(const std::string& path, const std::string& threa
   while (times.size() < 12) times.insert(sizes.end_time - random() % (sizes.end_time / 2));
   PlainReplay plain(path, thread, sizes.calls / 25 + 1, times);
   for (const auto& [place, stacks] : plain.at_calls) {
-    EXPECT_EQ(find(place), stacks) << place.method << "#" << place.number;
+    EXPECT_EQ(find(place), stacks) << place.name << "#" << place.number;
   }
   for (const uint64_t time : times) {
     EXPECT_EQ(find({Place::kTime, "", time}), plain.at_times[time]) << time << "ns";
   }
   EXPECT_EQ(find({Place::kEnd}), plain.at_end);
   const uint64_t walks = plain.calls_by_name.at("Wander.walk");
-  EXPECT_EQ(find({Place::kLastCall, "Wander.walk"}).begin()->second[0].place,
+  EXPECT_EQ(find({Place::kCall, "Wander.walk", Place::kLast}).begin()->second[0].place,
             "Wander.walk#" + std::to_string(walks));
   EXPECT_EQ(find({Place::kCall, "Wander.walk", walks + 1}), Stacks());
 }

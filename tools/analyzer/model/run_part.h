@@ -1,6 +1,7 @@
-// The part of a run that --thread and --under choose.
+// The part of a run that --thread, --under and --at choose.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,14 +12,31 @@
 
 namespace startrail {
 
+// One call, as the Nth of the methods that match a glob.
+struct ChosenCall {
+  // Where to count from, if not on all threads from the start. No other flow is then decoded.
+  struct Start {
+    ThreadId thread = ThreadId::kNone;
+    uint64_t chunk = 0;
+    FlowDecoder::State state;
+  };
+
+  std::string methods;
+  uint64_t number = 1;
+  std::optional<Start> start = {};
+};
+
 // Lists of globs. An empty one leaves out nothing.
 struct RunPart {
-  bool whole() const { return threads.empty() && under.empty(); }
+  bool whole() const { return threads.empty() && !follows_calls(); }
+  bool follows_calls() const { return !under.empty() || !at.empty(); }
   // Fails if a glob matches nothing in the whole trace.
   absl::Status Check(const Program& program) const;
 
   std::vector<std::string> threads = {};  // any name that a thread ever has, or its id
   std::vector<std::string> under = {};    // methods, as for MatchesMethod
+  std::string at = {};  // a PLACE, which tools/walk/chosen_call.h turns into the next
+  std::optional<ChosenCall> call = {};
 };
 
 // Whether a glob matches the method as name, a.b.C.name or a.b.C.name(I)V.

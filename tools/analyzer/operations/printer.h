@@ -38,6 +38,10 @@ class Printer : public EventOperation {
     ++printed_;
   }
 
+  ValueForm value_form() const override {
+    return format_.json ? ValueForm::kJson : ValueForm::kText;
+  }
+
   bool WantsInstructions(MethodId method) override {
     return !Full() && selector_->PassesInstructions(method);
   }

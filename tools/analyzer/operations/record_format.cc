@@ -66,6 +66,9 @@ class Line {
         (field.name == "object" || field.name == "task" || field.name.ends_with("_id"));
     if (is_id && !format_.ids) return;
     if (field.role == FieldRole::kReference) return AddReference(field, value);
+    if (field.preformatted) {
+      return Add(field.name, format_.json ? std::string(value.bytes) : EscapeText(value.bytes));
+    }
     Add(field.name, Plain(field, value));
   }
 

@@ -3,6 +3,8 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
+
 namespace startrail {
 namespace {
 
@@ -65,14 +67,38 @@ ChunkReplayer::ChunkReplayer(const TraceView& trace, const Dispatch& dispatch,
       dispatch_(dispatch),
       listener_(listener),
       walker_(program_.tables(), dispatch.options.cached_segments) {
+  if (const std::optional<ChosenCall>& call = dispatch.options.part.call) {
+    const auto matches = [this, glob = call->methods](MethodId id) {
+      return MatchesMethod({glob}, program_, id);
+    };
+    gate_.emplace(program_.tables(), matches, call->number);
+  }
   if (dispatch.options.part.under.empty()) return;
   gate_.emplace(program_.tables(), [this](MethodId id) {
     return MatchesMethod(dispatch_.options.part.under, program_, id);
   });
 }
 
+// Outside one chosen call, no flow is needed but that which leads to it.
+bool ChunkReplayer::NeedsFlowOf(ThreadReplay& thread) {
+  const std::optional<ChosenCall>& call = dispatch_.options.part.call;
+  if (!call) return !thread.listeners.empty() || gate_;
+  const uint64_t chunk = chunks_++;
+  if (gate_ && gate_->has_had_its_call()) return thread.gate.open() || thread.gate.owes_operands;
+  if (!call->start || chunk != call->start->chunk) return !call->start;
+  if (program_.Knows(call->start->state)) thread.decoder.Restore(call->start->state);
+  return true;
+}
+
+absl::Status ChunkReplayer::CheckCall() const {
+  const std::optional<ChosenCall>& call = dispatch_.options.part.call;
+  if (!call || !gate_ || gate_->has_had_its_call()) return absl::OkStatus();
+  return absl::NotFoundError(
+      absl::StrCat("--at: the trace has ", gate_->calls(), " calls of ", call->methods));
+}
+
 void ChunkReplayer::Replay(ThreadReplay& thread, const Chunk& chunk) {
-  const bool decodes = !thread.listeners.empty() || gate_;
+  const bool decodes = NeedsFlowOf(thread);
   if (decodes) walker_.Start(chunk.words);
   size_t done = 0;
   for (const Entry& entry : chunk.entries) {

@@ -35,10 +35,13 @@ class ChunkReplayer {
   CallGate::State GateAt(const std::vector<Frame>& stack) {
     return gate_ ? gate_->StateAt(stack) : CallGate::State{0};
   }
+  // At the end: fails if the chosen call has not come.
+  absl::Status CheckCall() const;
 
  private:
   using Listeners = std::vector<ThreadReplay::Listener>;
 
+  bool NeedsFlowOf(ThreadReplay& thread);
   void ReplayWords(ThreadReplay& thread, size_t count);
   void ReplayStretch(ThreadReplay& thread, const Stretch& stretch);
   void Feed(ThreadReplay& thread, std::span<const uint32_t> words, const Listeners& listeners);
@@ -49,6 +52,7 @@ class ChunkReplayer {
   OrderedListener* listener_;
   FlowWalker walker_;
   std::optional<CallGate> gate_;
+  uint64_t chunks_ = 0;
   Listeners declined_;  // those that want the events of the latest stretch
 };
 

@@ -42,7 +42,7 @@ absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, co
   for (Operation* root : roots) Add(root, seen, dispatch);
   std::vector<Need> events;
   bool profile = false;
-  bool uses_order = !options.part.under.empty();
+  bool uses_order = options.part.follows_calls();
   const SpaceRule* spaces = nullptr;
   for (size_t i = 0; i < dispatch.operations.size(); ++i) {
     const Needs& needs = dispatch.needs[i];
@@ -56,7 +56,7 @@ absl::StatusOr<Dispatch> Dispatch::Flatten(std::span<Operation* const> roots, co
     }
     dispatch.trigger_hears_flow |= trigger != nullptr && needs.flow;
   }
-  if (!options.part.under.empty() && !HasCallStacks(schema)) events.push_back(kNeedEntries);
+  if (options.part.follows_calls() && !HasCallStacks(schema)) events.push_back(kNeedEntries);
   if (const std::string unmet = UnmetNeeds(schema, events, {.of_profile = !uses_order});
       !unmet.empty()) {
     return absl::FailedPreconditionError("this is not in the trace: its spec " + unmet);

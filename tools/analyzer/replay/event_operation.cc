@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "spec/spec.h"
+#include "tools/analyzer/model/values.h"
+
 namespace startrail {
 
 class EventOperation::EventShard : public Shard {
@@ -11,21 +14,27 @@ class EventOperation::EventShard : public Shard {
       : owner_(owner), program_(owner.program()), thread_(thread), decoder_(decoder) {}
 
   void OnRecord(const Record& record) override {
+    const std::vector<Frame>& stack = decoder_.stack();
+    const MethodId top =
+        owner_.has_stacks_ && !stack.empty() ? stack.back().method : MethodId::kNone;
+    if (HoldsValues(*record.type)) return TakeValues(top, record);
     Release();
     if (record.type == owner_.clock_) time_ = record.Get("time").number;
-    const std::vector<Frame>& stack = decoder_.stack();
-    const bool placed = owner_.has_stacks_ && !stack.empty();
-    owner_.OnEvent(thread_, placed ? stack.back().method : MethodId::kNone, record);
+    if (owner_.with_values_.empty() || record.type->name != "ExceptionThrow")
+      return owner_.OnEvent(thread_, top, record);
+    thrown_ = {top, record.type, {record.values.begin(), record.values.end()}};
   }
 
   void OnEnter(MethodId method) override {
     Release();
-    Emit(method, owner_.entry_, {method, time_});
+    if (!owner_.HasArguments(method)) return Emit(method, owner_.entry_, {method, time_});
+    entered_ = method;
   }
 
   void OnExit(MethodId method, bool by_exception) override {
     Release();
-    Emit(method, owner_.exit_, {method, by_exception, time_});
+    owner_.Emit(thread_, method, owner_.exit_, {method, by_exception, time_},
+                method == returning_ ? std::exchange(result_, {}) : std::nullopt);
   }
 
   void OnPath(Token token, uint32_t skip) override {
@@ -82,8 +91,32 @@ class EventOperation::EventShard : public Shard {
     Emit(held_method_, event, {held_method_, std::exchange(held_, nullptr)->offset, operands...});
   }
 
-  // Gives up waiting for operands, as when the instruction threw.
-  void Release() { EmitHeld(owner_.instruction_); }
+  void TakeValues(MethodId top, const Record& record) {
+    const std::string_view values = record.Get("values").bytes;
+    if (owner_.value_form() == ValueForm::kOwnRecords) {
+      Release();
+      owner_.EmitWithValues(thread_, top, record, "values", values);
+    } else if (record.type->name == kResultRecord && !owner_.with_values_.empty()) {
+      returning_ = MethodId{record.Get("method_id").number};
+      result_ = values;
+    } else if (record.type->name == kArgumentsRecord && entered_ != MethodId::kNone) {
+      arguments_ = arguments_.value_or("").append(values);
+    } else if (record.type->name == kMessageRecord && thrown_.type != nullptr) {
+      owner_.EmitWithValues(thread_, thrown_.method,
+                            {std::exchange(thrown_.type, nullptr), thrown_.fields}, "message",
+                            values);
+    }
+  }
+
+  // Gives up waiting for values, and for operands, as when the instruction threw.
+  void Release() {
+    EmitHeld(owner_.instruction_);
+    if (const MethodId method = std::exchange(entered_, MethodId::kNone); method != MethodId::kNone)
+      owner_.Emit(thread_, method, owner_.entry_, {method, time_}, std::exchange(arguments_, {}));
+    if (thrown_.type != nullptr)
+      owner_.OnEvent(thread_, thrown_.method,
+                     {std::exchange(thrown_.type, nullptr), thrown_.fields});
+  }
 
   EventOperation& owner_;
   const Program& program_;
@@ -92,6 +125,17 @@ class EventOperation::EventShard : public Shard {
   uint64_t time_ = 0;
   const Instruction* held_ = nullptr;  // ran, and waits for its operands
   MethodId held_method_ = MethodId::kNone;
+  // These wait for each other.
+  MethodId entered_ = MethodId::kNone;
+  std::optional<std::string> arguments_;
+  MethodId returning_ = MethodId::kNone;
+  std::optional<std::string> result_;
+  // This waits for its message.
+  struct {
+    MethodId method = MethodId::kNone;
+    const RecordType* type = nullptr;
+    std::vector<Value> fields;
+  } thrown_;
 };
 
 void EventOperation::Start(const TraceView& trace) {
@@ -99,6 +143,8 @@ void EventOperation::Start(const TraceView& trace) {
   program_ = &trace.program;
   has_stacks_ = HasCallStacks(schema);
   clock_ = schema.Find("Clock");
+  if (value_form() >= ValueForm::kText && schema.Find(kArgumentsRecord) != nullptr)
+    with_values_ = ParseSpec(trace.header.expanded_spec, "").value_or(Spec()).values;
   entry_ = Select(schema, "MethodEntry", {"method_id", "time"});
   entry_with_receiver_ = Select(schema, "MethodEntry2", {"method_id", "receiver_class"});
   exit_ = Select(schema, "MethodExit", {"method_id", "by_exception", "time"});
@@ -132,11 +178,36 @@ EventOperation::FlowEvent EventOperation::Select(
 }
 
 void EventOperation::Emit(ThreadId thread, MethodId method, const FlowEvent& event,
-                          std::initializer_list<Value> implied_values) {
+                          std::initializer_list<Value> implied_values,
+                          const std::optional<std::string>& values) {
   if (!event.type) return;
   values_.clear();
   for (const size_t pick : event.picks) values_.push_back(implied_values.begin()[pick]);
-  OnEvent(thread, method, {&*event.type, values_});
+  if (!values) return OnEvent(thread, method, {&*event.type, values_});
+  EmitWithValues(thread, method, {&*event.type, values_}, &event == &entry_ ? "args" : "result",
+                 *values);
+}
+
+void EventOperation::EmitWithValues(ThreadId thread, MethodId method, const Record& record,
+                                    const char* name, std::string_view values) {
+  const size_t kept = record.type->FindField(name).value_or(record.values.size());
+  const auto [type, added] = types_with_values_.try_emplace(record.type, *record.type);
+  if (added) {
+    type->second.fields.resize(kept);
+    type->second.fields.push_back({.name = name, .type = FieldType::kString, .preformatted = true});
+  }
+  std::string text = value_form() == ValueForm::kJson ? ValuesAsJson(*program_, values)
+                                                      : ValuesAsText(*program_, values);
+  if (std::string_view(name) == "args") text = "[" + text + "]";
+  std::vector<Value> fields(record.values.begin(),
+                            record.values.begin() + static_cast<ptrdiff_t>(kept));
+  fields.emplace_back(text);
+  OnEvent(thread, method, {&type->second, fields});
+}
+
+bool EventOperation::HasArguments(MethodId method) const {
+  return !with_values_.empty() &&
+         with_values_.Matches(program_->ClassOf(method).name, program_->Method(method).name);
 }
 
 }  // namespace startrail

@@ -5,11 +5,13 @@
 #include <array>
 #include <cstddef>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "spec/method_set.h"
 #include "tools/analyzer/operation.h"
 
 namespace startrail {
@@ -31,6 +33,11 @@ class EventOperation : public Operation {
   // Paths are expanded into InstructionStart records only where this holds.
   virtual bool WantsInstructions(MethodId /*method*/) { return true; }
 
+  // Values are the program's data, so an operation gets none unless it asks. The last two make
+  // them fields of MethodEntry, MethodExit and ExceptionThrow.
+  enum class ValueForm : uint8_t { kNone, kOwnRecords, kText, kJson };
+  virtual ValueForm value_form() const { return ValueForm::kNone; }
+
   // From Start on.
   const Program& program() const { return *program_; }
 
@@ -46,7 +53,12 @@ class EventOperation : public Operation {
   static FlowEvent Select(const Schema& schema, std::string_view event,
                           std::initializer_list<std::string_view> implied_fields);
   void Emit(ThreadId thread, MethodId method, const FlowEvent& event,
-            std::initializer_list<Value> implied_values);
+            std::initializer_list<Value> implied_values,
+            const std::optional<std::string>& values = {});
+  // Adds the values to the record, as a last field with that name.
+  void EmitWithValues(ThreadId thread, MethodId method, const Record& record, const char* name,
+                      std::string_view values);
+  bool HasArguments(MethodId method) const;
 
   const Program* program_ = nullptr;
   bool has_stacks_ = false;
@@ -61,6 +73,8 @@ class EventOperation : public Operation {
   FlowEvent table_switch_;
   FlowEvent lookup_switch_;
   FlowEvent allocation_;
+  MethodSet with_values_;  // empty unless they go into fields
+  std::map<const RecordType*, RecordType> types_with_values_;
   std::vector<Value> values_;
   std::vector<const Instruction*> path_;
 };

@@ -51,6 +51,7 @@ class TraceReplayer final : OrderedListener {
     // A part read alone lacks the classes and threads that came later, or were gone by then.
     if (coverage_.read_to_end && !trace_.summary.partial) MatchSpec(trace_, coverage_);
     if (coverage_.read_to_end) coverage_.part = dispatch_.options.part.Check(program_);
+    if (coverage_.read_to_end) coverage_.part.Update(replayer_.CheckCall());
     for (Operation* operation : dispatch_.operations) operation->Finish(trace_, total_, coverage_);
     return coverage_;
   }
@@ -170,9 +171,13 @@ class TraceReplayer final : OrderedListener {
   void Restore(const Checkpoint& checkpoint) {
     const bool valid = program_.Knows(checkpoint.state);
     if (!valid) problems_.Add("a checkpoint has a token that is in no flow table of its method");
-    Thread(checkpoint.thread)
-        .Restart(valid ? &checkpoint.state : nullptr,
-                 replayer_.GateAt(valid ? checkpoint.state.stack : std::vector<Frame>()));
+    ThreadReplay& thread = Thread(checkpoint.thread);
+    const std::vector<Frame> stack = valid ? checkpoint.state.stack : std::vector<Frame>();
+    // One chosen call goes on if the checkpoint confirms it.
+    const bool goes_on = dispatch_.options.part.call &&
+                         ConfirmedFrames(thread.decoder.stack(), stack) > thread.gate.below;
+    thread.Restart(valid ? &checkpoint.state : nullptr,
+                   goes_on ? thread.gate : replayer_.GateAt(stack));
   }
 
   void Close(ThreadReplay& thread) {

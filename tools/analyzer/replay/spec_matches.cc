@@ -86,6 +86,7 @@ void MatchSpec(const TraceView& trace, Coverage& coverage) {
   add(MatchCode(program, "window", spec->window.each), kPart);
   coverage.window_has_only_calls = !spec->window.each.empty();
   add(MatchCode(program, "heapdump", spec->heap_dump_methods), kPart);
+  add(MatchCode(program, "values", spec->values), kPart);
   if (!coverage.window.empty() && !coverage.window.contains("open")) coverage.selection = kNothing;
 }
 

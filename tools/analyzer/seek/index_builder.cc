@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "proto/flow/flow_walker.h"
 #include "proto/records/entry_codec.h"
+#include "tools/analyzer/model/throws.h"
 #include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
 
@@ -21,11 +22,14 @@ class IndexBuilder : public Operation {
       : reader_(reader), index_(index), cutter_(reader, size, index) {}
 
   Needs needs() const override {
-    Needs needs{
-        .flow = true, .flow_calls = kFlowEnter | kFlowExit | kFlowStretch, .records = kNoRecords};
+    Needs needs{.flow = true,
+                .flow_calls = kFlowEnter | kFlowExit | kFlowPath | kFlowStretch,
+                .records = std::vector{kThrowRecord}};
     if (!HasCallStacks(reader_.header().schema)) needs.events = {kNeedEntries, kNeedExits};
     return needs;
   }
+
+  void Start(const TraceView& trace) override { program_ = &trace.program; }
 
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override {
     threads_[thread].decoder = &decoder;
@@ -36,9 +40,14 @@ class IndexBuilder : public Operation {
     KeepProgram(chunk);
     index_.set_end_time(std::max(index_.end_time(), chunk.time));
     const FlowDecoder* const decoder = threads_[chunk.thread].decoder;
-    if (const std::optional<uint64_t> time = FirstTimeOf(chunk)) {
-      Move(chunk.thread, decoder != nullptr ? decoder->state() : FlowDecoder::State(),
-           std::exchange(least_depth_, SIZE_MAX), *time, chunk.time);
+    const InChunk done = std::exchange(chunk_, {});
+    if (chunk.thread != ThreadId::kNone) {
+      Section::Activity& activity =
+          Move(chunk.thread, decoder != nullptr ? decoder->state() : FlowDecoder::State(),
+               done.least_depth, FirstTimeOf(chunk).value_or(UINT64_MAX), chunk.time);
+      activity.set_bytecodes(activity.bytecodes() + done.bytecodes);
+      activity.set_calls(activity.calls() + done.calls);
+      activity.set_inherits(activity.inherits() || done.inherits);
     }
     if (decoder == nullptr) threads_.erase(chunk.thread);
     Section& section = cutter_.section();
@@ -54,43 +63,73 @@ class IndexBuilder : public Operation {
   }
 
  private:
-  using CallCounts = absl::flat_hash_map<MethodId, uint64_t>;
+  struct InChunk {
+    size_t least_depth = SIZE_MAX;
+    uint64_t bytecodes = 0;
+    uint64_t calls = 0;
+    bool inherits = false;
+  };
 
   struct Thread {
     const FlowDecoder* decoder = nullptr;  // null once it has ended
     FlowDecoder::State state;              // before the chunk that is being replayed
   };
 
+  // Small, as each run of a segment touches it.
   struct Segment {
-    uint64_t runs = 0;
-    std::optional<std::vector<MethodId>> entered;
+    uint32_t runs = 0;
+    uint32_t bytecodes = 0;
+    uint32_t first_entered = 0;  // in `entered_`, from 1; 0 if it is not known yet
+    uint16_t calls = 0;
+    uint16_t ended = 0;
   };
 
   struct ThreadShard : Shard {
     ThreadShard(IndexBuilder& builder, ThreadId id, const FlowDecoder& decoder)
         : builder(builder), id(id), stack(decoder.stack()) {}
 
-    void OnEnter(MethodId method) override { ++builder.CallsOf(id)[method]; }
+    void OnEnter(MethodId method) override {
+      builder.SwitchTo(id);
+      builder.AddCalls(builder.SlotOf(method), 1);
+      ++builder.chunk_.calls;
+    }
+    void OnInherit(MethodId /*method*/, bool idle) override { builder.chunk_.inherits |= !idle; }
+    void OnPath(Token token, uint32_t skip) override {
+      builder.chunk_.bytecodes += builder.program_->tables()[token].instructions - skip;
+    }
     void OnExit(MethodId /*method*/, bool /*by_exception*/) override {
-      builder.least_depth_ = std::min(builder.least_depth_, stack.size() - 1);
+      builder.chunk_.least_depth = std::min(builder.chunk_.least_depth, stack.size() - 1);
+    }
+    void OnRecord(const Record& record) override {
+      if (id != ThreadId::kNone && IsNewThrow(*builder.program_, record))
+        ++builder.throws_[id][record.Get("class_id").number];
     }
     bool TakeStretch(const Stretch& stretch) override {
-      builder.CallsOf(id);
-      if (stretch.cached()) {
-        builder.CountRun(stretch);
-      } else {
-        for (const Step& step : stretch.steps()) {
-          if (step.enters != 0) OnEnter(MethodId{step.method});
-        }
+      builder.SwitchTo(id);
+      InChunk& done = builder.chunk_;
+      if (stretch.cached()) return builder.CountRun(builder.Learn(stretch), stretch.depth, done);
+      for (const Step& step : stretch.steps()) {
+        if (step.enters != 0) OnEnter(MethodId{step.method});
+        done.bytecodes += step.instructions;
       }
-      builder.least_depth_ = std::min(builder.least_depth_, stretch.depth - stretch.effect.ended());
+      done.least_depth = std::min(done.least_depth, stretch.depth - stretch.effect.ended());
       return true;
+    }
+    void TakeSegments(FlowWalker& walker, size_t& count, FlowDecoder& decoder) override {
+      InChunk done = builder.chunk_;
+      const size_t known = builder.segments_.all().size();
+      walker.TakeSegments(count, decoder, [&](uint32_t segment, size_t depth) {
+        return segment < known && builder.CountRun(segment, depth, done);
+      });
+      builder.chunk_ = done;
     }
     // A checkpoint has no time of its own, so it takes the latest so far.
     void OnRestart(const FlowDecoder::State* checkpoint) override {
       const FlowDecoder::State next = checkpoint != nullptr ? *checkpoint : FlowDecoder::State();
       const uint64_t time = next.stack.empty() ? UINT64_MAX : builder.index_.end_time();
-      builder.Move(id, next, ConfirmedFrames(stack, next.stack), time, time);
+      const size_t confirmed = ConfirmedFrames(stack, next.stack);
+      Section::Activity& activity = builder.Move(id, next, confirmed, time, time);
+      activity.set_inherits(activity.inherits() || confirmed < next.stack.size());
     }
     void Close() override { builder.threads_[id].decoder = nullptr; }
 
@@ -99,40 +138,70 @@ class IndexBuilder : public Operation {
     const std::vector<Frame>& stack;
   };
 
-  // A segment's calls are multiplied out only when its thread's turn or the section ends.
-  void CountRun(const Stretch& stretch) {
-    Segment& segment = segments_.Of(stretch, [this] { AddRuns(); });
-    if (segment.runs++ != 0) return;
-    if (!segment.entered) {
-      segment.entered.emplace();
-      for (const Step& step : stretch.steps()) {
-        if (step.enters != 0) segment.entered->push_back(MethodId{step.method});
-      }
+  uint32_t Learn(const Stretch& stretch) {
+    Segment& segment = segments_.Of(stretch, [this] {
+      AddRuns();
+      entered_.resize(1);
+    });
+    if (segment.first_entered != 0) return stretch.segment;
+    segment.first_entered = entered_.size();
+    segment.ended = stretch.effect.ended();
+    for (const Step& step : stretch.steps()) {
+      if (step.enters != 0) entered_.push_back(SlotOf(MethodId{step.method}));
+      segment.bytecodes += step.instructions;
     }
-    with_runs_.push_back(stretch.segment);
+    segment.calls = entered_.size() - segment.first_entered;
+    return stretch.segment;
+  }
+
+  // A segment's calls are multiplied out only when its thread's turn or the section ends.
+  bool CountRun(uint32_t id, size_t depth, InChunk& done) {
+    Segment& segment = segments_[id];
+    if (segment.first_entered == 0) return false;
+    if (segment.runs++ == 0) with_runs_.push_back(id);
+    done.least_depth = std::min(done.least_depth, depth - segment.ended);
+    done.bytecodes += segment.bytecodes;
+    done.calls += segment.calls;
+    return true;
   }
 
   void AddRuns() {
-    for (const uint32_t id : std::exchange(with_runs_, {})) {
+    for (const uint32_t id : with_runs_) {
       Segment& segment = segments_[id];
-      for (const MethodId method : *segment.entered) (*callers_counts_)[method] += segment.runs;
+      for (const uint32_t slot : std::span(entered_).subspan(segment.first_entered, segment.calls))
+        AddCalls(slot, segment.runs);
       segment.runs = 0;
     }
+    with_runs_.clear();
   }
 
-  CallCounts& CallsOf(ThreadId thread) {
-    if (caller_ != thread) {
-      AddRuns();
-      const bool own = calls_.size() < kThreadsWithOwnCalls || calls_.contains(thread);
-      callers_counts_ = &calls_[own ? thread : ThreadId::kNone];
-      caller_ = thread;
+  uint32_t SlotOf(MethodId method) {
+    const auto [known, added] = slot_of_.try_emplace(method, slots_.size());
+    if (added) slots_.emplace_back(method, 0);
+    return known->second;
+  }
+
+  void AddCalls(uint32_t slot, uint64_t calls) {
+    if (slots_[slot].second == 0) used_slots_.push_back(slot);
+    slots_[slot].second += calls;
+  }
+
+  void SwitchTo(ThreadId thread) {
+    if (caller_ == thread) return;
+    AddRuns();
+    const bool own = calls_.size() < kThreadsWithOwnCalls || calls_.contains(caller_);
+    for (const uint32_t slot : used_slots_) {
+      auto& [method, calls] = slots_[slot];
+      calls_[own ? caller_ : ThreadId::kNone][static_cast<uint64_t>(method)] +=
+          std::exchange(calls, 0);
     }
-    return *callers_counts_;
+    used_slots_.clear();
+    caller_ = thread;
   }
 
   // The thread has come to `next`, by way of a stack that had only `least_depth` frames.
-  void Move(ThreadId thread, const FlowDecoder::State& next, size_t least_depth,
-            uint64_t first_time, uint64_t last_time) {
+  Section::Activity& Move(ThreadId thread, const FlowDecoder::State& next, size_t least_depth,
+                          uint64_t first_time, uint64_t last_time) {
     FlowDecoder::State& state = threads_[thread].state;
     cutter_.KeepState(thread, state);
     Section::Activity*& activity = activities_[thread];
@@ -146,6 +215,7 @@ class IndexBuilder : public Operation {
     activity->set_first_time(std::min(activity->first_time(), first_time));
     activity->set_idle_from(next.stack.empty() ? last_time : UINT64_MAX);
     state = next;
+    return *activity;
   }
 
   void KeepProgram(const Chunk& chunk) {
@@ -158,18 +228,26 @@ class IndexBuilder : public Operation {
     if (!kept.empty()) index_.add_program(kept.bytes());
   }
 
-  void Fill(Section& section) {
-    AddRuns();
-    for (const auto& [thread, counts] : std::exchange(calls_, {})) {
-      Section::Calls& calls = *section.add_calls();
-      calls.set_thread(static_cast<uint64_t>(thread));
-      // In order, they compress well.
-      for (const auto& [method, count] : std::map(counts.begin(), counts.end())) {
-        calls.add_methods(static_cast<uint64_t>(method));
-        calls.add_counts(count);
+  using Counts = std::map<ThreadId, absl::flat_hash_map<uint64_t, uint64_t>>;
+
+  static void Store(const Counts& counts,
+                    google::protobuf::RepeatedPtrField<Section::Counts>& out) {
+    for (const auto& [thread, by_id] : counts) {
+      Section::Counts& stored = *out.Add();
+      stored.set_thread(static_cast<uint64_t>(thread));
+      std::vector<std::pair<uint64_t, uint64_t>> sorted(by_id.begin(), by_id.end());
+      std::ranges::sort(sorted);
+      for (const auto& [id, count] : sorted) {
+        stored.add_ids(id);
+        stored.add_counts(count);
       }
     }
-    caller_.reset();
+  }
+
+  void Fill(Section& section) {
+    SwitchTo(ThreadId::kNone);
+    Store(std::exchange(calls_, {}), *section.mutable_calls());
+    Store(std::exchange(throws_, {}), *section.mutable_throws());
     activities_.clear();
   }
 
@@ -178,13 +256,19 @@ class IndexBuilder : public Operation {
   SectionCutter cutter_;
   absl::flat_hash_map<ThreadId, Thread> threads_;
   SegmentNotes<Segment> segments_;
-  std::vector<uint32_t> with_runs_;  // of the latest caller
-  size_t least_depth_ = SIZE_MAX;    // in the chunk
+  const Program* program_ = nullptr;
+  // Each method has a slot, with the calls of it by the latest caller.
+  absl::flat_hash_map<MethodId, uint32_t> slot_of_;
+  std::vector<std::pair<MethodId, uint64_t>> slots_;
+  std::vector<uint32_t> entered_ = {0};  // the slots that each segment enters
+  ThreadId caller_ = ThreadId::kNone;
+  std::vector<uint32_t> used_slots_;
+  std::vector<uint32_t> with_runs_;
+  InChunk chunk_;
   // These are of the section.
   absl::flat_hash_map<ThreadId, Section::Activity*> activities_;
-  std::map<ThreadId, CallCounts> calls_;
-  std::optional<ThreadId> caller_;  // the latest
-  CallCounts* callers_counts_ = nullptr;
+  Counts calls_;
+  Counts throws_;
 };
 
 }  // namespace

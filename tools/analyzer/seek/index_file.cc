@@ -17,7 +17,7 @@ namespace startrail {
 namespace {
 
 constexpr std::string_view kIndexMagic = "Startrail seek index\n";
-constexpr int kIndexVersion = 1;
+constexpr int kIndexVersion = 2;
 constexpr size_t kMaxIndexBytes = INT32_MAX;  // Protocol Buffers' limit
 
 // What the file starts with. The compressed index follows.

@@ -2,7 +2,9 @@
 #include <optional>
 #include <vector>
 
+#include "spec/spec.h"
 #include "tools/analyzer/model/field_reader.h"
+#include "tools/analyzer/model/values.h"
 #include "tools/python/native/call_targets.h"
 #include "tools/python/native/jobs.h"
 
@@ -40,6 +42,7 @@ struct CallsOperation : Operation {
     program = &trace.program;
     selector.emplace(filter, trace);
     targets.emplace(trace.program);
+    with_values = ParseSpec(trace.header.expanded_spec, "").value_or(Spec()).values;
   }
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet.cancelled(); }
@@ -55,6 +58,7 @@ struct CallsOperation : Operation {
   const Program* program = nullptr;
   std::optional<RecordSelector> selector;
   std::optional<CallTargets> targets;
+  MethodSet with_values;
 };
 
 // Keeps what Python is to be told of each frame.
@@ -68,6 +72,7 @@ class CallShard : public Shard {
     if (record.type == context_.entry_with_receiver) {
       SetReceiver(ClassId{record.Get("receiver_class").number});
     }
+    if (!context_.with_values.empty() && HoldsValues(*record.type)) TakeValues(record);
     if (record.type != context_.allocation) return;
     const MethodId top = stack_.empty() ? MethodId::kNone : stack_.back().method;
     const FieldReader offset(record.type, "offset");
@@ -79,8 +84,8 @@ class CallShard : public Shard {
   void OnEnter(MethodId method) override {
     if (!context_.has_stacks) return;
     Push(CallRow::kEntry, method);
-    // Otherwise the receiver is yet to come.
-    if (context_.entry_with_receiver == nullptr) AnnounceCalls();
+    // Otherwise the receiver or the arguments are yet to come.
+    if (context_.entry_with_receiver == nullptr && context_.with_values.empty()) AnnounceCalls();
   }
 
   void OnInherit(MethodId method, bool /*idle*/) override {
@@ -126,7 +131,27 @@ class CallShard : public Shard {
     ClassId receiver = ClassId::kNone;
     Token call = 0;  // the virtual call that the frame is in, until its target is entered
     ClassId call_receiver = ClassId::kNone;
+    std::optional<std::string> arguments = {};
+    std::optional<std::string> result = {};
   };
+
+  // A callee's implied return may still be to come, so the frame need not be on top.
+  void TakeValues(const Record& record) {
+    const MethodId method{record.Get("method_id").number};
+    const auto frame =
+        std::ranges::find(stack_.rbegin(), stack_.rend(), method, &Activation::method);
+    if (frame == stack_.rend()) return;
+    std::optional<std::string>& values =
+        record.type->name == kResultRecord ? frame->result : frame->arguments;
+    values = values.value_or("").append(record.Get("values").bytes);
+  }
+
+  // It stays in one batch with its text.
+  void AddValues(const std::optional<std::string>& values) {
+    if (!values) return;
+    const uint64_t text = context_.outlet.AddText("[" + ValuesAsJson(program_, *values) + "]");
+    context_.outlet.AddRow({CallRow::kValues, thread_, 0, text, 0, 0, 0, 0});
+  }
 
   bool Selected(MethodId method) { return context_.selector->PassesMethod(method); }
 
@@ -149,6 +174,7 @@ class CallShard : public Shard {
     if (announced_ == stack_.size()) {
       --announced_;
       if (top.selected) {
+        if (kind == CallRow::kExit && !by_exception) AddValues(top.result);
         context_.outlet.AddRow({kind, thread_, top.method, 0, 0, by_exception, time_, executed_});
       }
     }
@@ -158,7 +184,7 @@ class CallShard : public Shard {
   void SetReceiver(ClassId receiver) {
     if (announced_ == stack_.size()) return;
     if (receiver != ClassId::kNone) stack_.back().receiver = receiver;
-    AnnounceCalls();
+    if (context_.with_values.empty()) AnnounceCalls();
   }
 
   void AnnounceCalls() {
@@ -170,6 +196,7 @@ class CallShard : public Shard {
       const Activation& frame = stack_[announced_];
       if (!frame.selected) continue;
       const MethodId caller = announced_ == 0 ? MethodId::kNone : stack_[announced_ - 1].method;
+      AddValues(frame.arguments);
       context_.outlet.AddRow({frame.kind, thread_, frame.method, frame.receiver, caller, 0,
                               frame.time, frame.executed});
     }

@@ -40,6 +40,7 @@ enum class CallRow : uint8_t {
   kExit,        // 0, 0, whether by an exception
   kUnfinished,  // 0, 0, 0: the frame's exit is not in what is read
   kAllocation,  // class, offset + 1 or 0, size
+  kValues,      // a text with a JSON array, 0, 0: the arguments or result of the next row
 };
 
 // profiler.py: a CallRow, the thread, the method, the three cells above, the time, and the
@@ -61,6 +62,9 @@ absl::StatusOr<Coverage> MetricsJob(TraceReader& reader, Outlet& outlet, const P
 // those that the trace does not have.
 absl::StatusOr<Coverage> EachJob(TraceReader& reader, Outlet& outlet, const Filter& filter,
                                  const CallChoice& choice);
+
+// stack.py: the method, the line or 0, and the texts of the place and of the arguments as JSON.
+absl::StatusOr<Coverage> StackJob(TraceReader& reader, Outlet& outlet, const Filter& filter);
 
 // Replays the operations, and gives a note for each glob of the filter that matched nothing.
 absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const Filter& filter,

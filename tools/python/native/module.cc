@@ -119,13 +119,13 @@ py::object AwaitBatch(Pass& pass) {
 }
 
 Filter MakeFilter(Texts events, Texts classes, Texts methods, Texts threads, Texts under,
-                  size_t space, Texts library, Texts app) {
+                  size_t space, Texts library, Texts app, std::string at) {
   return {{.events = std::move(events),
            .classes = std::move(classes),
            .methods = std::move(methods),
            .space = kSpaces.at(space),
            .rule = WithPlainPrefixes({std::move(library), std::move(app)})},
-          {std::move(threads), std::move(under)}};
+          {std::move(threads), std::move(under), std::move(at)}};
 }
 
 Pipeline MakePipeline(const Filter& filter, const Texts& metrics, std::string every,
@@ -160,7 +160,7 @@ auto Starter(absl::StatusOr<Coverage> (*job)(TraceReader&, Outlet&, Settings...)
 void BindPass(py::module_& module) {
   py::class_<Pipeline>(module, "Pipeline").def(py::init(&MakePipeline));
   py::class_<Filter>(module, "Filter").def(py::init(&MakeFilter));
-  py::class_<CallChoice>(module, "CallChoice").def(py::init<Texts, Texts, bool, bool>());
+  py::class_<CallChoice>(module, "CallChoice").def(py::init<Texts, Texts, bool, bool, uint64_t>());
   py::class_<Pass>(module, "Pass")
       .def(py::init<std::string, bool>())
       .def("await_header", AwaitHeader)
@@ -169,6 +169,7 @@ void BindPass(py::module_& module) {
       .def("start_calls", Starter(CallsJob))
       .def("start_counts", Starter(CountsJob))
       .def("start_each", Starter(EachJob))
+      .def("start_stack", Starter(StackJob))
       .def("start_metrics", Starter(MetricsJob))
       .def("await_batch", AwaitBatch)
       .def("close", &Pass::Close);

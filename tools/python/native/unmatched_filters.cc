@@ -5,6 +5,7 @@
 #include "absl/strings/strip.h"
 #include "tools/analyzer/replay.h"
 #include "tools/python/native/jobs.h"
+#include "tools/walk/chosen_call.h"
 
 namespace startrail::python {
 namespace {
@@ -49,8 +50,11 @@ absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const Filter& filte
                                         std::vector<Operation*> operations) {
   UnmatchedFilters unmatched(filter);
   operations.push_back(&unmatched);
-  absl::StatusOr<Coverage> coverage = Replay(reader, operations, {.part = filter.part});
+  RunPart part = filter.part;
+  if (absl::Status status = ChooseCall(reader, part); !status.ok()) return status;
+  absl::StatusOr<Coverage> coverage = Replay(reader, operations, {.part = part});
   if (!coverage.ok()) return coverage;
+  if (part.call && !coverage->part.ok()) return coverage->part;
   for (const std::string& note : unmatched.notes()) coverage->unmatched.push_back(note);
   return coverage;
 }

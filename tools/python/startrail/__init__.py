@@ -23,12 +23,14 @@ from .metrics import Bin, Interval, Metrics, metric_definitions
 from .profiler import Allocation, Call, Profiler
 from .records import OPCODES, Record
 from .results import Results
-from .trace import Trace, View
+from .stack import Frame
+from .trace import Moment, Trace, View
+from .values import EnumConstant, JavaValue, LongString, Object
 
 __all__ = [
     "OPCODES", "Allocation", "Bin", "Call", "Class", "Cluster", "Coverage", "CoverageWarning",
-    "DatabaseError", "Error", "Field", "Header", "IncompleteTraceError", "IncompleteTraceWarning",
-    "Interval", "Method", "MethodName", "Metrics", "MissingEventsError", "Profiler", "Record",
-    "RecordType", "Results", "Thread", "Trace", "TraceError", "View", "__version__",
-    "metric_definitions",
+    "DatabaseError", "EnumConstant", "Error", "Field", "Frame", "Header", "IncompleteTraceError",
+    "IncompleteTraceWarning", "Interval", "JavaValue", "LongString", "Method", "MethodName",
+    "Metrics", "MissingEventsError", "Moment", "Object", "Profiler", "Record", "RecordType",
+    "Results", "Thread", "Trace", "TraceError", "View", "__version__", "metric_definitions",
 ]

@@ -8,9 +8,10 @@ from .entities import Class, Entities, Method, Thread
 from .errors import MissingEventsError
 from .header import Header
 from .results import Results
+from .values import JavaValue, read_values
 
 # CallRow and the cells of a row, from native/jobs.h.
-_ENTRY, _RESUMED, _EXIT, _UNFINISHED, _ALLOCATION = range(5)
+_ENTRY, _RESUMED, _EXIT, _UNFINISHED, _ALLOCATION, _VALUES = range(6)
 _ROW = struct.Struct("8Q")
 _KIND, _THREAD, _METHOD, _RECEIVER, _CALLER, _BY_EXCEPTION, _TIME, _EXECUTED = range(8)
 
@@ -36,10 +37,11 @@ class Call:
     """One activation of a method. The hooks get the same object at its entry and at its exit."""
 
     # There are millions, so whatever few hooks read is worked out only on demand.
-    __slots__ = ("method", "caller", "depth", "data", "_context", "_start", "_end")
+    __slots__ = ("method", "caller", "depth", "data", "_context", "_start", "_end", "_args",
+                 "_result")
 
     def __init__(self, context: _Context, row: tuple[int, ...], method: Method,
-                 caller: "Call | None") -> None:
+                 caller: "Call | None", args: str | None) -> None:
         self.method = method
         self.caller = caller
         """The nearest call below it that is in the view."""
@@ -49,6 +51,29 @@ class Call:
         """For the profiler's own use."""
         self._context = context
         self._start = self._end = row
+        self._args = args
+        self._result: str | None = None
+
+    @property
+    def has_values(self) -> bool:
+        """Whether the trace has its arguments and its result."""
+        return self._args is not None
+
+    @property
+    def args(self) -> tuple[JavaValue, ...]:
+        """Without `this`."""
+        if self._args is None:
+            raise MissingEventsError(f"the values of {self.method} are not in the trace: its spec"
+                                     " needs values { method CLASS.NAME; }")
+        return read_values(self._args)
+
+    @property
+    def result(self) -> JavaValue:
+        """Known at its exit; None if it is void, or an exception ended it."""
+        if self._result is None:
+            _ = self.args
+            return None
+        return read_values(self._result)[0]
 
     @property
     def thread(self) -> Thread:
@@ -150,6 +175,7 @@ class Dispatcher:
         self._profiler = profiler
         self._context = _Context(header, entities)
         self._innermost: dict[int, Call | None] = {}
+        self._values: str | None = None  # of the next row
         self.wants_calls = any(map(self._overrides, ("on_entry", "on_exit", "on_unfinished")))
         self.wants_allocations = self._overrides("on_allocation")
         if not self.wants_calls and not self.wants_allocations:
@@ -165,11 +191,14 @@ class Dispatcher:
         entities, methods = context.entities, context.entities.methods
         on_entry = profiler.on_entry
         on_exit = profiler.on_exit if self._overrides("on_exit") else None
+        values = self._values
         for row in _ROW.iter_unpack(batch.cells()):
             kind, thread, method, class_id, offset, size, _, _ = row
             call = innermost.get(thread)
             if kind <= _RESUMED:
-                call = Call(context, row, methods.get(method) or entities.method(method), call)
+                call = Call(context, row, methods.get(method) or entities.method(method), call,
+                            values)
+                values = None
                 innermost[thread] = call
                 if kind == _ENTRY:
                     on_entry(call)
@@ -177,10 +206,13 @@ class Dispatcher:
                 profiler.on_allocation(Allocation(
                     entities.class_(class_id), size, entities.method(method) if method else None,
                     offset - 1 if offset else None, call, entities.thread(thread)))
+            elif kind == _VALUES:
+                values = batch.text(class_id)
             elif call is not None:
                 innermost[thread] = call.caller
-                call._end = row
+                call._end, call._result, values = row, values, None
                 if kind == _UNFINISHED:
                     profiler.on_unfinished(call)
                 elif on_exit is not None:
                     on_exit(call)
+        self._values = values

@@ -19,6 +19,7 @@ from .metrics import Interval, Metrics, make_interval, make_metrics
 from .profiler import Dispatcher, Profiler
 from .records import Record, RecordMaker, Table, table_type, unpack_table
 from .results import Results
+from .stack import Frame, read_frames
 
 Space = Literal["whole", "app", "lib"]
 Names = str | Iterable[str]
@@ -39,6 +40,7 @@ class Selection:
     threads: tuple[str, ...] = ()
     under: tuple[str, ...] = ()
     app: tuple[str, ...] = ()
+    at: str = ""
 
     def filter(self, *events: str) -> _native.Filter:
         def encoded(names: Iterable[str]) -> list[bytes]:
@@ -46,7 +48,8 @@ class Selection:
 
         return _native.Filter(encoded(events), encoded(self.classes), encoded(self.methods),
                               encoded(self.threads), encoded(self.under),
-                              _SPACES.index(self.space), encoded(self.library), encoded(self.app))
+                              _SPACES.index(self.space), encoded(self.library), encoded(self.app),
+                              encode(self.at))
 
     def filter_for_metrics(self) -> _native.Filter:
         if self.classes or self.methods or self.space != "whole":
@@ -109,7 +112,7 @@ class View:
         methods, annotations = ([encode(name) for name in _as_tuple(names)]
                                 for names in (method, annotated))
         choice = _native.CallChoice(methods, annotations, tests or not (methods or annotations),
-                                    own_thread)
+                                    own_thread, 0)
         wanted = selection.filter()
         batches = self._source.read(lambda reader: reader.start_each(wanted, choice), False)
         with closing(batches):
@@ -149,6 +152,18 @@ class View:
             raise ValueError(f"an array has one type of record, so {event!r} cannot be a glob")
         types = self._source.header.record_types.values()
         return next((own for own in types if own.name.lower() == event.lower()), None)
+
+
+class Moment(View):
+    """One place of a trace. As a view, it is the call that is under way there."""
+
+    def __init__(self, source: Source, selection: Selection) -> None:
+        super().__init__(source, selection)
+        wanted = selection.filter()
+        with closing(source.read(lambda reader: reader.start_stack(wanted), False)) as batches:
+            self.stack: list[Frame] = [frame for batch in batches
+                                       for frame in read_frames(batch, source.entities)]
+            """Innermost first."""
 
 
 class Trace(View):
@@ -192,13 +207,18 @@ class Trace(View):
         return self._source.all_entities().methods
 
     def where(self, *, space: Space = "whole", classes: Names = (), methods: Names = (),
-              threads: Names = (), under: Names = (), app: Names = ()) -> View:
+              threads: Names = (), under: Names = (), app: Names = (), at: str = "") -> View:
         """Picks by globs, as `startrail print` does. The rest never reaches Python."""
         if space not in _SPACES:
             raise ValueError(f"space must be one of {', '.join(_SPACES)}, not {space!r}")
         return View(self._source, Selection(self._selection.library, space, _as_tuple(classes),
                                             _as_tuple(methods), _as_tuple(threads),
-                                            _as_tuple(under), _as_tuple(app)))
+                                            _as_tuple(under), _as_tuple(app), at))
+
+    def at(self, place: str, *, threads: Names = ()) -> "Moment":
+        """Goes to a place, such as "a.B.parse#1000" or "throw:a.Fault"."""
+        selection = Selection(self._selection.library, threads=_as_tuple(threads), at=place)
+        return Moment(self._source, selection)
 
     def close(self) -> None:
         """Lets go of a stream that has not been read. Files are open only while they are read."""

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tools/analyzer/model/needs.h"
+#include "tools/analyzer/model/values.h"
 #include "tools/viewer/index/names.h"
 
 namespace startrail::viewer {
@@ -41,7 +42,8 @@ Catalog::Catalog(const Schema& schema, const Program& program, const SpaceRule& 
   DeclareFlow(schema);
   for (const RecordType& type : schema.types) {
     const bool only_in_flow = type.period == 1 && type.name == "MethodExit";
-    if (type.kind != RecordKind::kEvent || type.counted || only_in_flow) continue;
+    if (type.kind != RecordKind::kEvent || type.counted || only_in_flow || HoldsValues(type))
+      continue;
     if (Find(type.name) == nullptr && plans_.size() < kMaxRecordTypes) DeclareRecords(type);
   }
   for (EventTable* table : offered_) {

@@ -34,7 +34,7 @@ Scanner TraceIndex::ScannerAt(const TracePosition& start, uint64_t first_cut,
 }
 
 absl::Status TraceIndex::ReplayAgain(Operation& operation) const {
-  const absl::StatusOr<std::unique_ptr<TraceReader>> reader = reader_->ReadFrom({});
+  const absl::StatusOr<std::unique_ptr<TraceReader>> reader = ReadAgain();
   return reader.ok() ? Replay(**reader, operation, {.part = part_}).status() : reader.status();
 }
 

@@ -70,6 +70,9 @@ class TraceIndex {
   // What keeps the views from covering the whole run, unescaped.
   const std::vector<std::string>& notices() const { return notices_; }
 
+  const RunPart& part() const { return part_; }
+  const SpaceRule& spaces() const { return spaces_; }
+  absl::StatusOr<std::unique_ptr<TraceReader>> ReadAgain() const { return reader_->ReadFrom({}); }
   // Another pass over the whole trace, for a question that the buckets cannot answer.
   absl::Status ReplayAgain(Operation& operation) const;
 

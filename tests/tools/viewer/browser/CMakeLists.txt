@@ -5,14 +5,6 @@ target_compile_options(write_shop_trace PRIVATE -O0)
 add_dependencies(write_shop_trace viewer_programs programs programs17)
 
 # One browser and a few traces for all tests. The JDK makes a difference only to lambdas' names.
-set(newest_release 0)
-foreach(home IN LISTS TESTED_JDKS)
-  startrail_jdk_release(${home} release)
-  if(release GREATER newest_release)
-    set(newest_release ${release})
-    set(newest_jdk ${home})
-  endif()
-endforeach()
 add_test(NAME ViewerInBrowser COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/run.mjs)
 set_tests_properties(ViewerInBrowser PROPERTIES TIMEOUT 600 COST ${STARTRAIL_LONG_TEST_COST}
   ENVIRONMENT

@@ -8,6 +8,7 @@ import "./receivers.mjs";
 import "./phases.mjs";
 import "./comparing.mjs";
 import "./calls.mjs";
+import "./steps.mjs";
 import "./controls.mjs";
 import "./sources.mjs";
 import "./safety.mjs";

@@ -25,18 +25,32 @@ const bytecodeLines = ({ instructions, offset: current, counted }: Code): Line[]
   instructions.map(({ offset, opcode, operands, count }) =>
     ({ number: offset, text: `${opcode} ${operands}`, count: counted ? count : undefined, current: offset === current }));
 
-export function CodeDrawer({ session, source, name, close }: { session: Session; source: number; name: string; close(): void }) {
-  const traces = session.description.sources.flatMap(({ kind }, number) => (kind === "trace" ? String(number) : []));
-  const { answer: code, error, busy } = useAnswer<Code>("code", { source, name });
-  const [wantsSource, setWantsSource] = useState(true);
+export function Listing({ code, showsSource }: { code?: Code; showsSource: boolean }) {
   const listing = useRef<HTMLDivElement>(null);
-  const showsSource = wantsSource && code?.source !== undefined;
   const lines = !code ? [] : showsSource ? sourceLines(code) : bytecodeLines(code);
   const most = lines.reduce((greatest, line) => Math.max(greatest, line.count ?? 0), 1);
   useEffect(() => {
     const current = listing.current!.querySelector<HTMLElement>(".chosen");
     listing.current!.scrollTop = (current?.offsetTop ?? 0) - listing.current!.clientHeight / 3;
   }, [code, showsSource]);
+  return (
+    <div class="listing" ref={listing}>
+      {lines.map(({ number, text, count, current }) => (
+        <div class={current ? "chosen" : ""}>
+          <span class="count" style={{ background: `rgb(232 119 46 / ${(0.45 * (count ?? 0)) / most})` }}>{count === undefined ? "" : exact(count)}</span>
+          <span class="place">{number}</span>
+          <code>{text}</code>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function CodeDrawer({ session, source, name, close }: { session: Session; source: number; name: string; close(): void }) {
+  const traces = session.description.sources.flatMap(({ kind }, number) => (kind === "trace" ? String(number) : []));
+  const { answer: code, error, busy } = useAnswer<Code>("code", { source, name });
+  const [wantsSource, setWantsSource] = useState(true);
+  const showsSource = wantsSource && code?.source !== undefined;
   return (
     <aside aria-busy={busy}>
       <header>
@@ -56,15 +70,7 @@ export function CodeDrawer({ session, source, name, close }: { session: Session;
       <p class="legend">
         {error ?? (code && `${exact(code.entries)} calls in the whole run${traces.length > 1 ? ` of ${sourceName(session, source)}` : ""}. ${code.file}${code.source === undefined ? " is not in --source-path." : ""}`)}
       </p>
-      <div class="listing" ref={listing}>
-        {lines.map(({ number, text, count, current }) => (
-          <div class={current ? "chosen" : ""}>
-            <span class="count" style={{ background: `rgb(232 119 46 / ${(0.45 * (count ?? 0)) / most})` }}>{count === undefined ? "" : exact(count)}</span>
-            <span class="place">{number}</span>
-            <code>{text}</code>
-          </div>
-        ))}
-      </div>
+      <Listing code={code} showsSource={showsSource} />
     </aside>
   );
 }

@@ -1,0 +1,1 @@
+startrail_library(startrail_walk startrail_seek startrail_analyses)

@@ -1,0 +1,34 @@
+#include "tools/walk/chosen_call.h"
+
+#include "tools/walk/place_finder.h"
+
+namespace startrail {
+
+absl::Status ChooseCall(const TraceReader& reader, RunPart& part) {
+  if (part.at.empty()) return absl::OkStatus();
+  if (!part.under.empty()) return absl::InvalidArgumentError("give --at or --under, but not both");
+  const absl::StatusOr<Place> place = ParsePlace(part.at);
+  if (!place.ok()) return place.status();
+  const absl::StatusOr<std::unique_ptr<TraceReader>> second = reader.ReadFrom({});
+  if (!second.ok()) {
+    // A stream has no index, so its calls are counted as they come.
+    if (place->kind != Place::kCall || place->number == Place::kLast || place->bytecodes != 0)
+      return absl::InvalidArgumentError("in a stream, --at takes only a call, such as a.B.parse#3");
+    part.call = {place->name, place->number};
+    return absl::OkStatus();
+  }
+  const auto run = IndexedRun::Open(**second, part.threads);
+  if (!run.ok()) return run.status();
+  absl::StatusOr<Cursor> cursor = FindOne(**run, *place, {});
+  if (!cursor.ok()) return cursor.status();
+  if (!cursor->stack().empty()) cursor->FindEntries(cursor->stack().size());
+  const auto entry = cursor->stack().empty() ? std::nullopt : cursor->stack().back().entry;
+  if (!entry) return absl::NotFoundError("--at: the call at that place began before the trace");
+  const Cursor start(**run, entry->moment);
+  const Turn& turn = start.turn();
+  part.call = {
+      "*", entry->before.calls - turn.before.calls + 1, {{turn.thread, turn.chunk, turn.state}}};
+  return (*run)->status();
+}
+
+}  // namespace startrail
