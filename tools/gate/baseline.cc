@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/utf8.h"
@@ -142,6 +143,11 @@ std::vector<std::string> LinesOf(std::string_view bytes) {
   return lines;
 }
 
+// Also as a spreadsheet saves them.
+bool IsHeadings(const std::string& line) {
+  return absl::AsciiStrToLower(absl::StrReplaceAll(line, {{"\"", ""}, {" ", ""}})) == kHeadings;
+}
+
 bool IsConflictMarker(const std::string& line) {
   return std::ranges::any_of(std::array{"<<<<<<<", "=======", "|||||||", ">>>>>>>"},
                              [&](const char* marker) { return line.starts_with(marker); });
@@ -173,7 +179,7 @@ Baseline Baseline::Of(std::span<const CallTable* const> runs, const std::string&
 
 bool Baseline::IsOne(std::string_view bytes) {
   return std::ranges::any_of(LinesOf(bytes), [](const std::string& line) {
-    return line == kHeadings || line.starts_with(kBaselineTitle);
+    return IsHeadings(line) || line.starts_with(kBaselineTitle);
   });
 }
 
@@ -193,7 +199,7 @@ absl::StatusOr<Baseline> Baseline::Parse(std::string_view bytes, const std::stri
       fault = "this baseline is of a later version of Startrail";
     } else if (line.starts_with(kJvmNote)) {
       baseline.jvm = std::string(absl::StripPrefix(line, kJvmNote));
-    } else if (!line.empty() && line[0] != '#' && line != kHeadings) {
+    } else if (!line.empty() && line[0] != '#' && !IsHeadings(line)) {
       fault = ReadRow(line, baseline);
     }
     if (!fault.empty())

@@ -89,8 +89,10 @@ TEST_F(Baselines, ReadTheSameHoweverTheyWereSaved) {
   std::ranges::reverse(lines);
   std::string wide = "\xff\xfe";
   for (const char letter : Cheaper()) wide += {letter, '\0'};
-  for (const std::string& saved : {absl::StrReplaceAll(Cheaper(), {{"\n", "\r\n"}}),
-                                   "\xef\xbb\xbf" + Cheaper(), absl::StrJoin(lines, "\n"), wide}) {
+  for (const std::string& saved :
+       {absl::StrReplaceAll(Cheaper(), {{"\n", "\r\n"}}), "\xef\xbb\xbf" + Cheaper(),
+        absl::StrJoin(lines, "\n"), wide,
+        absl::StrReplaceAll(Cheaper(), {{"class\tmethod", "\"Class\"\t\"Method\""}})}) {
     EXPECT_EQ(JudgeBy(saved).out, expected);
   }
 }
