@@ -53,7 +53,7 @@ int ReplayAndWarn(TraceReader& reader, std::vector<Operation*> operations,
   operations.push_back(&check);
   ReplayOptions located = options;
   if (const absl::Status status = ChooseCall(reader, located.part); !status.ok())
-    return absl::IsInvalidArgument(status) ? FailUsage(status) : Fail(status);
+    return absl::IsInvalidArgument(status) ? FailUsage(status) : FailToOpen(status);
   const absl::StatusOr<Coverage> coverage = Replay(reader, operations, located);
   if (!coverage.ok()) return Fail(coverage.status());
   for (const std::string& problem : coverage->problems) Warn(problem);

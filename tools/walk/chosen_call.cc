@@ -1,5 +1,6 @@
 #include "tools/walk/chosen_call.h"
 
+#include "absl/strings/str_cat.h"
 #include "tools/walk/place_finder.h"
 
 namespace startrail {
@@ -20,10 +21,17 @@ absl::Status ChooseCall(const TraceReader& reader, RunPart& part) {
   const auto run = IndexedRun::Open(**second, part.threads);
   if (!run.ok()) return run.status();
   absl::StatusOr<Cursor> cursor = FindOne(**run, *place, {});
-  if (!cursor.ok()) return cursor.status();
+  const auto explain = [&](const absl::Status& status) {
+    const auto& problems = (*run)->index().problems();
+    return problems.empty()
+               ? status
+               : absl::DataLossError(absl::StrCat(problems[0], "; ", status.message()));
+  };
+  if (!cursor.ok()) return explain(cursor.status());
   if (!cursor->stack().empty()) cursor->FindEntries(cursor->stack().size());
   const auto entry = cursor->stack().empty() ? std::nullopt : cursor->stack().back().entry;
-  if (!entry) return absl::NotFoundError("--at: the call at that place began before the trace");
+  if (!entry)
+    return explain(absl::NotFoundError("--at: the call at that place began before the trace"));
   const Cursor start(**run, entry->moment);
   const Turn& turn = start.turn();
   part.call = {

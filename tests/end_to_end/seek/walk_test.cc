@@ -143,6 +143,7 @@ TEST(Walk, SaysWhyAPlaceIsNotThereAndAnswersForACutTrace) {
                  "twoSums#3"});
   EXPECT_EQ(cut.exit_code, 3);
   EXPECT_THAT(cut.out, HasSubstr("384"));
+  EXPECT_EQ(Startrail({"counts", "cut.trail", "--at", "twoSums#3001"}).exit_code, 3);
 }
 
 TEST(Part, IsOneCallFromAFileFromPartsAndFromAStream) {
