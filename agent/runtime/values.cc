@@ -69,9 +69,9 @@ void Values::RecordMessage(Jni jni, ThreadState& thread, jobject exception) {
 
 char* Values::PutObject(Jni jni, char* out, jobject object, ClassId class_id) {
   if (object == nullptr) return PutJavaValue(out, {});
-  const auto kind = static_cast<char>(
-      class_id == ClassId::kNone ? KindOf(jni, object)
-                                 : kinds_.Get(class_id, [&] { return KindOf(jni, object); }));
+  const auto find_kind = [&] { return static_cast<uint8_t>(KindOf(jni, object)); };
+  const auto kind =
+      static_cast<char>(class_id == ClassId::kNone ? find_kind() : kinds_.Get(class_id, find_kind));
   if (kind == JavaValue::kString) return PutText(jni, out, object, {kind});
   if (kind == JavaValue::kEnum)
     return PutText(jni, out, jni.ObjectField(object, kEnumName.Get(jni)), {kind, 0, class_id});

@@ -121,8 +121,9 @@ absl::Status Gate::ReadBaseline(const std::vector<std::string>& traces) {
   if (update_ && !bytes->empty() && !Baseline::IsOne(*bytes))
     return refuse(path_ + " is not a baseline");
   absl::StatusOr<Baseline> parsed = Baseline::Parse(*bytes, path_);
-  if (parsed.ok()) baseline_ = *std::move(parsed);
-  return update_ ? absl::OkStatus() : parsed.status();
+  if (!parsed.ok()) return update_ ? absl::OkStatus() : parsed.status();
+  baseline_ = *std::move(parsed);
+  return absl::OkStatus();
 }
 
 int Gate::Judge(const std::vector<MeasuredRun>& runs, bool build_failed) {

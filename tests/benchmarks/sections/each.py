@@ -27,10 +27,11 @@ def cpu_seconds(*words: str) -> float:
 def measure_workload(bench: measure.Bench, workload: str) -> list[float]:
     trace = bench.scratch / "each.trail"
     measure.run(bench.workload(workload, f"spec=metrics,out={trace}"))
-    metrics, *others = map(statistics.median, bench.alternate(
+    samples = bench.alternate(
         functools.partial(cpu_seconds, "metrics", str(trace)),
         *(functools.partial(cpu_seconds, "report", "each", str(trace), "--method", method)
-          for method in CHOICES.values())))
+          for method in CHOICES.values()))
+    metrics, *others = (statistics.median(each) for each in samples)
     trace.unlink()
     measure.progress(workload)
     return [seconds / metrics for seconds in others]
@@ -71,6 +72,6 @@ def run(bench: measure.Bench) -> None:
     if not bench.is_standard():
         return
     measure.print_target(f"report each at most {TARGET_OVER_METRICS} times metrics",
-                         max(map(max, ratios.values())) <= TARGET_OVER_METRICS)
+                         all(max(row) <= TARGET_OVER_METRICS for row in ratios.values()))
     measure.print_target(f"ten times the tests take {large[1] / small[1]:.1f} times as long, "
                          "at most 10", large[1] <= 10 * small[1])

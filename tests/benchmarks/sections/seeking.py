@@ -43,7 +43,8 @@ def measure_places(trace: str, one_pass: float) -> None:
     measure.print_table([f"at {len(places)} calls", "s"],
                         [[name, measure.median_and_range(each)] for name, each in times.items()])
     measure.print_target("the first question takes at most one pass", first <= one_pass)
-    measure.print_target("each later one takes under a second", max(map(max, times.values())) < 1)
+    measure.print_target("each later one takes under a second",
+                         all(max(each) < 1 for each in times.values()))
 
 
 def measure_diff(trace: str, one_pass: float) -> None:

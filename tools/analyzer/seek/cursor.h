@@ -20,6 +20,7 @@ struct Moment {
   uint32_t event = 0;
   uint32_t step = kLast;  // in the path, from 0
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with zero for a pointer
   auto operator<=>(const Moment&) const = default;
 };
 
