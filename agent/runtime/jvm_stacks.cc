@@ -39,6 +39,13 @@ std::optional<Frame> FrameAt(MethodId method, const LoadedCode& code, jlocation 
   return call != 0 ? std::optional(at_node(call)) : std::nullopt;
 }
 
+// The call that a probe at this location leads to; or else that location.
+jlocation CallFrom(const LoadedCode& code, jlocation location) {
+  const auto next =
+      std::ranges::lower_bound(code.positions, location, {}, &Position::loaded_offset);
+  return next != code.positions.end() && next->call_node != 0 ? next->loaded_offset : location;
+}
+
 }  // namespace
 
 std::vector<Frame> JvmStacks::OfCurrentThread(Jni jni, uint32_t next_word) {
@@ -74,7 +81,11 @@ std::vector<Frame> JvmStacks::Translate(Jni jni, std::span<const jvmtiFrameInfo>
       if (word != first + kEntryNode) stack.push_back({method.id, first + kEntryNode});
     } else if (method.code != nullptr && method.code->first_token != 0) {
       const uint32_t own_word = method.code->Has(TokenOf(word)) ? word : 0;
-      if (const auto known = FrameAt(method.id, *method.code, frame.location, own_word))
+      // The caller of an opaque method logs that one's entry, between its own path and the call.
+      const bool enters_opaque = word != 0 && own_word == 0 && frames_.Find(word - kEntryNode);
+      const jlocation location =
+          enters_opaque ? CallFrom(*method.code, frame.location) : frame.location;
+      if (const auto known = FrameAt(method.id, *method.code, location, own_word))
         stack.push_back(*known);
     } else {
       continue;
