@@ -12,7 +12,7 @@ namespace startrail {
 
 class BufferBudget {
  public:
-  static constexpr size_t kMinWords = size_t{1} << 10;
+  static constexpr size_t kMinWords = size_t{1} << 9;
   // Small enough to stay in the cache of the core that fills it.
   static constexpr size_t kMaxWords = size_t{1} << 14;
 
@@ -44,7 +44,7 @@ class BufferBudget {
 
  private:
   static constexpr size_t kWordBytes = sizeof(uint32_t);
-  static constexpr size_t kBudgetWords = (size_t{16} << 20) / kWordBytes;
+  static constexpr size_t kBudgetWords = (size_t{12} << 20) / kWordBytes;
   // A buffer cannot be taken back from a thread that parks. So a size is granted only while this
   // many more threads could have it too, and latecomers get smaller buffers instead of none.
   static constexpr size_t kReserve = 96;

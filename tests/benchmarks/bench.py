@@ -52,7 +52,7 @@ def parse_arguments(known: dict[str, ModuleType]) -> argparse.Namespace:
     add("--workloads", type=names, default=",".join(measure.WORKLOADS), metavar="A,B",
         help=f"default: %(default)s; also {', '.join(measure.WIDE)}")
     add("--beside", type=existing_file, metavar="LIBRARY",
-        help="another build of libstartrail.so, for order, slowdown and wide to measure too")
+        help="another build of libstartrail.so, for order, slowdown, startup, threads and wide")
     add("--rounds", type=positive, default=measure.STANDARD_ROUNDS,
         help="rounds of a workload in one process; default: %(default)s")
     add("--size", type=positive, default=measure.STANDARD_SIZE,
