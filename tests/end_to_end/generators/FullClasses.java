@@ -30,12 +30,14 @@ public final class FullClasses {
 
   private static ClassWriter callingBack() {
     ClassWriter type = withIdentityMethod("Generated3", 1, 1);
-    MethodVisitor code = type.visitMethod(ACC_PUBLIC | ACC_STATIC, "fail", "(I)I", null, null);
-    code.visitVarInsn(ILOAD, 0);
-    code.visitMethodInsn(INVOKESTATIC, "CallsUntraced", "traced", "(I)I", false);
-    code.visitInsn(ACONST_NULL);
-    code.visitInsn(ATHROW);
-    code.visitMaxs(LIMIT, 1);
+    for (String name : new String[] {"fail", "traced"}) {
+      MethodVisitor code = type.visitMethod(ACC_PUBLIC | ACC_STATIC, name, "(I)I", null, null);
+      code.visitVarInsn(ILOAD, 0);
+      code.visitMethodInsn(INVOKESTATIC, "CallsUntraced", "traced", "(I)I", false);
+      code.visitInsn(ACONST_NULL);
+      code.visitInsn(ATHROW);
+      code.visitMaxs(LIMIT, 1);
+    }
     return type;
   }
 
