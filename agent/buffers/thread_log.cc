@@ -56,13 +56,21 @@ void ThreadLog::TakeCounters() {
   counted_thread_ = thread_;
 }
 
+void ThreadLog::TakeStagedValues(size_t end) {
+  if (staged_ == nullptr || buffer_.empty()) return;
+  const size_t memory = entries_.memory();
+  staged_->MoveTo(entries_, buffer_.subspan(handed_over_, end - handed_over_));
+  intake_.meter().Change(memory, entries_.memory());
+}
+
 template <typename Add>
 void ThreadLog::AddEntry(Add add) {
   uint64_t place = 0;
   {
     const std::lock_guard lock(mutex_);
+    TakeStagedValues(Frontier());
     const size_t memory = entries_.memory();
-    add(Frontier() - handed_over_);
+    add(frontier_ - handed_over_);
     intake_.meter().Change(memory, entries_.memory());
     if (entries_.bytes().size() >= kMaxEntryBytes) place = HandOver(frontier_);
   }
@@ -80,6 +88,19 @@ void ThreadLog::Emit(RecordId id, std::initializer_list<Value> values) {
     return intake_.EmitGlobal(id, values);
   }
   AddEntry([&](size_t position) { intake_.encoder().Add(entries_, position, id, values); });
+}
+
+const void* ThreadLog::MakeRoomForValues() {
+  AddEntry([&](size_t /*position*/) {
+    if (staged_ != nullptr) {
+      // The thread is busy, so the list is about to grow that far.
+      entries_.Reserve(kMaxEntryBytes + sizeof *staged_ / 2);
+      return staged_->Clear();
+    }
+    staged_ = std::make_unique<StagedValues>();
+    intake_.meter().Change(0, sizeof *staged_);
+  });
+  return staged_->address();
 }
 
 uint32_t ThreadLog::LastToken() {
@@ -132,6 +153,8 @@ uint64_t ThreadLog::Close() {
   if (counters_ != nullptr) intake_.counters().GiveBack(std::exchange(counters_, nullptr));
   intake_.budget().Release(std::exchange(budget_words_, 0));
   if (ring_ != nullptr) intake_.rings().GiveBack(std::exchange(ring_, nullptr));
+  if (staged_ != nullptr) intake_.meter().Change(sizeof *staged_, 0);
+  staged_ = nullptr;
   buffer_ = {};
   handed_over_ = 0;
   return place;
@@ -193,6 +216,7 @@ void ThreadLog::EmptyBuffer(std::span<const uint32_t> next) {
 }
 
 PackedWords ThreadLog::Pack(size_t end) {
+  TakeStagedValues(end);
   return intake_.packer().Pack(buffer_.subspan(handed_over_, end - handed_over_));
 }
 

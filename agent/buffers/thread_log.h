@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
 
 #include "agent/buffers/counter_tables.h"
+#include "agent/buffers/staged_values.h"
 #include "proto/flow/word_packer.h"
 #include "proto/flow_decoder.h"
 #include "proto/records/catalogue.h"
@@ -44,6 +46,8 @@ class ThreadLog {
   void Inject(uint32_t word);
   // Places a record there. `values` has every field of the catalogue entry, in its order.
   void Emit(RecordId id, std::initializer_list<Value> values);
+  // Empties the place where probes may store values, and gives its address.
+  const void* MakeRoomForValues();
   // The last word that a probe or Append stored, other than an operand; 0 if there is none.
   uint32_t LastToken();
 
@@ -69,6 +73,8 @@ class ThreadLog {
   void TakeCounters();
   void EmptyBuffer(std::span<const uint32_t> next = {});
   size_t NextBufferWords();
+  // Makes entries of those that come no later than the word at `end`. The mutex must be held.
+  void TakeStagedValues(size_t end);
   template <typename Add>
   void AddEntry(Add add);
   // Queues the entries, and the words up to `end`. The mutex must be held.
@@ -93,6 +99,7 @@ class ThreadLog {
   ThreadId counted_thread_ = ThreadId::kNone;  // never a virtual one
   size_t handed_over_ = 0;                     // words
   EntryList entries_;
+  std::unique_ptr<StagedValues> staged_;
 };
 
 }  // namespace startrail

@@ -16,13 +16,14 @@ constexpr std::string_view kClass = "java/lang/Class";
 constexpr std::string_view kMemberName = "java/lang/invoke/MemberName";
 
 // StartrailProbes.java says what they are for.
-constexpr std::array<MemberRef, 13> kFields = {{
+constexpr std::array<MemberRef, 14> kFields = {{
     {kThread, "startrailCursor", "J"},
     {kThread, "startrailLimit", "J"},
     {kThread, "startrailSavedCursor", "J"},
     {kThread, "startrailCounters", "J"},
     {kThread, "startrailSavedCounters", "J"},
     {kThread, "startrailPauses", "J"},
+    {kThread, "startrailValues", "J"},
     {kThread, "startrailId", "J"},
     {kClass, "startrailId", "I"},
     {kClass, "startrailTraits", "I"},

@@ -11,6 +11,7 @@ constinit const BootField kCursorField(kThreadClass, "startrailCursor", "J");
 constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
 constinit const BootField kCountersField(kThreadClass, "startrailCounters", "J");
 constinit const BootField kPausesField(kThreadClass, "startrailPauses", "J");
+constinit const BootField kValuesField(kThreadClass, "startrailValues", "J");
 
 }  // namespace
 
@@ -32,6 +33,7 @@ void ProbeWindow::Bind(Jni jni, jobject thread) {
 
 void ProbeWindow::CloseAndUnbind(Jni jni) {
   Set(jni, kClosed);
+  SetValues(jni, nullptr);
   if (bound()) jni.DeleteWeak(std::exchange(thread_, nullptr));
 }
 
@@ -51,6 +53,13 @@ void ProbeWindow::Set(Jni jni, Fields fields) const {
   jni.SetField(thread_, kLimitField.Get(jni), fields.limit);
   jni.SetField(thread_, kCountersField.Get(jni), fields.counters);
   jni.SetField(thread_, kPausesField.Get(jni), fields.pauses);
+}
+
+void ProbeWindow::SetValues(Jni jni, const void* address) const {
+  if (!bound()) return;
+  jni.SatisfyJniCheck();
+  jni.SetField(thread_, kValuesField.Get(jni),
+               static_cast<jlong>(reinterpret_cast<intptr_t>(address)));
 }
 
 bool ProbeWindow::IsMuted(Jni jni) const {

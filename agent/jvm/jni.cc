@@ -176,6 +176,20 @@ jobject Jni::CallForObject(jobject receiver, jmethodID method,
   return Succeeded() ? result : nullptr;
 }
 
+std::optional<jint> Jni::CallForInt(jobject receiver, jmethodID method,
+                                    std::span<const jvalue> arguments) const {
+  if (!Has(receiver, method)) return std::nullopt;
+  const jint result = env_->CallIntMethodA(receiver, method, arguments.data());
+  return Succeeded() ? std::optional(result) : std::nullopt;
+}
+
+std::optional<jlong> Jni::CallForLong(jobject receiver, jmethodID method,
+                                      std::span<const jvalue> arguments) const {
+  if (!Has(receiver, method)) return std::nullopt;
+  const jlong result = env_->CallLongMethodA(receiver, method, arguments.data());
+  return Succeeded() ? std::optional(result) : std::nullopt;
+}
+
 jsize Jni::Length(jobject array) const {
   return Has(array) ? env_->GetArrayLength(static_cast<jarray>(array)) : 0;
 }

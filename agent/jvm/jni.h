@@ -78,6 +78,10 @@ class Jni {
                                   std::span<const jvalue> arguments) const;
   [[nodiscard]] jobject CallForObject(jobject receiver, jmethodID method,
                                       std::span<const jvalue> arguments) const;
+  [[nodiscard]] std::optional<jint> CallForInt(jobject receiver, jmethodID method,
+                                               std::span<const jvalue> arguments) const;
+  [[nodiscard]] std::optional<jlong> CallForLong(jobject receiver, jmethodID method,
+                                                 std::span<const jvalue> arguments) const;
 
   // 0 for null.
   [[nodiscard]] jsize Length(jobject array) const;

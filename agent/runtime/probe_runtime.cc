@@ -100,6 +100,7 @@ class ProbeRuntime : public EventSource {
     overflowed_field_ = jni.StaticFieldId(probes_, "overflowed", "Z");
     if (!ProbeWindow::Exists(jni)) RefuseThisJvm();
     pause_.GoLive(jni);
+    values_.GoLive(jni, probes_);
   }
 
   void OnVmDeath(Jni jni) override {

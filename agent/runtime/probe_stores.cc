@@ -16,8 +16,6 @@ namespace {
 // Its compilers are known to store a word with an instruction that the handler can read.
 constexpr int kNewestKnownJdk = 25;
 
-constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
-
 // As in StartrailProbes.java.
 enum class Stores : uint8_t { kUnchecked = 1, kChecked = 2, kCounted = 3, kPaused = 4 };
 

@@ -49,6 +49,7 @@ std::string KeepFromC1Inlining(std::string_view bytes) {
 std::string ProbesClassFile(int java_version) {
   std::string bytes(kBytes, sizeof(kBytes) - 1);
   if (java_version < 19) Rename(bytes, "currentCarrierThread", "currentThread");
+  if (java_version < 12) Rename(bytes, "getReference", "getObject");
   if (java_version < 13) {
     Rename(bytes, "Ljdk/internal/vm/annotation/Hidden;", "Ljava/lang/invoke/LambdaForm$Hidden;");
   }

@@ -10,6 +10,11 @@
 namespace startrail {
 namespace {
 
+// As in StartrailProbes.java.
+constexpr jint kLackedRoom = 1 << 25;
+static_assert(StagedValues::kMostValues == kValuesAtOnce &&
+              StagedValues::kIsResult == kValueIsResult);
+
 struct Box {
   constexpr Box(const char* name, const char* type)
       : name(name), kind(type[0]), owner(name), value(owner, "value", type) {}
@@ -29,6 +34,7 @@ constinit const std::array<Box, 8> kBoxes = {{{"java/lang/Integer", "I"},
                                               {"java/lang/Byte", "B"},
                                               {"java/lang/Short", "S"}}};
 constinit const BootField kEnumName(kEnumClass, "name", "Ljava/lang/String;");
+constinit const BootClass kStringClass("java/lang/String");
 constinit const BootClass kThrowableClass("java/lang/Throwable");
 constinit const BootField kDetailMessage(kThrowableClass, "detailMessage", "Ljava/lang/String;");
 
@@ -41,12 +47,41 @@ char* PutText(Jni jni, char* out, jobject string, JavaValue value) {
 
 }  // namespace
 
+void Values::GoLive(Jni jni, jclass probes) {
+  if (!on_) return;
+  const MutedScope own_work(session_.threads(), jni);
+  jobject unsafe = jni.StaticObjectField(
+      probes, jni.StaticFieldId(probes, "unsafe", "Ljdk/internal/misc/Unsafe;"));
+  jclass type = kUnsafeClass.Get(jni);
+  jmethodID of_field =
+      jni.MethodId(type, "objectFieldOffset", "(Ljava/lang/Class;Ljava/lang/String;)J");
+  const auto field = [&](const BootClass& owner, const char* name) {
+    return jni.CallForLong(
+        unsafe, of_field,
+        std::array{jvalue{.l = owner.Get(jni)}, jvalue{.l = jni.NewString(name)}});
+  };
+  // The public method's result has changed its type.
+  const std::optional<jlong> first_byte =
+      jni.CallForInt(unsafe, jni.MethodId(type, "arrayBaseOffset0", "(Ljava/lang/Class;)I"),
+                     std::array{jvalue{.l = jni.ClassOf(jni.NewBytes(""))}});
+  const auto tell = [&](const char* constant, std::optional<jlong> offset) {
+    if (offset) jni.SetStaticField(probes, jni.StaticFieldId(probes, constant, "J"), *offset);
+    return offset.has_value();
+  };
+  can_stage_ = tell("firstByte", first_byte) && tell("stringBytes", field(kStringClass, "value")) &&
+               tell("stringCoder", field(kStringClass, "coder")) &&
+               tell("enumName", field(kEnumClass, "name")) &&
+               tell("narrowBox", field(kBoxes[0].owner, "value")) &&
+               tell("wideBox", field(kBoxes[1].owner, "value"));
+}
+
 void Values::Record(Jni jni, jobject first, jlong first_bits, jobject second, jlong second_bits,
                     jobject third, jlong third_bits, jint kinds, jint method) {
   ThreadState& thread = session_.threads().Current();
   if (!thread.recording() || !thread.in_flow()) return;
   const RecordId event =
       (kinds & kValueIsResult) != 0 ? RecordId::kMethodResult : RecordId::kMethodArguments;
+  const bool lacked_room = (kinds & kLackedRoom) != 0;
   std::array<char, kValuesAtOnce * JavaValue::kMaxBytes> bytes;  // NOLINT: as above
   char* end = bytes.data();
   for (const auto& [object, bits] :
@@ -57,6 +92,7 @@ void Values::Record(Jni jni, jobject first, jlong first_bits, jobject second, jl
                                      : PutJavaValue(end, {kind, bits});
   }
   thread.log->Emit(event, {method, std::string_view(bytes.data(), end)});
+  if (can_stage_ && lacked_room) thread.window.SetValues(jni, thread.log->MakeRoomForValues());
 }
 
 void Values::RecordMessage(Jni jni, ThreadState& thread, jobject exception) {

@@ -2,6 +2,7 @@
 // runs.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 
@@ -15,7 +16,9 @@ class Values {
  public:
   explicit Values(Session& session) : session_(session), on_(!session.spec().values.empty()) {}
 
-  // For StartrailProbes.values.
+  // Tells the probes where the fields are that they read for themselves.
+  void GoLive(Jni jni, jclass probes);
+  // For those values that StartrailProbes.values could not stage.
   void Record(Jni jni, jobject first, jlong first_bits, jobject second, jlong second_bits,
               jobject third, jlong third_bits, jint kinds, jint method);
   void RecordMessage(Jni jni, ThreadState& thread, jobject exception);
@@ -26,6 +29,7 @@ class Values {
 
   Session& session_;
   const bool on_;
+  std::atomic<bool> can_stage_ = false;
   ClassMemo kinds_;
 };
 

@@ -134,8 +134,8 @@ std::vector<RecordType> BuildCatalogue() {
   add(kTaskDrop, "TaskDrop", kEvent, {task});
   // proto/records/java_values.h reads these. Arguments follow the entry, in one record or several.
   // A result comes before the exit, and a message follows its ExceptionThrow.
-  add(kMethodArguments, "MethodArguments", kEvent, {method_id, Bytes("values")});
-  add(kMethodResult, "MethodResult", kEvent, {method_id, Bytes("values")});
+  add(kMethodArguments, "MethodArguments", kEvent, {method_id, Relative(Bytes("values"))});
+  add(kMethodResult, "MethodResult", kEvent, {method_id, Relative(Bytes("values"))});
   add(kExceptionMessage, "ExceptionMessage", kEvent, {Bytes("values")});
   // Each has what its thread did since the last. proto/flow/path_counts.h reads the lists.
   add(kPathCounts, "PathCounts", kEvent, {Numbers("paths"), Numbers("exceptions")});

@@ -1,5 +1,6 @@
 #include "proto/records/entry_codec.h"
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -10,62 +11,68 @@ namespace startrail {
 namespace {
 
 constexpr uint32_t kInjectedWord = 0;  // in the place of a type id
+constexpr size_t kMaxVarintBytes = 10;
 
 bool HoldsBytes(FieldType type) {
   return type == FieldType::kString || type == FieldType::kBytes || type == FieldType::kList;
 }
 
-// Gathers a record's numbers, as one append costs about as much as each byte would by itself.
-class Appender {
- public:
-  explicit Appender(std::string& out) : out_(out) {}
-
-  void Number(uint64_t number) {
-    if (size_ + kMaxVarintBytes > gathered_.size()) Flush();
-    size_ = PutVarint(gathered_.data() + size_, number) - gathered_.data();
+// Appends the values, with the first numbers turned into differences or back.
+void Rebase(std::string_view values, RelativeBases::OfValues& bases, bool restores,
+            std::string& out) {
+  for (uint64_t& base : bases) {
+    std::string_view stored = values;
+    const std::optional<JavaValue> value = TakeJavaValue(values);
+    if (!value) break;
+    const auto number = static_cast<uint64_t>(value->number);
+    out += value->kind;
+    AppendVarint(out, ZigZag(restores ? base += number : number - std::exchange(base, number)));
+    stored = stored.substr(1, stored.size() - values.size() - 1);
+    TakeVarint(stored);
+    out += stored;
   }
-  void Bytes(std::string_view bytes) {
-    Number(bytes.size());
-    Flush();
-    out_.append(bytes);
-  }
-  void Flush() { out_.append(gathered_.data(), std::exchange(size_, 0)); }
-
- private:
-  static constexpr size_t kMaxVarintBytes = 10;
-
-  std::string& out_;
-  std::array<char, 48> gathered_{};
-  size_t size_ = 0;
-};
+  out += values;
+}
 
 }  // namespace
+
+char* EntryList::Room(size_t bytes) {
+  if (bytes_.size() - size_ < bytes) bytes_.resize(std::max(size_ + bytes, 2 * size_));
+  return bytes_.data() + size_;
+}
 
 template <typename ValueAt>
 void EntryList::Add(size_t position, uint32_t type_id, std::span<const Field> fields,
                     ValueAt value_at) {
-  Appender out(bytes_);
-  out.Number(position - std::exchange(position_, position));
-  out.Number(type_id);
+  const size_t for_numbers = (fields.size() + 2) * kMaxVarintBytes;
+  char* out = PutVarint(Room(for_numbers), position - std::exchange(position_, position));
+  out = PutVarint(out, type_id);
   for (size_t i = 0; i < fields.size(); ++i) {
     const Field& field = fields[i];
-    const Value value = value_at(i);
+    Value value = value_at(i);
     if (HoldsBytes(field.type)) {
-      out.Bytes(value.bytes);
+      std::string differences;
+      if (field.relative) {
+        Rebase(value.bytes, bases_.For(type_id, value_at(0).number), /*restores=*/false,
+               differences);
+        value.bytes = differences;
+      }
+      size_ = PutVarint(out, value.bytes.size()) - bytes_.data();
+      out = std::ranges::copy(value.bytes, Room(value.bytes.size() + for_numbers)).out;
     } else if (field.relative) {
-      uint64_t& base = bases_[static_cast<size_t>(field.role)];
-      out.Number(ZigZag(value.number - std::exchange(base, value.number)));
+      uint64_t& base = bases_.by_role[static_cast<size_t>(field.role)];
+      out = PutVarint(out, ZigZag(value.number - std::exchange(base, value.number)));
     } else {
-      out.Number(field.type == FieldType::kSigned ? ZigZag(value.number) : value.number);
+      out = PutVarint(out, field.type == FieldType::kSigned ? ZigZag(value.number) : value.number);
     }
   }
-  out.Flush();
+  size_ = out - bytes_.data();
   ++count_;
 }
 
 void EntryList::AddWord(size_t position, uint32_t word) {
   Add(position, kInjectedWord, {}, [](size_t /*field*/) { return Value(); });
-  AppendVarint(bytes_, word);
+  size_ = PutVarint(Room(kMaxVarintBytes), word) - bytes_.data();
 }
 
 void EntryList::AddRecord(size_t position, const RecordType& type, std::span<const Value> values) {
@@ -78,8 +85,25 @@ void EntryList::AddRecord(size_t position, const RecordType& type, std::span<con
       [&](size_t field) { return picks[field] < values.size() ? values[picks[field]] : Value(); });
 }
 
+[[gnu::flatten]] void EntryList::AddValues(size_t position, RecordId id, uint64_t method,
+                                           std::span<const JavaValue> values) {
+  size_t most = 4 * kMaxVarintBytes;
+  for (const JavaValue& value : values) most += 1 + 4 * kMaxVarintBytes + value.text.size();
+  char* out = PutVarint(Room(most), position - std::exchange(position_, position));
+  out = PutVarint(out, static_cast<uint32_t>(id));
+  char* const length_at = PutVarint(out, method);
+  out = length_at + 1;
+  RelativeBases::OfValues& bases = bases_.For(static_cast<uint32_t>(id), method);
+  for (size_t i = 0; i < values.size(); ++i)
+    out = PutJavaValue(out, values[i], std::exchange(bases[i], values[i].number));
+  const size_t length = out - length_at - 1;
+  if (length >= 0x80) std::copy_backward(length_at + 1, out, out + 1);
+  size_ = PutVarint(length_at, length) + length - bytes_.data();
+  ++count_;
+}
+
 void EntryList::Clear() {
-  bytes_.clear();
+  size_ = 0;
   bases_ = {};
   position_ = 0;
   count_ = 0;
@@ -114,6 +138,7 @@ EntryDecoder::EntryDecoder(const Schema& schema) {
 absl::Status EntryDecoder::Decode(std::string_view bytes, size_t word_count) {
   entries_.clear();
   values_.clear();
+  restored_.clear();
   size_t position = 0;
   RelativeBases bases{};
   while (!bytes.empty()) {
@@ -155,20 +180,35 @@ absl::Status EntryDecoder::Decode(std::string_view bytes, size_t word_count) {
 
 bool EntryDecoder::TakeValues(const RecordType& type, std::string_view& bytes,
                               RelativeBases& bases) {
+  const size_t first = values_.size();
   for (const Field& field : type.fields) {
     const std::optional<uint64_t> number = TakeVarint(bytes);
     if (!number) return false;
     if (HoldsBytes(field.type)) {
       if (*number > bytes.size()) return false;
-      values_.emplace_back(bytes.substr(0, *number));
+      std::string_view stored = bytes.substr(0, *number);
+      if (field.relative) {
+        const uint64_t method = values_.size() == first ? 0 : values_[first].number;
+        stored = Restore(stored, bases.For(type.id, method), bytes.size());
+      }
+      values_.emplace_back(stored);
       bytes.remove_prefix(*number);
     } else if (field.relative) {
-      values_.emplace_back(bases[static_cast<size_t>(field.role)] += UnZigZag(*number));
+      values_.emplace_back(bases.by_role[static_cast<size_t>(field.role)] += UnZigZag(*number));
     } else {
       values_.emplace_back(field.type == FieldType::kSigned ? UnZigZag(*number) : *number);
     }
   }
   return true;
+}
+
+std::string_view EntryDecoder::Restore(std::string_view values, RelativeBases::OfValues& bases,
+                                       size_t chunk_bytes_left) {
+  // A value of two bytes can grow to eleven.
+  if (restored_.empty()) restored_.reserve(6 * chunk_bytes_left);
+  const size_t start = restored_.size();
+  Rebase(values, bases, /*restores=*/true, restored_);
+  return std::string_view(restored_).substr(start);
 }
 
 std::string PackList(std::span<const uint64_t> numbers) {

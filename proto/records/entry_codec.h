@@ -1,6 +1,7 @@
 // The bytes of a chunk's entries: its records and injected words, with their positions.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -12,14 +13,25 @@
 
 #include "absl/status/status.h"
 #include "proto/records/catalogue.h"
+#include "proto/records/java_values.h"
 #include "proto/records/record.h"
 #include "proto/records/schema.h"
 #include "proto/records/value.h"
 
 namespace startrail {
 
-// By role, the value of a chunk's latest relative field.
-using RelativeBases = std::array<uint64_t, static_cast<size_t>(FieldRole::kReference) + 1>;
+// What the next relative field of a chunk is stored as a difference from.
+struct RelativeBases {
+  using OfValues = std::array<uint64_t, 3>;
+
+  // `method` is the record's first field.
+  OfValues& For(uint32_t type_id, uint64_t method) {
+    return of_values[(2 * method + type_id) % of_values.size()];
+  }
+
+  std::array<uint64_t, static_cast<size_t>(FieldRole::kReference) + 1> by_role;
+  std::array<OfValues, 8> of_values;
+};
 
 // Entries on their way into a chunk. Positions must not decrease.
 class EntryList {
@@ -30,20 +42,28 @@ class EntryList {
   // Takes the value of field i from values[picks[i]].
   void AddRecord(size_t position, const RecordType& type, std::span<const Value> values,
                  std::span<const size_t> picks);
+  // The same for MethodArguments or MethodResult with up to three values, but several times as
+  // fast.
+  void AddValues(size_t position, RecordId id, uint64_t method, std::span<const JavaValue> values);
+  void Reserve(size_t bytes) { bytes_.resize(std::max(bytes, bytes_.size())); }
   void Clear();
 
-  const std::string& bytes() const { return bytes_; }
+  std::string_view bytes() const { return {bytes_.data(), size_}; }
   size_t count() const { return count_; }
   bool empty() const { return count_ == 0; }
   size_t last_position() const { return position_; }
   // The bytes that it has allocated.
-  size_t memory() const { return bytes_.capacity() - std::string().capacity(); }
+  size_t memory() const { return bytes_.capacity(); }
 
  private:
   template <typename ValueAt>
   void Add(size_t position, uint32_t type_id, std::span<const Field> fields, ValueAt value_at);
 
-  std::string bytes_;
+  // Where that many more bytes can be written. One append costs as much as a whole record.
+  char* Room(size_t bytes);
+
+  std::vector<char> bytes_;
+  size_t size_ = 0;  // how many of them are in use
   RelativeBases bases_{};
   size_t position_ = 0;
   size_t count_ = 0;
@@ -90,10 +110,14 @@ class EntryDecoder {
 
  private:
   bool TakeValues(const RecordType& type, std::string_view& bytes, RelativeBases& bases);
+  // `chunk_bytes_left` bounds all that is still to be restored.
+  std::string_view Restore(std::string_view values, RelativeBases::OfValues& bases,
+                           size_t chunk_bytes_left);
 
   std::vector<const RecordType*> types_;  // by id
   std::vector<Entry> entries_;
   std::vector<Value> values_;
+  std::string restored_;  // never grows past its capacity while values point into it
 };
 
 // The value of a list field, and back. Unpacking stops at a number that is cut short.

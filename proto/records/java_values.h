@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -34,10 +35,10 @@ struct JavaValue {
   std::string_view text = {};  // in modified UTF-8; an enum constant's name
 };
 
-// Gives the end of what it wrote, which is at most kMaxBytes.
-inline char* PutJavaValue(char* out, const JavaValue& value) {
+// Gives the end of what it wrote, which is at most kMaxBytes. The number is stored less `base`.
+inline char* PutJavaValue(char* out, const JavaValue& value, uint64_t base = 0) {
   *out++ = value.kind;
-  out = PutVarint(out, ZigZag(value.number));
+  out = PutVarint(out, ZigZag(value.number - base));
   if (value.has_class()) {
     out = PutVarint(out, static_cast<uint64_t>(value.class_id));
     out = PutVarint(out, static_cast<uint64_t>(value.id));
@@ -47,29 +48,32 @@ inline char* PutJavaValue(char* out, const JavaValue& value) {
   return out + value.text.copy(out, value.text.size());
 }
 
-// They point into the bytes. It stops at one that is cut short.
+// Takes one off the front of the bytes, into which it points. Nothing if it is cut short.
+inline std::optional<JavaValue> TakeJavaValue(std::string_view& bytes) {
+  if (bytes.empty()) return std::nullopt;
+  JavaValue value{bytes.front()};
+  std::string_view rest = bytes.substr(1);
+  bool whole = true;
+  const auto take = [&] {
+    const std::optional<uint64_t> number = TakeVarint(rest);
+    whole &= number.has_value();
+    return number.value_or(0);
+  };
+  value.number = static_cast<int64_t>(UnZigZag(take()));
+  if (value.has_class()) {
+    value.class_id = ClassId{take()};
+    value.id = ObjectId{take()};
+  }
+  const uint64_t size = value.has_text() ? take() : 0;
+  if (!whole || size > rest.size()) return std::nullopt;
+  value.text = rest.substr(0, size);
+  bytes = rest.substr(size);
+  return value;
+}
+
 inline std::vector<JavaValue> ReadJavaValues(std::string_view bytes) {
   std::vector<JavaValue> values;
-  while (!bytes.empty()) {
-    JavaValue value{bytes.front()};
-    bytes.remove_prefix(1);
-    bool whole = true;
-    const auto take = [&] {
-      const std::optional<uint64_t> number = TakeVarint(bytes);
-      whole &= number.has_value();
-      return number.value_or(0);
-    };
-    value.number = static_cast<int64_t>(UnZigZag(take()));
-    if (value.has_class()) {
-      value.class_id = ClassId{take()};
-      value.id = ObjectId{take()};
-    }
-    const uint64_t size = value.has_text() ? take() : 0;
-    if (!whole || size > bytes.size()) break;
-    value.text = bytes.substr(0, size);
-    bytes.remove_prefix(size);
-    values.push_back(value);
-  }
+  while (const std::optional<JavaValue> value = TakeJavaValue(bytes)) values.push_back(*value);
   return values;
 }
 

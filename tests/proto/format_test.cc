@@ -146,6 +146,35 @@ TEST_F(FormatTest, SoundPacketsWithNonsenseInsideAreDamage) {
   EXPECT_GT(damaged, 180);
 }
 
+TEST(EntryDecoderTest, ValuesCountFromTheLastOfTheirMethod) {
+  const RecordType& type = CatalogueEntry(RecordId::kMethodArguments);
+  const std::string text(200, 't');
+  const std::vector<std::pair<uint64_t, std::vector<JavaValue>>> calls = {
+      {1, {{'I', 1000}, {'J', INT64_MIN}}},
+      {2, {{'I', 7}}},
+      {1, {{'I', 1001}, {'J', INT64_MAX}, {.kind = 'T', .number = 200, .text = text}}}};
+  EntryList general;
+  EntryList fast;
+  std::vector<std::string> plain;
+  for (const auto& [method, values] : calls) {
+    std::array<char, 3 * JavaValue::kMaxBytes> bytes{};
+    char* end = bytes.data();
+    for (const JavaValue& value : values) end = PutJavaValue(end, value);
+    general.AddRecord(0, type, std::array<Value, 2>{method, plain.emplace_back(bytes.data(), end)});
+    fast.AddValues(0, RecordId::kMethodArguments, method, values);
+  }
+  EXPECT_EQ(fast.bytes(), general.bytes());
+  // One more, and with the wrap one less.
+  EXPECT_NE(fast.bytes().find("I\2J\1T"), std::string_view::npos);
+
+  const Schema schema{{type}};
+  EntryDecoder decoder(schema);
+  ASSERT_TRUE(decoder.Decode(fast.bytes(), 0).ok());
+  ASSERT_EQ(decoder.entries().size(), plain.size());
+  for (size_t i = 0; i < plain.size(); ++i)
+    EXPECT_EQ(decoder.entries()[i].record.values[1].bytes, plain[i]);
+}
+
 TEST(EntryDecoderTest, RelativeFieldsCountFromTheLastOfTheirRole) {
   const Field time{"time", FieldType::kUnsigned, FieldRole::kTime, {}, true};
   const Field place{"place", FieldType::kUnsigned, FieldRole::kCoordinate, {}, true};

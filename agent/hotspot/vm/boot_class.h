@@ -55,6 +55,7 @@ inline constinit const BootClass kObjectClass("java/lang/Object");
 inline constinit const BootClass kClassClass("java/lang/Class");
 inline constinit const BootClass kEnumClass("java/lang/Enum");
 inline constinit const BootClass kThreadClass("java/lang/Thread");
+inline constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
 inline constinit const BootClass kMemberNameClass("java/lang/invoke/MemberName");
 inline constinit const BootField kThreadName(kThreadClass, "name", "Ljava/lang/String;");
 inline constinit const BootField kParkBlocker(kThreadClass, "parkBlocker", "Ljava/lang/Object;");

@@ -10,6 +10,8 @@ public final class Thread {
   long startrailCounters;
   /** How often the probes had paused when its window was opened. */
   long startrailPauses;
+  /** Where its probes may store arguments and results; 0 until it has recorded some. */
+  long startrailValues;
   /** These two are from before an opaque method muted the thread. */
   long startrailSavedCursor;
 

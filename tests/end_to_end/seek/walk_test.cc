@@ -1,6 +1,10 @@
 // From a failure to its cause. The lines and counts are those of Dates.java and CallCosts.java.
 #include <gmock/gmock.h>
 
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <sstream>
 #include <string>
 
 #include "tests/end_to_end/harness/java.h"
@@ -205,6 +209,47 @@ TEST(FirstDifference, IsFoundFarIntoARunAndOnAnyThread) {
                  "--first", "--thread", "Thread-*"});
   EXPECT_EQ(worker.exit_code, 1);
   EXPECT_THAT(worker.out, HasSubstr("on thread Thread-0")) << worker.err;
+}
+
+// As HotValues.java works them out, in the JSON of `print`.
+nlohmann::json HotArguments(int64_t count) {
+  const std::array<std::string, 6> texts = {
+      "", "eight ch", "plain, but longer", "café", std::string("a\0b", 3), "€5"};
+  const std::array<nlohmann::json, 5> others = {
+      nullptr,
+      {{"class", "HotValues$Side"}, {"name", count % 2 == 0 ? "LEFT" : "RIGHT"}},
+      count,
+      count % 700 == 3 ? nlohmann::json(std::string(256, 'x')) : nlohmann::json(-3 * count),
+      count % 3 == 0};
+  return {count, static_cast<int64_t>(count * 0x9e3779b97f4a7c15) >> 12, texts[count % 6],
+          others[count % 5]};
+}
+
+// Enough calls for compiled probes, and for several laps of a ring.
+TEST(Values, OfHotCodeAreEachWithTheirCall) {
+  constexpr int kCalls = 30'000;
+  for (const std::string options : {"", ",checked,split=64k"}) {
+    const TracedRun run = TraceJava("HotValues " + std::to_string(kCalls),
+                                    "include=HotValues*,values=HotValues.step" + options);
+    std::istringstream lines(
+        OutputOf(StartrailCommand({"print", run.trace, "--method", "HotValues.step", "--event",
+                                   "MethodEntry", "--event", "MethodExit", "--format", "jsonl"})));
+    std::map<std::string, int64_t> calls;
+    for (std::string line; std::getline(lines, line);) {
+      nlohmann::json event = nlohmann::json::parse(line);
+      int64_t& count = calls[event["env_name"]];
+      const nlohmann::json arguments = HotArguments(count);
+      if (event["event"] == "MethodEntry") {
+        ASSERT_EQ(event["args"], arguments) << options;
+        continue;
+      }
+      ASSERT_EQ(event["result"], count % 1000 == 999
+                                     ? nlohmann::json()
+                                     : nlohmann::json(arguments[1].get<int64_t>() ^ count));
+      ++count;
+    }
+    EXPECT_EQ(calls, (std::map<std::string, int64_t>{{"main", kCalls}, {"second", kCalls}}));
+  }
 }
 
 TEST(Values, KeepNoObjectAliveAndStayOutOfExports) {

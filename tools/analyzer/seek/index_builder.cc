@@ -225,7 +225,7 @@ class IndexBuilder : public Operation {
         return;
       kept.AddRecord(0, *record.type, record.values);
     });
-    if (!kept.empty()) index_.add_program(kept.bytes());
+    if (!kept.empty()) index_.add_program(std::string(kept.bytes()));
   }
 
   using Counts = std::map<ThreadId, absl::flat_hash_map<uint64_t, uint64_t>>;

@@ -1,0 +1,90 @@
+#include "agent/buffers/staged_values.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "agent/buffers/rings.h"
+#include "proto/records/java_values.h"
+
+namespace startrail {
+namespace {
+
+constexpr uint64_t kIsUtf16 = 1 << 8;
+
+// Modified UTF-8 has no zero byte, and spells each half of a surrogate pair by itself.
+char* PutModifiedUtf8(char* out, uint16_t unit) {
+  if (unit != 0 && unit < 0x80) {
+    *out++ = static_cast<char>(unit);
+    return out;
+  }
+  if (unit < 0x800) {
+    *out++ = static_cast<char>(0xc0 | unit >> 6);
+  } else {
+    *out++ = static_cast<char>(0xe0 | unit >> 12);
+    *out++ = static_cast<char>(0x80 | (unit >> 6 & 0x3f));
+  }
+  *out++ = static_cast<char>(0x80 | (unit & 0x3f));
+  return out;
+}
+
+using TextRoom = std::array<char, 3 * kMaxValueChars>;
+
+// Whether each byte is from 1 to 127. The probes fill up a text's last slot with such bytes.
+bool IsPlainAscii(std::span<const uint64_t> slots) {
+  uint64_t high_bits = 0;
+  for (const uint64_t eight : slots) high_bits |= eight | (eight - 0x0101010101010101);
+  return (high_bits & 0x8080808080808080) == 0;
+}
+
+// `stored` is as a String keeps it: in Latin-1 or UTF-16.
+std::string_view ToModifiedUtf8(std::string_view stored, size_t width, TextRoom& room) {
+  char* end = room.data();
+  for (size_t i = 0; i < stored.size(); i += width) {
+    uint16_t unit = static_cast<uint8_t>(stored[i]);
+    if (width == 2) std::memcpy(&unit, &stored[i], sizeof unit);
+    end = PutModifiedUtf8(end, unit);
+  }
+  return {room.data(), end};
+}
+
+// Gives the slot after the value.
+const uint64_t* ReadValue(const uint64_t* slot, JavaValue& value, TextRoom& room) {
+  value = {static_cast<char>(slot[0]), static_cast<int64_t>(slot[1]), ClassId{slot[0] >> 32}};
+  if (!value.has_text()) return slot + 2;
+  const size_t width = (slot[0] & kIsUtf16) != 0 ? 2 : 1;
+  const size_t bytes = std::min<size_t>(value.number, kMaxValueChars) * width;
+  const std::span text(slot + 2, (bytes + sizeof *slot - 1) / sizeof *slot);
+  value.text = {reinterpret_cast<const char*>(text.data()), bytes};
+  if (width == 2 || !IsPlainAscii(text)) value.text = ToModifiedUtf8(value.text, width, room);
+  return text.data() + text.size();
+}
+
+}  // namespace
+
+void StagedValues::MoveTo(EntryList& entries, std::span<const uint32_t> words) {
+  const size_t used = std::atomic_ref(slots_[0]).load(std::memory_order_acquire) / sizeof(uint64_t);
+  const uint64_t first_cursor = reinterpret_cast<uintptr_t>(words.data()) - kCursorOrigin;
+  std::array<JavaValue, kMostValues> values;
+  std::array<TextRoom, kMostValues> texts;  // NOLINT: it is written before it is read
+  const uint64_t* slot = slots_.data() + next_;
+  while (slot <= &slots_[used] && slot[0] <= first_cursor + words.size_bytes()) {
+    const size_t position = (std::max(slot[0], first_cursor) - first_cursor) / sizeof(uint32_t);
+    const uint64_t head = slot[1];
+    slot += 2;
+    size_t count = 0;
+    for (uint64_t kinds = head % kIsResult; kinds != 0; kinds >>= 8, ++count)
+      slot = ReadValue(slot, values[count], texts[count]);
+    entries.AddValues(
+        position, (head & kIsResult) != 0 ? RecordId::kMethodResult : RecordId::kMethodArguments,
+        head >> 32, std::span(values).first(count));
+  }
+  next_ = slot - slots_.data();
+}
+
+void StagedValues::Clear() {
+  slots_[0] = 0;
+  next_ = 1;
+}
+
+}  // namespace startrail
