@@ -1,5 +1,5 @@
 // Lets through only what runs while a chosen method is on the stack. To those behind the gate, the
-// outermost such call is the bottom of the stack.
+// outermost such call is the bottom of the stack. It may also be confined to one call.
 #pragma once
 
 #include <cstddef>
@@ -21,15 +21,24 @@ class CallGate {
   // One for each thread.
   struct State {
     bool open() const { return below != kClosed; }
+    // The depth at which it next changes on the way down the stack.
+    size_t next_below() const { return open() ? below : below_call; }
 
-    size_t below = kClosed;      // the frames under the outermost chosen one
-    bool owes_operands = false;  // to the path with which it closed
+    size_t below = kClosed;       // the frames under the outermost chosen one
+    bool owes_operands = false;   // to the path with which it closed
+    size_t below_call = kClosed;  // the frames under the only call, while that is under way
   };
 
-  // With `only_call`, it opens for just that one of the chosen methods' calls, from 1.
-  CallGate(const FlowTables& tables, std::function<bool(MethodId)> is_chosen,
-           uint64_t only_call = 0)
-      : tables_(tables), is_chosen_(std::move(is_chosen)), only_call_(only_call) {}
+  using MethodTest = std::function<bool(MethodId)>;
+
+  // With `only_call`, it opens for just that one of the chosen methods' calls, from 1; and with
+  // `under` as well, only while one of those is on the stack too.
+  CallGate(const FlowTables& tables, MethodTest chosen, uint64_t only_call = 0,
+           MethodTest under = nullptr)
+      : tables_(tables),
+        chosen_(std::move(chosen)),
+        under_(std::move(under)),
+        only_call_(only_call) {}
 
   // Up to the only call.
   uint64_t calls() const { return calls_; }
@@ -67,15 +76,17 @@ class CallGate {
       if (state.open()) visitor.Throw(token, caught);
     }
     void Exit(const Frame& frame, bool by_exception) {
+      if (stack.size() - 1 == state.below_call) state.below_call = kClosed;
       if (!state.open()) return;
       visitor.Exit(frame, by_exception);
       // The operands of a path that returns come after its exit.
-      if (stack.size() - 1 == state.below) state = {kClosed, gate.OperandsFollow(frame)};
+      if (stack.size() - 1 == state.below)
+        state = {kClosed, gate.OperandsFollow(frame), state.below_call};
     }
     void Fault(uint32_t word) { visitor.Fault(word); }
 
     bool Push(MethodId method) {
-      if (!state.open() && gate.Opens(method)) state.below = stack.size() - 1;
+      if (!state.open() && gate.Opens(method, stack, state)) state.below = stack.size() - 1;
       return state.open();
     }
 
@@ -85,21 +96,30 @@ class CallGate {
     Visitor& visitor;
   };
 
+  class Methods {
+   public:
+    explicit Methods(MethodTest test) : test_(std::move(test)) {}
+    bool given() const { return test_ != nullptr; }
+    bool Has(MethodId method);
+
+   private:
+    MethodTest test_;
+    absl::flat_hash_map<MethodId, bool> known_;
+  };
+
   enum class Entries : uint8_t { kUnknown, kNoneChosen, kSomeChosen };
 
-  bool IsChosen(MethodId method);
-  bool Opens(MethodId method) {
-    return !has_had_its_call() && IsChosen(method) && (only_call_ == 0 || ++calls_ == only_call_);
-  }
+  // For a method that has just come on top of the stack.
+  bool Opens(MethodId method, const std::vector<Frame>& stack, State& state);
   bool OperandsFollow(const Frame& frame) const {
     return tables_[frame.last].returns() && tables_[frame.last].operands != Operands::kNone;
   }
 
   const FlowTables& tables_;
-  std::function<bool(MethodId)> is_chosen_;
+  Methods chosen_;
+  Methods under_;
   uint64_t only_call_;
   uint64_t calls_ = 0;
-  absl::flat_hash_map<MethodId, bool> chosen_;
   SegmentNotes<Entries> segments_;
 };
 

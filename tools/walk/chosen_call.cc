@@ -7,7 +7,6 @@ namespace startrail {
 
 absl::Status ChooseCall(const TraceReader& reader, RunPart& part) {
   if (part.at.empty()) return absl::OkStatus();
-  if (!part.under.empty()) return absl::InvalidArgumentError("give --at or --under, but not both");
   const absl::StatusOr<Place> place = ParsePlace(part.at);
   if (!place.ok()) return place.status();
   const absl::StatusOr<std::unique_ptr<TraceReader>> second = reader.ReadFrom({});

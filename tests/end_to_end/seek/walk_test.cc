@@ -162,6 +162,12 @@ TEST(Part, IsOneCallFromAFileFromPartsAndFromAStream) {
                 bytecodes)
           << place;
     }
+    // All but the 6 of twoSums itself; and all of it, as main lies below.
+    for (const auto& [under, bytecodes] : {std::pair{"sum", "198\n"}, {"main", "204\n"}}) {
+      EXPECT_EQ(OutputOf(StartrailCommand({"metrics", whole, "--at", "twoSums#2999", "--under",
+                                           under, "--metric", "base.instructions.value"})),
+                bytecodes);
+    }
   }
   EXPECT_EQ(
       OutputOf({"sh", "-c",

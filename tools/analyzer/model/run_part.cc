@@ -27,6 +27,13 @@ bool MatchesMethod(const std::vector<std::string>& globs, const Program& program
          AnyMatches(globs, program.FullName(id), GlobMode::kClassName);
 }
 
+CallGate::MethodTest MethodsMatching(std::vector<std::string> globs, const Program& program) {
+  if (globs.empty()) return nullptr;
+  return [globs = std::move(globs), &program](MethodId id) {
+    return MatchesMethod(globs, program, id);
+  };
+}
+
 absl::Status CheckMethods(const char* option, const std::vector<std::string>& globs,
                           const Program& program) {
   PatternMatches matches(option, "method", globs, GlobMode::kClassName);

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "proto/flow/call_gate.h"
 #include "proto/trace_reader.h"
 #include "tools/analyzer/model/program.h"
 
@@ -41,6 +42,8 @@ struct RunPart {
 
 // Whether a glob matches the method as name, a.b.C.name or a.b.C.name(I)V.
 bool MatchesMethod(const std::vector<std::string>& globs, const Program& program, MethodId id);
+// Null if there are no globs.
+CallGate::MethodTest MethodsMatching(std::vector<std::string> globs, const Program& program);
 // Fails with each of the globs that matches no method. `option` is as the user wrote it.
 absl::Status CheckMethods(const char* option, const std::vector<std::string>& globs,
                           const Program& program);

@@ -67,16 +67,14 @@ ChunkReplayer::ChunkReplayer(const TraceView& trace, const Dispatch& dispatch,
       dispatch_(dispatch),
       listener_(listener),
       walker_(program_.tables(), dispatch.options.cached_segments) {
-  if (const std::optional<ChosenCall>& call = dispatch.options.part.call) {
-    const auto matches = [this, glob = call->methods](MethodId id) {
-      return MatchesMethod({glob}, program_, id);
-    };
-    gate_.emplace(program_.tables(), matches, call->number);
+  const RunPart& part = dispatch.options.part;
+  CallGate::MethodTest under = MethodsMatching(part.under, program_);
+  if (part.call) {
+    gate_.emplace(program_.tables(), MethodsMatching({part.call->methods}, program_),
+                  part.call->number, std::move(under));
+  } else if (under) {
+    gate_.emplace(program_.tables(), std::move(under));
   }
-  if (dispatch.options.part.under.empty()) return;
-  gate_.emplace(program_.tables(), [this](MethodId id) {
-    return MatchesMethod(dispatch_.options.part.under, program_, id);
-  });
 }
 
 // Outside one chosen call, no flow is needed but that which leads to it.
@@ -84,7 +82,8 @@ bool ChunkReplayer::NeedsFlowOf(ThreadReplay& thread) {
   const std::optional<ChosenCall>& call = dispatch_.options.part.call;
   if (!call) return !thread.listeners.empty() || gate_;
   const uint64_t chunk = chunks_++;
-  if (gate_ && gate_->has_had_its_call()) return thread.gate.open() || thread.gate.owes_operands;
+  if (gate_ && gate_->has_had_its_call())
+    return thread.gate.next_below() != CallGate::kClosed || thread.gate.owes_operands;
   if (!call->start || chunk != call->start->chunk) return !call->start;
   if (program_.Knows(call->start->state)) thread.decoder.Restore(call->start->state);
   return true;

@@ -175,7 +175,7 @@ class TraceReplayer final : OrderedListener {
     const std::vector<Frame> stack = valid ? checkpoint.state.stack : std::vector<Frame>();
     // One chosen call goes on if the checkpoint confirms it.
     const bool goes_on = dispatch_.options.part.call &&
-                         ConfirmedFrames(thread.decoder.stack(), stack) > thread.gate.below;
+                         ConfirmedFrames(thread.decoder.stack(), stack) > thread.gate.next_below();
     thread.Restart(valid ? &checkpoint.state : nullptr,
                    goes_on ? thread.gate : replayer_.GateAt(stack));
   }

@@ -137,7 +137,7 @@ Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog,
       context_cache_(size_t{1} << kContextCacheBits) {
   bucket_.begin = start;
   if (under.empty()) return;
-  gate_.emplace(tables_, [&](MethodId id) { return MatchesMethod(under, program, id); });
+  gate_.emplace(tables_, MethodsMatching(under, program));
 }
 
 bool Scanner::Play(const TraceItem& item) {
