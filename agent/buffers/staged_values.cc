@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstring>
 
 #include "agent/buffers/rings.h"
@@ -48,36 +49,36 @@ std::string_view ToModifiedUtf8(std::string_view stored, size_t width, TextRoom&
   return {room.data(), end};
 }
 
-// Gives the slot after the value.
-const uint64_t* ReadValue(const uint64_t* slot, JavaValue& value, TextRoom& room) {
-  value = {static_cast<char>(slot[0]), static_cast<int64_t>(slot[1]), ClassId{slot[0] >> 32}};
-  if (!value.has_text()) return slot + 2;
-  const size_t width = (slot[0] & kIsUtf16) != 0 ? 2 : 1;
+// Moves `slot` past the value.
+JavaValue TakeValue(const uint64_t*& slot, TextRoom& room) {
+  const uint64_t head = slot[0];
+  JavaValue value{static_cast<char>(head), static_cast<int64_t>(slot[1]), ClassId{head >> 32}};
+  slot += 2;
+  if (!value.has_text()) return value;
+  const size_t width = (head & kIsUtf16) != 0 ? 2 : 1;
   const size_t bytes = std::min<size_t>(value.number, kMaxValueChars) * width;
-  const std::span text(slot + 2, (bytes + sizeof *slot - 1) / sizeof *slot);
+  const std::span text(slot, (bytes + sizeof *slot - 1) / sizeof *slot);
+  slot += text.size();
   value.text = {reinterpret_cast<const char*>(text.data()), bytes};
   if (width == 2 || !IsPlainAscii(text)) value.text = ToModifiedUtf8(value.text, width, room);
-  return text.data() + text.size();
+  return value;
 }
 
 }  // namespace
 
-void StagedValues::MoveTo(EntryList& entries, std::span<const uint32_t> words) {
+[[gnu::flatten]] void StagedValues::MoveTo(EntryList& entries, std::span<const uint32_t> words) {
   const size_t used = std::atomic_ref(slots_[0]).load(std::memory_order_acquire) / sizeof(uint64_t);
   const uint64_t first_cursor = reinterpret_cast<uintptr_t>(words.data()) - kCursorOrigin;
-  std::array<JavaValue, kMostValues> values;
-  std::array<TextRoom, kMostValues> texts;  // NOLINT: it is written before it is read
+  TextRoom room;  // NOLINT: it is written before it is read
   const uint64_t* slot = slots_.data() + next_;
   while (slot <= &slots_[used] && slot[0] <= first_cursor + words.size_bytes()) {
     const size_t position = (std::max(slot[0], first_cursor) - first_cursor) / sizeof(uint32_t);
     const uint64_t head = slot[1];
     slot += 2;
-    size_t count = 0;
-    for (uint64_t kinds = head % kIsResult; kinds != 0; kinds >>= 8, ++count)
-      slot = ReadValue(slot, values[count], texts[count]);
+    const size_t count = (std::bit_width(head % kIsResult) + 7) / 8;  // a byte for each kind
     entries.AddValues(
         position, (head & kIsResult) != 0 ? RecordId::kMethodResult : RecordId::kMethodArguments,
-        head >> 32, std::span(values).first(count));
+        head >> 32, count, [&] { return TakeValue(slot, room); });
   }
   next_ = slot - slots_.data();
 }

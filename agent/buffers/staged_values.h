@@ -14,9 +14,12 @@ namespace startrail {
 class StagedValues {
  public:
   // As in StartrailProbes.java.
-  static constexpr size_t kSlots = 1024;
+  static constexpr size_t kSlots = 4096;
   static constexpr size_t kMostValues = 3;
   static constexpr uint64_t kIsResult = 1 << 24;
+
+  // Leaves its pages untouched, as many threads record only a few values.
+  StagedValues() { Clear(); }  // NOLINT(*-member-init)
 
   // For the probes.
   const void* address() const { return slots_.data(); }
@@ -27,7 +30,7 @@ class StagedValues {
 
  private:
   // The first holds how many bytes of the others are in use.
-  std::array<uint64_t, kSlots> slots_{};
+  std::array<uint64_t, kSlots> slots_;
   size_t next_ = 1;
 };
 

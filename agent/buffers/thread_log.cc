@@ -94,7 +94,7 @@ const void* ThreadLog::MakeRoomForValues() {
   AddEntry([&](size_t /*position*/) {
     if (staged_ != nullptr) {
       // The thread is busy, so the list is about to grow that far.
-      entries_.Reserve(kMaxEntryBytes + sizeof *staged_ / 2);
+      entries_.Reserve(sizeof *staged_ / 2);
       return staged_->Clear();
     }
     staged_ = std::make_unique<StagedValues>();

@@ -36,10 +36,7 @@ void Rebase(std::string_view values, RelativeBases::OfValues& bases, bool restor
 
 }  // namespace
 
-char* EntryList::Room(size_t bytes) {
-  if (bytes_.size() - size_ < bytes) bytes_.resize(std::max(size_ + bytes, 2 * size_));
-  return bytes_.data() + size_;
-}
+void EntryList::Reserve(size_t bytes) { bytes_.resize(std::max(bytes, bytes_.size())); }
 
 template <typename ValueAt>
 void EntryList::Add(size_t position, uint32_t type_id, std::span<const Field> fields,
@@ -83,23 +80,6 @@ void EntryList::AddRecord(size_t position, const RecordType& type, std::span<con
                           std::span<const size_t> picks) {
   Add(position, type.id, type.fields,
       [&](size_t field) { return picks[field] < values.size() ? values[picks[field]] : Value(); });
-}
-
-[[gnu::flatten]] void EntryList::AddValues(size_t position, RecordId id, uint64_t method,
-                                           std::span<const JavaValue> values) {
-  size_t most = 4 * kMaxVarintBytes;
-  for (const JavaValue& value : values) most += 1 + 4 * kMaxVarintBytes + value.text.size();
-  char* out = PutVarint(Room(most), position - std::exchange(position_, position));
-  out = PutVarint(out, static_cast<uint32_t>(id));
-  char* const length_at = PutVarint(out, method);
-  out = length_at + 1;
-  RelativeBases::OfValues& bases = bases_.For(static_cast<uint32_t>(id), method);
-  for (size_t i = 0; i < values.size(); ++i)
-    out = PutJavaValue(out, values[i], std::exchange(bases[i], values[i].number));
-  const size_t length = out - length_at - 1;
-  if (length >= 0x80) std::copy_backward(length_at + 1, out, out + 1);
-  size_ = PutVarint(length_at, length) + length - bytes_.data();
-  ++count_;
 }
 
 void EntryList::Clear() {

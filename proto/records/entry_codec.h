@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -42,10 +43,11 @@ class EntryList {
   // Takes the value of field i from values[picks[i]].
   void AddRecord(size_t position, const RecordType& type, std::span<const Value> values,
                  std::span<const size_t> picks);
-  // The same for MethodArguments or MethodResult with up to three values, but several times as
-  // fast.
-  void AddValues(size_t position, RecordId id, uint64_t method, std::span<const JavaValue> values);
-  void Reserve(size_t bytes) { bytes_.resize(std::max(bytes, bytes_.size())); }
+  // The same for MethodArguments or MethodResult, but several times as fast. `next` gives each of
+  // the values, which are three at most.
+  template <typename Next>
+  void AddValues(size_t position, RecordId id, uint64_t method, size_t count, Next next);
+  void Reserve(size_t bytes);
   void Clear();
 
   std::string_view bytes() const { return {bytes_.data(), size_}; }
@@ -60,7 +62,10 @@ class EntryList {
   void Add(size_t position, uint32_t type_id, std::span<const Field> fields, ValueAt value_at);
 
   // Where that many more bytes can be written. One append costs as much as a whole record.
-  char* Room(size_t bytes);
+  char* Room(size_t bytes) {
+    if (bytes_.size() - size_ < bytes) Reserve(std::max(size_ + bytes, 2 * size_));
+    return bytes_.data() + size_;
+  }
 
   std::vector<char> bytes_;
   size_t size_ = 0;  // how many of them are in use
@@ -68,6 +73,24 @@ class EntryList {
   size_t position_ = 0;
   size_t count_ = 0;
 };
+
+template <typename Next>
+void EntryList::AddValues(size_t position, RecordId id, uint64_t method, size_t count, Next next) {
+  char* out = PutVarint(Room(4 * JavaValue::kMaxBytes), position - position_);
+  out = PutVarint(out, static_cast<uint32_t>(id));
+  char* const length_at = PutVarint(out, method);
+  out = length_at + 1;
+  RelativeBases::OfValues& bases = bases_.For(static_cast<uint32_t>(id), method);
+  for (size_t i = 0; i < count; ++i) {
+    const JavaValue value = next();
+    out = PutJavaValue(out, value, std::exchange(bases[i], value.number));
+  }
+  const size_t length = out - length_at - 1;
+  if (length >= 0x80) std::copy_backward(length_at + 1, out, out + 1);
+  size_ = PutVarint(length_at, length) + length - bytes_.data();
+  position_ = position;
+  ++count_;
+}
 
 // Encodes catalogue records as a schema selects them.
 class RecordEncoder {

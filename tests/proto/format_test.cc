@@ -161,7 +161,8 @@ TEST(EntryDecoderTest, ValuesCountFromTheLastOfTheirMethod) {
     char* end = bytes.data();
     for (const JavaValue& value : values) end = PutJavaValue(end, value);
     general.AddRecord(0, type, std::array<Value, 2>{method, plain.emplace_back(bytes.data(), end)});
-    fast.AddValues(0, RecordId::kMethodArguments, method, values);
+    fast.AddValues(0, RecordId::kMethodArguments, method, values.size(),
+                   [next = values.begin()]() mutable { return *next++; });
   }
   EXPECT_EQ(fast.bytes(), general.bytes());
   // One more, and with the wrap one less.

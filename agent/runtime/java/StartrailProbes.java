@@ -41,7 +41,7 @@ public final class StartrailProbes {
   private static final int FIRST_EVENT_REPORT = 8;
 
   // As in staged_values.h, values.cc and java_values.h.
-  private static final int STAGE_BYTES = 8 * 1023;
+  private static final int STAGE_BYTES = 8 * 4095;
   private static final int LACKED_ROOM = 1 << 25;
   private static final int MAX_CHARS = 256;
   private static final int MAX_STAGED_BYTES = 16 + 3 * (16 + 2 * MAX_CHARS);
@@ -354,7 +354,7 @@ public final class StartrailProbes {
 
   /** Each value is an object or some bits. probe_calls.h describes the kinds. */
   @Hidden
-  @DontInline
+  @ForceInline
   public static void values(
       Object first, long firstBits, Object second, long secondBits, Object third, long thirdBits,
       int kinds, int method) {
@@ -384,6 +384,14 @@ public final class StartrailProbes {
         }
       }
     }
+    valuesApart(first, firstBits, second, secondBits, third, thirdBits, kinds, method);
+  }
+
+  @Hidden
+  @DontInline
+  private static void valuesApart(
+      Object first, long firstBits, Object second, long secondBits, Object third, long thirdBits,
+      int kinds, int method) {
     recordValues(
         first, first == null ? firstBits : idOf(first.getClass(), first),
         second, second == null ? secondBits : idOf(second.getClass(), second),
@@ -403,7 +411,8 @@ public final class StartrailProbes {
   @ForceInline
   private static long stage(long at, int kind, Object object, long bits) {
     if (kind == 0 || at == 0) return at;
-    return kind == 'L' ? stageObject(at, object) : stageNumber(at, kind, bits);
+    if (kind != 'L') return stageNumber(at, kind, bits);
+    return object instanceof String ? stageText(at, 'T', object) : stageObject(at, object);
   }
 
   @Hidden
@@ -415,10 +424,9 @@ public final class StartrailProbes {
   }
 
   @Hidden
-  @ForceInline
+  @DontInline
   private static long stageObject(long at, Object value) {
     if (value == null) return stageNumber(at, 'N', 0);
-    if (value instanceof String) return stageText(at, 'T', value);
     if (value instanceof Enum) {
       Object name = unsafe.getReference(value, enumName);
       long type = value.getClass().startrailId;
