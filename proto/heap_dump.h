@@ -111,6 +111,8 @@ class ObjectVisitor {
 
   virtual void OnObject(const HeapObject& object) = 0;
   virtual void OnReference(uint32_t slot, ObjectId target) = 0;
+  // A dump may leave out the latest object's values and elements unless this holds.
+  virtual bool NeedsValues() const { return false; }
   virtual void OnValue(uint32_t /*slot*/, uint64_t /*bits*/) {}
   // The next whole elements of a primitive array, little-endian.
   virtual void OnElements(std::string_view /*bytes*/) {}

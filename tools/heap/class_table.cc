@@ -51,6 +51,10 @@ const InstanceField* ClassTable::FieldAt(const HeapClass& type, uint32_t slot) c
   return nullptr;
 }
 
+std::string_view NameOf(BasicType primitive) {
+  return kPrimitiveNames.at(static_cast<size_t>(primitive) - kFirstPrimitive);
+}
+
 std::optional<BasicType> ElementType(std::string_view class_name) {
   if (!class_name.ends_with("[]")) return std::nullopt;
   class_name.remove_suffix(2);

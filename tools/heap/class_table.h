@@ -35,6 +35,8 @@ class ClassTable {
   std::vector<const HeapClass*> supers_;
 };
 
+// As in Java. Not for kObject.
+std::string_view NameOf(BasicType primitive);
 // Empty unless the name is that of an array class.
 std::optional<BasicType> ElementType(std::string_view class_name);
 

@@ -79,7 +79,7 @@ absl::StatusOr<HeapInput> HeapInput::Open(const std::string& name, const Request
 }
 
 absl::Status HeapInput::ReadHprof(const Request& request) {
-  if (request.sites) {
+  if (request.sites && !request.sites_are_optional) {
     return absl::FailedPreconditionError(
         name_ +
         " is an HPROF file, which does not say where objects were allocated; trace the "
@@ -101,10 +101,10 @@ absl::Status HeapInput::ReadTrace(const Request& request) {
   if (request.sites) {
     absl::StatusOr<AllocationSites> sites =
         AllocationSites::For(reader.header().schema, request.site_lines);
-    if (!sites.ok()) return sites.status();
-    sites_ = *std::move(sites);
+    if (!sites.ok() && !request.sites_are_optional) return sites.status();
+    if (sites.ok()) sites_ = *std::move(sites);
   }
-  if (request.sites && request.blame) {
+  if (sites_ && request.blame) {
     if (absl::Status status = CheckBlame(reader.header().schema); !status.ok()) return status;
     BlamedSites blamed(*request.blame, dumps, *sites_);
     const absl::StatusOr<Coverage> coverage = Replay(reader, blamed);

@@ -28,6 +28,7 @@ class HeapInput {
     // Hears of each pattern of the spec, such as a dump method, that matched nothing.
     std::function<void(std::string_view)> on_unmatched = {};
     bool site_lines = false;
+    bool sites_are_optional = false;  // an input without them is no error
     // With a rule, the library's objects go to the application's site that asked for them.
     std::optional<SpaceRule> blame = {};
   };

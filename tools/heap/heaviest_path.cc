@@ -1,79 +1,17 @@
 #include "tools/heap/heaviest_path.h"
 
 #include <algorithm>
-#include <map>
-#include <string>
 #include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "tools/heap/edge_labels.h"
 
 namespace startrail {
 namespace {
 
 // How far back along a path a class is looked for, to tell that it recurs.
 constexpr uint32_t kLongestCycle = 32;
-
-// The graph keeps no fields, so this reads which slot of its parent holds each node.
-class SlotReader final : public ObjectVisitor {
- public:
-  SlotReader(const HeapGraph& graph, const PathTree& tree, BigVector<uint32_t>& slots)
-      : graph_(graph), tree_(tree), slots_(slots), node_(graph.type_count() - 1) {}
-
-  void OnObject(const HeapObject& object) override {
-    EndObject();
-    ++node_;
-    is_array_ = object.length != 0;
-  }
-  void OnReference(uint32_t slot, ObjectId target) override {
-    if (!is_array_ && target != ObjectId::kNone) references_.push_back(slot);
-  }
-
-  // A node's edges end with its references, in their order. One to its class may come before them.
-  void EndObject() {
-    const std::span<const Node> targets =
-        node_ < graph_.size() ? graph_.edges().Successors(node_) : std::span<const Node>();
-    for (size_t edge = targets.size(); edge-- > 0 && !references_.empty(); references_.pop_back()) {
-      if (tree_.parent[targets[edge]] == node_) slots_[targets[edge]] = references_.back();
-    }
-    references_.clear();
-  }
-
- private:
-  const HeapGraph& graph_;
-  const PathTree& tree_;
-  BigVector<uint32_t>& slots_;
-  Node node_;
-  bool is_array_ = false;
-  std::vector<uint32_t> references_;
-};
-
-// For each node, a number that tells apart the ways in which one parent can hold it.
-absl::StatusOr<BigVector<uint32_t>> LabelEdges(Dump& dump, const HeapGraph& graph,
-                                               const PathTree& tree) {
-  BigVector<uint32_t> labels(graph.size(), kNoNode);
-  std::map<std::tuple<RootKind, ObjectId, std::string>, uint32_t> kinds_of_root;
-  const Node* next_root = graph.edges().Successors(kRootNode).data();
-  for (const HeapRoot& root : dump.outline().roots) {
-    if (root.object == ObjectId::kNone) continue;
-    const HeapFrame frame = root.thread == 0 || root.frame == 0
-                                ? HeapFrame()
-                                : dump.outline().threads[root.thread - 1].frames[root.frame - 1];
-    labels[*next_root++] =
-        kinds_of_root.try_emplace({root.kind, frame.class_id, frame.method}, kinds_of_root.size())
-            .first->second;
-  }
-  for (Node type = 1; type < graph.type_count(); ++type) {
-    uint32_t edge = 0;
-    for (const Node target : graph.edges().Successors(type)) {
-      if (tree.parent[target] == type) labels[target] = edge++;
-    }
-  }
-  SlotReader reader(graph, tree, labels);
-  if (absl::Status status = dump.Visit(reader); !status.ok()) return status;
-  reader.EndObject();
-  return labels;
-}
 
 // The shapes of paths, as a tree in which each comes after its parent. Shape 0 is the empty path.
 class Shapes {
@@ -163,7 +101,8 @@ class Shapes {
 // no deeper into a recursive structure than it must.
 std::vector<PathStep> ChooseExample(const HeapGraph& graph, const PathTree& tree,
                                     const std::vector<Shapes::Shape>& shapes,
-                                    const BigVector<uint32_t>& shape_of, uint32_t goal) {
+                                    const BigVector<uint32_t>& shape_of, uint32_t goal,
+                                    const PathGoals& goals) {
   std::vector<uint32_t> next_shape(shapes.size(), kNoNode);
   for (uint32_t shape = goal; shape != 0; shape = shapes[shape].parent) {
     next_shape[shapes[shape].parent] = shape;
@@ -171,7 +110,7 @@ std::vector<PathStep> ChooseExample(const HeapGraph& graph, const PathTree& tree
   BigVector<uint64_t> weight(graph.size());
   for (size_t at = tree.order.size(); at-- > 0;) {
     const Node node = tree.order[at];
-    if (shape_of[node] == goal) weight[node] += graph.BytesOf(node) + 1;
+    if (shape_of[node] == goal) weight[node] += goals.bytes(node) + 1;
     weight[tree.parent[node]] += weight[node];
   }
   std::vector<PathStep> path;
@@ -195,8 +134,8 @@ void Add(Held& sum, const Held& more) {
 }  // namespace
 
 absl::StatusOr<HeaviestPath> FindHeaviestPath(Dump& dump, const HeapGraph& graph,
-                                              const std::vector<bool>& types) {
-  const auto is_instance = [&](Node node) -> bool { return types[graph.TypeOf(node)]; };
+                                              const PathGoals& goals) {
+  const auto& is_instance = goals.has;
   PathTree tree = FindShortestPaths(graph.edges(), [](Node) { return false; });
   std::vector<bool> on_a_path(graph.size());
   for (size_t at = tree.order.size(); at-- > 0;) {
@@ -215,7 +154,7 @@ absl::StatusOr<HeaviestPath> FindHeaviestPath(Dump& dump, const HeapGraph& graph
     shape_of[node] = graph.AsClass(node) != nullptr && !is_instance(node)
                          ? shapes.StepToClass(from)
                          : shapes.Step(from, (*labels)[node], node);
-    if (is_instance(node)) Add(shapes.all()[shape_of[node]].own, {1, graph.BytesOf(node)});
+    if (is_instance(node)) Add(shapes.all()[shape_of[node]].own, {1, goals.bytes(node)});
   }
   *labels = BigVector<uint32_t>();
 
@@ -228,7 +167,8 @@ absl::StatusOr<HeaviestPath> FindHeaviestPath(Dump& dump, const HeapGraph& graph
     if (heaviest->is_garbage || !all[shape].is_garbage) Add(held[shape], all[shape].own);
     Add(held[all[shape].parent], held[shape]);
   }
-  HeaviestPath path{ChooseExample(graph, tree, all, shape_of, heaviest - all.begin()), {}, held[0]};
+  HeaviestPath path{
+      ChooseExample(graph, tree, all, shape_of, heaviest - all.begin(), goals), {}, held[0]};
   for (const PathStep& step : path.steps) path.held.push_back(held[shape_of[step.node]]);
   if (absl::Status status = NameSteps(dump, graph, path.steps); !status.ok()) return status;
   return path;

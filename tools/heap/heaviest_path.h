@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -24,9 +25,15 @@ struct HeaviestPath {
   Held total;
 };
 
-// A path of the shape whose instances have most bytes. `types` marks those of HeapGraph::TypeOf.
+// The objects to find a path to, and the bytes that each stands for.
+struct PathGoals {
+  std::function<bool(Node)> has;
+  std::function<uint64_t(Node)> bytes;
+};
+
+// A path of the shape whose instances have most bytes.
 // What only weak or phantom references hold is garbage, and is left out unless there is no other.
 absl::StatusOr<HeaviestPath> FindHeaviestPath(Dump& dump, const HeapGraph& graph,
-                                              const std::vector<bool>& types);
+                                              const PathGoals& goals);
 
 }  // namespace startrail

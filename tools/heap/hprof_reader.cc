@@ -95,9 +95,11 @@ class HprofDump final : public Dump {
     }
     object.size = sizes_.OfInstance(classes().IndexOf(*type));
     visitor.OnObject(object);
+    const bool with_values = visitor.NeedsValues();
     for (; type != nullptr; type = classes().SuperOf(*type)) {
       for (const InstanceField& field : type->fields) {
         const uint64_t value = input.Number(SizeOf(field.type, input.id_size()));
+        if (with_values && field.type != BasicType::kObject) visitor.OnValue(field.position, value);
         if (field.type == BasicType::kObject && value != 0) {
           visitor.OnReference(field.position, ObjectId{value});
         }
@@ -117,7 +119,14 @@ class HprofDump final : public Dump {
     object.size = sizes_.OfArray(element, object.length);
     visitor.OnObject(object);
     if (primitive) {
-      if (tag == hprof::kPrimitiveArray) input.Skip(object.length * SizeOf(element, 0));
+      if (tag != hprof::kPrimitiveArray) return;
+      const size_t width = SizeOf(element, 0);
+      uint64_t left = object.length;
+      for (; left > 0 && input.ok() && visitor.NeedsValues(); --left) {
+        const uint64_t bits = input.Number(width);
+        visitor.OnElements({reinterpret_cast<const char*>(&bits), width});
+      }
+      input.Skip(left * width);
       return;
     }
     for (uint32_t index = 0; index < object.length && input.ok(); ++index) {

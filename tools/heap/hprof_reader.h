@@ -22,7 +22,6 @@ class HprofFile {
                                         std::vector<std::string>& problems);
 
   const DumpList& list() const { return list_; }
-  // The dump gives references but no values.
   absl::StatusOr<std::unique_ptr<Dump>> Read(const DumpInfo& info) const;
 
  private:

@@ -52,11 +52,8 @@ TableCell IdOf(const HeapGraph& graph, Node node) {
   return static_cast<uint64_t>(graph.ids()[node]);
 }
 
-// Rounded down, so that only all is 100%.
 std::string Share(const Held& part, const Held& all) {
-  const auto tenths = static_cast<uint64_t>(all.bytes != 0 ? 1000.0L * part.bytes / all.bytes
-                                                           : 1000.0L * part.count / all.count);
-  return absl::StrCat(tenths / 10, ".", tenths % 10, "%");
+  return all.bytes != 0 ? ShareText(part.bytes, all.bytes) : ShareText(part.count, all.count);
 }
 
 Table StepTable(const HeapGraph& graph, const std::vector<PathStep>& path) {
@@ -77,7 +74,10 @@ absl::StatusOr<Table> ClassPathTable(Dump& dump, const HeapGraph& graph, const s
     names.pop_back();  // stands for the classes that the dump lacks
     return absl::NotFoundError("the dump has no class " + name + SuggestName(name, names));
   }
-  const absl::StatusOr<HeaviestPath> path = FindHeaviestPath(dump, graph, types);
+  const absl::StatusOr<HeaviestPath> path =
+      FindHeaviestPath(dump, graph,
+                       {[&](Node node) -> bool { return types[graph.TypeOf(node)]; },
+                        [&](Node node) { return graph.BytesOf(node); }});
   if (!path.ok()) return path.status();
   if (path->steps.empty()) return absl::NotFoundError("no root leads to an instance of " + name);
   Table table = StepTable(graph, path->steps);
@@ -92,6 +92,11 @@ absl::StatusOr<Table> ClassPathTable(Dump& dump, const HeapGraph& graph, const s
 }
 
 }  // namespace
+
+std::string ShareText(uint64_t part, uint64_t all) {
+  const auto tenths = static_cast<uint64_t>(1000.0L * part / all);
+  return absl::StrCat(tenths / 10, ".", tenths % 10, "%");
+}
 
 Histogram HistogramByClass(const HeapGraph& graph) {
   GroupNumbers numbers;
@@ -188,14 +193,20 @@ Table DumpTable(const std::vector<DumpInfo>& dumps) {
   return table;
 }
 
-absl::StatusOr<Node> FindObject(const HeapGraph& graph, const std::string& id) {
+absl::StatusOr<ObjectId> ParseObjectId(const std::string& id) {
   uint64_t number = 0;
   if (!(absl::StartsWithIgnoreCase(id, "0x") ? absl::SimpleHexAtoi(id, &number)
                                              : absl::SimpleAtoi(id, &number))) {
     return absl::InvalidArgumentError(id +
                                       " is not an object id, as --by object and --path print them");
   }
-  const Node node = graph.Find(ObjectId{number});
+  return ObjectId{number};
+}
+
+absl::StatusOr<Node> FindObject(const HeapGraph& graph, const std::string& id) {
+  const absl::StatusOr<ObjectId> parsed = ParseObjectId(id);
+  if (!parsed.ok()) return parsed.status();
+  const Node node = graph.Find(*parsed);
   if (node == kNoNode) return absl::NotFoundError("the dump has no object " + id);
   return node;
 }

@@ -37,7 +37,10 @@ Table ObjectTable(const HeapGraph& graph, const Retention& retention, Node under
 absl::StatusOr<Table> PathTable(Dump& dump, const HeapGraph& graph, const std::string& target);
 Table DumpTable(const std::vector<DumpInfo>& dumps);
 
+// Rounded down, so that only all is 100%. `all` is not 0.
+std::string ShareText(uint64_t part, uint64_t all);
 // Takes an id in decimal, or in hexadecimal after 0x.
+absl::StatusOr<ObjectId> ParseObjectId(const std::string& id);
 absl::StatusOr<Node> FindObject(const HeapGraph& graph, const std::string& id);
 
 }  // namespace startrail

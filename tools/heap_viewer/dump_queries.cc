@@ -1,15 +1,19 @@
 #include "tools/heap_viewer/dump_queries.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
+#include "tools/analyzer/model/values.h"
+#include "tools/heap/object_fields.h"
 #include "tools/heap/report.h"
+#include "tools/heap/suspect_table.h"
 #include "tools/viewer/index/names.h"
 
 namespace startrail::viewer {
 namespace {
 
-// Ids go as text, because JavaScript's numbers cannot hold them all.
+// Ids and values go as text, because JavaScript's numbers cannot hold them all.
 JsonObject TableJson(const Table& table) {
   std::vector<std::vector<RawJson>> rows;
   for (const TableRow& row : table.rows) {
@@ -18,8 +22,15 @@ JsonObject TableJson(const Table& table) {
       if (const auto* number = std::get_if<uint64_t>(&row[column])) {
         const std::string digits = std::to_string(*number);
         cells.push_back({table.columns[column].name == "id" ? JsonText(digits) : digits});
+      } else if (const auto* text = std::get_if<std::string>(&row[column])) {
+        cells.push_back({JsonText(DisplayName(*text))});
+      } else if (const auto* signed_number = std::get_if<int64_t>(&row[column])) {
+        const std::string digits = std::to_string(*signed_number);
+        cells.push_back({table.columns[column].name == "value" ? JsonText(digits) : digits});
+      } else if (const auto* real = std::get_if<double>(&row[column])) {
+        cells.push_back({JsonText(PrimitiveText({'D', std::bit_cast<int64_t>(*real)}))});
       } else {
-        cells.push_back({JsonText(DisplayName(std::get<std::string>(row[column])))});
+        cells.push_back({"null"});
       }
     }
   }
@@ -90,6 +101,39 @@ absl::StatusOr<JsonObject> DumpQueries::PathTo(uint64_t dump, const std::string&
   const absl::StatusOr<Table> path = PathTable(*analysis_->dump, graph, raw);
   if (!path.ok()) return path.status();
   return TableJson(*path);
+}
+
+absl::StatusOr<JsonObject> DumpQueries::Suspects(uint64_t dump) {
+  const std::lock_guard lock(mutex_);
+  std::optional<RetainedByPath> earlier;
+  const absl::StatusOr<DumpInfo> first = list_.Choose(DumpList::kFirst, "The file");
+  if (first.ok() && first->number < dump) {
+    if (absl::Status status = Analyse(first->number); !status.ok()) return status;
+    absl::StatusOr<RetainedByPath> sizes =
+        RetainedByPath::Measure(*analysis_->dump, analysis_->graph);
+    if (!sizes.ok()) return sizes.status();
+    earlier = *std::move(sizes);
+  }
+  if (absl::Status status = Analyse(dump); !status.ok()) return status;
+  if (!analysis_->retention) analysis_->retention.emplace(analysis_->graph);
+  const absl::StatusOr<Table> table =
+      SuspectTable(*analysis_->dump, analysis_->graph, *analysis_->retention,
+                   {sites_.get(), earlier ? &*earlier : nullptr});
+  if (!table.ok()) return table.status();
+  return TableJson(*table).Add("since", earlier ? first->number : 0);
+}
+
+absl::StatusOr<JsonObject> DumpQueries::Fields(uint64_t dump, const std::string& id) {
+  constexpr uint64_t kMostElements = 200;
+  const std::lock_guard lock(mutex_);
+  const absl::StatusOr<ObjectId> object = ParseObjectId(id);
+  if (!object.ok()) return object.status();
+  if (absl::Status status = Analyse(dump); !status.ok()) return status;
+  const bool has_values = list_.Choose(dump, "The file")->has_values;
+  const absl::StatusOr<Table> table =
+      FieldTable(*analysis_->dump, *object, has_values, kMostElements);
+  if (!table.ok()) return table.status();
+  return TableJson(*table);
 }
 
 }  // namespace startrail::viewer

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/heap/allocation_sites.h"
 #include "tools/heap/dump.h"
 #include "tools/heap/dump_list.h"
 #include "tools/heap/retention.h"
@@ -21,7 +22,9 @@ class DumpQueries {
  public:
   using Reader = std::function<absl::StatusOr<std::unique_ptr<Dump>>(const DumpInfo&)>;
 
-  DumpQueries(DumpList list, Reader read) : list_(std::move(list)), read_(std::move(read)) {}
+  // `sites` is null if the input does not say where objects were allocated.
+  DumpQueries(DumpList list, Reader read, std::shared_ptr<AllocationSites> sites = nullptr)
+      : list_(std::move(list)), read_(std::move(read)), sites_(std::move(sites)) {}
 
   bool empty() const { return list_.all().empty(); }
   std::vector<JsonObject> List() const;
@@ -30,6 +33,9 @@ class DumpQueries {
   absl::StatusOr<JsonObject> Dominated(uint64_t dump, const std::string& id, uint64_t limit);
   // From a root to an object, or to most of a class.
   absl::StatusOr<JsonObject> PathTo(uint64_t dump, const std::string& target);
+  // With their growth since the first dump, if this is a later one.
+  absl::StatusOr<JsonObject> Suspects(uint64_t dump);
+  absl::StatusOr<JsonObject> Fields(uint64_t dump, const std::string& id);
 
  private:
   struct Analysis {
@@ -44,6 +50,7 @@ class DumpQueries {
 
   const DumpList list_;
   const Reader read_;
+  const std::shared_ptr<AllocationSites> sites_;
   std::mutex mutex_;
   std::unique_ptr<Analysis> analysis_;
 };

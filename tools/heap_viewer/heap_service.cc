@@ -146,6 +146,8 @@ class Service : public HeapService {
     const uint64_t dump = Count(asked, "dump");
     if (action == "dump.classes") return source.dumps->Classes(dump);
     if (action == "dump.path") return source.dumps->PathTo(dump, asked.at("target"));
+    if (action == "dump.suspects") return source.dumps->Suspects(dump);
+    if (action == "dump.fields") return source.dumps->Fields(dump, asked.at("id"));
     if (action != "dump.dominated") return NoSuchRequest();
     return source.dumps->Dominated(dump, asked.at("id"), Count(asked, "limit", kMaxDominated));
   }

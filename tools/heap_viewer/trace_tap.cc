@@ -12,7 +12,11 @@ TraceTap::TraceTap(const TraceHeader& header, const std::string& name, bool keep
       std::make_shared<History>(name, LiveInfo{header.jvm, absl::StrJoin(header.command_line, " "),
                                                "", header.process_id, header.start_unix_nanos});
   source_.wants_layouts = layout_type_ != nullptr;
-  if (keep_dumps) dumps_ = std::make_shared<TraceDumps>(header.schema);
+  if (!keep_dumps) return;
+  dumps_ = std::make_shared<TraceDumps>(header.schema);
+  absl::StatusOr<AllocationSites> sites = AllocationSites::For(header.schema, /*with_lines=*/true);
+  if (sites.ok() && header.schema.Find("HeapDumpStart") != nullptr)
+    sites_ = std::make_shared<AllocationSites>(*std::move(sites));
 }
 
 bool TraceTap::AfterChunk(const Chunk& chunk) {
@@ -20,6 +24,7 @@ bool TraceTap::AfterChunk(const Chunk& chunk) {
   ForEachRecord(&chunk, [&](const Record& record) {
     if (record.type == layout_type_) AddSnapshot(record);
     if (dumps_ != nullptr) dumps_->Add(record);
+    if (sites_ != nullptr) sites_->Add(record);
   });
   return true;
 }
@@ -50,7 +55,8 @@ void TraceTap::Finish(const TraceView& trace, const Profile& /*profile*/,
   }
   if (dumps_ != nullptr) {
     source_.dumps = std::make_shared<DumpQueries>(
-        dumps_->list(), [dumps = dumps_](const DumpInfo& info) { return dumps->Read(info); });
+        dumps_->list(), [dumps = dumps_](const DumpInfo& info) { return dumps->Read(info); },
+        sites_);
   }
   if (source_.history->size() == 0) source_.why_no_layout = WhyNoLayout();
   on_end_(source_);

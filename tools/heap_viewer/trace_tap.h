@@ -37,6 +37,7 @@ class TraceTap : public Operation {
   const RecordType* layout_type_;
   HeapSource source_;
   std::shared_ptr<TraceDumps> dumps_;
+  std::shared_ptr<AllocationSites> sites_;
   bool full_ = false;
 };
 

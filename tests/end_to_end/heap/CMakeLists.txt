@@ -4,8 +4,8 @@ find_file(VISUALVM_HEAP_JAR org-graalvm-visualvm-lib-jfluid-heap.jar
   PATHS /usr/share/visualvm/visualvm/modules REQUIRED)
 
 startrail_jvm_test(heap_end_to_end_test absl::strings OF_AGENT
-  EVERY HeapDump.Agrees* HeapSizes.* Attach.Records* Attach.EndsWhile*
-  ONCE LeakRecipe.* HeapNames.* HeapSizes.OfAnExport*)
+  EVERY HeapDump.Agrees* ShowObject.* HeapSizes.* Attach.Records* Attach.EndsWhile*
+  ONCE LeakRecipe.* LeakSuspects.* HeapNames.* HeapSizes.OfAnExport*)
 target_compile_definitions(heap_end_to_end_test PRIVATE VISUALVM_HEAP_JAR="${VISUALVM_HEAP_JAR}")
 startrail_java(heap_programs java 11)
 add_dependencies(heap_end_to_end_test heap_programs programs startrail startrail_agent)

@@ -27,13 +27,17 @@ Row FollowRecipe(const std::string& jvm_options) {
 
 // A session has 16 bytes, and its buffer 2,016. The one in `current` is no leak.
 void ExpectLeak(const Row& outputs, int grown, int leaked, const std::string& share) {
-  ASSERT_EQ(outputs.size(), 3);
-  const Row site = Rows(outputs[1]).at(0);
+  ASSERT_EQ(outputs.size(), 4);
+  EXPECT_EQ(Rows(outputs[1]).at(0).at(2), "com.example.Session.LISTENERS.elementData");
+  EXPECT_TRUE(Has(outputs[1], absl::StrCat("\tbyte[]\t", leaked, "\t", 2016 * leaked)))
+      << outputs[1];
+  EXPECT_TRUE(Has(outputs[1], "\tcom.example.Session.<init>\tcom/example/Session.java\t15\n"));
+  const Row site = Rows(outputs[2]).at(0);
   EXPECT_EQ((Row{site[0], site[1], site[4], site[5], site[6]}),
             (Row{"com.example.Session", "<init>", "byte[]", absl::StrCat(grown),
                  absl::StrCat(2016 * grown)}));
-  EXPECT_TRUE(Has(outputs[2], "\nstatic LISTENERS\t")) << outputs[2];
-  const Row last = Rows(outputs[2]).back();
+  EXPECT_TRUE(Has(outputs[3], "\nstatic LISTENERS\t")) << outputs[3];
+  const Row last = Rows(outputs[3]).back();
   EXPECT_EQ(
       Row(last.begin() + 2, last.end()),
       (Row{"com.example.Session", "16", absl::StrCat(leaked), absl::StrCat(16 * leaked), share}));
@@ -60,6 +64,9 @@ TEST(HeapNames, WhatMatchesNothingIsNamedWithTheNearest) {
             "HeapHolder.Child; did you mean 'HeapHolder$Child'?"},
            {{"heap", trace, "--path", "java/util/HashMap"}, "did you mean 'java.util.HashMap'?"},
            {{"heap", trace, "--under", "999999999"}, "no object 999999999"},
+           {{"heap", trace, "--show", "999999999"}, "no object 999999999"},
+           {{"heap", trace, "--show", "Child"}, "Child is not an object id"},
+           {{"heap", trace, "--suspects", "--blame", "app"}, "use spec=lifetimes"},
            {{"heap", trace, "--dump", "0"}, "no heap dump 0; it has 1 to 2"},
            {{"heap", trace, "--dump", "lst"}, "'lst' is not a dump"},
            {{"heap", trace, "--since", "0"}, "no heap dump 0; it has 1 to 2"},

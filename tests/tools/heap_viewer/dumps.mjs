@@ -44,6 +44,20 @@ test("a click on a class brings the path that holds most of it into view", async
   assert.ok(Math.abs(share - 200_032_000 / all) < 0.5, share);
 });
 
+test("the leak suspects name the holder and its growth, and each id opens its object", async () => {
+  await press(panel("suspects"), "Find them");
+  // The array has 2,016 bytes, and each of its 20 boxes 100,032. Dump 1 had 10.
+  assert.match(await panel("suspects").locator("h3").first().textContent(), /^Hoard\.BOXES holds 1\.91 MiB, [\d.]+% of the heap; 976\.9 KiB more than in dump 1$/);
+  const first = panel("suspects").locator(".suspect").first();
+  assert.deepEqual((await tableRows(first.locator(".contents")))[0].slice(0, 3), ["byte[]", "20", "2,000,320"]);
+  await first.locator(".chain button.link").last().click();
+  await settle();
+  assert.deepEqual((await tableRows(panel("fields"))).map(([field, type, , , length]) => [field, type, length]), [["this", "Hoard$Box", "–"], ["bytes", "byte[]", "100,000"]]);
+  await panel("fields").locator("td button.link").last().click();
+  await settle();
+  assert.deepEqual((await tableRows(panel("fields")))[200].slice(0, 3), ["[199]", "byte", "0"]);
+});
+
 test("view opens HPROF files, alone or beside a trace, and says what is wrong with one", async () => {
   run(startrail, "export", "hprof", "hoard.trail", "--dump", "first", "-o", "hoard.hprof");
   await open(await serve("hoard.hprof"));

@@ -24,17 +24,6 @@ std::string RealText(Real value) {
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
-std::string PrimitiveText(const JavaValue& value) {
-  if (value.kind == JavaValue::kNull) return "null";
-  if (value.kind == 'Z') return value.number != 0 ? "true" : "false";
-  if (value.kind == 'F') return RealText(std::bit_cast<float>(static_cast<int32_t>(value.number)));
-  if (value.kind == 'D') return RealText(std::bit_cast<double>(value.number));
-  if (value.kind != 'C') return std::to_string(value.number);
-  std::string text;
-  AppendUtf8(static_cast<char16_t>(value.number), text);
-  return text;
-}
-
 bool IsCut(const JavaValue& value) { return value.number > int64_t{kMaxValueChars}; }
 
 std::string ClassNameOf(const Program& program, const JavaValue& value) {
@@ -88,6 +77,17 @@ std::string JoinValues(std::string_view values, const char* separator, Show show
 }
 
 }  // namespace
+
+std::string PrimitiveText(const JavaValue& value) {
+  if (value.kind == JavaValue::kNull) return "null";
+  if (value.kind == 'Z') return value.number != 0 ? "true" : "false";
+  if (value.kind == 'F') return RealText(std::bit_cast<float>(static_cast<int32_t>(value.number)));
+  if (value.kind == 'D') return RealText(std::bit_cast<double>(value.number));
+  if (value.kind != 'C') return std::to_string(value.number);
+  std::string text;
+  AppendUtf8(static_cast<char16_t>(value.number), text);
+  return text;
+}
 
 std::string ValuesAsText(const Program& program, std::string_view values) {
   return JoinValues(values, ", ", [&](auto& value) { return TextOf(program, value, false); });

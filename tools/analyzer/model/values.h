@@ -18,6 +18,9 @@ inline bool HoldsValues(const RecordType& type) {
   return type.name == kArgumentsRecord || type.name == kResultRecord || type.name == kMessageRecord;
 }
 
+// For null, or a value of a primitive type.
+std::string PrimitiveText(const JavaValue& value);
+
 // Each takes the field `values`, and joins its values with commas.
 
 // Unescaped: 42, 'c', "text", null, a.Colour.RED, int[3]@17, a.B@12

@@ -5,6 +5,7 @@ import { duration, exact, percent } from "../format";
 import { Table } from "../table";
 import { useAnswer } from "../use_answer";
 import { bytes } from "./look";
+import { FieldsPanel, objectLinks, SuspectsPanel, Waiting } from "./object_panels";
 import type { Classes, Dominated, Dump, RootPath } from "./state";
 
 const shownClasses = 200;
@@ -12,8 +13,6 @@ const childrenAtOnce = 25;
 const mostChildren = 10_000;
 
 interface Props { source: number; dump: number; showPath(target: string): void }
-
-const Waiting = ({ error }: { error?: string }) => <p class="empty">{error ?? "Analysing the dump…"}</p>;
 
 function Histogram({ source, dump, showPath }: Props) {
   const { answer, error, busy } = useAnswer<Classes>("heap", { do: "dump.classes", source, dump });
@@ -70,7 +69,7 @@ function Branches({ id, ...props }: Props & { id: string }) {
 }
 
 /** Each click makes a new `target`, and so brings the panel into view again. */
-function PathPanel({ source, dump, target, close }: { source: number; dump: number; target: { name: string }; close(): void }) {
+function PathPanel({ source, dump, target, close, showFields }: { source: number; dump: number; target: { name: string }; close(): void; showFields(id: string): void }) {
   const { name } = target;
   const { answer, error, busy } = useAnswer<RootPath>("heap", { do: "dump.path", source, dump, target: name });
   const panel = useRef<HTMLElement>(null);
@@ -84,7 +83,7 @@ function PathPanel({ source, dump, target, close }: { source: number; dump: numb
         {share && <small>Paths like this one hold {share} of its reachable bytes: {bytes(held!)} in {exact(count!)} {count === 1 ? "object" : "objects"}</small>}
         <div class="actions"><button aria-label="Close" onClick={close}>×</button></div>
       </header>
-      {answer ? <Table columns={["via", "id", "class", "bytes", ...(isClass ? ["held count", "held bytes", "share"] : [])]} rows={answer.rows} /> : <Waiting error={error} />}
+      {answer ? <Table columns={["via", "id", "class", "bytes", ...(isClass ? ["held count", "held bytes", "share"] : [])]} rows={answer.rows} show={objectLinks(1, showFields)} /> : <Waiting error={error} />}
     </section>
   );
 }
@@ -94,6 +93,8 @@ export function DumpPanels({ source }: { source: number }) {
   const [picked, setPicked] = useState("");
   const [target, setTarget] = useState<{ name: string }>();
   const showPath = (name: string) => setTarget({ name });
+  const [shown, setShown] = useState<{ id: string }>();
+  const showFields = (id: string) => setShown({ id });
   if (!dumps) return <div aria-busy />;
   const { number: dump, complete } = dumps.find(({ number }) => String(number) === picked) ?? dumps.filter((each) => each.complete).pop() ?? dumps[0];
   const titles = Object.fromEntries(dumps.map(({ number, trigger, time }) => [number, trigger ? `${number}: ${trigger} at ${duration(time, 3)}` : String(number)]));
@@ -105,13 +106,15 @@ export function DumpPanels({ source }: { source: number }) {
         <header>
           <h2>Dominator tree</h2>
           <div class="actions controls">
-            <Menu label="Dump" value={String(dump)} choices={Object.keys(titles)} titles={titles} change={(number) => (setPicked(number), setTarget(undefined))} />
+            <Menu label="Dump" value={String(dump)} choices={Object.keys(titles)} titles={titles} change={(number) => (setPicked(number), setTarget(undefined), setShown(undefined))} />
           </div>
         </header>
         {!complete && <p class="notice" role="status">This dump is incomplete: it may lack objects and roots.</p>}
         <div class="scroll tree"><Branches key={dump} {...props} id="" /></div>
       </section>
-      {target && <PathPanel key={target.name} source={source} dump={dump} target={target} close={() => setTarget(undefined)} />}
+      {target && <PathPanel key={target.name} source={source} dump={dump} target={target} close={() => setTarget(undefined)} showFields={showFields} />}
+      <SuspectsPanel key={`suspects ${dump}`} source={source} dump={dump} showFields={showFields} />
+      {shown && <FieldsPanel key={`fields ${shown.id}`} source={source} dump={dump} object={shown} showFields={showFields} close={() => setShown(undefined)} />}
     </div>
   );
 }

@@ -142,6 +142,11 @@ export interface Classes { rows: [name: string, count: number, bytes: number, re
 export interface Dominated { rows: [id: string, name: string, bytes: number, retained: number][]; count: number; total: number }
 /** Only the path to a class has the last three, which tell of the instances on paths like this one up to there. */
 export interface RootPath { rows: [via: string, id: string, name: string, bytes: number, heldCount: number, heldBytes: number, share: string][] }
+export type SuspectRow = [suspect: number, role: "suspect" | "path" | "holds", via: string, id: string | null, name: string, count: number, bytes: number,
+  share: string, change: number | null, method: string | null, file: string | null, line: number | null];
+/** `since` is the dump that the changes count from, or 0. */
+export interface Suspects { rows: SuspectRow[]; since: number }
+export interface Fields { rows: [field: string, type: string, value: string | null, id: string | null, length: number | null][] }
 
 /** Nothing of such a source can be played. */
 export const isStill = ({ isFile, count }: State): boolean => isFile === true && count === 0;
