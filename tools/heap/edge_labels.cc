@@ -57,10 +57,9 @@ const HeapFrame& FrameOf(const HeapOutline& outline, const HeapRoot& root) {
 // Gives the nodes that a root or a static field holds the hash of its name.
 void HashFirstSteps(const Dump& dump, const HeapGraph& graph, const PathTree& tree,
                     BigVector<uint64_t>& hashes) {
-  const Node* next_root = graph.edges().Successors(kRootNode).data();
-  for (const HeapRoot& root : dump.outline().roots) {
-    if (root.object == ObjectId::kNone) continue;
-    hashes[*next_root++] = absl::HashOf(root.kind, FrameOf(dump.outline(), root).method);
+  for (const auto& [root, node] : RootsByAge(dump.outline(), graph.edges())) {
+    if (hashes[node] == 0)
+      hashes[node] = absl::HashOf(root->kind, FrameOf(dump.outline(), *root).method);
   }
   for (Node node = 1; node < graph.type_count(); ++node) {
     absl::flat_hash_map<ObjectId, std::string_view> names;
@@ -83,7 +82,9 @@ absl::StatusOr<BigVector<uint32_t>> LabelEdges(Dump& dump, const HeapGraph& grap
   for (const HeapRoot& root : dump.outline().roots) {
     if (root.object == ObjectId::kNone) continue;
     const HeapFrame& frame = FrameOf(dump.outline(), root);
-    labels[*next_root++] =
+    const Node node = *next_root++;
+    if (tree.parent[node] != kRootNode) continue;
+    labels[node] =
         kinds_of_root.try_emplace({root.kind, frame.class_id, frame.method}, kinds_of_root.size())
             .first->second;
   }
@@ -100,7 +101,7 @@ absl::StatusOr<BigVector<uint32_t>> LabelEdges(Dump& dump, const HeapGraph& grap
 }
 
 absl::StatusOr<BigVector<uint64_t>> HashPaths(Dump& dump, const HeapGraph& graph) {
-  const PathTree tree = FindShortestPaths(graph.edges(), [](Node) { return false; });
+  const PathTree tree = FindLastingPaths(dump.outline(), graph.edges());
   const absl::StatusOr<BigVector<uint32_t>> labels = LabelEdges(dump, graph, tree);
   if (!labels.ok()) return labels.status();
   BigVector<uint64_t> hashes(graph.size());

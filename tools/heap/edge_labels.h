@@ -1,4 +1,4 @@
-// How each object is held by its parent on the shortest path from a root.
+// How each object is held by its parent on a path from a root.
 #pragma once
 
 #include <cstdint>
@@ -13,8 +13,9 @@ namespace startrail {
 absl::StatusOr<BigVector<uint32_t>> LabelEdges(Dump& dump, const HeapGraph& graph,
                                                const PathTree& tree);
 
-// For each node, a hash of the names along its path, from the last class or the root on, without
-// array indexes. Ids do not last from one dump to the next, but this does. 0 where no path leads.
+// For each node, a hash of the names along its lasting path, from the last class or the root on,
+// without array indexes. Ids do not last from one dump to the next, but this does. 0 where no path
+// leads.
 absl::StatusOr<BigVector<uint64_t>> HashPaths(Dump& dump, const HeapGraph& graph);
 
 }  // namespace startrail

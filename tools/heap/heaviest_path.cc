@@ -133,10 +133,9 @@ void Add(Held& sum, const Held& more) {
 
 }  // namespace
 
-absl::StatusOr<HeaviestPath> FindHeaviestPath(Dump& dump, const HeapGraph& graph,
+absl::StatusOr<HeaviestPath> FindHeaviestPath(Dump& dump, const HeapGraph& graph, PathTree tree,
                                               const PathGoals& goals) {
   const auto& is_instance = goals.has;
-  PathTree tree = FindShortestPaths(graph.edges(), [](Node) { return false; });
   std::vector<bool> on_a_path(graph.size());
   for (size_t at = tree.order.size(); at-- > 0;) {
     const Node node = tree.order[at];

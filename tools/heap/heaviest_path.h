@@ -1,8 +1,8 @@
 // Where most of a class is held.
 //
-// Each instance has a shortest path from a root. Paths have the same shape if they start at like
-// roots and pass the same classes and fields, whatever their array indexes. A recursive structure,
-// such as a list or a tree, counts as one step however deep in it a path goes.
+// Each instance has a path from a root in a PathTree. Paths have the same shape if they start at
+// like roots and pass the same classes and fields, whatever their array indexes. A recursive
+// structure, such as a list or a tree, counts as one step however deep in it a path goes.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +33,7 @@ struct PathGoals {
 
 // A path of the shape whose instances have most bytes.
 // What only weak or phantom references hold is garbage, and is left out unless there is no other.
-absl::StatusOr<HeaviestPath> FindHeaviestPath(Dump& dump, const HeapGraph& graph,
+absl::StatusOr<HeaviestPath> FindHeaviestPath(Dump& dump, const HeapGraph& graph, PathTree tree,
                                               const PathGoals& goals);
 
 }  // namespace startrail

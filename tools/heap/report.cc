@@ -75,7 +75,7 @@ absl::StatusOr<Table> ClassPathTable(Dump& dump, const HeapGraph& graph, const s
     return absl::NotFoundError("the dump has no class " + name + SuggestName(name, names));
   }
   const absl::StatusOr<HeaviestPath> path =
-      FindHeaviestPath(dump, graph,
+      FindHeaviestPath(dump, graph, FindShortestPaths(graph.edges(), [](Node) { return false; }),
                        {[&](Node node) -> bool { return types[graph.TypeOf(node)]; },
                         [&](Node node) { return graph.BytesOf(node); }});
   if (!path.ok()) return path.status();

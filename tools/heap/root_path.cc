@@ -34,6 +34,12 @@ std::string DescribeRoot(const Dump& dump, ObjectId object) {
   return absl::StrCat(text, " \"", thread.name, "\"");
 }
 
+// From 1 for a thread's outermost frame; 0 outside stacks.
+size_t DepthOf(const HeapOutline& outline, const HeapRoot& root) {
+  if (root.thread == 0 || root.frame == 0) return 0;
+  return outline.threads[root.thread - 1].frames.size() - root.frame + 1;
+}
+
 std::string DescribeClassEdge(const HeapClass& type, ObjectId target) {
   for (const StaticField& field : type.statics) {
     if (field.type != BasicType::kObject || ObjectId{field.value} != target) continue;
@@ -100,6 +106,41 @@ PathTree FindShortestPaths(const Digraph& graph, const std::function<bool(Node)>
       if (is_goal(target)) return tree;
     }
   }
+  return tree;
+}
+
+std::vector<std::pair<const HeapRoot*, Node>> RootsByAge(const HeapOutline& outline,
+                                                         const Digraph& graph) {
+  std::vector<std::pair<const HeapRoot*, Node>> roots;
+  for (const HeapRoot& root : outline.roots) {
+    if (root.object != ObjectId::kNone)
+      roots.emplace_back(&root, graph.Successors(kRootNode)[roots.size()]);
+  }
+  std::ranges::stable_sort(roots, {},
+                           [&](const auto& root) { return DepthOf(outline, *root.first); });
+  return roots;
+}
+
+PathTree FindLastingPaths(const HeapOutline& outline, const Digraph& graph) {
+  PathTree tree{BigVector<Node>(graph.size(), kNoNode), {}};
+  tree.parent[kRootNode] = kRootNode;
+  const auto reach = [&](Node node, Node from) {
+    if (tree.parent[node] != kNoNode) return;
+    tree.parent[node] = from;
+    tree.order.push_back(node);
+  };
+  size_t done = 0;
+  const auto spread = [&] {
+    for (; done < tree.order.size(); ++done) {
+      for (const Node target : graph.Successors(tree.order[done])) reach(target, tree.order[done]);
+    }
+  };
+  size_t depth = 0;
+  for (const auto& [root, node] : RootsByAge(outline, graph)) {
+    if (std::exchange(depth, DepthOf(outline, *root)) != DepthOf(outline, *root)) spread();
+    reach(node, kRootNode);
+  }
+  spread();
   return tree;
 }
 

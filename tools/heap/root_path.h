@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -24,6 +25,14 @@ struct PathTree {
 
 // Stops at the first goal.
 PathTree FindShortestPaths(const Digraph& graph, const std::function<bool(Node)>& is_goal);
+
+// The roots that are not null with their nodes: first those outside stacks, and then those in
+// frames, the outermost first.
+std::vector<std::pair<const HeapRoot*, Node>> RootsByAge(const HeapOutline& outline,
+                                                         const Digraph& graph);
+// Like the shortest paths, but one starts in a frame only if none starts further out. So they do
+// not depend on where the threads happen to stand.
+PathTree FindLastingPaths(const HeapOutline& outline, const Digraph& graph);
 
 // Fills in `via` along a path that starts at a root.
 absl::Status NameSteps(Dump& dump, const HeapGraph& graph, std::vector<PathStep>& path);

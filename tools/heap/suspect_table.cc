@@ -1,10 +1,8 @@
 #include "tools/heap/suspect_table.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -87,17 +85,22 @@ class SuspectRows {
     if (!paths.ok()) return paths.status();
     const RetainedByPath now(graph_, retention_, *paths);
     const RetainedByPath& before = *options_.earlier;
-    const auto change_at = [&](uint64_t path) { return now.At(path) - before.At(path); };
+    // Paths have no indexes, so several objects may share one. Those are paired by size.
+    const auto change_of = [&](Node node) {
+      const uint64_t bytes = retention_.RetainedBy(node);
+      const std::span<const uint64_t> alike = now.At((*paths)[node]);
+      const std::span<const uint64_t> were = before.At((*paths)[node]);
+      const size_t rank = std::ranges::find(alike, bytes) - alike.begin();
+      return bytes - (rank < were.size() ? were[rank] : 0);
+    };
     for (size_t i = 0; i < changes_.size(); ++i) {
       const Suspect& suspect = suspects_.all()[i];
-      uint64_t change = change_at((*paths)[suspect.holder]);
+      uint64_t change = change_of(suspect.holder);
       if (suspect.holder == kRootNode) {
         const std::string_view name = graph_.TypeName(suspect.member_type);
         change = now.OfShared(name) - before.OfShared(name);
       }
-      std::set<uint64_t> apart;
-      for (const Node node : suspect.apart) apart.insert((*paths)[node]);
-      for (const uint64_t path : apart) change -= change_at(path);
+      for (const Node node : suspect.apart) change -= change_of(node);
       changes_[i] = static_cast<int64_t>(change);
     }
     return absl::OkStatus();
@@ -107,7 +110,7 @@ class SuspectRows {
     const Suspect& suspect = suspects_.all()[number];
     const bool is_alone = suspect.member_type == kNoNode;
     const absl::StatusOr<HeaviestPath> path = FindHeaviestPath(
-        dump_, graph_,
+        dump_, graph_, FindLastingPaths(dump_.outline(), graph_.edges()),
         {[&](Node node) { return suspects_.IsMember(number, node); },
          [&](Node node) { return is_alone ? suspect.bytes : retention_.RetainedBy(node); }});
     if (!path.ok()) return path.status();
@@ -176,7 +179,11 @@ RetainedByPath::RetainedByPath(const HeapGraph& graph, const Retention& retentio
   for (Node node = 1; node < graph.size(); ++node) {
     const Node above = retention.DominatorOf(node);
     if (above == kRootNode) shared[graph.TypeOf(node)] += retention.RetainedBy(node);
-    if (above != kNoNode) by_path_[paths[node]] += retention.RetainedBy(node);
+    if (above == kNoNode) continue;
+    auto& sizes = by_path_[paths[node]];
+    const uint64_t bytes = retention.RetainedBy(node);
+    sizes.insert(std::ranges::upper_bound(sizes, bytes, std::greater()), bytes);
+    if (sizes.size() > 100 / Suspects::kLeastPercent) sizes.pop_back();
   }
   for (uint32_t type = 0; type < shared.size(); ++type)
     shared_[std::string(graph.TypeName(type))] += shared[type];
@@ -188,9 +195,9 @@ absl::StatusOr<RetainedByPath> RetainedByPath::Measure(Dump& dump, const HeapGra
   return RetainedByPath(graph, Retention(graph), *paths);
 }
 
-uint64_t RetainedByPath::At(uint64_t path) const {
+std::span<const uint64_t> RetainedByPath::At(uint64_t path) const {
   const auto found = by_path_.find(path);
-  return found == by_path_.end() ? 0 : found->second;
+  return found == by_path_.end() ? std::span<const uint64_t>() : std::span(found->second);
 }
 
 uint64_t RetainedByPath::OfShared(std::string_view class_name) const {

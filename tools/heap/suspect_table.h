@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "tools/heap/allocation_sites.h"
 #include "tools/heap/dump.h"
@@ -22,13 +24,14 @@ class RetainedByPath {
   RetainedByPath(const HeapGraph& graph, const Retention& retention,
                  const BigVector<uint64_t>& paths);
 
-  // Of all the objects with that hash of HashPaths.
-  uint64_t At(uint64_t path) const;
+  // Of the objects with that hash of HashPaths, the largest first. It has no more than can be
+  // suspects at once.
+  std::span<const uint64_t> At(uint64_t path) const;
   // Of the instances that no one object holds.
   uint64_t OfShared(std::string_view class_name) const;
 
  private:
-  absl::flat_hash_map<uint64_t, uint64_t> by_path_;
+  absl::flat_hash_map<uint64_t, absl::InlinedVector<uint64_t, 1>> by_path_;
   absl::flat_hash_map<std::string, uint64_t> shared_;
 };
 

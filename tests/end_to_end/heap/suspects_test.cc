@@ -41,6 +41,7 @@ TEST(LeakSuspects, AreTheHoldersInTheOrderOfTheirGrowth) {
                 ElementsAre("java.util.HashMap$Node[]", "201", "4007312", "2001600"));
     EXPECT_THAT(suspects["Suspicious.STEADY.table"],
                 ElementsAre("java.util.HashMap$Node[]", "201", "6007312", "0"));
+    EXPECT_THAT(suspects["Suspicious.SHELVES[]"], ElementsAre("byte[][]", "61", "3000256", "0"));
     // A link has 24 bytes and 1,000.
     EXPECT_THAT(suspects["Suspicious.chain"],
                 ElementsAre("Suspicious$Link", "6000", "3072000", "1536000"));

@@ -1,6 +1,7 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -50,6 +51,7 @@ public final class Suspicious {
 
   static final Map<Integer, byte[]> STEADY = new HashMap<>(1024);
   static final Map<Integer, byte[]> GROWING = new HashMap<>(1024);
+  static final byte[][][] SHELVES = {new byte[60][], new byte[60][]};
   static final Sample SAMPLE = new Sample();
   static Link chain;
 
@@ -61,9 +63,18 @@ public final class Suspicious {
     for (int round = 1; round <= 2; round++) {
       for (int i = 0; i < 50; i++) GROWING.put(GROWING.size(), new byte[39_984]);
       for (int i = 0; i < 1500; i++) chain = new Link(chain);
-      System.gc();
-      ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-          .dumpHeap(round + ".hprof", false);
+      // Only the first shelf is a suspect, and only the second grows.
+      for (int i = 0; i < 60; i++) SHELVES[0][i] = new byte[49_984];
+      for (int i = 0; i < 20 * round; i++) SHELVES[1][i] = new byte[9984];
+      collect(round, round == 2 ? STEADY : null);
     }
+  }
+
+  /** The second time, the shortest path to the steady map starts in this frame. */
+  private static void collect(int round, Object inUse) throws IOException {
+    System.gc();
+    ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+        .dumpHeap(round + ".hprof", false);
+    Reference.reachabilityFence(inUse);
   }
 }
