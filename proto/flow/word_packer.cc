@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <new>
-#include <utility>
 
 #include "proto/flow/words.h"
 
@@ -29,8 +27,6 @@ constexpr int kSlotBits = 18;
 constexpr int kMaxProbes = 8;
 // Enough to hide the time that memory takes to answer a prefetch.
 constexpr size_t kBatch = 32;
-// Fresh pages for a table take a few milliseconds.
-constexpr std::chrono::milliseconds kShortLife(100);
 
 // A window on this keeps the first words of a segment, and zeroes the others.
 constexpr auto kMasks = [] {
@@ -78,56 +74,21 @@ class Candidate {
   size_t slot_ = 0;
 };
 
-constexpr size_t kCacheLine = 64;
-
-struct alignas(kCacheLine) Storage {
-  std::array<std::array<uint32_t, kMaxSegmentWords>, kMaxSegments> segments;  // from 1
-  std::array<uint16_t, (size_t{1} << kSlotBits) + kMaxProbes> slots;
-};
-
 }  // namespace
-
-// The memory of a table that is gone, for the next. Where a flow seldom repeats, tables follow each
-// other so fast that the kernel would spend more time on fresh pages than the program on its work.
-class SpareStorage {
- public:
-  SpareStorage() = default;
-  SpareStorage(const SpareStorage&) = delete;
-  SpareStorage& operator=(const SpareStorage&) = delete;
-  ~SpareStorage() { Unmap(spare_); }
-
-  Storage* Take() {
-    if (Storage* const used = spare_.exchange(nullptr)) {
-      used->slots.fill(0);
-      return used;
-    }
-    // Not from malloc, which would keep a dead table's memory in each thread's arena in turn.
-    void* const fresh =
-        mmap(nullptr, sizeof(Storage), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (fresh == MAP_FAILED) throw std::bad_alloc();
-    madvise(fresh, sizeof(Storage), MADV_HUGEPAGE);  // lookups land all over it
-    return static_cast<Storage*>(fresh);
-  }
-  void GiveBack(Storage* storage, bool keep) { Unmap(keep ? spare_.exchange(storage) : storage); }
-
- private:
-  static void Unmap(Storage* storage) {
-    if (storage != nullptr) munmap(storage, sizeof(Storage));
-  }
-
-  std::atomic<Storage*> spare_ = nullptr;
-};
 
 // A hash table that only grows, without locks. Two threads may add the same segment.
 class SegmentTable {
  public:
-  explicit SegmentTable(std::shared_ptr<SpareStorage> spare)
-      : spare_(std::move(spare)), storage_(spare_->Take()) {}
+  // Not from malloc, which would keep a dead table's memory in each thread's arena in turn.
+  SegmentTable()
+      : storage_(static_cast<Storage*>(mmap(nullptr, sizeof(Storage), PROT_READ | PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    if (storage_ == MAP_FAILED) throw std::bad_alloc();
+    madvise(storage_, sizeof(Storage), MADV_HUGEPAGE);  // lookups land all over it
+  }
   SegmentTable(const SegmentTable&) = delete;
   SegmentTable& operator=(const SegmentTable&) = delete;
-  ~SegmentTable() { spare_->GiveBack(storage_, /*keep=*/IsYoung()); }
-
-  bool IsYoung() const { return std::chrono::steady_clock::now() - made_ < kShortLife; }
+  ~SegmentTable() { munmap(storage_, sizeof(Storage)); }
 
   std::span<const uint32_t> Words(uint16_t number) const {
     const auto& padded = storage_->segments[number];
@@ -162,6 +123,12 @@ class SegmentTable {
   }
 
  private:
+  static constexpr size_t kCacheLine = 64;
+  struct alignas(kCacheLine) Storage {
+    std::array<std::array<uint32_t, kMaxSegmentWords>, kMaxSegments> segments;  // from 1
+    std::array<uint16_t, (size_t{1} << kSlotBits) + kMaxProbes> slots;
+  };
+
   size_t used() const { return std::min(next_.load(std::memory_order_relaxed), kMaxSegments); }
   uint16_t NumberIn(size_t slot) const {
     return std::atomic_ref(storage_->slots[slot]).load(std::memory_order_acquire);
@@ -191,8 +158,6 @@ class SegmentTable {
     return number;
   }
 
-  const std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();
-  std::shared_ptr<SpareStorage> spare_;
   Storage* storage_;
   std::atomic<uint32_t> next_ = 1;
 };
@@ -214,7 +179,7 @@ size_t PackedWords::memory() const {
   return segments.capacity() * sizeof(uint16_t) + rest.capacity() * sizeof(uint32_t);
 }
 
-WordPacker::WordPacker() : spare_(std::make_shared<SpareStorage>()) {}
+WordPacker::WordPacker() = default;
 WordPacker::~WordPacker() = default;
 
 PackedWords WordPacker::Pack(std::span<const uint32_t> words) {
@@ -236,13 +201,11 @@ std::shared_ptr<SegmentTable> WordPacker::Table(const SegmentTable* full) {
   const std::lock_guard lock(mutex_);
   if (table_.get() == full) {
     if (table_ != nullptr) older_tables_.push_back(table_);
-    keeps_spare_ = table_ != nullptr && table_->IsYoung();
-    table_ = std::make_shared<SegmentTable>(spare_);
+    table_ = std::make_shared<SegmentTable>();
   }
   std::erase_if(older_tables_, [](const auto& table) { return table.expired(); });
   // The older ones are as good as full.
-  const uint64_t older =
-      std::max<size_t>(older_tables_.size(), keeps_spare_ ? 1 : 0) * sizeof(Storage::segments);
+  const uint64_t older = older_tables_.size() * kMaxSegments * kMaxSegmentWords * sizeof(uint32_t);
   peak_bytes_ = std::max(peak_bytes_, older + table_->memory());
   return table_;
 }
@@ -250,7 +213,6 @@ std::shared_ptr<SegmentTable> WordPacker::Table(const SegmentTable* full) {
 void WordPacker::Clear() {
   const std::lock_guard lock(mutex_);
   table_ = nullptr;
-  spare_ = std::make_shared<SpareStorage>();
 }
 
 uint64_t WordPacker::peak_bytes() const {

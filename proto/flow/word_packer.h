@@ -17,7 +17,6 @@ namespace startrail {
 inline constexpr size_t kMaxSegmentsInChunk = size_t{1} << 14;
 
 class SegmentTable;
-class SpareStorage;
 
 // The words of some segments, and then some more.
 struct PackedWords {
@@ -50,8 +49,6 @@ class WordPacker {
   std::shared_ptr<SegmentTable> Table(const SegmentTable* full);
 
   mutable std::mutex mutex_;
-  std::shared_ptr<SpareStorage> spare_;
-  bool keeps_spare_ = false;
   std::shared_ptr<SegmentTable> table_;
   std::vector<std::weak_ptr<SegmentTable>> older_tables_;
   uint64_t peak_bytes_ = 0;
