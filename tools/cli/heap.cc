@@ -170,8 +170,9 @@ class Heap : public Command {
           if (!loaded.ok()) return loaded.status();
           absl::StatusOr<RetainedByPath> sizes =
               RetainedByPath::Measure(*loaded->dump, loaded->graph);
-          if (sizes.ok()) earlier = *std::move(sizes);
-          return sizes.status();
+          if (!sizes.ok()) return sizes.status();
+          earlier = *std::move(sizes);
+          return absl::OkStatus();
         });
     if (!input.ok()) return input.status();
     const absl::StatusOr<Loaded> loaded = Load(*input, dump_);
