@@ -11,9 +11,10 @@ using testing::ElementsAre;
 // Gives the trace, which has two dumps. The JVM's own two are 1.hprof and 2.hprof.
 std::string RunSuspicious(const std::string& options = "") {
   std::string trace = NewScratchPath(".trail");
-  const Outcome run = RunProcess({JdkTool("java"), "-XX:+UseSerialGC", "-Xmn200m", "-Xmx1g",
-                                  AgentFlag("spec=heap,heapdump=gc:1,out=" + trace + options),
-                                  "-cp", BuildPath("java/heap_programs"), "Suspicious"});
+  const Outcome run = RunProcess(
+      JavaCommand("Suspicious",
+                  {"-XX:+UseSerialGC", "-Xmn200m", "-Xmx1g", "-cp", BuildPath("java/heap_programs"),
+                   AgentFlag("spec=heap,heapdump=gc:1,out=" + trace + options)}));
   EXPECT_EQ(run.exit_code, 0) << run.err;
   return trace;
 }
