@@ -44,6 +44,9 @@ class CallGate {
   uint64_t calls() const { return calls_; }
   bool has_had_its_call() const { return only_call_ != 0 && calls_ == only_call_; }
 
+  // For a reader that starts after the only call was entered, or must not count calls yet.
+  void SkipItsCall() { calls_ = only_call_; }
+
   // For a thread that starts from a checkpoint.
   State StateAt(const std::vector<Frame>& stack);
   // Whether the gate may open or close within a usual stretch, which must then be fed.

@@ -30,7 +30,7 @@ class ViewerCommand : public Command {
     arguments.Add(name, paths_, help);
     arguments.Add("--only", only_, "Read just the given parts of split traces");
     spaces_.DeclareRule(arguments);
-    DeclarePart(arguments, part_, "Open the page Steps at this place");
+    DeclarePart(arguments, part_);
     arguments.Add("--layout", layout_path_,
                   "A layout that the page saved, in place of the overview");
     arguments.Add("--reread", limits_.reread_steps,
@@ -39,9 +39,8 @@ class ViewerCommand : public Command {
 
   absl::Status Open(SourcePath source_path) {
     if (absl::Status status = ReadLayout(); !status.ok()) return status;
-    if (const std::string at = std::exchange(part_.at, ""); !at.empty()) {
-      if (absl::Status status = ParsePlace(at).status(); !status.ok()) return status;
-      layout_ = R"({"panels":[],"page":"steps","pages":{"steps":{"place":)" + QuoteJson(at) + "}}}";
+    if (!part_.at.empty()) {
+      if (absl::Status status = ParsePlace(part_.at).status(); !status.ok()) return status;
     }
     const ReadOptions options = InteractiveReadOptions(only_);
     viewer::IndexLimits limits = limits_;
@@ -79,7 +78,12 @@ class ViewerCommand : public Command {
   viewer::Workspace& workspace() { return *workspace_; }
   const std::string& layout() const { return layout_; }
   const std::vector<std::string>& paths() const { return paths_; }
-  bool has_place() const { return !part_.at.empty(); }
+  // What the page opens with, if it has a server. Steps starts at the chosen place.
+  std::string FirstLayout() const {
+    if (!layout_.empty() || part_.at.empty()) return layout_.empty() ? "null" : layout_;
+    return R"({"panels":[],"page":"steps","pages":{"steps":{"place":)" + QuoteJson(part_.at) +
+           "}}}";
+  }
   bool has_database() const { return has_database_; }
   // Only the heap page shows these, so they are not in the workspace.
   const std::vector<std::string>& hprof_files() const { return hprof_files_; }
@@ -160,7 +164,7 @@ class View : public ViewerCommand {
           browser.RemoveFile();
           if (question == "heap") return (*heap)->Answer(request);
           if (question != "layout") return workspace().Answer(question, request);
-          return absl::StatusOr<std::string>(layout().empty() ? "null" : layout());
+          return absl::StatusOr<std::string>(FirstLayout());
         });
     if (!server.ok()) return Fail(server.status());
     // Not through std::cout, whose first output on a terminal ends the progress line for good.
@@ -191,7 +195,6 @@ class Render : public ViewerCommand {
 
   int Run() override {
     if (output_.empty()) return FailUsage("-o FILE is required; see startrail render --help");
-    if (has_place()) return FailUsage("--at needs a server; use startrail view");
     if (const int code = output_.Open(Inputs(), /*binary=*/false); code != kExitOk) return code;
     if (const absl::Status status = Open({}); !status.ok()) return FailToOpen(status);
     if (has_database()) return FailUsage("a database needs a server; use startrail view");

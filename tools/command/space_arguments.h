@@ -42,16 +42,14 @@ class SpaceArguments {
   SpaceRule rule_;
 };
 
-inline void DeclarePart(
-    Arguments& arguments, RunPart& part,
-    const char* at_help =
-        "Only the call at this place, such as a.B.parse#1000, with all that it calls") {
+inline void DeclarePart(Arguments& arguments, RunPart& part) {
   arguments.Add("--thread", part.threads,
                 "Only the threads that ever have this name, or this id; a glob, may be repeated");
   arguments.Add("--under", part.under,
                 "Only what runs while this method is on the stack, as name, a.b.C.name or "
                 "a.b.C.name(I)V; a glob, may be repeated");
-  arguments.Add("--at", part.at, at_help);
+  arguments.Add("--at", part.at,
+                "Only the call at this place, such as a.B.parse#1000, with all that it calls");
 }
 
 }  // namespace startrail

@@ -187,5 +187,23 @@ TEST(ViewerSegments, AddUpTheSameWhenReadAgainFromALaterSection) {
   EXPECT_EQ(Sums(index->catalog(), again->buckets), Sums(index->catalog(), late));
 }
 
+TEST(ViewerSegments, CoverOneChosenCallWhenReadAgain) {
+  const std::string trace = WriteTrace(6, Compression::kZstd, /*rounds=*/12);
+  const auto all = Index(trace, 1 << 24, {});
+  for (const char* place : {"m1", "m2#50000"}) {
+    SCOPED_TRACE(place);
+    const auto index = Index(trace, 1 << 24, {.at = place});
+    EXPECT_GT(index->end()[kBytecodes], 0);
+    EXPECT_LT(index->end()[kBytecodes], all->end()[kBytecodes]);
+    const std::shared_ptr<const Slices> whole = *index->Slice({{}, index->end()});
+    for (size_t first = 1; first + 10 < whole->buckets.size(); first += 10) {
+      const auto some = std::span(whole->buckets).subspan(first, 10);
+      const auto again = *index->Slice({some.front()->begin, some.back()->end}, /*detail=*/true);
+      ASSERT_EQ(again->end, some.back()->end);
+      ASSERT_EQ(Sums(index->catalog(), again->buckets), Sums(index->catalog(), some));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace startrail::viewer

@@ -1,1 +1,2 @@
-startrail_library(startrail_view_index startrail_analyses startrail_seek absl::flat_hash_map absl::flat_hash_set)
+startrail_library(startrail_view_index startrail_analyses startrail_seek startrail_walk
+                  absl::flat_hash_map absl::flat_hash_set)

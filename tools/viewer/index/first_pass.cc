@@ -9,6 +9,7 @@
 #include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
 #include "tools/viewer/index/trace_index.h"
+#include "tools/walk/chosen_call.h"
 
 namespace startrail::viewer {
 namespace {
@@ -94,7 +95,7 @@ class TraceIndex::Finisher : public MetricsOperation {
       notices.push_back(note.ends_with('?') ? note : note + ".");
     }
     if (!index_.part_.whole()) {
-      notices.emplace_back("This covers only the part of the run that --thread and --under chose.");
+      notices.emplace_back("This covers only the part of the run that the command line chose.");
     }
     for (const absl::Status& status :
          {coverage.part, index_.spaces_.CheckSpace(trace.program, Space::kWhole)}) {
@@ -111,11 +112,14 @@ class TraceIndex::Finisher : public MetricsOperation {
 
 void TraceIndex::Build(const Replayer& replay) {
   // A thread may get its name late, so a stream must be there in full before any is chosen.
-  if (!part_.threads.empty() && !reader_->ReadFrom({}).ok()) {
+  if ((!part_.threads.empty() || !part_.at.empty()) && !reader_->ReadFrom({}).ok()) {
     while (reader_->Next() != nullptr) continue;
     absl::StatusOr<std::unique_ptr<TraceReader>> saved = reader_->ReadFrom({});
     if (saved.ok()) reader_ = *std::move(saved);
   }
+  absl::Status chosen = part_.at.empty() ? absl::OkStatus() : reader_->ReadFrom({}).status();
+  if (chosen.ok()) chosen = ChooseCall(*reader_, part_);
+  if (!chosen.ok()) notices_.emplace_back(chosen.message());
   threads_.emplace(part_.threads, *reader_);
   if (ReplayOptions().Jobs() > 1) follower_ = reader_->ReadFrom({}).value_or(nullptr);
   restarts_.emplace(follower_ != nullptr ? *follower_ : *reader_);

@@ -32,7 +32,7 @@ void RestartPoints::Play(const TraceItem& item, Scanner& scanner) {
     if (std::exchange(last_targets_[site], id) != id || site >= listed)
       targets.insert(targets.end(), {site, id});
   }
-  points_.push_back({scanner.position(), PackList(targets)});
+  points_.push_back({scanner.position(), PackList(targets), scanner.call_progress()});
 }
 
 size_t RestartPoints::Find(Axis axis, uint64_t value) const {
@@ -48,6 +48,7 @@ absl::Status RestartPoints::Replay(Scanner& scanner) const {
     for (size_t i = 0; i < targets.size(); i += 2) sites[targets[i]].id = targets[i + 1];
   }
   for (const SiteTarget& site : sites) scanner.Restore(site);
+  scanner.Restore(points_[first].call);
   return ReadSections(
       reader_, index_, static_cast<int>(first), index_.sections_size(),
       [&](const Checkpoint& checkpoint) { scanner.Restore(checkpoint); },

@@ -32,6 +32,7 @@ class RestartPoints {
     TracePosition position{};
     // A packed list of pairs: a site's place in first_targets_, and its last target.
     std::string targets;
+    Scanner::CallProgress call;
   };
 
   size_t Find(Axis axis, uint64_t value) const;

@@ -117,13 +117,13 @@ struct Scanner::Visitor : FlowVisitor {
 };
 
 Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog,
-                 const ChosenThreads& threads, const std::vector<std::string>& under,
-                 const TracePosition& start, uint64_t first_cut, OnCut on_cut,
-                 size_t segment_memory)
+                 const ChosenThreads& threads, const RunPart& part, const TracePosition& start,
+                 uint64_t first_cut, OnCut on_cut, size_t segment_memory)
     : program_(program),
       tables_(program.tables()),
       catalog_(catalog),
       chosen_(threads),
+      part_(part),
       allocation_(IsRecorded(schema, "ObjectAlloc") ? schema.Find("ObjectAlloc") : nullptr),
       has_stacks_(HasCallStacks(schema)),
       position_(start),
@@ -136,12 +136,36 @@ Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog,
       packed_sites_{{0, &sites_[0]}},
       context_cache_(size_t{1} << kContextCacheBits) {
   bucket_.begin = start;
-  if (under.empty()) return;
-  gate_.emplace(tables_, MethodsMatching(under, program));
+  if (!part.follows_calls()) return;
+  SetUpGate();
+  gate_->SkipItsCall();
+}
+
+void Scanner::SetUpGate() {
+  CallGate::MethodTest under = MethodsMatching(part_.under, program_);
+  if (part_.at.empty()) {
+    gate_.emplace(tables_, std::move(under));
+  } else {
+    gate_.emplace(tables_, MethodsMatching({"*"}, program_), part_.call ? part_.call->number : 1,
+                  std::move(under));
+  }
+}
+
+Scanner::CallProgress Scanner::call_progress() const {
+  const auto thread = part_.call ? threads_.find(part_.call->start->thread) : threads_.end();
+  return {chunks_, thread == threads_.end() ? CallGate::State() : thread->second.gate};
+}
+
+void Scanner::Restore(const CallProgress& progress) {
+  chunks_ = progress.chunks;
+  if (part_.call) ThreadOf(part_.call->start->thread).gate = progress.gate;
 }
 
 bool Scanner::Play(const TraceItem& item) {
   if (const auto* chunk = std::get_if<Chunk>(&item)) {
+    // The chosen call is entered in that chunk.
+    if (part_.call && chunks_ == part_.call->start->chunk) SetUpGate();
+    ++chunks_;
     if (chunk->thread == ThreadId::kNone || chosen_.Has(chunk->thread)) PlayChunk(*chunk);
   } else if (const auto* checkpoint = std::get_if<Checkpoint>(&item)) {
     Restore(*checkpoint);
@@ -317,10 +341,14 @@ Scanner::Thread& Scanner::ThreadOf(ThreadId id) {
 
 void Scanner::Restore(const Checkpoint& checkpoint) {
   Thread& thread = ThreadOf(checkpoint.thread);
+  const std::vector<Frame> before = thread.decoder.stack();
   // The replay reports a checkpoint that makes no sense.
   thread.decoder.Restore(program_.Knows(checkpoint.state) ? checkpoint.state
                                                           : FlowDecoder::State());
-  if (gate_) thread.gate = gate_->StateAt(thread.decoder.stack());
+  const std::vector<Frame>& stack = thread.decoder.stack();
+  const size_t confirmed = before.empty() ? stack.size() : ConfirmedFrames(before, stack);
+  const bool call_goes_on = part_.call && confirmed > thread.gate.next_below();
+  if (gate_ && !call_goes_on) thread.gate = gate_->StateAt(stack);
   thread.least_depth = std::min(thread.least_depth, thread.frames().size());
   thread.contexts.clear();
 }

@@ -41,10 +41,16 @@ class Scanner {
   // Called between two steps. Gives the step at which to be called next, or nothing to stop.
   using OnCut = std::function<std::optional<uint64_t>(Scanner&)>;
 
-  // It counts only what `threads` do under the methods in `under`, if there are any.
+  // How far it has come towards and through the call that --at chose, between two chunks.
+  struct CallProgress {
+    uint64_t chunks = 0;
+    CallGate::State gate;  // of that call's thread
+  };
+
+  // It counts only what `threads` do in the part. A chosen call must have a start.
   Scanner(const Schema& schema, const Program& program, Catalog& catalog,
-          const ChosenThreads& threads, const std::vector<std::string>& under,
-          const TracePosition& start, uint64_t first_cut, OnCut on_cut, size_t segment_memory);
+          const ChosenThreads& threads, const RunPart& part, const TracePosition& start,
+          uint64_t first_cut, OnCut on_cut, size_t segment_memory);
 
   // False once it was told to stop. Entities and tables must be in the program already.
   bool Play(const TraceItem& item);
@@ -55,6 +61,9 @@ class Scanner {
   uint64_t LastTarget(size_t index) const { return varied_[index]->id; }
   // Before any chunk, so that a site's first event can be a miss.
   void Restore(const SiteTarget& last);
+
+  CallProgress call_progress() const;
+  void Restore(const CallProgress& progress);
 
   const TracePosition& position() const { return position_; }
   // About how long its steps took, where one in a repeated segment takes 1.
@@ -94,6 +103,7 @@ class Scanner {
   };
 
   Thread& ThreadOf(ThreadId id);
+  void SetUpGate();
   void SwitchTo(ThreadId id);
   void SampleStack();
   // Moves the counters' sums into the bucket, as those of that thread.
@@ -122,6 +132,8 @@ class Scanner {
   const FlowTables& tables_;
   Catalog& catalog_;
   const ChosenThreads& chosen_;
+  const RunPart& part_;
+  uint64_t chunks_ = 0;
   const RecordType* allocation_;  // null unless each one is recorded
   bool has_stacks_;
   TracePosition position_;

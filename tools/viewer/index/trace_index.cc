@@ -28,9 +28,15 @@ TraceIndex::TraceIndex(std::unique_ptr<TraceReader> reader, const IndexLimits& l
 
 Scanner TraceIndex::ScannerAt(const TracePosition& start, uint64_t first_cut,
                               Scanner::OnCut on_cut) {
-  return {header().schema, program_,          catalog_,
-          *threads_,       part_.under,       start,
-          first_cut,       std::move(on_cut), limits_.segment_memory};
+  return {header().schema,
+          program_,
+          catalog_,
+          *threads_,
+          part_,
+          start,
+          first_cut,
+          std::move(on_cut),
+          limits_.segment_memory};
 }
 
 absl::Status TraceIndex::ReplayAgain(Operation& operation) const {

@@ -103,7 +103,7 @@ class TraceIndex {
   std::unique_ptr<TraceReader> reader_;
   std::unique_ptr<TraceReader> follower_;  // for the scanner, if that runs beside the replay
   IndexLimits limits_;
-  const RunPart part_;
+  RunPart part_;
   const SpaceRule spaces_;
   Program program_;
   Catalog catalog_;

@@ -81,15 +81,16 @@ test("a layout and a trace of version 1 show what they did", async () => {
   tipAt(await tips(panel("hotspot"), [40, 12]), /^Profiled \|/);
 });
 
-test("--thread, --under and --app choose a part of the run", async () => {
+test("--thread, --under, --at and --app choose a part of the run", async () => {
   const shapes = [["Acts$Square.area", "15,000"], ["Acts$Circle.area", "5,000"], ["Acts$Square.<init>", "3"]];
   for (const [words, space, expected] of [
     [["--thread", "work*"], "whole", [["Acts.make", "10,000"], ["Acts$Worker.run", "1"]]],
     [["--under", "Acts.measure"], "whole", shapes],
+    [["--at", "Acts.measure"], "whole", shapes],
     [["--app", "Acts$"], "app", shapes],
   ]) {
     await open(await serve(shortActs, ...words), { panels: [callBars], space });
     assert.deepEqual(await bars(panel("bars")), expected);
-    assert.throws(() => run(startrail, "render", shortActs, words[0], "nothing", "-o", "none.html"), /matches no/);
+    assert.throws(() => run(startrail, "render", shortActs, words[0], "nothing", "-o", "none.html"), /matches no|no method/);
   }
 });
