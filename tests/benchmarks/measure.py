@@ -25,8 +25,8 @@ WIDE = tuple(name for names in WIDE_FAMILIES.values() for name in names)
 RUNTIME_JARS = {"groovy": ("groovy-all",),
                 "scala": ("scala-compiler", "scala-library", "scala-reflect", "scala-xml",
                           "scala-parser-combinators")}
-PRESETS = ("bytecode", "jacoco", "metrics", "calls", "counts", "closed", "alloc", "empty-alloc",
-           "lifetimes", "empty-lifetimes", "gc", "heap")
+PRESETS = ("bytecode", "jacoco", "metrics", "calls", "calls-no-exceptions", "counts", "closed",
+           "alloc", "empty-alloc", "lifetimes", "empty-lifetimes", "gc", "heap")
 STANDARD_ROUNDS = 10
 STANDARD_SIZE = 100
 

@@ -1,6 +1,7 @@
 """How soon `stack`, `tree`, `print` and `diff --first` answer on the H2 trace."""
 
 import csv
+import dataclasses
 import random
 import shutil
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 import measure
 
 PLACES = 30
+LONGER = 4
+FLAT = 1.2
 QUESTIONS = ("stack", "tree", "print --before 200", "print --before 200 --lines")
 
 
@@ -47,11 +50,27 @@ def measure_places(trace: str, one_pass: float) -> None:
                          all(max(each) < 1 for each in times.values()))
 
 
-def measure_diff(trace: str, one_pass: float) -> None:
-    """Of a trace and its copy, which is the most work: it cannot stop at a difference."""
+def diff_with_copy(trace: str) -> list[measure.Run]:
+    """Without indexes and with them. It is the most work, as it cannot stop at a difference."""
     copy = shutil.copy(trace, f"{trace}.copy")
-    Path(f"{trace}.index").unlink()
-    runs = [tool("diff", trace, copy, "--first") for _ in range(2)]
+    Path(f"{trace}.index").unlink(missing_ok=True)
+    return [tool("diff", trace, copy, "--first") for _ in range(2)]
+
+
+def measure_diff_memory(bench: measure.Bench, trace: str, peak_bytes: int) -> None:
+    longer = str(bench.scratch / "seeking.longer.trail")
+    more_rounds = dataclasses.replace(bench, rounds=bench.rounds * LONGER)
+    measure.run(more_rounds.workload("h2", f"spec=metrics,out={longer}"))
+    peaks = {trace: peak_bytes, longer: diff_with_copy(longer)[0].peak_bytes}
+    measure.print_table(["trace MB", "`diff --first` MB"],
+                        [[f"{Path(path).stat().st_size / 1e6:.0f}", f"{peak / 1e6:.0f}"]
+                         for path, peak in peaks.items()])
+    measure.print_target(f"its memory is flat at {LONGER} times the rounds",
+                         peaks[longer] <= FLAT * peak_bytes)
+
+
+def measure_diff(bench: measure.Bench, trace: str, one_pass: float) -> None:
+    runs = diff_with_copy(trace)
     measure.print_table(
         ["`diff --first`", "s", "times `metrics` on both", "MB"],
         [[name, f"{run.seconds:.1f}", f"{run.seconds / (2 * one_pass):.2f}",
@@ -59,6 +78,7 @@ def measure_diff(trace: str, one_pass: float) -> None:
          for name, run in zip(("without indexes", "with them"), runs)])
     measure.print_target("diff --first takes at most two passes over each trace",
                          runs[0].seconds <= 4 * one_pass)
+    measure_diff_memory(bench, trace, runs[0].peak_bytes)
 
 
 def run(bench: measure.Bench) -> None:
@@ -67,6 +87,6 @@ def run(bench: measure.Bench) -> None:
     measure.run(bench.workload("h2", f"spec=metrics,out={trace}"))
     one_pass = tool("metrics", str(trace)).seconds
     measure_places(str(trace), one_pass)
-    measure_diff(str(trace), one_pass)
+    measure_diff(bench, str(trace), one_pass)
     for path in bench.scratch.glob("seeking.*"):
         path.unlink()

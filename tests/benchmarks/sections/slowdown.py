@@ -15,7 +15,9 @@ import others
 
 TARGETS = {"bytecode": 1.65, "metrics": 2.0, "calls": 1.5, "counts": 1.45, "closed": 1.25,
            "alloc": 1.3, "gc": 1.05, "heap": 1.05}
-CLOSED_SPEC = "use metrics; window { start: 24h; }"  # what the preset `closed` stands for
+# What the names that are no presets stand for.
+SPECS = {"closed": "use metrics; window { start: 24h; }",
+         "calls-no-exceptions": "use calls; event Exception* { recorded: no; }"}
 BESIDE = " (beside)"  # after the name of a preset, for the other build of the agent
 TARGET_BITS = 0.05  # for each bytecode, under spec=bytecode
 TARGET_BUFFER_MB = 64
@@ -67,11 +69,12 @@ def measure_workload(bench: measure.Bench, workload: str) -> dict[str, Result]:
     checksums: set[str] = set()
     trace = bench.scratch / "slowdown.trail"
 
-    closed = bench.scratch / "closed.sj"
-    closed.write_text(CLOSED_SPEC)
+    files = {name: bench.scratch / f"{name}.sj" for name in SPECS}
+    for name, file in files.items():
+        file.write_text(SPECS[name])
 
     def options_of(preset: str) -> str:
-        return f"spec={closed if preset == 'closed' else preset},out={trace}"
+        return f"spec={files.get(preset, preset)},out={trace}"
 
     def time_run(preset: str | None) -> float:
         if preset is None:
