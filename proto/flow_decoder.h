@@ -23,9 +23,11 @@ namespace startrail {
 
 struct Frame {
   MethodId method = MethodId::kNone;
-  Token last = 0;            // the frame's position
-  bool reached : 1 = false;  // `last` is only the start of a path, which the next word may repeat
-  Token implied : 31 = 0;    // runs when the call at `last` returns; a decoder works it out
+  Token last = 0;  // the frame's position
+  // `last` is only the start of a path, which the next word may repeat. Or, if it implies a path,
+  // its callee has no frame here, and has made the call above.
+  bool reached : 1 = false;
+  Token implied : 31 = 0;  // runs when the call at `last` returns; a decoder works it out
 
   bool operator==(const Frame& other) const {
     return method == other.method && last == other.last && reached == other.reached;
@@ -215,12 +217,17 @@ class FlowDecoder {
     return frame.implied != 0 && (*tables_)[frame.last].selector == callee ? frame.implied : 0;
   }
   bool AwaitsCallee() const { return !state_.stack.empty() && state_.stack.back().implied != 0; }
+  bool IsInterrupted() const {
+    return !state_.stack.empty() && state_.stack.back().reached &&
+           (*tables_)[state_.stack.back().last].implied == 0;
+  }
   bool AwaitsOtherThan(const Path& path) const {
     return AwaitsCallee() &&
            (!path.enters() || ImpliedAfter(path.method_selector, state_.stack.back()) == 0);
   }
   // How many implied paths would bring the thread to a call of that method; 0 if none do.
   size_t PathsToCallOf(Selector callee) const;
+  bool IsInUntracedCall(const Path& entry, uint32_t operand) const;
 
   // The top frame has run the path. Gives whether an implied one follows.
   template <typename Visitor>
@@ -230,8 +237,8 @@ class FlowDecoder {
       state_.first_operand = 0;
     }
     if (!path.returns()) return false;
-    Pop(/*by_exception=*/false, visitor);
-    return !state_.stack.empty() && ImpliedAfter(path.method_selector, state_.stack.back()) != 0;
+    return Pop(/*by_exception=*/false, visitor) &&
+           ImpliedAfter(path.method_selector, state_.stack.back()) != 0;
   }
 
   template <typename Visitor>
@@ -252,9 +259,20 @@ class FlowDecoder {
     for (size_t paths = enters ? PathsToCallOf(next->method_selector) : SIZE_MAX; paths > 0;
          --paths) {
       const Path& path = (*tables_)[state_.stack.back().implied];
-      const bool goes_on = RunImplied(visitor) || (!path.returns() && AwaitsCallee());
-      if (!goes_on || path.operands != Operands::kNone || state_.stack.back().last == until) break;
+      RunImplied(visitor);
+      if (!AwaitsCallee() || path.operands != Operands::kNone || state_.stack.back().last == until)
+        break;
     }
+  }
+
+  // Goes on to the untraced call that the operand names, which no return of its callees will end.
+  template <typename Visitor>
+  [[gnu::noinline]] void StandInUntracedCall(const Path& entry, uint32_t operand,
+                                             Visitor& visitor) {
+    while (AwaitsCallee() && !IsInUntracedCall(entry, operand)) RunImplied(visitor);
+    if (!AwaitsCallee()) return;
+    state_.stack.back().implied = 0;
+    state_.stack.back().reached = true;
   }
 
   // Ends the frames that a full stack left without a word. In a recursion the returns have gone to
@@ -274,7 +292,7 @@ class FlowDecoder {
   void Arrive(Token token, const Path& path, Visitor& visitor) {
     std::vector<Frame>& stack = state_.stack;
     uint32_t skip = 0;
-    if (!stack.empty() && stack.back().reached && tables_->StartsWith(token, stack.back().last)) {
+    if (IsInterrupted() && tables_->StartsWith(token, stack.back().last)) {
       skip = (*tables_)[stack.back().last].instructions;
     } else if (path.enters()) {
       stack.push_back({path.method, path.entry_token(), false});
@@ -290,6 +308,10 @@ class FlowDecoder {
   template <typename Visitor>
   void FeedRare(WordKind kind, Token token, const Path& path, Visitor& visitor) {
     std::vector<Frame>& stack = state_.stack;
+    if (tables_->implies_paths() && MakeWord(kind, token) == InUntracedCallWord(path.first_token)) {
+      state_.awaiting_operands = token;
+      return;
+    }
     if (MakeWord(kind, token) == StoppedWord(path.first_token)) {
       if (stack.empty() || stack.back().method != path.method) return;
       kind = WordKind::kUnwound;
@@ -307,6 +329,7 @@ class FlowDecoder {
       recorded = path.calls() && !stack.empty() && in_call(stack.back());
     }
     if (!recorded) Arrive(token, path, visitor);
+    if (recorded) stack.back().implied = path.implied_token();
     stack.back().reached = kind == WordKind::kReached && !recorded;
     if (kind == WordKind::kReached) return;
     visitor.Throw(token, kind == WordKind::kCaught);
@@ -330,6 +353,10 @@ class FlowDecoder {
     if (token == 0) return visitor.Fault(word);
     uint32_t length = 0;
     const Path& path = (*tables_)[token];
+    if (path.operands == Operands::kNone) [[unlikely]] {
+      state_.awaiting_operands = 0;
+      return StandInUntracedCall(path, word, visitor);
+    }
     if (OperandWords(path.operands) == 2) {
       if (state_.first_operand == 0) {
         state_.first_operand = word;
@@ -351,10 +378,17 @@ class FlowDecoder {
     return true;
   }
 
+  // Gives whether the frame that is now on top made the call, and so may go on.
   template <typename Visitor>
-  void Pop(bool by_exception, Visitor& visitor) {
+  bool Pop(bool by_exception, Visitor& visitor) {
     visitor.Exit(state_.stack.back(), by_exception);
     state_.stack.pop_back();
+    if (state_.stack.empty()) return false;
+    Frame& below = state_.stack.back();
+    if (!below.reached) return true;
+    below.implied = (*tables_)[below.last].implied_token();
+    below.reached = below.implied == 0;
+    return false;
   }
 
   const FlowTables* tables_;

@@ -145,11 +145,18 @@ Token Classes::ReserveTokens(MethodId method, uint32_t count) {
   return entry.first_token;
 }
 
-void Classes::SetCode(MethodId method, LoadedCode code) {
+std::shared_ptr<const LoadedCode> Classes::SetCode(MethodId method, LoadedCode code) {
   auto shared = std::make_shared<const LoadedCode>(std::move(code));
   const std::lock_guard lock(mutex_);
   if (shared->first_token != 0) by_first_token_[shared->first_token] = method;
-  methods_[method].code = std::move(shared);
+  return methods_[method].code = std::move(shared);
+}
+
+void Classes::ForEachCode(absl::FunctionRef<void(const LoadedCode&)> visit) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, method] : methods_) {
+    if (method.code != nullptr) visit(*method.code);
+  }
 }
 
 std::pair<MethodId, std::shared_ptr<const LoadedCode>> Classes::CodeWithToken(Token token) {

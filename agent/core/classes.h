@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "agent/core/loaded_code.h"
 #include "agent/hotspot/stack/own_stack.h"
 #include "agent/jvm/jvmti.h"
@@ -73,7 +74,9 @@ class Classes {
   ClassId DeclareName(Jni jni, jobject loader, std::string_view internal_name);
   // The first of `count` tokens for a declared method, the same each time; 0 if none are left.
   Token ReserveTokens(MethodId method, uint32_t count);
-  void SetCode(MethodId method, LoadedCode code);
+  std::shared_ptr<const LoadedCode> SetCode(MethodId method, LoadedCode code);
+  // `visit` must not call this object.
+  void ForEachCode(absl::FunctionRef<void(const LoadedCode&)> visit);
   // Of the method that has the token. It searches them all.
   std::pair<MethodId, std::shared_ptr<const LoadedCode>> CodeWithToken(Token token);
 

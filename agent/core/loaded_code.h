@@ -27,6 +27,7 @@ struct NodeTraits {
   bool calls : 1 = false;
   bool implies : 1 = false;
   uint16_t offset = 0;
+  Selector selector = 0;  // as in FlowNode
 };
 
 struct LoadedCode {

@@ -146,8 +146,11 @@ void Session::FinishTrace() {
   recorder_->Finish();
 }
 
-void Session::EmitPartialPath(ThreadState& thread, Token token) {
-  if (token != 0 && thread.in_flow()) thread.log->Inject(MakeWord(WordKind::kReached, token));
+void Session::EmitPartialPath(ThreadState& thread, Token token) const {
+  if (token == 0 || !thread.in_flow()) return;
+  const uint32_t word = MakeWord(WordKind::kReached, token);
+  if (on_partial_path) on_partial_path(thread, word);
+  thread.log->Inject(word);
 }
 
 void Session::Record(const Site& site, RecordId id, std::initializer_list<Value> values) {

@@ -75,7 +75,7 @@ class Session : public EventSource {
   bool late() const { return late_; }
 
   // Records the part of its path that a frame has run, so that what comes next follows it.
-  static void EmitPartialPath(ThreadState& thread, Token token);
+  void EmitPartialPath(ThreadState& thread, Token token) const;
   // Records an event of the current thread, which stands at `site`, unless that is left out.
   void Record(const Site& site, RecordId id, std::initializer_list<Value> values);
 
@@ -91,6 +91,8 @@ class Session : public EventSource {
 
   // The engines call this on entry to a method of Spec::heap_dump_methods.
   std::function<void(Jni, MethodId)> on_dump_method;
+  // Comes before the word for a part of a path.
+  std::function<void(ThreadState&, uint32_t word)> on_partial_path;
   // Each platform thread calls these as it starts, also before VMInit, and as it ends.
   std::function<void(Jni, jthread)> on_thread_start;
   std::function<void(Jni)> on_thread_end;

@@ -197,21 +197,12 @@ class ClassRewriter {
     if (!first_failure.ok()) {
       Fail(outcome, first_failure, given_up.empty() ? "all events" : given_up);
       if (context_.selection.implies_paths && outcome.rewritten.nodes.empty())
-        ListCallsOfUntraced(body, outcome);
+        outcome.untraced = DescribeUntraced(body);
     }
     if (std::string& code = outcome.rewritten.code_attribute; !code.empty()) {
       file_.Replace(file_.methods[outcome.index], "Code", std::exchange(code, {}));
       result_.changed = true;
     }
-  }
-
-  static void ListCallsOfUntraced(const MethodBody& body, MethodOutcome& outcome) {
-    const std::vector<FlowNode>& nodes = outcome.rewritten.nodes = SelectorsOfUntraced(body);
-    if (nodes.empty() || std::ranges::count(nodes, nodes[0].selector, &FlowNode::selector) == 1)
-      return;
-    outcome.detail +=
-        "; it calls a method of its own name and descriptor, so its caller's next instructions "
-        "may show early, and are counted even if it throws";
   }
 
   static void Note(MethodOutcome& outcome, std::string_view reason, std::string_view detail) {

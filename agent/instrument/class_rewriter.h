@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +32,8 @@ struct MethodOutcome {
   size_t index = 0;
   RewrittenMethod rewritten = {};  // without its code attribute, which is now in the class
   bool forget_intrinsic = false;
+  // Set if it has no words, though its callers may count on them.
+  std::optional<UntracedMethod> untraced = {};
   // Why some or all of what the spec asks for is missing; empty if nothing is.
   std::string reason = {};
   std::string detail = {};

@@ -133,19 +133,15 @@ void ImplyPaths(const MethodBody& body, std::span<const ProbePoint> points,
   Implier(body, points, selection, reaches_traced_code, plan).Run();
 }
 
-std::vector<FlowNode> SelectorsOfUntraced(const MethodBody& body) {
+UntracedMethod DescribeUntraced(const MethodBody& body) {
   std::set<Selector> callees;
   for (const Instruction& instruction : body.code.instructions) {
     if (instruction.kind() == OpcodeKind::kInvoke)
       callees.insert(SelectorOf(body.file->pool.Member(instruction.index)));
   }
   callees.erase(0);
-  const Selector own =
-      SelectorOf({body.file->name(), body.name(), body.file->DescriptorOf(*body.method)});
-  if (own == 0 || callees.empty()) return {};
-  std::vector<FlowNode> nodes = {{.selector = own}};
-  for (const Selector callee : callees) nodes.push_back({.selector = callee});
-  return nodes;
+  return {SelectorOf({body.file->name(), body.name(), body.file->DescriptorOf(*body.method)}),
+          {callees.begin(), callees.end()}};
 }
 
 }  // namespace startrail

@@ -25,8 +25,10 @@ void ImplyPaths(const MethodBody& body, std::span<const ProbePoint> points,
                 const ProbeSelection& selection, ReachesTracedCode reaches_traced_code,
                 PathPlan& plan);
 
-// The table of a method that has no words, by which a reader tells its calls from its caller's next
-// ones. Empty if none of them could be mistaken.
-std::vector<FlowNode> SelectorsOfUntraced(const MethodBody& body);
+struct UntracedMethod {
+  Selector selector = 0;
+  std::vector<Selector> callees;  // each once, and never 0
+};
+UntracedMethod DescribeUntraced(const MethodBody& body);
 
 }  // namespace startrail

@@ -178,8 +178,8 @@ LoadedCode DescribeCode(const MethodBody& body, std::span<const ProbePoint> poin
     code.entered_at = out.OffsetOf(*entered);
   code.nodes.reserve(plan.nodes.size());
   for (const FlowNode& node : plan.nodes)
-    code.nodes.push_back(
-        {node.enters(), node.returns(), node.calls(), node.implied != 0, node.offset});
+    code.nodes.push_back({node.enters(), node.returns(), node.calls(), node.implied != 0,
+                          node.offset, node.selector});
   code.positions.reserve(points.size() -
                          std::ranges::count(points, ProbePoint::kNone, &ProbePoint::role));
   for (size_t i = 0; i < points.size(); ++i) {

@@ -22,7 +22,7 @@ void Exceptions::Record(Jni jni, ThreadState& thread, const ExceptionReport& rep
 
   const auto [owner, code] = session_.classes().CodeWithToken(report.position);
   const MethodId method = report.method != MethodId::kNone ? report.method : owner;
-  if (has_paths_ && !report.is_position_recorded) Session::EmitPartialPath(thread, report.position);
+  if (has_paths_ && !report.is_position_recorded) session_.EmitPartialPath(thread, report.position);
   const uint64_t time = session_.recorder().Now();
   const auto id_if = [&](bool wanted) {
     return wanted ? session_.object_ids().Of(report.exception) : ObjectId::kNone;

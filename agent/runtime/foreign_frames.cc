@@ -23,7 +23,7 @@ ForeignMethod ForeignFrames::Describe(MethodId id, const MemberRef& member) {
     return method;
   }
   std::vector<FlowNode> nodes = NodesWithoutCode();
-  if (selection_.implies_paths) nodes[kEntryNode].selector = SelectorOf(member);
+  if (selection_.implies_paths) nodes[kEntryNode].selector = method.selector = SelectorOf(member);
   method.first_token = session_.classes().ReserveTokens(id, nodes.size());
   if (method.first_token == 0) {
     session_.Untraced(ClassId::kNone, id, "too-large", "the trace has used all of its tokens");
@@ -60,6 +60,7 @@ void ForeignFrames::Enter(Jni jni, ThreadState& thread, const ForeignMethod& met
                                      ? session_.classes().IdOfInstance(jni, receiver)
                                      : ClassId::kNone;
   if (logs && selection_.clock) thread.log->Emit(RecordId::kClock, {session_.recorder().Now()});
+  if (logs) probe_parts->untraced_callers.BeforeEntry(jni, thread, method.id, method.selector);
   if (logs && selection_.entry_receivers) {
     thread.log->Inject(method.first_token + kEntryWithReceiverNode);
     thread.log->Inject(OperandWord(receiver_class));

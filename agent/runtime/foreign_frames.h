@@ -14,6 +14,7 @@ namespace startrail {
 struct ForeignMethod {
   MethodId id = MethodId::kNone;
   Token first_token = 0;  // 0 if its calls are not wanted
+  Selector selector = 0;
   EdgeSet watched = 0;
   bool dumps_heap = false;
   bool slow = false;  // the spec wants more than tokens

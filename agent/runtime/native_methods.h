@@ -12,6 +12,7 @@
 #include "agent/runtime/slow_allocations.h"
 #include "agent/runtime/slow_probes.h"
 #include "agent/runtime/tasks.h"
+#include "agent/runtime/untraced_callers.h"
 
 namespace startrail {
 
@@ -19,6 +20,7 @@ struct ProbeParts {
   Session& session;
   ForeignFrames& frames;
   OpaqueCallees& opaque;
+  UntracedCallers& untraced_callers;
   IndirectCallees& callees;
   ClassFacts& facts;
   SlowProbes& slow_probes;

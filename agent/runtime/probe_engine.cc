@@ -67,7 +67,9 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
                                 {id, rewritten.first_token, EncodeFlowNodes(rewritten.nodes)});
     }
     const bool has_probes = rewritten.code.loaded_length != 0;
-    if (has_probes) classes.SetCode(id, std::move(rewritten.code));
+    if (has_probes) untraced_callers_.AddTraced(*classes.SetCode(id, std::move(rewritten.code)));
+    if (outcome.untraced)
+      untraced_callers_.AddUntraced(CurrentJni(session().vm()), id, *outcome.untraced);
     if (!outcome.reason.empty()) {
       session().Untraced(declaration.id, id, outcome.reason, outcome.detail);
     }

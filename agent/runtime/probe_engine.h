@@ -9,6 +9,7 @@
 #include "agent/runtime/foreign_frames.h"
 #include "agent/runtime/jit_advice.h"
 #include "agent/runtime/opaque_callees.h"
+#include "agent/runtime/untraced_callers.h"
 
 namespace startrail {
 
@@ -22,6 +23,7 @@ class ProbeEngine : public EventSource, public ClassHandler {
 
   ForeignFrames& foreign_frames() { return foreign_frames_; }
   OpaqueCallees& opaque_callees() { return opaque_callees_; }
+  UntracedCallers& untraced_callers() { return untraced_callers_; }
   JitAdvice& jit_advice() { return jit_advice_; }
 
  private:
@@ -34,6 +36,7 @@ class ProbeEngine : public EventSource, public ClassHandler {
   JitAdvice jit_advice_;
   ForeignFrames foreign_frames_;
   OpaqueCallees opaque_callees_;
+  UntracedCallers untraced_callers_{session()};
 };
 
 // Adds what the probes call as they run. A process has one.

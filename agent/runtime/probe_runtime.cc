@@ -59,6 +59,7 @@ class ProbeRuntime : public EventSource {
     probe_parts = new ProbeParts{session(),
                                  engine_.foreign_frames(),
                                  engine_.opaque_callees(),
+                                 engine_.untraced_callers(),
                                  indirect_callees_,
                                  facts_,
                                  slow_probes_,
@@ -70,6 +71,7 @@ class ProbeRuntime : public EventSource {
                                  probes_,
                                  selection_.allocations ? &allocations_ : nullptr};
     stores_.Choose(selection_);
+    if (selection_.implies_paths) WatchUntracedCallers();
     wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
     wrappers_.OnEveryLink(LinkNativeCall);
     HideAddedFields(wrappers_);
@@ -135,6 +137,14 @@ class ProbeRuntime : public EventSource {
     }
   };
 
+  void WatchUntracedCallers() {
+    engine_.untraced_callers().on_needed = [this](Jni jni) { stores_.ShowEntries(jni); };
+    session().on_partial_path = [this](ThreadState& thread, uint32_t word) {
+      if (stores_.shows_entries())
+        engine_.untraced_callers().BeforeWord(CurrentJni(session().vm()), thread, word);
+    };
+  }
+
   void RegisterNatives(Jni jni) {
     using Self = ProbeRuntime;
     const std::array natives = {
@@ -143,6 +153,7 @@ class ProbeRuntime : public EventSource {
         Native<&Self::RecordException>::As("recordException", "(Ljava/lang/Object;IIII)V"),
         Native<&Values::Record>::As(
             "recordValues", "(Ljava/lang/Object;JLjava/lang/Object;JLjava/lang/Object;JII)V"),
+        Native<&Self::BeforeWord>::As("beforeWord", "(I)V"),
         Native<&Self::CatchUp>::As("catchUp", "()V"),
         Native<&ClassFacts::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
         Native<&ClassFacts::TraitsOf>::As("findTraits", "(Ljava/lang/Class;)I"),
@@ -191,11 +202,15 @@ class ProbeRuntime : public EventSource {
          handler < 0 ? std::nullopt : std::optional<uint16_t>(handler)});
   }
 
+  void BeforeWord(Jni jni, jint word) {
+    engine_.untraced_callers().BeforeWord(jni, session().threads().Current(), word);
+  }
+
   void CatchUp(Jni jni) {
     constexpr int kCallerOfCaller = 2;
     ThreadState& thread = session().threads().Current();
     if (thread.recording() && thread.in_flow()) {
-      Session::EmitPartialPath(thread, session().sites().At(jni, kCallerOfCaller).position.token);
+      session().EmitPartialPath(thread, session().sites().At(jni, kCallerOfCaller).position.token);
     }
   }
 

@@ -17,7 +17,7 @@ namespace {
 constexpr int kNewestKnownJdk = 25;
 
 // As in StartrailProbes.java.
-enum class Stores : uint8_t { kUnchecked = 1, kChecked = 2, kCounted = 3, kPaused = 4 };
+enum class Stores : int8_t { kFiltered = -1, kUnchecked = 1, kChecked, kCounted, kPaused };
 
 void SetStores(Jni jni, Stores stores, int pauses = 0) {
   jclass probes = kProbesBootClass.Get(jni);
@@ -80,7 +80,22 @@ void ProbeStores::GoLive(Jni jni, bool paused) {
   jni.SetStaticField(probes, jni.StaticFieldId(probes, "counters", "J"),
                      static_cast<jlong>(reinterpret_cast<intptr_t>(origin)));
   const Stores fast = origin != nullptr ? Stores::kCounted : Stores::kUnchecked;
-  SetStores(jni, paused ? Stores::kPaused : unchecked_ ? fast : Stores::kChecked);
+  jni.SetStaticField(probes, jni.StaticFieldId(probes, "filter", "J"),
+                     static_cast<jlong>(reinterpret_cast<intptr_t>(UntracedCallers::filter())));
+  const std::lock_guard lock(switching_);
+  live_ = true;
+  const Stores slow = shows_entries_ ? Stores::kFiltered : Stores::kChecked;
+  SetStores(jni, paused ? Stores::kPaused : unchecked_ ? fast : slow);
+}
+
+void ProbeStores::ShowEntries(Jni jni) {
+  const std::lock_guard lock(switching_);
+  if (shows_entries_.exchange(true)) return;
+  unchecked_ = false;
+  NoteChecked("a method is too large for any probe");
+  if (!live_) return;
+  SetStores(jni, Stores::kFiltered);
+  DiscardCompiledProbes(jni);
 }
 
 bool ProbeStores::SetPaused(Jni jni, bool paused) {

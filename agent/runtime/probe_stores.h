@@ -33,6 +33,9 @@ class ProbeStores {
   // Comes before a virtual thread runs. Counters belong to a carrier, and cannot tell its threads
   // apart.
   void StopCounting(Jni jni);
+  // From now on, probes ask UntracedCallers before a word that its filter has.
+  void ShowEntries(Jni jni);
+  bool shows_entries() const { return shows_entries_; }
 
  private:
   absl::Status PrepareRings();
@@ -44,6 +47,8 @@ class ProbeStores {
 
   Session& session_;
   std::atomic<bool> unchecked_ = false;  // or counters
+  std::atomic<bool> shows_entries_ = false;
+  bool live_ = false;
   bool starts_paused_ = false;
   std::mutex switching_;
 };

@@ -31,7 +31,7 @@ ObjectId SlowProbes::IdFor(RecordId event, jobject object) {
 void SlowProbes::Record(Jni jni, const ProbeReport& report) {
   ThreadState& thread = session_.threads().Current();
   if (!thread.recording()) return;
-  Session::EmitPartialPath(thread, report.site.position.token);
+  session_.EmitPartialPath(thread, report.site.position.token);
   switch (report.kind) {
     case Report::kEntry:
       return thread.log->Emit(

@@ -66,9 +66,8 @@ std::string EncodeFlowNodes(std::span<const FlowNode> nodes) {
 
 absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
                              std::string_view encoded_nodes) {
-  constexpr char kMisplaced[] = "a flow table has an impossible method or first token";
-  if (method == MethodId::kNone || first_token > size() + kMaxTokenGap)
-    return absl::DataLossError(kMisplaced);
+  if (method == MethodId::kNone || first_token == 0 || first_token > size() + kMaxTokenGap)
+    return absl::DataLossError("a flow table has an impossible method or first token");
   std::vector<Path> table;
   uint16_t offset = 0;
   while (!encoded_nodes.empty()) {
@@ -103,12 +102,6 @@ absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
   }
   if (table.size() <= kReturnNode || first_token + table.size() > kMaxToken + 1) {
     return absl::DataLossError("a flow table has an impossible size");
-  }
-  if (first_token == 0) {
-    if (!std::ranges::all_of(table, &Path::selector)) return absl::DataLossError(kMisplaced);
-    for (const Path& call : std::span(table).subspan(1))
-      untraced_calls_.emplace(call.method_selector, call.selector);
-    return absl::OkStatus();
   }
   if (!std::ranges::all_of(table, [&](const Path& path) { return HasSoundLink(path, table); })) {
     return absl::DataLossError("a flow table implies an impossible path");

@@ -3,11 +3,9 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -110,7 +108,6 @@ struct PathLinks {
 // The flow tables of a trace, by token.
 class FlowTables {
  public:
-  // A table without a first token has only selectors: an untraced method's, and then its callees'.
   absl::Status Add(MethodId method, uint64_t first_token, std::string_view encoded_nodes);
   // Gives back the memory of the table that starts there. Its tokens are not used again.
   void Forget(Token first_token);
@@ -124,10 +121,6 @@ class FlowTables {
   const PathLinks& Links(Token token) const { return links_[token]; }
   // Whether any table so far has an implied path.
   bool implies_paths() const { return implies_paths_; }
-  // Whether an untraced method with the first selector has a call with the second.
-  bool HasUntracedCall(Selector caller, Selector callee) const {
-    return untraced_calls_.contains({caller, callee});
-  }
   // False for a method's entry and return nodes, whose offsets mean nothing.
   bool HasOffset(Token token) const { return token > paths_[token].first_token + kReturnNode; }
   Token Parent(Token token) const {
@@ -147,7 +140,6 @@ class FlowTables {
   SparseArray<Path> paths_;
   SparseArray<PathOutline> outlines_;
   SparseArray<PathLinks> links_;
-  std::set<std::pair<Selector, Selector>> untraced_calls_;
   bool implies_paths_ = false;
 };
 

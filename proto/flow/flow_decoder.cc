@@ -32,25 +32,34 @@ void FlowDecoder::Restore(State state) {
 }
 
 size_t FlowDecoder::PathsToCallOf(Selector callee) const {
-  // Each call of an untraced method's own comes here, however deep the stack is.
+  // Each method that the JVM runs on the way to a callee comes here, however deep the stack is.
   constexpr size_t kMostPaths = 64;
   size_t depth = state_.stack.size();
   Token next = callee == 0 ? 0 : state_.stack.back().implied;
-  Token call = state_.stack.back().last;
   for (size_t paths = 1; next != 0 && paths <= kMostPaths; ++paths) {
-    // In doubt the thread stays where it is, as a path that is counted cannot be taken back.
-    if (tables_->HasUntracedCall((*tables_)[call].selector, callee)) break;
     const Path& path = (*tables_)[next];
     if (path.operands != Operands::kNone) break;  // they would have come first
     if (path.calls() && path.selector == callee) return paths;
     if (!path.returns()) {
-      call = next;
       next = path.implied_token();
-    } else {
-      next = --depth == 0 ? 0 : ImpliedAfter(path.method_selector, state_.stack[depth - 1]);
+      continue;
     }
+    if (--depth == 0) break;
+    const Frame& below = state_.stack[depth - 1];
+    next = below.reached ? (*tables_)[below.last].implied_token()
+                         : ImpliedAfter(path.method_selector, below);
+    // The JVM has run that frame on the way to the callee.
+    if (next == 0 && ImpliedAfter(callee, below) != 0) return paths;
   }
   return 0;
+}
+
+bool FlowDecoder::IsInUntracedCall(const Path& entry, uint32_t operand) const {
+  const auto node = static_cast<uint16_t>(operand);
+  const ptrdiff_t frames = (operand & ~kOperandBit) >> kUntracedCallNodeBits;
+  const Frame& top = state_.stack.back();
+  return top.method == entry.method && (node == 0 || top.last == entry.first_token + node) &&
+         (frames == 0 || std::ranges::count(state_.stack, top.method, &Frame::method) <= frames);
 }
 
 }  // namespace startrail

@@ -2,6 +2,7 @@
 // may know these. docs/format.md describes them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "proto/flow/flow.h"
@@ -44,6 +45,18 @@ constexpr uint32_t ExitWord(const Path& path, bool by_exception) {
 // An exception from another thread ends the method, unless its return has been implied already.
 constexpr uint32_t StoppedWord(Token first_token) {
   return MakeWord(WordKind::kReached, first_token + kReturnNode);
+}
+
+// In a flow that implies paths, these two words say that a frame of a method is in a call of one
+// that has no words. The node is the call's, or 0. `frames` counts those of the method on the
+// stack, and is 0 if that is not known.
+constexpr uint32_t InUntracedCallWord(Token first_token) {
+  return MakeWord(WordKind::kReached, first_token + kEntryNode);
+}
+inline constexpr int kUntracedCallNodeBits = 16;
+constexpr uint32_t UntracedCallOperand(uint16_t node, size_t frames) {
+  const bool fits = frames < kOperandBit >> kUntracedCallNodeBits;
+  return kOperandBit | (fits ? frames : 0) << kUntracedCallNodeBits | node;
 }
 
 }  // namespace startrail

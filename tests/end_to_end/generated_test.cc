@@ -66,8 +66,6 @@ TEST(FullClasses, LeaveTheirCallersExact) {
     const TracedRun run = TraceJava(program, options);
     const std::string untraced = run.Tool("print", {"--event", "Untraced"});
     EXPECT_THAT(untraced, testing::HasSubstr("Generated2"));
-    EXPECT_EQ(Occurrences(untraced, "its own name"), 1);
-    EXPECT_THAT(untraced, testing::ContainsRegex("Generated3.traced[^\n]*its own name"));
     run.Tool("check");
     EXPECT_TRUE(SameCounts(run.CountsOf(program), oracle.counts)) << options;
     EXPECT_TRUE(SameOrder(OrderOf(run, program), oracle.order)) << options;

@@ -49,6 +49,7 @@ struct EventText : FlowVisitor {
 class ImpliedPaths : public testing::Test {
  protected:
   static constexpr uint32_t kG = 202, kH = 302, kInitialiser = 402, kOther = 602;
+  static constexpr uint32_t kInF = InUntracedCallWord(100), kAtG = UntracedCallOperand(2, 1);
 
   ImpliedPaths() {
     const auto add = [&](Token method, Selector selector, const std::vector<FlowNode>& paths) {
@@ -104,10 +105,36 @@ TEST_F(ImpliedPaths, AreMadeUpForAfterAnUntracedCallee) {
 
 TEST_F(ImpliedPaths, DoNotTakeACallOfAnUntracedCalleeForTheNextOne) {
   // An untraced g calls h.
-  const std::vector<FlowNode> selectors = {{.selector = 2}, {.selector = 3}};
-  ASSERT_TRUE(tables_.Add(MethodId{8}, 0, EncodeFlowNodes(selectors)).ok());
-  EXPECT_EQ(Decode({102, kH, MakeWord(WordKind::kUnwound, 102)}), "(1 102 (3 302 ) threw !) ");
-  EXPECT_EQ(Decode({600, 102, kH, kH, 601}), "(6 (1 102 (3 302 ) (3 302 ) 103 104 ) ) ");
+  EXPECT_EQ(Decode({102, kInF, kAtG, kH, MakeWord(WordKind::kUnwound, 102)}),
+            "(1 102 (3 302 ) threw !) ");
+  EXPECT_EQ(Decode({102, kInF, kAtG, kH, kH}), "(1 102 (3 302 ) 103 (3 302 ) 104 ) ");
+}
+
+TEST_F(ImpliedPaths, DoNotRunWhenAnUntracedCalleeHasCalledItsNamesake) {
+  EXPECT_EQ(Decode({102, kInF, kAtG, kG, MakeWord(WordKind::kUnwound, 102)}),
+            "(1 102 (2 202 ) threw !) ");
+  EXPECT_EQ(Decode({102, kInF, kAtG, kG, kInF, kAtG, kG, kH}),
+            "(1 102 (2 202 ) (2 202 ) 103 (3 302 ) 104 ) ");
+  // The untraced callee catches what its own throws.
+  EXPECT_EQ(Decode({102, kInF, kAtG, 200, MakeWord(WordKind::kUnwound, 201), kH}),
+            "(1 102 (2 threw !) 103 (3 302 ) 104 ) ");
+  // It calls its caller, whose first word is the one at which that stands.
+  EXPECT_EQ(Decode({503, InUntracedCallWord(500), UntracedCallOperand(3, 1), 503, 502,
+                    MakeWord(WordKind::kUnwound, 503)}),
+            "(5 503 (5 503 (5 502 ) 504 ) threw !) ");
+}
+
+TEST_F(ImpliedPaths, RunUpToTheUntracedCallThatIsNamed) {
+  // Both callees of f are untraced, and the second calls g.
+  EXPECT_EQ(Decode({600, 102, kInF, UntracedCallOperand(3, 1), kG, 601}),
+            "(6 (1 102 103 (2 202 ) 104 ) ) ");
+  // The callee of down is untraced and calls it. The inner one returns, and the outer one throws.
+  const uint32_t in_down = InUntracedCallWord(500);
+  const uint32_t outer = UntracedCallOperand(3, 1);
+  EXPECT_EQ(Decode({503, in_down, outer, 503, in_down, outer, MakeWord(WordKind::kUnwound, 503)}),
+            "(5 503 (5 503 504 ) threw !) ");
+  // The untraced g calls down, whose own callee is untraced; then f goes on to h.
+  EXPECT_EQ(Decode({102, kInF, kAtG, 503, kH}), "(1 102 (5 503 504 ) 103 (3 302 ) 104 ) ");
 }
 
 TEST_F(ImpliedPaths, AreMadeUpForBelowAFrameThatLeftNoWord) {

@@ -32,9 +32,13 @@ public final class StartrailProbes {
   private static final long MUTED_COUNTERS = 48L * COUNTERS;
 
   // As in probe_stores.cc.
+  private static final int FILTERED = -1;
   private static final int UNCHECKED = 1;
   private static final int COUNTED = 3;
   private static final int PAUSED = 4;
+
+  // As in untraced_callers.cc.
+  private static final int FILTER_BYTES = 1 << 22;
 
   // As in probe_calls.h.
   private static final int REPORT_KINDS = 32;
@@ -62,6 +66,8 @@ public final class StartrailProbes {
   @Stable private static int stores;
   /** The address from which a thread's counters are found. */
   @Stable private static long counters;
+  /** The address of a byte for each token, which filtered probes look at before they store it. */
+  @Stable private static long filter;
   /** The offsets of the fields that hold values; 0 unless values are recorded. */
   @Stable private static long stringBytes, stringCoder, firstByte, enumName, narrowBox, wideBox;
   /** How many threads wait for a monitor. */
@@ -134,6 +140,9 @@ public final class StartrailProbes {
   private static void checked(int count, int word, int first, int second) {
     Unsafe memory = unsafe;
     if (memory != null) {
+      if (stores == FILTERED && word > 0 && memory.getByte(null, filter + word % FILTER_BYTES) != 0) {
+        if (!muted()) beforeWord(word);
+      }
       Thread thread = Thread.currentCarrierThread();
       long cursor = thread.startrailCursor;
       // A window from before a pause is void: the thread has to join the flow again.
@@ -573,6 +582,9 @@ public final class StartrailProbes {
 
   @Hidden
   public static native void leftContinuation(Object continuation);
+
+  @Hidden
+  private static native void beforeWord(int word);
 
   @Hidden
   private static native void append(Thread thread, int word, int first, int second);
