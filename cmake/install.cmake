@@ -33,7 +33,7 @@ endforeach()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
 foreach(name IN ITEMS base records flow container heap_format control proto classfile spec model
-    counting replay pipeline analyzer table operations metrics)
+    counting replay pipeline analyzer table operations metrics analyses graph_format graph)
   set_target_properties(startrail_${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS startrail_${name} EXPORT Startrail
     ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/startrail

@@ -20,7 +20,8 @@ bool NameMatches(std::string_view pattern, std::string_view name) {
 std::vector<const KnownEvent*> MatchingEvents(std::string_view glob) {
   std::vector<const KnownEvent*> events;
   for (const KnownEvent& event : KnownEvents()) {
-    if (event.type != nullptr && IsSiteCounts(RecordId{event.type->id}) && IsGlob(glob)) continue;
+    const RecordId id{event.type == nullptr ? 0 : event.type->id};
+    if ((IsSiteCounts(id) || IsPartOfGraph(id)) && IsGlob(glob)) continue;
     if (NameMatches(glob, event.name)) events.push_back(&event);
   }
   return events;
@@ -167,11 +168,16 @@ Schema Selection::BuildSchema() const {
   const Choice* implied = ImpliedReceiver();
   Schema schema;
   for (const RecordType& type : Catalogue()) {
+    const RecordId id{type.id};
+    if (IsPartOfGraph(id)) {
+      if (ChoicesOf(RecordId::kObjectGraph).recorded.on)
+        schema.types.emplace_back(type).names_thread = type.kind == RecordKind::kEvent;
+      continue;
+    }
     if (type.kind != RecordKind::kEvent) {
       schema.types.push_back(type);
       continue;
     }
-    const RecordId id{type.id};
     if (HoldsValues(id)) continue;
     const EventChoices& choices = ChoicesOf(id);
     if (!choices.IsRecorded() && !IsCounted(id)) continue;

@@ -188,6 +188,11 @@ absl::StatusOr<Spec> SpecBuilder::Build() {
   if (!values_.empty()) {
     if (absl::Status status = AddValueRecords(spec.schema); !status.ok()) return status;
   }
+  const bool sees_all = scope_.CoversAllCode() && scope_.CoversAllThreads() && window_.IsWholeRun();
+  if (spec.Wants(RecordId::kObjectGraph) && !sees_all) {
+    return absl::InvalidArgumentError(
+        "the object graph needs every write, so it goes with no scope and no window");
+  }
   // Counters cannot tell a new exception from one that went through code outside the scope.
   for (RecordType& type : spec.schema.types) {
     if (RecordId{type.id} == RecordId::kPathCounts && !scope_.CoversAllCode())

@@ -1,1 +1,1 @@
-startrail_library(startrail_agent_buffers startrail_container)
+startrail_library(startrail_agent_buffers startrail_container startrail_graph_format)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "agent/buffers/buffer_budget.h"
+#include "agent/buffers/graph_stage.h"
 #include "agent/buffers/job_queue.h"
 #include "agent/buffers/memory_meter.h"
 #include "agent/buffers/retired.h"
@@ -42,6 +43,7 @@ class Intake {
   BufferBudget& budget() { return budget_; }
   Rings& rings() { return rings_; }
   CounterTables& counters() { return counters_; }
+  GraphCounters& graph_counters() { return graph_counters_; }
   WordPacker& packer() { return packer_; }
   JobQueue& queue() { return queue_; }
   Retirements& retirements() { return retirements_; }
@@ -55,6 +57,7 @@ class Intake {
   BufferBudget budget_{meter_};
   Rings rings_;
   CounterTables counters_;
+  GraphCounters graph_counters_;
   WordPacker packer_;
   JobQueue queue_{meter_};
   Retirements retirements_;

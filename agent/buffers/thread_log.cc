@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "agent/buffers/intake.h"
@@ -63,6 +65,19 @@ void ThreadLog::TakeStagedValues(size_t end) {
   intake_.meter().Change(memory, entries_.memory());
 }
 
+void ThreadLog::TakeGraphWords(size_t position) {
+  if (graph_ == nullptr) return;
+  if (const std::optional<std::string> block = graph_->Take())
+    AddGraphBlock(position, graph_->blocks(), *block);
+}
+
+void ThreadLog::AddGraphBlock(size_t position, uint64_t number, std::string_view words) {
+  const GraphCounters& counters = intake_.graph_counters();
+  if (counters.ended) return;
+  intake_.encoder().Add(entries_, position, RecordId::kObjectGraph,
+                        {graph_->log(), number, counters.clock.load(), words});
+}
+
 template <typename Add>
 void ThreadLog::AddEntry(Add add) {
   uint64_t place = 0;
@@ -101,6 +116,18 @@ const void* ThreadLog::MakeRoomForValues() {
     intake_.meter().Change(0, sizeof *staged_);
   });
   return staged_->address();
+}
+
+const void* ThreadLog::EmptyGraphStage() {
+  AddEntry([&](size_t position) {
+    if (graph_ != nullptr) {
+      TakeGraphWords(position);
+      return graph_->Clear();
+    }
+    graph_ = std::make_unique<GraphStage>(++intake_.graph_counters().logs);
+    intake_.meter().Change(0, sizeof *graph_);
+  });
+  return graph_->address();
 }
 
 uint32_t ThreadLog::LastToken() {
@@ -150,6 +177,13 @@ uint64_t ThreadLog::Close() {
   uint64_t place = CollectCounters();
   place = std::max(place, Collect());
   const std::lock_guard lock(mutex_);
+  if (graph_ != nullptr) {
+    // An empty block lets a reader forget the log.
+    AddGraphBlock(0, graph_->blocks() + 1, "");
+    intake_.meter().Change(sizeof *graph_, entries_.memory());
+    graph_ = nullptr;
+    place = std::max(place, Queue({}));
+  }
   if (counters_ != nullptr) intake_.counters().GiveBack(std::exchange(counters_, nullptr));
   intake_.budget().Release(std::exchange(budget_words_, 0));
   if (ring_ != nullptr) intake_.rings().GiveBack(std::exchange(ring_, nullptr));
@@ -217,6 +251,9 @@ void ThreadLog::EmptyBuffer(std::span<const uint32_t> next) {
 
 PackedWords ThreadLog::Pack(size_t end) {
   TakeStagedValues(end);
+  const size_t memory = entries_.memory();
+  TakeGraphWords(end - handed_over_);
+  intake_.meter().Change(memory, entries_.memory());
   return intake_.packer().Pack(buffer_.subspan(handed_over_, end - handed_over_));
 }
 

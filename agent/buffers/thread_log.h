@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "agent/buffers/counter_tables.h"
+#include "agent/buffers/graph_stage.h"
 #include "agent/buffers/staged_values.h"
 #include "proto/flow/word_packer.h"
 #include "proto/flow_decoder.h"
@@ -48,6 +49,8 @@ class ThreadLog {
   void Emit(RecordId id, std::initializer_list<Value> values);
   // Empties the place where probes may store values, and gives its address.
   const void* MakeRoomForValues();
+  // The same for the words of the object graph.
+  const void* EmptyGraphStage();
   // The last word that a probe or Append stored, other than an operand; 0 if there is none.
   uint32_t LastToken();
 
@@ -75,6 +78,9 @@ class ThreadLog {
   size_t NextBufferWords();
   // Makes entries of those that come no later than the word at `end`. The mutex must be held.
   void TakeStagedValues(size_t end);
+  // The same for the graph's words, which have no place among the others.
+  void TakeGraphWords(size_t position);
+  void AddGraphBlock(size_t position, uint64_t number, std::string_view words);
   template <typename Add>
   void AddEntry(Add add);
   // Queues the entries, and the words up to `end`. The mutex must be held.
@@ -100,6 +106,7 @@ class ThreadLog {
   size_t handed_over_ = 0;                     // words
   EntryList entries_;
   std::unique_ptr<StagedValues> staged_;
+  std::unique_ptr<GraphStage> graph_;
 };
 
 }  // namespace startrail

@@ -16,7 +16,7 @@ constexpr std::string_view kClass = "java/lang/Class";
 constexpr std::string_view kMemberName = "java/lang/invoke/MemberName";
 
 // StartrailProbes.java says what they are for.
-constexpr std::array<MemberRef, 14> kFields = {{
+constexpr std::array<MemberRef, 15> kFields = {{
     {kThread, "startrailCursor", "J"},
     {kThread, "startrailLimit", "J"},
     {kThread, "startrailSavedCursor", "J"},
@@ -24,6 +24,7 @@ constexpr std::array<MemberRef, 14> kFields = {{
     {kThread, "startrailSavedCounters", "J"},
     {kThread, "startrailPauses", "J"},
     {kThread, "startrailValues", "J"},
+    {kThread, "startrailGraph", "J"},
     {kThread, "startrailId", "J"},
     {kClass, "startrailId", "I"},
     {kClass, "startrailTraits", "I"},

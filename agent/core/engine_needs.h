@@ -25,7 +25,7 @@ inline bool NeedsEngine(const Spec& spec) {
       kVmObjectAlloc,  kObjectFree,           kFieldAccess,  kArrayAccess,      kExceptionThrow,
       kExceptionCatch, kMonitorContendedExit, kMonitorEnter, kMonitorExit,      kMonitorNotify,
       kThreadPark,     kThreadParked,         kTaskHandOff,  kTaskStart,        kTaskEnd,
-      kTaskDrop};
+      kTaskDrop,       kObjectGraph};
   return spec.repeatable || !spec.heap_dump_methods.empty() || spec.HasMethodWindow() ||
          std::ranges::any_of(kFromCode, [&](RecordId event) { return spec.Wants(event); });
 }
@@ -44,8 +44,9 @@ inline bool CanDeferTags(const Spec& spec) {
     return id != RecordId::kObjectAlloc && id != RecordId::kObjectFree &&
            (type.FindField("obj_id") || type.FindField("object"));
   };
-  return spec.Wants(RecordId::kObjectFree) && spec.heap_dump_methods.empty() &&
-         spec.values.empty() && std::ranges::none_of(spec.schema.types, names_old_objects);
+  return spec.Wants(RecordId::kObjectFree) && !spec.Wants(RecordId::kObjectGraph) &&
+         spec.heap_dump_methods.empty() && spec.values.empty() &&
+         std::ranges::none_of(spec.schema.types, names_old_objects);
 }
 
 }  // namespace startrail

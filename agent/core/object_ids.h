@@ -21,11 +21,15 @@ class ObjectIds {
   ObjectIds(JavaVM* vm, Jvmti jvmti, WatchedObjects* watched, bool defers_tags)
       : vm_(vm), jvmti_(jvmti), watched_(watched), defers_tags_(defers_tags) {}
 
+  // From now on ids are those of the object graph, which are identity hashes.
+  void UseHashes(std::atomic<uint64_t>& next_id) { next_hash_ = &next_id; }
+  bool are_hashes() const { return next_hash_ != nullptr; }
+
   static ObjectId OfTag(jlong tag) { return static_cast<ObjectId>(tag & ~kAllocationSeen); }
   Jvmti jvmti() const { return jvmti_; }
 
   // An id for an object that cannot be tagged yet.
-  ObjectId Next() { return static_cast<ObjectId>(++last_); }
+  ObjectId Next() { return static_cast<ObjectId>(are_hashes() ? (*next_hash_)++ : ++last_); }
   // Assigns an id on first sight. Null has none, and nothing has once the JVM has ended.
   ObjectId Of(jobject object) {
     if (const std::optional<jlong> tag = jvmti_.Tag(object); tag != 0)
@@ -34,14 +38,14 @@ class ObjectIds {
     const std::lock_guard lock(first_sight_);
     if (const std::optional<jlong> tag = jvmti_.Tag(object); tag != 0)
       return OfTag(tag.value_or(0));
-    const ObjectId id = Next();
+    const ObjectId id = NewIdOf(object);
     return jvmti_.SetTag(object, static_cast<jlong>(id)) ? id : ObjectId::kNone;
   }
   // For a new object that no other thread can see yet. It keeps an id that it has.
   ObjectId Adopt(Jni jni, jobject object, ObjectId id = ObjectId::kNone) {
     const jlong tag = defers_tags_ || id != ObjectId::kNone ? 0 : jvmti_.Tag(object).value_or(0);
     if ((tag & kAllocationSeen) != 0) return OfTag(tag);
-    if (id == ObjectId::kNone) id = tag == 0 ? Next() : OfTag(tag);
+    if (id == ObjectId::kNone) id = tag == 0 ? NewIdOf(object) : OfTag(tag);
     const bool tagged =
         !defers_tags_ && jvmti_.SetTag(object, static_cast<jlong>(id) | kAllocationSeen);
     if (watched_ != nullptr) watched_->Watch(jni, object, id, tagged);
@@ -49,11 +53,16 @@ class ObjectIds {
   }
 
  private:
+  ObjectId NewIdOf(jobject object) {
+    return are_hashes() ? static_cast<ObjectId>(jvmti_.HashCode(object).value_or(0)) : Next();
+  }
+
   JavaVM* vm_;
   Jvmti jvmti_;
   WatchedObjects* watched_;
   bool defers_tags_;
   std::atomic<uint64_t> last_ = 0;
+  std::atomic<uint64_t>* next_hash_ = nullptr;
   std::mutex first_sight_;
 };
 

@@ -12,6 +12,7 @@ constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
 constinit const BootField kCountersField(kThreadClass, "startrailCounters", "J");
 constinit const BootField kPausesField(kThreadClass, "startrailPauses", "J");
 constinit const BootField kValuesField(kThreadClass, "startrailValues", "J");
+constinit const BootField kGraphField(kThreadClass, "startrailGraph", "J");
 
 }  // namespace
 
@@ -34,6 +35,7 @@ void ProbeWindow::Bind(Jni jni, jobject thread) {
 void ProbeWindow::CloseAndUnbind(Jni jni) {
   Set(jni, kClosed);
   SetValues(jni, nullptr);
+  SetGraph(jni, nullptr);
   if (bound()) jni.DeleteWeak(std::exchange(thread_, nullptr));
 }
 
@@ -56,10 +58,17 @@ void ProbeWindow::Set(Jni jni, Fields fields) const {
 }
 
 void ProbeWindow::SetValues(Jni jni, const void* address) const {
+  SetAddress(jni, kValuesField, address);
+}
+
+void ProbeWindow::SetGraph(Jni jni, const void* address) const {
+  SetAddress(jni, kGraphField, address);
+}
+
+void ProbeWindow::SetAddress(Jni jni, const BootField& field, const void* address) const {
   if (!bound()) return;
   jni.SatisfyJniCheck();
-  jni.SetField(thread_, kValuesField.Get(jni),
-               static_cast<jlong>(reinterpret_cast<intptr_t>(address)));
+  jni.SetField(thread_, field.Get(jni), static_cast<jlong>(reinterpret_cast<intptr_t>(address)));
 }
 
 bool ProbeWindow::IsMuted(Jni jni) const {

@@ -6,6 +6,7 @@
 
 #include "agent/buffers/rings.h"
 #include "agent/buffers/thread_log.h"
+#include "agent/hotspot/vm/boot_class.h"
 #include "agent/jvm/jni.h"
 
 namespace startrail {
@@ -36,10 +37,13 @@ class ProbeWindow {
   void Set(Jni jni, Fields fields) const;
   // Lets the probes store values there while the window is open.
   void SetValues(Jni jni, const void* address) const;
+  void SetGraph(Jni jni, const void* address) const;
   // As it is on a thread that the scope leaves out, and inside an opaque method.
   bool IsMuted(Jni jni) const;
 
  private:
+  void SetAddress(Jni jni, const BootField& field, const void* address) const;
+
   jweak thread_ = nullptr;
 };
 

@@ -1,5 +1,6 @@
 #include "agent/heap/heap_dumper.h"
 
+#include "agent/core/reachable_objects.h"
 #include "agent/heap/heap_walk.h"
 #include "agent/heap/outline.h"
 #include "agent/heap/survey.h"
@@ -27,6 +28,12 @@ struct PieceWriter {
   bool abandoned = false;
 };
 
+// A walk shows no object's hash, so each gets it as a tag beforehand.
+void TagReachable(Jni jni, ObjectIds& ids) {
+  const LocalFrame frame(jni);
+  for (jobject object : ReachableObjects(jni)) ids.Of(object);
+}
+
 HeapOutline NamesOf(const Survey& survey) {
   HeapOutline names;
   for (const auto& [id, type] : survey.classes()) names.classes.push_back({id, type.name});
@@ -39,7 +46,8 @@ HeapOutline NamesOf(const Survey& survey) {
 // of them the same id in every dump.
 bool HeapDumper::UseAddresses() {
   if (!use_addresses_) {
-    use_addresses_ = !session_.spec().Has(RecordId::kObjectAlloc, "obj_id") &&
+    use_addresses_ = !session_.object_ids().are_hashes() &&
+                     !session_.spec().Has(RecordId::kObjectAlloc, "obj_id") &&
                      WalkShowsAddresses(session_.object_ids().jvmti(), jni_);
   }
   return *use_addresses_;
@@ -56,6 +64,7 @@ absl::StatusOr<uint64_t> HeapDumper::Dump(std::string_view trigger) {
   recorder.CollectLogs();
   recorder.Emit(RecordId::kHeapDumpStart, {recorder.Now(), dumps_, trigger, options.with_values});
 
+  if (ids.are_hashes()) TagReachable(jni_, ids);
   const Survey survey(jni_, ids);
   writer.Write(HeapSection::kClassNames, EncodeOutline(NamesOf(survey)));
   ObjectEncoder encoder(

@@ -1,1 +1,1 @@
-startrail_library(startrail_agent_instrument startrail_agent_core)
+startrail_library(startrail_agent_instrument startrail_agent_core startrail_graph_format)

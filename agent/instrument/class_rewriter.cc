@@ -26,13 +26,15 @@ struct Retreat {
 };
 constexpr std::array<Retreat, 5> kRetreats = {{
     {"field and array accesses, branch outcomes and switch keys",
-     [](ProbeSelection& s) { s.fields = s.arrays = s.branch_outcomes = s.switch_keys = false; }},
+     [](ProbeSelection& s) {
+       s.fields = s.arrays = s.graph_uses = s.branch_outcomes = s.switch_keys = false;
+     }},
     {"receivers and exceptions",
      [](ProbeSelection& s) { s.call_receivers = s.exceptions = false; }},
     {"instructions", [](ProbeSelection& s) { s.instructions = false; }},
     {"allocations and locks",
      [](ProbeSelection& s) {
-       s.allocations = s.monitors = s.contended_exits = s.notifies = s.parks = false;
+       s.allocations = s.graph = s.monitors = s.contended_exits = s.notifies = s.parks = false;
      }},
     {"entries and exits", [](ProbeSelection& s) { s = {}; }},
 }};
@@ -158,10 +160,18 @@ class ClassRewriter {
       selection = {};
       duties.mutes = MakesCalls(*body);
     }
+    if (selection.graph) {
+      duties.first_site = context_.reserve_sites(IdOf(outcome), *body);
+      if (duties.first_site == 0) Note(outcome, "too-large", "the object graph has no sites left");
+    }
     duties.counts_locks = selection.calls && MayReturnWithLocks(*body);
     Fit(*body, selection, duties, outcome);
     outcome.forget_intrinsic =
         treatment == Treatment::kIntrinsic && !opaque && Needs(*body, selection, outcome);
+  }
+
+  MethodId IdOf(const MethodOutcome& outcome) const {
+    return static_cast<MethodId>(static_cast<uint64_t>(context_.first_method) + outcome.index);
   }
 
   // An intrinsic that has no probes and calls nothing loses no events, so it may stay.
@@ -173,8 +183,7 @@ class ClassRewriter {
 
   void Fit(const MethodBody& body, ProbeSelection selection, const ProbeDuties& duties,
            MethodOutcome& outcome) {
-    const auto id =
-        static_cast<MethodId>(static_cast<uint64_t>(context_.first_method) + outcome.index);
+    const MethodId id = IdOf(outcome);
     const size_t pool_size = file_.pool.size();
     std::string given_up;
     absl::Status first_failure;

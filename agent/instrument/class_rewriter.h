@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,6 +27,8 @@ struct RewriteContext {
   bool has_debugger = false;
   // Every method has an entry and a return in the flow, but for those too large for probes.
   bool traces_all_methods = false;
+  // Gives a method its sites in the object graph, or 0.
+  std::function<uint32_t(MethodId, const MethodBody&)> reserve_sites = nullptr;
 };
 
 struct MethodOutcome {

@@ -98,6 +98,7 @@ void FrameProbes::Enter() {
     PushReceiverOrNull();
     out_.ReportObject(Report::kEntry, 0, /*at_position=*/false);
   }
+  graph_.Enter();
   if (duties_.names_object || duties_.mounts) out_.Load(SlotType::kObject, 0);
   if (duties_.names_object) out_.ReportObject(Report::kConstructing, 0, /*at_position=*/false);
   if (duties_.mounts) out_.Call(ProbeCall::kMounting);
@@ -260,6 +261,8 @@ void FrameProbes::Catch(size_t index) {
   if (!WatchesHandlers()) return out_.Op(Opcode::kNop);
   out_.GuardHolding(index, [&](uint32_t exception) {
     const uint16_t handler = body_.code.instructions[index].offset;
+    graph_.Catch(exception);
+    if (!selection_.calls && !selection_.exceptions) return;
     out_.Load(SlotType::kObject, exception);
     if (!selection_.exceptions) return out_.CallAtPosition(ProbeCall::kCaught);
     selection_.calls ? ReportExceptionAndWord(handler) : ReportException(Report::kCaught, handler);
@@ -280,7 +283,9 @@ void FrameProbes::Leave(uint16_t offset, bool at_position) {
 }
 
 void FrameProbes::Return(size_t index) {
-  if (!selection_.calls && !WatchesLock() && !duties_.mutes && !tasks_.WatchesExits()) return;
+  if (!selection_.calls && !WatchesLock() && !duties_.mutes && !tasks_.WatchesExits() &&
+      !graph_.WatchesFrame())
+    return;
   const Instruction& instruction = body_.code.instructions[index];
   const SlotType result = SlotType::OfDescriptor(body_.descriptor.result);
   // A method with handlers may just have recovered from an overflow, and must get to return.
@@ -291,6 +296,7 @@ void FrameProbes::Return(size_t index) {
   const Label start = out_.Here();
   if (holds_result && RecordsValues())
     WriteValueProbes({&body_.descriptor.result, 1}, local, /*is_result=*/true, out_);
+  graph_.Return();
   Leave(instruction.offset, /*at_position=*/true);
   if (selection_.calls) {
     // With a lock left over the return throws, and a handler records that.
@@ -308,6 +314,7 @@ void FrameProbes::Return(size_t index) {
 }
 
 void FrameProbes::Unwind() {
+  graph_.Unwind();
   const bool has_more_to_do =
       tasks_.WatchesExits() || duties_.mutes || WatchesLock() || selection_.clock;
   if (selection_.exceptions && selection_.calls && !has_more_to_do) {

@@ -25,18 +25,21 @@ class FrameProbes {
                         const ProbeDuties& duties, bool can_throw, PathPlan& plan);
 
   FrameProbes(const MethodBody& body, const ProbeSelection& selection, const ProbeDuties& duties,
-              Nodes nodes, SiteProbes& sites, ProbeWriter& out)
+              Nodes nodes, SiteProbes& sites, GraphProbes& graph, ProbeWriter& out)
       : body_(body),
         selection_(selection),
         duties_(duties),
         nodes_(nodes),
         sites_(sites),
+        graph_(graph),
         out_(out) {}
 
   bool WatchesExits() const {
     return WatchesHandlers() || WatchesLock() || duties_.mutes || tasks_.WatchesExits();
   }
-  bool WatchesHandlers() const { return selection_.calls || selection_.exceptions; }
+  bool WatchesHandlers() const {
+    return selection_.calls || selection_.exceptions || graph_.WatchesFrame();
+  }
   // C1 takes no jump to where an exception arrives, and the guard of an unlock may need one.
   bool LeadsToHandlers() const {
     return WatchesHandlers() || selection_.monitors || selection_.contended_exits;
@@ -84,6 +87,7 @@ class FrameProbes {
   const ProbeDuties& duties_;
   Nodes nodes_;
   SiteProbes& sites_;
+  GraphProbes& graph_;
   ProbeWriter& out_;
   TaskProbes tasks_{body_, duties_.task, out_};
   uint32_t offset_local_ = 0;

@@ -23,13 +23,14 @@ class MethodRewriter {
  public:
   MethodRewriter(const MethodBody& body, const ProbeSelection& selection,
                  std::span<const ProbePoint> points, const PathPlan& plan, FrameProbes& frame,
-                 SiteProbes& sites, ProbeWriter& out)
+                 SiteProbes& sites, GraphProbes& graph, ProbeWriter& out)
       : body_(body),
         selection_(selection),
         points_(points),
         plan_(plan),
         frame_(frame),
         sites_(sites),
+        graph_(graph),
         out_(out),
         cover_(body, out),
         known_at_(points.size()),
@@ -82,6 +83,7 @@ class MethodRewriter {
     const bool has_stub = step.is_handler && frame_.LeadsToHandlers();
     if (falls_in) {
       if (index > 0) {
+        graph_.After(index - 1);
         frame_.After(index - 1);
         sites_.After(index - 1);
       }
@@ -120,10 +122,14 @@ class MethodRewriter {
     const bool is_implied = plan_.steps[index].ends_implied;
     if (is_implied && instruction.kind() == OpcodeKind::kReturn) return;
     out_.Apply(plan_.steps[index].before);
-    if (instruction.kind() == OpcodeKind::kReturn) return frame_.Return(index);
+    if (instruction.kind() == OpcodeKind::kReturn) {
+      graph_.Before(index);
+      return frame_.Return(index);
+    }
     if (points_[index].role != ProbePoint::kNone) frame_.NoteOffset(index);
     sites_.Before(index, is_implied);
     frame_.Before(index);
+    graph_.Before(index);
     out_.Apply(plan_.steps[index].leaving);
     for (const uint16_t target : instruction.targets) known_at_[target] = out_.known_position();
   }
@@ -163,6 +169,7 @@ class MethodRewriter {
   const PathPlan& plan_;
   FrameProbes& frame_;
   SiteProbes& sites_;
+  GraphProbes& graph_;
   ProbeWriter& out_;
   ExitCover cover_;
   std::vector<std::optional<int32_t>> known_at_;
@@ -237,9 +244,10 @@ absl::StatusOr<RewrittenMethod> RewriteMethod(const MethodBody& body, ConstantPo
     return absl::ResourceExhaustedError("the trace has used all of its 536 million tokens");
   }
   ProbeWriter out(body, pool, id, result.first_token);
-  SiteProbes sites(body, selection, points, site_nodes, find_callee, out);
-  FrameProbes frame(body, selection, duties, frame_nodes, sites, out);
-  MethodRewriter(body, selection, points, plan, frame, sites, out).Run();
+  GraphProbes graph(body, selection, duties.first_site, out);
+  SiteProbes sites(body, selection, points, site_nodes, find_callee, graph, out);
+  FrameProbes frame(body, selection, duties, frame_nodes, sites, graph, out);
+  MethodRewriter(body, selection, points, plan, frame, sites, graph, out).Run();
   absl::StatusOr<std::string> attribute = out.Finish();
   if (!attribute.ok()) return attribute.status();
 

@@ -57,8 +57,28 @@ enum class ProbeCall : uint8_t {
   kMounting,
   kEnteringContinuation,
   kLeftContinuation,
+  kGraphEvent,
+  kGraphEmptyEvent,
+  kGraphField,
+  kGraphStatic,
+  kGraphElement,
+  kGraphAccessAt,
+  kGraphStored,
+  kGraphStoredStatic,
+  kGraphStoredElement,
+  kGraphStoredAt,
+  kIsSame,
+  kGraphChanged,
+  kGraphRoot,
+  kGraphCopying,
+  kGraphCopied,
+  kGraphNew,
+  kGraphConstructing,
+  kGraphArray,
+  kGraphMade,
+  kGraphArrays,
 };
-inline constexpr int kProbeCallCount = static_cast<int>(ProbeCall::kLeftContinuation) + 1;
+inline constexpr int kProbeCallCount = static_cast<int>(ProbeCall::kGraphArrays) + 1;
 
 MemberRef MemberOf(ProbeCall call);
 

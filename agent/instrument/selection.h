@@ -25,6 +25,8 @@ struct ProbeSelection {
   bool allocation_ids = false;
   bool fields = false;
   bool arrays = false;
+  bool graph = false;       // its allocations, and its writes of references
+  bool graph_uses = false;  // and all else that it has
   bool exceptions = false;
   bool monitors = false;
   bool contended_exits = false;
@@ -52,7 +54,8 @@ struct ProbeSelection {
     selection.switch_keys =
         spec.Has(kInstructionStart, "key") || spec.Has(kInstructionStart, "chosen_pair_index");
     selection.allocation_ids = spec.Has(kObjectAlloc, "obj_id") || spec.Wants(kObjectFree);
-    selection.allocations = selection.allocation_ids || spec.Wants(kObjectAlloc);
+    selection.graph = selection.graph_uses = spec.Wants(kObjectGraph);
+    selection.allocations = selection.allocation_ids || selection.graph || spec.Wants(kObjectAlloc);
     selection.fields = spec.Wants(kFieldAccess);
     selection.arrays = spec.Wants(kArrayAccess);
     selection.exceptions = spec.Wants(kExceptionThrow) || spec.Wants(kExceptionCatch) ||
@@ -119,6 +122,7 @@ struct ProbeDuties {
   uint32_t version = 0;        // of its class
   bool dumps_heap = false;
   bool records_values = false;
+  uint32_t first_site = 0;  // in the object graph
   TaskDuty task = TaskDuty::kNone;
   bool pins_salt = false;  // of Set.of and Map.of
   // A test or its set-up starts a sequence of identity hashes. The seed is odd if each call is to

@@ -175,6 +175,7 @@ void SiteProbes::AfterAllocation(size_t index, Allocation allocation) {
     out_.PushClass(body_.file->super_class);
     out_.Call(ProbeCall::kIfSuperCloned);  // result, result or null
   }
+  graph_.Allocated(index, allocation);
   if (allocation == Allocation::kArrays) {
     return out_.ReportObject(Report::kNewArrays, instruction.offset, !by_call);
   }

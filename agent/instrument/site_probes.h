@@ -7,6 +7,7 @@
 
 #include "agent/core/allocation_sites.h"
 #include "agent/instrument/callee_probes.h"
+#include "agent/instrument/graph_probes.h"
 #include "agent/instrument/probe_writer.h"
 #include "agent/instrument/selection.h"
 
@@ -25,12 +26,13 @@ class SiteProbes {
   // `own_nodes` is what AddNodes gave.
   SiteProbes(const MethodBody& body, const ProbeSelection& selection,
              std::span<const ProbePoint> points, std::span<const Token> own_nodes,
-             FindOpaqueCallee find_callee, ProbeWriter& out)
+             FindOpaqueCallee find_callee, GraphProbes& graph, ProbeWriter& out)
       : body_(body),
         selection_(selection),
         points_(points),
         own_nodes_(own_nodes),
         callees_(body, selection, find_callee, out),
+        graph_(graph),
         out_(out) {}
 
   // The position is at the instruction. Returns are not handled here.
@@ -54,6 +56,7 @@ class SiteProbes {
   std::span<const ProbePoint> points_;
   std::span<const Token> own_nodes_;
   CalleeProbes callees_;
+  GraphProbes& graph_;
   ProbeWriter& out_;
 };
 

@@ -1,7 +1,6 @@
 #include "agent/instrument/special_methods.h"
 
 #include <algorithm>
-#include <initializer_list>
 
 #include "base/checksum.h"
 #include "classfile/code.h"
@@ -9,10 +8,6 @@
 
 namespace startrail {
 namespace {
-
-bool IsAny(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 // The JVM needs to know these, for stack walks and finalizers, but compiles their bytecode.
 bool IsMarkerIntrinsic(std::string_view owner, std::string_view name) {

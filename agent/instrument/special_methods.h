@@ -1,7 +1,9 @@
 // The methods that HotSpot treats specially, and what that means for their probes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -9,6 +11,10 @@
 #include "classfile/class_file.h"
 
 namespace startrail {
+
+inline bool IsAny(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
 
 enum class Treatment : uint8_t {
   kOrdinary,

@@ -82,6 +82,10 @@ jmethodID Jni::MethodId(jclass type, const char* name, const char* descriptor) c
   return Has(type) ? Checked(env_->GetMethodID(type, name, descriptor)) : nullptr;
 }
 
+jmethodID Jni::StaticMethodId(jclass type, const char* name, const char* descriptor) const {
+  return Has(type) ? Checked(env_->GetStaticMethodID(type, name, descriptor)) : nullptr;
+}
+
 jobject Jni::ObjectField(jobject object, jfieldID field) const {
   return Has(object, field) ? env_->GetObjectField(object, field) : nullptr;
 }
@@ -188,6 +192,12 @@ std::optional<jlong> Jni::CallForLong(jobject receiver, jmethodID method,
   if (!Has(receiver, method)) return std::nullopt;
   const jlong result = env_->CallLongMethodA(receiver, method, arguments.data());
   return Succeeded() ? std::optional(result) : std::nullopt;
+}
+
+bool Jni::CallStatic(jclass type, jmethodID method, std::span<const jvalue> arguments) const {
+  if (!Has(type, method)) return false;
+  env_->CallStaticVoidMethodA(type, method, arguments.data());
+  return Succeeded();
 }
 
 jsize Jni::Length(jobject array) const {

@@ -50,6 +50,8 @@ class Jni {
   [[nodiscard]] jfieldID FieldId(jclass type, const char* name, const char* descriptor) const;
   [[nodiscard]] jfieldID StaticFieldId(jclass type, const char* name, const char* descriptor) const;
   [[nodiscard]] jmethodID MethodId(jclass type, const char* name, const char* descriptor) const;
+  [[nodiscard]] jmethodID StaticMethodId(jclass type, const char* name,
+                                         const char* descriptor) const;
 
   [[nodiscard]] jobject ObjectField(jobject object, jfieldID field) const;
   [[nodiscard]] std::optional<jboolean> BooleanField(jobject object, jfieldID field) const;
@@ -82,6 +84,9 @@ class Jni {
                                                std::span<const jvalue> arguments) const;
   [[nodiscard]] std::optional<jlong> CallForLong(jobject receiver, jmethodID method,
                                                  std::span<const jvalue> arguments) const;
+
+  [[nodiscard]] bool CallStatic(jclass type, jmethodID method,
+                                std::span<const jvalue> arguments) const;
 
   // 0 for null.
   [[nodiscard]] jsize Length(jobject array) const;

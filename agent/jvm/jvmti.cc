@@ -141,6 +141,10 @@ std::optional<std::vector<jobject>> Jvmti::ObjectsWithTags(std::span<const jlong
   return std::vector(objects.data, objects.data + count);
 }
 
+std::optional<jint> Jvmti::HashCode(jobject object) const {
+  return ValueOf<jint>(env_, &jvmtiEnv::GetObjectHashCode, object);
+}
+
 std::optional<jlong> Jvmti::ObjectSize(jobject object) const {
   return ValueOf<jlong>(env_, &jvmtiEnv::GetObjectSize, object);
 }

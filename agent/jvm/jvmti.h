@@ -72,6 +72,7 @@ class Jvmti {
   [[nodiscard]] bool SetTag(jobject object, jlong tag) const;
   [[nodiscard]] std::optional<std::vector<jobject>> ObjectsWithTags(
       std::span<const jlong> tags) const;
+  [[nodiscard]] std::optional<jint> HashCode(jobject object) const;
   [[nodiscard]] std::optional<jlong> ObjectSize(jobject object) const;
   [[nodiscard]] absl::Status FollowReferences(jclass only_type, jobject start,
                                               const jvmtiHeapCallbacks& callbacks,

@@ -113,6 +113,8 @@ absl::Status FitToStepEngine(const SpecToken& engine, Spec& spec) {
                 [](const RecordType& type) { return IsAboutTask(RecordId{type.id}); });
   if (spec.repeatable) return engine.location.Error("repeatable= needs the probe engine");
   if (!spec.values.empty()) return engine.location.Error("values need the probe engine");
+  if (spec.Wants(RecordId::kObjectGraph))
+    return engine.location.Error("the object graph needs the probe engine");
   if (spec.window.each.empty() && !spec.window.HasEdge(WindowEdge::Kind::kThrow))
     return absl::OkStatus();
   return engine.location.Error("a window with 'each' or 'throw' needs the probe engine");
@@ -134,6 +136,8 @@ absl::StatusOr<AgentOptions> ParseAgentOptions(std::string_view text, bool attac
   if (!spec.ok()) return spec.status();
   spec->repeatable = options.spec.repeatable;
   options.spec = *std::move(spec);
+  if (options.spec.repeatable && options.spec.Wants(RecordId::kObjectGraph))
+    return absl::InvalidArgumentError("repeatable= and the object graph both set identity hashes");
   options.heap_dump.on_request |= options.spec.window.IsManual();
   if (options.engine == Engine::kStep) {
     absl::Status status = FitToStepEngine(given.at("engine").second, options.spec);

@@ -119,6 +119,8 @@ Rings& Recorder::rings() { return state_->intake.rings(); }
 
 CounterTables& Recorder::counters() { return state_->intake.counters(); }
 
+GraphCounters& Recorder::graph_counters() { return state_->intake.graph_counters(); }
+
 ThreadLog* Recorder::OpenLog(ThreadId thread) {
   std::unique_ptr<ThreadLog> owner(new ThreadLog(state_->intake, thread));
   ThreadLog* log = owner.get();
@@ -192,11 +194,17 @@ const std::string& Recorder::name() const { return state_->name; }
 
 uint64_t Recorder::QueueLogs(ThreadLog* last) {
   const std::lock_guard lock(state_->logs_mutex);
+  Intake& intake = state_->intake;
+  const uint64_t graph_time = intake.graph_counters().clock;
   uint64_t place = 0;
   for (const auto& [log, owner] : state_->logs) {
     if (log != last) place = std::max(place, log->Collect());
   }
-  return last == nullptr ? place : std::max(place, last->Collect());
+  if (last != nullptr) place = std::max(place, last->Collect());
+  if (graph_time == 0 || intake.graph_counters().ended) return place;
+  return intake.queue().PushGlobal(Now(), [&](EntryList& list) {
+    intake.encoder().Add(list, 0, RecordId::kGraphCollected, {graph_time});
+  });
 }
 
 void Recorder::QueueCounters() {

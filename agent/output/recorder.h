@@ -50,6 +50,7 @@ class Recorder {
   // Logs take their buffers from there, once it is reserved.
   Rings& rings();
   CounterTables& counters();
+  GraphCounters& graph_counters();
   ThreadLog* OpenLog(ThreadId thread);
   // Writes out and frees the log. Its window must not be used again.
   void CloseLog(ThreadLog* log);

@@ -30,7 +30,8 @@ ClassFacts::ClassFacts(Session& session)
       jvmti_(session.classes().jvmti()),
       metadata_(session.structs(), session.java_version(), jvmti_),
       writes_layouts_(session.spec().Has(RecordId::kObjectAlloc, "size") ||
-                      session.spec().Wants(RecordId::kAllocationCounts)) {}
+                      session.spec().Wants(RecordId::kAllocationCounts) ||
+                      session.spec().Wants(RecordId::kObjectGraph)) {}
 
 uint64_t ClassFacts::SizeOf(jobject object) { return jvmti_.ObjectSize(object).value_or(0); }
 

@@ -14,7 +14,8 @@ ProbeEngine::ProbeEngine(Session& session)
       debugger_flag_(session.structs().StaticField("JvmtiExport", "_can_access_local_variables")),
       jit_advice_(session),
       foreign_frames_(session),
-      opaque_callees_(session, foreign_frames_) {}
+      opaque_callees_(session, foreign_frames_),
+      field_tables_(selection_.graph ? std::make_unique<FieldTables>(session) : nullptr) {}
 
 absl::Status ProbeEngine::Start() {
   AdjustFlags();
@@ -50,6 +51,9 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
   const auto find_callee = [&](const ClassFile& caller, Opcode opcode, const MemberRef& callee) {
     return opaque_callees_.Find(caller, opcode, callee);
   };
+  const auto reserve_sites = [&](MethodId id, const MethodBody& body) {
+    return field_tables_->ReserveSites(id, body);
+  };
   const bool has_debugger = debugger_flag_ != nullptr && ReadAt<bool>(debugger_flag_);
   const bool traces_all_methods = session().spec().scope.CoversAllCode() &&
                                   jit_advice_.can_forget_intrinsics() &&
@@ -57,7 +61,7 @@ bool ProbeEngine::Handle(ClassFile& file, const IncomingClass& incoming) {
   RewrittenClass result = RewriteClass(
       file, {session().spec(), selection_, declaration.first_method, incoming.privileged,
              jit_advice_.can_forget_intrinsics(), reserve, find_callee, added_fields_,
-             declaration.version, has_debugger, traces_all_methods});
+             declaration.version, has_debugger, traces_all_methods, reserve_sites});
   JitAdvice::ForClass advised;
   for (MethodOutcome& outcome : result.methods) {
     const MethodId id = declaration.Method(outcome.index);

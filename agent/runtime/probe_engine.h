@@ -1,9 +1,11 @@
 // The probe engine: rewrites each class as it loads, and keeps the JIT from losing its probes.
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "agent/core/event_source.h"
+#include "agent/graph/field_tables.h"
 #include "agent/instrument/selection.h"
 #include "agent/loading/class_hook.h"
 #include "agent/runtime/foreign_frames.h"
@@ -24,6 +26,8 @@ class ProbeEngine : public EventSource, public ClassHandler {
   ForeignFrames& foreign_frames() { return foreign_frames_; }
   OpaqueCallees& opaque_callees() { return opaque_callees_; }
   UntracedCallers& untraced_callers() { return untraced_callers_; }
+  // Null without the object graph.
+  FieldTables* field_tables() { return field_tables_.get(); }
   JitAdvice& jit_advice() { return jit_advice_; }
 
  private:
@@ -37,6 +41,7 @@ class ProbeEngine : public EventSource, public ClassHandler {
   ForeignFrames foreign_frames_;
   OpaqueCallees opaque_callees_;
   UntracedCallers untraced_callers_{session()};
+  std::unique_ptr<FieldTables> field_tables_;
 };
 
 // Adds what the probes call as they run. A process has one.

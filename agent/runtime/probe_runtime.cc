@@ -2,6 +2,7 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <memory>
 #include <tuple>
 
 #include "agent/hotspot/vm/vm_flags.h"
@@ -11,6 +12,7 @@
 #include "agent/runtime/class_facts.h"
 #include "agent/runtime/contention.h"
 #include "agent/runtime/forced_exits.h"
+#include "agent/runtime/graph_recording.h"
 #include "agent/runtime/indirect_callees.h"
 #include "agent/runtime/native_methods.h"
 #include "agent/runtime/probe_engine.h"
@@ -71,6 +73,8 @@ class ProbeRuntime : public EventSource {
                                  probes_,
                                  selection_.allocations ? &allocations_ : nullptr};
     stores_.Choose(selection_);
+    if (selection_.graph)
+      graph_ = std::make_unique<GraphRecording>(session(), *engine_.field_tables());
     if (selection_.implies_paths) WatchUntracedCallers();
     wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
     wrappers_.OnEveryLink(LinkNativeCall);
@@ -103,6 +107,7 @@ class ProbeRuntime : public EventSource {
     if (!ProbeWindow::Exists(jni)) RefuseThisJvm();
     pause_.GoLive(jni);
     values_.GoLive(jni, probes_);
+    if (graph_ != nullptr) graph_->GoLive(jni, probes_, selection_.allocation_ids);
   }
 
   void OnVmDeath(Jni jni) override {
@@ -122,9 +127,10 @@ class ProbeRuntime : public EventSource {
       if (runtime->checks_jni_) jni.SatisfyJniCheck();
       try {
         if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
-        const auto parts = std::tie(*runtime, runtime->facts_, runtime->indirect_callees_,
-                                    runtime->virtual_threads_, runtime->values_);
-        return (std::get<Part&>(parts).*kMethod)(jni, arguments...);
+        const std::tuple parts(runtime, &runtime->facts_, &runtime->indirect_callees_,
+                               &runtime->virtual_threads_, &runtime->values_,
+                               runtime->graph_.get());
+        return (std::get<Part*>(parts)->*kMethod)(jni, arguments...);
       } catch (const std::exception& error) {
         runtime->Contain(error);
         return Result();
@@ -165,6 +171,14 @@ class ProbeRuntime : public EventSource {
         Native<&Self::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
         Native<&VirtualThreads::Entering>::As("enteringContinuation", "()V"),
         Native<&VirtualThreads::Left>::As("leftContinuation", "(Ljava/lang/Object;)V"),
+        Native<&GraphRecording::OpenStage>::As("openStage", "(Ljava/lang/Thread;)J"),
+        Native<&GraphRecording::EmptyStage>::As("emptyStage", "()V"),
+        Native<&GraphRecording::OutOfIds>::As("outOfIds", "()V"),
+        Native<&GraphRecording::ExpectedId>::As("expectedId", "(I)I"),
+        Native<&GraphRecording::ClassIdOf>::As("classIdOf", "(Ljava/lang/Class;)I"),
+        Native<&GraphRecording::DescribeFields>::As("describeFields", "(Ljava/lang/Class;)J"),
+        Native<&GraphRecording::ResolveField>::As("resolveField",
+                                                  "(Ljava/lang/Class;I)Ljava/lang/Class;"),
     };
     if (!jni.RegisterNatives(probes_, natives)) RefuseThisJvm();
   }
@@ -258,6 +272,7 @@ class ProbeRuntime : public EventSource {
   IndirectCallees indirect_callees_;
   ForcedExits forced_exits_;
   Values values_{session()};
+  std::unique_ptr<GraphRecording> graph_;
   Exceptions exceptions_{session(), values_};
   std::atomic<bool> overflow_reported_ = false;
   jclass probes_ = nullptr;

@@ -141,6 +141,14 @@ std::vector<RecordType> BuildCatalogue() {
   add(kPathCounts, "PathCounts", kEvent, {Numbers("paths"), Numbers("exceptions")});
   add(kAllocationCounts, "AllocationCounts", kEvent,
       {class_id, Number("size"), Amount("count"), method_id, offset});
+  // docs/format.md describes these five, and proto/graph/ reads the words.
+  add(kObjectGraph, "ObjectGraph", kEvent,
+      {Number("log"), Number("block"), Number("clock"), Bytes("words")});
+  add(kGraphCollected, "GraphCollected", kNote, {Number("clock")});
+  add(kGraphSites, "GraphSites", kTable, {method_id, Number("first_site"), Amount("count")});
+  add(kFieldSite, "FieldSite", kTable, {Number("site"), class_id, Number("position")});
+  add(kClassFields, "ClassFields", kTable,
+      {class_id, Reference("super_id", "Class"), Text("names"), Numbers("positions")});
   return types;
 }
 

@@ -66,6 +66,11 @@ enum class RecordId : uint32_t {
   kExceptionMessage,
   kPathCounts,
   kAllocationCounts,
+  kObjectGraph,
+  kGraphCollected,
+  kGraphSites,
+  kFieldSite,
+  kClassFields,
 };
 
 // In the order of RecordId.
@@ -92,6 +97,11 @@ constexpr bool HoldsValues(RecordId id) {
 // their fields.
 constexpr bool IsSiteCounts(RecordId id) {
   return id == RecordId::kPathCounts || id == RecordId::kAllocationCounts;
+}
+
+// No glob selects the first, which always has its fields, and brings the others with it.
+constexpr bool IsPartOfGraph(RecordId id) {
+  return id >= RecordId::kObjectGraph && id <= RecordId::kClassFields;
 }
 
 }  // namespace startrail

@@ -18,7 +18,7 @@ add_custom_target(agent_jars
 startrail_subdirectories()
 # Only `./dev test --all` runs these, which need a later JDK than 17.
 if(NOT STARTRAIL_TEST_LONG)
-  set(slow Java21/Program.WithValues/* Java21/Program.UnderAll/PatternSwitches Java21/Program.UnderMetrics/VirtualThreadSwarm)
+  set(slow Java21/Program.UnderGraph/* Java21/Program.WithValues/* Java21/Program.UnderAll/PatternSwitches Java21/Program.UnderMetrics/VirtualThreadSwarm)
 endif()
 startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGENT
   EVERY HelloWorld.* Preset.* Java21/* Counters.Reach* Counters.Tell* EqualsOracle.ClassInitialisers
@@ -36,7 +36,7 @@ startrail_jvm_test(end_to_end_test startrail_analyzer startrail_classfile OF_AGE
   EqualsJvmAllocations.Xalan SameChecksums.Javac SameChecksums.Xalan SecondAgent.JacocoSecond
   Undisturbed.OrderOf* Java21/Program.UnderAll/VirtualThreadSwarm
   # Each takes long, and has a sibling that CI runs.
-  LONG Counters.GoPast* Program.UnderAll/HotIntrinsics Program.UnderAll/StackOverflowRecovery
+  LONG Counters.GoPast* Program.UnderGraph/* Program.UnderAll/HotIntrinsics Program.UnderAll/StackOverflowRecovery
   Program.UnderAll/HugeMethods Program.UnderAll/IndyFeatures Program.UnderAll/HeapShapes
   Program.UnderAll/MidBlockThrows Program.UnderAll/ReflectionShape
   Program.WithValues/H* Program.WithValues/Exit* Program.WithValues/StackOverflowRecovery

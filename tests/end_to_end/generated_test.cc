@@ -22,13 +22,14 @@ void ExpectGeneratedEqualsOracle(const std::string& generator, bool has_lines) {
   const OracleRun oracle = RunOracle(program, "Generated");
   // Every kind of probe, without the time that the JDK's own events take.
   WriteScratchFile("all.sj", "use all; scope { include class Generated*; }");
+  WriteScratchFile("graph.sj", "use graph; use bytecode;");
   // Only calls within a class imply a path here.
   WriteScratchFile("own.sj", "use bytecode; scope { include class Generated*; }");
   const TracedRun counted = TraceJava(program, "spec=counts");
   EXPECT_EQ(counted.out, output) << counted.err;
   EXPECT_TRUE(SameCounts(counted.CountsOf("Generated"), oracle.counts));
   for (const std::string options :
-       {"spec=bytecode", "spec=metrics", "spec=all.sj", "spec=own.sj"}) {
+       {"spec=bytecode", "spec=metrics", "spec=all.sj", "spec=own.sj", "spec=graph.sj"}) {
     SCOPED_TRACE(options);
     const TracedRun run = TraceJava(program, options);
     EXPECT_EQ(run.out, output) << run.err;

@@ -61,6 +61,11 @@ TEST_P(Program, UnderMetrics) {
 
 TEST_P(Program, UnderAll) { ExpectUndisturbedAndTraced(GetParam(), "spec=all", {"-XX:+UseG1GC"}); }
 
+TEST_P(Program, UnderGraph) {
+  WriteScratchFile("graph.sj", "use graph; use metrics;");
+  ExpectUndisturbedAndTraced(GetParam(), "spec=graph.sj", {"-XX:+UseG1GC"});
+}
+
 TEST_P(Program, WithValues) {
   ExpectUndisturbedAndTraced(GetParam(), "values=" + GetParam().name + "*.*", {"-XX:+UseG1GC"});
 }

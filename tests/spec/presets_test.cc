@@ -59,15 +59,15 @@ TEST(Presets, PayForTagsAndTheClassFileHookOnlyWhereNeeded) {
   EXPECT_EQ(PresetsWith(kObjectAlloc, "obj_id"), "all lifetimes");
   EXPECT_EQ(PresetsWith(kMonitorContendedEnter, "object"), "all locks");
   EXPECT_EQ(PresetsWith(kClassLoad, "methods"),
-            "all alloc bytecode calls counts lifetimes metrics");
+            "all alloc bytecode calls counts graph lifetimes metrics");
 }
 
-TEST(Presets, AllIsTheWholeCatalogueButForCountsAndValues) {
+TEST(Presets, AllIsTheWholeCatalogueButForCountsValuesAndTheGraph) {
   const Schema schema = LoadSpec("ALL")->schema;
-  ASSERT_EQ(schema.types.size(), Catalogue().size() - 5);
+  ASSERT_EQ(schema.types.size(), Catalogue().size() - 10);
   for (const RecordType& type : Catalogue()) {
     if (type.name == "PathCounts" || type.name == "AllocationCounts" ||
-        HoldsValues(RecordId{type.id}))
+        HoldsValues(RecordId{type.id}) || IsPartOfGraph(RecordId{type.id}))
       continue;
     EXPECT_EQ(schema.Find(type.name)->fields.size(), type.fields.size()) << type.name;
   }

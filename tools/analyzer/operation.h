@@ -66,8 +66,9 @@ struct TraceView {
   const Program& program;
   const ReadSummary& summary;
   // Null unless operations hear only of a part of the run. Even then they get all records but
-  // events, and the events of no thread.
+  // events, the events of no thread, and the object graph.
   const ChosenThreads* part = nullptr;
+  const RunPart* calls = nullptr;  // the same part, for the object graph, which comes whole
 };
 
 // Hears what one thread did, in order. Thread kNone has the global records.

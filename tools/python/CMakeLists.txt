@@ -13,8 +13,8 @@ set_target_properties(python_package PROPERTIES
 set_source_files_properties(native/module.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(python_package SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
 target_link_libraries(python_package PRIVATE
-  startrail_db startrail_each startrail_heap startrail_metrics startrail_operations
-  startrail_walk)
+  startrail_db startrail_each startrail_graph startrail_heap startrail_metrics
+  startrail_operations startrail_walk)
 
 # Links, so that an edit takes effect without a build.
 file(GLOB stale ${package}/*.py ${package}/*.pyi)

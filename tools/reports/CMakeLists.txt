@@ -1,2 +1,2 @@
-startrail_library(startrail_reports startrail_command startrail_analyses startrail_sources
-                  SELF_REGISTERING)
+startrail_library(startrail_reports startrail_command startrail_analyses startrail_graph
+                  startrail_sources SELF_REGISTERING)

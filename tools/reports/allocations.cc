@@ -58,7 +58,10 @@ class AllocationSitesReport : public LineReport {
     TableBuilder<Row> table(
         "Allocation sites, of " + AmountWithUnit(kByAllocation, whole.bytes) + " in " +
             AmountWithUnit(kByObjects, whole.objects) + DescribeBlame(kByAllocation, unblamed_) +
-            (lifetimes_ == nullptr && !blames_app() ? " (spec=lifetimes adds lifetimes)" : ""),
+            (lifetimes_ != nullptr
+                 ? " (lifetimes depend on the collector and the heap's size; see report deaths)"
+             : blames_app() ? ""
+                            : " (spec=lifetimes adds lifetimes)"),
         std::move(rows));
     table.Count("bytes", [](const Row& row) { return row.second.bytes; });
     table.Share("share", [&](const Row& row) { return Divide(row.second.bytes, whole.bytes); });

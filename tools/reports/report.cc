@@ -22,6 +22,7 @@ class ReportOperation : public CommandOperation {
     output_.Declare(arguments);
   }
 
+  absl::Status Resolve() override { return report_->Resolve(); }
   std::vector<Need> events() const override { return report_->events(); }
 
   int Prepare(const Schema& schema) override {

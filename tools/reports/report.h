@@ -27,6 +27,8 @@ class Report {
 
   // An export does not call this, and so gets the defaults.
   virtual void Declare(Arguments& /*arguments*/) {}
+  // Reads the options. A failure is wrong usage.
+  virtual absl::Status Resolve() { return absl::OkStatus(); }
   // The least that a trace must have, with these options.
   virtual std::vector<Need> events() const = 0;
   // Asks for operations, or else fails because the trace lacks what they need. By default, it

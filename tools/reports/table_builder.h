@@ -70,6 +70,11 @@ class TableBuilder {
   }
 
   void Place(const Get<SourcePlace>& place) {
+    ReadableSite(place);
+    SiteParts(place, "");
+  }
+
+  void ReadableSite(const Get<SourcePlace>& place) {
     const Get<std::string> site = [&](const Row& row) {
       const SourcePlace at = place(row);
       if (at.method.name.empty()) return std::string();
@@ -77,16 +82,19 @@ class TableBuilder {
              at.FileAndLine();
     };
     Text("site", site, kPeople);
-    SiteParts(place, "");
   }
 
   void SiteParts(const Get<SourcePlace>& place, const std::string& prefix) {
+    SiteWithoutLine(place, prefix);
+    FileAndLine(place, prefix);
+  }
+
+  void SiteWithoutLine(const Get<SourcePlace>& place, const std::string& prefix) {
     Parts([&](const Row& row) { return place(row).method; }, prefix);
     Add({prefix + "offset", kCount, kPrograms}, [&](const Row& row) {
       const SourcePlace at = place(row);
       return at.method.name.empty() ? TableCell() : CellOf(at.offset);
     });
-    FileAndLine(place, prefix);
   }
 
   void FileAndLine(const Get<SourcePlace>& place, const std::string& prefix = "") {

@@ -12,6 +12,7 @@
 #include "tools/db/database.h"
 #include "tools/viewer/index/trace_index.h"
 #include "tools/viewer/queries/calls.h"
+#include "tools/viewer/queries/deaths.h"
 #include "tools/viewer/queries/steps.h"
 
 namespace startrail::viewer {
@@ -34,6 +35,7 @@ struct Source {
   std::optional<db::Database> database;
 
   CallQueries calls;
+  DeathQueries deaths;
   StepQueries steps;
 
   // How far the pass over a trace has come, in stored bytes. The size of a stream is 0.

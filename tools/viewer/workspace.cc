@@ -147,6 +147,7 @@ std::string Describe(const Sources& sources) {
     out.Add("about", DisplayName(index.header().jvm + "  " +
                                  ShareableCommandLine(index.header().command_line)))
         .Add("application", HasApplicationCode(source))
+        .Add("graph", index.header().schema.Find("ObjectGraph") != nullptr)
         .Add("end", index.end())
         .Add("notices", notices);
   }
@@ -174,22 +175,28 @@ Question ReadPhaseQuestion(const json& panel, const Selection& selection) {
   return question;
 }
 
-// Without a name, for the table of calls; with one, for that row's flame graph.
-std::string AskCalls(const Sources& sources, const json& request) {
-  const CallQueries::Choice choice{request.value("choice", ""), request.value("ownThread", false)};
+std::string AskEachTrace(const Sources& sources,
+                         const std::function<absl::StatusOr<JsonObject>(Source&)>& ask) {
   std::vector<JsonObject> answers;
   for (size_t number = 0; number < sources.size(); ++number) {
     Source& source = *sources[number];
     if (source.index == nullptr) continue;
     const std::lock_guard lock(source.mutex);
-    const absl::StatusOr<JsonObject> data =
-        request.contains("name") ? source.calls.AskFlame(*source.index, choice, request["name"],
-                                                         request.value("which", ""))
-                                 : source.calls.AskTable(*source.index, choice);
+    const absl::StatusOr<JsonObject> data = ask(source);
     JsonObject& out = answers.emplace_back().Add("source", number);
     data.ok() ? out.Add("data", *data) : out.Add("error", std::string(data.status().message()));
   }
   return JsonText(answers);
+}
+
+// Without a name, for the table of calls; with one, for that row's flame graph.
+std::string AskCalls(const Sources& sources, const json& request) {
+  const CallQueries::Choice choice{request.value("choice", ""), request.value("ownThread", false)};
+  return AskEachTrace(sources, [&](Source& source) {
+    return request.contains("name") ? source.calls.AskFlame(*source.index, choice, request["name"],
+                                                            request.value("which", ""))
+                                    : source.calls.AskTable(*source.index, choice);
+  });
 }
 
 // Against the first other trace.
@@ -283,6 +290,9 @@ absl::StatusOr<std::string> Workspace::Answer(const std::string& question,
       return AskPanel(sources_, asked.at("panel"), asked, ReadPhaseQuestion);
     if (question == "panel") return AskPanel(sources_, asked.at("panel"), asked);
     if (question == "calls") return AskCalls(sources_, asked);
+    if (question == "deaths")
+      return AskEachTrace(sources_,
+                          [](Source& source) { return source.deaths.Ask(*source.index); });
     if (question == "step" || question == "moment" || question == "callees")
       return AskSteps(sources_, question, asked);
     if (question != "sql" && question != "code") return absl::NotFoundError("No such question.");

@@ -28,6 +28,7 @@ class VmFlags {
   bool SetBool(std::string_view name, bool value) const;
   // These also change what the user has set.
   void OverrideBool(std::string_view name, bool value) const { Override(name, value); }
+  void OverrideSmallNumber(std::string_view name, int32_t value) const { Override(name, value); }
   void OverrideSize(std::string_view name, uint64_t value) const { Override(name, value); }
 
  private:

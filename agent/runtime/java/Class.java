@@ -8,4 +8,8 @@ public final class Class<T> {
   Class<?> startrailElement;
 
   private Class() {}
+
+  public native boolean isAssignableFrom(Class<?> type);
+
+  public native boolean isInstance(Object object);
 }

@@ -12,6 +12,8 @@ public final class Thread {
   long startrailPauses;
   /** Where its probes may store arguments and results; 0 until it has recorded some. */
   long startrailValues;
+  /** Where they store the words of the object graph; 0 until it has some. */
+  long startrailGraph;
   /** These two are from before an opaque method muted the thread. */
   long startrailSavedCursor;
 

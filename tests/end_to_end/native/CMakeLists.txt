@@ -2,6 +2,9 @@ find_package(Threads REQUIRED)
 add_library(native_calls MODULE native_calls.cc)
 target_link_libraries(native_calls PRIVATE jdk_headers Threads::Threads)
 
+add_library(native_stores MODULE native_stores.cc)
+target_link_libraries(native_stores PRIVATE jdk_headers)
+
 add_library(allocation_oracle MODULE allocation_oracle.cc)
 target_link_libraries(allocation_oracle PRIVATE jdk_headers)
 

@@ -50,7 +50,7 @@ Ratio Polymorphic(const ByArity& counts) { return Divide(counts[1] + counts[2], 
 
 // `classify` says which receivers count as the same at a site.
 template <typename Classify>
-Arities Measure(const SpaceProfile& space, const Classify& classify) {
+Arities CountArities(const SpaceProfile& space, const Classify& classify) {
   Arities arities;
   for (const auto& [site, changes] : space.call_sites) {
     std::map<ClassId, ClassId> kinds;
@@ -77,11 +77,11 @@ Arities Measure(const SpaceProfile& space, const Classify& classify) {
 }
 
 Arities ByReceiver(const SpaceProfile& space) {
-  return Measure(space, [](Site /*site*/, ClassId receiver) { return receiver; });
+  return CountArities(space, [](Site /*site*/, ClassId receiver) { return receiver; });
 }
 
 Arities ByTarget(const SpaceProfile& space) {
-  return Measure(
+  return CountArities(
       space, [&](Site site, ClassId receiver) { return space.hierarchy->Target(site, receiver); });
 }
 

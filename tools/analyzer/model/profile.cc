@@ -28,9 +28,14 @@ void Merge(AllocationProfile& sum, const AllocationProfile& more) {
   for (const auto& [size, objects] : more.sizes) sum.AddObjects(size, objects);
 }
 
-void Merge(LifetimeProfile& sum, const LifetimeProfile& more) {
+void Merge(DeathProfile& sum, const DeathProfile& more) {
   for (size_t i = 0; i < sum.deaths.size(); ++i) sum.deaths[i] += more.deaths[i];
   sum.lifetime_sum += more.lifetime_sum;
+  sum.drag_sum += more.drag_sum;
+}
+
+void Merge(LifetimeProfile& sum, const LifetimeProfile& more) {
+  Merge(static_cast<DeathProfile&>(sum), more);
   sum.met_collection += more.met_collection;
   sum.survived += more.survived;
   sum.live_bytes = std::max(sum.live_bytes, more.live_bytes);
@@ -79,7 +84,10 @@ void Profile::Add(const Profile& other) {
   }
   threads_started += other.threads_started;
   most_threads_alive = std::max(most_threads_alive, other.most_threads_alive);
-  for (size_t i = 0; i < lifetimes.size(); ++i) Merge(lifetimes[i], other.lifetimes[i]);
+  for (size_t i = 0; i < lifetimes.size(); ++i) {
+    Merge(lifetimes[i], other.lifetimes[i]);
+    Merge(exact_lifetimes[i], other.exact_lifetimes[i]);
+  }
 }
 
 }  // namespace startrail

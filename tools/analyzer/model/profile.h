@@ -67,9 +67,14 @@ struct ThreadProfile {
 inline constexpr std::array<uint64_t, 5> kLifetimeBounds = {1U << 16, 1U << 20, 1U << 23, 1U << 26,
                                                             1U << 29};
 
-struct LifetimeProfile {
+struct DeathProfile {
   std::array<uint64_t, kLifetimeBounds.size() + 1> deaths{};
-  double lifetime_sum = 0;      // outgrows 64 bits in a long run
+  double lifetime_sum = 0;  // outgrows 64 bits in a long run
+  double drag_sum = 0;      // only in the object graph
+};
+
+// As the collector finds them.
+struct LifetimeProfile : DeathProfile {
   uint64_t met_collection = 0;  // objects, at their first
   uint64_t survived = 0;
   std::optional<uint64_t> live_bytes;  // the most that a collection left
@@ -88,7 +93,8 @@ struct Profile {
   // The rest is filled in by transformers.
   uint64_t threads_started = 0;
   uint64_t most_threads_alive = 0;
-  std::array<LifetimeProfile, 3> lifetimes{};  // by Space
+  std::array<LifetimeProfile, 3> lifetimes{};   // by Space
+  std::array<DeathProfile, 3> exact_lifetimes;  // the last interval has those of the whole run
 
   // Merges in other threads, or a later interval. Sorts the allocations and the receiver changes,
   // so that the sum does not show how the work was divided.

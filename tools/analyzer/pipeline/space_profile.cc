@@ -27,6 +27,7 @@ SpaceProfile::SpaceProfile(const Program& program, const Profile& profile, const
   threads_started = profile.threads_started;
   most_threads_alive = profile.most_threads_alive;
   lifetimes = profile.lifetimes;
+  exact_lifetimes = profile.exact_lifetimes;
   const auto inside = [&](MethodId id) { return rule.Contains(space, program.ClassOf(id)); };
   for (const auto& [id, method] : profile.methods) {
     if (!inside(id)) continue;

@@ -176,7 +176,9 @@ void ChunkReplayer::ReplayRecord(ThreadReplay& thread, const Record& record) {
   const Dispatch::RecordLists& lists = dispatch_.For(record);
   const bool in_part =
       thread.InPart() || thread.id == ThreadId::kNone || record.type->kind != RecordKind::kEvent;
-  if (lists.ordered) listener_->OnRecord(thread, record, in_part);
+  // The object graph is of no use in pieces, so those who observe it choose from it themselves.
+  if (lists.ordered)
+    listener_->OnRecord(thread, record, in_part || record.type->name == "ObjectGraph");
   if (!in_part) return;
   if (lists.needs_frames && thread.unannounced != 0) thread.AnnounceFrames(/*idle=*/false);
   for (const size_t operation : lists.shards) {

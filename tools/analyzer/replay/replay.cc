@@ -22,7 +22,7 @@ class TraceReplayer final : OrderedListener {
       : reader_(reader),
         dispatch_(dispatch),
         trace_{reader.header(), program_, reader.summary(),
-               dispatch.options.part.whole() ? nullptr : &chosen_},
+               dispatch.options.part.whole() ? nullptr : &chosen_, &dispatch.options.part},
         thread_end_(trace_.header.schema.Find("ThreadEnd")),
         thread_entity_(trace_.header.schema.Find("Thread")),
         chosen_(dispatch.options.part.threads, reader),

@@ -66,6 +66,10 @@ absl::StatusOr<Coverage> EachJob(TraceReader& reader, Outlet& outlet, const Filt
 // stack.py: the method, the line or 0, and the texts of the place and of the arguments as JSON.
 absl::StatusOr<Coverage> StackJob(TraceReader& reader, Outlet& outlet, const Filter& filter);
 
+// gc_events.py: a GcEvent's kind, thread, object, class, size and length, its site's method and
+// offset, and its field, old target and target.
+absl::StatusOr<Coverage> GcEventsJob(TraceReader& reader, Outlet& outlet, bool with_calls);
+
 // Replays the operations, and gives a note for each glob of the filter that matched nothing.
 absl::StatusOr<Coverage> ReplayFiltered(TraceReader& reader, const Filter& filter,
                                         std::vector<Operation*> operations);

@@ -170,6 +170,7 @@ void BindPass(py::module_& module) {
       .def("start_counts", Starter(CountsJob))
       .def("start_each", Starter(EachJob))
       .def("start_stack", Starter(StackJob))
+      .def("start_gc_events", Starter(GcEventsJob))
       .def("start_metrics", Starter(MetricsJob))
       .def("await_batch", AwaitBatch)
       .def("close", &Pass::Close);

@@ -14,6 +14,7 @@ from ._text import encode, escape
 from .coverage import Coverage
 from .each import call_table
 from .entities import Class, Method, Thread
+from .gc_events import GC_EVENT_TYPE, gc_event_table
 from .header import Header, RecordType
 from .metrics import Interval, Metrics, make_interval, make_metrics
 from .profiler import Dispatcher, Profiler
@@ -219,6 +220,17 @@ class Trace(View):
         """Goes to a place, such as "a.B.parse#1000" or "throw:a.Fault"."""
         selection = Selection(self._selection.library, threads=_as_tuple(threads), at=place)
         return Moment(self._source, selection)
+
+    def gctraces(self, *, calls: bool = True) -> Generator[Table, None, None]:
+        """The rows of `gctrace`, a few thousand at a time."""
+        with closing(self._source.read(lambda reader: reader.start_gc_events(calls))) as batches:
+            for batch in batches:
+                if len(table := gc_event_table(batch)):
+                    yield table
+
+    def gctrace(self, *, calls: bool = True) -> Table:
+        """The events of `startrail export gctrace`, for a trace made with spec=graph."""
+        return np.concatenate([np.empty(0, GC_EVENT_TYPE), *self.gctraces(calls=calls)])
 
     def close(self) -> None:
         """Lets go of a stream that has not been read. Files are open only while they are read."""

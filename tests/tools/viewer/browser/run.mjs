@@ -9,6 +9,7 @@ import "./phases.mjs";
 import "./comparing.mjs";
 import "./calls.mjs";
 import "./steps.mjs";
+import "./lifetimes.mjs";
 import "./controls.mjs";
 import "./sources.mjs";
 import "./safety.mjs";

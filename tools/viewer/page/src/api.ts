@@ -10,6 +10,8 @@ export interface Source {
   end?: Mark;
   /** Some of the trace's events are not the JDK's. */
   application?: boolean;
+  /** The trace has the object graph. */
+  graph?: boolean;
   notices?: string[];
   /** The text of a profiler's results. */
   profile?: string;

@@ -8,6 +8,7 @@ import { closeMenu } from "./controls";
 import { brief } from "./format";
 import { HeapPage } from "./heap/heap_page";
 import { layoutOfUrl, putInUrl, type Layout } from "./layout";
+import { LifetimesPage } from "./lifetimes_page";
 import { reachedTime, tidied } from "./selection";
 import { overviewOf, type Session } from "./session";
 import { SitePage } from "./site_page";
@@ -16,11 +17,12 @@ import { rememberTheme, startingTheme } from "./theme";
 import type { View } from "./view";
 import { ViewsPage } from "./views_page";
 
-/** A page is offered if some source is of a kind that it shows. The server says whether the heap page is, and the calls and steps need one. */
+/** A page is offered if some source is of a kind that it shows. The server says whether the heap and lifetimes pages are; the latter, the calls and the steps need one. */
 const pages: { id: string; title: string; kinds: Source["kind"][]; Page: ComponentType<{ session: Session }> }[] = [
   { id: "views", title: "Views", kinds: ["trace", "profile"], Page: ViewsPage },
   { id: "calls", title: "Calls", kinds: ["trace"], Page: CallsPage },
   { id: "steps", title: "Steps", kinds: ["trace"], Page: StepsPage },
+  { id: "lifetimes", title: "Lifetimes", kinds: [], Page: LifetimesPage },
   { id: "site", title: "Benchmarks", kinds: ["database"], Page: SitePage },
   { id: "heap", title: "Heap", kinds: [], Page: HeapPage },
 ];
@@ -73,7 +75,8 @@ function App({ report, ...start }: Pick<Session, "views" | "description" | "layo
     },
   };
   if (failure) return <p class="notice">This layout cannot be shown: {messageOf(failure)}. <a href={location.search}>Start again</a></p>;
-  const offered = pages.filter(({ id, kinds }) => (id === "heap" ? heap?.offered : sources.some(({ kind }) => kinds.includes(kind))) && (!report || !["calls", "steps"].includes(id)));
+  const isOffered: Record<string, boolean | undefined> = { heap: heap?.offered, lifetimes: sources.some(({ graph }) => graph) };
+  const offered = pages.filter(({ id, kinds }) => (isOffered[id] ?? sources.some(({ kind }) => kinds.includes(kind))) && (!report || !["calls", "steps", "lifetimes"].includes(id)));
   const shown = offered.find(({ id }) => id === layout.page) ?? offered[0];
   return (
     <div class="app">

@@ -1,0 +1,60 @@
+// Where a thread's probes store graph words until they are packed. docs/design/graph.md has the
+// layout.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "proto/graph/graph_codec.h"
+
+namespace startrail {
+
+// What the probes of all threads share. As in parts/graph.java.
+struct GraphCounters {
+  // The JVM numbers the objects that it hashes itself from 1, and stays below this.
+  static constexpr uint64_t kFirstId = uint64_t{1} << 26;
+
+  alignas(64) std::atomic<uint64_t> clock = 0;
+  alignas(64) std::atomic<uint64_t> next_id = kFirstId;
+  std::atomic<uint64_t> logs = 0;
+  std::atomic<bool> ended = false;  // no more words are kept
+};
+
+class GraphStage {
+ public:
+  // Leaves the pages of the words untouched, as many threads store only a few.
+  explicit GraphStage(uint64_t log) : log_(log) {}  // NOLINT(*-member-init)
+
+  // For the probes.
+  const void* address() const { return &shared_; }
+  uint64_t log() const { return log_; }
+  // How many have been taken.
+  uint64_t blocks() const { return blocks_; }
+
+  // Packs the words that are new, if there are any.
+  std::optional<std::string> Take();
+  // Only for the thread whose probes store here, once all has been taken.
+  void Clear();
+
+ private:
+  // As in parts/graph.java.
+  struct Shared {
+    uint64_t used = 0;           // bytes of the words; stored after them
+    uint64_t time = UINT64_MAX;  // of the last word
+    uint64_t next_id = 0;
+    uint64_t end_id = 0;
+    std::array<GraphWord, 8188> words;
+  };
+
+  Shared shared_;
+  size_t taken_ = 0;
+  const uint64_t log_;
+  uint64_t blocks_ = 0;
+  GraphPacker packer_;
+};
+
+}  // namespace startrail

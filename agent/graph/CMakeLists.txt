@@ -1,0 +1,1 @@
+startrail_library(startrail_agent_graph startrail_agent_core startrail_graph_format)

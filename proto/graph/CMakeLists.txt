@@ -1,0 +1,1 @@
+startrail_library(startrail_graph_format startrail_base)

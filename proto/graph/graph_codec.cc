@@ -1,0 +1,139 @@
+#include "proto/graph/graph_codec.h"
+
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <optional>
+
+#include "base/varint.h"
+
+namespace startrail {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "numbers are copied as they are");
+
+// A word's code has four bits. The low three say how to get its value.
+enum Code : uint8_t {
+  kAtSameDistance,
+  kSame,
+  kNext,
+  kAtNewDistance,  // in one byte
+  kDifference,     // and the three after it: in one to four bytes
+  kHasKey = 8,     // which comes first, in four bytes
+};
+constexpr size_t kMostBytesOfWord = 8;
+
+uint32_t ZigZag32(uint32_t number) { return number << 1 ^ (0 - (number >> 31)); }
+uint32_t UnZigZag32(uint32_t number) { return number >> 1 ^ (0 - (number & 1)); }
+
+uint32_t Load(const char* bytes) {
+  uint32_t number = 0;
+  std::memcpy(&number, bytes, sizeof number);
+  return number;
+}
+
+}  // namespace
+
+std::string GraphPacker::Pack(std::span<const GraphWord> words) {
+  const auto room = std::make_unique_for_overwrite<char[]>(  // NOLINT(*-avoid-c-arrays)
+      (words.size() + 1) * (kMostBytesOfWord + 1));
+  char* codes = PutVarint(room.get(), words.size());
+  char* out = codes + (words.size() + 1) / 2;
+  GraphHistory& history = history_;
+  uint8_t position = history.position;
+  size_t place = GraphHistory::PlaceOf(history.last_key);
+  const auto pack = [&](GraphWord word) __attribute__((always_inline)) {
+    const auto [value, key] = word;
+    const bool has_key = history.keys[place].next_key != key;
+    history.keys[place].next_key = key;
+    std::memcpy(out, &key, sizeof key);
+    out += has_key ? sizeof key : 0;
+    place = GraphHistory::PlaceOf(key);
+    const uint32_t difference = value - history.keys[place].value;
+    history.keys[place].value = value;
+    uint8_t& seen_at = positions_[value % positions_.size()];
+    uint32_t code = kAtSameDistance;
+    if (difference == 0) {
+      code = kSame;
+    } else if (history.values[static_cast<uint8_t>(position - history.distances[place])] == value) {
+      code = kAtSameDistance;
+    } else if (difference == 1) {
+      code = kNext;
+    } else if (history.values[seen_at] == value) {
+      code = kAtNewDistance;
+      *out++ = static_cast<char>(history.distances[place] = position - seen_at);
+    } else {
+      const uint32_t number = ZigZag32(difference);
+      const uint32_t more_bytes = (std::bit_width(number) - 1) / 8;
+      code = kDifference + more_bytes;
+      std::memcpy(out, &number, sizeof number);
+      out += more_bytes + 1;
+    }
+    seen_at = position;
+    history.values[position++] = value;
+    return code | (has_key ? kHasKey : 0);
+  };
+  size_t i = 0;
+  for (; i + 1 < words.size(); i += 2) {
+    const uint32_t low = pack(words[i]);
+    *codes++ = static_cast<char>(low | pack(words[i + 1]) << 4);
+  }
+  if (i < words.size()) *codes = static_cast<char>(pack(words[i]));
+  if (!words.empty()) history.last_key = words.back().key;
+  history.position = position;
+  return {room.get(), out};
+}
+
+bool GraphUnpacker::Unpack(std::string_view block, std::vector<GraphWord>& words) {
+  const std::optional<uint64_t> count = TakeVarint(block);
+  if (!count || *count > kMaxGraphBlockWords || (*count + 1) / 2 > block.size()) return false;
+  words.resize(*count);
+  // So that the loop need not look for the end.
+  if (padded_.size() < block.size() + *count * kMostBytesOfWord)
+    padded_.resize(block.size() + *count * kMostBytesOfWord);
+  block.copy(padded_.data(), block.size());
+  const char* codes = padded_.data();
+  const char* in = codes + (*count + 1) / 2;
+  GraphHistory& history = history_;
+  uint8_t position = history.position;
+  size_t place = GraphHistory::PlaceOf(history.last_key);
+  const auto unpack = [&](uint32_t code) __attribute__((always_inline)) {
+    uint32_t key = history.keys[place].next_key;
+    if ((code & kHasKey) != 0) {
+      history.keys[place].next_key = key = Load(in);
+      in += sizeof key;
+    }
+    place = GraphHistory::PlaceOf(key);
+    uint32_t value = history.keys[place].value;
+    code %= kHasKey;
+    if (code >= kAtNewDistance) [[unlikely]] {
+      if (code == kAtNewDistance) {
+        history.distances[place] = static_cast<uint8_t>(*in++);
+        code = kAtSameDistance;
+      } else {
+        const uint32_t bytes = code - kDifference + 1;
+        value += UnZigZag32(Load(in) & UINT32_MAX >> (32 - 8 * bytes));
+        in += bytes;
+        code = kSame;
+      }
+    }
+    const uint32_t earlier =
+        history.values[static_cast<uint8_t>(position - history.distances[place])];
+    const uint32_t is_earlier = code == kAtSameDistance ? UINT32_MAX : 0;
+    value = (earlier & is_earlier) | ((value + code - kSame) & ~is_earlier);
+    history.keys[place].value = history.values[position++] = value;
+    return GraphWord{value, key};
+  };
+  GraphWord* word = words.data();
+  for (GraphWord* const end = word + *count / 2 * 2; word != end; word += 2) {
+    const auto both = static_cast<uint8_t>(*codes++);
+    word[0] = unpack(both % 16);
+    word[1] = unpack(both / 16);
+  }
+  if (*count % 2 != 0) *word = unpack(static_cast<uint8_t>(*codes) % 16);
+  if (!words.empty()) history.last_key = words.back().key;
+  history.position = position;
+  return in == padded_.data() + block.size();
+}
+
+}  // namespace startrail

@@ -1,0 +1,30 @@
+// The native methods of Deaths.java.
+#include <jni.h>
+
+#include <utility>
+
+// NOLINTBEGIN(readability-identifier-naming): JNI gives these their names
+extern "C" {
+
+JNIEXPORT void JNICALL Java_Deaths_setField(JNIEnv* jni, jclass /*self*/, jobject holder,
+                                            jobject target) {
+  jfieldID field = jni->GetFieldID(jni->GetObjectClass(holder), "held", "Ljava/lang/Object;");
+  jni->SetObjectField(holder, field, target);
+}
+
+JNIEXPORT void JNICALL Java_Deaths_setStatic(JNIEnv* jni, jclass self, jobject target) {
+  jni->SetStaticObjectField(self, jni->GetStaticFieldID(self, "byNative", "Ljava/lang/Object;"),
+                            target);
+}
+
+JNIEXPORT void JNICALL Java_Deaths_setElement(JNIEnv* jni, jclass /*self*/, jobjectArray array,
+                                              jobject target) {
+  jni->SetObjectArrayElement(array, 0, target);
+}
+
+JNIEXPORT void JNICALL Java_Deaths_hold(JNIEnv* jni, jclass /*self*/, jobject target) {
+  static jobject held = nullptr;
+  jni->DeleteGlobalRef(std::exchange(held, jni->NewGlobalRef(target)));
+}
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,54 @@
+// Sums up the exact lifetimes of each space's objects, if the trace has the object graph.
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "tools/analyzer/pipeline.h"
+#include "tools/graph/site_deaths.h"
+
+namespace startrail {
+namespace {
+
+class Deaths : public Transformer {
+ public:
+  explicit Deaths(SpaceRule rule) : rule_(std::move(rule)) {}
+
+  Needs needs() const override { return {.operations = {graph_.get()}}; }
+
+  void Contribute(Profile& profile, bool last) override {
+    if (!last || !CheckGraph(graph_->trace().header.schema).ok()) return;
+    const DeathsBySite found = FindDeaths(*graph_, /*with_medians=*/false);
+    if (!found.status.ok()) return;
+    for (const SiteDeaths& site : found.sites) {
+      for (const Space space : kSpaces) {
+        if (rule_.Contains(space, graph_->trace().program.ClassOf(site.method)))
+          Add(site.lifetimes, profile.exact_lifetimes[static_cast<size_t>(space)]);
+      }
+    }
+  }
+
+ private:
+  static void Add(const Lifetimes& lifetimes, DeathProfile& sum) {
+    for (size_t age = 0; age < Lifetimes::kAges; ++age) {
+      const auto* const bound = std::ranges::lower_bound(kLifetimeBounds, Lifetimes::Age(age));
+      sum.deaths[bound - kLifetimeBounds.begin()] += lifetimes.died_by[age];
+    }
+    sum.lifetime_sum += static_cast<double>(lifetimes.lifetime_sum);
+    sum.drag_sum += static_cast<double>(lifetimes.drag_sum);
+  }
+
+  const SpaceRule rule_;
+  std::unique_ptr<StoredGraph> graph_ = std::make_unique<StoredGraph>();
+};
+
+const RegisterOperation kDeathsOperation({
+    .name = "transformers.deaths",
+    .summary = "finds in the object graph when each object dies",
+    .create =
+        [](Assembly& assembly, const std::vector<OperationOption>&) {
+          return std::make_unique<Deaths>(assembly.pipeline().rule);
+        },
+});
+
+}  // namespace
+}  // namespace startrail

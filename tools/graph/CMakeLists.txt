@@ -1,0 +1,1 @@
+startrail_library(startrail_graph startrail_analyses startrail_graph_format absl::flat_hash_map)

@@ -1,0 +1,121 @@
+#include "tools/graph/death_finder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace startrail {
+namespace {
+
+// No instance has more fields, so a slot past this is damage.
+constexpr uint32_t kMostSlots = 1 << 18;
+constexpr uint32_t kAfterAllEpochs = UINT32_MAX;
+
+}  // namespace
+
+absl::Status DeathFinder::Run(StoredGraph& graph, Options options) {
+  GraphReplay replay(graph);
+  DeathFinder finder(graph, replay.moment(), std::move(options));
+  absl::Status status = replay.Play(finder);
+  finder.Sweep(kAfterAllEpochs);
+  return status;
+}
+
+void DeathFinder::Object(const GraphObject& object) {
+  const uint32_t group = options_.group_of(object);
+  const uint64_t born = options_.clock == &GraphMoment::bytes ? object.born : now_;
+  if (object.id == 0) return options_.on_death({0, group, born, born, born});
+  Node& node = nodes_[IndexOf(object.id)];
+  node.group = group;
+  node.born = born;
+  node.last_use = now_;
+  node.length = object.length;
+  if (object.origin == GraphObject::kExisting) node.holds = UINT32_MAX / 2;
+}
+
+void DeathFinder::Mirror(uint32_t id, ClassId class_id) {
+  if (mirrors_.try_emplace(class_id, id).second) Hold(id, 1);
+}
+
+void DeathFinder::Unload(ClassId class_id) {
+  if (const auto mirror = mirrors_.extract(class_id)) Hold(mirror.mapped(), -1);
+}
+
+void DeathFinder::Hold(uint32_t id, int change) {
+  Node& node = nodes_[IndexOf(id)];
+  if (change > 0 || node.holds > 0) node.holds += change;
+  node.last_held = now_;
+}
+
+void DeathFinder::Store(const GraphStore& store) {
+  const Index target = IndexOf(store.target);
+  const Index index = IndexOf(store.holder);
+  nodes_[target].last_held = now_;
+  Node& holder = nodes_[index];
+  holder.last_held = now_;
+  const uint32_t slot = store.slot();
+  if (store.is_weak || index == 0 || slot >= (store.is_element ? holder.length : kMostSlots))
+    return;
+  if (slot >= holder.targets.size()) {
+    if (target == 0) return;
+    holder.targets.resize(slot + 1);
+  }
+  nodes_[std::exchange(holder.targets[slot], target)].last_held = now_;
+}
+
+bool DeathFinder::StartEpoch(Epoch epoch) {
+  // A sweep takes time for each node, so it waits until half as many again have come.
+  if (nodes_.size() >= next_sweep_) {
+    Sweep(epoch);
+    next_sweep_ = nodes_.size() * 3 / 2;
+    graph_.ReleaseMemory();
+  }
+  return !options_.goes_on || options_.goes_on();
+}
+
+template <typename Visit>
+void DeathFinder::MarkFrom(Index start, Mark to, Visit visit) {
+  marks_[start] = to;
+  for (pending_.push_back(start); !pending_.empty();) {
+    Node& node = nodes_[pending_.back()];
+    pending_.pop_back();
+    visit(node);
+    for (const Index target : node.targets) {
+      if (marks_[target] != Mark::kDead) continue;
+      marks_[target] = to;
+      pending_.push_back(target);
+    }
+  }
+}
+
+void DeathFinder::Sweep(uint32_t epoch) {
+  marks_.assign(nodes_.end(), Mark::kDead);
+  marks_[0] = Mark::kAlive;
+  for (Index index = 1; index < marks_.size(); ++index) {
+    const Node& node = nodes_[index];
+    const bool is_root = node.id == 0 || node.holds > 0 || node.last_epoch >= epoch;
+    if (is_root && marks_[index] == Mark::kDead) MarkFrom(index, Mark::kAlive, [](Node&) {});
+  }
+  // The latest times go first, so each object gets the latest of all that reach it.
+  std::vector<std::pair<uint64_t, Index>> holders;
+  for (Index index = 1; index < marks_.size(); ++index) {
+    if (marks_[index] != Mark::kDead) continue;
+    Node& node = nodes_[index];
+    node.last_held = std::max(node.last_held, node.last_use);
+    const auto is_dead = [&](Index target) { return marks_[target] == Mark::kDead; };
+    if (std::ranges::any_of(node.targets, is_dead)) holders.emplace_back(node.last_held, index);
+  }
+  std::ranges::sort(holders, std::greater(), &std::pair<uint64_t, Index>::first);
+  for (const auto& [time, index] : holders) {
+    if (marks_[index] != Mark::kDead) continue;
+    MarkFrom(index, Mark::kTimed,
+             [latest = time](Node& node) { node.last_held = std::max(node.last_held, latest); });
+  }
+  for (Index index = marks_.size(); index-- > 1;) {
+    if (marks_[index] == Mark::kAlive) continue;
+    const Node& node = nodes_[index];
+    options_.on_death({node.id, node.group, node.born, node.last_use, node.last_held});
+    nodes_.Remove(index);
+  }
+}
+
+}  // namespace startrail

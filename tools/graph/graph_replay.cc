@@ -1,0 +1,76 @@
+#include "tools/graph/graph_replay.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace startrail {
+
+GraphReplay::GraphReplay(StoredGraph& graph)
+    : graph_(graph), tables_(graph.tables()), program_(graph.trace().program) {
+  const RunPart* const part = graph.trace().calls;
+  if (part == nullptr || part->under.empty()) return;
+  under_.emplace().GrowTo(kGraphSites);
+  for (const auto& [site, method] : tables_.methods())
+    (*under_)[site % kGraphSites] = MatchesMethod(part->under, program_, method);
+}
+
+void GraphReplay::SwitchTo(ThreadId id) {
+  if (thread_ != nullptr && id == moment_.thread) return;
+  if (thread_ != nullptr && thread_->frames.empty() && thread_->unborn.empty())
+    threads_.erase(moment_.thread);
+  const auto [entry, added] = threads_.try_emplace(id);
+  thread_ = &entry->second;
+  const ChosenThreads* const chosen = graph_.trace().part;
+  if (added) thread_->is_chosen = chosen == nullptr || chosen->Has(id);
+  moment_.thread = id;
+  moment_.chosen = thread_->is_chosen && (!under_ || thread_->under_at != SIZE_MAX);
+}
+
+absl::Status GraphReplay::CheckTicks() const {
+  const RunPart* const part = graph_.trace().calls;
+  if (part != nullptr && !part->at.empty())
+    return absl::InvalidArgumentError("--at cannot choose a part of the object graph; use --under");
+  if (merger_.missing_ticks() == 0) return absl::OkStatus();
+  return absl::DataLossError(absl::StrCat(
+      "the object graph lacks ", merger_.missing_ticks(),
+      " allocations or writes, as a thread was stopped or its stack ran out in a probe"));
+}
+
+GraphObject GraphReplay::Describe(GraphObject::Origin origin, uint32_t id, uint32_t class_id,
+                                  uint32_t length, uint32_t site) {
+  // No id of a damaged trace makes the list longer than the classes that it has.
+  if (class_id >= classes_.size() && class_id <= 2 * program_.classes().size())
+    classes_.resize(class_id + 1);
+  const ClassInfo* unlisted = nullptr;
+  const ClassInfo*& type = class_id < classes_.size() ? classes_[class_id] : unlisted;
+  if (type == nullptr) type = &program_.Class(ClassId{class_id});
+  if (origin == GraphObject::kArray && !type->name.ends_with(']')) origin = GraphObject::kInstance;
+  GraphObject object{id, origin, ClassId{class_id}, length, type->SizeOf(length), site};
+  if (object.was_allocated()) moment_.bytes += object.size;
+  object.born = moment_.bytes;
+  object.chosen = moment_.chosen;
+  return object;
+}
+
+GraphObject GraphReplay::TakeUnborn(uint32_t id, uint32_t class_id) {
+  const std::vector<Frame>& frames = thread_->frames;
+  const auto is_constructor = [&](const Frame& frame) {
+    return program_.Method(tables_.SiteOf(frame.site).method).name == "<init>";
+  };
+  // Between its `new` and here there are only constructors, which have no receiver yet.
+  if (std::vector<Unborn>& unborn = thread_->unborn;
+      !unborn.empty() && unborn.back().object.class_id == ClassId{class_id}) {
+    const auto above = std::span(frames).subspan(std::min(unborn.back().depth, frames.size()));
+    if (std::ranges::all_of(above, [](const Frame& frame) { return frame.receiver == 0; })) {
+      GraphObject object = unborn.back().object;
+      object.id = id;
+      unborn.pop_back();
+      return object;
+    }
+  }
+  // The JVM or native code has made it, for the nearest frame that is no constructor.
+  const auto caller = std::ranges::find_if_not(frames.rbegin(), frames.rend(), is_constructor);
+  return Describe(GraphObject::kInstance, id, class_id, 0,
+                  caller == frames.rend() ? 0 : caller->site);
+}
+
+}  // namespace startrail

@@ -1,0 +1,73 @@
+// Puts the graph words of all logs in one order, by the clock that their threads share.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "proto/graph/graph_codec.h"
+#include "tools/graph/stored_graph.h"
+
+namespace startrail {
+
+// Some words of one thread, and how far they may be played.
+struct GraphTurn {
+  ThreadId thread = ThreadId::kNone;
+  const GraphWord* next = nullptr;
+  const GraphWord* end = nullptr;  // some kClock words follow, for an operand that is missing
+  uint64_t time = 0;               // of the next event
+  uint64_t latest = 0;             // for WholeTime
+  uint64_t tick_limit = 0;         // no event may tick at this time or later
+};
+
+class LogMerger {
+ public:
+  // It plays until the end, until a tick at the limit, or until a clock word has moved the turn's
+  // time past `now`. It moves `now` on with each tick.
+  using Play = absl::FunctionRef<void(GraphTurn& turn, uint64_t& now)>;
+
+  void AddBlock(const GraphItem& block);
+  void EndLog(uint64_t log);
+  // Plays what is sure to come next, given that all logs have been collected up to that time.
+  void PlayUpTo(uint64_t time, Play play);
+  void PlayAll(Play play);
+
+  // Ticks that no log has: a thread was stopped, or its stack ran out, in the middle of a probe.
+  uint64_t missing_ticks() const { return missing_ticks_; }
+
+ private:
+  struct Block {
+    ThreadId thread;
+    uint64_t latest;
+    std::string words;
+  };
+  struct Log {
+    uint64_t number = 0;
+    GraphUnpacker unpacker;
+    std::deque<Block> blocks;
+    std::vector<GraphWord> words;
+    GraphTurn turn;
+    bool waits = false;  // it is in the queue
+    bool ended = false;
+  };
+  // Twice the time, and one more for a tick, as that comes after all else at its time.
+  using Queued = std::pair<uint64_t, Log*>;
+
+  // Moves on to the log's next event, and queues it. A log without one is left out.
+  void Queue(Log& log);
+  // Gives whether it stopped for a tick that has not come.
+  bool PlayQueue(uint64_t limit, bool skips_missing, Play play);
+
+  absl::flat_hash_map<uint64_t, std::unique_ptr<Log>> logs_;
+  std::vector<Queued> queue_;  // a heap, with the earliest on top
+  uint64_t now_ = 0;
+  int rounds_waited_ = 0;
+  uint64_t missing_ticks_ = 0;
+};
+
+}  // namespace startrail

@@ -1,0 +1,89 @@
+// The objects that an analysis has in hand, by id. A `Node` has an `id`, which is 0 in a new one.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace startrail {
+
+template <typename Node>
+class ObjectTable {
+ public:
+  // Stays the same for as long as the object is in the table. That of null is 0.
+  using Index = uint32_t;
+
+  // Adds the object if it is new, and then calls `set_up` with its node.
+  template <typename SetUp>
+  Index IndexOf(uint32_t id, SetUp set_up) {
+    Known& lately = lately_[id % kLately];
+    if (lately.id == id) [[likely]] {
+      return lately.index;
+    }
+    bool added = false;
+    lately = {id, FindOrAdd(id, added)};
+    if (added) set_up(nodes_[lately.index]);
+    return lately.index;
+  }
+  // A reference lasts until the next object is added.
+  Node& operator[](Index index) { return nodes_[index]; }
+  // One more than the highest index. A free one has a node without an id.
+  size_t end() const { return nodes_.size(); }
+  size_t size() const { return nodes_.size() - free_.size(); }
+
+  void Remove(Index index) {
+    const uint32_t id = nodes_[index].id;
+    if (lately_[id % kLately].id == id) lately_[id % kLately] = {};
+    if (young_[id % kYoung].id == id) {
+      young_[id % kYoung] = {};
+    } else {
+      old_.erase(id);
+    }
+    std::destroy_at(&nodes_[index]);
+    std::construct_at(&nodes_[index]);
+    free_.push_back(index);
+  }
+
+ private:
+  struct Known {
+    uint32_t id = 0;
+    Index index = 0;
+  };
+  static constexpr size_t kLately = size_t{1} << 14;
+  // Ids come nearly in order, so most objects are gone before another one wants their place.
+  static constexpr size_t kYoung = size_t{1} << 20;
+
+  [[gnu::noinline]] Index FindOrAdd(uint32_t id, bool& added) {
+    if (id == 0) return 0;
+    Known& young = young_[id % kYoung];
+    if (young.id == id) return young.index;
+    if (id <= newest_old_) {
+      if (const auto old = old_.find(id); old != old_.end()) return old->second;
+    }
+    if (young.id != 0) {
+      old_[young.id] = young.index;
+      newest_old_ = std::max(newest_old_, young.id);
+    }
+    if (free_.empty()) {
+      free_.push_back(nodes_.size());
+      nodes_.emplace_back();
+    }
+    young = {id, free_.back()};
+    free_.pop_back();
+    nodes_[young.index].id = id;
+    added = true;
+    return young.index;
+  }
+
+  std::vector<Node> nodes_ = std::vector<Node>(1);
+  std::vector<Index> free_;
+  std::vector<Known> lately_ = std::vector<Known>(kLately);
+  std::vector<Known> young_ = std::vector<Known>(kYoung);
+  absl::flat_hash_map<uint32_t, Index> old_;
+  uint32_t newest_old_ = 0;
+};
+
+}  // namespace startrail

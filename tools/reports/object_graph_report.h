@@ -1,0 +1,30 @@
+// What the reports share that replay the object graph.
+#pragma once
+
+#include <vector>
+
+#include "tools/graph/stored_graph.h"
+#include "tools/reports/report.h"
+
+namespace startrail {
+
+class ObjectGraphReport : public Report {
+ public:
+  std::vector<Need> events() const override { return {kNeedGraph}; }
+
+  absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
+    absl::Status status = CheckGraph(schema);
+    if (status.ok()) graph_ = &analysis.Use<StoredGraph>();
+    return status;
+  }
+
+  absl::Status CheckFilters(const Program& program, const Table& table) const override {
+    return status_.ok() ? Report::CheckFilters(program, table) : status_;
+  }
+
+ protected:
+  StoredGraph* graph_ = nullptr;
+  absl::Status status_;  // of the graph's replay
+};
+
+}  // namespace startrail
