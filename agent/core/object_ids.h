@@ -32,20 +32,22 @@ class ObjectIds {
   ObjectId Next() { return static_cast<ObjectId>(are_hashes() ? (*next_hash_)++ : ++last_); }
   // Assigns an id on first sight. Null has none, and nothing has once the JVM has ended.
   ObjectId Of(jobject object) {
+    if (are_hashes()) return TagWithHash(object);
     if (const std::optional<jlong> tag = jvmti_.Tag(object); tag != 0)
       return OfTag(tag.value_or(0));
     if (defers_tags_) watched_->TagAll(CurrentJni(vm_), jvmti_);
     const std::lock_guard lock(first_sight_);
     if (const std::optional<jlong> tag = jvmti_.Tag(object); tag != 0)
       return OfTag(tag.value_or(0));
-    const ObjectId id = NewIdOf(object);
+    const ObjectId id = Next();
     return jvmti_.SetTag(object, static_cast<jlong>(id)) ? id : ObjectId::kNone;
   }
   // For a new object that no other thread can see yet. It keeps an id that it has.
   ObjectId Adopt(Jni jni, jobject object, ObjectId id = ObjectId::kNone) {
     const jlong tag = defers_tags_ || id != ObjectId::kNone ? 0 : jvmti_.Tag(object).value_or(0);
     if ((tag & kAllocationSeen) != 0) return OfTag(tag);
-    if (id == ObjectId::kNone) id = tag == 0 ? NewIdOf(object) : OfTag(tag);
+    if (id == ObjectId::kNone)
+      id = are_hashes() ? TagWithHash(object) : tag == 0 ? Next() : OfTag(tag);
     const bool tagged =
         !defers_tags_ && jvmti_.SetTag(object, static_cast<jlong>(id) | kAllocationSeen);
     if (watched_ != nullptr) watched_->Watch(jni, object, id, tagged);
@@ -53,8 +55,13 @@ class ObjectIds {
   }
 
  private:
-  ObjectId NewIdOf(jobject object) {
-    return are_hashes() ? static_cast<ObjectId>(jvmti_.HashCode(object).value_or(0)) : Next();
+  // One that was adopted before the graph began has another tag until now.
+  ObjectId TagWithHash(jobject object) {
+    const jlong hash = object == nullptr ? 0 : jvmti_.HashCode(object).value_or(0);
+    const jlong tag = hash == 0 ? 0 : jvmti_.Tag(object).value_or(0);
+    const bool has_it = (tag & ~kAllocationSeen) == hash;
+    return has_it || jvmti_.SetTag(object, hash | (tag & kAllocationSeen)) ? OfTag(hash)
+                                                                           : ObjectId::kNone;
   }
 
   JavaVM* vm_;

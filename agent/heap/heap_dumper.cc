@@ -64,8 +64,8 @@ absl::StatusOr<uint64_t> HeapDumper::Dump(std::string_view trigger) {
   recorder.CollectLogs();
   recorder.Emit(RecordId::kHeapDumpStart, {recorder.Now(), dumps_, trigger, options.with_values});
 
-  if (ids.are_hashes()) TagReachable(jni_, ids);
   const Survey survey(jni_, ids);
+  if (ids.are_hashes()) TagReachable(jni_, ids);
   writer.Write(HeapSection::kClassNames, EncodeOutline(NamesOf(survey)));
   ObjectEncoder encoder(
       [&](std::string_view piece) { writer.Write(HeapSection::kObjects, piece); });

@@ -17,11 +17,15 @@ bool IsObjectsConstructor(const MethodBody& body) {
   return body.is_constructor() && body.file->name() == "java/lang/Object";
 }
 
-// The JVM keeps what these give it, with the call site or the constant that it asked for.
-bool LinksForJvm(const MethodBody& body) {
+// The JVM keeps the array that the first two fill in, and the result of the others.
+bool LinksCall(const MethodBody& body) {
+  return body.file->name() == kLinker && IsAny(body.name(), {"linkCallSite", "linkMethod"});
+}
+
+bool LinksConstant(const MethodBody& body) {
   return body.file->name() == kLinker &&
-         IsAny(body.name(), {"linkCallSite", "linkMethod", "linkDynamicConstant",
-                             "linkMethodHandleConstant", "findMethodHandleType"});
+         IsAny(body.name(),
+               {"linkDynamicConstant", "linkMethodHandleConstant", "findMethodHandleType"});
 }
 
 // The native methods of Unsafe that name a place in an object. All others end in one of these.
@@ -70,8 +74,7 @@ void GraphProbes::Enter() {
     out_.Load(SlotType::kObject, 0);
     Probe(ProbeCall::kGraphRoot, 0, kRelease);
   }
-  // The last parameter of these two is an array for a second result.
-  if (LinksForJvm(body_) && IsAny(body_.name(), {"linkCallSite", "linkMethod"})) {
+  if (LinksCall(body_)) {
     out_.Load(SlotType::kObject, body_.descriptor.parameter_slots - 1);
     Probe(ProbeCall::kGraphRoot, 0, kHold);
   }
@@ -103,7 +106,7 @@ void GraphProbes::Before(size_t index) {
     BeforeElement(instruction);
   } else if (instruction.kind() == OpcodeKind::kInvoke) {
     BeforeCall(instruction);
-  } else if (opcode == Opcode::kAreturn && LinksForJvm(body_)) {
+  } else if (opcode == Opcode::kAreturn && LinksConstant(body_)) {
     ProbeTop(ProbeCall::kGraphRoot, instruction.offset, kHold);
   } else if (!uses_) {
     return;

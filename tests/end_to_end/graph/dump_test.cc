@@ -32,6 +32,19 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
  public:
   explicit Rebuilder(std::string method) : method_(std::move(method)) {}
 
+  Needs needs() const override {
+    Needs needs = StoredGraph::needs();
+    needs.observed.insert(needs.observed.end(), {"ObjectFree", "HeapDumpStart"});
+    return needs;
+  }
+
+  void Observe(ThreadId thread, const Record& record) override {
+    has_dumped_ |= record.type->name == "HeapDumpStart";
+    if (record.type->name == "ObjectFree" && !has_dumped_)
+      freed.insert(record.Get("obj_id").number);
+    StoredGraph::Observe(thread, record);
+  }
+
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& /*coverage*/) override {
     for (const auto& [site, method] : tables().methods()) {
@@ -48,7 +61,7 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
   void Object(const GraphObject& object) {
     if (arrived_) return;
     objects[object.id].class_id = object.class_id;
-    objects[object.id].holds += object.origin == GraphObject::kExisting ? 1 : 0;
+    if (object.origin == GraphObject::kExisting) existing.insert(object.id);
     if (object.was_allocated()) allocated.insert(object.id);
   }
   void Mirror(uint32_t id, ClassId class_id) {
@@ -63,6 +76,10 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
     if (arrived_ || store.is_weak) return;
     objects[store.holder].is_array = store.is_element;
     objects[store.holder].targets[store.place] = store.target;
+  }
+  void Unload(ClassId class_id) {
+    for (auto& [id, object] : objects)
+      object.holds -= !arrived_ && object.mirrors == class_id ? 1 : 0;
   }
   void Enter(uint32_t site, uint32_t /*receiver*/) { arrived_ |= last_sites_.contains(site); }
   bool StartEpoch(Epoch /*epoch*/) const { return !arrived_; }
@@ -84,7 +101,9 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
   }
 
   absl::flat_hash_map<uint32_t, RebuiltObject> objects;
+  absl::flat_hash_set<uint32_t> existing;
   absl::flat_hash_set<uint32_t> allocated;
+  absl::flat_hash_set<uint64_t> freed;  // before the dump
 
  private:
   void Name(RebuiltObject& object) const {
@@ -101,6 +120,7 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
   std::string method_;
   std::set<uint32_t> last_sites_;
   bool arrived_ = false;
+  bool has_dumped_ = false;
 };
 
 class DumpReader : public ObjectVisitor {
@@ -139,8 +159,8 @@ std::set<std::pair<std::string, uint64_t>> Sorted(const References& references) 
   return sorted;
 }
 
-void ExpectGraphEqualsDump(const TracedRun& run, const std::string& method,
-                           const std::string& own) {
+void ExpectGraphEqualsDump(const TracedRun& run, const std::string& method, const std::string& own,
+                           size_t least_freed) {
   Rebuilder graph(method);
   ASSERT_TRUE(Replay(**TraceReader::Open(run.trace), graph).ok());
   std::vector<std::string> problems;
@@ -153,7 +173,9 @@ void ExpectGraphEqualsDump(const TracedRun& run, const std::string& method,
   size_t compared = 0;
   for (const auto& [id, object] : dumped.objects) {
     const auto& [type, references] = object;
-    if (type.starts_with(own) && !graph.objects.contains(id)) ++wrong["unknown " + type];
+    // An instance has no id until it reaches Object's constructor, and holds nothing yet.
+    if (type.starts_with(own) && !references.empty() && !graph.objects.contains(id))
+      ++wrong["unknown " + type];
     if (!graph.allocated.contains(id) || IsWrittenByJvm(type)) continue;
     compared += references.size();
     if (Sorted(graph.objects[id].references) != Sorted(references))
@@ -171,33 +193,33 @@ void ExpectGraphEqualsDump(const TracedRun& run, const std::string& method,
         ++wrong[type.name + "." + field.name];
     }
   }
+  // An object from before the recording is a root by definition, even once the JVM has freed it.
+  for (const uint32_t id : graph.existing)
+    graph.objects[id].holds += dumped.objects.contains(id) ? 1 : 0;
   const std::map<uint32_t, uint32_t> holders = graph.HoldersOfReached();
   for (const auto& [id, holder] : holders) {
-    if (!graph.allocated.contains(id) || dumped.objects.contains(id)) continue;
-    std::string path = "dead, but reached:";
-    for (uint32_t at = id; at != 0; at = holders.at(at))
-      absl::StrAppend(&path, " ", graph.objects[at].type,
-                      dumped.objects.contains(at) ? "" : " (dead)");
+    if (!graph.freed.contains(id)) continue;
+    std::string path = "freed, but reached:";
+    for (uint32_t at = id; at != 0; at = holders.at(at)) path += " " + graph.objects[at].type;
     ++wrong[path];
   }
+  EXPECT_GE(graph.freed.size(), least_freed);
   EXPECT_EQ(absl::StrJoin(wrong, "\n", absl::PairFormatter(" x ")), "");
   EXPECT_GT(compared, 10'000);
 }
 
-TracedRun TraceWithDump(const std::string& program, const std::string& method, bool is_own) {
-  WriteScratchFile("dump.sj", "use graph; heapdump { method " + method + "; }");
-  return is_own ? TraceGraph(program, "spec=dump.sj") : TraceJava(program, "spec=dump.sj");
-}
-
 void ExpectWorkloadEqualsDump(const std::string& workload, const std::string& method,
                               const std::string& own) {
-  ExpectGraphEqualsDump(TraceWithDump("Workload " + workload + " 1 1", method, /*is_own=*/false),
-                        method, own);
+  WriteScratchFile("dump.sj", "use graph; use lifetimes; heapdump { method " + method + "; }");
+  const TracedRun run =
+      TraceJava("Workload " + workload + " 1 1", "spec=dump.sj", {"-XX:+UseSerialGC", "-Xmn1m"});
+  ExpectGraphEqualsDump(run, method, own, /*least_freed=*/10'000);
 }
 
 TEST(GraphAndDump, RacingWrites) {
-  ExpectGraphEqualsDump(TraceWithDump("RacingWrites", "RacingWrites.done", /*is_own=*/true),
-                        "RacingWrites.done", "RacingWrites");
+  WriteScratchFile("dump.sj", "use graph; heapdump { method RacingWrites.done; }");
+  ExpectGraphEqualsDump(TraceGraph("RacingWrites", "spec=dump.sj"), "RacingWrites.done",
+                        "RacingWrites", /*least_freed=*/0);
 }
 
 TEST(GraphAndDump, Javac) {

@@ -146,9 +146,7 @@
     int id = hasNoId(mark) ? newId(stage) : 0;
     if (id == 0 || !unsafe.compareAndSetLong(object, 0L, mark, mark | (long) id << hashShift)) {
       id = System.identityHashCode(object);
-      if (id >= FIRST_ID || unsafe.getByte(null, announced + id) != 0) return id;
-      if (id >= FIRST_ID / 2) outOfIds();
-      unsafe.putByte(null, announced + id, (byte) 1);
+      if (id >= FIRST_ID || claim(object) == 0) return id;
     }
     int type = idOf(object.getClass(), object);
     int length = lengthOf(object);
@@ -509,14 +507,25 @@
     scan(stage, object, id, withKind(key, STORE_AT));
   }
 
-  /** Gives an object that no other thread can see an id, unless it has one: then it gives 0. */
+  /** Gives an object that no other thread can see an id, or 0 if the trace has it already. */
   @Hidden
   @ForceInline
   private static int name(long stage, Object object, int id) {
     if (id == 0) id = newId(stage);
     long mark = unsafe.getLong(object, 0L);
-    if (!hasNoId(mark)) return 0;
+    if (!hasNoId(mark)) return claim(object);
     unsafe.putLong(object, 0L, mark | (long) id << hashShift);
+    return id;
+  }
+
+  /** Gives the hash that the JVM has chosen for an object, or 0 if the trace has it already. */
+  @Hidden
+  @DontInline
+  private static int claim(Object object) {
+    int id = System.identityHashCode(object);
+    if (id >= FIRST_ID || unsafe.getByte(null, announced + id) != 0) return 0;
+    if (id >= FIRST_ID / 2) outOfIds();
+    unsafe.putByte(null, announced + id, (byte) 1);
     return id;
   }
 
