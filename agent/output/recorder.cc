@@ -23,6 +23,8 @@ namespace {
 
 // How long an event may stay in memory: the delay of live analysis, and what kill -9 can cost.
 constexpr uint64_t kFlushNanos = 100'000'000;
+// A reader of the object graph holds all that comes between two collections of the logs.
+constexpr uint64_t kGraphCollectionNanos = 10'000'000;
 // The same for counts, which are far larger than what they gain in that time. With the next flush
 // this makes less than a second.
 constexpr uint64_t kCountingNanos = 750'000'000;
@@ -239,9 +241,14 @@ void Recorder::WriteJobs() {
   JobQueue& queue = state_->intake.queue();
   TraceOutput output(state_->options, state_->header, state_->window, state_->intake, state_->sink);
   uint64_t next_tick = 0;
+  uint64_t next_collection = 0;
   uint64_t next_counting = kCountingNanos;
   while (state_->sink.status().ok()) {
     const uint64_t now = Now();
+    if (now >= next_collection && state_->intake.graph_counters().clock != 0) {
+      next_collection = now + kGraphCollectionNanos;
+      QueueLogs();
+    }
     if (now >= next_tick) {
       const bool counts = now >= next_counting;
       if (counts) {

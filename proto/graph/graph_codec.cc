@@ -1,9 +1,11 @@
 #include "proto/graph/graph_codec.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "base/varint.h"
 
@@ -19,9 +21,11 @@ enum Code : uint8_t {
   kNext,
   kAtNewDistance,  // in one byte
   kDifference,     // and the three after it: in one to four bytes
-  kHasKey = 8,     // which comes first, in four bytes
+  kHasPlace = 8,   // which comes first, in two bytes
 };
-constexpr size_t kMostBytesOfWord = 8;
+// In those two bytes: the key follows, in four.
+constexpr uint32_t kHasKey = 1 << 15;
+constexpr size_t kMostBytesOfWord = 10;
 
 uint32_t ZigZag32(uint32_t number) { return number << 1 ^ (0 - (number >> 31)); }
 uint32_t UnZigZag32(uint32_t number) { return number >> 1 ^ (0 - (number & 1)); }
@@ -41,16 +45,23 @@ std::string GraphPacker::Pack(std::span<const GraphWord> words) {
   char* out = codes + (words.size() + 1) / 2;
   GraphHistory& history = history_;
   uint8_t position = history.position;
-  size_t place = GraphHistory::PlaceOf(history.last_key);
+  size_t place = history.place;
   const auto pack = [&](GraphWord word) __attribute__((always_inline)) {
     const auto [value, key] = word;
-    const bool has_key = history.keys[place].next_key != key;
-    history.keys[place].next_key = key;
-    std::memcpy(out, &key, sizeof key);
-    out += has_key ? sizeof key : 0;
-    place = GraphHistory::PlaceOf(key);
-    const uint32_t difference = value - history.keys[place].value;
-    history.keys[place].value = value;
+    const uint16_t own = GraphHistory::PlaceOf(key);
+    bool has_place = std::exchange(history.next_places[place], own) != own;
+    place = own;
+    const GraphWord last = std::exchange(history.words[place], word);
+    if (last.key != key) [[unlikely]] {
+      const uint64_t both = uint64_t{key} << 16 | kHasKey | own;
+      std::memcpy(out, &both, sizeof both);
+      out += sizeof own + sizeof key;
+      has_place = true;
+    } else {
+      std::memcpy(out, &own, sizeof own);
+      out += has_place ? sizeof own : 0;
+    }
+    const uint32_t difference = value - last.value;
     uint8_t& seen_at = positions_[value % positions_.size()];
     uint32_t code = kAtSameDistance;
     if (difference == 0) {
@@ -71,7 +82,7 @@ std::string GraphPacker::Pack(std::span<const GraphWord> words) {
     }
     seen_at = position;
     history.values[position++] = value;
-    return code | (has_key ? kHasKey : 0);
+    return code | (has_place ? kHasPlace : 0);
   };
   size_t i = 0;
   for (; i + 1 < words.size(); i += 2) {
@@ -79,15 +90,16 @@ std::string GraphPacker::Pack(std::span<const GraphWord> words) {
     *codes++ = static_cast<char>(low | pack(words[i + 1]) << 4);
   }
   if (i < words.size()) *codes = static_cast<char>(pack(words[i]));
-  if (!words.empty()) history.last_key = words.back().key;
+  history.place = place;
   history.position = position;
   return {room.get(), out};
 }
 
-bool GraphUnpacker::Unpack(std::string_view block, std::vector<GraphWord>& words) {
+bool GraphUnpacker::Unpack(std::string_view block, std::vector<GraphWord>& words, size_t zeros) {
   const std::optional<uint64_t> count = TakeVarint(block);
   if (!count || *count > kMaxGraphBlockWords || (*count + 1) / 2 > block.size()) return false;
-  words.resize(*count);
+  words.resize(*count + zeros);
+  std::ranges::fill(std::span(words).last(zeros), GraphWord());
   // So that the loop need not look for the end.
   if (padded_.size() < block.size() + *count * kMostBytesOfWord)
     padded_.resize(block.size() + *count * kMostBytesOfWord);
@@ -96,16 +108,21 @@ bool GraphUnpacker::Unpack(std::string_view block, std::vector<GraphWord>& words
   const char* in = codes + (*count + 1) / 2;
   GraphHistory& history = history_;
   uint8_t position = history.position;
-  size_t place = GraphHistory::PlaceOf(history.last_key);
+  size_t place = history.place;
   const auto unpack = [&](uint32_t code) __attribute__((always_inline)) {
-    uint32_t key = history.keys[place].next_key;
-    if ((code & kHasKey) != 0) {
-      history.keys[place].next_key = key = Load(in);
-      in += sizeof key;
+    if ((code & kHasPlace) != 0) {
+      const uint32_t given = Load(in);
+      in += sizeof(uint16_t);
+      place = history.next_places[place] = given % GraphHistory::kKeys;
+      if ((given & kHasKey) != 0) [[unlikely]] {
+        history.words[place].key = Load(in);
+        in += sizeof(uint32_t);
+      }
+    } else {
+      place = history.next_places[place];
     }
-    place = GraphHistory::PlaceOf(key);
-    uint32_t value = history.keys[place].value;
-    code %= kHasKey;
+    auto [value, key] = history.words[place];
+    code %= kHasPlace;
     if (code >= kAtNewDistance) [[unlikely]] {
       if (code == kAtNewDistance) {
         history.distances[place] = static_cast<uint8_t>(*in++);
@@ -121,7 +138,7 @@ bool GraphUnpacker::Unpack(std::string_view block, std::vector<GraphWord>& words
         history.values[static_cast<uint8_t>(position - history.distances[place])];
     const uint32_t is_earlier = code == kAtSameDistance ? UINT32_MAX : 0;
     value = (earlier & is_earlier) | ((value + code - kSame) & ~is_earlier);
-    history.keys[place].value = history.values[position++] = value;
+    history.words[place].value = history.values[position++] = value;
     return GraphWord{value, key};
   };
   GraphWord* word = words.data();
@@ -131,7 +148,7 @@ bool GraphUnpacker::Unpack(std::string_view block, std::vector<GraphWord>& words
     word[1] = unpack(both / 16);
   }
   if (*count % 2 != 0) *word = unpack(static_cast<uint8_t>(*codes) % 16);
-  if (!words.empty()) history.last_key = words.back().key;
+  history.place = place;
   history.position = position;
   return in == padded_.data() + block.size();
 }

@@ -22,17 +22,14 @@ struct GraphHistory {
   static constexpr size_t kKeys = size_t{1} << 13;
   static constexpr size_t kValues = 256;
 
-  struct OfKey {
-    uint32_t next_key;
-    uint32_t value;
-  };
+  static uint16_t PlaceOf(uint32_t key) { return (key ^ key >> 13) % kKeys; }
 
-  static size_t PlaceOf(uint32_t key) { return (key ^ key >> 13) % kKeys; }
-
-  std::array<OfKey, kKeys> keys;
-  std::array<uint8_t, kKeys> distances;  // how many words back the key's value last was
+  // The first three are by place.
+  std::array<uint16_t, kKeys> next_places;
+  std::array<GraphWord, kKeys> words;
+  std::array<uint8_t, kKeys> distances;  // how many words back its value last was
   std::array<uint32_t, kValues> values;
-  uint32_t last_key;
+  uint16_t place;
   uint8_t position;
 };
 
@@ -47,8 +44,9 @@ class GraphPacker {
 
 class GraphUnpacker {
  public:
-  // Replaces `words`. False if the block makes no sense, after which no later one does.
-  bool Unpack(std::string_view block, std::vector<GraphWord>& words);
+  // Replaces `words`, and ends them with `zeros` empty ones. False if the block makes no sense,
+  // after which no later one does.
+  bool Unpack(std::string_view block, std::vector<GraphWord>& words, size_t zeros = 0);
 
  private:
   GraphHistory history_ = {};

@@ -55,7 +55,8 @@ void EntryList::Add(size_t position, uint32_t type_id, std::span<const Field> fi
         value.bytes = differences;
       }
       size_ = PutVarint(out, value.bytes.size()) - bytes_.data();
-      out = std::ranges::copy(value.bytes, Room(value.bytes.size() + for_numbers)).out;
+      out = Room(value.bytes.size() + for_numbers);
+      out += value.bytes.copy(out, value.bytes.size());
     } else if (field.relative) {
       uint64_t& base = bases_.by_role[static_cast<size_t>(field.role)];
       out = PutVarint(out, ZigZag(value.number - std::exchange(base, value.number)));

@@ -98,8 +98,8 @@ class CacheVisitor : public GraphVisitor {
   };
 
   Node& NodeOf(uint32_t id) {
-    return nodes_[nodes_.IndexOf(id,
-                                 [&](Node& node) { node.last_epoch = graph_.LastEpochOf(id); })];
+    return nodes_[nodes_.IndexOf(
+        id, [this](Node& node) { node.last_epoch = graph_.LastEpochOf(node.id); })];
   }
 
   uint32_t GroupOf(uint32_t site, ClassId class_id) {

@@ -8,6 +8,7 @@ namespace {
 
 // No instance has more fields, so a slot past this is damage.
 constexpr uint32_t kMostSlots = 1 << 18;
+constexpr uint32_t kFirstSlots = 24;
 constexpr uint32_t kAfterAllEpochs = UINT32_MAX;
 
 }  // namespace
@@ -57,6 +58,7 @@ void DeathFinder::Store(const GraphStore& store) {
     return;
   if (slot >= holder.targets.size()) {
     if (target == 0) return;
+    if (slot >= holder.targets.capacity()) holder.targets.reserve(std::max(2 * slot, kFirstSlots));
     holder.targets.resize(slot + 1);
   }
   nodes_[std::exchange(holder.targets[slot], target)].last_held = now_;
@@ -91,7 +93,8 @@ void DeathFinder::Sweep(uint32_t epoch) {
   marks_.assign(nodes_.end(), Mark::kDead);
   marks_[0] = Mark::kAlive;
   for (Index index = 1; index < marks_.size(); ++index) {
-    const Node& node = nodes_[index];
+    Node& node = nodes_[index];
+    node.last_held = std::max(node.last_held, node.last_use);
     const bool is_root = node.id == 0 || node.holds > 0 || node.last_epoch >= epoch;
     if (is_root && marks_[index] == Mark::kDead) MarkFrom(index, Mark::kAlive, [](Node&) {});
   }
@@ -99,10 +102,12 @@ void DeathFinder::Sweep(uint32_t epoch) {
   std::vector<std::pair<uint64_t, Index>> holders;
   for (Index index = 1; index < marks_.size(); ++index) {
     if (marks_[index] != Mark::kDead) continue;
-    Node& node = nodes_[index];
-    node.last_held = std::max(node.last_held, node.last_use);
-    const auto is_dead = [&](Index target) { return marks_[target] == Mark::kDead; };
-    if (std::ranges::any_of(node.targets, is_dead)) holders.emplace_back(node.last_held, index);
+    const Node& node = nodes_[index];
+    const auto seems_dead_earlier = [&](Index target) {
+      return marks_[target] == Mark::kDead && nodes_[target].last_held < node.last_held;
+    };
+    if (std::ranges::any_of(node.targets, seems_dead_earlier))
+      holders.emplace_back(node.last_held, index);
   }
   std::ranges::sort(holders, std::greater(), &std::pair<uint64_t, Index>::first);
   for (const auto& [time, index] : holders) {

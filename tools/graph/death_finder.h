@@ -67,7 +67,8 @@ class DeathFinder : public GraphVisitor {
       : graph_(graph), now_(moment.*options.clock), options_(std::move(options)) {}
 
   Index IndexOf(uint32_t id) {
-    return nodes_.IndexOf(id, [&](Node& node) { node.last_epoch = graph_.LastEpochOf(id); });
+    return nodes_.IndexOf(id,
+                          [this](Node& node) { node.last_epoch = graph_.LastEpochOf(node.id); });
   }
   // An object is alive if a root reaches it, or one that is still named in that epoch or later.
   void Sweep(uint32_t epoch);

@@ -5,6 +5,7 @@
 // object just before another thread's words have announced it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -46,8 +47,8 @@ struct GraphStore {
   bool is_write = true;  // else the reference was only seen there
   bool is_weak = false;
 
-  // Dense, and unique within the holder.
-  uint32_t slot() const { return is_element ? place : place / 4; }
+  // Dense, and unique within the holder. No field lies in the first eight bytes.
+  uint32_t slot() const { return is_element ? place : std::max(place / 4, 2U) - 2; }
 };
 
 struct GraphVisitor {
@@ -88,8 +89,11 @@ class GraphReplay {
       PlayTurn(turn, now, visitor);
       if (EpochOf(now) != epoch_) stopped_ = !visitor.StartEpoch(epoch_ = EpochOf(now));
     };
-    const absl::Status status = graph_.ForEachItem([&](const GraphItem& item) {
-      if (item.kind == GraphItem::kBlock) merger_.AddBlock(item);
+    const absl::Status status = graph_.ForEachItem([&](GraphItem item) {
+      if (item.kind == GraphItem::kBlock) {
+        merger_.AddBlock(std::move(item));
+        return true;
+      }
       if (item.kind == GraphItem::kLogEnded) merger_.EndLog(item.log);
       if (item.kind == GraphItem::kUnloaded) unloaded_.push_back(ClassId{item.log});
       if (item.kind != GraphItem::kCollected) return true;
@@ -289,7 +293,7 @@ class GraphReplay {
   StoredGraph& graph_;
   const GraphTables& tables_;
   const Program& program_;
-  LogMerger merger_;
+  LogMerger merger_{graph_};
   GraphMoment moment_;
   Epoch epoch_ = 0;
   bool stopped_ = false;

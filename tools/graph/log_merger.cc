@@ -7,17 +7,16 @@ namespace startrail {
 namespace {
 
 // A thread that has taken a tick may lose its core before it stores the word. The logs are
-// collected ten times a second.
-constexpr int kMostRoundsToWait = 30;
-constexpr size_t kMostOperands = 2;
+// collected up to a hundred times a second.
+constexpr int kMostRoundsToWait = 300;
 
 }  // namespace
 
-void LogMerger::AddBlock(const GraphItem& block) {
+void LogMerger::AddBlock(GraphItem block) {
   std::unique_ptr<Log>& log = logs_[block.log];
   if (log == nullptr) log = std::make_unique<Log>();
   log->number = block.log;
-  log->blocks.push_back({block.thread, block.time, std::string(block.words)});
+  log->blocks.push_back(std::move(block));
   if (!log->waits) Queue(*log);
 }
 
@@ -34,18 +33,17 @@ void LogMerger::Queue(Log& log) {
     for (; turn.next < turn.end && turn.next->kind() == GraphKind::kClock; ++turn.next)
       turn.time = WholeTime(turn.next->value, turn.latest);
     if (turn.next < turn.end) break;
+    if (!log.words.empty()) graph_.Recycle(std::exchange(log.words, {}));
     if (log.blocks.empty()) {
       log.waits = false;
       turn.next = turn.end = nullptr;
-      log.words = {};
       if (log.ended) logs_.erase(log.number);
       return;
     }
-    const Block& block = log.blocks.front();
-    log.unpacker.Unpack(block.words, log.words);  // the first pass has checked it
-    const size_t count = log.words.size();
-    log.words.resize(count + kMostOperands);
-    turn = {block.thread, log.words.data(), log.words.data() + count, turn.time, block.latest};
+    GraphItem& block = log.blocks.front();
+    log.words = std::move(block.words);
+    const size_t count = log.words.size() - kMostOperands;
+    turn = {block.thread, log.words.data(), log.words.data() + count, turn.time, block.time};
     log.blocks.pop_front();
   }
   log.waits = true;

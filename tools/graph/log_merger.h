@@ -4,13 +4,11 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
-#include "proto/graph/graph_codec.h"
 #include "tools/graph/stored_graph.h"
 
 namespace startrail {
@@ -19,10 +17,10 @@ namespace startrail {
 struct GraphTurn {
   ThreadId thread = ThreadId::kNone;
   const GraphWord* next = nullptr;
-  const GraphWord* end = nullptr;  // some kClock words follow, for an operand that is missing
-  uint64_t time = 0;               // of the next event
-  uint64_t latest = 0;             // for WholeTime
-  uint64_t tick_limit = 0;         // no event may tick at this time or later
+  const GraphWord* end = nullptr;
+  uint64_t time = 0;        // of the next event
+  uint64_t latest = 0;      // for WholeTime
+  uint64_t tick_limit = 0;  // no event may tick at this time or later
 };
 
 class LogMerger {
@@ -31,7 +29,9 @@ class LogMerger {
   // time past `now`. It moves `now` on with each tick.
   using Play = absl::FunctionRef<void(GraphTurn& turn, uint64_t& now)>;
 
-  void AddBlock(const GraphItem& block);
+  explicit LogMerger(StoredGraph& graph) : graph_(graph) {}
+
+  void AddBlock(GraphItem block);
   void EndLog(uint64_t log);
   // Plays what is sure to come next, given that all logs have been collected up to that time.
   void PlayUpTo(uint64_t time, Play play);
@@ -41,15 +41,9 @@ class LogMerger {
   uint64_t missing_ticks() const { return missing_ticks_; }
 
  private:
-  struct Block {
-    ThreadId thread;
-    uint64_t latest;
-    std::string words;
-  };
   struct Log {
     uint64_t number = 0;
-    GraphUnpacker unpacker;
-    std::deque<Block> blocks;
+    std::deque<GraphItem> blocks;
     std::vector<GraphWord> words;
     GraphTurn turn;
     bool waits = false;  // it is in the queue
@@ -63,6 +57,7 @@ class LogMerger {
   // Gives whether it stopped for a tick that has not come.
   bool PlayQueue(uint64_t limit, bool skips_missing, Play play);
 
+  StoredGraph& graph_;
   absl::flat_hash_map<uint64_t, std::unique_ptr<Log>> logs_;
   std::vector<Queued> queue_;  // a heap, with the earliest on top
   uint64_t now_ = 0;

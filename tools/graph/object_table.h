@@ -19,14 +19,8 @@ class ObjectTable {
   // Adds the object if it is new, and then calls `set_up` with its node.
   template <typename SetUp>
   Index IndexOf(uint32_t id, SetUp set_up) {
-    Known& lately = lately_[id % kLately];
-    if (lately.id == id) [[likely]] {
-      return lately.index;
-    }
-    bool added = false;
-    lately = {id, FindOrAdd(id, added)};
-    if (added) set_up(nodes_[lately.index]);
-    return lately.index;
+    const Known lately = lately_[id % kLately];
+    return lately.id == id ? lately.index : LookUp(id, set_up);
   }
   // A reference lasts until the next object is added.
   Node& operator[](Index index) { return nodes_[index]; }
@@ -56,7 +50,16 @@ class ObjectTable {
   // Ids come nearly in order, so most objects are gone before another one wants their place.
   static constexpr size_t kYoung = size_t{1} << 20;
 
-  [[gnu::noinline]] Index FindOrAdd(uint32_t id, bool& added) {
+  template <typename SetUp>
+  [[gnu::noinline]] Index LookUp(uint32_t id, SetUp set_up) {
+    bool added = false;
+    const Index index = FindOrAdd(id, added);
+    lately_[id % kLately] = {id, index};
+    if (added) set_up(nodes_[index]);
+    return index;
+  }
+
+  Index FindOrAdd(uint32_t id, bool& added) {
     if (id == 0) return 0;
     Known& young = young_[id % kYoung];
     if (young.id == id) return young.index;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -48,8 +49,10 @@ struct GraphItem {
   uint64_t log = 0;
   uint64_t time = 0;
   ThreadId thread = ThreadId::kNone;
-  std::string_view words = {};
+  // Some kClock words follow, for an operand that is missing. Give them back with Recycle.
+  std::vector<GraphWord> words = {};
 };
+inline constexpr size_t kMostOperands = 2;
 
 class StoredGraph : public Operation {
  public:
@@ -62,8 +65,9 @@ class StoredGraph : public Operation {
   // All that follows is for after the replay, while its TraceView lasts.
   const TraceView& trace() const { return *trace_; }
   const GraphTables& tables() const { return tables_; }
-  // Stops when `take` gives false.
-  absl::Status ForEachItem(const std::function<bool(const GraphItem&)>& take);
+  // Stops when `take` gives false. Another thread unpacks the blocks meanwhile.
+  absl::Status ForEachItem(const std::function<bool(GraphItem)>& take);
+  void Recycle(std::vector<GraphWord> words);
   // No event of a later epoch names the object.
   Epoch LastEpochOf(uint32_t id) const { return last_epochs_.Get(id); }
   void ReleaseMemory() { last_epochs_.Release(); }
@@ -74,16 +78,28 @@ class StoredGraph : public Operation {
     uint64_t blocks = 0;
   };
 
+  struct Unpacked {
+    std::vector<GraphWord> words;
+    Epoch epoch = 0;
+  };
+
+  Log& LogOf(uint64_t number);
   void TakeBlock(ThreadId thread, const Record& record);
-  void NoteLastEpochs(uint64_t latest);
-  void Keep(const GraphItem& item);
+  void NoteLastEpochs(const Unpacked& block);
+  void Keep(const GraphItem& item, std::string_view packed = {});
+  // Takes their words from `spare` while it lasts.
+  std::vector<GraphItem> Unpack(std::string_view stored,
+                                std::vector<std::vector<GraphWord>>& spare);
   void Flush();
 
   const TraceView* trace_ = nullptr;
   bool wants_more_ = false;
   GraphTables tables_;
   absl::flat_hash_map<uint64_t, std::unique_ptr<Log>> logs_;
-  std::vector<GraphWord> words_;
+  // Of the blocks in `pending_`. The worker takes these, and hands them back for their room.
+  std::vector<Unpacked> unpacked_;
+  std::deque<std::vector<Unpacked>> being_noted_;
+  std::vector<std::vector<GraphWord>> spare_words_;
   IdArray<Epoch> last_epochs_;
   // The objects that were noted lately, each with its epoch. It spares the file most writes.
   std::vector<uint64_t> noted_ = std::vector<uint64_t>(size_t{1} << 14);
@@ -91,7 +107,7 @@ class StoredGraph : public Operation {
   std::string pending_;
   Spool spool_{std::make_shared<TemporaryFile>(TemporaryFile::Storage::kCompressed)};
   absl::Status status_;
-  SerialWorker compressor_;  // last, so that it stops first
+  SerialWorker worker_;  // last, so that it stops first
 };
 
 }  // namespace startrail
