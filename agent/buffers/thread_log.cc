@@ -87,7 +87,11 @@ void ThreadLog::AddEntry(Add add) {
     const size_t memory = entries_.memory();
     add(frontier_ - handed_over_);
     intake_.meter().Change(memory, entries_.memory());
-    if (entries_.bytes().size() >= kMaxEntryBytes) place = HandOver(frontier_);
+    if (entries_.bytes().size() < kMaxEntryBytes) return;
+    place = HandOver(frontier_);
+    // The thread is busy, so the list is about to grow that far again.
+    entries_.Reserve(kMaxEntryBytes + kMaxEntryBytes / 8);
+    intake_.meter().Change(0, entries_.memory());
   }
   intake_.queue().WaitForRoom(place);
 }

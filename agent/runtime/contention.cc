@@ -1,5 +1,6 @@
 #include "agent/runtime/contention.h"
 
+#include <atomic>
 #include <mutex>
 
 #include "absl/container/flat_hash_map.h"
@@ -30,7 +31,7 @@ class Contention : public EventSource {
   }
 
   bool IsContended(jobject monitor) {
-    if (!jvmti()) return false;
+    if (!any_waits_) return false;
     const ObjectId id = session().object_ids().Of(monitor);
     const std::lock_guard lock(mutex_);
     return waiting_.contains(id);
@@ -42,6 +43,7 @@ class Contention : public EventSource {
     const ObjectId id = session().object_ids().Of(monitor);
     const std::lock_guard lock(mutex_);
     if ((waiting_[id] += kChange) <= 0) waiting_.erase(id);
+    any_waits_ = !waiting_.empty();
     // While this is zero, the probes at exits stay out of native code.
     if (probes_ != nullptr) {
       jni.SetStaticField(probes_, contenders_field_, static_cast<jint>(waiting_.size()));
@@ -50,6 +52,7 @@ class Contention : public EventSource {
 
   jclass probes_ = nullptr;
   jfieldID contenders_field_ = nullptr;
+  std::atomic<bool> any_waits_ = false;
   std::mutex mutex_;
   absl::flat_hash_map<ObjectId, int> waiting_;
 };
