@@ -39,10 +39,11 @@ class LateAllocations : public EventSource {
     session().watched_objects().CatchUp(jni);
     const Site site = session().sites().At(jni, 0);
     const bool is_array = (jvmti().ClassStatus(type).value_or(0) & JVMTI_CLASS_STATUS_ARRAY) != 0;
-    const ObjectId id = with_ids_ ? session().object_ids().Adopt(jni, object) : ObjectId::kNone;
-    thread.log->Emit(RecordId::kObjectAlloc,
-                     {id, session().classes().IdOf(jni, type), size - AddedBytes(jni, type),
-                      is_array, site.method, site.position.offset});
+    const ClassId class_id = session().classes().IdOf(jni, type);
+    const ObjectId id =
+        with_ids_ ? session().object_ids().Adopt(jni, object, class_id) : ObjectId::kNone;
+    thread.log->Emit(RecordId::kObjectAlloc, {id, class_id, size - AddedBytes(jni, type), is_array,
+                                              site.method, site.position.offset});
   }
 
   bool with_ids_ = false;

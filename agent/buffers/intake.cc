@@ -32,11 +32,11 @@ uint64_t Intake::Now() const {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
 }
 
-bool Intake::Admit(RecordId id, std::span<const Value> values) {
+bool Intake::Admit(RecordId id, std::span<const Value> values, uint64_t count) {
   const RecordType* type = encoder_.Find(id);
   if (type == nullptr || queue_.closed()) return false;
   if (type->counted) {
-    counts_[static_cast<size_t>(id)].fetch_add(1, std::memory_order_relaxed);
+    counts_[static_cast<size_t>(id)].fetch_add(count, std::memory_order_relaxed);
     return false;
   }
   size_t bytes = 0;

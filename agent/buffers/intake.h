@@ -29,7 +29,7 @@ class Intake {
 
   uint64_t Now() const;
   // Whether the record is to be written. If not, it has been counted, or reported as too large.
-  bool Admit(RecordId id, std::span<const Value> values);
+  bool Admit(RecordId id, std::span<const Value> values, uint64_t count = 1);
   // For a record that was admitted. May wait for the writer.
   void EmitGlobal(RecordId id, std::span<const Value> values);
   // Queues what the table has gained, and gives its place in the queue; 0 if there is nothing.

@@ -1,5 +1,6 @@
 #include "agent/core/watched_objects.h"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -13,17 +14,30 @@ constexpr size_t kFreesAtOnce = 4096;
 // The JVM chooses its collector after the agent has started.
 bool WatchedObjects::ReferencesArePlain() {
   std::call_once(found_references_, [&] {
-    plain_references_ = HasPlainWeakReferences(VmFlags(structs_), java_version_);
+    const VmFlags flags(structs_);
+    plain_references_ = HasPlainWeakReferences(flags, java_version_);
+    sees_every_pause_ = AnnouncesEveryPause(flags, java_version_);
   });
   return plain_references_;
 }
 
 void WatchedObjects::Watch(Jni jni, jobject object, ObjectId id, bool tagged) {
+  std::deque<Watched>& list = tagged ? tagged_ : untagged_;
+  if (has_spare_.load(std::memory_order_relaxed)) {
+    // A pause that starts now waits for the lock before it moves anything.
+    const std::lock_guard lock(mutex_);
+    if (!spare_.empty() && !in_pause_ && !reuse_stopped_) {
+      list.push_back({spare_.front(), id});
+      Reuse(spare_.front(), object);
+      return spare_.pop_front();
+    }
+    has_spare_ = false;
+  }
   jweak weak = jni.NewWeak(object);
   if (weak == nullptr)
     return recorder_.Emit(RecordId::kLost, {"no-memory", "an object's death cannot be seen", 1});
   const std::lock_guard lock(mutex_);
-  (tagged ? tagged_ : untagged_).push_back({weak, id});
+  list.push_back({weak, id});
 }
 
 void WatchedObjects::TagAll(Jni jni, Jvmti jvmti) {
@@ -39,8 +53,18 @@ void WatchedObjects::TagAll(Jni jni, Jvmti jvmti) {
   }
 }
 
+void WatchedObjects::OnPauseStart() {
+  if (!ReferencesArePlain()) return;
+  const std::lock_guard lock(mutex_);
+  in_pause_ = true;
+}
+
 void WatchedObjects::OnPauseEnd() {
-  if (ReferencesArePlain()) RecordFrees(Jni());
+  if (ReferencesArePlain()) {
+    RecordFrees(Jni());
+    const std::lock_guard lock(mutex_);
+    in_pause_ = false;
+  }
   collected_ = true;
 }
 
@@ -48,12 +72,33 @@ void WatchedObjects::Sweep(Jni jni) {
   const std::lock_guard using_references(use_mutex_);
   if (!ReferencesArePlain()) RecordFrees(jni);
   std::unique_lock lock(mutex_);
-  const std::deque<jweak> cleared = std::exchange(cleared_, {});
+  std::deque<jweak> unwanted = std::exchange(cleared_, {});
+  if (sees_every_pause_ && !reuse_stopped_) {
+    // The next cycle will need about as many as this one. Each pause has to scan the rest too.
+    const size_t wanted = std::max(unwanted.size(), spare_.size() / 2);
+    if (unwanted.size() == wanted) unwanted.swap(spare_);
+    if (spare_.size() > wanted) {
+      unwanted.insert(unwanted.end(), spare_.begin() + wanted, spare_.end());
+      spare_.resize(wanted);
+    }
+    has_spare_ = !spare_.empty();
+  }
   lock.unlock();
-  for (jweak weak : cleared) jni.DeleteWeak(weak);
+  for (jweak weak : unwanted) jni.DeleteWeak(weak);
+}
+
+void WatchedObjects::StopReuse() {
+  const std::lock_guard lock(mutex_);
+  reuse_stopped_ = true;
 }
 
 void WatchedObjects::Release(Jni jni) {
+  StopReuse();
+  {
+    const std::lock_guard lock(mutex_);
+    cleared_.insert(cleared_.end(), spare_.begin(), spare_.end());
+    spare_.clear();
+  }
   Sweep(jni);
   const std::lock_guard using_references(use_mutex_);
   for (std::deque<Watched>* list : {&tagged_, &untagged_}) {

@@ -17,10 +17,12 @@ class WatchedObjects {
   WatchedObjects(const VmStructs& structs, int java_version, Recorder& recorder)
       : structs_(structs), java_version_(java_version), recorder_(recorder) {}
 
+  // `object` is a local reference.
   void Watch(Jni jni, jobject object, ObjectId id, bool tagged);
   // Gives those without a tag their ids as tags.
   void TagAll(Jni jni, Jvmti jvmti);
 
+  void OnPauseStart();
   // Call it in each pause, at its end. It records the frees, unless the collector is a concurrent
   // one.
   void OnPauseEnd();
@@ -29,6 +31,8 @@ class WatchedObjects {
     if (collected_.load(std::memory_order_relaxed) && collected_.exchange(false)) Sweep(jni);
   }
   void Sweep(Jni jni);
+  // Call it before the JVM stops announcing pauses.
+  void StopReuse();
   // Gives the JVM back every reference.
   void Release(Jni jni);
 
@@ -47,6 +51,7 @@ class WatchedObjects {
   std::atomic<bool> collected_ = false;
   std::once_flag found_references_;
   bool plain_references_ = false;
+  bool sees_every_pause_ = false;
 
   // Whoever uses or deletes a reference outside `mutex_` holds this.
   std::mutex use_mutex_;
@@ -56,6 +61,11 @@ class WatchedObjects {
   std::deque<Watched> tagged_;
   std::deque<Watched> untagged_;
   std::deque<jweak> cleared_;  // their frees are recorded
+  // Cleared ones for new objects, as deleting one and making one are half the cost of an object.
+  std::deque<jweak> spare_;
+  std::atomic<bool> has_spare_ = false;
+  bool in_pause_ = false;
+  bool reuse_stopped_ = false;
 };
 
 }  // namespace startrail

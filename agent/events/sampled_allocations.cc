@@ -65,10 +65,12 @@ class SampledAllocations : public EventSource {
     const bool outside = !site.described && !site.native && site.method != MethodId::kNone;
     if (!wanted.event || outside) return;
     session().watched_objects().CatchUp(jni);
-    session().Record(site, by_program ? RecordId::kObjectAlloc : RecordId::kVmObjectAlloc,
-                     {wanted.ids ? session().object_ids().Adopt(jni, object) : ObjectId::kNone,
-                      session().classes().IdOf(jni, type), size - AddedBytes(jni, type),
-                      signature.starts_with('['), site.method, site.position.offset});
+    const ClassId class_id = session().classes().IdOf(jni, type);
+    session().Record(
+        site, by_program ? RecordId::kObjectAlloc : RecordId::kVmObjectAlloc,
+        {wanted.ids ? session().object_ids().Adopt(jni, object, class_id) : ObjectId::kNone,
+         class_id, size - AddedBytes(jni, type), signature.starts_with('['), site.method,
+         site.position.offset});
   }
 
   // Also moves `site` from a native method that allocates for the program to its caller.

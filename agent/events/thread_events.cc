@@ -91,7 +91,8 @@ class ThreadEvents : public EventSource {
     if (!covered) return;
     const std::string group = StepUp(jvmti(), info->parent);
     const std::string parent = StepUp(jvmti(), info->parent);
-    const ObjectId object = with_object_ids_ ? session().object_ids().Of(thread) : ObjectId::kNone;
+    const ObjectId object =
+        with_object_ids_ ? session().object_ids().OfThread(thread) : ObjectId::kNone;
     const std::initializer_list<Value> values = {recorder.Now(), name, group, parent, object, id};
     if (own != nullptr) {
       own->log->Emit(RecordId::kThreadStart, values);

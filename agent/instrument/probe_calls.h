@@ -97,6 +97,7 @@ enum class Report : uint8_t {
   kClock,
   kNewInstance,  // the class
   kNewObject,    // null if there was none after all
+  kNewArray,     // the value is the length
   kNewArrays,
   kConstructing,
   kFieldRead,  // the value is 1 for a static field

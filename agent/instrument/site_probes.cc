@@ -184,6 +184,11 @@ void SiteProbes::AfterAllocation(size_t index, Allocation allocation) {
     return out_.Report(Report::kNewInstance, instruction.offset, /*at_position=*/true,
                        ProbeCall::kReportClass);
   }
+  if (selection_.allocation_ids && allocation == Allocation::kArray) {
+    out_.Op(Opcode::kDup);
+    out_.Op(Opcode::kArraylength);  // array, array, length
+    return out_.Report(Report::kNewArray, instruction.offset, !by_call);
+  }
   if (selection_.allocation_ids) {
     return out_.ReportObject(Report::kNewObject, instruction.offset, !by_call);
   }

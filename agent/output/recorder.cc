@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <iterator>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
@@ -104,12 +103,9 @@ void Recorder::Emit(RecordId id, std::initializer_list<Value> values) {
 
 void Recorder::EmitEach(RecordId id, std::span<const uint64_t> values) {
   Intake& intake = state_->intake;
-  std::vector<uint64_t> admitted;
-  std::ranges::copy_if(values, std::back_inserter(admitted),
-                       [&](uint64_t /*value*/) { return intake.Admit(id, {}); });
-  if (admitted.empty()) return;
+  if (values.empty() || !intake.Admit(id, {}, values.size())) return;
   intake.queue().WaitForRoom(intake.queue().PushGlobal(Now(), [&](EntryList& list) {
-    for (const uint64_t value : admitted) intake.encoder().Add(list, 0, id, {value});
+    for (const uint64_t value : values) intake.encoder().Add(list, 0, id, {value});
   }));
 }
 

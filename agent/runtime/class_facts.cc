@@ -67,14 +67,19 @@ uint64_t ClassFacts::InstanceSize(Jni jni, jclass type) {
   return sample == nullptr ? 0 : SizeOf(sample) - AddedBytes(jni, type);
 }
 
+uint32_t ClassFacts::ElementKind(Jni jni, jclass array_type) {
+  MeasureArrays(jni);
+  const std::string signature = jvmti_.ClassSignature(array_type).value_or("[L");
+  return std::min(kElementKinds.find(signature[1]), kElementKinds.size() - 1);
+}
+
 jint ClassFacts::Identify(Jni jni, jclass type, jobject instance_or_null) {
   const ClassId id = session_.classes().IdOf(jni, type);
   if (const std::string signature = writes_layouts_ ? OrEmpty(jvmti_.ClassSignature(type)) : "";
       !signature.empty()) {
     Layout layout;
     if (signature.starts_with('[')) {
-      MeasureArrays(jni);
-      layout = array_layouts_[std::min(kElementKinds.find(signature[1]), kElementKinds.size() - 1)];
+      layout = array_layouts_[ElementKind(jni, type)];
     } else {
       layout.base_size = instance_or_null == nullptr
                              ? InstanceSize(jni, type)

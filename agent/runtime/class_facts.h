@@ -21,6 +21,12 @@ class ClassFacts {
   jobject FindElementClass(Jni jni, jclass array_type);
 
   uint64_t InstanceSize(Jni jni, jclass type);
+  // ArraySize takes the result, and is right if the trace has sizes.
+  uint32_t ElementKind(Jni jni, jclass array_type);
+  uint64_t ArraySize(uint32_t element_kind, uint64_t length) const {
+    const auto& [base_size, element_size, alignment] = array_layouts_[element_kind];
+    return (base_size + length * element_size + alignment - 1) & ~(alignment - 1);
+  }
   // Allocates the first time, so call it before the program can fill the heap.
   void MeasureArrays(Jni jni);
 

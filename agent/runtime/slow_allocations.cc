@@ -26,7 +26,7 @@ void SlowAllocations::Constructing(Jni jni, ThreadState& thread, jobject object,
   auto& waiting = thread.unconstructed;
   for (size_t i = waiting.size(); i-- > 0;) {
     if (waiting[i].first != class_id) continue;
-    session_.object_ids().Adopt(jni, object, waiting[i].second);
+    session_.object_ids().Adopt(jni, object, class_id, waiting[i].second);
     Abandon(thread, i + 1);
     return waiting.pop_back();
   }
@@ -55,9 +55,20 @@ void SlowAllocations::RecordObject(Jni jni, ThreadState& thread, jobject object,
   const bool is_array =
       array_flags_.Get(class_id, [&] { return session_.classes().IsArray(class_id); }) != 0;
   const uint64_t size = *grown - (is_array ? 0 : AddedBytes(jni, jni.ClassOf(object)));
+  thread.log->Emit(
+      RecordId::kObjectAlloc,
+      {with_ids_ ? session_.object_ids().Adopt(jni, object, class_id) : ObjectId::kNone, class_id,
+       size, is_array, site.method, site.position.offset});
+}
+
+void SlowAllocations::RecordArray(Jni jni, ThreadState& thread, jobject array, ClassId class_id,
+                                  jint length, const Site& site) {
+  session_.watched_objects().CatchUp(jni);
+  const uint32_t kind =
+      element_kinds_.Get(class_id, [&] { return facts_.ElementKind(jni, jni.ClassOf(array)); });
   thread.log->Emit(RecordId::kObjectAlloc,
-                   {with_ids_ ? session_.object_ids().Adopt(jni, object) : ObjectId::kNone,
-                    class_id, size, is_array, site.method, site.position.offset});
+                   {session_.object_ids().Adopt(jni, array, class_id), class_id,
+                    facts_.ArraySize(kind, length), true, site.method, site.position.offset});
 }
 
 void SlowAllocations::RecordArrays(Jni jni, ThreadState& thread, jobject array, const Site& site) {

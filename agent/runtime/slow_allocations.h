@@ -1,9 +1,9 @@
 // Records the allocations that the flow cannot hold: those with ids, and nested arrays.
 #pragma once
 
+#include "agent/core/class_memo.h"
 #include "agent/core/session.h"
 #include "agent/runtime/class_facts.h"
-#include "agent/runtime/class_memo.h"
 
 namespace startrail {
 
@@ -22,6 +22,8 @@ class SlowAllocations {
                       const Site& site);
   void RecordObject(Jni jni, ThreadState& thread, jobject object, ClassId class_id,
                     const Site& site);
+  void RecordArray(Jni jni, ThreadState& thread, jobject array, ClassId class_id, jint length,
+                   const Site& site);
   void RecordArrays(Jni jni, ThreadState& thread, jobject array, const Site& site);
 
  private:
@@ -31,6 +33,7 @@ class SlowAllocations {
   bool with_ids_;
   ClassMemo instance_sizes_;
   ClassMemo array_flags_;
+  ClassMemo element_kinds_;
 };
 
 }  // namespace startrail

@@ -51,6 +51,7 @@ void SlowProbes::Record(Jni jni, const ProbeReport& report) {
       return RecordCallee(jni, thread, report);
     case Report::kNewInstance:
     case Report::kNewObject:
+    case Report::kNewArray:
     case Report::kNewArrays:
     case Report::kConstructing:
       return RecordAllocation(jni, thread, report);
@@ -102,6 +103,9 @@ void SlowProbes::RecordAllocation(Jni jni, ThreadState& thread, const ProbeRepor
                                 allocations_.Expect(thread, report.class_id), report.site);
   } else if (report.kind == Report::kNewObject) {
     allocations_.RecordObject(jni, thread, report.object, report.class_id, report.site);
+  } else if (report.kind == Report::kNewArray) {
+    allocations_.RecordArray(jni, thread, report.object, report.class_id, report.value,
+                             report.site);
   } else if (report.kind == Report::kNewArrays) {
     allocations_.RecordArrays(jni, thread, report.object, report.site);
   } else {

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "agent/core/class_memo.h"
 #include "agent/core/session.h"
-#include "agent/runtime/class_memo.h"
 #include "proto/records/java_values.h"
 
 namespace startrail {

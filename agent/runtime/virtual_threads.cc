@@ -56,7 +56,8 @@ void VirtualThreads::Mounting(Jni jni, jobject virtual_thread) {
   mount.starts = id == 0;
   if (mount.starts) {
     mount.name = ToUtf8(OrEmpty(jni.Text(jni.ObjectField(virtual_thread, kThreadName.Get(jni)))));
-    mount.object = with_object_ids_ ? session_.object_ids().Of(virtual_thread) : ObjectId::kNone;
+    mount.object =
+        with_object_ids_ ? session_.object_ids().OfThread(virtual_thread) : ObjectId::kNone;
     id = static_cast<jlong>(session_.threads().NewId());
     session_.recorder().Emit(RecordId::kThread, {id, mount.name, true});
     if (!session_.spec().scope.CoversThread(mount.name)) id = -id;

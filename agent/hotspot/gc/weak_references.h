@@ -1,4 +1,4 @@
-// Tells whether the object of a JNI weak reference has died, if possible without entering the JVM.
+// Reads and reuses JNI weak references, if possible without entering the JVM.
 #pragma once
 
 #include <algorithm>
@@ -17,12 +17,29 @@ inline bool HasPlainWeakReferences(const VmFlags& flags, int java_version) {
                              [&](const char* flag) { return flags.GetBool(flag) == true; });
 }
 
+// Whether each pause that moves objects also has JVMTI's events. With Serial and Parallel, those
+// that jcmd asks for have none before JDK 23.
+inline bool AnnouncesEveryPause(const VmFlags& flags, int java_version) {
+  return HasPlainWeakReferences(flags, java_version) && flags.GetBool("UseG1GC") == true;
+}
+
+// A weak reference is one more than the address of a pointer to the object.
+inline void** PointerOf(jweak reference) {
+  return reinterpret_cast<void**>(reinterpret_cast<char*>(reference) - 1);
+}
+
+// Good only until the next pause. A local reference is the address of the pointer itself.
+inline void* AddressOf(jobject local) {
+  return __atomic_load_n(reinterpret_cast<void**>(local), __ATOMIC_RELAXED);
+}
+
+// Does what NewWeakGlobalRef does with a new plain reference. No pause may run meanwhile.
+inline void Reuse(jweak cleared, jobject local) { *PointerOf(cleared) = AddressOf(local); }
+
 // If references are `plain`, it needs no JNI, and has the answer by the end of the pause.
 inline bool IsCleared(Jni jni, jweak reference, bool plain) {
   if (!plain) return jni.IsSame(reference, nullptr);
-  // The reference is one more than the address of a pointer to the object.
-  const auto* pointer = reinterpret_cast<void* const*>(reinterpret_cast<char*>(reference) - 1);
-  return __atomic_load_n(pointer, __ATOMIC_RELAXED) == nullptr;
+  return __atomic_load_n(PointerOf(reference), __ATOMIC_RELAXED) == nullptr;
 }
 
 }  // namespace startrail
