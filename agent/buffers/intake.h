@@ -28,6 +28,10 @@ class Intake {
   Intake(Schema schema, bool counts);
 
   uint64_t Now() const;
+  // The trace's time for a result of System.nanoTime, which reads the same clock.
+  uint64_t TimeAt(uint64_t nano_time) const {
+    return nano_time - std::chrono::nanoseconds(start_.time_since_epoch()).count();
+  }
   // Whether the record is to be written. If not, it has been counted, or reported as too large.
   bool Admit(RecordId id, std::span<const Value> values, uint64_t count = 1);
   // For a record that was admitted. May wait for the writer.

@@ -58,10 +58,10 @@ void ThreadLog::TakeCounters() {
   counted_thread_ = thread_;
 }
 
-void ThreadLog::TakeStagedValues(size_t end) {
+void ThreadLog::TakeStagedRecords(size_t end) {
   if (staged_ == nullptr || buffer_.empty()) return;
   const size_t memory = entries_.memory();
-  staged_->MoveTo(entries_, buffer_.subspan(handed_over_, end - handed_over_));
+  staged_->MoveTo(intake_, entries_, buffer_.subspan(handed_over_, end - handed_over_));
   intake_.meter().Change(memory, entries_.memory());
 }
 
@@ -83,7 +83,7 @@ void ThreadLog::AddEntry(Add add) {
   uint64_t place = 0;
   {
     const std::lock_guard lock(mutex_);
-    TakeStagedValues(Frontier());
+    TakeStagedRecords(Frontier());
     const size_t memory = entries_.memory();
     add(frontier_ - handed_over_);
     intake_.meter().Change(memory, entries_.memory());
@@ -109,14 +109,14 @@ void ThreadLog::Emit(RecordId id, std::initializer_list<Value> values) {
   AddEntry([&](size_t position) { intake_.encoder().Add(entries_, position, id, values); });
 }
 
-const void* ThreadLog::MakeRoomForValues() {
+const void* ThreadLog::EmptyStage() {
   AddEntry([&](size_t /*position*/) {
     if (staged_ != nullptr) {
       // The thread is busy, so the list is about to grow that far.
       entries_.Reserve(sizeof *staged_ / 2);
       return staged_->Clear();
     }
-    staged_ = std::make_unique<StagedValues>();
+    staged_ = std::make_unique<StagedRecords>();
     intake_.meter().Change(0, sizeof *staged_);
   });
   return staged_->address();
@@ -254,7 +254,7 @@ void ThreadLog::EmptyBuffer(std::span<const uint32_t> next) {
 }
 
 PackedWords ThreadLog::Pack(size_t end) {
-  TakeStagedValues(end);
+  TakeStagedRecords(end);
   const size_t memory = entries_.memory();
   TakeGraphWords(end - handed_over_);
   intake_.meter().Change(memory, entries_.memory());

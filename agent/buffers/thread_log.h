@@ -12,7 +12,7 @@
 
 #include "agent/buffers/counter_tables.h"
 #include "agent/buffers/graph_stage.h"
-#include "agent/buffers/staged_values.h"
+#include "agent/buffers/staged_records.h"
 #include "proto/flow/word_packer.h"
 #include "proto/flow_decoder.h"
 #include "proto/records/catalogue.h"
@@ -47,8 +47,8 @@ class ThreadLog {
   void Inject(uint32_t word);
   // Places a record there. `values` has every field of the catalogue entry, in its order.
   void Emit(RecordId id, std::initializer_list<Value> values);
-  // Empties the place where probes may store values, and gives its address.
-  const void* MakeRoomForValues();
+  // Empties the place where probes may store values and locks, and gives its address.
+  const void* EmptyStage();
   // The same for the words of the object graph.
   const void* EmptyGraphStage();
   // The last word that a probe or Append stored, other than an operand; 0 if there is none.
@@ -77,7 +77,7 @@ class ThreadLog {
   void EmptyBuffer(std::span<const uint32_t> next = {});
   size_t NextBufferWords();
   // Makes entries of those that come no later than the word at `end`. The mutex must be held.
-  void TakeStagedValues(size_t end);
+  void TakeStagedRecords(size_t end);
   // The same for the graph's words, which have no place among the others.
   void TakeGraphWords(size_t position);
   void AddGraphBlock(size_t position, uint64_t number, std::string_view words);
@@ -105,7 +105,7 @@ class ThreadLog {
   ThreadId counted_thread_ = ThreadId::kNone;  // never a virtual one
   size_t handed_over_ = 0;                     // words
   EntryList entries_;
-  std::unique_ptr<StagedValues> staged_;
+  std::unique_ptr<StagedRecords> staged_;
   std::unique_ptr<GraphStage> graph_;
 };
 

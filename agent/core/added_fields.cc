@@ -16,16 +16,18 @@ constexpr std::string_view kClass = "java/lang/Class";
 constexpr std::string_view kMemberName = "java/lang/invoke/MemberName";
 
 // StartrailProbes.java says what they are for.
-constexpr std::array<MemberRef, 15> kFields = {{
+constexpr std::array<MemberRef, 17> kFields = {{
     {kThread, "startrailCursor", "J"},
     {kThread, "startrailLimit", "J"},
     {kThread, "startrailSavedCursor", "J"},
     {kThread, "startrailCounters", "J"},
     {kThread, "startrailSavedCounters", "J"},
     {kThread, "startrailPauses", "J"},
-    {kThread, "startrailValues", "J"},
+    {kThread, "startrailStage", "J"},
     {kThread, "startrailGraph", "J"},
     {kThread, "startrailId", "J"},
+    {kThread, "startrailMonitor", "Ljava/lang/Object;"},
+    {kThread, "startrailUnused", "Ljava/lang/Object;"},
     {kClass, "startrailId", "I"},
     {kClass, "startrailTraits", "I"},
     {kClass, "startrailElement", "Ljava/lang/Class;"},

@@ -11,7 +11,7 @@ constinit const BootField kCursorField(kThreadClass, "startrailCursor", "J");
 constinit const BootField kLimitField(kThreadClass, "startrailLimit", "J");
 constinit const BootField kCountersField(kThreadClass, "startrailCounters", "J");
 constinit const BootField kPausesField(kThreadClass, "startrailPauses", "J");
-constinit const BootField kValuesField(kThreadClass, "startrailValues", "J");
+constinit const BootField kStageField(kThreadClass, "startrailStage", "J");
 constinit const BootField kGraphField(kThreadClass, "startrailGraph", "J");
 
 }  // namespace
@@ -34,7 +34,7 @@ void ProbeWindow::Bind(Jni jni, jobject thread) {
 
 void ProbeWindow::CloseAndUnbind(Jni jni) {
   Set(jni, kClosed);
-  SetValues(jni, nullptr);
+  SetStage(jni, nullptr);
   SetGraph(jni, nullptr);
   if (bound()) jni.DeleteWeak(std::exchange(thread_, nullptr));
 }
@@ -57,8 +57,8 @@ void ProbeWindow::Set(Jni jni, Fields fields) const {
   jni.SetField(thread_, kPausesField.Get(jni), fields.pauses);
 }
 
-void ProbeWindow::SetValues(Jni jni, const void* address) const {
-  SetAddress(jni, kValuesField, address);
+void ProbeWindow::SetStage(Jni jni, const void* address) const {
+  SetAddress(jni, kStageField, address);
 }
 
 void ProbeWindow::SetGraph(Jni jni, const void* address) const {

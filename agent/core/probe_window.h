@@ -35,8 +35,8 @@ class ProbeWindow {
 
   Fields Get(Jni jni) const;
   void Set(Jni jni, Fields fields) const;
-  // Lets the probes store values there while the window is open.
-  void SetValues(Jni jni, const void* address) const;
+  // Lets the probes store values and locks there while the window is open.
+  void SetStage(Jni jni, const void* address) const;
   void SetGraph(Jni jni, const void* address) const;
   // As it is on a thread that the scope leaves out, and inside an opaque method.
   bool IsMuted(Jni jni) const;

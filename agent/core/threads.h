@@ -35,6 +35,7 @@ struct ThreadState {
   int muted = 0;
   bool anonymous = false;  // its Thread object does not have its id yet
   int pauses = 0;          // of the flow, when this thread last joined it
+  int unstaged_locks = 0;
 
   ProbeWindow window;
   RecentExceptions exceptions;

@@ -113,7 +113,7 @@ void FrameProbes::Enter() {
     out_.Store(SlotType::kObject, lock_local_);
     if (selection_.monitors) {
       out_.Load(SlotType::kObject, lock_local_);
-      out_.ReportObject(Report::kMonitorEnter, 0, /*at_position=*/false);
+      out_.ReportMonitorEnter(0);
     }
   }
   if (duties_.dumps_heap) out_.ReportNothing(Report::kDumpHeap, 0, /*at_position=*/false);

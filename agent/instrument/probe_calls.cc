@@ -40,6 +40,7 @@ MemberRef MemberOf(ProbeCall call) {
       {"report", "(Ljava/lang/Object;IIII)V"},
       {"reportClass", "(Ljava/lang/Class;IIII)V"},
       {"reportIfContended", "(Ljava/lang/Object;IIII)V"},
+      {"monitor", "(Ljava/lang/Object;IIII)V"},
       {"mute", "()J"},
       {"unmute", "(J)V"},
       {"ownClass", "(Ljava/lang/String;)Ljava/lang/Class;"},

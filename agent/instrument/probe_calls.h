@@ -48,6 +48,7 @@ enum class ProbeCall : uint8_t {
   kReport,
   kReportClass,
   kReportIfContended,
+  kMonitor,
   kMute,
   kUnmute,
   kOwnClass,

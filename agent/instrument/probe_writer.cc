@@ -101,6 +101,11 @@ void ProbeWriter::ReportObject(startrail::Report report, uint16_t offset, bool a
   Report(report, offset, at_position);
 }
 
+void ProbeWriter::ReportMonitorEnter(uint16_t offset) {
+  PushInt(0);
+  Report(startrail::Report::kMonitorEnter, offset, /*at_position=*/false, ProbeCall::kMonitor);
+}
+
 void ProbeWriter::ReportNothing(startrail::Report report, uint16_t offset, bool at_position) {
   Op(Opcode::kAconstNull);
   ReportObject(report, offset, at_position);

@@ -46,6 +46,7 @@ class ProbeWriter : public CodeEditor {
               ProbeCall call = ProbeCall::kReport);
   // ..., object -> ...
   void ReportObject(startrail::Report report, uint16_t offset, bool at_position);
+  void ReportMonitorEnter(uint16_t offset);
   // ... -> ...
   void ReportNothing(startrail::Report report, uint16_t offset, bool at_position);
   bool HasClassConstants() const;

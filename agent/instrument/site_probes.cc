@@ -78,7 +78,7 @@ void SiteProbes::Before(size_t index, bool is_implied) {
 void SiteProbes::After(size_t index) {
   const Instruction& instruction = body_.code.instructions[index];
   if (instruction.opcode == Opcode::kMonitorenter && selection_.monitors) {
-    out_.ReportObject(Report::kMonitorEnter, instruction.offset, /*at_position=*/false);
+    out_.ReportMonitorEnter(instruction.offset);
   }
   if (instruction.kind() == OpcodeKind::kInvoke) {
     AfterCall(index);
@@ -240,9 +240,9 @@ void SiteProbes::BeforeArray(const Instruction& instruction) {
 }
 
 void SiteProbes::MonitorExit(uint16_t offset, bool at_position) {
-  out_.PushInt(0);
+  out_.PushInt(1);
   out_.Report(Report::kMonitorExit, offset, at_position,
-              selection_.monitors ? ProbeCall::kReport : ProbeCall::kReportIfContended);
+              selection_.monitors ? ProbeCall::kMonitor : ProbeCall::kReportIfContended);
 }
 
 void SiteProbes::BeforeMonitorExit(size_t index) {

@@ -7,6 +7,7 @@
 #include "agent/core/reachable_objects.h"
 #include "agent/hotspot/vm/boot_class.h"
 #include "agent/hotspot/vm/vm_flags.h"
+#include "agent/runtime/unsafe_offsets.h"
 #include "agent/sinks/message.h"
 #include "proto/graph/graph_words.h"
 
@@ -41,8 +42,7 @@ GraphRecording::GraphRecording(Session& session, FieldTables& tables)
 
 const char* GraphRecording::Measure(Jni jni) {
   const MutedScope own_work(session_.threads(), jni);
-  jobject unsafe = jni.StaticObjectField(
-      probes_, jni.StaticFieldId(probes_, "unsafe", "Ljdk/internal/misc/Unsafe;"));
+  jobject unsafe = ProbesUnsafe(jni);
   const auto method = [&](const char* name, const char* descriptor) {
     return jni.MethodId(kUnsafeClass.Get(jni), name, descriptor);
   };

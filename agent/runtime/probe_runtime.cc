@@ -20,6 +20,7 @@
 #include "agent/runtime/probes_class.h"
 #include "agent/runtime/slow_allocations.h"
 #include "agent/runtime/slow_probes.h"
+#include "agent/runtime/staged_locks.h"
 #include "agent/runtime/virtual_threads.h"
 #include "agent/sinks/message.h"
 
@@ -107,6 +108,7 @@ class ProbeRuntime : public EventSource {
     if (!ProbeWindow::Exists(jni)) RefuseThisJvm();
     pause_.GoLive(jni);
     values_.GoLive(jni, probes_);
+    if (selection_.monitors) locks_.GoLive(jni, probes_);
     if (graph_ != nullptr) graph_->GoLive(jni, probes_, selection_.allocation_ids);
   }
 
@@ -128,7 +130,7 @@ class ProbeRuntime : public EventSource {
       try {
         if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
         const std::tuple parts(runtime, &runtime->facts_, &runtime->indirect_callees_,
-                               &runtime->virtual_threads_, &runtime->values_,
+                               &runtime->virtual_threads_, &runtime->values_, &runtime->locks_,
                                runtime->graph_.get());
         return (std::get<Part*>(parts)->*kMethod)(jni, arguments...);
       } catch (const std::exception& error) {
@@ -159,6 +161,8 @@ class ProbeRuntime : public EventSource {
         Native<&Self::RecordException>::As("recordException", "(Ljava/lang/Object;IIII)V"),
         Native<&Values::Record>::As(
             "recordValues", "(Ljava/lang/Object;JLjava/lang/Object;JLjava/lang/Object;JII)V"),
+        Native<&StagedLocks::LacksStage>::As("lacksStage", "(Ljava/lang/Thread;)V"),
+        Native<&StagedLocks::FindObjectId>::As("findObjectId", "(Ljava/lang/Object;)J"),
         Native<&Self::BeforeWord>::As("beforeWord", "(I)V"),
         Native<&Self::CatchUp>::As("catchUp", "()V"),
         Native<&ClassFacts::Identify>::As("identify", "(Ljava/lang/Class;Ljava/lang/Object;)I"),
@@ -272,6 +276,7 @@ class ProbeRuntime : public EventSource {
   IndirectCallees indirect_callees_;
   ForcedExits forced_exits_;
   Values values_{session()};
+  StagedLocks locks_{session()};
   std::unique_ptr<GraphRecording> graph_;
   Exceptions exceptions_{session(), values_};
   std::atomic<bool> overflow_reported_ = false;

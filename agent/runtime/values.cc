@@ -6,14 +6,15 @@
 
 #include "agent/hotspot/vm/boot_class.h"
 #include "agent/instrument/probe_calls.h"
+#include "agent/runtime/unsafe_offsets.h"
 
 namespace startrail {
 namespace {
 
 // As in StartrailProbes.java.
 constexpr jint kLackedRoom = 1 << 25;
-static_assert(StagedValues::kMostValues == kValuesAtOnce &&
-              StagedValues::kIsResult == kValueIsResult);
+static_assert(StagedRecords::kMostValues == kValuesAtOnce &&
+              StagedRecords::kIsResult == kValueIsResult);
 
 struct Box {
   constexpr Box(const char* name, const char* type)
@@ -50,20 +51,14 @@ char* PutText(Jni jni, char* out, jobject string, JavaValue value) {
 void Values::GoLive(Jni jni, jclass probes) {
   if (!on_) return;
   const MutedScope own_work(session_.threads(), jni);
-  jobject unsafe = jni.StaticObjectField(
-      probes, jni.StaticFieldId(probes, "unsafe", "Ljdk/internal/misc/Unsafe;"));
-  jclass type = kUnsafeClass.Get(jni);
-  jmethodID of_field =
-      jni.MethodId(type, "objectFieldOffset", "(Ljava/lang/Class;Ljava/lang/String;)J");
   const auto field = [&](const BootClass& owner, const char* name) {
-    return jni.CallForLong(
-        unsafe, of_field,
-        std::array{jvalue{.l = owner.Get(jni)}, jvalue{.l = jni.NewString(name)}});
+    return UnsafeOffset(jni, owner, name);
   };
   // The public method's result has changed its type.
-  const std::optional<jlong> first_byte =
-      jni.CallForInt(unsafe, jni.MethodId(type, "arrayBaseOffset0", "(Ljava/lang/Class;)I"),
-                     std::array{jvalue{.l = jni.ClassOf(jni.NewBytes(""))}});
+  const std::optional<jlong> first_byte = jni.CallForInt(
+      ProbesUnsafe(jni),
+      jni.MethodId(kUnsafeClass.Get(jni), "arrayBaseOffset0", "(Ljava/lang/Class;)I"),
+      std::array{jvalue{.l = jni.ClassOf(jni.NewBytes(""))}});
   const auto tell = [&](const char* constant, std::optional<jlong> offset) {
     if (offset) jni.SetStaticField(probes, jni.StaticFieldId(probes, constant, "J"), *offset);
     return offset.has_value();
@@ -92,7 +87,7 @@ void Values::Record(Jni jni, jobject first, jlong first_bits, jobject second, jl
                                      : PutJavaValue(end, {kind, bits});
   }
   thread.log->Emit(event, {method, std::string_view(bytes.data(), end)});
-  if (can_stage_ && lacked_room) thread.window.SetValues(jni, thread.log->MakeRoomForValues());
+  if (can_stage_ && lacked_room) thread.window.SetStage(jni, thread.log->EmptyStage());
 }
 
 void Values::RecordMessage(Jni jni, ThreadState& thread, jobject exception) {

@@ -10,8 +10,10 @@ public final class Thread {
   long startrailCounters;
   /** How often the probes had paused when its window was opened. */
   long startrailPauses;
-  /** Where its probes may store arguments and results; 0 until it has recorded some. */
-  long startrailValues;
+  /** Where its probes may store values and locks; 0 until it has recorded some. */
+  long startrailStage;
+  /** Holds a monitor while a probe reads its address. */
+  Object startrailMonitor;
   /** Where they store the words of the object graph; 0 until it has some. */
   long startrailGraph;
   /** These two are from before an opaque method muted the thread. */

@@ -1,6 +1,6 @@
   // The probes that record arguments and results. docs/design/probes.md has their layout.
 
-  // As in staged_values.h, values.cc and java_values.h.
+  // As in staged_records.h, values.cc and java_values.h.
   private static final int STAGE_BYTES = 8 * 4095;
   private static final int LACKED_ROOM = 1 << 25;
   private static final int MAX_CHARS = 256;
@@ -18,7 +18,7 @@
     if (stores == PAUSED || muted()) return;
     Thread thread = unsafe == null ? null : Thread.currentCarrierThread();
     if (thread != null && hasWindow(thread)) {
-      long stage = thread.startrailValues;
+      long stage = thread.startrailStage;
       long used = stage == 0 ? STAGE_BYTES : unsafe.getLong(null, stage);
       if (used > STAGE_BYTES - MAX_STAGED_BYTES) {
         kinds |= LACKED_ROOM;

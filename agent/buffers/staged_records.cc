@@ -1,10 +1,11 @@
-#include "agent/buffers/staged_values.h"
+#include "agent/buffers/staged_records.h"
 
 #include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstring>
 
+#include "agent/buffers/intake.h"
 #include "agent/buffers/rings.h"
 #include "proto/records/java_values.h"
 
@@ -66,7 +67,7 @@ JavaValue TakeValue(const uint64_t*& slot, TextRoom& room) {
 
 }  // namespace
 
-[[gnu::flatten]] void StagedValues::MoveTo(EntryList& entries, std::span<const uint32_t> words) {
+[[gnu::flatten]] void StagedRecords::MoveTo(Intake& intake, EntryList& entries, std::span<const uint32_t> words) {
   const size_t used = std::atomic_ref(slots_[0]).load(std::memory_order_acquire) / sizeof(uint64_t);
   const uint64_t first_cursor = reinterpret_cast<uintptr_t>(words.data()) - kCursorOrigin;
   TextRoom room;  // NOLINT: it is written before it is read
@@ -75,6 +76,15 @@ JavaValue TakeValue(const uint64_t*& slot, TextRoom& room) {
     const size_t position = (std::max(slot[0], first_cursor) - first_cursor) / sizeof(uint32_t);
     const uint64_t head = slot[1];
     slot += 2;
+    if ((head & (kIsEnter | kIsExit)) != 0) {
+      const RecordId id = (head & kIsEnter) != 0 ? RecordId::kMonitorEnter : RecordId::kMonitorExit;
+      if (intake.Admit(id, {})) {
+        intake.encoder().Add(entries, position, id,
+                             {intake.TimeAt(slot[0]), slot[1], slot[2], head >> 32, head & 0xffff});
+      }
+      slot += 3;
+      continue;
+    }
     const size_t count = (std::bit_width(head % kIsResult) + 7) / 8;  // a byte for each kind
     entries.AddValues(
         position, (head & kIsResult) != 0 ? RecordId::kMethodResult : RecordId::kMethodArguments,
@@ -83,7 +93,7 @@ JavaValue TakeValue(const uint64_t*& slot, TextRoom& room) {
   next_ = slot - slots_.data();
 }
 
-void StagedValues::Clear() {
+void StagedRecords::Clear() {
   slots_[0] = 0;
   next_ = 1;
 }
