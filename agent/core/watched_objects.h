@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <deque>
 #include <mutex>
 
@@ -38,12 +39,24 @@ class WatchedObjects {
 
  private:
   struct Watched {
+    // Its free is recorded. A spare serves a new object, as deleting a reference and making one
+    // would double an object's cost.
+    bool is_spare() const { return id == 0; }
+
     jweak object;
-    ObjectId id;
+    uint64_t id : 63 = 0;
+    bool tagged : 1 = false;
+  };
+  // Of the table.
+  struct Range {
+    size_t first = SIZE_MAX;
+    size_t end = 0;
   };
 
   bool ReferencesArePlain();
   void RecordFrees(Jni jni);
+  // All but those that are wanted.
+  std::deque<jweak> RemoveSpares();
 
   const VmStructs& structs_;
   const int java_version_;
@@ -58,12 +71,14 @@ class WatchedObjects {
   // A pause takes this if the references are plain, and nobody then holds it across a call to the
   // JVM.
   std::mutex mutex_;
-  std::deque<Watched> tagged_;
-  std::deque<Watched> untagged_;
-  std::deque<jweak> cleared_;  // their frees are recorded
-  // Cleared ones for new objects, as deleting one and making one are half the cost of an object.
-  std::deque<jweak> spare_;
-  std::atomic<bool> has_spare_ = false;
+  std::deque<Watched> table_;
+  Range untagged_;
+  // Empty from the start of a pause until Sweep, as TagAll may still hold what the pause clears.
+  Range reusable_;
+  std::atomic<bool> may_reuse_ = false;
+  size_t spares_ = 0;  // after the last collection
+  size_t recent_frees_ = 0;
+  size_t wanted_spares_ = 0;
   bool in_pause_ = false;
   bool reuse_stopped_ = false;
 };

@@ -104,9 +104,8 @@ void Recorder::Emit(RecordId id, std::initializer_list<Value> values) {
 void Recorder::EmitEach(RecordId id, std::span<const uint64_t> values) {
   Intake& intake = state_->intake;
   if (values.empty() || !intake.Admit(id, {}, values.size())) return;
-  intake.queue().WaitForRoom(intake.queue().PushGlobal(Now(), [&](EntryList& list) {
-    for (const uint64_t value : values) intake.encoder().Add(list, 0, id, {value});
-  }));
+  intake.queue().WaitForRoom(intake.queue().PushGlobal(
+      Now(), [&](EntryList& list) { list.AddRecords(*intake.encoder().Find(id), values); }));
 }
 
 void Recorder::Retire(Retired retired) {

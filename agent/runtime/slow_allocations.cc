@@ -50,11 +50,12 @@ void SlowAllocations::RecordInstance(Jni jni, ThreadState& thread, jclass type, 
 void SlowAllocations::RecordObject(Jni jni, ThreadState& thread, jobject object, ClassId class_id,
                                    const Site& site) {
   session_.watched_objects().CatchUp(jni);
-  const std::optional<jlong> grown = session_.jvmti().ObjectSize(object);
-  if (!grown) return;
   const bool is_array =
       array_flags_.Get(class_id, [&] { return session_.classes().IsArray(class_id); }) != 0;
-  const uint64_t size = *grown - (is_array ? 0 : AddedBytes(jni, jni.ClassOf(object)));
+  const std::optional<jlong> grown = session_.jvmti().ObjectSize(object);
+  if (!grown) return;
+  const auto added = [&] { return AddedBytes(jni, jni.ClassOf(object)); };
+  const uint64_t size = *grown - (is_array ? 0 : added_bytes_.Get(class_id, added));
   thread.log->Emit(
       RecordId::kObjectAlloc,
       {with_ids_ ? session_.object_ids().Adopt(jni, object, class_id) : ObjectId::kNone, class_id,

@@ -33,6 +33,7 @@ class SlowAllocations {
   bool with_ids_;
   ClassMemo instance_sizes_;
   ClassMemo array_flags_;
+  ClassMemo added_bytes_;
   ClassMemo element_kinds_;
 };
 

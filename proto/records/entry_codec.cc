@@ -83,6 +83,13 @@ void EntryList::AddRecord(size_t position, const RecordType& type, std::span<con
       [&](size_t field) { return picks[field] < values.size() ? values[picks[field]] : Value(); });
 }
 
+[[gnu::flatten]] void EntryList::AddRecords(const RecordType& type,
+                                            std::span<const uint64_t> numbers) {
+  Room(3 * numbers.size());
+  for (const uint64_t number : numbers)
+    Add(position_, type.id, type.fields, [&](size_t /*field*/) { return Value(number); });
+}
+
 void EntryList::Clear() {
   size_ = 0;
   bases_ = {};

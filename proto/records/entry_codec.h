@@ -43,7 +43,9 @@ class EntryList {
   // Takes the value of field i from values[picks[i]].
   void AddRecord(size_t position, const RecordType& type, std::span<const Value> values,
                  std::span<const size_t> picks);
-  // The same for MethodArguments or MethodResult, but several times as fast. `next` gives each of
+  // One record for each number, of a type that has one field at most.
+  void AddRecords(const RecordType& type, std::span<const uint64_t> numbers);
+  // AddRecord for MethodArguments or MethodResult, but several times as fast. `next` gives each of
   // the values, which are three at most.
   template <typename Next>
   void AddValues(size_t position, RecordId id, uint64_t method, size_t count, Next next);
