@@ -218,7 +218,7 @@ TEST(Metrics, SpacesAddUpAndLibraryMovesClasses) {
   const TracedRun run = Trace("MetricCalls");
   const Json metrics = MetricsOf(run, {"--library", "MetricCalls$"});
   EXPECT_EQ(metrics["complete"], true);
-  EXPECT_EQ(metrics["unavailable"].size(), 4 + 5);  // lifetimes, and DaCapo's rates
+  EXPECT_EQ(metrics["unavailable"].size(), 4 + 3 + 5);  // frees, the graph, DaCapo's rates
   EXPECT_THAT(metrics["unavailable"]["objects.liveSize.value"], testing::HasSubstr("ObjectFree"));
   EXPECT_THAT(metrics["unavailable"]["dacapo.ARA.value"], testing::HasSubstr("--run-time"));
   const Json& spaces = metrics["spaces"];

@@ -22,9 +22,11 @@ TracedRun TraceAlone(const std::string& program, const std::string& spec = "use 
 
 TEST(PipelineCommands, ListTheTreeWithWhatIsOn) {
   const std::string tree = RunTool({"operations", "--disable", "objects", "--every", "2 GCs"}).out;
-  EXPECT_THAT(tree, ContainsRegex("^transformers\n  lifetimes +off .*\n  threads +on .*\nmetrics\n"
-                                  "  base\n    bytes.value +on .*\ntriggers\n.*\n  gc +on [^\n]*\n"
-                                  " +every=2 .*\nprinters\n"));
+  EXPECT_THAT(
+      tree, ContainsRegex(
+                "^transformers\n  deaths +off .*\n  lifetimes +off .*\n  threads +on .*\nmetrics\n"
+                "  base\n    bytes.value +on .*\ntriggers\n.*\n  gc +on [^\n]*\n"
+                " +every=2 .*\nprinters\n"));
   EXPECT_THAT(RunTool({"operations", "objects.liveSize"}).out,
               ContainsRegex("uses transformers.lifetimes\n.*needs event ObjectFree"));
 }

@@ -35,7 +35,7 @@ TEST(Presets, AllHaveJvmThreadClassAndGcEvents) {
   for (const RecordId event : {kJvmInitDone, kJvmShutDown, kThreadStart, kThreadEnd, kClassLoad,
                                kClassUnload, kGcStart, kGcFinish}) {
     EXPECT_EQ(PresetsWith(event, "time"),
-              "all alloc bytecode calls counts gc heap lifetimes locks metrics");
+              "all alloc bytecode calls counts gc graph heap lifetimes locks metrics");
   }
 }
 
@@ -45,7 +45,7 @@ TEST(Presets, AddTheirOwnEvents) {
   EXPECT_EQ(PresetsWith(kInstructionStart, "offset"), "all bytecode metrics");
   EXPECT_EQ(PresetsWith(kInstructionStart, "receiver_class"), "all metrics");
   EXPECT_EQ(PresetsWith(kMethodEntry2), "all");
-  EXPECT_EQ(PresetsWith(kObjectAlloc, "size"), "all alloc lifetimes metrics");
+  EXPECT_EQ(PresetsWith(kObjectAlloc, "size"), "all alloc graph lifetimes metrics");
   EXPECT_EQ(PresetsWith(kObjectFree), "all lifetimes");
   EXPECT_EQ(PresetsWith(kMonitorContendedEnter), "all counts locks metrics");
   EXPECT_EQ(PresetsWith(kMonitorWait), "all locks");

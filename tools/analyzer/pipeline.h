@@ -35,6 +35,8 @@ struct OperationType {
   // The operations that it needs. They are switched on with it, and run before it.
   std::vector<std::string> uses = {};
   bool on = false;
+  // The object graph is costly to record, so a pack or a glob leaves these out of what it asks for.
+  bool needs_graph = false;
 
   const Metric* metric = nullptr;
   bool chosen = false;  // the user has switched it on or off
@@ -54,6 +56,8 @@ class Pipeline {
   // A glob names operations, or packs for all that is in them. "metrics." may be left out, and a
   // metric has all the spellings of FindMetric. Fails if it names nothing.
   absl::StatusOr<std::vector<const OperationType*>> Match(const std::string& glob) const;
+  // Match without those that need the object graph, unless it names no others.
+  absl::StatusOr<std::vector<const OperationType*>> MatchAsked(const std::string& glob) const;
   // What any of the globs names, in the order of the tree.
   absl::StatusOr<std::vector<const OperationType*>> MatchAll(
       const std::vector<std::string>& globs) const;

@@ -41,13 +41,15 @@ class SpecCommand : public Command {
       const absl::Status status = pipeline.Set(setting);
       if (!status.ok()) return FailUsage(status);
     }
-    const absl::StatusOr<std::vector<const OperationType*>> types = pipeline.MatchAll(words_);
-    if (!types.ok()) return FailUsage(types.status());
     Assembly assembly(pipeline, std::cout);
     std::vector<Need> needs;
-    for (const OperationType* type : *types) {
-      const std::vector<Need> events = assembly.EventsFor(*type);
-      needs.insert(needs.end(), events.begin(), events.end());
+    for (const std::string& glob : words_) {
+      const absl::StatusOr<std::vector<const OperationType*>> types = pipeline.MatchAsked(glob);
+      if (!types.ok()) return FailUsage(types.status());
+      for (const OperationType* type : *types) {
+        const std::vector<Need> events = assembly.EventsFor(*type);
+        needs.insert(needs.end(), events.begin(), events.end());
+      }
     }
     std::cout << (needs.empty() ? "# These operations work on any trace.\n" : SpecFor(needs));
     return kExitOk;

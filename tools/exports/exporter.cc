@@ -120,10 +120,12 @@ const RegisterCommandGroup kExportGroup("export", "Write a trace in another tool
 
 }  // namespace
 
-void AddExporter(const std::string& format, const char* summary, CreateExporter create) {
-  CommandOperation::Register("export", format, summary, [create](std::ostream& /*out*/) {
-    return std::make_unique<ExportOperation>(create());
-  });
+void AddExporter(const std::string& format, const char* summary, CreateExporter create,
+                 bool needs_graph) {
+  CommandOperation::Register(
+      "export", format, summary,
+      [create](std::ostream& /*out*/) { return std::make_unique<ExportOperation>(create()); },
+      needs_graph);
 }
 
 }  // namespace startrail

@@ -27,6 +27,8 @@ class Exporter {
     const char* smaller = "";  // options that make it smaller, besides a window
   };
 
+  static constexpr bool kNeedsGraph = false;
+
   virtual ~Exporter() = default;
 
   virtual Traits traits() const = 0;
@@ -52,13 +54,15 @@ class Exporter {
 
 using CreateExporter = std::unique_ptr<Exporter> (*)();
 
-void AddExporter(const std::string& format, const char* summary, CreateExporter create);
+void AddExporter(const std::string& format, const char* summary, CreateExporter create,
+                 bool needs_graph);
 
 template <typename T>
 struct RegisterExporter {
   RegisterExporter(const char* format, const char* summary) noexcept {
-    AddExporter(format, summary,
-                []() -> std::unique_ptr<Exporter> { return std::make_unique<T>(); });
+    AddExporter(
+        format, summary, []() -> std::unique_ptr<Exporter> { return std::make_unique<T>(); },
+        T::kNeedsGraph);
   }
 };
 

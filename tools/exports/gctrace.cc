@@ -48,6 +48,10 @@ void AppendHex(std::string& line, std::initializer_list<Value> numbers, const ch
 }
 
 class GcTraceExporter : public Exporter {
+ public:
+  static constexpr bool kNeedsGraph = true;
+
+ private:
   Traits traits() const override { return {.smaller = "--no-calls"}; }
 
   void Declare(Arguments& arguments) override {

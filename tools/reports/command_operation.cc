@@ -14,6 +14,7 @@ namespace {
 struct Registration {
   std::string summary;
   CommandOperation::Create create;
+  bool needs_graph = false;
 };
 
 std::map<std::string, Registration>& Registrations() {
@@ -81,10 +82,10 @@ Needs CommandOperation::needs() const {
 }
 
 void CommandOperation::Register(const std::string& group, const std::string& name,
-                                const char* summary, const Create& create) {
+                                const char* summary, const Create& create, bool needs_graph) {
   const auto command = [create] { return std::make_unique<OperationCommand>(create(std::cout)); };
   Commands()[group + " " + name] = {summary, command};
-  Registrations()[group + "s." + name] = {summary, create};
+  Registrations()[group + "s." + name] = {summary, create, needs_graph};
 }
 
 void CommandOperation::AddAllToTree() {
@@ -101,7 +102,11 @@ void CommandOperation::AddAllToTree() {
     };
     std::vector<OperationOption> options = OptionsOf(*registration.create(std::cout), nullptr);
     for (OperationOption& option : options) option.variable = {};  // their operation is gone
-    const RegisterOperation added({name, registration.summary, configure, options});
+    const RegisterOperation added({.name = name,
+                                   .summary = registration.summary,
+                                   .create = configure,
+                                   .options = options,
+                                   .needs_graph = registration.needs_graph});
   }
 }
 

@@ -39,7 +39,7 @@ class CommandOperation : public Analysis {
 
   // With "report" and "flat", makes the command `report flat` and the operation reports.flat.
   static void Register(const std::string& group, const std::string& name, const char* summary,
-                       const Create& create);
+                       const Create& create, bool needs_graph);
   // Comes once, after static initialization: one command's choices may be the names of others.
   static void AddAllToTree();
 

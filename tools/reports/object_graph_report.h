@@ -10,6 +10,8 @@ namespace startrail {
 
 class ObjectGraphReport : public Report {
  public:
+  static constexpr bool kNeedsGraph = true;
+
   std::vector<Need> events() const override { return {kNeedGraph}; }
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {

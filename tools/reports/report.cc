@@ -76,11 +76,13 @@ std::map<std::string, CreateReport>& Reports() {
   return reports;
 }
 
-void AddReport(const std::string& name, const char* summary, CreateReport create) {
+void AddReport(const std::string& name, const char* summary, CreateReport create,
+               bool needs_graph) {
   Reports()[name] = create;
-  CommandOperation::Register("report", name, summary, [create](std::ostream& out) {
-    return std::make_unique<ReportOperation>(create(), out);
-  });
+  CommandOperation::Register(
+      "report", name, summary,
+      [create](std::ostream& out) { return std::make_unique<ReportOperation>(create(), out); },
+      needs_graph);
 }
 
 }  // namespace startrail

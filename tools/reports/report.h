@@ -23,6 +23,8 @@ namespace startrail {
 
 class Report {
  public:
+  static constexpr bool kNeedsGraph = false;
+
   virtual ~Report() = default;
 
   // An export does not call this, and so gets the defaults.
@@ -61,12 +63,14 @@ using CreateReport = std::unique_ptr<Report> (*)();
 // By name.
 std::map<std::string, CreateReport>& Reports();
 
-void AddReport(const std::string& name, const char* summary, CreateReport create);
+void AddReport(const std::string& name, const char* summary, CreateReport create, bool needs_graph);
 
 template <typename T>
 struct RegisterReport {
   RegisterReport(const char* name, const char* summary) noexcept {
-    AddReport(name, summary, []() -> std::unique_ptr<Report> { return std::make_unique<T>(); });
+    AddReport(
+        name, summary, []() -> std::unique_ptr<Report> { return std::make_unique<T>(); },
+        T::kNeedsGraph);
   }
 };
 

@@ -26,6 +26,13 @@ TEST(ReportsInTheTree, TheSmallestSpecServesEach) {
               HasSubstr("Contended locks"));
 }
 
+TEST(ReportsInTheTree, OnlyItsOwnNameAsksForTheObjectGraph) {
+  for (const char* pack : {"*", "transformers", "metrics", "objects", "reports", "exports"})
+    EXPECT_THAT(SpecFor({pack}), testing::Not(HasSubstr("ObjectGraph"))) << pack;
+  for (const char* name : {"objects.drag", "reports.deaths", "reports.cache", "exports.gctrace"})
+    EXPECT_THAT(SpecFor({"reports", name}), HasSubstr("ObjectGraph")) << name;
+}
+
 TEST(ReportsInTheTree, OnePassGivesWhatTheCommandsDo) {
   const std::string trace = TraceProfiled();
   const std::string output = OutputOf(

@@ -209,7 +209,7 @@ TEST(Nonsense, IsReportedAndCrashesNoOperation) {
     ASSERT_TRUE(trace.Replay(checker).ok());
     ASSERT_TRUE(trace.Replay(printer).ok());
     EXPECT_THAT(checker.verdict().faults, testing::Not(IsEmpty()));
-    EXPECT_EQ(trace.Report().results.size(), 46 + 28);
+    EXPECT_EQ(trace.Report().results.size(), 46 + 31);
     EXPECT_THAT(trace.Counts(), testing::StartsWith("class\t"));
   }
 }

@@ -39,7 +39,7 @@ TEST(MetricFormats, Json) {
   EXPECT_TRUE(json["spaces"]["lib"].at("polymorphism.targetCacheMissRate.value").is_null());
   EXPECT_FALSE(app.contains("base.bytes.value"));
   EXPECT_THAT(json["unavailable"]["base.bytes.value"], HasSubstr("needs event ObjectAlloc"));
-  EXPECT_EQ(app.size() + json["unavailable"].size(), 46 + 28);
+  EXPECT_EQ(app.size() + json["unavailable"].size(), 46 + 31);
 }
 
 TEST(MetricFormats, Xml) {

@@ -48,6 +48,7 @@ const RegisterOperation kDeathsOperation({
         [](Assembly& assembly, const std::vector<OperationOption>&) {
           return std::make_unique<Deaths>(assembly.pipeline().rule);
         },
+    .needs_graph = true,
 });
 
 }  // namespace

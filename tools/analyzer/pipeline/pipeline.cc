@@ -51,8 +51,9 @@ RegisterOperation::RegisterOperation(OperationType type) {
 
 Pipeline::Pipeline() : operations_(OperationRegistry()) {
   for (const auto& [name, metric] : Metrics()) {
-    operations_.push_back({std::string(kMetricsPack) + name, Explain(metric), nullptr,
-                           metric.options, metric.uses, /*on=*/true, &metric});
+    operations_.push_back(
+        {std::string(kMetricsPack) + name, Explain(metric), nullptr, metric.options, metric.uses,
+         /*on=*/true, std::ranges::count(metric.needs, "ObjectGraph", &Need::event) > 0, &metric});
   }
   std::ranges::sort(operations_, {}, [](const OperationType& type) {
     return std::pair(std::ranges::find(kPackOrder, NameAndPacks(type.name).back()),
@@ -89,6 +90,14 @@ absl::StatusOr<std::vector<const OperationType*>> Pipeline::Match(const std::str
                              SuggestName(bare, std::vector(known.begin(), known.end())));
 }
 
+absl::StatusOr<std::vector<const OperationType*>> Pipeline::MatchAsked(
+    const std::string& glob) const {
+  absl::StatusOr<std::vector<const OperationType*>> found = Match(glob);
+  const auto needs_graph = [](const OperationType* type) { return type->needs_graph; };
+  if (found.ok() && !std::ranges::all_of(*found, needs_graph)) std::erase_if(*found, needs_graph);
+  return found;
+}
+
 absl::StatusOr<std::vector<const OperationType*>> Pipeline::MatchAll(
     const std::vector<std::string>& globs) const {
   std::set<const OperationType*> all;
@@ -107,6 +116,8 @@ absl::Status Pipeline::Switch(const std::vector<std::string>& on,
     for (const std::string& glob : *globs) {
       absl::StatusOr<std::vector<const OperationType*>> found = Match(glob);
       if (!found.ok()) return found.status();
+      // A metric whose events the trace lacks does no harm.
+      if (globs == &on && found->front()->metric == nullptr) found = MatchAsked(glob);
       switches.emplace_back(*std::move(found), globs == &on);
     }
   }
