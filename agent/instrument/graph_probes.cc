@@ -67,8 +67,8 @@ void GraphProbes::Enter() {
     out_.Load(SlotType::kObject, 0);
     Probe(ProbeCall::kGraphConstructing, 0, kBorn);
   } else if (uses_) {
-    if (has_receiver) out_.Load(SlotType::kObject, 0);
-    Probe(has_receiver ? ProbeCall::kGraphEvent : ProbeCall::kGraphEmptyEvent, 0, kEnter);
+    has_receiver ? out_.Load(SlotType::kObject, 0) : out_.Op(Opcode::kAconstNull);
+    Probe(ProbeCall::kGraphEnter, 0, kEnter);
   }
   if (body_.file->name() == "java/lang/Thread" && body_.name() == "exit" && has_receiver) {
     out_.Load(SlotType::kObject, 0);

@@ -50,6 +50,7 @@ MemberRef MemberOf(ProbeCall call) {
       {"mounting", "(Ljava/lang/Object;)V"},
       {"enteringContinuation", "()V"},
       {"leftContinuation", "(Ljava/lang/Object;)V"},
+      {"graphEnter", "(Ljava/lang/Object;I)V"},
       {"graphEvent", "(Ljava/lang/Object;I)V"},
       {"graphEvent", "(I)V"},
       {"graphField", "(Ljava/lang/Object;I)V"},

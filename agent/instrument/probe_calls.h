@@ -58,6 +58,7 @@ enum class ProbeCall : uint8_t {
   kMounting,
   kEnteringContinuation,
   kLeftContinuation,
+  kGraphEnter,
   kGraphEvent,
   kGraphEmptyEvent,
   kGraphField,

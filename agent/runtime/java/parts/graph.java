@@ -292,7 +292,17 @@
     return objectId(stage, object);
   }
 
-  /** Any event that is only an object, which may be null, as at the entry of a static method. */
+  /** The receiver may be null. probes_class.cc gives this method a large frame. */
+  @Hidden
+  @DontInline
+  public static void graphEnter(Object receiver, int key) {
+    long stage = graphStage();
+    if (stage == 0) return;
+    int id = objectId(stage, receiver);
+    end(stage, put(begin(stage), key, id));
+  }
+
+  /** Any other event that is only an object, which may be null. */
   @Hidden
   @DontInline
   public static void graphEvent(Object object, int key) {
