@@ -67,7 +67,8 @@ JavaValue TakeValue(const uint64_t*& slot, TextRoom& room) {
 
 }  // namespace
 
-[[gnu::flatten]] void StagedRecords::MoveTo(Intake& intake, EntryList& entries, std::span<const uint32_t> words) {
+[[gnu::flatten]] void StagedRecords::MoveTo(Intake& intake, EntryList& entries,
+                                            std::span<const uint32_t> words) {
   const size_t used = std::atomic_ref(slots_[0]).load(std::memory_order_acquire) / sizeof(uint64_t);
   const uint64_t first_cursor = reinterpret_cast<uintptr_t>(words.data()) - kCursorOrigin;
   TextRoom room;  // NOLINT: it is written before it is read

@@ -11,7 +11,7 @@ namespace {
 
 // As in StartrailProbes.java.
 constexpr size_t kFilterBytes = size_t{1} << 22;
-constinit std::array<std::atomic<bool>, kFilterBytes> filtered = {};
+std::array<std::atomic<bool>, kFilterBytes> filtered;
 
 // More than the probes' own, and those of a method that the JVM runs in the middle of a path.
 constexpr int kMostFramesAbove = 12;

@@ -22,14 +22,34 @@ Field Reference(const char* name, const char* entity, FieldType type = FieldType
   return {name, type, FieldRole::kReference, entity};
 }
 
+void AddType(std::vector<RecordType>& types, RecordId id, const char* name, RecordKind kind,
+             std::vector<Field> fields) {
+  const auto number = static_cast<uint32_t>(id);
+  if (types.size() < number) types.resize(number);
+  types[number - 1] = {number, name, kind, std::move(fields)};
+}
+
+// docs/format.md describes these, and proto/graph/ reads the words.
+void AddGraphTypes(std::vector<RecordType>& types) {
+  using enum RecordId;
+  using enum RecordKind;
+  const Field class_id = Reference("class_id", "Class");
+  AddType(types, kObjectGraph, "ObjectGraph", kEvent,
+          {Number("log"), Number("block"), Number("clock"), Bytes("words")});
+  AddType(types, kGraphCollected, "GraphCollected", kNote, {Number("clock")});
+  AddType(types, kGraphSites, "GraphSites", kTable,
+          {Reference("method_id", "Method"), Number("first_site"), Amount("count")});
+  AddType(types, kFieldSite, "FieldSite", kTable, {Number("site"), class_id, Number("position")});
+  AddType(types, kClassFields, "ClassFields", kTable,
+          {class_id, Reference("super_id", "Class"), Text("names"), Numbers("positions")});
+}
+
 std::vector<RecordType> BuildCatalogue() {
   using enum RecordId;
   using enum RecordKind;
   std::vector<RecordType> types;
   const auto add = [&](RecordId id, const char* name, RecordKind kind, std::vector<Field> fields) {
-    const auto number = static_cast<uint32_t>(id);
-    if (types.size() < number) types.resize(number);
-    types[number - 1] = {number, name, kind, std::move(fields)};
+    AddType(types, id, name, kind, std::move(fields));
   };
   // Nanoseconds since the agent started.
   const Field time = Relative({"time", FieldType::kUnsigned, FieldRole::kTime});
@@ -141,14 +161,7 @@ std::vector<RecordType> BuildCatalogue() {
   add(kPathCounts, "PathCounts", kEvent, {Numbers("paths"), Numbers("exceptions")});
   add(kAllocationCounts, "AllocationCounts", kEvent,
       {class_id, Number("size"), Amount("count"), method_id, offset});
-  // docs/format.md describes these five, and proto/graph/ reads the words.
-  add(kObjectGraph, "ObjectGraph", kEvent,
-      {Number("log"), Number("block"), Number("clock"), Bytes("words")});
-  add(kGraphCollected, "GraphCollected", kNote, {Number("clock")});
-  add(kGraphSites, "GraphSites", kTable, {method_id, Number("first_site"), Amount("count")});
-  add(kFieldSite, "FieldSite", kTable, {Number("site"), class_id, Number("position")});
-  add(kClassFields, "ClassFields", kTable,
-      {class_id, Reference("super_id", "Class"), Text("names"), Numbers("positions")});
+  AddGraphTypes(types);
   return types;
 }
 

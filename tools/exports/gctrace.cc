@@ -75,7 +75,7 @@ class GcTraceExporter : public Exporter {
                       ExportOutput& out) override {
     std::string line;
     absl::Status status = events_->ForEach(!no_calls_, [&](const GcEvent& event) {
-      line = event.kind;
+      line = static_cast<char>(event.kind);
       Describe(trace.program, event, line);
       AppendHex(line, {event.thread});
       return out.Write(line += '\n');

@@ -19,7 +19,7 @@ def record_and_report(bench: measure.Bench, workload: str) -> tuple[measure.Run,
     report = measure.run([measure.STARTRAIL, "report", "deaths", str(trace)])
     size = trace.stat().st_size
     trace.unlink()
-    measure.progress(f"{workload}: {traced.seconds:.1f} s, and {report.seconds:.1f} s for the report")
+    measure.progress(f"{workload}: {traced.seconds:.1f} s; the report {report.seconds:.1f} s")
     return traced, report, size
 
 
@@ -36,9 +36,9 @@ def run(bench: measure.Bench) -> None:
         slowdowns.append(traced.seconds / untraced.seconds)
         in_time &= report.seconds <= traced.seconds
         flat &= report.peak_bytes <= FLAT * short_report.peak_bytes
-        rows.append([workload, f"{untraced.seconds:.1f}", f"{slowdowns[-1]:.1f}x", f"{size / MB:.0f}",
-                     f"{report.seconds / traced.seconds:.2f}", f"{report.peak_bytes / MB:.0f}",
-                     f"{short_report.peak_bytes / MB:.0f}"])
+        rows.append([workload, f"{untraced.seconds:.1f}", f"{slowdowns[-1]:.1f}x",
+                     f"{size / MB:.0f}", f"{report.seconds / traced.seconds:.2f}",
+                     f"{report.peak_bytes / MB:.0f}", f"{short_report.peak_bytes / MB:.0f}"])
     measure.print_table(["graph", "untraced s", "slowdown", "trace MB", "report over run",
                          "report MB", "at a tenth of the rounds"], rows)
     mean = statistics.geometric_mean(slowdowns)
