@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -28,7 +29,19 @@ struct RanLine {
   std::string place;
   std::string values;  // of its call, at that one's first line
   bool is_chosen;
+  bool starts_call = false;
+  bool leads_to_chosen = false;  // it starts a call that is under way there
 };
+
+void MarkCallsOfChosen(std::span<RanLine> lines) {
+  size_t deepest = 0;
+  for (RanLine& line : lines | std::views::reverse) {
+    if (line.is_chosen) deepest = line.depth;
+    if (line.depth > deepest) continue;
+    line.leads_to_chosen = line.starts_call;
+    deepest = line.depth - (line.starts_call ? 1 : 0);
+  }
+}
 
 // Gives the lines of a loop that starts there, and how often they follow again at once.
 std::pair<size_t, size_t> FindRepeats(std::span<const RanLine> lines) {
@@ -36,7 +49,7 @@ std::pair<size_t, size_t> FindRepeats(std::span<const RanLine> lines) {
   for (size_t period = 1; period <= std::min(kLongestLoop, lines.size() / 2); ++period) {
     size_t same = 0;
     while (period + same < lines.size() && lines[same].IsLike(lines[period + same]) &&
-           !lines[period + same].is_chosen) {
+           !lines[period + same].is_chosen && !lines[period + same].leads_to_chosen) {
       ++same;
     }
     if (same / period >= 2 && same / period * period > best.first * best.second)
@@ -112,8 +125,8 @@ void LineListing::Write(Cursor cursor, SourceLines& sources, std::ostream& out) 
     RanLine line{
         first_of_line.try_emplace({source.method.name, source.line}, &source).first->second,
         at.stack().size(), PlaceOfMoment(at), "", is_chosen};
-    if (top.entry && at.work().bytecodes - top.entry->before.bytecodes <= 1 &&
-        run.schema().Find(kArgumentsRecord) != nullptr) {
+    line.starts_call = top.entry && at.work().bytecodes - top.entry->before.bytecodes <= 1;
+    if (line.starts_call && run.schema().Find(kArgumentsRecord) != nullptr) {
       line.values = ValuesAsText(program, ArgumentsAt(Cursor(run, top.entry->moment)).value_or(""));
     }
     return line;
@@ -142,11 +155,15 @@ void LineListing::Write(Cursor cursor, SourceLines& sources, std::ostream& out) 
                              stepper.Forward(first, cursor.stack().size(), cursor.stack().size())) {
     cursor = first;
   }
-  const RanLine chosen = describe(cursor, !of_call);
+  RanLine chosen = describe(cursor, !of_call);
   Cursor end = cursor;
   if (const auto entry = stepper.IsAtLine(cursor) ? std::nullopt : stepper.Back(cursor, 1)) {
     Cursor entered(run, *entry);
-    if (describe(entered, false).IsLike(chosen)) end = entered;
+    if (RanLine start = describe(entered, false); start.IsLike(chosen)) {
+      end = entered;
+      chosen.starts_call = start.starts_call;
+      chosen.values = std::move(start.values);
+    }
   }
   const uint64_t earlier = before.value_or(of_call || after ? 0 : kLinesBefore);
   if (const std::optional<Moment> start = stepper.Back(end, earlier)) {
@@ -162,6 +179,7 @@ void LineListing::Write(Cursor cursor, SourceLines& sources, std::ostream& out) 
       next = line.place + (line.place.empty() ? "end" : "");
   }
   if (writer) return writer->Finish();
+  MarkCallsOfChosen(lines);
   WriteFolded(lines, limit.value_or(of_call ? kFoldedRows : UINT64_MAX), next, sources, out);
 }
 

@@ -83,6 +83,17 @@ TEST(Walk, ListsTheLinesBeforeAThrowEachWithItsPlace) {
   EXPECT_LT(LinesOf(text).size(), 60);
 }
 
+TEST(Walk, NeverFoldsACallThatIsUnderWayAtThePlace) {
+  const std::string trace = TraceJava("OneLineCalls", "spec=bytecode,values=port+share").trace;
+  const auto before = [&](const char* place) {
+    return OutputOf(StartrailCommand({"print", trace, "--at", place, "--lines"}));
+  };
+  EXPECT_THAT(before("throw:NumberFormatException"),
+              testing::ContainsRegex("more times\n +OneLineCalls.port#100.1 +[^ ]+ ..host: 80"));
+  EXPECT_THAT(before("throw:ArithmeticException"),
+              testing::ContainsRegex("more times\n> +[^ ]+ +OneLineCalls.java:5 .7200, 0"));
+}
+
 TEST(Walk, PrintsTheRecordsOfAWholePrintAroundAPlace) {
   const std::string trace = TraceCosts(",values=twoSums");
   const std::vector<std::string> all = LinesOf(OutputOf(StartrailCommand(
