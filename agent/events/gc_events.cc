@@ -1,5 +1,7 @@
 // Records the start and finish of garbage collections, with heap use, cause and kind.
+#include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -7,13 +9,14 @@
 #include "agent/core/session.h"
 #include "agent/events/event_sources.h"
 #include "agent/events/layout_events.h"
+#include "agent/hotspot/gc/collection_count.h"
 #include "agent/hotspot/gc/heap_gauge.h"
 #include "agent/hotspot/gc/pause_labels.h"
 
 namespace startrail {
 namespace {
 
-// The JVM runs one pause at a time, so the callbacks need no lock.
+// The JVM runs one pause at a time, so the callbacks do not race with each other.
 class GcEvents : public EventSource {
  public:
   GcEvents(Session& session, LayoutEvents& layouts) : EventSource(session), layouts_(layouts) {}
@@ -29,8 +32,41 @@ class GcEvents : public EventSource {
     return Listen();
   }
 
+  void OnVmInit(Jni /*jni*/) override {
+    const VmStructs& structs = session().structs();
+    if (!records_ || AnnouncesEveryPause(VmFlags(structs), session().java_version())) return;
+    const void* const count = CollectionCount(structs, session().java_version());
+    const std::scoped_lock lock(mutex_);
+    if (count != nullptr) counted_ = ReadAt<uint32_t>(static_cast<Address>(count));
+    count_ = static_cast<Address>(count);
+  }
+
+  void OnVmDeath(Jni /*jni*/) override { NoteUnannounced(); }
+
  private:
+  // The lock is for the thread that ends the trace, which may run during a pause.
+  void NoteUnannounced() {
+    if (count_ == nullptr) return;
+    const std::scoped_lock lock(mutex_);
+    if (in_pause_) return;
+    const auto count = ReadAt<uint32_t>(count_);
+    if (const uint32_t missed = count - std::exchange(counted_, count); missed != 0) {
+      session().recorder().Emit(
+          RecordId::kLost,
+          {"collection",
+           "the JVM did not announce a collection for a heap dump or a class histogram", missed});
+    }
+  }
+
+  void SetInPause(bool in_pause) {
+    const std::scoped_lock lock(mutex_);
+    in_pause_ = in_pause;
+    if (count_ != nullptr) counted_ = ReadAt<uint32_t>(count_);
+  }
+
   void OnStart() {
+    NoteUnannounced();
+    SetInPause(true);
     if (!std::exchange(seen_start_, true)) FindDetails();
     if (gauge_) used_before_ = gauge_().used;
     if (labels_) labels_->Begin();
@@ -43,6 +79,7 @@ class GcEvents : public EventSource {
 
   void OnFinish() {
     if (!seen_start_) return;  // the agent attached during this pause
+    SetInPause(false);
     layouts_.OnPauseOver();
     Recorder& recorder = session().recorder();
     const uint64_t time = recorder.Now();
@@ -87,6 +124,10 @@ class GcEvents : public EventSource {
   HeapGauge gauge_;
   std::optional<PauseLabels> labels_;
   uint64_t used_before_ = 0;
+  std::atomic<Address> count_ = nullptr;  // the JVM's own, if it may have some without events
+  std::mutex mutex_;
+  uint32_t counted_ = 0;
+  bool in_pause_ = false;
 };
 
 }  // namespace

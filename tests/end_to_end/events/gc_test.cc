@@ -124,5 +124,29 @@ TEST(GcDetails, AnUnknownCollectorIsUntraced) {
   EXPECT_EQ(run.pauses.at(0).at("total_object_space"), "0");
 }
 
+TEST(GcDetails, ACollectionForAHistogramIsRecordedOrNotedAsLost) {
+  for (const char* collector : {"-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC"}) {
+    SCOPED_TRACE(collector);
+    const std::string trace = NewScratchPath(".trail");
+    const std::string log = NewScratchPath(".log");
+    Process java(JavaCommand(
+        "HeapHolder", {collector, "-Xlog:gc:file=" + log, AgentFlag("spec=gc,out=" + trace)}));
+    ASSERT_TRUE(java.WaitForOutput("ready"));
+    ASSERT_EQ(
+        RunProcess({JdkTool("jcmd"), std::to_string(java.pid()), "GC.class_histogram"}).exit_code,
+        0);
+    java.Wait();
+    const size_t logged = Matches(ReadFile(log), R"(Pause \w+ .Heap Inspection)").size();
+    ASSERT_GT(logged, 0);
+    size_t told = 0;
+    for (const Fields& pause : Records(trace, "GCFinish")) {
+      if (pause.at("cause").starts_with("Heap Inspection"))
+        told += pause.at("kind") == "young+full" ? 2 : 1;
+    }
+    for (const Fields& lost : Records(trace, "Lost")) told += std::stoul(lost.at("count"));
+    EXPECT_EQ(told, logged);
+  }
+}
+
 }  // namespace
 }  // namespace startrail
