@@ -9,27 +9,25 @@ import gzip
 import io
 import itertools
 import json
-import os
 import re
 import sqlite3
 import subprocess
-import time
-import urllib.request
 from collections import Counter, defaultdict
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import startrail
-from generated_program import NATIVE, THREADS, Program
+from generated_picks import MEASURES, PROGRAM, Pick, summed
+from generated_program import NATIVE, THREADS
 from harness import BUILD, output_of, tool
+from protobuf_fields import message, varints
+from viewer_client import viewer_panels
 
-PROGRAM = Program(int(os.environ.get("STARTRAIL_TEST_SEED", "1")))
 SPEC = f"""use metrics; event MethodEntry {{ time: yes; }} event MethodExit {{ time: yes; }}
 scope {{ include class gen.*; include method {NATIVE}; }}"""
-MEASURES = ("calls", "bytecodes", "objects", "bytes")
 METRICS = dict(zip(MEASURES, (f"base.{name}.value"
                               for name in ("methods", "instructions", "objects", "bytes"))))
 EVENTS = {"MethodEntry": "calls", "InstructionStart": "bytecodes", "ObjectAlloc": "objects"}
@@ -38,69 +36,6 @@ BY = dict(zip(MEASURES, ("calls", "bytecodes", "objects", "allocation")))
 
 def class_of(method):
     return method.rpartition(".")[0]
-
-
-@dataclass(frozen=True)
-class Pick:
-    space: str = "whole"
-    library: str = ""
-    package: str = ""
-    method: str = ""
-    thread: str = ""
-    under: str = ""
-    app: str = ""
-
-    def __str__(self):
-        return " ".join(self.options())
-
-    def libraries(self):
-        rule = {"--library": self.library, "--app": self.app}
-        return [word for pair in rule.items() if pair[1] for word in pair]
-
-    def part(self):
-        """As arguments of Python's `where`."""
-        return {"threads": self.thread or (), "under": self.under or (), "app": self.app or ()}
-
-    def options(self):
-        filters = {"--class": self.package and self.package + ".*", "--method": self.method,
-                   "--thread": self.thread, "--under": self.under}
-        return ["--space", self.space, *self.libraries(),
-                *(word for pair in filters.items() if pair[1] for word in pair)]
-
-    def has(self, method):
-        in_library = method.startswith(("java.", self.library or "java."))
-        in_library |= not method.startswith(self.app)
-        return (self.space in ("whole", "lib" if in_library else "app")
-                and method.startswith(self.package) and self.method in ("", method))
-
-    def stacks(self):
-        """The outermost frame of the method in `under` is the bottom of each."""
-        return [(stack[stack.index(self.under) if self.under else 0:], costs)
-                for (thread, stack), costs in PROGRAM.costs.items()
-                if self.thread in ("", thread) and self.under in ("", *stack)]
-
-    def own(self, measure, key=lambda method: method):
-        """What each method did itself."""
-        return summed((key(stack[-1]), costs[measure]) for stack, costs in self.stacks()
-                      if self.has(stack[-1]))
-
-    def total(self, measure):
-        return sum(self.own(measure).values())
-
-    def totals(self):
-        return {measure: self.total(measure) for measure in MEASURES}
-
-    def charged(self, measure):
-        """By stack, without the frames outside the space. Their calls are no one's calls."""
-        return summed((shown, costs[measure]) for stack, costs in self.stacks()
-                      if (shown := tuple(filter(self.has, stack)))
-                      and (measure != "calls" or self.has(stack[-1])))
-
-    def on_top(self, measure):
-        return summed((stack[-1], amount) for stack, amount in self.charged(measure).items())
-
-    def edges(self):
-        return summed((("", *stack)[-2:], calls) for stack, calls in self.charged("calls").items())
 
 
 SPACES = [Pick(), Pick("app"), Pick("lib"), Pick("app", "gen.util."), Pick("lib", "gen.util."),
@@ -115,14 +50,6 @@ ALL_PICKS = [*SPACES, *PARTS, *CODE_PICKS, COMBINED]
 
 def each(picks):
     return pytest.mark.parametrize("pick", picks, ids=str)
-
-
-def summed(pairs):
-    """Without the keys whose sum is 0."""
-    sums = Counter()
-    for key, amount in pairs:
-        sums[key] += int(amount or 0)
-    return dict(+sums)
 
 
 def table(*arguments):
@@ -145,29 +72,6 @@ def export(trace, kind, *options):
     path = trace.with_name(f"export.{kind}")
     tool("export", kind, trace, "-o", path, *options)
     return path
-
-
-def varints(data, at=0):
-    """Each number, and where the next starts."""
-    number = shift = 0
-    for at in range(at, len(data)):
-        number |= (data[at] & 0x7f) << shift
-        shift += 7
-        if data[at] < 0x80:
-            yield number, at + 1
-            number = shift = 0
-
-
-def message(data):
-    """A protocol buffer's numbers and byte strings, by field."""
-    fields, at = defaultdict(list), 0
-    while at < len(data):
-        numbers = varints(data, at)
-        (tag, _), (value, at) = next(numbers), next(numbers)
-        if tag & 7 == 2:
-            value, at = data[at:at + value], at + value
-        fields[tag >> 3].append(value)
-    return fields
 
 
 @pytest.fixture(scope="module")
@@ -418,30 +322,8 @@ def test_python(trace, pick):
 
 @pytest.fixture(scope="module")
 def viewer(trace):
-    """Gives the data of a panel."""
-    command = [BUILD / "startrail", "view", "--no-open", trace]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            root, _, query = server.stdout.readline().strip().partition("?")
-            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-            def ask(question, request):
-                post = urllib.request.Request(f"{root}api/{question}?{query}",
-                                              json.dumps(request).encode(),
-                                              {"Content-Type": "application/json"})
-                with opener.open(post) as answer:
-                    return json.load(answer)
-
-            def panel(view, request, **settings):
-                [answer] = ask("panel", {"panel": {"view": view, "settings": settings}, **request})
-                assert "error" not in answer
-                return answer["data"]
-
-            while not ask("status", {})["ready"]:
-                time.sleep(0.01)
-            yield panel
-        finally:
-            server.terminate()
+    with viewer_panels(trace) as panel:
+        yield panel
 
 
 def request_for(pick):
