@@ -11,6 +11,10 @@ using enum GraphKind;
 
 constexpr std::string_view kObject = "Ljava/lang/Object;";
 constexpr std::string_view kCopyParameters = "(Ljava/lang/Object;ILjava/lang/Object;II";
+constexpr std::string_view kSetParameters =
+    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/invoke/MemberName;)";
+constexpr std::string_view kPutParameters =
+    "(Ljava/lang/Object;Ljava/lang/Object;JLjava/lang/Object;";
 constexpr std::string_view kLinker = "java/lang/invoke/MethodHandleNatives";
 
 bool IsObjectsConstructor(const MethodBody& body) {
@@ -200,8 +204,13 @@ GraphProbes::Effect GraphProbes::EffectOf(const Instruction& call, const MemberR
     return name.starts_with("compareAndSet") ? kComparesAndSets : kComparesAndExchanges;
   }
   if (owner == "java/lang/System" && name == "arraycopy") return kCopies;
-  if (IsLinkCall(callee) && name == "linkToStatic" && descriptor.starts_with(kCopyParameters))
-    return kMayCopy;
+  if (IsLinkCall(callee)) {
+    if (name == "linkToStatic" && descriptor.starts_with(kCopyParameters)) return kMayCopy;
+    if (name == "linkToStatic" && descriptor.starts_with(kSetParameters)) return kMaySetElement;
+    if (IsAny(name, {"linkToSpecial", "linkToVirtual"}) && descriptor.starts_with(kPutParameters))
+      return kMayPut;
+  }
+  if (owner.starts_with("jdk/internal/reflect/") && name == "invoke0") return kReflects;
   if (owner == "java/lang/reflect/Array" && name == "set") return kSetsElement;
   if (owner == kLinker && name.starts_with("setCallSiteTarget")) return kChangesFirst;
   if (owner == "java/lang/Thread" && name == "start0") return kStartsThread;
@@ -230,9 +239,14 @@ void GraphProbes::BeforeCall(const Instruction& call) {
   if (effect == Effect::kAccessesAt) {
     Restore(types.first(2));
     Probe(ProbeCall::kGraphAccessAt, call.offset, kAccessAt);
-  } else if (effect == Effect::kCopies) {
-    Restore(types);
+  } else if (effect == Effect::kCopies || effect == Effect::kMayCopy) {
+    Restore(types.first(5));
+    effect == Effect::kCopies ? out_.Op(Opcode::kAconstNull) : PushKept(types, types.size() - 1);
     Probe(ProbeCall::kGraphCopying, call.offset, kStoreElement);
+  } else if (effect == Effect::kReflects) {
+    PushKept(types, 0);
+    PushKept(types, 2);
+    Probe(ProbeCall::kGraphReflecting, call.offset, kStoreElement);
   }
   Restore(types);
 }
@@ -250,6 +264,18 @@ void GraphProbes::AfterCall(const Instruction& call) {
   } else if (effect == kSetsElement) {
     Restore(types);
     Probe(ProbeCall::kGraphStoredElement, call.offset, kStoreElement);
+  } else if (effect == kMaySetElement) {
+    Restore(types.first(2));  // as a copy of one element onto itself
+    Restore(types.first(2));
+    out_.PushInt(1);
+    Probe(ProbeCall::kGraphCopied, call.offset, kHoldsElement);
+  } else if (effect == kMayPut) {
+    Restore(types.first(3));
+    PushKept(types, types.size() - 1);
+    Probe(ProbeCall::kGraphMayPut, call.offset, kStoreAt);
+  } else if (effect == kReflects) {
+    Restore(types);
+    Probe(ProbeCall::kGraphReflected, call.offset, kStoreElement);
   } else if (effect == kChangesFirst) {
     PushKept(types, 0);
     Probe(ProbeCall::kGraphChanged, call.offset, kHoldsAt);

@@ -50,6 +50,9 @@ class GraphProbes {
     kCopies,
     kMayCopy,
     kSetsElement,
+    kMaySetElement,
+    kMayPut,
+    kReflects,
     kChangesFirst,
   };
 

@@ -1,5 +1,7 @@
 #include "agent/jvm/jni_stores.h"
 
+#include <array>
+#include <cstdarg>
 #include <cstdint>
 
 // The linker's names for the start of the agent's library, and for the end of its code.
@@ -11,6 +13,8 @@ namespace {
 
 JniStoreObserver* store_observer = nullptr;
 JNINativeInterface_ original_stores;
+jmethodID system_arraycopy = nullptr;
+jmethodID array_set = nullptr;
 
 bool IsForeign(const void* caller) {
   const auto address = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
@@ -34,6 +38,38 @@ void JNICALL SetElement(JNIEnv* env, jobjectArray array, jsize index, jobject ta
     store_observer->OnElement(env, array, index, target);
 }
 
+// These two methods are native, so no probe sees what they write.
+void JNICALL CallStaticA(JNIEnv* env, jclass owner, jmethodID method, const jvalue* given) {
+  const auto of_copy = [&] { return std::span<const jvalue, 5>(given, 5); };
+  if (method == system_arraycopy) store_observer->OnCopying(env, of_copy());
+  original_stores.CallStaticVoidMethodA(env, owner, method, given);
+  if (method != system_arraycopy && method != array_set) return;
+  if (original_stores.ExceptionCheck(env) == JNI_TRUE) return;
+  method == array_set ? store_observer->OnElement(env, given[0].l, given[1].i, given[2].l)
+                      : store_observer->OnCopied(env, of_copy());
+}
+
+void JNICALL CallStaticV(JNIEnv* env, jclass owner, jmethodID method, va_list list) {
+  if (method != system_arraycopy && method != array_set)
+    return original_stores.CallStaticVoidMethodV(env, owner, method, list);
+  std::array<jvalue, 5> given = {jvalue{.l = va_arg(list, jobject)},
+                                 jvalue{.i = va_arg(list, jint)},
+                                 jvalue{.l = va_arg(list, jobject)}};
+  if (method == system_arraycopy) {
+    given[3].i = va_arg(list, jint);
+    given[4].i = va_arg(list, jint);
+  }
+  CallStaticA(env, owner, method, given.data());
+}
+
+void JNICALL CallStatic(JNIEnv* env, jclass owner, jmethodID method,
+                        ...) {  // NOLINT: JNI's own form
+  va_list list;
+  va_start(list, method);
+  CallStaticV(env, owner, method, list);
+  va_end(list);
+}
+
 jobject JNICALL NewGlobal(JNIEnv* env, jobject object) {
   jobject global = original_stores.NewGlobalRef(env, object);
   if (IsForeign(__builtin_return_address(0)) && global != nullptr)
@@ -49,7 +85,10 @@ void JNICALL DeleteGlobal(JNIEnv* env, jobject global) {
 
 }  // namespace
 
-bool ObserveJniStores(Jni jni, JniStoreObserver& observer) {
+bool ObserveJniStores(Jni jni, jclass system, jclass array, JniStoreObserver& observer) {
+  array_set = jni.StaticMethodId(array, "set", "(Ljava/lang/Object;ILjava/lang/Object;)V");
+  system_arraycopy =
+      jni.StaticMethodId(system, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V");
   jvmtiEnv* jvmti = nullptr;
   if (jni.Vm()->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_11) != JNI_OK) return false;
   // A newer JVM's table is longer than our headers know, so the JVM makes the copy.
@@ -61,6 +100,9 @@ bool ObserveJniStores(Jni jni, JniStoreObserver& observer) {
     table->SetObjectField = SetField;
     table->SetStaticObjectField = SetStaticField;
     table->SetObjectArrayElement = SetElement;
+    table->CallStaticVoidMethod = CallStatic;
+    table->CallStaticVoidMethodV = CallStaticV;
+    table->CallStaticVoidMethodA = CallStaticA;
     table->NewGlobalRef = NewGlobal;
     table->DeleteGlobalRef = DeleteGlobal;
     error = jvmti->SetJNIFunctionTable(table);

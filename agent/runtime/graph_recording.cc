@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "agent/core/reachable_objects.h"
+#include "agent/graph/native_writes.h"
 #include "agent/hotspot/vm/boot_class.h"
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/runtime/unsafe_offsets.h"
@@ -17,6 +18,8 @@ namespace {
 // HotSpot's -XX:hashCode for 1, 2, 3 and so on.
 constexpr int32_t kHashesInSequence = 3;
 constexpr uint32_t kJniSite = 1;
+constinit const BootClass kSystemClass("java/lang/System");
+constinit const BootClass kReflectArrayClass("java/lang/reflect/Array");
 
 jlong AddressOf(const void* pointer) {
   return static_cast<jlong>(reinterpret_cast<intptr_t>(pointer));
@@ -96,6 +99,10 @@ void GraphRecording::GoLive(Jni jni, jclass probes, bool expects_ids) {
       jni.StaticMethodId(probes, "graphStoredAt", "(ZLjava/lang/Object;JLjava/lang/Object;I)V");
   stored_element_ =
       jni.StaticMethodId(probes, "graphStoredElement", "(Ljava/lang/Object;ILjava/lang/Object;I)V");
+  copying_ = jni.StaticMethodId(probes, "graphCopying",
+                                "(Ljava/lang/Object;ILjava/lang/Object;IILjava/lang/Object;I)V");
+  copied_ =
+      jni.StaticMethodId(probes, "graphCopied", "(Ljava/lang/Object;ILjava/lang/Object;III)V");
   root_ = jni.StaticMethodId(probes, "graphRoot", "(Ljava/lang/Object;I)V");
   const auto tell = [&](const char* name, const void* address) {
     jni.SetStaticField(probes, jni.StaticFieldId(probes, name, "J"), AddressOf(address));
@@ -105,7 +112,7 @@ void GraphRecording::GoLive(Jni jni, jclass probes, bool expects_ids) {
   tell("referenceFields", tables_.references());
   tell("graph", &session_.recorder().graph_counters());
   AnnounceExisting(jni);
-  if (!ObserveJniStores(jni, *this))
+  if (!ObserveJniStores(jni, kSystemClass.Get(jni), kReflectArrayClass.Get(jni), *this))
     session_.Untraced("native", "the references that JNI code writes cannot be seen");
 }
 
@@ -151,6 +158,11 @@ jint GraphRecording::ExpectedId(Jni /*jni*/, jint class_id) {
   return 0;
 }
 
+jint GraphRecording::WriteOf(Jni jni, jobject member) {
+  return static_cast<jint>(
+      NativeWriteOf(jni, session_.classes().jvmti(), session_.java_version(), member));
+}
+
 jint GraphRecording::ClassIdOf(Jni jni, jclass type) {
   return static_cast<jint>(session_.classes().IdOf(jni, type));
 }
@@ -183,6 +195,22 @@ void GraphRecording::OnStaticField(Jni jni, jclass owner, jfieldID field, jobjec
 void GraphRecording::OnElement(Jni jni, jobject array, jsize index, jobject target) {
   CallProbe(jni, stored_element_,
             {{.l = array}, {.i = index}, {.l = target}, KeyOf(GraphKind::kStoreElement)});
+}
+
+void GraphRecording::OnCopying(Jni jni, std::span<const jvalue, 5> given) {
+  CallProbe(jni, copying_,
+            {given[0],
+             given[1],
+             given[2],
+             given[3],
+             given[4],
+             {.l = nullptr},
+             KeyOf(GraphKind::kStoreElement)});
+}
+
+void GraphRecording::OnCopied(Jni jni, std::span<const jvalue, 5> given) {
+  CallProbe(jni, copied_,
+            {given[0], given[1], given[2], given[3], given[4], KeyOf(GraphKind::kStoreElement)});
 }
 
 void GraphRecording::OnNewGlobal(Jni jni, jobject object) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 
 #include "agent/core/session.h"
 #include "agent/graph/field_tables.h"
@@ -25,6 +26,7 @@ class GraphRecording : private JniStoreObserver {
   void EmptyStage(Jni jni);
   void OutOfIds(Jni jni);
   jint ExpectedId(Jni jni, jint class_id);
+  jint WriteOf(Jni jni, jobject member);
   jint ClassIdOf(Jni jni, jclass type);
   jlong DescribeFields(Jni jni, jclass type) { return tables_.Describe(jni, type); }
   jobject ResolveField(Jni jni, jclass type, jint site) { return tables_.Resolve(jni, type, site); }
@@ -33,6 +35,8 @@ class GraphRecording : private JniStoreObserver {
   void OnField(Jni jni, jobject holder, jfieldID field, jobject target) override;
   void OnStaticField(Jni jni, jclass owner, jfieldID field, jobject target) override;
   void OnElement(Jni jni, jobject array, jsize index, jobject target) override;
+  void OnCopying(Jni jni, std::span<const jvalue, 5> given) override;
+  void OnCopied(Jni jni, std::span<const jvalue, 5> given) override;
   void OnNewGlobal(Jni jni, jobject object) override;
   void OnDeleteGlobal(Jni jni, jobject object) override;
 
@@ -49,6 +53,8 @@ class GraphRecording : private JniStoreObserver {
   jclass probes_ = nullptr;
   jmethodID stored_at_ = nullptr;
   jmethodID stored_element_ = nullptr;
+  jmethodID copying_ = nullptr;
+  jmethodID copied_ = nullptr;
   jmethodID root_ = nullptr;
 };
 

@@ -9,18 +9,12 @@ namespace {
 
 constexpr const char* kClass = "Ljava/lang/Class;";
 constexpr const char* kClasses = "[Ljava/lang/Class;";
-constexpr const char* kString = "Ljava/lang/String;";
 
-constinit const BootField kMemberOwner(kMemberNameClass, "clazz", kClass);
-constinit const BootField kMemberName(kMemberNameClass, "name", kString);
 constinit const BootField kMemberType(kMemberNameClass, "type", "Ljava/lang/Object;");
 constinit const BootField kMemberCallee(kMemberNameClass, kLinkedCalleeField.name.data(), "I");
 constinit const BootClass kMethodTypeClass("java/lang/invoke/MethodType");
 constinit const BootField kTypeParameters(kMethodTypeClass, "ptypes", kClasses);
 constinit const BootField kTypeResult(kMethodTypeClass, "rtype", kClass);
-constinit const BootClass kMethodClass("java/lang/reflect/Method");
-constinit const BootField kMethodOwner(kMethodClass, "clazz", kClass);
-constinit const BootField kMethodName(kMethodClass, "name", kString);
 constinit const BootField kMethodParameters(kMethodClass, "parameterTypes", kClasses);
 constinit const BootField kMethodResult(kMethodClass, "returnType", kClass);
 

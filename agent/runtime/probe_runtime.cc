@@ -179,6 +179,7 @@ class ProbeRuntime : public EventSource {
         Native<&GraphRecording::EmptyStage>::As("emptyStage", "()V"),
         Native<&GraphRecording::OutOfIds>::As("outOfIds", "()V"),
         Native<&GraphRecording::ExpectedId>::As("expectedId", "(I)I"),
+        Native<&GraphRecording::WriteOf>::As("nativeWriteOf", "(Ljava/lang/Object;)I"),
         Native<&GraphRecording::ClassIdOf>::As("classIdOf", "(Ljava/lang/Class;)I"),
         Native<&GraphRecording::DescribeFields>::As("describeFields", "(Ljava/lang/Class;)J"),
         Native<&GraphRecording::ResolveField>::As("resolveField",

@@ -57,6 +57,11 @@ inline constinit const BootClass kEnumClass("java/lang/Enum");
 inline constinit const BootClass kThreadClass("java/lang/Thread");
 inline constinit const BootClass kUnsafeClass("jdk/internal/misc/Unsafe");
 inline constinit const BootClass kMemberNameClass("java/lang/invoke/MemberName");
+inline constinit const BootClass kMethodClass("java/lang/reflect/Method");
+inline constinit const BootField kMemberOwner(kMemberNameClass, "clazz", "Ljava/lang/Class;");
+inline constinit const BootField kMemberName(kMemberNameClass, "name", "Ljava/lang/String;");
+inline constinit const BootField kMethodOwner(kMethodClass, "clazz", "Ljava/lang/Class;");
+inline constinit const BootField kMethodName(kMethodClass, "name", "Ljava/lang/String;");
 inline constinit const BootField kThreadName(kThreadClass, "name", "Ljava/lang/String;");
 inline constinit const BootField kParkBlocker(kThreadClass, "parkBlocker", "Ljava/lang/Object;");
 

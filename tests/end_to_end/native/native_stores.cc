@@ -22,6 +22,19 @@ JNIEXPORT void JNICALL Java_Deaths_setElement(JNIEnv* jni, jclass /*self*/, jobj
   jni->SetObjectArrayElement(array, 0, target);
 }
 
+JNIEXPORT void JNICALL Java_Deaths_copyFirst(JNIEnv* jni, jclass /*self*/, jclass system,
+                                             jobject from, jobject to) {
+  jmethodID copy =
+      jni->GetStaticMethodID(system, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V");
+  jni->CallStaticVoidMethod(system, copy, from, 0, to, 0, 1);
+}
+
+JNIEXPORT void JNICALL Java_Deaths_setFirst(JNIEnv* jni, jclass /*self*/, jclass arrays,
+                                            jobject array, jobject target) {
+  jmethodID set = jni->GetStaticMethodID(arrays, "set", "(Ljava/lang/Object;ILjava/lang/Object;)V");
+  jni->CallStaticVoidMethod(arrays, set, array, 0, target);
+}
+
 JNIEXPORT void JNICALL Java_Deaths_hold(JNIEnv* jni, jclass /*self*/, jobject target) {
   static jobject held = nullptr;
   jni->DeleteGlobalRef(std::exchange(held, jni->NewGlobalRef(target)));

@@ -448,11 +448,13 @@
 
   /**
    * Comes before arraycopy. If an element does not fit, that throws after it has copied those
-   * before it, and no probe follows. So this copies and records them first.
+   * before it, and no probe follows. So this copies and records them first. `member` is null, or
+   * else the method that is about to be called, which may be another.
    */
   @Hidden
   @DontInline
-  public static void graphCopying(Object from, int start, Object to, int place, int count, int key) {
+  public static void graphCopying(
+      Object from, int start, Object to, int place, int count, Object member, int key) {
     if (graph == 0 || !(from instanceof Object[] && to instanceof Object[])) return;
     if (to.getClass().isAssignableFrom(from.getClass())) return;
     if (!isRange(from, start, count) || !isRange(to, place, count)) return;
@@ -460,13 +462,14 @@
     for (int i = 0; i < count; i++) {
       Object value = ((Object[]) from)[start + i];
       if (value == null || element.isInstance(value)) continue;
+      if (member != null && nativeWriteOf(member) != COPIES) return;
       System.arraycopy(from, start, to, place, i);
       graphCopied(from, start, to, place, i, key);
       return;
     }
   }
 
-  /** Comes after arraycopy, and after a call by a method handle that may have been one. */
+  /** Comes after arraycopy, and after a call by a method handle that may have written there. */
   @Hidden
   @DontInline
   public static void graphCopied(Object from, int start, Object to, int place, int count, int key) {
