@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 namespace startrail {
 
@@ -60,14 +61,29 @@ constexpr uint32_t GraphKey(uint32_t site, GraphKind kind) {
   return site << kGraphKindBits | static_cast<uint32_t>(kind);
 }
 
+constexpr uint32_t KindBits(std::initializer_list<GraphKind> kinds) {
+  uint32_t bits = 0;
+  for (const GraphKind kind : kinds) bits |= 1U << static_cast<int>(kind);
+  return bits;
+}
+
+constexpr bool IsIn(GraphKind kind, uint32_t bits) {
+  return (bits >> static_cast<int>(kind) & 1) != 0;
+}
+
+// The uses that change nothing in the graph.
+inline constexpr uint32_t kAccessKinds = [] {
+  using enum GraphKind;
+  return KindBits(
+      {kUse, kRead, kWrite, kReadElement, kWriteElement, kAccessAt, kReadRange, kWriteRange});
+}();
+
 // Each of these has a time of its own, and moves the clock that all threads share on by one.
 constexpr bool Ticks(GraphKind kind) {
   using enum GraphKind;
-  constexpr auto kBit = [](GraphKind one) { return 1U << static_cast<int>(one); };
-  constexpr uint32_t kTicking = kBit(kNew) | kBit(kStore) | kBit(kStoreElement) | kBit(kStoreAt) |
-                                kBit(kHoldsElement) | kBit(kHoldsAt) | kBit(kAllocate) |
-                                kBit(kHold) | kBit(kRelease);
-  return (kTicking & kBit(kind)) != 0;
+  constexpr uint32_t kTicking = KindBits(
+      {kNew, kStore, kStoreElement, kStoreAt, kHoldsElement, kHoldsAt, kAllocate, kHold, kRelease});
+  return IsIn(kind, kTicking);
 }
 
 }  // namespace startrail

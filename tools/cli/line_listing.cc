@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -35,7 +34,8 @@ struct RanLine {
 
 void MarkCallsOfChosen(std::span<RanLine> lines) {
   size_t deepest = 0;
-  for (RanLine& line : lines | std::views::reverse) {
+  for (size_t i = lines.size(); i-- > 0;) {
+    RanLine& line = lines[i];
     if (line.is_chosen) deepest = line.depth;
     if (line.depth > deepest) continue;
     line.leads_to_chosen = line.starts_call;

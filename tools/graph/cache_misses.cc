@@ -64,12 +64,12 @@ class CacheVisitor : public GraphVisitor {
   }
 
   bool StartEpoch(Epoch epoch) {
+    graph_.mentions().ReleaseMemory(epoch);
     if (nodes_.size() < next_sweep_) return true;
     for (uint32_t index = nodes_.end(); index-- > 1;) {
       if (nodes_[index].id != 0 && nodes_[index].last_epoch < epoch) nodes_.Remove(index);
     }
     next_sweep_ = nodes_.size() * 3 / 2;
-    graph_.ReleaseMemory();
     return true;
   }
 
@@ -98,8 +98,9 @@ class CacheVisitor : public GraphVisitor {
   };
 
   Node& NodeOf(uint32_t id) {
-    return nodes_[nodes_.IndexOf(
-        id, [this](Node& node) { node.last_epoch = graph_.LastEpochOf(node.id); })];
+    return nodes_[nodes_.IndexOf(id, [this](Node& node, uint32_t /*index*/) {
+      node.last_epoch = graph_.mentions().EpochOf(node.id);
+    })];
   }
 
   uint32_t GroupOf(uint32_t site, ClassId class_id) {

@@ -9,7 +9,6 @@ namespace {
 // No instance has more fields, so a slot past this is damage.
 constexpr uint32_t kMostSlots = 1 << 18;
 constexpr uint32_t kFirstSlots = 24;
-constexpr uint32_t kAfterAllEpochs = UINT32_MAX;
 
 }  // namespace
 
@@ -17,11 +16,22 @@ absl::Status DeathFinder::Run(StoredGraph& graph, Options options) {
   GraphReplay replay(graph);
   DeathFinder finder(graph, replay.moment(), std::move(options));
   absl::Status status = replay.Play(finder);
-  finder.Sweep(kAfterAllEpochs);
+  while (!finder.due_.empty()) finder.EndEpoch();
+  finder.Sweep();
   return status;
 }
 
+void DeathFinder::Schedule(Node& node, Index index) {
+  const LastMentions& mentions = graph_.mentions();
+  node.last_epoch = std::max(mentions.EpochOf(node.id), epoch_);
+  due_[node.last_epoch].last_named.push_back(index);
+  const Instant use = mentions.UseOf(node.id);
+  const Epoch epoch = std::min(EpochOf(TimeOf(use)), node.last_epoch);
+  if (skips_uses() && use != 0 && epoch >= epoch_) due_[epoch].last_uses.emplace_back(index, use);
+}
+
 void DeathFinder::Object(const GraphObject& object) {
+  New();
   const uint32_t group = options_.group_of(object);
   const uint64_t born = options_.clock == &GraphMoment::bytes ? object.born : now_;
   if (object.id == 0) return options_.on_death({0, group, born, born, born});
@@ -61,17 +71,54 @@ void DeathFinder::Store(const GraphStore& store) {
     if (slot >= holder.targets.capacity()) holder.targets.reserve(std::max(2 * slot, kFirstSlots));
     holder.targets.resize(slot + 1);
   }
-  nodes_[std::exchange(holder.targets[slot], target)].last_held = now_;
+  ++nodes_[target].references;
+  Release(std::exchange(holder.targets[slot], target), now_);
+}
+
+void DeathFinder::Release(Index index, uint64_t time) {
+  if (index == 0) return;
+  Node& node = nodes_[index];
+  node.last_held = std::max(node.last_held, time);
+  if (--node.references == 0 && !IsRoot(node)) unreferenced_.push_back(index);
+}
+
+void DeathFinder::Die(Index index) {
+  const Node& node = nodes_[index];
+  options_.on_death({node.id, node.group, node.born, node.last_use, node.last_held});
+  nodes_.Remove(index);
+}
+
+void DeathFinder::RemoveUnreferenced(const std::vector<Index>& candidates) {
+  unreferenced_.insert(unreferenced_.end(), candidates.begin(), candidates.end());
+  while (!unreferenced_.empty()) {
+    const Index index = unreferenced_.back();
+    unreferenced_.pop_back();
+    Node& node = nodes_[index];
+    if (node.references != 0 || IsRoot(node)) continue;
+    node.last_held = std::max(node.last_held, node.last_use);
+    for (const Index target : node.targets) Release(target, node.last_held);
+    Die(index);
+  }
+}
+
+void DeathFinder::EndEpoch() {
+  auto found = due_.extract(epoch_++);
+  const Due due = found ? std::move(found.mapped()) : Due();
+  for (const auto& [index, instant] : due.last_uses)
+    nodes_[index].last_use = std::max(nodes_[index].last_use, history_.BytesAt(instant));
+  history_.ForgetBefore(InstantOf(uint64_t{epoch_} << kEpochBits));
+  RemoveUnreferenced(due.last_named);
 }
 
 bool DeathFinder::StartEpoch(Epoch epoch) {
+  while (epoch_ < epoch) EndEpoch();
+  graph_.mentions().ReleaseMemory(epoch);
   // A sweep takes time for each node, so it waits until half as many again have come.
   if (nodes_.size() >= next_sweep_) {
-    Sweep(epoch);
+    Sweep();
     next_sweep_ = nodes_.size() * 3 / 2;
-    graph_.ReleaseMemory();
   }
-  return !options_.goes_on || options_.goes_on();
+  return !options_.goes_on || options_.goes_on(epoch);
 }
 
 template <typename Visit>
@@ -89,14 +136,13 @@ void DeathFinder::MarkFrom(Index start, Mark to, Visit visit) {
   }
 }
 
-void DeathFinder::Sweep(uint32_t epoch) {
+void DeathFinder::Sweep() {
   marks_.assign(nodes_.end(), Mark::kDead);
   marks_[0] = Mark::kAlive;
   for (Index index = 1; index < marks_.size(); ++index) {
     Node& node = nodes_[index];
     node.last_held = std::max(node.last_held, node.last_use);
-    const bool is_root = node.id == 0 || node.holds > 0 || node.last_epoch >= epoch;
-    if (is_root && marks_[index] == Mark::kDead) MarkFrom(index, Mark::kAlive, [](Node&) {});
+    if (IsRoot(node) && marks_[index] == Mark::kDead) MarkFrom(index, Mark::kAlive, [](Node&) {});
   }
   // The latest times go first, so each object gets the latest of all that reach it.
   std::vector<std::pair<uint64_t, Index>> holders;
@@ -118,8 +164,10 @@ void DeathFinder::Sweep(uint32_t epoch) {
   for (Index index = marks_.size(); index-- > 1;) {
     if (marks_[index] == Mark::kAlive) continue;
     const Node& node = nodes_[index];
-    options_.on_death({node.id, node.group, node.born, node.last_use, node.last_held});
-    nodes_.Remove(index);
+    for (const Index target : node.targets) {
+      if (marks_[target] == Mark::kAlive) Release(target, node.last_held);
+    }
+    Die(index);
   }
 }
 

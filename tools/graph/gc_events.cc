@@ -77,8 +77,8 @@ class EventWriter : public GraphVisitor {
           .target = exception});
   }
 
-  bool StartEpoch(Epoch /*epoch*/) {
-    deaths_.Release();
+  bool StartEpoch(Epoch epoch) {
+    deaths_.Release(epoch);
     return wanted_;
   }
 
@@ -104,7 +104,7 @@ class EventWriter : public GraphVisitor {
   using Dying = std::pair<uint64_t, Index>;
 
   Index IndexOf(uint32_t id) {
-    return nodes_.IndexOf(id, [](Node& /*node*/) {});
+    return nodes_.IndexOf(id, [](Node& /*node*/, uint32_t /*index*/) {});
   }
 
   void Give(GcEvent event) {
@@ -136,8 +136,8 @@ absl::Status GcEvents::ForEach(bool with_calls, const std::function<bool(const G
                  .group_of = [](const GraphObject& /*object*/) { return DeathFinder::kNoGroup; },
                  .on_death = [&](const Death& death) { deaths_.Set(death.id, death.time); },
                  .goes_on =
-                     [&] {
-                       deaths_.Release();
+                     [&](Epoch epoch) {
+                       deaths_.Release(epoch);
                        return deaths_.status().ok();
                      }});
     found_->Update(deaths_.status());

@@ -7,10 +7,44 @@ namespace startrail {
 GraphReplay::GraphReplay(StoredGraph& graph)
     : graph_(graph), tables_(graph.tables()), program_(graph.trace().program) {
   const RunPart* const part = graph.trace().calls;
-  if (part == nullptr || part->under.empty()) return;
-  under_.emplace().GrowTo(kGraphSites);
-  for (const auto& [site, method] : tables_.methods())
-    (*under_)[site % kGraphSites] = MatchesMethod(part->under, program_, method);
+  if (part == nullptr || !part->follows_calls()) return;
+  named_.emplace().GrowTo(kGraphSites);
+  const auto is_of_call = [&](MethodId method) {
+    if (!part->call) return false;
+    if (part->call->start) return method == part->call->start->method;
+    return MatchesMethod({part->call->methods}, program_, method);
+  };
+  for (const auto& [site, method] : tables_.methods()) {
+    (*named_)[site % kGraphSites] = (MatchesMethod(part->under, program_, method) ? kByUnder : 0) |
+                                    (is_of_call(method) ? kByAt : 0);
+  }
+}
+
+void GraphReplay::EnterNamed(uint32_t site) {
+  if (!thread_->is_chosen) return;
+  const uint8_t named_by = (*named_)[site % kGraphSites];
+  const size_t below = thread_->frames.size();
+  if ((named_by & kByUnder) != 0) thread_->under_at = std::min(thread_->under_at, below);
+  const std::optional<ChosenCall>& call = graph_.trace().calls->call;
+  if ((named_by & kByAt) != 0 && (!call->start || call->start->thread == moment_.thread) &&
+      ++calls_for_at_ == (call->start ? call->start->calls_of_method : call->number)) {
+    thread_->call_at = below;
+  }
+  moment_.chosen = IsInPart();
+}
+
+void GraphReplay::LeaveNamed() {
+  for (size_t* const at : {&thread_->under_at, &thread_->call_at}) {
+    if (*at == thread_->frames.size()) *at = SIZE_MAX;
+  }
+  moment_.chosen = IsInPart();
+}
+
+bool GraphReplay::IsInPart() const {
+  if (!thread_->is_chosen || !named_) return thread_->is_chosen;
+  const RunPart& part = *graph_.trace().calls;
+  return (part.under.empty() || thread_->under_at != SIZE_MAX) &&
+         (part.at.empty() || thread_->call_at != SIZE_MAX);
 }
 
 void GraphReplay::SwitchTo(ThreadId id) {
@@ -22,13 +56,10 @@ void GraphReplay::SwitchTo(ThreadId id) {
   const ChosenThreads* const chosen = graph_.trace().part;
   if (added) thread_->is_chosen = chosen == nullptr || chosen->Has(id);
   moment_.thread = id;
-  moment_.chosen = thread_->is_chosen && (!under_ || thread_->under_at != SIZE_MAX);
+  moment_.chosen = IsInPart();
 }
 
 absl::Status GraphReplay::CheckTicks() const {
-  const RunPart* const part = graph_.trace().calls;
-  if (part != nullptr && !part->at.empty())
-    return absl::InvalidArgumentError("--at cannot choose a part of the object graph; use --under");
   if (merger_.missing_ticks() == 0) return absl::OkStatus();
   return absl::DataLossError(absl::StrCat(
       "the object graph lacks ", merger_.missing_ticks(),

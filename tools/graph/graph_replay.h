@@ -18,10 +18,11 @@
 namespace startrail {
 
 struct GraphMoment {
-  uint64_t bytes = 0;  // allocated so far, by all threads
-  uint64_t event = 0;  // counts from 1
+  uint64_t bytes = 0;   // allocated so far, by all threads
+  uint64_t event = 0;   // counts from 1
+  Instant instant = 0;  // from which the bytes hold
   ThreadId thread = ThreadId::kNone;
-  bool chosen = true;  // by --thread and --under
+  bool chosen = true;  // by --thread, --under and --at
 };
 
 struct GraphObject {
@@ -52,6 +53,12 @@ struct GraphStore {
 };
 
 struct GraphVisitor {
+  // If so, the replay may leave out entries, exits and all accesses but writes of references, with
+  // their uses, and count no events for them.
+  bool skips_uses() const { return false; }
+
+  // An instance has been allocated. Object follows once it has its id.
+  void New() {}
   void Object(const GraphObject& /*object*/) {}
   void Mirror(uint32_t /*id*/, ClassId /*class_id*/) {}
   void Unload(ClassId /*class_id*/) {}
@@ -89,18 +96,19 @@ class GraphReplay {
       PlayTurn(turn, now, visitor);
       if (EpochOf(now) != epoch_) stopped_ = !visitor.StartEpoch(epoch_ = EpochOf(now));
     };
-    const absl::Status status = graph_.ForEachItem([&](GraphItem item) {
-      if (item.kind == GraphItem::kBlock) {
-        merger_.AddBlock(std::move(item));
-        return true;
-      }
-      if (item.kind == GraphItem::kLogEnded) merger_.EndLog(item.log);
-      if (item.kind == GraphItem::kUnloaded) unloaded_.push_back(ClassId{item.log});
-      if (item.kind != GraphItem::kCollected) return true;
-      merger_.PlayUpTo(item.time, play);
-      for (const ClassId id : std::exchange(unloaded_, {})) visitor.Unload(id);
-      return !stopped_;
-    });
+    const absl::Status status =
+        graph_.ForEachItem(named_ || !visitor.skips_uses(), [&](GraphItem item) {
+          if (item.kind == GraphItem::kBlock) {
+            merger_.AddBlock(std::move(item));
+            return true;
+          }
+          if (item.kind == GraphItem::kLogEnded) merger_.EndLog(item.log);
+          if (item.kind == GraphItem::kUnloaded) unloaded_.push_back(ClassId{item.log});
+          if (item.kind != GraphItem::kCollected) return true;
+          merger_.PlayUpTo(item.time, play);
+          for (const ClassId id : std::exchange(unloaded_, {})) visitor.Unload(id);
+          return !stopped_;
+        });
     merger_.PlayAll(play);
     for (const ClassId id : unloaded_) visitor.Unload(id);
     for (auto& [id, thread] : threads_) {
@@ -123,9 +131,16 @@ class GraphReplay {
     std::vector<Frame> frames;
     std::vector<Unborn> unborn;
     bool is_chosen = true;
-    size_t under_at = SIZE_MAX;  // the depth of the outermost frame that --under names
+    // How many frames lie below the outermost one that --under names, and below that of --at.
+    size_t under_at = SIZE_MAX;
+    size_t call_at = SIZE_MAX;
   };
+  enum NamedBy : uint8_t { kByUnder = 1, kByAt = 2 };
 
+  // Comes before the frame is pushed.
+  void EnterNamed(uint32_t site);
+  void LeaveNamed();
+  bool IsInPart() const;
   void SwitchTo(ThreadId id);
   absl::Status CheckTicks() const;
   GraphObject Describe(GraphObject::Origin origin, uint32_t id, uint32_t class_id, uint32_t length,
@@ -151,10 +166,8 @@ class GraphReplay {
     if (!thread_->unborn.empty()) Abandon(frames.size(), visitor);
     visitor.Exit(frame.site, frame.receiver, exception);
     frames.pop_back();
-    if (frames.size() == thread_->under_at) [[unlikely]] {
-      thread_->under_at = SIZE_MAX;
-      moment_.chosen = false;
-    }
+    if (named_) [[unlikely]]
+      LeaveNamed();
   }
 
   // Ends the frames above one of that method, which an exception has ended without a word. False if
@@ -195,6 +208,7 @@ class GraphReplay {
     } else if (kind == kNew) {
       thread_->unborn.push_back({Describe(GraphObject::kInstance, 0, word.value, 0, word.site()),
                                  thread_->frames.size()});
+      visitor.New();
     } else if (kind == kHold || kind == kRelease) {
       visitor.Hold(word.value, kind == kHold ? 1 : -1);
     } else if (kind == kAllocate) {
@@ -217,6 +231,7 @@ class GraphReplay {
     const GraphWord word = *next++;
     const GraphKind kind = word.kind();
     if (kind == kBorn) {
+      moment_.instant = AfterBirth(moment_.instant);
       visitor.Object(TakeUnborn(word.value, next++->value));
     } else if (kind == kReadRange || kind == kWriteRange) {
       visitor.Use(word.value);
@@ -261,11 +276,7 @@ class GraphReplay {
                            tables_.FieldAt(word.site()) & ~GraphTables::kWeak);
         ++next;
       } else if (kind == kEnter) {
-        if (!moment_.chosen && under_ && thread_->is_chosen &&
-            (*under_)[word.site() % kGraphSites]) {
-          thread_->under_at = frames.size();
-          moment_.chosen = true;
-        }
+        if (named_ && (*named_)[word.site() % kGraphSites] != 0) EnterNamed(word.site());
         frames.push_back({word.site(), word.value});
         visitor.Use(word.value);
         visitor.Enter(word.site(), word.value);
@@ -281,6 +292,7 @@ class GraphReplay {
         visitor.AccessElements(word.site(), word.value, next[1].value, 1);
         next += 2;
       } else if (Ticks(kind)) {
+        moment_.instant = InstantOf(turn.time + 1);
         PlayTick(next, visitor);
         now = std::max(now, ++turn.time);
       } else {
@@ -301,7 +313,8 @@ class GraphReplay {
   Thread* thread_ = nullptr;
   std::vector<const ClassInfo*> classes_;  // by id, once asked for
   std::vector<ClassId> unloaded_;
-  std::optional<SparseArray<bool>> under_;  // by first site
+  std::optional<SparseArray<uint8_t>> named_;  // NamedBy, by first site
+  uint64_t calls_for_at_ = 0;
 };
 
 }  // namespace startrail

@@ -2,31 +2,41 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "base/file_array.h"
 #include "proto/graph/graph_words.h"
+#include "tools/graph/graph_time.h"
 
 namespace startrail {
 
 template <typename T>
 class IdArray {
  public:
-  // After a failure, it forgets what it is given.
-  void Set(uint32_t id, T value) {
+  // Null after a failure.
+  T* Find(uint32_t id) {
     id &= kMaxGraphId;
-    if (reserved_[id >> kBlockBits] != 0 || Reserve(id >> kBlockBits)) array_.data()[id] = value;
+    return reserved_[id >> kBlockBits] != 0 || Reserve(id >> kBlockBits) ? array_.data() + id
+                                                                         : nullptr;
+  }
+  void Set(uint32_t id, T value) {
+    if (T* const entry = Find(id)) *entry = value;
   }
   T Get(uint32_t id) const {
     id &= kMaxGraphId;
     return reserved_[id >> kBlockBits] != 0 ? array_.data()[id] : 0;
   }
-  // Gives back the memory of all that has been used so far.
-  void Release() { array_.Release(); }
+  // Gives back the memory of all that has been used, unless it has done so in a recent epoch.
+  void Release(Epoch now) {
+    if (const Epoch period = now / kEpochsPerRelease; std::exchange(period_, period) != period)
+      array_.Release();
+  }
   const absl::Status& status() const { return status_; }
 
  private:
   static constexpr int kBlockBits = 18;
+  static constexpr Epoch kEpochsPerRelease = 256;
 
   [[gnu::noinline]] bool Reserve(size_t block) {
     if (status_.ok()) status_ = array_.Reserve(block << kBlockBits, (block + 1) << kBlockBits);
@@ -37,6 +47,7 @@ class IdArray {
   FileArray<T> array_{size_t{kMaxGraphId} + 1};
   std::vector<uint8_t> reserved_ = std::vector<uint8_t>((kMaxGraphId >> kBlockBits) + 1);
   absl::Status status_;
+  Epoch period_ = 0;
 };
 
 }  // namespace startrail

@@ -16,11 +16,13 @@ class ObjectTable {
   // Stays the same for as long as the object is in the table. That of null is 0.
   using Index = uint32_t;
 
-  // Adds the object if it is new, and then calls `set_up` with its node.
+  // Adds the object if it is new, and then calls `set_up` with its node and its index.
   template <typename SetUp>
   Index IndexOf(uint32_t id, SetUp set_up) {
     const Known lately = lately_[id % kLately];
-    return lately.id == id ? lately.index : LookUp(id, set_up);
+    if (lately.id == id) [[likely]]
+      return lately.index;
+    return LookUp(id, set_up);
   }
   // A reference lasts until the next object is added.
   Node& operator[](Index index) { return nodes_[index]; }
@@ -55,7 +57,7 @@ class ObjectTable {
     bool added = false;
     const Index index = FindOrAdd(id, added);
     lately_[id % kLately] = {id, index};
-    if (added) set_up(nodes_[index]);
+    if (added) set_up(nodes_[index], index);
     return index;
   }
 

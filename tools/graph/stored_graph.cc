@@ -1,9 +1,12 @@
 #include "tools/graph/stored_graph.h"
 
+#include <algorithm>
 #include <deque>
+#include <span>
 #include <utility>
 
 #include "base/varint.h"
+#include "tools/graph/use_filter.h"
 
 namespace startrail {
 namespace {
@@ -14,7 +17,6 @@ constexpr size_t kBatchesBehind = 3;
 constexpr size_t kBatchesAhead = 12;
 constexpr size_t kSparePerBatch = 48;
 constexpr size_t kShortBlockBytes = 1024;
-constexpr Epoch kEpochsPerRelease = 16;
 
 // A block of a thread that does little would waste the room of a full one.
 std::vector<GraphWord> RoomFor(std::string_view packed,
@@ -69,35 +71,18 @@ void StoredGraph::TakeBlock(ThreadId thread, const Record& record) {
                        thread};
   const std::string_view packed = record.Get("words").bytes;
   Log& log = LogOf(item.log);
-  std::vector<GraphWord> words = RoomFor(packed, spare_words_);
   if (record.Get("block").number != ++log.blocks) {
     status_ = absl::DataLossError("a part of the object graph is missing, and the rest needs it");
   } else if (packed.empty()) {
     Keep({.kind = GraphItem::kLogEnded, .log = item.log});
+    mentions_.EndLog(item.log);
     logs_.erase(item.log);
-  } else if (log.unpacker.Unpack(packed, words)) {
-    unpacked_.push_back({std::move(words), EpochOf(item.time)});
+  } else if (log.unpacker.Unpack(packed, words_)) {
+    mentions_.TakeBlock(item.log, item.time, words_);
     Keep(item, packed);
   } else {
     status_ = absl::DataLossError("a block of the object graph makes no sense");
   }
-}
-
-// A block is short, so all of it counts as being in the epoch in which it was packed.
-void StoredGraph::NoteLastEpochs(const Unpacked& block) {
-  const Epoch epoch = block.epoch;
-  uint64_t* const noted = noted_.data();
-  const size_t mask = noted_.size() - 1;
-  for (const GraphWord word : block.words) {
-    const uint32_t id = word.names_object() ? word.value : 0;
-    const uint64_t note = uint64_t{epoch} << 32 | id;
-    if (noted[id & mask] == note) continue;
-    noted[id & mask] = note;
-    if (last_epochs_.Get(id) < epoch) last_epochs_.Set(id, epoch);
-  }
-  if (epoch < released_at_ + kEpochsPerRelease) return;
-  released_at_ = epoch;
-  ReleaseMemory();
 }
 
 void StoredGraph::Keep(const GraphItem& item, std::string_view packed) {
@@ -110,22 +95,15 @@ void StoredGraph::Keep(const GraphItem& item, std::string_view packed) {
 
 void StoredGraph::Flush() {
   if (pending_.empty()) return;
-  being_noted_.push_back(std::exchange(unpacked_, {}));
-  worker_.Add([this, stored = std::exchange(pending_, {}), &blocks = being_noted_.back()] {
-    for (const Unpacked& block : blocks) NoteLastEpochs(block);
-    spool_.Append(stored);
-  });
+  worker_.Add([this, stored = std::exchange(pending_, {})] { spool_.Append(stored); });
   worker_.Wait(kBatchesBehind);
-  for (; being_noted_.size() > kBatchesBehind; being_noted_.pop_front()) {
-    for (Unpacked& block : being_noted_.front()) Recycle(std::move(block.words));
-  }
 }
 
 void StoredGraph::Recycle(std::vector<GraphWord> words) {
   if (words.capacity() >= 2 * kShortBlockBytes) spare_words_.push_back(std::move(words));
 }
 
-std::vector<GraphItem> StoredGraph::Unpack(std::string_view stored,
+std::vector<GraphItem> StoredGraph::Unpack(std::string_view stored, bool with_uses,
                                            std::vector<std::vector<GraphWord>>& spare) {
   std::vector<GraphItem> items;
   while (!stored.empty()) {
@@ -135,19 +113,26 @@ std::vector<GraphItem> StoredGraph::Unpack(std::string_view stored,
     const size_t size = next();
     if (item.kind == GraphItem::kLogEnded) logs_.erase(item.log);
     if (item.kind != GraphItem::kBlock) continue;
-    item.words = RoomFor(stored.substr(0, size), spare);
-    LogOf(item.log).unpacker.Unpack(stored.substr(0, size), item.words, kMostOperands);
+    GraphUnpacker& unpacker = LogOf(item.log).unpacker;
+    if (with_uses) {
+      item.words = RoomFor(stored.substr(0, size), spare);
+      unpacker.Unpack(stored.substr(0, size), item.words, kMostOperands);
+    } else {
+      unpacker.Unpack(stored.substr(0, size), words_);
+      const size_t left = RemoveUses(words_);
+      item.words.resize(left + kMostOperands);
+      std::ranges::copy(std::span(words_).first(left), item.words.begin());
+    }
     stored.remove_prefix(size);
   }
   return items;
 }
 
-absl::Status StoredGraph::ForEachItem(const std::function<bool(GraphItem)>& take) {
+absl::Status StoredGraph::ForEachItem(bool with_uses, const std::function<bool(GraphItem)>& take) {
   Flush();
   worker_.Wait();
   logs_.clear();
-  being_noted_.clear();
-  if (!last_epochs_.status().ok()) return last_epochs_.status();
+  if (!mentions_.status().ok()) return mentions_.status();
   struct Batch {
     std::string stored;
     std::vector<std::vector<GraphWord>> spare;
@@ -164,9 +149,11 @@ absl::Status StoredGraph::ForEachItem(const std::function<bool(GraphItem)>& take
   };
   const absl::Status read = spool_.ForEach([&](std::string_view block) {
     Batch& batch = batches.emplace_back(Batch{std::string(block), {}});
+    if (!with_uses) spare_words_.clear();
     for (; !spare_words_.empty() && batch.spare.size() < kSparePerBatch; spare_words_.pop_back())
       batch.spare.push_back(std::move(spare_words_.back()));
-    worker_.Add([this, &batch] { batch.items = Unpack(batch.stored, batch.spare); });
+    worker_.Add(
+        [this, with_uses, &batch] { batch.items = Unpack(batch.stored, with_uses, batch.spare); });
     take_batches(kBatchesAhead);
     return wanted ? absl::OkStatus() : absl::CancelledError();
   });

@@ -1,9 +1,8 @@
 // The first pass over a trace's object graph. It keeps the blocks in a temporary file, so that they
-// can be replayed even if they came through a pipe, and notes how late each object is last named.
+// can be replayed even if they came through a pipe, and notes the last mentions of each object.
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -16,7 +15,7 @@
 #include "proto/graph/graph_codec.h"
 #include "tools/analyzer/operation.h"
 #include "tools/graph/graph_tables.h"
-#include "tools/graph/id_array.h"
+#include "tools/graph/last_mentions.h"
 
 namespace startrail {
 
@@ -24,18 +23,6 @@ inline constexpr Need kNeedGraph{"ObjectGraph"};
 
 // Fails if the trace has no graph.
 absl::Status CheckGraph(const Schema& schema);
-
-// The graph's time, coarsely. The last epoch has no end.
-using Epoch = uint16_t;
-inline constexpr int kEpochBits = 18;
-constexpr Epoch EpochOf(uint64_t time) {
-  return std::min<uint64_t>(time >> kEpochBits, UINT16_MAX);
-}
-
-// The time whose low half a clock word has, in a block that was packed at `latest`.
-constexpr uint64_t WholeTime(uint32_t low, uint64_t latest) {
-  return latest - static_cast<uint32_t>(latest - low);
-}
 
 struct GraphItem {
   enum Kind : uint8_t {
@@ -65,12 +52,11 @@ class StoredGraph : public Operation {
   // All that follows is for after the replay, while its TraceView lasts.
   const TraceView& trace() const { return *trace_; }
   const GraphTables& tables() const { return tables_; }
-  // Stops when `take` gives false. Another thread unpacks the blocks meanwhile.
-  absl::Status ForEachItem(const std::function<bool(GraphItem)>& take);
+  // Stops when `take` gives false. Another thread unpacks the blocks meanwhile, and applies
+  // RemoveUses unless they are wanted.
+  absl::Status ForEachItem(bool with_uses, const std::function<bool(GraphItem)>& take);
   void Recycle(std::vector<GraphWord> words);
-  // No event of a later epoch names the object.
-  Epoch LastEpochOf(uint32_t id) const { return last_epochs_.Get(id); }
-  void ReleaseMemory() { last_epochs_.Release(); }
+  LastMentions& mentions() { return mentions_; }
 
  private:
   struct Log {
@@ -78,17 +64,11 @@ class StoredGraph : public Operation {
     uint64_t blocks = 0;
   };
 
-  struct Unpacked {
-    std::vector<GraphWord> words;
-    Epoch epoch = 0;
-  };
-
   Log& LogOf(uint64_t number);
   void TakeBlock(ThreadId thread, const Record& record);
-  void NoteLastEpochs(const Unpacked& block);
   void Keep(const GraphItem& item, std::string_view packed = {});
   // Takes their words from `spare` while it lasts.
-  std::vector<GraphItem> Unpack(std::string_view stored,
+  std::vector<GraphItem> Unpack(std::string_view stored, bool with_uses,
                                 std::vector<std::vector<GraphWord>>& spare);
   void Flush();
 
@@ -96,14 +76,9 @@ class StoredGraph : public Operation {
   bool wants_more_ = false;
   GraphTables tables_;
   absl::flat_hash_map<uint64_t, std::unique_ptr<Log>> logs_;
-  // Of the blocks in `pending_`. The worker takes these, and hands them back for their room.
-  std::vector<Unpacked> unpacked_;
-  std::deque<std::vector<Unpacked>> being_noted_;
+  std::vector<GraphWord> words_;  // of the block that was unpacked last
   std::vector<std::vector<GraphWord>> spare_words_;
-  IdArray<Epoch> last_epochs_;
-  // The objects that were noted lately, each with its epoch. It spares the file most writes.
-  std::vector<uint64_t> noted_ = std::vector<uint64_t>(size_t{1} << 14);
-  Epoch released_at_ = 0;
+  LastMentions mentions_;
   std::string pending_;
   Spool spool_{std::make_shared<TemporaryFile>(TemporaryFile::Storage::kCompressed)};
   absl::Status status_;

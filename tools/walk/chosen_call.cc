@@ -4,6 +4,27 @@
 #include "tools/walk/place_finder.h"
 
 namespace startrail {
+namespace {
+
+// Of its method on its thread, up to and with that entry.
+uint64_t CountCalls(const Cursor& entry) {
+  IndexedRun& run = entry.run();
+  const MethodId method = entry.stack().back().method;
+  const MethodTest is_same([&](MethodId other) { return other == method; });
+  uint64_t calls = 0;
+  for (const IndexedRun::Visit& visit : run.VisitsOf(entry.thread())) {
+    if (visit.section > entry.moment().section || !run.MayRun(visit, is_same)) continue;
+    const std::shared_ptr<const SectionEvents> held = run.Events(visit.section);
+    for (uint32_t turn = 0; turn < held->turns.size(); ++turn) {
+      if (held->turns[turn].thread != entry.thread()) continue;
+      for (Cursor at(run, visit.section, turn); at.NextInTurn() && at.moment() <= entry.moment();)
+        calls += at.Is(SectionEvent::kEnter) && at.stack().back().method == method ? 1 : 0;
+    }
+  }
+  return calls;
+}
+
+}  // namespace
 
 absl::Status ChooseCall(const TraceReader& reader, RunPart& part) {
   if (part.at.empty()) return absl::OkStatus();
@@ -33,8 +54,11 @@ absl::Status ChooseCall(const TraceReader& reader, RunPart& part) {
     return explain(absl::NotFoundError("--at: the call at that place began before the trace"));
   const Cursor start(**run, entry->moment);
   const Turn& turn = start.turn();
-  part.call = {
-      "*", entry->before.calls - turn.before.calls + 1, {{turn.thread, turn.chunk, turn.state}}};
+  const bool has_graph = (*run)->schema().Find("ObjectGraph") != nullptr;
+  part.call = {"*",
+               entry->before.calls - turn.before.calls + 1,
+               {{turn.thread, turn.chunk, turn.state, start.stack().back().method,
+                 has_graph ? CountCalls(start) : 0}}};
   return (*run)->status();
 }
 

@@ -21,13 +21,30 @@ std::map<std::string, NamedRow> BoxesOf(const TracedRun& run, const Argv& option
 
 void ExpectLifetimesOfSource(const TracedRun& run) {
   std::map<std::string, NamedRow> boxes = BoxesOf(run);
-  const std::map<std::string, int> lifetimes = {
-      {"inStatic", 7000},         {"inInherited", 3000},   {"inCycle", 4000},
-      {"beforeSuper", 6000},      {"copied", 5000},        {"copiedByHandle", 8000},
-      {"cloned", 3016},           {"swapped", 9000},       {"reflected", 2000},
-      {"inReflectedArray", 3000}, {"inNativeField", 4000}, {"inNativeStatic", 5000},
-      {"inNativeArray", 6000},    {"inGlobal", 7000},      {"weak", 0},
-      {"hashed", 4000},           {"locked", 3000}};
+  const std::map<std::string, int> lifetimes = {{"inStatic", 7000},
+                                                {"inInherited", 3000},
+                                                {"inCycle", 4000},
+                                                {"beforeSuper", 6000},
+                                                {"copied", 5000},
+                                                {"copiedByHandle", 8000},
+                                                {"cloned", 3016},
+                                                {"swapped", 9000},
+                                                {"reflected", 2000},
+                                                {"inReflectedArray", 3000},
+                                                {"inNativeField", 4000},
+                                                {"inNativeStatic", 5000},
+                                                {"inNativeArray", 6000},
+                                                {"inGlobal", 7000},
+                                                {"weak", 0},
+                                                {"hashed", 4000},
+                                                {"locked", 3000},
+                                                {"copiedByJni", 2000},
+                                                {"setByJni", 2000},
+                                                {"copiedByReflection", 2000},
+                                                {"setByReflection", 2000},
+                                                {"setByHandle", 2000},
+                                                {"putByReflection", 2000},
+                                                {"putByHandle", 2000}};
   for (const auto& [method, lifetime] : lifetimes) {
     EXPECT_EQ(boxes[method]["median_lifetime"], std::to_string(lifetime)) << method;
     EXPECT_EQ(boxes[method]["died"], "5") << method;
@@ -40,7 +57,10 @@ void ExpectLifetimesOfSource(const TracedRun& run) {
   EXPECT_THAT(figures("temporary"), ElementsAre("500", "500", "4500", "4000", "9000", "0"));
   EXPECT_THAT(figures("inStatic"), ElementsAre("5", "5", "7000", "7000", "7000", "5000"));
   EXPECT_THAT(figures("hashed"), ElementsAre("5", "5", "4000", "4000", "4000", "0"));
-  EXPECT_THAT(figures("forEver"), ElementsAre("1", "0", "", "", "", ""));
+  for (const char* method : {"longAgo", "held"})
+    EXPECT_THAT(figures(method), ElementsAre("1", "1", "5000", "5000", "5000", "3000")) << method;
+  for (const char* method : {"forEver", "forEverIndirectly", "another"})
+    EXPECT_THAT(figures(method), ElementsAre("1", "0", "", "", "", "")) << method;
 }
 
 TEST(Deaths, AreThoseOfTheSource) {
@@ -74,7 +94,8 @@ TEST(Deaths, AreTheSameForEachCollectorAndHeap) {
 
 TEST(Deaths, AreTheSameBesideEveryOtherProbe) {
   WriteScratchFile("both.sj", "use graph; use lifetimes; use metrics; use locks;");
-  ExpectLifetimesOfSource(TraceDeaths({"-Xcheck:jni"}, "spec=both.sj"));
+  ExpectLifetimesOfSource(
+      TraceDeaths({"-Xcheck:jni", "-Dsun.reflect.noInflation=true"}, "spec=both.sj"));
 }
 
 TEST(Deaths, HaveCurvesAndMetricsAndCanBeChosen) {
@@ -92,6 +113,16 @@ TEST(Deaths, HaveCurvesAndMetricsAndCanBeChosen) {
                                     {"16384", "0"}}));
   EXPECT_EQ(BoxesOf(run, {"--under", "Deaths.inStatic"}).size(), 1);
   EXPECT_EQ(BoxesOf(run, {"--under", "inStatic"})["inStatic"]["median_lifetime"], "7000");
+  // The 8th call has 7 as its argument, and so has the 108th, in the second round.
+  const auto at = [&](const Argv& options) {
+    std::map<std::string, NamedRow> boxes = BoxesOf(run, options);
+    EXPECT_EQ(boxes.size(), 1);
+    return std::tuple(boxes["temporary"]["count"], boxes["temporary"]["max_lifetime"]);
+  };
+  for (const char* place : {"Deaths.temporary#8", "temporary#108"})
+    EXPECT_THAT(at({"--at", place}), testing::FieldsAre("1", "7000")) << place;
+  EXPECT_THAT(at({"--at", "Deaths.all#2", "--under", "temporary"}),
+              testing::FieldsAre("100", "9000"));
   // The Box, and the eight arrays that are spent, which die at once.
   const auto metric = [&](const char* name) {
     return std::stod(run.Tool("metrics", {"--under", "inStatic", "--metric", name}));

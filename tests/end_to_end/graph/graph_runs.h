@@ -18,8 +18,8 @@ inline TracedRun TraceGraph(const std::string& program, const std::string& optio
   return run;
 }
 
-inline TracedRun TraceDeaths(const Argv& jvm_flags = {},
-                             const std::string& options = "spec=graph") {
+inline TracedRun TraceDeaths(Argv jvm_flags = {}, const std::string& options = "spec=graph") {
+  jvm_flags.emplace_back("--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED");
   return TraceGraph("Deaths " + BuildPath("tests/end_to_end/native/libnative_stores.so"), options,
                     jvm_flags);
 }

@@ -20,6 +20,10 @@ struct ChosenCall {
     ThreadId thread = ThreadId::kNone;
     uint64_t chunk = 0;
     FlowDecoder::State state;
+    // The object graph has its own entries. There it is this method's call with that number on the
+    // thread, which is 0 if the trace has no graph.
+    MethodId method = MethodId::kNone;
+    uint64_t calls_of_method = 0;
   };
 
   std::string methods;

@@ -5,6 +5,8 @@ import java.lang.invoke.VarHandle;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 
 /**
  * Objects whose lifetimes follow from the source. Each method allocates one Box, and its comment has
@@ -26,11 +28,16 @@ public class Deaths {
   static Object byNative;
   static VarHandle held;
   static Field field;
-  static MethodHandle copy;
+  static MethodHandle copy, setByHandle, putByHandle;
+  static Method copyMethod, setMethod, putMethod;
+  static Object unsafe;
+  static long heldOffset;
 
   static native void setField(Holder holder, Object target);
   static native void setStatic(Object target);
   static native void setElement(Object[] array, Object target);
+  static native void copyFirst(Class<?> system, Object[] from, Object[] to);
+  static native void setFirst(Class<?> arrays, Object[] array, Object target);
   /** Lets go of the global reference that it has, and makes one for the target. */
   static native void hold(Object target);
 
@@ -76,6 +83,59 @@ public class Deaths {
     spend(8);
     to[0] = null;
   }
+  // These seven allocate their arguments before the Box. Each has 2 and 2.
+  static void setByJni(Object[] array) { setFirst(Array.class, array, new Box()); spend(2); array[0] = null; }
+  static void copiedByJni(Object[] from, Object[] to) {
+    from[0] = new Box();
+    copyFirst(System.class, from, to);
+    from[0] = null;
+    spend(2);
+    to[0] = null;
+  }
+  static void copiedByReflection(Object[] from, Object[] to) throws Exception {
+    Object[] arguments = {from, 0, to, (short) 0, 1};
+    from[0] = new Box();
+    copyMethod.invoke(null, arguments);
+    from[0] = null;
+    spend(2);
+    to[0] = null;
+  }
+  static void setByReflection(Object[] array) throws Exception {
+    Object[] arguments = {array, 0, null};
+    arguments[2] = new Box();
+    setMethod.invoke(null, arguments);
+    arguments[2] = null;
+    spend(2);
+    array[0] = null;
+  }
+  static void setByHandle(Object[] array) throws Throwable {
+    setByHandle.invokeExact((Object) array, 0, (Object) new Box());
+    spend(2);
+    array[0] = null;
+  }
+  static void putByReflection(Holder holder) throws Exception {
+    Object[] arguments = {holder, heldOffset, null};
+    arguments[2] = new Box();
+    putMethod.invoke(unsafe, arguments);
+    arguments[2] = null;
+    spend(2);
+    holder.held = null;
+  }
+  static void putByHandle(Holder holder) throws Throwable {
+    putByHandle.invokeExact((Object) holder, heldOffset, (Object) new Box());
+    spend(2);
+    holder.held = null;
+  }
+  /** Neither dies, as copies that fail put them in an array that lasts. */
+  static void forEverIndirectly(Box[] to) throws Throwable {
+    try {
+      copyMethod.invoke(null, new Object[] {new Box(), "misfit"}, 0, to, 1, 2);
+    } catch (InvocationTargetException expected) { spend(0); }
+    try {
+      copy.invokeExact((Object) new Object[] {another(), "misfit"}, 0, (Object) to, 2, 2);
+    } catch (ArrayStoreException expected) { spend(0); }
+  }
+  static Box another() { return new Box(); }
   /** 3 and 3, and the 16 bytes of the clone. */
   static void cloned(Copyable first) throws Exception {
     first.held = new Box();
@@ -121,6 +181,31 @@ public class Deaths {
   /** It never dies, as a copy that fails puts it in an array that lasts. */
   static void forEver() { kept = new Box(); }
 
+  /** More writes than the analysis takes in one step. They allocate nothing. */
+  static void idle() { for (int i = 0; i < 17_000; i++) Shared.inherited = null; }
+  static Box held() { return new Box(); }
+  /** 5 and 3, for a Box in a cycle and for one that a plain holder has. */
+  static void longAgo(Holder cyclic, Holder plain, Object[] both) {
+    cyclic.held = both;
+    both[0] = cyclic;
+    Box first = new Box();
+    both[1] = first;
+    spend(2);
+    first.n++;
+    idle();
+    spend(3);
+    cyclic.n++;
+    Box second = held();
+    plain.held = second;
+    idle();
+    spend(2);
+    second.n++;
+    spend(3);
+    idle();
+    plain.n++;
+    spend(1);
+  }
+
   static Object fail() { throw new IllegalStateException(); }
   static Object unborn() {
     try { return new Refusing(fail()); } catch (IllegalStateException expected) { return null; }
@@ -147,6 +232,25 @@ public class Deaths {
     swapped(new Holder());
     reflected(new Holder());
     copiedByHandle(new Object[1], new Object[1]);
+    setByJni(new Object[1]);
+    copiedByJni(new Object[1], new Object[1]);
+    copiedByReflection(new Object[1], new Object[1]);
+    setByReflection(new Object[1]);
+    setByHandle(new Object[1]);
+    putByReflection(new Holder());
+    putByHandle(new Holder());
+  }
+
+  static void findMethods() throws Exception {
+    copyMethod = System.class.getMethod("arraycopy", copy.type().parameterArray());
+    setMethod = Array.class.getMethod("set", Object.class, int.class, Object.class);
+    setByHandle = MethodHandles.lookup().unreflect(setMethod);
+    Class<?> type = Class.forName("jdk.internal.misc.Unsafe");
+    unsafe = type.getMethod("getUnsafe").invoke(null);
+    heldOffset = (Long) type.getMethod("objectFieldOffset", Field.class).invoke(unsafe, field);
+    String put = Runtime.version().feature() < 12 ? "putObject" : "putReference";
+    putMethod = type.getMethod(put, Object.class, long.class, Object.class);
+    putByHandle = MethodHandles.lookup().unreflect(putMethod).bindTo(unsafe);
   }
 
   /** The first round loads and links what they need, so the medians are those of the later ones. */
@@ -157,10 +261,13 @@ public class Deaths {
     field = Holder.class.getDeclaredField("held");
     copy = MethodHandles.lookup().findStatic(System.class, "arraycopy", MethodType.methodType(
         void.class, Object.class, int.class, Object.class, int.class, int.class));
+    findMethods();
     for (int round = 0; round < 5; round++) all();
+    longAgo(new Holder(), new Holder(), new Object[2]);
     forEver();
-    byNative = new Box[2];
+    byNative = new Box[4];
     copiedInPart(new Object[2], (Box[]) byNative, "misfit");
+    forEverIndirectly((Box[]) byNative);
     Shared.inherited = byNative;
     kept = null;
     aroundUnborn();

@@ -1,0 +1,38 @@
+// What the first pass finds out about each object: when it is last used, and how late any word
+// still names it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "absl/container/flat_hash_map.h"
+#include "proto/graph/graph_words.h"
+#include "tools/graph/graph_time.h"
+#include "tools/graph/id_array.h"
+
+namespace startrail {
+
+class LastMentions {
+ public:
+  // `latest` is the time at which the block was packed.
+  void TakeBlock(uint64_t log, uint64_t latest, std::span<const GraphWord> words);
+  void EndLog(uint64_t log) { next_instants_.erase(log); }
+
+  // No event of a later epoch names the object.
+  Epoch EpochOf(uint32_t id) const { return entries_.Get(id) >> kInstantBits; }
+  Instant UseOf(uint32_t id) const { return entries_.Get(id) & kAllOfInstant; }
+
+  void ReleaseMemory(Epoch now) { entries_.Release(now); }
+  absl::Status status() const;
+
+ private:
+  static constexpr int kInstantBits = kTimeBits + kBirthBits;
+  static constexpr uint64_t kAllOfInstant = (uint64_t{1} << kInstantBits) - 1;
+
+  IdArray<uint64_t> entries_;
+  absl::flat_hash_map<uint64_t, Instant> next_instants_;  // by log
+  Instant highest_ = 0;
+  Epoch latest_ = 0;
+};
+
+}  // namespace startrail
