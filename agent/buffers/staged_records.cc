@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "agent/buffers/intake.h"
 #include "agent/buffers/rings.h"
@@ -30,39 +31,48 @@ char* PutModifiedUtf8(char* out, uint16_t unit) {
   return out;
 }
 
-using TextRoom = std::array<char, 3 * kMaxValueChars>;
+size_t WidthOfChar(uint64_t head) { return (head & kIsUtf16) != 0 ? 2 : 1; }
 
-// Whether each byte is from 1 to 127. The probes fill up a text's last slot with such bytes.
-bool IsPlainAscii(std::span<const uint64_t> slots) {
-  uint64_t high_bits = 0;
-  for (const uint64_t eight : slots) high_bits |= eight | (eight - 0x0101010101010101);
-  return (high_bits & 0x8080808080808080) == 0;
-}
-
-// `stored` is as a String keeps it: in Latin-1 or UTF-16.
-std::string_view ToModifiedUtf8(std::string_view stored, size_t width, TextRoom& room) {
+// `staged` is the value's first slot. The text is as a String keeps it: in Latin-1 or UTF-16.
+[[gnu::noinline]] char* PutAnyText(char* out, uint64_t base, const uint64_t* staged) {
+  const size_t width = WidthOfChar(staged[0]);
+  const char* const stored = reinterpret_cast<const char*>(staged + 2);
+  std::array<char, 3 * kMaxValueChars> room;  // NOLINT: it is written before it is read
   char* end = room.data();
-  for (size_t i = 0; i < stored.size(); i += width) {
+  for (size_t i = 0; i < std::min<size_t>(staged[1], kMaxValueChars); ++i) {
     uint16_t unit = static_cast<uint8_t>(stored[i]);
-    if (width == 2) std::memcpy(&unit, &stored[i], sizeof unit);
+    if (width == 2) std::memcpy(&unit, stored + 2 * i, sizeof unit);
     end = PutModifiedUtf8(end, unit);
   }
-  return {room.data(), end};
+  return PutJavaValue(out,
+                      {.kind = static_cast<char>(staged[0]),
+                       .number = static_cast<int64_t>(staged[1]),
+                       .class_id = ClassId{staged[0] >> 32},
+                       .text = {room.data(), end}},
+                      base);
 }
 
-// Moves `slot` past the value.
-JavaValue TakeValue(const uint64_t*& slot, TextRoom& room) {
-  const uint64_t head = slot[0];
-  JavaValue value{static_cast<char>(head), static_cast<int64_t>(slot[1]), ClassId{head >> 32}};
-  slot += 2;
-  if (!value.has_text()) return value;
-  const size_t width = (head & kIsUtf16) != 0 ? 2 : 1;
-  const size_t bytes = std::min<size_t>(value.number, kMaxValueChars) * width;
-  const std::span text(slot, (bytes + sizeof *slot - 1) / sizeof *slot);
-  slot += text.size();
-  value.text = {reinterpret_cast<const char*>(text.data()), bytes};
-  if (width == 2 || !IsPlainAscii(text)) value.text = ToModifiedUtf8(value.text, width, room);
-  return value;
+// Moves `slot` past the value. It may write up to seven bytes past the end that it gives.
+char* PutStagedValue(char* out, uint64_t& last_number, const uint64_t*& slot) {
+  const uint64_t* const staged = std::exchange(slot, slot + 2);
+  const uint64_t head = staged[0];
+  const uint64_t number = staged[1];
+  const uint64_t base = std::exchange(last_number, number);
+  const char kind = static_cast<char>(head);
+  char* text = PutKindAndNumber(out, kind, number, base);
+  if (kind != JavaValue::kString && kind != JavaValue::kEnum) return text;
+  if (kind == JavaValue::kEnum) text = PutVarint(PutVarint(text, head >> 32), 0);
+  const size_t bytes = std::min<size_t>(number, kMaxValueChars) * WidthOfChar(head);
+  text = PutVarint(text, bytes);
+  // A byte from 1 to 127 stays as it is. The probes fill up the last slot with such bytes.
+  uint64_t high_bits = 0;
+  for (size_t i = 0; i < bytes; i += sizeof *slot) {
+    const uint64_t eight = *slot++;
+    high_bits |= eight | (eight - 0x0101010101010101);
+    std::memcpy(text + i, &eight, sizeof eight);
+  }
+  const bool is_plain = WidthOfChar(head) == 1 && (high_bits & 0x8080808080808080) == 0;
+  return is_plain ? text + bytes : PutAnyText(out, base, staged);
 }
 
 }  // namespace
@@ -71,7 +81,6 @@ JavaValue TakeValue(const uint64_t*& slot, TextRoom& room) {
                                             std::span<const uint32_t> words) {
   const size_t used = std::atomic_ref(slots_[0]).load(std::memory_order_acquire) / sizeof(uint64_t);
   const uint64_t first_cursor = reinterpret_cast<uintptr_t>(words.data()) - kCursorOrigin;
-  TextRoom room;  // NOLINT: it is written before it is read
   const uint64_t* slot = slots_.data() + next_;
   while (slot <= &slots_[used] && slot[0] <= first_cursor + words.size_bytes()) {
     const size_t position = (std::max(slot[0], first_cursor) - first_cursor) / sizeof(uint32_t);
@@ -89,7 +98,8 @@ JavaValue TakeValue(const uint64_t*& slot, TextRoom& room) {
     const size_t count = (std::bit_width(head % kIsResult) + 7) / 8;  // a byte for each kind
     entries.AddValues(
         position, (head & kIsResult) != 0 ? RecordId::kMethodResult : RecordId::kMethodArguments,
-        head >> 32, count, [&] { return TakeValue(slot, room); });
+        head >> 32, count,
+        [&](char* out, uint64_t& base) { return PutStagedValue(out, base, slot); });
   }
   next_ = slot - slots_.data();
 }

@@ -14,6 +14,8 @@ namespace startrail {
 namespace {
 
 constexpr size_t kMaxEntryBytes = size_t{7} << 10;
+// One stage alone gives more than that.
+constexpr size_t kMaxEntryBytesWithStage = size_t{48} << 10;
 // A thread that fills its buffer faster than this gets a larger one, and a slower one a smaller.
 constexpr std::chrono::milliseconds kBusyFill(10);
 constexpr std::chrono::seconds kIdleFill(2);
@@ -87,10 +89,11 @@ void ThreadLog::AddEntry(Add add) {
     const size_t memory = entries_.memory();
     add(frontier_ - handed_over_);
     intake_.meter().Change(memory, entries_.memory());
-    if (entries_.bytes().size() < kMaxEntryBytes) return;
+    const size_t most = staged_ != nullptr ? kMaxEntryBytesWithStage : kMaxEntryBytes;
+    if (entries_.bytes().size() < most) return;
     place = HandOver(frontier_);
     // The thread is busy, so the list is about to grow that far again.
-    entries_.Reserve(kMaxEntryBytes + kMaxEntryBytes / 8);
+    entries_.Reserve(most + (staged_ != nullptr ? sizeof *staged_ / 2 : most / 8));
     intake_.meter().Change(0, entries_.memory());
   }
   intake_.queue().WaitForRoom(place);
@@ -111,11 +114,7 @@ void ThreadLog::Emit(RecordId id, std::initializer_list<Value> values) {
 
 const void* ThreadLog::EmptyStage() {
   AddEntry([&](size_t /*position*/) {
-    if (staged_ != nullptr) {
-      // The thread is busy, so the list is about to grow that far.
-      entries_.Reserve(sizeof *staged_ / 2);
-      return staged_->Clear();
-    }
+    if (staged_ != nullptr) return staged_->Clear();
     staged_ = std::make_unique<StagedRecords>();
     intake_.meter().Change(0, sizeof *staged_);
   });

@@ -45,8 +45,8 @@ class EntryList {
                  std::span<const size_t> picks);
   // One record for each number, of a type that has one field at most.
   void AddRecords(const RecordType& type, std::span<const uint64_t> numbers);
-  // AddRecord for MethodArguments or MethodResult, but several times as fast. `next` gives each of
-  // the values, which are three at most.
+  // AddRecord for MethodArguments or MethodResult, but several times as fast. There are three
+  // values at most. `next(out, base)` puts one as PutJavaValue does, and makes its number the base.
   template <typename Next>
   void AddValues(size_t position, RecordId id, uint64_t method, size_t count, Next next);
   void Reserve(size_t bytes);
@@ -83,10 +83,7 @@ void EntryList::AddValues(size_t position, RecordId id, uint64_t method, size_t 
   char* const length_at = PutVarint(out, method);
   out = length_at + 1;
   RelativeBases::OfValues& bases = bases_.For(static_cast<uint32_t>(id), method);
-  for (size_t i = 0; i < count; ++i) {
-    const JavaValue value = next();
-    out = PutJavaValue(out, value, std::exchange(bases[i], value.number));
-  }
+  for (size_t i = 0; i < count; ++i) out = next(out, bases[i]);
   const size_t length = out - length_at - 1;
   if (length >= 0x80) std::copy_backward(length_at + 1, out, out + 1);
   size_ = PutVarint(length_at, length) + length - bytes_.data();

@@ -35,10 +35,15 @@ struct JavaValue {
   std::string_view text = {};  // in modified UTF-8; an enum constant's name
 };
 
+// How each value starts. It is all of a primitive or of null.
+inline char* PutKindAndNumber(char* out, char kind, uint64_t number, uint64_t base) {
+  *out++ = kind;
+  return PutVarint(out, ZigZag(number - base));
+}
+
 // Gives the end of what it wrote, which is at most kMaxBytes. The number is stored less `base`.
 inline char* PutJavaValue(char* out, const JavaValue& value, uint64_t base = 0) {
-  *out++ = value.kind;
-  out = PutVarint(out, ZigZag(value.number - base));
+  out = PutKindAndNumber(out, value.kind, value.number, base);
   if (value.has_class()) {
     out = PutVarint(out, static_cast<uint64_t>(value.class_id));
     out = PutVarint(out, static_cast<uint64_t>(value.id));

@@ -162,7 +162,10 @@ TEST(EntryDecoderTest, ValuesCountFromTheLastOfTheirMethod) {
     for (const JavaValue& value : values) end = PutJavaValue(end, value);
     general.AddRecord(0, type, std::array<Value, 2>{method, plain.emplace_back(bytes.data(), end)});
     fast.AddValues(0, RecordId::kMethodArguments, method, values.size(),
-                   [next = values.begin()]() mutable { return *next++; });
+                   [next = values.begin()](char* out, uint64_t& base) mutable {
+                     const JavaValue& value = *next++;
+                     return PutJavaValue(out, value, std::exchange(base, value.number));
+                   });
   }
   EXPECT_EQ(fast.bytes(), general.bytes());
   // One more, and with the wrap one less.

@@ -104,13 +104,16 @@
     int size = bytes.length < MAX_CHARS << coder ? bytes.length : MAX_CHARS << coder;
     long text = stageNumber(at, head | coder << 8, bytes.length >> coder);
     int whole = size & ~7;
-    for (int i = 0; i < whole; i += 8) {
+    // Most texts are short, and the JIT gives a loop a long lead-in.
+    if (whole > 0) unsafe.putLong(null, text, unsafe.getLong(bytes, firstByte));
+    for (int i = 8; i < whole; i += 8) {
       unsafe.putLong(null, text + i, unsafe.getLong(bytes, firstByte + i));
     }
     if (whole == size) return text + size;
-    long last = 0x2020202020202020L;
-    for (int i = size - 1; i >= whole; i--) last = last << 8 | bytes[i] & 0xff;
-    unsafe.putLong(null, text + whole, last);
+    // The eight bytes up to the end may start in the array's header. Low bytes come first.
+    int bits = 8 * (size - whole);
+    long last = unsafe.getLong(bytes, firstByte + size - 8) >>> 64 - bits;
+    unsafe.putLong(null, text + whole, last | 0x2020202020202020L << bits);
     return text + whole + 8;
   }
 
