@@ -1,6 +1,7 @@
 #include "agent/buffers/graph_stage.h"
 
 #include <span>
+#include <utility>
 
 namespace startrail {
 
@@ -9,9 +10,23 @@ std::optional<std::string> GraphStage::Take() {
       std::atomic_ref(shared_.used).load(std::memory_order_acquire) / sizeof(GraphWord);
   if (used == taken_) return std::nullopt;
   std::string block = packer_.Pack(std::span(shared_.words).subspan(taken_, used - taken_));
-  taken_ = used;
+  words_of_log_ += used - std::exchange(taken_, used);
   ++blocks_;
   return block;
+}
+
+// A target ends an event that ticks, so all of the next log has a later time.
+bool GraphStage::IsLogOver() const {
+  constexpr uint64_t kWordsOfLog = uint64_t{1} << 20;
+  return words_of_log_ >= kWordsOfLog && taken_ != 0 &&
+         shared_.words[taken_ - 1].kind() == GraphKind::kTarget;
+}
+
+void GraphStage::StartLog(uint64_t log) {
+  log_ = log;
+  blocks_ = words_of_log_ = 0;
+  shared_.time = Shared::kNoTime;
+  packer_.Reset();
 }
 
 void GraphStage::Clear() { shared_.used = taken_ = 0; }

@@ -39,12 +39,18 @@ class GraphStage {
   std::optional<std::string> Take();
   // Only for the thread whose probes store here, once all has been taken.
   void Clear();
+  // These two also, before Clear. A reader can unpack several logs at once, so a busy thread starts
+  // a new one now and then.
+  bool IsLogOver() const;
+  void StartLog(uint64_t log);
 
  private:
   // As in parts/graph.java.
   struct Shared {
-    uint64_t used = 0;           // bytes of the words; stored after them
-    uint64_t time = UINT64_MAX;  // of the last word
+    static constexpr uint64_t kNoTime = UINT64_MAX;
+
+    uint64_t used = 0;        // bytes of the words; stored after them
+    uint64_t time = kNoTime;  // of the last word
     uint64_t next_id = 0;
     uint64_t end_id = 0;
     std::array<GraphWord, 8188> words;
@@ -52,7 +58,8 @@ class GraphStage {
 
   Shared shared_;
   size_t taken_ = 0;
-  const uint64_t log_;
+  uint64_t log_;
+  uint64_t words_of_log_ = 0;
   uint64_t blocks_ = 0;
   GraphPacker packer_;
 };

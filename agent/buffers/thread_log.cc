@@ -73,6 +73,9 @@ void ThreadLog::TakeGraphWords(size_t position) {
     AddGraphBlock(position, graph_->blocks(), *block);
 }
 
+// An empty block lets a reader forget the log.
+void ThreadLog::EndGraphLog(size_t position) { AddGraphBlock(position, graph_->blocks() + 1, ""); }
+
 void ThreadLog::AddGraphBlock(size_t position, uint64_t number, std::string_view words) {
   const GraphCounters& counters = intake_.graph_counters();
   if (counters.ended) return;
@@ -125,6 +128,10 @@ const void* ThreadLog::EmptyGraphStage() {
   AddEntry([&](size_t position) {
     if (graph_ != nullptr) {
       TakeGraphWords(position);
+      if (graph_->IsLogOver()) {
+        EndGraphLog(position);
+        graph_->StartLog(++intake_.graph_counters().logs);
+      }
       return graph_->Clear();
     }
     graph_ = std::make_unique<GraphStage>(++intake_.graph_counters().logs);
@@ -181,8 +188,7 @@ uint64_t ThreadLog::Close() {
   place = std::max(place, Collect());
   const std::lock_guard lock(mutex_);
   if (graph_ != nullptr) {
-    // An empty block lets a reader forget the log.
-    AddGraphBlock(0, graph_->blocks() + 1, "");
+    EndGraphLog(0);
     intake_.meter().Change(sizeof *graph_, entries_.memory());
     graph_ = nullptr;
     place = std::max(place, Queue({}));

@@ -80,6 +80,7 @@ class ThreadLog {
   void TakeStagedRecords(size_t end);
   // The same for the graph's words, which have no place among the others.
   void TakeGraphWords(size_t position);
+  void EndGraphLog(size_t position);
   void AddGraphBlock(size_t position, uint64_t number, std::string_view words);
   template <typename Add>
   void AddEntry(Add add);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,6 +37,8 @@ struct GraphHistory {
 class GraphPacker {
  public:
   std::string Pack(std::span<const GraphWord> words);
+  // For a new log. It runs on a program's thread, whose stack may have no room for a second packer.
+  void Reset() { std::construct_at(this); }
 
  private:
   GraphHistory history_ = {};

@@ -64,7 +64,7 @@ class CacheVisitor : public GraphVisitor {
   }
 
   bool StartEpoch(Epoch epoch) {
-    graph_.mentions().ReleaseMemory(epoch);
+    graph_.first_pass().ReleaseMemory(epoch);
     if (nodes_.size() < next_sweep_) return true;
     for (uint32_t index = nodes_.end(); index-- > 1;) {
       if (nodes_[index].id != 0 && nodes_[index].last_epoch < epoch) nodes_.Remove(index);
@@ -99,7 +99,7 @@ class CacheVisitor : public GraphVisitor {
 
   Node& NodeOf(uint32_t id) {
     return nodes_[nodes_.IndexOf(id, [this](Node& node, uint32_t /*index*/) {
-      node.last_epoch = graph_.mentions().EpochOf(node.id);
+      node.last_epoch = graph_.first_pass().MentionOf(node.id).epoch;
     })];
   }
 

@@ -22,10 +22,9 @@ absl::Status DeathFinder::Run(StoredGraph& graph, Options options) {
 }
 
 void DeathFinder::Schedule(Node& node, Index index) {
-  const LastMentions& mentions = graph_.mentions();
-  node.last_epoch = std::max(mentions.EpochOf(node.id), epoch_);
+  const auto [last_epoch, use] = graph_.first_pass().MentionOf(node.id);
+  node.last_epoch = std::max(last_epoch, epoch_);
   due_[node.last_epoch].last_named.push_back(index);
-  const Instant use = mentions.UseOf(node.id);
   const Epoch epoch = std::min(EpochOf(TimeOf(use)), node.last_epoch);
   if (skips_uses() && use != 0 && epoch >= epoch_) due_[epoch].last_uses.emplace_back(index, use);
 }
@@ -112,11 +111,11 @@ void DeathFinder::EndEpoch() {
 
 bool DeathFinder::StartEpoch(Epoch epoch) {
   while (epoch_ < epoch) EndEpoch();
-  graph_.mentions().ReleaseMemory(epoch);
-  // A sweep takes time for each node, so it waits until half as many again have come.
+  graph_.first_pass().ReleaseMemory(epoch);
+  // A sweep takes time for each node, so it waits until a fifth more have come.
   if (nodes_.size() >= next_sweep_) {
     Sweep();
-    next_sweep_ = nodes_.size() * 3 / 2;
+    next_sweep_ = nodes_.size() * 6 / 5;
   }
   return !options_.goes_on || options_.goes_on(epoch);
 }

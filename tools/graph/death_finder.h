@@ -42,8 +42,6 @@ class DeathFinder : public GraphVisitor {
 
   static absl::Status Run(StoredGraph& graph, Options options);
 
-  // The first pass knows the instant of each last use, which tells its bytes but not its event.
-  bool skips_uses() const { return options_.clock == &GraphMoment::bytes; }
   void New() { history_.Add(moment_.instant, moment_.bytes); }
   void Object(const GraphObject& object);
   void Mirror(uint32_t id, ClassId class_id);
@@ -79,6 +77,8 @@ class DeathFinder : public GraphVisitor {
   DeathFinder(StoredGraph& graph, const GraphMoment& moment, Options options)
       : graph_(graph), moment_(moment), now_(moment.*options.clock), options_(std::move(options)) {}
 
+  // The first pass knows the instant of each last use, which tells its bytes but not its event.
+  bool skips_uses() const { return options_.clock == &GraphMoment::bytes; }
   Index IndexOf(uint32_t id) {
     return nodes_.IndexOf(id, [this](Node& node, Index index) { Schedule(node, index); });
   }

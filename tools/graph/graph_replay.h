@@ -53,10 +53,6 @@ struct GraphStore {
 };
 
 struct GraphVisitor {
-  // If so, the replay may leave out entries, exits and all accesses but writes of references, with
-  // their uses, and count no events for them.
-  bool skips_uses() const { return false; }
-
   // An instance has been allocated. Object follows once it has its id.
   void New() {}
   void Object(const GraphObject& /*object*/) {}
@@ -96,19 +92,18 @@ class GraphReplay {
       PlayTurn(turn, now, visitor);
       if (EpochOf(now) != epoch_) stopped_ = !visitor.StartEpoch(epoch_ = EpochOf(now));
     };
-    const absl::Status status =
-        graph_.ForEachItem(named_ || !visitor.skips_uses(), [&](GraphItem item) {
-          if (item.kind == GraphItem::kBlock) {
-            merger_.AddBlock(std::move(item));
-            return true;
-          }
-          if (item.kind == GraphItem::kLogEnded) merger_.EndLog(item.log);
-          if (item.kind == GraphItem::kUnloaded) unloaded_.push_back(ClassId{item.log});
-          if (item.kind != GraphItem::kCollected) return true;
-          merger_.PlayUpTo(item.time, play);
-          for (const ClassId id : std::exchange(unloaded_, {})) visitor.Unload(id);
-          return !stopped_;
-        });
+    const absl::Status status = graph_.ForEachItem([&](GraphItem item) {
+      if (item.kind == GraphItem::kBlock) {
+        merger_.AddBlock(std::move(item));
+        return true;
+      }
+      if (item.kind == GraphItem::kLogEnded) merger_.EndLog(item.log);
+      if (item.kind == GraphItem::kUnloaded) unloaded_.push_back(ClassId{item.log});
+      if (item.kind != GraphItem::kCollected) return true;
+      merger_.PlayUpTo(item.time, play);
+      for (const ClassId id : std::exchange(unloaded_, {})) visitor.Unload(id);
+      return !stopped_;
+    });
     merger_.PlayAll(play);
     for (const ClassId id : unloaded_) visitor.Unload(id);
     for (auto& [id, thread] : threads_) {

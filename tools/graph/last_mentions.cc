@@ -10,7 +10,7 @@ void LastMentions::TakeBlock(uint64_t log, uint64_t latest, std::span<const Grap
   constexpr uint32_t kWrites = KindBits({kStore, kStoreElement, kStoreAt});
   constexpr uint32_t kOperands = KindBits({kNumber, kNumber2});
   // A block is short, so all of it counts as being in the epoch in which it was packed.
-  latest_ = std::max(latest_, startrail::EpochOf(latest));
+  latest_ = std::max(latest_, EpochOf(latest));
   const uint64_t epoch = uint64_t{latest_} << kInstantBits;
   Instant now = next_instants_[log];
   const auto note = [&](uint32_t id, Instant use) {

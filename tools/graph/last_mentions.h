@@ -12,15 +12,21 @@
 
 namespace startrail {
 
+struct LastMention {
+  Epoch epoch = 0;  // no event of a later one names the object
+  Instant use = 0;
+};
+
 class LastMentions {
  public:
   // `latest` is the time at which the block was packed.
   void TakeBlock(uint64_t log, uint64_t latest, std::span<const GraphWord> words);
   void EndLog(uint64_t log) { next_instants_.erase(log); }
 
-  // No event of a later epoch names the object.
-  Epoch EpochOf(uint32_t id) const { return entries_.Get(id) >> kInstantBits; }
-  Instant UseOf(uint32_t id) const { return entries_.Get(id) & kAllOfInstant; }
+  LastMention Of(uint32_t id) const {
+    const uint64_t entry = entries_.Get(id);
+    return {static_cast<Epoch>(entry >> kInstantBits), entry & kAllOfInstant};
+  }
 
   void ReleaseMemory(Epoch now) { entries_.Release(now); }
   absl::Status status() const;

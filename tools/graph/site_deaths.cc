@@ -92,7 +92,7 @@ std::vector<uint64_t> Lifetimes::Survivors() const {
   return survivors;
 }
 
-DeathsBySite FindDeaths(StoredGraph& graph, bool with_medians) {
+DeathsBySite FindDeaths(GraphWithoutUses& graph, bool with_medians) {
   SiteCounter counter(graph);
   Medians medians;
   DeathsBySite found;

@@ -56,6 +56,6 @@ struct DeathsBySite {
   absl::Status status;            // after a failure, the sites cover what could be read
 };
 
-DeathsBySite FindDeaths(StoredGraph& graph, bool with_medians);
+DeathsBySite FindDeaths(GraphWithoutUses& graph, bool with_medians);
 
 }  // namespace startrail

@@ -11,7 +11,7 @@
 namespace startrail {
 namespace {
 
-class CacheReport : public ObjectGraphReport {
+class CacheReport : public ObjectGraphReport<StoredGraph> {
   using Key = std::pair<SourcePlace, std::string>;  // and the class that it allocates
   using Row = std::pair<Key, CacheCounts>;
 

@@ -8,7 +8,7 @@
 namespace startrail {
 namespace {
 
-class DeathsReport : public ObjectGraphReport {
+class DeathsReport : public ObjectGraphReport<GraphWithoutUses> {
   struct Point {
     const SiteDeaths* site;
     uint64_t age;

@@ -8,6 +8,7 @@
 
 namespace startrail {
 
+template <typename Graph>
 class ObjectGraphReport : public Report {
  public:
   static constexpr bool kNeedsGraph = true;
@@ -16,7 +17,7 @@ class ObjectGraphReport : public Report {
 
   absl::Status Prepare(const Schema& schema, Analysis& analysis) override {
     absl::Status status = CheckGraph(schema);
-    if (status.ok()) graph_ = &analysis.Use<StoredGraph>();
+    if (status.ok()) graph_ = &analysis.Use<Graph>();
     return status;
   }
 
@@ -25,7 +26,7 @@ class ObjectGraphReport : public Report {
   }
 
  protected:
-  StoredGraph* graph_ = nullptr;
+  Graph* graph_ = nullptr;
   absl::Status status_;  // of the graph's replay
 };
 

@@ -1,6 +1,7 @@
 // The graph, as it stands at the entry of a method, against the heap dump that is taken there.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <deque>
 #include <set>
 
@@ -42,6 +43,7 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
     has_dumped_ |= record.type->name == "HeapDumpStart";
     if (record.type->name == "ObjectFree" && !has_dumped_)
       freed.insert(record.Get("obj_id").number);
+    if (record.type->name == "ObjectGraph") logs_[thread].insert(record.Get("log").number);
     StoredGraph::Observe(thread, record);
   }
 
@@ -100,6 +102,10 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
     return holders;
   }
 
+  bool HasThreadWithSeveralLogs() const {
+    return std::ranges::any_of(logs_, [](const auto& entry) { return entry.second.size() > 1; });
+  }
+
   absl::flat_hash_map<uint32_t, RebuiltObject> objects;
   absl::flat_hash_set<uint32_t> existing;
   absl::flat_hash_set<uint32_t> allocated;
@@ -119,6 +125,7 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
 
   std::string method_;
   std::set<uint32_t> last_sites_;
+  std::map<ThreadId, std::set<uint64_t>> logs_;
   bool arrived_ = false;
   bool has_dumped_ = false;
 };
@@ -206,6 +213,8 @@ void ExpectGraphEqualsDump(const TracedRun& run, const std::string& method, cons
   EXPECT_GE(graph.freed.size(), least_freed);
   EXPECT_EQ(absl::StrJoin(wrong, "\n", absl::PairFormatter(" x ")), "");
   EXPECT_GT(compared, 10'000);
+  // The workloads, which free objects, are long enough for that.
+  EXPECT_TRUE(least_freed == 0 || graph.HasThreadWithSeveralLogs());
 }
 
 void ExpectWorkloadEqualsDump(const std::string& workload, const std::string& method,

@@ -38,7 +38,7 @@ class Deaths : public Transformer {
   }
 
   const SpaceRule rule_;
-  std::unique_ptr<StoredGraph> graph_ = std::make_unique<StoredGraph>();
+  std::unique_ptr<GraphWithoutUses> graph_ = std::make_unique<GraphWithoutUses>();
 };
 
 const RegisterOperation kDeathsOperation({

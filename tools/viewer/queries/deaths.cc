@@ -9,7 +9,7 @@
 namespace startrail::viewer {
 namespace {
 
-class DeathsOperation : public StoredGraph {
+class DeathsOperation : public GraphWithoutUses {
  public:
   explicit DeathsOperation(const SpaceRule& spaces) : spaces_(spaces) {}
 
