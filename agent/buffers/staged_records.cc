@@ -61,6 +61,7 @@ char* PutStagedValue(char* out, uint64_t& last_number, const uint64_t*& slot) {
   const char kind = static_cast<char>(head);
   char* text = PutKindAndNumber(out, kind, number, base);
   if (kind != JavaValue::kString && kind != JavaValue::kEnum) return text;
+  // The rest is as in PutJavaValue, whose JavaValue and memcpy cost too much here.
   if (kind == JavaValue::kEnum) text = PutVarint(PutVarint(text, head >> 32), 0);
   const size_t bytes = std::min<size_t>(number, kMaxValueChars) * WidthOfChar(head);
   text = PutVarint(text, bytes);

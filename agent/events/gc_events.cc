@@ -78,8 +78,8 @@ class GcEvents : public EventSource {
   }
 
   void OnFinish() {
-    if (!seen_start_) return;  // the agent attached during this pause
     SetInPause(false);
+    if (!seen_start_) return;  // the agent attached during this pause
     layouts_.OnPauseOver();
     Recorder& recorder = session().recorder();
     const uint64_t time = recorder.Now();

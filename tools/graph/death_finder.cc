@@ -112,10 +112,11 @@ void DeathFinder::EndEpoch() {
 bool DeathFinder::StartEpoch(Epoch epoch) {
   while (epoch_ < epoch) EndEpoch();
   graph_.first_pass().ReleaseMemory(epoch);
-  // A sweep takes time for each node, so it waits until a fifth more have come.
+  // A sweep takes time for each place in the table, so it waits until a fifth as many nodes have
+  // come.
   if (nodes_.size() >= next_sweep_) {
     Sweep();
-    next_sweep_ = nodes_.size() * 6 / 5;
+    next_sweep_ = nodes_.size() + nodes_.end() / 5;
   }
   return !options_.goes_on || options_.goes_on(epoch);
 }
