@@ -69,7 +69,7 @@ class CacheVisitor : public GraphVisitor {
     for (uint32_t index = nodes_.end(); index-- > 1;) {
       if (nodes_[index].id != 0 && nodes_[index].last_epoch < epoch) nodes_.Remove(index);
     }
-    next_sweep_ = nodes_.size() * 3 / 2;
+    next_sweep_ = nodes_.size() + nodes_.end() / 3;
     return true;
   }
 
