@@ -58,7 +58,7 @@ void ExpectLifetimesOfSource(const TracedRun& run) {
   EXPECT_THAT(figures("inStatic"), ElementsAre("5", "5", "7000", "7000", "7000", "5000"));
   EXPECT_THAT(figures("hashed"), ElementsAre("5", "5", "4000", "4000", "4000", "0"));
   for (const char* method : {"longAgo", "held"})
-    EXPECT_THAT(figures(method), ElementsAre("1", "1", "5000", "5000", "5000", "3000")) << method;
+    EXPECT_THAT(figures(method), ElementsAre("5", "5", "5000", "5000", "5000", "3000")) << method;
   for (const char* method : {"forEver", "forEverIndirectly", "another"})
     EXPECT_THAT(figures(method), ElementsAre("1", "0", "", "", "", "")) << method;
 }

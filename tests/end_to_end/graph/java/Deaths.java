@@ -239,6 +239,7 @@ public class Deaths {
     setByHandle(new Object[1]);
     putByReflection(new Holder());
     putByHandle(new Holder());
+    longAgo(new Holder(), new Holder(), new Object[2]);
   }
 
   static void findMethods() throws Exception {
@@ -263,7 +264,6 @@ public class Deaths {
         void.class, Object.class, int.class, Object.class, int.class, int.class));
     findMethods();
     for (int round = 0; round < 5; round++) all();
-    longAgo(new Holder(), new Holder(), new Object[2]);
     forEver();
     byNative = new Box[4];
     copiedInPart(new Object[2], (Box[]) byNative, "misfit");
