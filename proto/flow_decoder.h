@@ -173,10 +173,6 @@ class FlowDecoder {
     if (AwaitsOtherThan(*path)) [[unlikely]] {
       PassUntracedCalls(path, /*until=*/0, visitor);
     }
-    if (!path->enters() && !state_.stack.empty() && state_.stack.back().method != path->method)
-        [[unlikely]] {
-      EndFramesAbove(*path, visitor);
-    }
     Arrive(token, *path, visitor);
     for (bool goes_on = EndPath(token, *path, visitor); goes_on;) goes_on = RunImplied(visitor);
   }
@@ -228,6 +224,9 @@ class FlowDecoder {
   // How many implied paths would bring the thread to a call of that method; 0 if none do.
   size_t PathsToCallOf(Selector callee) const;
   bool IsInUntracedCall(const Path& entry, uint32_t operand) const;
+  size_t FramesOf(MethodId method) const;
+  // How many frames there are up to that one of a method; 0 if it has not been entered.
+  size_t DepthOf(MethodId method, size_t frames) const;
 
   // The top frame has run the path. Gives whether an implied one follows.
   template <typename Visitor>
@@ -275,16 +274,31 @@ class FlowDecoder {
     state_.stack.back().reached = true;
   }
 
-  // Ends the frames that a full stack left without a word. In a recursion the returns have gone to
-  // those, so the frames below them have yet to run their implied paths.
+  // Brings the frame that an exception from outside has hit to the top. The return just before it
+  // implies paths only as far as that frame had come.
   template <typename Visitor>
-  [[gnu::noinline]] void EndFramesAbove(const Path& next, Visitor& visitor) {
-    size_t depth = state_.stack.size();
-    while (depth > 0 && state_.stack[depth - 1].method != next.method) --depth;
-    while (depth > 0 && state_.stack.size() > depth) {
-      Pop(/*by_exception=*/true, visitor);
-      if (AwaitsCallee()) PassUntracedCalls(&next, /*until=*/0, visitor);
+  [[gnu::noinline]] void StandWhereStopped(const Path& of_method, FramePlace place, Token returned,
+                                           Visitor& visitor) {
+    std::vector<Frame>& stack = state_.stack;
+    const Path* const path = tables_->Find(returned);
+    if (path != nullptr) {
+      if (AwaitsOtherThan(*path)) PassUntracedCalls(path, /*until=*/0, visitor);
+      Arrive(returned, *path, visitor);
     }
+    const size_t depth = DepthOf(of_method.method, place.frames);
+    // A constructor that is hit in its call to super cannot say so.
+    const auto may_run_on = [&] {
+      const Frame& top = stack.back();
+      if (stack.size() != depth) return !(*tables_)[top.last].calls_unguarded();
+      return top.last != of_method.first_token + place.node && !(*tables_)[top.implied].returns();
+    };
+    bool goes_on = path != nullptr && stack.size() != depth && EndPath(returned, *path, visitor);
+    while (goes_on && may_run_on()) goes_on = RunImplied(visitor);
+    state_.awaiting_operands = 0;
+    while (depth > 0 && stack.size() > depth) Pop(/*by_exception=*/true, visitor);
+    if (depth > 0) return;
+    stack.push_back({of_method.method, of_method.entry_token(), false});
+    visitor.Enter((*tables_)[of_method.entry_token()]);
   }
 
   // Moves the right frame to the end of `path`, after entering it or dropping those above it.
@@ -308,13 +322,12 @@ class FlowDecoder {
   template <typename Visitor>
   void FeedRare(WordKind kind, Token token, const Path& path, Visitor& visitor) {
     std::vector<Frame>& stack = state_.stack;
-    if (tables_->implies_paths() && MakeWord(kind, token) == InUntracedCallWord(path.first_token)) {
+    const uint32_t word = MakeWord(kind, token);
+    if (word == StoppedWord(path.first_token) ||
+        (tables_->implies_paths() && word == InUntracedCallWord(path.first_token))) {
       state_.awaiting_operands = token;
+      state_.first_operand = 0;
       return;
-    }
-    if (MakeWord(kind, token) == StoppedWord(path.first_token)) {
-      if (stack.empty() || stack.back().method != path.method) return;
-      kind = WordKind::kUnwound;
     }
     // The path to a call was recorded before the call ran, and that to an allocation after it.
     const auto in_call = [&](const Frame& frame) { return frame.last == token; };
@@ -354,8 +367,13 @@ class FlowDecoder {
     uint32_t length = 0;
     const Path& path = (*tables_)[token];
     if (path.operands == Operands::kNone) [[unlikely]] {
+      if (path.returns() && state_.first_operand == 0) {
+        state_.first_operand = word;
+        return;
+      }
       state_.awaiting_operands = 0;
-      return StandInUntracedCall(path, word, visitor);
+      if (!path.returns()) return StandInUntracedCall(path, word, visitor);
+      return StandWhereStopped(path, FramePlaceOf(state_.first_operand), word & kMaxToken, visitor);
     }
     if (OperandWords(path.operands) == 2) {
       if (state_.first_operand == 0) {

@@ -93,7 +93,7 @@ void ThreadLog::AddEntry(Add add) {
     add(frontier_ - handed_over_);
     intake_.meter().Change(memory, entries_.memory());
     const size_t most = staged_ != nullptr ? kMaxEntryBytesWithStage : kMaxEntryBytes;
-    if (entries_.bytes().size() < most) return;
+    if (entries_.bytes().size() < most || (holds_ && entries_.last_word() != 0)) return;
     place = HandOver(frontier_);
     // The thread is busy, so the list is about to grow that far again.
     entries_.Reserve(most + (staged_ != nullptr ? sizeof *staged_ / 2 : most / 8));
@@ -147,6 +147,37 @@ uint32_t ThreadLog::LastToken() {
   return last_token_;
 }
 
+uint32_t ThreadLog::FinalWord(size_t end) const {
+  if (HasEntryAt(end)) return entries_.last_word();
+  return end > handed_over_ ? buffer_[end - 1] : 0;
+}
+
+uint32_t ThreadLog::Hold(ThreadId thread) {
+  const std::lock_guard lock(mutex_);
+  if (thread != thread_) return 0;
+  holds_ = true;
+  return VisibleEnd() == handed_over_ && entries_.empty() ? last_queued_ : 0;
+}
+
+uint32_t ThreadLog::HeldWord() {
+  const std::lock_guard lock(mutex_);
+  return holds_ ? FinalWord(Frontier()) : 0;
+}
+
+bool ThreadLog::ReplaceHeldWord(uint32_t word) {
+  const std::lock_guard lock(mutex_);
+  if (FinalWord(Frontier()) == 0) return false;
+  if (HasEntryAt(frontier_)) {
+    const size_t memory = entries_.memory();
+    entries_.RemoveLastWord();
+    entries_.AddWord(frontier_ - handed_over_, word);
+    intake_.meter().Change(memory, entries_.memory());
+  } else {
+    buffer_[frontier_ - 1] = word;
+  }
+  return true;
+}
+
 void ThreadLog::Restart(std::vector<Frame> stack) {
   const std::lock_guard lock(mutex_);
   HandOver(Frontier());
@@ -166,15 +197,27 @@ void ThreadLog::SwitchTo(ThreadId thread) {
   intake_.queue().WaitForRoom(place);
 }
 
-uint64_t ThreadLog::Collect() {
-  const std::lock_guard lock(mutex_);
+size_t ThreadLog::VisibleEnd() const {
   // The owner's stores may show in any order, so a word counts only if all before it do.
   size_t end = handed_over_;
   while (end < buffer_.size() &&
          std::atomic_ref(buffer_[end]).load(std::memory_order_acquire) != 0) {
     ++end;
   }
-  return HandOver(end);
+  return end;
+}
+
+uint64_t ThreadLog::Collect() {
+  const std::lock_guard lock(mutex_);
+  const size_t end = VisibleEnd();
+  const uint32_t held = holds_ ? FinalWord(end) : 0;
+  if (held == 0) return HandOver(end);
+  if (!HasEntryAt(end)) return HandOver(end - 1);
+  entries_.RemoveLastWord();
+  const uint64_t place = HandOver(end);
+  entries_.AddWord(0, held);
+  intake_.meter().Change(0, entries_.memory());
+  return place;
 }
 
 uint64_t ThreadLog::CollectCounters() {
@@ -183,6 +226,7 @@ uint64_t ThreadLog::CollectCounters() {
 }
 
 uint64_t ThreadLog::Close() {
+  StopHolding();
   // The counters go first, as the log ends with the thread's end.
   uint64_t place = CollectCounters();
   place = std::max(place, Collect());
@@ -236,7 +280,10 @@ void ThreadLog::EmptyBuffer(std::span<const uint32_t> next) {
   uint64_t place = 0;
   {
     const std::lock_guard lock(mutex_);
-    PackedWords words = Pack(frontier_);
+    const uint32_t held =
+        holds_ && next.empty() && !HasEntryAt(frontier_) ? FinalWord(frontier_) : 0;
+    if (held != 0) next = {&held, 1};
+    PackedWords words = Pack(frontier_ - (held != 0 ? 1 : 0));
     // The start of a segment stays, as one that is cut short would seldom repeat.
     std::vector<uint32_t> kept;
     if (words.rest.size() < kMaxSegmentWords &&
@@ -259,6 +306,7 @@ void ThreadLog::EmptyBuffer(std::span<const uint32_t> next) {
 }
 
 PackedWords ThreadLog::Pack(size_t end) {
+  if (end > handed_over_ || !entries_.empty()) last_queued_ = FinalWord(end);
   TakeStagedRecords(end);
   const size_t memory = entries_.memory();
   TakeGraphWords(end - handed_over_);

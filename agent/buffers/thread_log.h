@@ -1,6 +1,7 @@
 // What one native thread records: flow words, and records placed between them.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -53,6 +54,11 @@ class ThreadLog {
   const void* EmptyGraphStage();
   // The last word that a probe or Append stored, other than an operand; 0 if there is none.
   uint32_t LastToken();
+  // The word that ends a log which holds it back; 0 if a record does, or it has been queued.
+  uint32_t HeldWord();
+  // Gives whether there was one.
+  bool ReplaceHeldWord(uint32_t word);
+  void StopHolding() { holds_ = false; }
 
   // What follows goes on from this stack, whatever came before.
   void Restart(std::vector<Frame> stack);
@@ -67,11 +73,21 @@ class ThreadLog {
 
   // Queues what the log holds, and returns its place in the queue. Any thread may call it.
   uint64_t Collect();
+  // If the log is that thread's, it holds its last word back from now on. Gives that word if it is
+  // too late for it, and else 0.
+  uint32_t Hold(ThreadId thread);
   uint64_t CollectCounters();
   uint64_t Close();
 
   // How many words the buffer holds. Only for the owner, which sees all of its own stores.
   size_t Frontier();
+  // The same as far as another thread sees. The mutex must be held.
+  size_t VisibleEnd() const;
+  // The last word up to `end` that is not queued, unless a record follows it. Likewise.
+  uint32_t FinalWord(size_t end) const;
+  bool HasEntryAt(size_t end) const {
+    return !entries_.empty() && entries_.last_position() >= end - handed_over_;
+  }
   void TakeRing();
   void TakeCounters();
   void EmptyBuffer(std::span<const uint32_t> next = {});
@@ -94,6 +110,7 @@ class ThreadLog {
   uint32_t last_token_ = 0;  // when the buffer was last emptied
   Clock::time_point buffer_time_;
   size_t budget_words_ = 0;
+  std::atomic<bool> holds_ = false;
 
   // Only the owner changes the buffer and the thread. Nobody waits for the writer while holding it.
   std::mutex mutex_;
@@ -105,6 +122,7 @@ class ThreadLog {
   uint64_t* counters_ = nullptr;
   ThreadId counted_thread_ = ThreadId::kNone;  // never a virtual one
   size_t handed_over_ = 0;                     // words
+  uint32_t last_queued_ = 0;                   // word, unless a record came after it
   EntryList entries_;
   std::unique_ptr<StagedRecords> staged_;
   std::unique_ptr<GraphStage> graph_;

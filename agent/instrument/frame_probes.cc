@@ -322,6 +322,10 @@ void FrameProbes::Unwind() {
     ReportExceptionAndWord(-1);
     return AfterWatchedEdge();
   }
+  if (selection_.implies_paths && has_more_to_do) {
+    out_.Op(Opcode::kDup);
+    out_.CallAtPosition(ProbeCall::kUnwinding);
+  }
   if (selection_.exceptions) {
     out_.Op(Opcode::kDup);
     ReportException(Report::kUnwound, 0);

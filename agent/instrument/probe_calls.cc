@@ -31,6 +31,7 @@ MemberRef MemberOf(ProbeCall call) {
       {"switchKey", "(II)V"},
       {"caught", "(Ljava/lang/Object;I)V"},
       {"unwound", "(Ljava/lang/Object;I)V"},
+      {"unwinding", "(Ljava/lang/Object;I)V"},
       {"exception", "(Ljava/lang/Object;III)V"},
       {"values", "(Ljava/lang/Object;JLjava/lang/Object;JLjava/lang/Object;JII)V"},
       {"bits", "(F)J"},

@@ -39,6 +39,7 @@ enum class ProbeCall : uint8_t {
   kSwitchKey,
   kCaught,
   kUnwound,
+  kUnwinding,
   kException,
   kValues,
   kFloatBits,

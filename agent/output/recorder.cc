@@ -142,6 +142,13 @@ void Recorder::CollectLog(ThreadLog* log) {
   if (state_->logs.contains(log)) log->Collect();
 }
 
+uint32_t Recorder::HoldLastWord(ThreadId thread) {
+  const std::lock_guard lock(state_->logs_mutex);
+  uint32_t queued = 0;
+  for (const auto& [log, owner] : state_->logs) queued = std::max(queued, log->Hold(thread));
+  return queued;
+}
+
 bool Recorder::Flush() {
   QueueLogs();
   auto flushed = std::make_unique<std::promise<void>>();
@@ -177,6 +184,10 @@ void Recorder::Finish() {
   const std::lock_guard lock(state_->finish_mutex);
   if (!state_->writer.joinable()) return;
   QueueCounters();
+  {
+    const std::lock_guard logs_lock(state_->logs_mutex);
+    for (const auto& [log, owner] : state_->logs) log->StopHolding();
+  }
   QueueLogs();
   state_->intake.queue().Push({.kind = Job::Kind::kFinish});
   state_->writer.join();

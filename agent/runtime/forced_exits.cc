@@ -1,6 +1,9 @@
 #include "agent/runtime/forced_exits.h"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
+#include <utility>
 
 #include "agent/instrument/path_plan.h"
 #include "agent/runtime/native_methods.h"
@@ -10,6 +13,9 @@
 
 namespace startrail {
 namespace {
+
+// Between Locate and AfterStop.
+thread_local bool has_located = false;
 
 void (*stop_thread)(Jni, jobject, jobject) = nullptr;
 
@@ -31,6 +37,7 @@ void ForcedExits::OnStopping(Jni jni, jthread thread, jobject exception) {
   Report(jni, thread, {}, "asynchronous-exception",
          "an exception was thrown into this thread, and the frame that it hit may lack its last "
          "events");
+  if (implies_paths_) HoldLastWord(jni, thread);
 }
 
 bool ForcedExits::Track(Jni jni, jobject exception, bool sent) {
@@ -57,25 +64,76 @@ bool ForcedExits::Track(Jni jni, jobject exception, bool sent) {
   return found;
 }
 
-uint32_t ForcedExits::AfterStop(Jni jni, jobject exception, uint32_t word) {
+bool ForcedExits::IsOnItsWay(Jni jni, jobject exception) {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(on_their_way_,
+                             [&](jweak weak) { return jni.IsSame(weak, exception); });
+}
+
+bool ForcedExits::IsInFlow(Token position) const {
+  return has_located || position == session_.threads().Current().log->LastToken();
+}
+
+bool ForcedExits::Returns(uint32_t word) const {
+  if (word == 0 || word > kMaxToken) return false;
+  const std::shared_ptr<const LoadedCode> code = session_.classes().CodeWithToken(word).second;
+  return code != nullptr ? code->TraitsOf(word).returns
+                         : probe_parts->frames.Find(word - kReturnNode).has_value();
+}
+
+// If the word of a return has been queued already, the thread is on its way to the next word.
+void ForcedExits::HoldLastWord(Jni jni, jthread thread) {
+  constexpr int kMostWaits = 1000;
+  const std::optional<ThreadId> id = RecordedId(jni, thread);
+  for (int waits = 0; id && waits < kMostWaits; ++waits) {
+    if (!Returns(session_.recorder().HoldLastWord(*id))) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+size_t ForcedExits::FramesOfCaller(Jni jni) const {
+  const LocalFrame frame(jni);
+  int depth = 0;
+  while (jni.IsSame(session_.sites().ClassAt(jni, depth), probe_parts->probes_class)) ++depth;
+  const std::vector<jvmtiFrameInfo> stack = OrEmpty(session_.jvmti().Stack(nullptr));
+  if (depth >= std::ssize(stack)) return 0;
+  return std::ranges::count(stack, stack[depth].method, &jvmtiFrameInfo::method);
+}
+
+void ForcedExits::Locate(Jni jni, jobject exception, jint position) {
+  if (!implies_paths_ || !stopping_ || has_located || !IsOnItsWay(jni, exception)) return;
+  ThreadState& thread = session_.threads().Current();
+  const std::shared_ptr<const LoadedCode> code = session_.classes().CodeWithToken(position).second;
+  if (code == nullptr || !thread.recording()) return;
+  has_located = true;
+  const uint32_t stopped = StoppedWord(code->first_token);
+  const uint32_t held = thread.log->HeldWord();
+  const bool takes_back = Returns(held) && thread.log->ReplaceHeldWord(stopped);
+  thread.log->StopHolding();
+  if (!takes_back) thread.log->Inject(stopped);
+  const Token node = position - code->first_token;
+  thread.log->Inject(FramePlaceOperand(node > UINT16_MAX ? 0 : node, FramesOfCaller(jni)));
+  thread.log->Inject(kOperandBit | (takes_back ? held : 0));
+}
+
+jint ForcedExits::AfterStop(Jni jni, jobject exception, jint word) {
+  const Token position = word & kMaxToken;
+  Locate(jni, exception, static_cast<jint>(position));
+  const bool located = std::exchange(has_located, false);
   ThreadState& thread = session_.threads().Current();
   if (!Track(jni, exception, /*sent=*/false) || !thread.recording()) return word;
   // A probe may have stored its words and not yet moved the cursor.
   thread.OpenWindow(jni);
-  const Token position = word & kMaxToken;
   const std::shared_ptr<const LoadedCode> code = session_.classes().CodeWithToken(position).second;
   if (code == nullptr) return word;
   const auto kind = static_cast<WordKind>(word >> kTokenBits);
   const Token last = thread.log->LastToken();
   const Token no_path = code->first_token + kEmptyNode;
-  const bool has_left = code->TraitsOf(last).returns && (position == last || position == no_path);
-  // A return may have implied paths of this frame and of its callers, which now do not run.
-  if (has_left || code->TraitsOf(position).implies) {
-    if (kind == WordKind::kCaught) return MakeWord(kind, no_path);
-    if (selection_.implies_paths) Track(jni, exception, /*sent=*/true);
-    return has_left ? 0 : StoppedWord(code->first_token);
-  }
-  return position == last ? MakeWord(kind, no_path) : word;
+  const bool has_left =
+      !located && code->TraitsOf(last).returns && (position == last || position == no_path);
+  if (has_left && kind != WordKind::kCaught) return 0;
+  return located || has_left || position == last ? static_cast<jint>(MakeWord(kind, no_path))
+                                                 : word;
 }
 
 void ForcedExits::OnFrameDropped(Jni jni, jthread thread, const jvmtiFrameInfo& frame) {
@@ -94,17 +152,22 @@ void ForcedExits::OnFrameDropped(Jni jni, jthread thread, const jvmtiFrameInfo& 
          "a debugger ended a frame, which lacks its events since its last call or join");
 }
 
-void ForcedExits::Report(Jni jni, jthread thread, std::span<const uint32_t> words,
-                         std::string_view reason, std::string_view detail) {
+std::optional<ThreadId> ForcedExits::RecordedId(Jni jni, jthread thread) const {
   const LocalFrame frame(jni);
   Threads& threads = session_.threads();
   if (thread == nullptr) thread = session_.jvmti().CurrentThread();
   const jlong virtual_id = VirtualThreads::SignedId(jni, thread);
-  if (virtual_id < 0 || (virtual_id == 0 && !threads.Covers(thread))) return;
+  if (virtual_id < 0 || (virtual_id == 0 && !threads.Covers(thread))) return std::nullopt;
+  return virtual_id != 0 ? static_cast<ThreadId>(virtual_id) : threads.IdOf(thread);
+}
+
+void ForcedExits::Report(Jni jni, jthread thread, std::span<const uint32_t> words,
+                         std::string_view reason, std::string_view detail) {
+  const std::optional<ThreadId> id = RecordedId(jni, thread);
+  if (!id) return;
   Recorder& recorder = session_.recorder();
   recorder.CollectLogs();
-  ThreadLog* log =
-      recorder.OpenLog(virtual_id != 0 ? static_cast<ThreadId>(virtual_id) : threads.IdOf(thread));
+  ThreadLog* log = recorder.OpenLog(*id);
   for (const uint32_t word : words) log->Inject(word);
   if (!reason.empty()) log->Emit(RecordId::kLost, {reason, detail, 0});
   recorder.CloseLog(log);

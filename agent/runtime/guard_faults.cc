@@ -5,9 +5,11 @@
 #include <ucontext.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <csignal>
 
+#include "agent/instrument/probe_calls.h"
 #include "agent/runtime/word_store.h"
 
 namespace startrail {
@@ -22,6 +24,7 @@ constexpr std::array kRegisterPlaces = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_
 
 const Rings* guarded_rings = nullptr;
 std::atomic<OnGuardStore> take_store = nullptr;
+std::atomic<const StackBangs*> stack_bangs = nullptr;
 struct sigaction next_action;
 std::atomic<int> trial_faults = 0;
 std::atomic<uint32_t> trial_word = 0;
@@ -39,6 +42,19 @@ bool TakeStore(uintptr_t slot, greg_t* state) {
   return true;
 }
 
+// The bang keeps 80 KB free for native code, of which a probe takes a few hundred bytes. Probes
+// call only themselves and native methods, and the JVM checks again before those can call Java.
+bool SkipBangOfProbe(const siginfo_t& info, greg_t* state) {
+  const StackBangs* const bangs = stack_bangs;
+  if (bangs == nullptr) return false;
+  const auto at = [&](int place) { return std::bit_cast<Address>(state[place]); };
+  const std::optional<StackBangs::Bang> bang =
+      bangs->Read(static_cast<Address>(info.si_addr), at(REG_RIP), at(REG_RSP), at(REG_RBP));
+  if (!bang || (!bang->is_native && bang->class_name != kProbesClass)) return false;
+  state[REG_RIP] += StackBangs::kInstructionBytes;
+  return true;
+}
+
 void OnFault(int signal, siginfo_t* info, void* context) {
   // A library's handler may pass a fault on without these.
   if (info != nullptr && context != nullptr && info->si_code == SEGV_ACCERR) {
@@ -49,6 +65,7 @@ void OnFault(int signal, siginfo_t* info, void* context) {
         TakeStore(slot, state)) {
       return;
     }
+    if (SkipBangOfProbe(*info, state)) return;
   }
   next_action.sa_sigaction(signal, info, context);
 }
@@ -97,7 +114,11 @@ absl::Status CatchGuardFaults(const Rings& rings, OnGuardStore on_store) {
   return absl::OkStatus();
 }
 
+void LetProbesPassStackLimit(StackBangs bangs) { stack_bangs = new StackBangs(std::move(bangs)); }
+
 #else
+
+void LetProbesPassStackLimit(StackBangs /*bangs*/) {}
 
 absl::Status CatchGuardFaults(const Rings& /*rings*/, OnGuardStore /*on_store*/) {
   return absl::UnimplementedError("the processor is not x86-64");

@@ -23,6 +23,9 @@ class ProbeEngine : public EventSource, public ClassHandler {
   void OnVmInit(Jni jni) override;
   bool Handle(ClassFile& file, const IncomingClass& incoming) override;
 
+  // Call it before the first class loads.
+  void GiveEveryPathAWord() { selection_.implies_paths = false; }
+
   ForeignFrames& foreign_frames() { return foreign_frames_; }
   OpaqueCallees& opaque_callees() { return opaque_callees_; }
   UntracedCallers& untraced_callers() { return untraced_callers_; }

@@ -76,7 +76,13 @@ class ProbeRuntime : public EventSource {
     stores_.Choose(selection_);
     if (selection_.graph)
       graph_ = std::make_unique<GraphRecording>(session(), *engine_.field_tables());
-    if (selection_.implies_paths) WatchUntracedCallers();
+    // After a word that is lost, the reader would imply paths that never ran.
+    if (!stores_.handles_faults()) {
+      engine_.GiveEveryPathAWord();
+    } else if (selection_.implies_paths) {
+      WatchUntracedCallers();
+      forced_exits_.ExpectImpliedPaths();
+    }
     wrappers_.OnFirstLink([this](Jni jni) { RegisterNatives(jni); });
     wrappers_.OnEveryLink(LinkNativeCall);
     HideAddedFields(wrappers_);
@@ -131,7 +137,7 @@ class ProbeRuntime : public EventSource {
         if (!runtime->session().live()) runtime->engine_.jit_advice().ApplyWhileStarting();
         const std::tuple parts(runtime, &runtime->facts_, &runtime->indirect_callees_,
                                &runtime->virtual_threads_, &runtime->values_, &runtime->locks_,
-                               runtime->graph_.get());
+                               &runtime->forced_exits_, runtime->graph_.get());
         return (std::get<Part*>(parts)->*kMethod)(jni, arguments...);
       } catch (const std::exception& error) {
         runtime->Contain(error);
@@ -170,7 +176,8 @@ class ProbeRuntime : public EventSource {
         Native<&ClassFacts::FindElementClass>::As("findElementClass",
                                                   "(Ljava/lang/Class;)Ljava/lang/Class;"),
         Native<&IndirectCallees::OfMemberName>::As("findCallee", "(Ljava/lang/Object;)I"),
-        Native<&Self::AfterStop>::As("afterStop", "(Ljava/lang/Object;I)I"),
+        Native<&ForcedExits::Locate>::As("locateStop", "(Ljava/lang/Object;I)V"),
+        Native<&ForcedExits::AfterStop>::As("afterStop", "(Ljava/lang/Object;I)I"),
         Native<&Self::IsOwnName>::As("isOwnName", "(Ljava/lang/String;)Z"),
         Native<&Self::Mounting>::As("mounting", "(Ljava/lang/Object;)V"),
         Native<&VirtualThreads::Entering>::As("enteringContinuation", "()V"),
@@ -214,6 +221,7 @@ class ProbeRuntime : public EventSource {
                        jint handler) {
     ThreadState& thread = session().threads().Current();
     if (!thread.recording()) return;
+    forced_exits_.Locate(jni, exception, token);
     exceptions_.Record(
         jni, thread,
         {exception, static_cast<ClassId>(class_id), MethodId::kNone, static_cast<Token>(token),
@@ -252,10 +260,6 @@ class ProbeRuntime : public EventSource {
     stores_.StopCounting(jni);
     pause_.BeforeMount(jni);
     virtual_threads_.Mounting(jni, virtual_thread);
-  }
-
-  jint AfterStop(Jni jni, jobject exception, jint word) {
-    return static_cast<jint>(forced_exits_.AfterStop(jni, exception, word));
   }
 
   jboolean IsOwnName(Jni jni, jstring name) {

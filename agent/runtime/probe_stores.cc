@@ -63,10 +63,16 @@ absl::Status ProbeStores::PrepareRings() {
   }
   Rings& rings = session_.recorder().rings();
   const absl::Status reserved = rings.Reserve();
-  return reserved.ok() ? CatchGuardFaults(rings, &OnGuardStore) : reserved;
+  absl::Status status = reserved.ok() ? CatchGuardFaults(rings, &OnGuardStore) : reserved;
+  handles_faults_ = status.ok();
+  return status;
 }
 
 void ProbeStores::GoLive(Jni jni, bool paused) {
+  if (handles_faults_) {
+    if (auto bangs = StackBangs::Find(session_.structs(), session_.java_version()))
+      LetProbesPassStackLimit(*std::move(bangs));
+  }
   jclass probes = kProbesBootClass.Get(jni);
   jclass unsafe = kUnsafeClass.Get(jni);
   const char* descriptor = "Ljdk/internal/misc/Unsafe;";

@@ -36,6 +36,8 @@ class ProbeStores {
   // From now on, probes ask UntracedCallers before a word that its filter has.
   void ShowEntries(Jni jni);
   bool shows_entries() const { return shows_entries_; }
+  // Without the handler of faults, the last frames of a full stack leave no words.
+  bool handles_faults() const { return handles_faults_; }
 
  private:
   absl::Status PrepareRings();
@@ -48,6 +50,7 @@ class ProbeStores {
   Session& session_;
   std::atomic<bool> unchecked_ = false;  // or counters
   std::atomic<bool> shows_entries_ = false;
+  bool handles_faults_ = false;
   bool live_ = false;
   bool starts_paused_ = false;
   std::mutex switching_;

@@ -94,7 +94,7 @@ void UntracedCallers::NameCall(Jni jni, ThreadState& thread, int depth, uint16_t
     const size_t frames =
         std::ranges::count(frame, stack.end(), frame->method, &jvmtiFrameInfo::method);
     thread.log->Inject(InUntracedCallWord(first_token));
-    return thread.log->Inject(UntracedCallOperand(node, frames));
+    return thread.log->Inject(FramePlaceOperand(node, frames));
   }
 }
 

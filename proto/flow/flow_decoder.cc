@@ -55,11 +55,23 @@ size_t FlowDecoder::PathsToCallOf(Selector callee) const {
 }
 
 bool FlowDecoder::IsInUntracedCall(const Path& entry, uint32_t operand) const {
-  const auto node = static_cast<uint16_t>(operand);
-  const ptrdiff_t frames = (operand & ~kOperandBit) >> kUntracedCallNodeBits;
+  const auto [node, frames] = FramePlaceOf(operand);
   const Frame& top = state_.stack.back();
   return top.method == entry.method && (node == 0 || top.last == entry.first_token + node) &&
-         (frames == 0 || std::ranges::count(state_.stack, top.method, &Frame::method) <= frames);
+         (frames == 0 || FramesOf(top.method) <= frames);
+}
+
+size_t FlowDecoder::FramesOf(MethodId method) const {
+  return std::ranges::count(state_.stack, method, &Frame::method);
+}
+
+size_t FlowDecoder::DepthOf(MethodId method, size_t frames) const {
+  const size_t count = FramesOf(method);
+  if (frames == count + 1) return 0;
+  size_t above = frames == 0 || frames > count ? 0 : count - frames;
+  size_t depth = state_.stack.size();
+  while (depth > 0 && (state_.stack[depth - 1].method != method || above-- > 0)) --depth;
+  return depth;
 }
 
 }  // namespace startrail

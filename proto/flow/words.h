@@ -42,21 +42,31 @@ constexpr uint32_t ExitWord(const Path& path, bool by_exception) {
                   path.first_token + kReturnNode);
 }
 
-// An exception from another thread ends the method, unless its return has been implied already.
-constexpr uint32_t StoppedWord(Token first_token) {
-  return MakeWord(WordKind::kReached, first_token + kReturnNode);
+// Names a frame of a method by the node at which it stands, or 0, and by how many frames the method
+// has up to it, which is 0 if that is not known.
+struct FramePlace {
+  uint16_t node = 0;
+  size_t frames = 0;
+};
+inline constexpr int kPlaceNodeBits = 16;
+constexpr uint32_t FramePlaceOperand(uint16_t node, size_t frames) {
+  const bool fits = frames < kOperandBit >> kPlaceNodeBits;
+  return kOperandBit | (fits ? frames : 0) << kPlaceNodeBits | node;
+}
+constexpr FramePlace FramePlaceOf(uint32_t operand) {
+  return {static_cast<uint16_t>(operand), (operand & ~kOperandBit) >> kPlaceNodeBits};
 }
 
-// In a flow that implies paths, these two words say that a frame of a method is in a call of one
-// that has no words. The node is the call's, or 0. `frames` counts those of the method on the
-// stack, and is 0 if that is not known.
+// In a flow that implies paths, a frame of the method is in a call of one that has no words. Its
+// place follows.
 constexpr uint32_t InUntracedCallWord(Token first_token) {
   return MakeWord(WordKind::kReached, first_token + kEntryNode);
 }
-inline constexpr int kUntracedCallNodeBits = 16;
-constexpr uint32_t UntracedCallOperand(uint16_t node, size_t frames) {
-  const bool fits = frames < kOperandBit >> kUntracedCallNodeBits;
-  return kOperandBit | (fits ? frames : 0) << kUntracedCallNodeBits | node;
+
+// There too, an exception from outside has hit a frame of the method. Its place follows, and then
+// the token of a return that came just before and has no word of its own, or 0.
+constexpr uint32_t StoppedWord(Token first_token) {
+  return MakeWord(WordKind::kReached, first_token + kReturnNode);
 }
 
 }  // namespace startrail

@@ -69,8 +69,16 @@ void EntryList::Add(size_t position, uint32_t type_id, std::span<const Field> fi
 }
 
 void EntryList::AddWord(size_t position, uint32_t word) {
+  word_ = {word, count_ + 1, size_, position_};
   Add(position, kInjectedWord, {}, [](size_t /*field*/) { return Value(); });
   size_ = PutVarint(Room(kMaxVarintBytes), word) - bytes_.data();
+}
+
+void EntryList::RemoveLastWord() {
+  size_ = word_.size_before;
+  position_ = word_.position_before;
+  --count_;
+  word_ = {};
 }
 
 void EntryList::AddRecord(size_t position, const RecordType& type, std::span<const Value> values) {
@@ -95,6 +103,7 @@ void EntryList::Clear() {
   bases_ = {};
   position_ = 0;
   count_ = 0;
+  word_ = {};
 }
 
 RecordEncoder::RecordEncoder(const Schema& schema) : selections_(Catalogue().size() + 1) {

@@ -38,6 +38,8 @@ struct RelativeBases {
 class EntryList {
  public:
   void AddWord(size_t position, uint32_t word);
+  // Only while last_word is not 0.
+  void RemoveLastWord();
   // `values` has one value for each of the type's fields.
   void AddRecord(size_t position, const RecordType& type, std::span<const Value> values);
   // Takes the value of field i from values[picks[i]].
@@ -56,6 +58,8 @@ class EntryList {
   size_t count() const { return count_; }
   bool empty() const { return count_ == 0; }
   size_t last_position() const { return position_; }
+  // The last entry, if that is a word; else 0.
+  uint32_t last_word() const { return count_ == word_.count ? word_.value : 0; }
   // The bytes that it has allocated.
   size_t memory() const { return bytes_.capacity(); }
 
@@ -74,6 +78,12 @@ class EntryList {
   RelativeBases bases_{};
   size_t position_ = 0;
   size_t count_ = 0;
+  struct {
+    uint32_t value = 0;
+    size_t count = 0;  // with it
+    size_t size_before = 0;
+    size_t position_before = 0;
+  } word_;  // that was added last
 };
 
 template <typename Next>

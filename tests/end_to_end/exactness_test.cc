@@ -1,4 +1,7 @@
 // The probe engine against the oracle, and compiled code against interpreted code.
+#include <iterator>
+#include <sstream>
+
 #include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
 #include "tests/end_to_end/instruction_order.h"
@@ -63,15 +66,31 @@ TEST(ImpliedPaths, LeaveEachCallInItsContext) {
   EXPECT_EQ(implied, stacks("window { stop: 1h; }"));
 }
 
-TEST(ImpliedPaths, RunBelowARecursionThatOverflowed) {
+// What the program counted itself, and the same from the trace.
+std::pair<std::vector<uint64_t>, std::vector<uint64_t>> CountsAfterOverflows(
+    const std::string& options, const char* tier) {
+  const TracedRun run = TraceJava("AfterOverflow", options, {tier, "-Xss200k"});
+  std::istringstream out(run.out);
+  const Counts counts = run.CountsOf("AfterOverflow");
+  return {{std::istream_iterator<uint64_t>(out), {}},
+          {Sum(counts, "* plain * putstatic"), Sum(counts, "* plain * ladd"),
+           Sum(counts, "* catching * putstatic"), Sum(counts, "* finishing * putstatic")}};
+}
+
+TEST(ImpliedPaths, AreExactInTheLastFramesOfAFullStack) {
+  for (const char* tier : {"-Xint", "-Xbatch", "-XX:TieredStopAtLevel=1"}) {
+    for (const std::string preset : {"bytecode", "metrics"}) {
+      const auto [own, traced] = CountsAfterOverflows("spec=" + preset, tier);
+      EXPECT_EQ(traced, own) << tier << " " << preset;
+    }
+  }
+}
+
+TEST(ImpliedPaths, AreNotUsedWhereAFullStackLosesWords) {
   for (const char* tier : {"-Xint", "-Xbatch"}) {
-    const TracedRun run = TraceJava("AfterOverflow", "spec=bytecode", {tier, "-Xss200k"});
-    EXPECT_EQ(run.out, "24\n");
-    const Counts counts = run.CountsOf("AfterOverflow");
-    EXPECT_EQ(Sum(counts, "* viaDown *"), 8 * 2) << tier;
-    EXPECT_EQ(Sum(counts, "* viaPing *"), 8 * 2) << tier;
-    EXPECT_EQ(Sum(counts, "* round *"), 8 * 8) << tier;
-    EXPECT_EQ(Sum(counts, "* leaf *"), 16 * 4) << tier;
+    const auto [own, traced] = CountsAfterOverflows("spec=bytecode,checked=yes", tier);
+    EXPECT_THAT(traced, testing::Pointwise(testing::Le(), own)) << tier;
+    EXPECT_GT(traced[1], own[1] * 0.99) << tier;
   }
 }
 

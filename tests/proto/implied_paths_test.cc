@@ -49,7 +49,7 @@ struct EventText : FlowVisitor {
 class ImpliedPaths : public testing::Test {
  protected:
   static constexpr uint32_t kG = 202, kH = 302, kInitialiser = 402, kOther = 602;
-  static constexpr uint32_t kInF = InUntracedCallWord(100), kAtG = UntracedCallOperand(2, 1);
+  static constexpr uint32_t kInF = InUntracedCallWord(100), kAtG = FramePlaceOperand(2, 1);
 
   ImpliedPaths() {
     const auto add = [&](Token method, Selector selector, const std::vector<FlowNode>& paths) {
@@ -119,32 +119,41 @@ TEST_F(ImpliedPaths, DoNotRunWhenAnUntracedCalleeHasCalledItsNamesake) {
   EXPECT_EQ(Decode({102, kInF, kAtG, 200, MakeWord(WordKind::kUnwound, 201), kH}),
             "(1 102 (2 threw !) 103 (3 302 ) 104 ) ");
   // It calls its caller, whose first word is the one at which that stands.
-  EXPECT_EQ(Decode({503, InUntracedCallWord(500), UntracedCallOperand(3, 1), 503, 502,
+  EXPECT_EQ(Decode({503, InUntracedCallWord(500), FramePlaceOperand(3, 1), 503, 502,
                     MakeWord(WordKind::kUnwound, 503)}),
             "(5 503 (5 503 (5 502 ) 504 ) threw !) ");
 }
 
 TEST_F(ImpliedPaths, RunUpToTheUntracedCallThatIsNamed) {
   // Both callees of f are untraced, and the second calls g.
-  EXPECT_EQ(Decode({600, 102, kInF, UntracedCallOperand(3, 1), kG, 601}),
+  EXPECT_EQ(Decode({600, 102, kInF, FramePlaceOperand(3, 1), kG, 601}),
             "(6 (1 102 103 (2 202 ) 104 ) ) ");
   // The callee of down is untraced and calls it. The inner one returns, and the outer one throws.
   const uint32_t in_down = InUntracedCallWord(500);
-  const uint32_t outer = UntracedCallOperand(3, 1);
+  const uint32_t outer = FramePlaceOperand(3, 1);
   EXPECT_EQ(Decode({503, in_down, outer, 503, in_down, outer, MakeWord(WordKind::kUnwound, 503)}),
             "(5 503 (5 503 504 ) threw !) ");
   // The untraced g calls down, whose own callee is untraced; then f goes on to h.
   EXPECT_EQ(Decode({102, kInF, kAtG, 503, kH}), "(1 102 (5 503 504 ) 103 (3 302 ) 104 ) ");
 }
 
-TEST_F(ImpliedPaths, AreMadeUpForBelowAFrameThatLeftNoWord) {
-  // The inner g overflowed, so the return of the outer one ends it.
-  EXPECT_EQ(Decode({600, 102, 200, 200, 201, 601}), "(6 (1 102 (2 (2 ) !) 103 104 ) ) ");
-}
-
-TEST_F(ImpliedPaths, AreNotEndedTwiceByAnExceptionFromAnotherThread) {
-  EXPECT_EQ(Decode({600, 102, kG, kH, StoppedWord(100)}), "(6 (1 102 (2 202 ) 103 (3 302 ) 104 ) ");
-  EXPECT_EQ(Decode({102, kG, StoppedWord(100)}), "(1 102 (2 202 ) 103 threw !) ");
+TEST_F(ImpliedPaths, RunOnlyAsFarAsAStoppedFrameHadCome) {
+  const auto stopped = [&](std::vector<uint32_t> words, Token method, uint16_t node, size_t frames,
+                           Token returned) {
+    words.insert(words.end(), {StoppedWord(method), FramePlaceOperand(node, frames),
+                               kOperandBit | returned, MakeWord(WordKind::kUnwound, method + 1)});
+    return Decode(words);
+  };
+  // f is hit just after g has returned, and then in its call of h.
+  EXPECT_EQ(stopped({102}, 100, 2, 1, kG), "(1 102 (2 202 ) threw !) ");
+  EXPECT_EQ(stopped({102}, 100, 3, 1, kG), "(1 102 (2 202 ) 103 threw !) ");
+  EXPECT_EQ(stopped({102, kG}, 100, 3, 1, 0), "(1 102 (2 202 ) 103 threw !) ");
+  // Each frame of a recursion in turn, as the returns go by.
+  EXPECT_EQ(stopped({503, 503}, 500, 2, 3, 502), "(5 503 (5 503 (5 502 threw !) ");
+  EXPECT_EQ(stopped({503, 503}, 500, 3, 2, 502), "(5 503 (5 503 (5 502 ) threw !) ");
+  EXPECT_EQ(stopped({503, 503}, 500, 3, 1, 502), "(5 503 (5 503 (5 502 ) 504 ) threw !) ");
+  // A frame that has had no word yet.
+  EXPECT_EQ(stopped({503}, 500, 3, 2, 0), "(5 503 (5 threw !) ");
 }
 
 TEST_F(ImpliedPaths, FollowFromACheckpoint) {

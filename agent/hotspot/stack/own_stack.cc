@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "agent/hotspot/stack/frame_layout.h"
 #include "agent/hotspot/vm/java_thread.h"
 
 namespace startrail {
@@ -16,21 +17,9 @@ constexpr bool kKnownFrameLayout = true;
 constexpr bool kKnownFrameLayout = false;
 #endif
 
-// In words from the frame pointer of an interpreted frame,
-constexpr int kCallersFp = 0;
-constexpr int kReturnAddress = 1;
-constexpr int kCallersSp = -1;
-constexpr int kMethod = -3;
-constexpr int kInstruction = -8;
-// of the stub through which the JVM calls Java code,
-constexpr int kCallWrapper = -6;
-// and from the stack pointer of any frame that has made a call.
-constexpr int kPushedPc = -1;
-constexpr int kPushedFp = -2;
+using namespace frame_slot;
 
 constexpr uintptr_t kReferenceTagBits = 3;
-
-const Address* AsWords(Address address) { return reinterpret_cast<const Address*>(address); }
 
 }  // namespace
 

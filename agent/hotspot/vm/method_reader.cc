@@ -19,6 +19,7 @@ MethodReader::MethodReader(Navigator& navigator)
       first_constant_(navigator.Size("ConstantPool")),
       pool_holder_(navigator.Offset({"ConstantPool"}, "_pool_holder")),
       java_mirror_(navigator.Offset({"Klass"}, "_java_mirror")),
+      class_name_(navigator.Offset({"Klass"}, "_name")),
       symbol_length_(navigator.Offset({"Symbol"}, "_length")),
       symbol_body_(navigator.Offset({"Symbol"}, "_body")) {}
 
@@ -36,6 +37,13 @@ RunningMethod MethodReader::Read(Address method) const {
 std::string_view MethodReader::CodeOf(Address method) const {
   const auto record = ReadAt<Address>(method, const_method_);
   return {record + code_, ReadAt<uint16_t>(record, code_size_)};
+}
+
+std::string_view MethodReader::ClassNameOf(Address method) const {
+  for (const uint64_t link : {const_method_, constants_, pool_holder_, class_name_}) {
+    method = ReadAt<Address>(method, link);
+  }
+  return TextOf(method);
 }
 
 Address MethodReader::ClassSlotOf(Address method) const {

@@ -27,6 +27,7 @@ class MethodReader {
   std::string_view TextOf(Address symbol) const {
     return {symbol + symbol_body_, ReadAt<uint16_t>(symbol, symbol_length_)};
   }
+  std::string_view ClassNameOf(Address method) const;
   // Where the JVM keeps its pointer to the Class object of the method's class.
   Address ClassSlotOf(Address method) const;
 
@@ -41,6 +42,7 @@ class MethodReader {
   uint64_t first_constant_;
   uint64_t pool_holder_;
   uint64_t java_mirror_;
+  uint64_t class_name_;
   uint64_t symbol_length_;
   uint64_t symbol_body_;
 };

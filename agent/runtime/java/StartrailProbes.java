@@ -337,7 +337,14 @@ public final class StartrailProbes {
     if (word != 0) uncounted(word);
   }
 
-  /** One of the two above, after the exception's records. The handler is an offset, or -1. */
+  /** Comes first where other probes run ahead of `unwound`. */
+  @Hidden
+  @DontInline
+  public static void unwinding(Object exception, int token) {
+    if (stopping != 0 && !muted()) locateStop(exception, token);
+  }
+
+  /** `caught` or `unwound`, after the exception's records. The handler is an offset, or -1. */
   @Hidden
   @DontInline
   public static void exception(Object exception, int token, int offset, int handler) {
@@ -481,6 +488,9 @@ public final class StartrailProbes {
 
   @Hidden
   private static native int findCallee(Object member);
+
+  @Hidden
+  private static native void locateStop(Object exception, int token);
 
   /** Gives the word to record for an exception that may have come at any instruction, or 0. */
   @Hidden

@@ -29,6 +29,30 @@ TEST(OddExits, ThreadStop) {
   }
 }
 
+// Each stop may cut one path short, which then does not count.
+void ExpectNoPathAfterAStop(const std::string& spec, const char* tier) {
+  SCOPED_TRACE(spec + " " + tier);
+  constexpr uint64_t kStops = 100;
+  const TracedRun run =
+      TraceJava("StopInReturns", "spec=" + WriteScratchFile("spec.sj", spec), {tier});
+  run.Tool("check");
+  uint64_t after_java = 0;
+  uint64_t after_native = 0;
+  ASSERT_TRUE(std::istringstream(run.out) >> after_java >> after_native) << run.out << run.err;
+  const Counts counts = run.CountsOf("StopInReturns");
+  EXPECT_LE(Sum(counts, "* down * putfield"), after_java);
+  EXPECT_LE(Sum(counts, "* outside * putfield"), after_native);
+  EXPECT_GE(Sum(counts, "StopInReturns * putfield") + kStops, after_java + after_native);
+}
+
+TEST(OddExits, ThreadStopCutsImpliedPathsOff) {
+  if (JdkRelease() >= 20) GTEST_SKIP() << "this JDK has no Thread.stop";
+  for (const char* tier : {"-Xint", "-Xbatch"}) {
+    ExpectNoPathAfterAStop("use bytecode;", tier);
+    ExpectNoPathAfterAStop("use bytecode; use locks;", tier);
+  }
+}
+
 TEST(OddExits, AReturnThatThrows) {
   for (const std::string preset : {"calls", "bytecode"}) {
     SCOPED_TRACE(preset);

@@ -1,39 +1,39 @@
-// Catches overflows inside recursions, and then runs straight code in the frames below them.
+// Catches overflows inside a recursion whose frames follow no pattern, and counts what it runs.
 public class AfterOverflow {
-    static void down() {
+    static int entered, caught, left;
+
+    static long plain(int seed) {
+        entered++;
+        return next(seed * 31 ^ seed >>> 7) + 1;
+    }
+
+    static long catching(int seed) {
+        long below;
         try {
-            down();
+            below = plain(seed);
         } catch (StackOverflowError e) {
-            return;
+            caught++;
+            return 0;
+        }
+        return below;
+    }
+
+    static long finishing(int seed) {
+        try {
+            return plain(seed);
+        } finally {
+            left++;
         }
     }
 
-    static void ping() {
-        try {
-            pong();
-        } catch (StackOverflowError e) {
-            return;
-        }
-    }
-
-    static void pong() { ping(); }
-
-    static int leaf(int n) { return n + 1; }
-
-    static void viaDown() { down(); }
-
-    static void viaPing() { ping(); }
-
-    static int round() {
-        viaDown();
-        leaf(1);
-        viaPing();
-        return leaf(2);
+    static long next(int seed) {
+        if (seed % 5 == 0) return catching(seed ^ 91);
+        return seed % 7 == 0 ? finishing(seed) : plain(seed);
     }
 
     public static void main(String[] args) {
-        int sum = 0;
-        for (int i = 0; i < 8; i++) sum += round();
-        System.out.println(sum);
+        long returned = 0;
+        for (int round = 1; round <= 150; round++) returned += catching(round * 7919);
+        System.out.println(entered + " " + returned + " " + caught + " " + left);
     }
 }
