@@ -17,14 +17,10 @@ NativeWrite NativeWriteOf(Jni jni, Jvmti jvmti, int java_version, jobject member
   if (owner == "Ljava/lang/System;" && name == "arraycopy") return kCopies;
   if (owner == "Ljava/lang/reflect/Array;" && name == "set") return kSetsElement;
   if (owner != "Ljdk/internal/misc/Unsafe;") return kNone;
-  // JDK 11 says Object. Later ones keep those names for methods that have probes, and call these.
-  const std::string type_name = java_version < 12 ? "Object" : "Reference";
-  for (const std::string& native :
-       {"put" + type_name, "put" + type_name + "Volatile", "compareAndSet" + type_name,
-        "compareAndExchange" + type_name}) {
-    if (name == native) return kPuts;
-  }
-  return kNone;
+  const std::string type_name(UnsafeReferenceName(java_version));
+  if (name == "put" + type_name || name == "put" + type_name + "Volatile") return kPuts;
+  if (name == "compareAndSet" + type_name) return kComparesAndSets;
+  return name == "compareAndExchange" + type_name ? kExchanges : kNone;
 }
 
 }  // namespace startrail

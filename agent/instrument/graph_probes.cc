@@ -13,9 +13,17 @@ constexpr std::string_view kObject = "Ljava/lang/Object;";
 constexpr std::string_view kCopyParameters = "(Ljava/lang/Object;ILjava/lang/Object;II";
 constexpr std::string_view kSetParameters =
     "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/invoke/MemberName;)";
-constexpr std::string_view kPutParameters =
-    "(Ljava/lang/Object;Ljava/lang/Object;JLjava/lang/Object;";
 constexpr std::string_view kLinker = "java/lang/invoke/MethodHandleNatives";
+
+// Whether a method handle's call could be one of Unsafe's that write a reference.
+bool HasShapeOfPut(std::string_view descriptor) {
+  constexpr std::string_view kStart = "(Ljava/lang/Object;Ljava/lang/Object;JLjava/lang/Object;";
+  return descriptor.starts_with(kStart) &&
+         IsAny(descriptor.substr(kStart.size()),
+               {"Ljava/lang/invoke/MemberName;)V",
+                "Ljava/lang/Object;Ljava/lang/invoke/MemberName;)I",
+                "Ljava/lang/Object;Ljava/lang/invoke/MemberName;)Ljava/lang/Object;"});
+}
 
 bool IsObjectsConstructor(const MethodBody& body) {
   return body.is_constructor() && body.file->name() == "java/lang/Object";
@@ -207,7 +215,7 @@ GraphProbes::Effect GraphProbes::EffectOf(const Instruction& call, const MemberR
   if (IsLinkCall(callee)) {
     if (name == "linkToStatic" && descriptor.starts_with(kCopyParameters)) return kMayCopy;
     if (name == "linkToStatic" && descriptor.starts_with(kSetParameters)) return kMaySetElement;
-    if (IsAny(name, {"linkToSpecial", "linkToVirtual"}) && descriptor.starts_with(kPutParameters))
+    if (IsAny(name, {"linkToSpecial", "linkToVirtual"}) && HasShapeOfPut(descriptor))
       return kMayPut;
   }
   if (owner.starts_with("jdk/internal/reflect/") && name == "invoke0") return kReflects;
@@ -270,10 +278,18 @@ void GraphProbes::AfterCall(const Instruction& call) {
     out_.PushInt(1);
     Probe(ProbeCall::kGraphCopied, call.offset, kHoldsElement);
   } else if (effect == kMayPut) {
+    // A handle of a compare-and-set gives an int, and one of a compare-and-exchange what it found.
+    descriptor.result == "V" ? out_.PushInt(1) : out_.Op(Opcode::kDup);
+    if (descriptor.result.starts_with('L')) {
+      PushKept(types, 3);
+      out_.Call(ProbeCall::kIsSame);
+    }
     Restore(types.first(3));
+    PushKept(types, types.size() - 2);
     PushKept(types, types.size() - 1);
     Probe(ProbeCall::kGraphMayPut, call.offset, kStoreAt);
   } else if (effect == kReflects) {
+    out_.Op(Opcode::kDup);
     Restore(types);
     Probe(ProbeCall::kGraphReflected, call.offset, kStoreElement);
   } else if (effect == kChangesFirst) {

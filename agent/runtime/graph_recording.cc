@@ -112,7 +112,9 @@ void GraphRecording::GoLive(Jni jni, jclass probes, bool expects_ids) {
   tell("referenceFields", tables_.references());
   tell("graph", &session_.recorder().graph_counters());
   AnnounceExisting(jni);
-  if (!ObserveJniStores(jni, kSystemClass.Get(jni), kReflectArrayClass.Get(jni), *this))
+  const WritingClasses writing{kSystemClass.Get(jni), kReflectArrayClass.Get(jni),
+                               kUnsafeClass.Get(jni), UnsafeReferenceName(session_.java_version())};
+  if (!ObserveJniStores(jni, writing, *this))
     session_.Untraced("native", "the references that JNI code writes cannot be seen");
 }
 
@@ -173,22 +175,25 @@ void GraphRecording::CallProbe(Jni jni, jmethodID probe, std::initializer_list<j
     session_.recorder().Emit(RecordId::kLost, {"stack-overflow", "a write by native code", 1});
 }
 
-void GraphRecording::StoredAt(Jni jni, jobject holder, uint32_t offset, jobject target) {
-  CallProbe(
-      jni, stored_at_,
-      {{.z = JNI_TRUE}, {.l = holder}, {.j = offset}, {.l = target}, KeyOf(GraphKind::kStoreAt)});
+void GraphRecording::OnPut(Jni jni, bool stored, jobject holder, jlong offset, jobject target) {
+  CallProbe(jni, stored_at_,
+            {{.z = static_cast<jboolean>(stored)},
+             {.l = holder},
+             {.j = offset},
+             {.l = target},
+             KeyOf(GraphKind::kStoreAt)});
 }
 
 void GraphRecording::OnField(Jni jni, jobject holder, jfieldID field, jobject target) {
-  StoredAt(jni, holder, tables_.offsets().Of(field, /*is_static=*/false), target);
+  OnPut(jni, /*stored=*/true, holder, tables_.offsets().Of(field, /*is_static=*/false), target);
 }
 
 void GraphRecording::OnStaticField(Jni jni, jclass owner, jfieldID field, jobject target) {
   session_.Contained([&] {
     const LocalFrame frame(jni);
     const PendingException programs_own(jni);
-    StoredAt(jni, tables_.Declaring(jni, owner, field),
-             tables_.offsets().Of(field, /*is_static=*/true), target);
+    OnPut(jni, /*stored=*/true, tables_.Declaring(jni, owner, field),
+          tables_.offsets().Of(field, /*is_static=*/true), target);
   });
 }
 

@@ -34,6 +34,7 @@ class GraphRecording : private JniStoreObserver {
  private:
   void OnField(Jni jni, jobject holder, jfieldID field, jobject target) override;
   void OnStaticField(Jni jni, jclass owner, jfieldID field, jobject target) override;
+  void OnPut(Jni jni, bool stored, jobject holder, jlong offset, jobject target) override;
   void OnElement(Jni jni, jobject array, jsize index, jobject target) override;
   void OnCopying(Jni jni, std::span<const jvalue, 5> given) override;
   void OnCopied(Jni jni, std::span<const jvalue, 5> given) override;
@@ -44,7 +45,6 @@ class GraphRecording : private JniStoreObserver {
   const char* Measure(Jni jni);
   void AnnounceExisting(Jni jni);
   void CallProbe(Jni jni, jmethodID probe, std::initializer_list<jvalue> arguments);
-  void StoredAt(Jni jni, jobject holder, uint32_t offset, jobject target);
   void End(std::string_view reason, std::string_view detail);
 
   Session& session_;

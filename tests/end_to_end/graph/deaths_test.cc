@@ -44,6 +44,7 @@ void ExpectLifetimesOfSource(const TracedRun& run) {
                                                 {"setByReflection", 2000},
                                                 {"setByHandle", 2000},
                                                 {"putByReflection", 2000},
+                                                {"putByJni", 2000},
                                                 {"putByHandle", 2000}};
   for (const auto& [method, lifetime] : lifetimes) {
     EXPECT_EQ(boxes[method]["median_lifetime"], std::to_string(lifetime)) << method;

@@ -32,6 +32,7 @@ struct Simulator {
     } else if (kind == 'U') {
       ASSERT_EQ(words.size(), 6);
       ASSERT_TRUE(words[3] == "0" || alive.contains(words[3]));
+      ++updates[alive.at(words[2]).type];
       std::string& field = alive.at(words[2]).fields.try_emplace(words[4], "0").first->second;
       ASSERT_EQ(std::exchange(field, words[3]), words[1]);
     } else if (kind == 'M') {
@@ -47,6 +48,7 @@ struct Simulator {
   uint64_t clock = 0;
   std::map<std::string, Object> alive = {{"0", {"statics", 0}}};
   std::map<std::string, std::multiset<uint64_t>> lifetimes;
+  std::map<std::string, int> updates;  // by the holder's type
   std::map<std::string, std::vector<std::string>> stacks;
 };
 
@@ -70,6 +72,7 @@ Simulator Simulate(const TracedRun& run) {
 TEST(GcTrace, HasEachDeathInItsPlace) {
   Simulator simulator = Simulate(TraceDeaths());
   const std::multiset<uint64_t>& boxes = simulator.lifetimes["LDeaths$Box;"];
+  EXPECT_EQ(simulator.updates["LDeaths$Swapped;"], 5 * 6);
   // 50 temporaries have each of these, and the others are in the comments of Deaths.java.
   EXPECT_EQ(boxes.count(1000), 50);
   EXPECT_EQ(boxes.count(7000), 50 + 5 + 5);

@@ -35,6 +35,23 @@ JNIEXPORT void JNICALL Java_Deaths_setFirst(JNIEnv* jni, jclass /*self*/, jclass
   jni->CallStaticVoidMethod(arrays, set, array, 0, target);
 }
 
+JNIEXPORT void JNICALL Java_Deaths_put(JNIEnv* jni, jclass /*self*/, jobject unsafe, jobject put,
+                                       jobject holder, jlong offset, jobject target) {
+  jni->CallVoidMethod(unsafe, jni->FromReflectedMethod(put), holder, offset, target);
+}
+
+JNIEXPORT void JNICALL Java_Deaths_compare(JNIEnv* jni, jclass /*self*/, jobject unsafe,
+                                           jobject method, jboolean exchanges, jobject holder,
+                                           jlong offset, jobject expected, jobject target) {
+  jmethodID id = jni->FromReflectedMethod(method);
+  if (exchanges == JNI_TRUE) {
+    jni->functions->CallNonvirtualObjectMethod(jni, unsafe, jni->GetObjectClass(unsafe), id, holder,
+                                               offset, expected, target);
+  } else {
+    jni->CallBooleanMethod(unsafe, id, holder, offset, expected, target);
+  }
+}
+
 JNIEXPORT void JNICALL Java_Deaths_hold(JNIEnv* jni, jclass /*self*/, jobject target) {
   static jobject held = nullptr;
   jni->DeleteGlobalRef(std::exchange(held, jni->NewGlobalRef(target)));

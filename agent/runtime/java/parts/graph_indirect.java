@@ -5,6 +5,7 @@
   private static final int COPIES = 1;
   private static final int SETS_ELEMENT = 2;
   private static final int PUTS = 3;
+  private static final int COMPARES_AND_SETS = 4;
 
   /** Comes before the JVM calls a method for reflection. */
   @Hidden
@@ -18,24 +19,30 @@
   /** Comes after that method has returned. */
   @Hidden
   @DontInline
-  public static void graphReflected(Object member, Object receiver, Object[] arguments, int key) {
+  public static void graphReflected(
+      Object result, Object member, Object receiver, Object[] arguments, int key) {
     if (graph == 0 || arguments == null || arguments.length < 3) return;
     if (fitsCopy(arguments) && nativeWriteOf(member) == COPIES) {
       graphCopied(arguments[0], (int) widen(arguments[1]), arguments[2], (int) widen(arguments[3]),
           (int) widen(arguments[4]), key);
     } else if (fitsInt(arguments[1]) && nativeWriteOf(member) == SETS_ELEMENT) {
       graphStoredElement(arguments[0], (int) widen(arguments[1]), arguments[2], key);
-    } else if (fitsInt(arguments[1]) || arguments[1] instanceof Long) {
-      graphMayPut(receiver, arguments[0], widen(arguments[1]), member, key);
+    } else if (receiver == unsafe && (fitsInt(arguments[1]) || arguments[1] instanceof Long)) {
+      int write = nativeWriteOf(member);
+      boolean stored =
+          write == COMPARES_AND_SETS ? isTrue(result) : write == PUTS || result == arguments[2];
+      Object target = arguments[arguments.length - 1];
+      graphMayPut(stored, receiver, arguments[0], widen(arguments[1]), target, member, key);
     }
   }
 
   /** Comes after a call that may have been one of Unsafe's. */
   @Hidden
   @DontInline
-  public static void graphMayPut(Object receiver, Object holder, long offset, Object member, int key) {
-    if (graph == 0 || receiver != unsafe || holder == null || nativeWriteOf(member) != PUTS) return;
-    graphStoredAt(true, holder, offset, unsafe.getReference(holder, offset), withKind(key, STORE_AT));
+  public static void graphMayPut(
+      boolean stored, Object receiver, Object holder, long offset, Object target, Object member, int key) {
+    if (graph == 0 || receiver != unsafe || holder == null || nativeWriteOf(member) < PUTS) return;
+    graphStoredAt(stored, holder, offset, target, withKind(key, STORE_AT));
   }
 
   @Hidden
@@ -58,6 +65,14 @@
     long[] number = new long[1];
     Array.set(number, 0, box);
     return number[0];
+  }
+
+  @Hidden
+  @DontInline
+  private static boolean isTrue(Object box) {
+    boolean[] truth = new boolean[1];
+    Array.set(truth, 0, box);
+    return truth[0];
   }
 
   @Hidden

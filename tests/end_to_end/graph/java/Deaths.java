@@ -15,6 +15,7 @@ import java.lang.reflect.Method;
 public class Deaths {
   static class Box { int n; }
   static class Holder { Object held; int n; }
+  static class Swapped extends Holder {}
   static class Copyable implements Cloneable {
     Object held;
     Copyable copy() throws CloneNotSupportedException { return (Copyable) clone(); }
@@ -28,8 +29,8 @@ public class Deaths {
   static Object byNative;
   static VarHandle held;
   static Field field;
-  static MethodHandle copy, setByHandle, putByHandle;
-  static Method copyMethod, setMethod, putMethod;
+  static MethodHandle copy, setByHandle, putByHandle, setIfByHandle, exchangeByHandle;
+  static Method copyMethod, setMethod, putMethod, setIfMethod, exchangeMethod;
   static Object unsafe;
   static long heldOffset;
 
@@ -38,6 +39,9 @@ public class Deaths {
   static native void setElement(Object[] array, Object target);
   static native void copyFirst(Class<?> system, Object[] from, Object[] to);
   static native void setFirst(Class<?> arrays, Object[] array, Object target);
+  static native void put(Object unsafe, Method put, Holder holder, long offset, Object target);
+  static native void compare(
+      Object unsafe, Method method, boolean exchanges, Holder holder, long offset, Object expected, Object target);
   /** Lets go of the global reference that it has, and makes one for the target. */
   static native void hold(Object target);
 
@@ -83,7 +87,7 @@ public class Deaths {
     spend(8);
     to[0] = null;
   }
-  // These seven allocate their arguments before the Box. Each has 2 and 2.
+  // These eight allocate their arguments before the Box. Each has 2 and 2.
   static void setByJni(Object[] array) { setFirst(Array.class, array, new Box()); spend(2); array[0] = null; }
   static void copiedByJni(Object[] from, Object[] to) {
     from[0] = new Box();
@@ -125,6 +129,16 @@ public class Deaths {
     putByHandle.invokeExact((Object) holder, heldOffset, (Object) new Box());
     spend(2);
     holder.held = null;
+  }
+  static void putByJni(Holder holder) { put(unsafe, putMethod, holder, heldOffset, new Box()); spend(2); holder.held = null; }
+  /** Six writes, as each comparison succeeds only the first time. */
+  static void swappedIndirectly(Swapped holder) throws Throwable {
+    for (int i = 0; i < 2; i++) compare(unsafe, setIfMethod, false, holder, heldOffset, null, holder);
+    for (int i = 0; i < 2; i++) compare(unsafe, exchangeMethod, true, holder, heldOffset, holder, null);
+    for (int i = 0; i < 2; i++) setIfMethod.invoke(unsafe, holder, heldOffset, null, holder);
+    for (int i = 0; i < 2; i++) exchangeMethod.invoke(unsafe, holder, heldOffset, holder, null);
+    for (int i = 0; i < 2; i++) setIfByHandle.invoke(holder, heldOffset, null, holder);
+    for (int i = 0; i < 2; i++) exchangeByHandle.invoke(holder, heldOffset, holder, null);
   }
   /** Neither dies, as copies that fail put them in an array that lasts. */
   static void forEverIndirectly(Box[] to) throws Throwable {
@@ -239,6 +253,8 @@ public class Deaths {
     setByHandle(new Object[1]);
     putByReflection(new Holder());
     putByHandle(new Holder());
+    putByJni(new Holder());
+    swappedIndirectly(new Swapped());
     longAgo(new Holder(), new Holder(), new Object[2]);
   }
 
@@ -249,8 +265,13 @@ public class Deaths {
     Class<?> type = Class.forName("jdk.internal.misc.Unsafe");
     unsafe = type.getMethod("getUnsafe").invoke(null);
     heldOffset = (Long) type.getMethod("objectFieldOffset", Field.class).invoke(unsafe, field);
-    String put = Runtime.version().feature() < 12 ? "putObject" : "putReference";
-    putMethod = type.getMethod(put, Object.class, long.class, Object.class);
+    String reference = Runtime.version().feature() < 12 ? "Object" : "Reference";
+    putMethod = type.getMethod("put" + reference, Object.class, long.class, Object.class);
+    Class<?>[] compared = {Object.class, long.class, Object.class, Object.class};
+    setIfMethod = type.getMethod("compareAndSet" + reference, compared);
+    exchangeMethod = type.getMethod("compareAndExchange" + reference, compared);
+    setIfByHandle = MethodHandles.lookup().unreflect(setIfMethod).bindTo(unsafe);
+    exchangeByHandle = MethodHandles.lookup().unreflect(exchangeMethod).bindTo(unsafe);
     putByHandle = MethodHandles.lookup().unreflect(putMethod).bindTo(unsafe);
   }
 
