@@ -1,9 +1,22 @@
 #include "agent/buffers/graph_stage.h"
 
+#include <pthread.h>
+
 #include <span>
 #include <utility>
 
 namespace startrail {
+
+GraphStage::GraphStage(uint64_t log, bool locks_on_stacks) : log_(log) {  // NOLINT(*-member-init)
+  pthread_attr_t attributes;
+  if (!locks_on_stacks || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  void* low = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_destroy(&attributes);
+  shared_.stack_low = reinterpret_cast<uintptr_t>(low);
+  shared_.stack_high = shared_.stack_low + size;
+}
 
 std::optional<std::string> GraphStage::Take() {
   const size_t used =

@@ -21,13 +21,15 @@ struct GraphCounters {
   alignas(64) std::atomic<uint64_t> clock = 0;
   alignas(64) std::atomic<uint64_t> next_id = kFirstId;
   std::atomic<uint64_t> logs = 0;
+  bool locks_on_stacks = false;     // a locked object's header is on the stack of its owner
   std::atomic<bool> ended = false;  // no more words are kept
 };
 
 class GraphStage {
  public:
   // Leaves the pages of the words untouched, as many threads store only a few.
-  explicit GraphStage(uint64_t log) : log_(log) {}  // NOLINT(*-member-init)
+  // Call it on the thread whose probes store here.
+  GraphStage(uint64_t log, bool locks_on_stacks);
 
   // For the probes.
   const void* address() const { return &shared_; }
@@ -53,7 +55,9 @@ class GraphStage {
     uint64_t time = kNoTime;  // of the last word
     uint64_t next_id = 0;
     uint64_t end_id = 0;
-    std::array<GraphWord, 8188> words;
+    uint64_t stack_low = 0;  // both are 0 unless it holds headers
+    uint64_t stack_high = 0;
+    std::array<GraphWord, 8186> words;
   };
 
   Shared shared_;

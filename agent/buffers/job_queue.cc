@@ -6,9 +6,9 @@
 namespace startrail {
 namespace {
 
-constexpr uint64_t kMaxQueuedBytes = uint64_t{2} << 20;
-// Waking a thread costs as much as writing a buffer, so both sides sleep through several.
-constexpr uint64_t kWakeBytes = uint64_t{256} << 10;
+// Waking a thread costs as much as writing a buffer, so both sides sleep through that part of the
+// queue.
+constexpr uint64_t kWakeShare = 8;
 constexpr size_t kGlobalChunkBytes = size_t{64} << 10;
 
 size_t Memory(const Job& job) {
@@ -53,8 +53,8 @@ uint64_t JobQueue::PushGlobal(uint64_t time, absl::FunctionRef<void(EntryList&)>
 }
 
 void JobQueue::WaitForRoom(uint64_t place) {
-  if (place <= completed_.load(std::memory_order_relaxed) + kMaxQueuedBytes) return;
-  const uint64_t target = place - kMaxQueuedBytes + kWakeBytes;
+  if (place <= completed_.load(std::memory_order_relaxed) + capacity_) return;
+  const uint64_t target = place - capacity_ + capacity_ / kWakeShare;
   std::unique_lock lock(mutex_);
   std::condition_variable has_room;
   const auto waiter = waiters_.emplace(target, &has_room);
@@ -90,7 +90,7 @@ void JobQueue::Close() {
 
 uint64_t JobQueue::Advance(uint64_t cost, bool urgent) {
   pushed_ += cost;
-  if (urgent || pushed_ - completed_ >= kWakeBytes) has_work_.notify_one();
+  if (urgent || pushed_ - completed_ >= capacity_ / kWakeShare) has_work_.notify_one();
   return pushed_;
 }
 

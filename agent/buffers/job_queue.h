@@ -57,10 +57,10 @@ struct Job {
 };
 
 // Pushing never waits, so it may be done under a lock. It returns a place to pass to WaitForRoom
-// afterwards, which bounds the queue at a few megabytes plus one job for each thread.
+// afterwards, which bounds the queue at its capacity plus one job for each thread.
 class JobQueue {
  public:
-  explicit JobQueue(MemoryMeter& meter) : meter_(meter) {}
+  JobQueue(MemoryMeter& meter, uint64_t capacity) : meter_(meter), capacity_(capacity) {}
 
   uint64_t Push(Job job);
   // Has `add` append global records, to the last job if that holds a few of them.
@@ -78,6 +78,7 @@ class JobQueue {
   uint64_t Advance(uint64_t cost, bool urgent);
 
   MemoryMeter& meter_;
+  const uint64_t capacity_;  // in bytes
   std::mutex mutex_;
   std::condition_variable has_work_;
   std::deque<Job> jobs_;

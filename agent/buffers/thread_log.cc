@@ -92,11 +92,12 @@ void ThreadLog::AddEntry(Add add) {
     const size_t memory = entries_.memory();
     add(frontier_ - handed_over_);
     intake_.meter().Change(memory, entries_.memory());
-    const size_t most = staged_ != nullptr ? kMaxEntryBytesWithStage : kMaxEntryBytes;
+    const bool has_stage = staged_ != nullptr || graph_ != nullptr;
+    const size_t most = has_stage ? kMaxEntryBytesWithStage : kMaxEntryBytes;
     if (entries_.bytes().size() < most || (holds_ && entries_.last_word() != 0)) return;
     place = HandOver(frontier_);
     // The thread is busy, so the list is about to grow that far again.
-    entries_.Reserve(most + (staged_ != nullptr ? sizeof *staged_ / 2 : most / 8));
+    entries_.Reserve(most + (has_stage ? sizeof *staged_ / 2 : most / 8));
     intake_.meter().Change(0, entries_.memory());
   }
   intake_.queue().WaitForRoom(place);
@@ -134,7 +135,8 @@ const void* ThreadLog::EmptyGraphStage() {
       }
       return graph_->Clear();
     }
-    graph_ = std::make_unique<GraphStage>(++intake_.graph_counters().logs);
+    GraphCounters& counters = intake_.graph_counters();
+    graph_ = std::make_unique<GraphStage>(++counters.logs, counters.locks_on_stacks);
     intake_.meter().Change(0, sizeof *graph_);
   });
   return graph_->address();

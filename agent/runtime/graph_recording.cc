@@ -15,6 +15,8 @@
 namespace startrail {
 namespace {
 
+constexpr int kFirstVersionWithLockingMode = 21;
+constexpr int kLockingOnStacks = 1;
 // HotSpot's -XX:hashCode for 1, 2, 3 and so on.
 constexpr int32_t kHashesInSequence = 3;
 constexpr uint32_t kJniSite = 1;
@@ -38,6 +40,9 @@ GraphRecording::GraphRecording(Session& session, FieldTables& tables)
   const VmFlags flags(session.structs());
   flags.OverrideSmallNumber("hashCode", kHashesInSequence);
   session.recorder().Emit(RecordId::kFlagChanged, {"hashCode", "3"});
+  session.recorder().graph_counters().locks_on_stacks =
+      session.java_version() < kFirstVersionWithLockingMode ||
+      flags.GetSmallNumber("LockingMode") == kLockingOnStacks;
   if (flags.GetBool("UseBiasedLocking") != true) return;
   flags.OverrideBool("UseBiasedLocking", false);
   session.recorder().Emit(RecordId::kFlagChanged, {"UseBiasedLocking", "false"});

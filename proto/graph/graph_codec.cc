@@ -46,43 +46,48 @@ std::string GraphPacker::Pack(std::span<const GraphWord> words) {
   GraphHistory& history = history_;
   uint8_t position = history.position;
   size_t place = history.place;
-  const auto pack = [&](GraphWord word) __attribute__((always_inline)) {
+  const auto pack = [&](GraphWord word) __attribute__((always_inline))->uint32_t {
     const auto [value, key] = word;
-    const uint16_t own = GraphHistory::PlaceOf(key);
-    bool has_place = std::exchange(history.next_places[place], own) != own;
+    const size_t own = GraphHistory::PlaceOf(key);
+    const uint16_t expected = std::exchange(history.next_places[place], own);
     place = own;
-    const GraphWord last = std::exchange(history.words[place], word);
+    const GraphWord last = history.words[own];
+    uint32_t code = expected != own ? kHasPlace : 0;
+    std::memcpy(out, &own, sizeof(uint16_t));
+    // Half of all words are like the last one with their key.
+    if (std::bit_cast<uint64_t>(last) == std::bit_cast<uint64_t>(word)) {
+      out += code / kHasPlace * sizeof(uint16_t);
+      positions_[value % positions_.size()] = position;
+      history.values[position++] = value;
+      return code | kSame;
+    }
+    history.words[own] = word;
     if (last.key != key) [[unlikely]] {
       const uint64_t both = uint64_t{key} << 16 | kHasKey | own;
       std::memcpy(out, &both, sizeof both);
-      out += sizeof own + sizeof key;
-      has_place = true;
-    } else {
-      std::memcpy(out, &own, sizeof own);
-      out += has_place ? sizeof own : 0;
+      out += sizeof key;
+      code = kHasPlace;
     }
+    out += code / kHasPlace * sizeof(uint16_t);
     const uint32_t difference = value - last.value;
     uint8_t& seen_at = positions_[value % positions_.size()];
-    uint32_t code = kAtSameDistance;
-    if (difference == 0) {
-      code = kSame;
-    } else if (history.values[static_cast<uint8_t>(position - history.distances[place])] == value) {
-      code = kAtSameDistance;
-    } else if (difference == 1) {
-      code = kNext;
+    if (history.values[static_cast<uint8_t>(position - history.distances[place])] == value) {
+      code |= kAtSameDistance;
+    } else if (difference <= 1) {
+      code |= kSame + difference;
     } else if (history.values[seen_at] == value) {
-      code = kAtNewDistance;
+      code |= kAtNewDistance;
       *out++ = static_cast<char>(history.distances[place] = position - seen_at);
     } else {
       const uint32_t number = ZigZag32(difference);
       const uint32_t more_bytes = (std::bit_width(number) - 1) / 8;
-      code = kDifference + more_bytes;
+      code |= kDifference + more_bytes;
       std::memcpy(out, &number, sizeof number);
       out += more_bytes + 1;
     }
     seen_at = position;
     history.values[position++] = value;
-    return code | (has_place ? kHasPlace : 0);
+    return code;
   };
   size_t i = 0;
   for (; i + 1 < words.size(); i += 2) {

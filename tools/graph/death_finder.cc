@@ -9,6 +9,7 @@ namespace {
 // No instance has more fields, so a slot past this is damage.
 constexpr uint32_t kMostSlots = 1 << 18;
 constexpr uint32_t kFirstSlots = 24;
+constexpr size_t kFewestBetweenSweeps = 200'000;
 
 }  // namespace
 
@@ -16,7 +17,7 @@ absl::Status DeathFinder::Run(StoredGraph& graph, Options options) {
   GraphReplay replay(graph);
   DeathFinder finder(graph, replay.moment(), std::move(options));
   absl::Status status = replay.Play(finder);
-  while (!finder.due_.empty()) finder.EndEpoch();
+  while (finder.epoch_ <= finder.last_due_) finder.EndEpoch();
   finder.Sweep();
   return status;
 }
@@ -24,9 +25,11 @@ absl::Status DeathFinder::Run(StoredGraph& graph, Options options) {
 void DeathFinder::Schedule(Node& node, Index index) {
   const auto [last_epoch, use] = graph_.first_pass().MentionOf(node.id);
   node.last_epoch = std::max(last_epoch, epoch_);
-  due_[node.last_epoch].last_named.push_back(index);
+  last_due_ = std::max(last_due_, node.last_epoch);
+  DueAfter(node.last_epoch).last_named.push_back(index);
   const Epoch epoch = std::min(EpochOf(TimeOf(use)), node.last_epoch);
-  if (skips_uses() && use != 0 && epoch >= epoch_) due_[epoch].last_uses.emplace_back(index, use);
+  if (skips_uses() && use != 0 && epoch >= epoch_)
+    DueAfter(epoch).last_uses.emplace_back(index, use);
 }
 
 void DeathFinder::Object(const GraphObject& object) {
@@ -101,22 +104,27 @@ void DeathFinder::RemoveUnreferenced(const std::vector<Index>& candidates) {
 }
 
 void DeathFinder::EndEpoch() {
-  auto found = due_.extract(epoch_++);
-  const Due due = found ? std::move(found.mapped()) : Due();
+  Due& due = DueAfter(epoch_);
+  if (const auto found = due_later_.extract(epoch_++)) {
+    const Due& more = found.mapped();
+    due.last_uses.insert(due.last_uses.end(), more.last_uses.begin(), more.last_uses.end());
+    due.last_named.insert(due.last_named.end(), more.last_named.begin(), more.last_named.end());
+  }
   for (const auto& [index, instant] : due.last_uses)
     nodes_[index].last_use = std::max(nodes_[index].last_use, history_.BytesAt(instant));
   history_.ForgetBefore(InstantOf(uint64_t{epoch_} << kEpochBits));
   RemoveUnreferenced(due.last_named);
+  due.last_uses.clear();
+  due.last_named.clear();
 }
 
 bool DeathFinder::StartEpoch(Epoch epoch) {
   while (epoch_ < epoch) EndEpoch();
   graph_.first_pass().ReleaseMemory(epoch);
-  // A sweep takes time for each place in the table, so it waits until a fifth as many nodes have
-  // come.
+  // A sweep takes time for each place in the table, so it waits until enough nodes have come.
   if (nodes_.size() >= next_sweep_) {
     Sweep();
-    next_sweep_ = nodes_.size() + nodes_.end() / 5;
+    next_sweep_ = nodes_.size() + std::max(nodes_.size() / 8, kFewestBetweenSweeps);
   }
   return !options_.goes_on || options_.goes_on(epoch);
 }

@@ -4,6 +4,7 @@
 // hand, and a sweep finds the cycles. docs/objects.md has the definition.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -82,6 +83,10 @@ class DeathFinder : public GraphVisitor {
   Index IndexOf(uint32_t id) {
     return nodes_.IndexOf(id, [this](Node& node, Index index) { Schedule(node, index); });
   }
+  Due& DueAfter(Epoch epoch) {
+    return epoch - epoch_ < due_soon_.size() ? due_soon_[epoch % due_soon_.size()]
+                                             : due_later_[epoch];
+  }
   void Schedule(Node& node, Index index);
   // A trace has no stacks, so an object that will be named again stands in for what they hold.
   bool IsRoot(const Node& node) const {
@@ -105,7 +110,10 @@ class DeathFinder : public GraphVisitor {
   ObjectTable<Node> nodes_;
   absl::flat_hash_map<ClassId, uint32_t> mirrors_;
   Epoch epoch_ = 0;
-  absl::flat_hash_map<Epoch, Due> due_;
+  // Most falls due in the next few epochs, which take turns in here.
+  std::array<Due, 8> due_soon_;
+  absl::flat_hash_map<Epoch, Due> due_later_;
+  Epoch last_due_ = 0;
   AllocationHistory history_;
   std::vector<Index> unreferenced_;
   size_t next_sweep_ = 0;  // at this many nodes

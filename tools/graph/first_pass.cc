@@ -3,8 +3,6 @@
 #include <span>
 #include <utility>
 
-#include "tools/graph/use_filter.h"
-
 namespace startrail {
 namespace {
 
@@ -61,10 +59,10 @@ void GraphFirstPass::Lane::Take(Pending& pending, bool drops_uses) {
   if (unpacker == nullptr) unpacker = std::make_unique<GraphUnpacker>();
   pending.is_damaged = !unpacker->Unpack(pending.packed, words);
   if (pending.is_damaged) return;
-  mentions.TakeBlock(item.log, item.time, words);
-  if (!drops_uses) return;
+  if (!drops_uses) return mentions.TakeBlock(item.log, item.time, words);
+  const size_t kept = mentions.TakeAndFilter(item.log, item.time, words);
   if (packer == nullptr) packer = std::make_unique<GraphPacker>();
-  pending.packed = packer->Pack(std::span(words).first(RemoveUses(words)));
+  pending.packed = packer->Pack(std::span(words).first(kept));
 }
 
 void GraphFirstPass::StoreBatches(size_t left) {

@@ -22,7 +22,7 @@ namespace startrail {
 
 class GraphFirstPass {
  public:
-  // The file then has only what RemoveUses leaves. Call it before any block.
+  // The file then has only what a UseFilter leaves. Call it before any block.
   void DropUses() { drops_uses_ = true; }
   // An empty block ends its log.
   void AddBlock(GraphItem item, uint64_t number, std::string_view packed);

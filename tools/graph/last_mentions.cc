@@ -2,13 +2,33 @@
 
 #include <algorithm>
 
+#include "tools/graph/use_filter.h"
+
 namespace startrail {
+namespace {
+
+struct NoFilter {
+  void Keep(GraphWord /*word*/) {}
+  void Offer(GraphWord /*word*/) {}
+};
+
+}  // namespace
 
 void LastMentions::TakeBlock(uint64_t log, uint64_t latest, std::span<const GraphWord> words) {
+  Take(log, latest, words, NoFilter());
+}
+
+size_t LastMentions::TakeAndFilter(uint64_t log, uint64_t latest, std::span<GraphWord> words) {
+  return Take(log, latest, words, UseFilter(words.data())).size();
+}
+
+template <typename Filter>
+Filter LastMentions::Take(uint64_t log, uint64_t latest, std::span<const GraphWord> words,
+                          Filter filter) {
   using enum GraphKind;
-  constexpr uint32_t kPlainUses = kAccessKinds | KindBits({kEnter, kExit, kCatch});
-  constexpr uint32_t kWrites = KindBits({kStore, kStoreElement, kStoreAt});
-  constexpr uint32_t kOperands = KindBits({kNumber, kNumber2});
+  constexpr uint32_t kUses =
+      UseFilter::kKinds | KindBits({kCatch, kStore, kStoreElement, kStoreAt});
+  constexpr uint32_t kNumbers = KindBits({kNumber, kNumber2});
   // A block is short, so all of it counts as being in the epoch in which it was packed.
   latest_ = std::max(latest_, EpochOf(latest));
   const uint64_t epoch = uint64_t{latest_} << kInstantBits;
@@ -17,32 +37,40 @@ void LastMentions::TakeBlock(uint64_t log, uint64_t latest, std::span<const Grap
     if (uint64_t* const entry = entries_.Find(id))
       *entry = epoch | std::max(*entry & kAllOfInstant, use & kAllOfInstant);
   };
-  const auto is_plain = [&](GraphWord word) { return IsIn(word.kind(), kPlainUses | kOperands); };
-  const auto used_by = [&](GraphWord word) {
-    return word.value & (0 - static_cast<uint32_t>(IsIn(word.kind(), kPlainUses)));
-  };
-  for (const GraphWord *next = words.data(), *const end = next + words.size(); next != end;) {
-    // Unless another thread's words are ahead, no entry is later, so none has to be read.
-    if (now >= highest_) {
-      const uint64_t entry = epoch | (now & kAllOfInstant);
-      for (; next != end && is_plain(*next); ++next) entries_.Set(used_by(*next), entry);
-      if (next == end) break;
+  const GraphWord* next = words.data();
+  const GraphWord* const end = next + words.size();
+  const auto take_plain_uses = [&](auto use) {
+    for (; next != end && IsIn(next->kind(), UseFilter::kKinds | kNumbers); ++next) {
+      const GraphWord word = *next;
+      use(word.value & (0 - static_cast<uint32_t>(IsIn(word.kind(), UseFilter::kKinds))));
+      filter.Offer(word);
     }
+  };
+  while (next != end) {
     const GraphWord word = *next++;
     const GraphKind kind = word.kind();
-    if (is_plain(word)) {
-      note(used_by(word), now);
-    } else if (kind == kClock) {
-      now = InstantOf(WholeTime(word.value, latest));
+    filter.Keep(word);
+    if (kind == kClock) now = InstantOf(WholeTime(word.value, latest));
+    if (word.names_object()) note(word.value, IsIn(kind, kUses) ? now : 0);
+    if (Ticks(kind)) now = InstantOf(TimeOf(now) + 1);
+    if (kind == kBorn) now = AfterBirth(now);
+    for (; next != end && IsIn(next->kind(), kNumbers); ++next) filter.Keep(*next);
+    if (next != end && next->kind() == kTarget) {
+      note(next->value, 0);
+      filter.Keep(*next++);
+    }
+    // Unless another thread's words are ahead, no entry is later, so none has to be read.
+    if (now >= highest_) {
+      take_plain_uses(
+          [&, entry = epoch | (now & kAllOfInstant)](uint32_t id) { entries_.Set(id, entry); });
     } else {
-      if (word.names_object()) note(word.value, IsIn(kind, kWrites) ? now : 0);
-      if (Ticks(kind)) now = InstantOf(TimeOf(now) + 1);
-      if (kind == kBorn) now = AfterBirth(now);
+      take_plain_uses([&](uint32_t id) { note(id, now); });
     }
   }
   highest_ = std::max(highest_, now);
   next_instants_[log] = now;
   ReleaseMemory(latest_);
+  return filter;
 }
 
 absl::Status LastMentions::status() const {

@@ -21,6 +21,8 @@ class LastMentions {
  public:
   // `latest` is the time at which the block was packed.
   void TakeBlock(uint64_t log, uint64_t latest, std::span<const GraphWord> words);
+  // The same, with a UseFilter in the same loop. Gives how many words stay.
+  size_t TakeAndFilter(uint64_t log, uint64_t latest, std::span<GraphWord> words);
   void EndLog(uint64_t log) { next_instants_.erase(log); }
 
   LastMention Of(uint32_t id) const {
@@ -34,6 +36,9 @@ class LastMentions {
  private:
   static constexpr int kInstantBits = kTimeBits + kBirthBits;
   static constexpr uint64_t kAllOfInstant = (uint64_t{1} << kInstantBits) - 1;
+
+  template <typename Filter>
+  Filter Take(uint64_t log, uint64_t latest, std::span<const GraphWord> words, Filter filter);
 
   IdArray<uint64_t> entries_;
   absl::flat_hash_map<uint64_t, Instant> next_instants_;  // by log

@@ -31,18 +31,19 @@ void Medians::Add(uint32_t group, uint64_t number) {
 }
 
 void Medians::EndRun() {
-  if (repeats_ == 0) return;
+  if (repeats_ != 0) Store(group_, number_, std::exchange(repeats_, 0));
+}
+
+void Medians::Store(uint64_t group, uint64_t number, uint64_t repeats) {
   std::array<char, 32> bytes;  // NOLINT: it is written before it is read
   char* end = bytes.data();
-  for (const uint64_t field : {uint64_t{group_}, number_, std::exchange(repeats_, 0)})
-    end = PutVarint(end, field);
+  for (const uint64_t field : {group, number, repeats}) end = PutVarint(end, field);
   pending_.append(bytes.data(), end);
   if (pending_.size() >= kBlockBytes) spool_.Append(std::exchange(pending_, {}));
 }
 
 absl::Status Medians::Narrow(std::span<Range> ranges) {
   EndRun();
-  if (!pending_.empty()) spool_.Append(std::exchange(pending_, {}));
   const auto is_open = [](const Range& range) { return range.low < range.high; };
   while (std::ranges::any_of(ranges, is_open)) {
     std::vector<std::unique_ptr<Counts>> counts(ranges.size());
@@ -51,12 +52,15 @@ absl::Status Medians::Narrow(std::span<Range> ranges) {
       const int bits = std::bit_width(ranges[i].high - ranges[i].low);
       counts[i] = std::make_unique<Counts>(Counts{std::max(bits - kBitsPerPass, 0)});
     }
-    absl::Status status = spool_.ForEach([&](std::string_view block) {
+    if (!pending_.empty()) spool_.Append(std::exchange(pending_, {}));
+    // The next pass gets only what lies in the ranges.
+    absl::Status status = std::exchange(spool_, Spool()).ForEach([&](std::string_view block) {
       while (!block.empty()) {
         const auto next = [&] { return TakeVarint(block).value_or(0); };
         const auto [group, number, repeats] = std::array{next(), next(), next()};
         Counts* const own = counts[group].get();
         if (own == nullptr || number < ranges[group].low || number > ranges[group].high) continue;
+        Store(group, number, repeats);
         own->of_part[(number - ranges[group].low) >> own->shift] += repeats;
         own->least = std::min(own->least, number);
         own->most = std::max(own->most, number);

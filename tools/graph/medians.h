@@ -26,6 +26,7 @@ class Medians {
 
  private:
   void EndRun();
+  void Store(uint64_t group, uint64_t number, uint64_t repeats);
 
   // Equal numbers of one group often come in a row.
   uint32_t group_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -16,6 +17,8 @@ class ObjectTable {
   // Stays the same for as long as the object is in the table. That of null is 0.
   using Index = uint32_t;
 
+  ObjectTable() { AddBlock(); }
+
   // Adds the object if it is new, and then calls `set_up` with its node and its index.
   template <typename SetUp>
   Index IndexOf(uint32_t id, SetUp set_up) {
@@ -24,22 +27,21 @@ class ObjectTable {
       return lately.index;
     return LookUp(id, set_up);
   }
-  // A reference lasts until the next object is added.
-  Node& operator[](Index index) { return nodes_[index]; }
+  Node& operator[](Index index) { return (*blocks_[index / kBlock])[index % kBlock]; }
   // One more than the highest index. A free one has a node without an id.
-  size_t end() const { return nodes_.size(); }
-  size_t size() const { return nodes_.size() - free_.size(); }
+  size_t end() const { return end_; }
+  size_t size() const { return end_ - free_.size(); }
 
   void Remove(Index index) {
-    const uint32_t id = nodes_[index].id;
+    const uint32_t id = (*this)[index].id;
     if (lately_[id % kLately].id == id) lately_[id % kLately] = {};
     if (young_[id % kYoung].id == id) {
       young_[id % kYoung] = {};
     } else {
       old_.erase(id);
     }
-    std::destroy_at(&nodes_[index]);
-    std::construct_at(&nodes_[index]);
+    std::destroy_at(&(*this)[index]);
+    std::construct_at(&(*this)[index]);
     free_.push_back(index);
   }
 
@@ -48,6 +50,7 @@ class ObjectTable {
     uint32_t id = 0;
     Index index = 0;
   };
+  static constexpr size_t kBlock = size_t{1} << 13;
   static constexpr size_t kLately = size_t{1} << 14;
   // Ids come nearly in order, so most objects are gone before another one wants their place.
   static constexpr size_t kYoung = size_t{1} << 20;
@@ -57,7 +60,7 @@ class ObjectTable {
     bool added = false;
     const Index index = FindOrAdd(id, added);
     lately_[id % kLately] = {id, index};
-    if (added) set_up(nodes_[index], index);
+    if (added) set_up((*this)[index], index);
     return index;
   }
 
@@ -73,17 +76,21 @@ class ObjectTable {
       newest_old_ = std::max(newest_old_, young.id);
     }
     if (free_.empty()) {
-      free_.push_back(nodes_.size());
-      nodes_.emplace_back();
+      if (end_ % kBlock == 0) AddBlock();
+      free_.push_back(end_++);
     }
     young = {id, free_.back()};
     free_.pop_back();
-    nodes_[young.index].id = id;
+    (*this)[young.index].id = id;
     added = true;
     return young.index;
   }
 
-  std::vector<Node> nodes_ = std::vector<Node>(1);
+  void AddBlock() { blocks_.push_back(std::make_unique<std::array<Node, kBlock>>()); }
+
+  // One array would need room for a copy as it grows.
+  std::vector<std::unique_ptr<std::array<Node, kBlock>>> blocks_;
+  size_t end_ = 1;
   std::vector<Index> free_;
   std::vector<Known> lately_ = std::vector<Known>(kLately);
   std::vector<Known> young_ = std::vector<Known>(kYoung);

@@ -27,9 +27,11 @@
   private static final int STAGE_TIME = 8;
   private static final int STAGE_NEXT_ID = 16;
   private static final int STAGE_END_ID = 24;
-  private static final int STAGE_WORDS = 32;
+  private static final int STAGE_STACK_LOW = 32;
+  private static final int STAGE_STACK_HIGH = 40;
+  private static final int STAGE_WORDS = 48;
   /** Leaves room for a reading of the clock, and the longest event. */
-  private static final int STAGE_FULL = 8 * (8188 - 4);
+  private static final int STAGE_FULL = 8 * (8186 - 4);
 
   private static final int IDS_AT_ONCE = 1024;
 
@@ -143,6 +145,12 @@
   @DontInline
   private static int objectIdApart(long stage, Object object, int kind) {
     long mark = unsafe.getLongVolatile(object, 0L);
+    // The header of an object that this thread has locked may wait on its stack.
+    if ((mark & 3) == 0 && mark >= unsafe.getLong(null, stage + STAGE_STACK_LOW)
+        && mark < unsafe.getLong(null, stage + STAGE_STACK_HIGH)) {
+      int known = (int) (unsafe.getLong(null, mark) >>> hashShift) & MAX_ID;
+      if (known >= FIRST_ID) return known;
+    }
     int id = hasNoId(mark) ? newId(stage) : 0;
     if (id == 0 || !unsafe.compareAndSetLong(object, 0L, mark, mark | (long) id << hashShift)) {
       id = System.identityHashCode(object);
