@@ -13,68 +13,73 @@ constexpr size_t kFewestBetweenSweeps = 200'000;
 
 }  // namespace
 
-absl::Status DeathFinder::Run(StoredGraph& graph, Options options) {
-  GraphReplay replay(graph);
-  DeathFinder finder(graph, replay.moment(), std::move(options));
-  absl::Status status = replay.Play(finder);
-  while (finder.epoch_ <= finder.last_due_) finder.EndEpoch();
-  finder.Sweep();
-  return status;
+void DeathFinder::Apply(std::span<const GraphChange> changes, std::vector<Death>& deaths) {
+  deaths_ = &deaths;
+  for (const GraphChange& change : changes) {
+    if (change.kind >= GraphChange::kField && change.kind <= GraphChange::kWeakField) {
+      Store(change);
+    } else if (change.kind == GraphChange::kBytes) {
+      history_.Add(change.since, change.time);
+    } else if (change.kind <= GraphChange::kExisting) {
+      AddObject(change);
+    } else if (change.kind == GraphChange::kUse) {
+      nodes_[IndexOf(change.id)].last_use = change.time;
+    } else if (change.kind == GraphChange::kEpoch) {
+      StartEpoch(change.since);
+    } else {
+      Hold(change);
+    }
+  }
+}
+
+void DeathFinder::Finish(std::vector<Death>& deaths) {
+  deaths_ = &deaths;
+  while (epoch_ <= last_due_) EndEpoch();
+  Sweep();
 }
 
 void DeathFinder::Schedule(Node& node, Index index) {
-  const auto [last_epoch, use] = graph_.first_pass().MentionOf(node.id);
+  const auto [last_epoch, use] = first_pass_.MentionOf(node.id);
   node.last_epoch = std::max(last_epoch, epoch_);
   last_due_ = std::max(last_due_, node.last_epoch);
   DueAfter(node.last_epoch).last_named.push_back(index);
   const Epoch epoch = std::min(EpochOf(TimeOf(use)), node.last_epoch);
-  if (skips_uses() && use != 0 && epoch >= epoch_)
+  if (counts_bytes_ && use != 0 && epoch >= epoch_)
     DueAfter(epoch).last_uses.emplace_back(index, use);
 }
 
-void DeathFinder::Object(const GraphObject& object) {
-  New();
-  const uint32_t group = options_.group_of(object);
-  const uint64_t born = options_.clock == &GraphMoment::bytes ? object.born : now_;
-  if (object.id == 0) return options_.on_death({0, group, born, born, born});
-  Node& node = nodes_[IndexOf(object.id)];
-  node.group = group;
-  node.born = born;
-  node.last_use = now_;
-  node.length = object.length;
-  if (object.origin == GraphObject::kExisting) node.holds = UINT32_MAX / 2;
+void DeathFinder::AddObject(const GraphChange& change) {
+  Node& node = nodes_[IndexOf(change.id)];
+  node.group = change.other;
+  node.born = change.since;
+  node.last_use = change.time;
+  node.length = change.place;
+  if (change.kind == GraphChange::kExisting) node.holds = UINT32_MAX / 2;
 }
 
-void DeathFinder::Mirror(uint32_t id, ClassId class_id) {
-  if (mirrors_.try_emplace(class_id, id).second) Hold(id, 1);
+void DeathFinder::Hold(const GraphChange& change) {
+  Node& node = nodes_[IndexOf(change.id)];
+  if (change.kind == GraphChange::kHold) ++node.holds;
+  if (change.kind == GraphChange::kRelease && node.holds > 0) --node.holds;
+  node.last_held = change.time;
 }
 
-void DeathFinder::Unload(ClassId class_id) {
-  if (const auto mirror = mirrors_.extract(class_id)) Hold(mirror.mapped(), -1);
-}
-
-void DeathFinder::Hold(uint32_t id, int change) {
-  Node& node = nodes_[IndexOf(id)];
-  if (change > 0 || node.holds > 0) node.holds += change;
-  node.last_held = now_;
-}
-
-void DeathFinder::Store(const GraphStore& store) {
-  const Index target = IndexOf(store.target);
-  const Index index = IndexOf(store.holder);
-  nodes_[target].last_held = now_;
+void DeathFinder::Store(const GraphChange& change) {
+  const Index target = IndexOf(change.other);
+  const Index index = IndexOf(change.id);
+  Node& held = nodes_[target];
   Node& holder = nodes_[index];
-  holder.last_held = now_;
-  const uint32_t slot = store.slot();
-  if (store.is_weak || index == 0 || slot >= (store.is_element ? holder.length : kMostSlots))
-    return;
+  held.last_held = holder.last_held = change.time;
+  const uint32_t slot = change.place;
+  const uint32_t slots = change.kind == GraphChange::kElement ? holder.length : kMostSlots;
+  if (change.kind == GraphChange::kWeakField || index == 0 || slot >= slots) return;
   if (slot >= holder.targets.size()) {
     if (target == 0) return;
     if (slot >= holder.targets.capacity()) holder.targets.reserve(std::max(2 * slot, kFirstSlots));
     holder.targets.resize(slot + 1);
   }
-  ++nodes_[target].references;
-  Release(std::exchange(holder.targets[slot], target), now_);
+  ++held.references;
+  Release(std::exchange(holder.targets[slot], target), change.time);
 }
 
 void DeathFinder::Release(Index index, uint64_t time) {
@@ -86,7 +91,7 @@ void DeathFinder::Release(Index index, uint64_t time) {
 
 void DeathFinder::Die(Index index) {
   const Node& node = nodes_[index];
-  options_.on_death({node.id, node.group, node.born, node.last_use, node.last_held});
+  deaths_->push_back({node.id, node.group, node.born, node.last_use, node.last_held});
   nodes_.Remove(index);
 }
 
@@ -118,28 +123,30 @@ void DeathFinder::EndEpoch() {
   due.last_named.clear();
 }
 
-bool DeathFinder::StartEpoch(Epoch epoch) {
+void DeathFinder::StartEpoch(Epoch epoch) {
   while (epoch_ < epoch) EndEpoch();
-  graph_.first_pass().ReleaseMemory(epoch);
+  first_pass_.ReleaseMemory(epoch);
   // A sweep takes time for each place in the table, so it waits until enough nodes have come.
   if (nodes_.size() >= next_sweep_) {
     Sweep();
     next_sweep_ = nodes_.size() + std::max(nodes_.size() / 8, kFewestBetweenSweeps);
   }
-  return !options_.goes_on || options_.goes_on(epoch);
 }
 
 template <typename Visit>
 void DeathFinder::MarkFrom(Index start, Mark to, Visit visit) {
   marks_[start] = to;
-  for (pending_.push_back(start); !pending_.empty();) {
-    Node& node = nodes_[pending_.back()];
-    pending_.pop_back();
+  // First in, first out, so that each node has been fetched by its turn.
+  pending_.assign(1, start);
+  for (size_t next = 0; next < pending_.size(); ++next) {
+    Node& node = nodes_[pending_[next]];
     visit(node);
     for (const Index target : node.targets) {
       if (marks_[target] != Mark::kDead) continue;
       marks_[target] = to;
       pending_.push_back(target);
+      __builtin_prefetch(&nodes_[target].last_held);
+      __builtin_prefetch(&nodes_[target].targets);
     }
   }
 }
@@ -148,14 +155,19 @@ void DeathFinder::Sweep() {
   marks_.assign(nodes_.end(), Mark::kDead);
   marks_[0] = Mark::kAlive;
   for (Index index = 1; index < marks_.size(); ++index) {
+    if (marks_[index] == Mark::kDead && IsRoot(nodes_[index]))
+      MarkFrom(index, Mark::kAlive, [](Node&) {});
+  }
+  std::vector<Index> dead;
+  for (Index index = marks_.size(); index-- > 1;) {
+    if (marks_[index] != Mark::kDead) continue;
     Node& node = nodes_[index];
     node.last_held = std::max(node.last_held, node.last_use);
-    if (IsRoot(node) && marks_[index] == Mark::kDead) MarkFrom(index, Mark::kAlive, [](Node&) {});
+    dead.push_back(index);
   }
   // The latest times go first, so each object gets the latest of all that reach it.
   std::vector<std::pair<uint64_t, Index>> holders;
-  for (Index index = 1; index < marks_.size(); ++index) {
-    if (marks_[index] != Mark::kDead) continue;
+  for (const Index index : dead) {
     const Node& node = nodes_[index];
     const auto seems_dead_earlier = [&](Index target) {
       return marks_[target] == Mark::kDead && nodes_[target].last_held < node.last_held;
@@ -169,8 +181,7 @@ void DeathFinder::Sweep() {
     MarkFrom(index, Mark::kTimed,
              [latest = time](Node& node) { node.last_held = std::max(node.last_held, latest); });
   }
-  for (Index index = marks_.size(); index-- > 1;) {
-    if (marks_[index] == Mark::kAlive) continue;
+  for (const Index index : dead) {
     const Node& node = nodes_[index];
     for (const Index target : node.targets) {
       if (marks_[target] == Mark::kAlive) Release(target, node.last_held);

@@ -6,13 +6,14 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
+#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "tools/graph/allocation_history.h"
-#include "tools/graph/graph_replay.h"
+#include "tools/graph/first_pass.h"
+#include "tools/graph/graph_change.h"
 #include "tools/graph/object_table.h"
 
 namespace startrail {
@@ -26,33 +27,17 @@ struct Death {
   uint64_t time = 0;
 };
 
-class DeathFinder : public GraphVisitor {
+class DeathFinder {
  public:
   static constexpr uint32_t kNoGroup = 0;
 
-  struct Options {
-    // GraphMoment::bytes or GraphMoment::event.
-    uint64_t GraphMoment::*clock;
-    // Is called for each object, and gives a number that comes back with its death.
-    std::function<uint32_t(const GraphObject&)> group_of;
-    // Deaths come long after their time, and in no order.
-    std::function<void(const Death&)> on_death;
-    // Is asked whether to go on, as each epoch starts.
-    std::function<bool(Epoch)> goes_on = nullptr;
-  };
+  // If times are bytes, the last uses come from the first pass, and not among the changes.
+  DeathFinder(GraphFirstPass& first_pass, bool counts_bytes)
+      : first_pass_(first_pass), counts_bytes_(counts_bytes) {}
 
-  static absl::Status Run(StoredGraph& graph, Options options);
-
-  void New() { history_.Add(moment_.instant, moment_.bytes); }
-  void Object(const GraphObject& object);
-  void Mirror(uint32_t id, ClassId class_id);
-  void Unload(ClassId class_id);
-  void Hold(uint32_t id, int change);
-  void Use(uint32_t id) {
-    if (!skips_uses()) nodes_[IndexOf(id)].last_use = now_;
-  }
-  void Store(const GraphStore& store);
-  bool StartEpoch(Epoch epoch);
+  // These add the deaths that they find.
+  void Apply(std::span<const GraphChange> changes, std::vector<Death>& deaths);
+  void Finish(std::vector<Death>& deaths);
 
  private:
   using Index = uint32_t;
@@ -75,11 +60,10 @@ class DeathFinder : public GraphVisitor {
   };
   enum class Mark : uint8_t { kDead, kAlive, kTimed };
 
-  DeathFinder(StoredGraph& graph, const GraphMoment& moment, Options options)
-      : graph_(graph), moment_(moment), now_(moment.*options.clock), options_(std::move(options)) {}
-
-  // The first pass knows the instant of each last use, which tells its bytes but not its event.
-  bool skips_uses() const { return options_.clock == &GraphMoment::bytes; }
+  void AddObject(const GraphChange& change);
+  void Hold(const GraphChange& change);
+  void Store(const GraphChange& change);
+  void StartEpoch(Epoch epoch);
   Index IndexOf(uint32_t id) {
     return nodes_.IndexOf(id, [this](Node& node, Index index) { Schedule(node, index); });
   }
@@ -103,12 +87,10 @@ class DeathFinder : public GraphVisitor {
   template <typename Visit>
   void MarkFrom(Index start, Mark to, Visit visit);
 
-  StoredGraph& graph_;
-  const GraphMoment& moment_;
-  const uint64_t& now_;
-  Options options_;
+  GraphFirstPass& first_pass_;
+  const bool counts_bytes_;
+  std::vector<Death>* deaths_ = nullptr;
   ObjectTable<Node> nodes_;
-  absl::flat_hash_map<ClassId, uint32_t> mirrors_;
   Epoch epoch_ = 0;
   // Most falls due in the next few epochs, which take turns in here.
   std::array<Due, 8> due_soon_;

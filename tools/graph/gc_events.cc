@@ -4,7 +4,7 @@
 #include <queue>
 #include <utility>
 
-#include "tools/graph/death_finder.h"
+#include "tools/graph/deaths.h"
 
 namespace startrail {
 namespace {
@@ -131,7 +131,7 @@ absl::Status GcEvents::ForEach(bool with_calls, const std::function<bool(const G
   if (graph_.trace().part != nullptr)
     return absl::InvalidArgumentError("a collector needs the whole run, so no part can be chosen");
   if (!found_) {
-    found_ = DeathFinder::Run(
+    found_ = ForEachDeath(
         graph_, {.clock = &GraphMoment::event,
                  .group_of = [](const GraphObject& /*object*/) { return DeathFinder::kNoGroup; },
                  .on_death = [&](const Death& death) { deaths_.Set(death.id, death.time); },

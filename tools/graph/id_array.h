@@ -21,7 +21,9 @@ class IdArray {
                                                                          : nullptr;
   }
   void Set(uint32_t id, T value) {
-    if (T* const entry = Find(id)) *entry = value;
+    id &= kMaxGraphId;
+    if (reserved_[id >> kBlockBits] != 0 || Reserve(id >> kBlockBits)) [[likely]]
+      array_.data()[id] = value;
   }
   T Get(uint32_t id) const {
     id &= kMaxGraphId;

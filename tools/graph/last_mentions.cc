@@ -8,8 +8,8 @@ namespace startrail {
 namespace {
 
 struct NoFilter {
-  void Keep(GraphWord /*word*/) {}
-  void Offer(GraphWord /*word*/) {}
+  void Keep(const GraphWord& /*word*/) {}
+  void Offer(const GraphWord& /*word*/) {}
 };
 
 }  // namespace
@@ -40,9 +40,11 @@ Filter LastMentions::Take(uint64_t log, uint64_t latest, std::span<const GraphWo
   const GraphWord* next = words.data();
   const GraphWord* const end = next + words.size();
   const auto take_plain_uses = [&](auto use) {
-    for (; next != end && IsIn(next->kind(), UseFilter::kKinds | kNumbers); ++next) {
-      const GraphWord word = *next;
-      use(word.value & (0 - static_cast<uint32_t>(IsIn(word.kind(), UseFilter::kKinds))));
+    for (; next != end; ++next) {
+      const GraphWord& word = *next;
+      if (!IsIn(word.kind(), UseFilter::kKinds | kNumbers)) [[unlikely]]
+        break;
+      use(word.value & (0 - static_cast<uint32_t>(word.names_object())));
       filter.Offer(word);
     }
   };

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "tools/graph/death_finder.h"
+#include "tools/graph/deaths.h"
 #include "tools/graph/medians.h"
 
 namespace startrail {
@@ -96,7 +96,7 @@ DeathsBySite FindDeaths(GraphWithoutUses& graph, bool with_medians) {
   SiteCounter counter(graph);
   Medians medians;
   DeathsBySite found;
-  found.status = DeathFinder::Run(
+  found.status = ForEachDeath(
       graph, {.clock = &GraphMoment::bytes,
               .group_of = [&](const GraphObject& object) { return counter.Allocate(object); },
               .on_death =

@@ -2,8 +2,10 @@
 // write no reference, and the calls in which nothing else happens. Those are most of the words.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "proto/graph/graph_words.h"
 
@@ -15,32 +17,40 @@ class UseFilter {
   // The kinds that may go, as may the operands that follow them.
   static constexpr uint32_t kKinds = kAccessKinds | KindBits({GraphKind::kEnter, GraphKind::kExit});
 
-  explicit UseFilter(GraphWord* block) : block_(block), out_(block), kept_(block) {}
+  explicit UseFilter(GraphWord* block) : block_(block), kept_(block) {}
 
-  void Keep(GraphWord word) {
-    *out_++ = word;
-    kept_ = out_;
+  void Keep(const GraphWord& word) {
+    kept_ += std::exchange(entries_, 0);
+    *kept_++ = word;
   }
 
   // No processor foresees the order of these kinds, so there is no branch on it.
-  void Offer(GraphWord word) {
+  void Offer(const GraphWord& word) {
     constexpr uint32_t kEntryToExit =
         GraphKey(0, GraphKind::kExit) - GraphKey(0, GraphKind::kEnter);
-    const ptrdiff_t exits = word.kind() == GraphKind::kExit ? 1 : 0;
-    const ptrdiff_t pairs = exits & (out_ != kept_ ? 1 : 0);
-    if (((word.key - kEntryToExit - out_[-1].key) & -pairs) != 0) [[unlikely]]
+    const int64_t step = kSteps[static_cast<size_t>(word.kind())];
+    const int64_t lacks_entry = (entries_ + step) >> 63;  // 0 or -1
+    GraphWord* const out = kept_ + entries_;
+    if (((word.key - kEntryToExit - out[-1].key) & ((step >> 1) ^ lacks_entry)) != 0) [[unlikely]]
       return Keep(word);
-    *out_ = word;
-    kept_ += exits - pairs;
-    out_ += (word.kind() == GraphKind::kEnter ? 1 : 0) + exits - 2 * pairs;
+    *out = word;
+    kept_ -= lacks_entry;
+    entries_ += step - lacks_entry;
   }
 
-  size_t size() const { return out_ - block_; }
+  size_t size() const { return kept_ + entries_ - block_; }
 
  private:
+  static constexpr auto kSteps = [] {
+    std::array<int8_t, 1 << kGraphKindBits> steps = {};
+    steps[static_cast<size_t>(GraphKind::kEnter)] = 1;
+    steps[static_cast<size_t>(GraphKind::kExit)] = -1;
+    return steps;
+  }();
+
   GraphWord* block_;
-  GraphWord* out_;
-  GraphWord* kept_;  // from here on there are only entries, which an exit may take back
+  GraphWord* kept_;
+  int64_t entries_ = 0;  // that follow those that are kept, and that an exit may take back
 };
 
 }  // namespace startrail
