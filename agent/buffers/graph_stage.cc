@@ -20,7 +20,7 @@ GraphStage::GraphStage(uint64_t log, bool locks_on_stacks) : log_(log) {  // NOL
 
 std::optional<std::string> GraphStage::Take() {
   const size_t used =
-      std::atomic_ref(shared_.used).load(std::memory_order_acquire) / sizeof(GraphWord);
+      std::atomic_ref(shared_.end).load(std::memory_order_acquire) - shared_.words.data();
   if (used == taken_) return std::nullopt;
   std::string block = packer_.Pack(std::span(shared_.words).subspan(taken_, used - taken_));
   words_of_log_ += used - std::exchange(taken_, used);
@@ -42,6 +42,9 @@ void GraphStage::StartLog(uint64_t log) {
   packer_.Reset();
 }
 
-void GraphStage::Clear() { shared_.used = taken_ = 0; }
+void GraphStage::Clear() {
+  shared_.end = shared_.words.data();
+  taken_ = 0;
+}
 
 }  // namespace startrail

@@ -31,7 +31,7 @@
   private static final int STAGE_STACK_HIGH = 40;
   private static final int STAGE_WORDS = 48;
   /** Leaves room for a reading of the clock, and the longest event. */
-  private static final int STAGE_FULL = 8 * (8186 - 4);
+  private static final int STAGE_FULL = STAGE_WORDS + 8 * (8186 - 4);
 
   private static final int IDS_AT_ONCE = 1024;
 
@@ -99,8 +99,8 @@
   @Hidden
   @ForceInline
   private static long room(long stage) {
-    long used = unsafe.getLong(null, stage);
-    if (used <= STAGE_FULL) return stage + STAGE_WORDS + used;
+    long at = unsafe.getLong(null, stage);
+    if (at <= stage + STAGE_FULL) return at;
     emptyStage();
     return stage + STAGE_WORDS;
   }
@@ -117,9 +117,9 @@
   @ForceInline
   private static void end(long stage, long at) {
     if (stores == UNCHECKED) {
-      unsafe.putLong(null, stage, at - stage - STAGE_WORDS);
+      unsafe.putLong(null, stage, at);
     } else {
-      unsafe.putLongVolatile(null, stage, at - stage - STAGE_WORDS);
+      unsafe.putLongVolatile(null, stage, at);
     }
   }
 
