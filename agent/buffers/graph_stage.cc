@@ -18,11 +18,11 @@ GraphStage::GraphStage(uint64_t log, bool locks_on_stacks) : log_(log) {  // NOL
   shared_.stack_high = shared_.stack_low + size;
 }
 
-std::optional<std::string> GraphStage::Take() {
+std::span<const GraphWord> GraphStage::Take() {
   const size_t used =
       std::atomic_ref(shared_.end).load(std::memory_order_acquire) - shared_.words.data();
-  if (used == taken_) return std::nullopt;
-  std::string block = packer_.Pack(std::span(shared_.words).subspan(taken_, used - taken_));
+  if (used == taken_) return {};
+  const std::span block = std::span(shared_.words).subspan(taken_, used - taken_);
   words_of_log_ += used - std::exchange(taken_, used);
   ++blocks_;
   return block;
@@ -35,11 +35,12 @@ bool GraphStage::IsLogOver() const {
          shared_.words[taken_ - 1].kind() == GraphKind::kTarget;
 }
 
-void GraphStage::StartLog(uint64_t log) {
+void GraphStage::StartLog(uint64_t log, bool is_raw) {
+  is_raw_ = is_raw;
   log_ = log;
   blocks_ = words_of_log_ = 0;
   shared_.time = Shared::kNoTime;
-  packer_.Reset();
+  if (!is_raw) packer_.Reset();
 }
 
 void GraphStage::Clear() {

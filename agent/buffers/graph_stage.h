@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <span>
 #include <string>
 
 #include "proto/graph/graph_codec.h"
@@ -37,14 +37,18 @@ class GraphStage {
   // How many have been taken.
   uint64_t blocks() const { return blocks_; }
 
-  // Packs the words that are new, if there are any.
-  std::optional<std::string> Take();
+  // Whether the log is left to the writer to pack.
+  bool is_raw() const { return is_raw_; }
+
+  // The words that are new, which are a block if there are any. They last until Clear.
+  std::span<const GraphWord> Take();
+  std::string Pack(std::span<const GraphWord> block) { return packer_.Pack(block); }
   // Only for the thread whose probes store here, once all has been taken.
   void Clear();
   // These two also, before Clear. A reader can unpack several logs at once, so a busy thread starts
   // a new one now and then.
   bool IsLogOver() const;
-  void StartLog(uint64_t log);
+  void StartLog(uint64_t log, bool is_raw);
 
  private:
   // As in parts/graph.java.
@@ -65,6 +69,7 @@ class GraphStage {
   uint64_t log_;
   uint64_t words_of_log_ = 0;
   uint64_t blocks_ = 0;
+  bool is_raw_ = false;
   GraphPacker packer_;
 };
 

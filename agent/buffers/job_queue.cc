@@ -13,7 +13,8 @@ constexpr size_t kGlobalChunkBytes = size_t{64} << 10;
 
 size_t Memory(const Job& job) {
   return sizeof job + job.entries.memory() + job.words.memory() +
-         job.counters.capacity() * sizeof(CounterGain);
+         job.counters.capacity() * sizeof(CounterGain) +
+         (job.graph != nullptr ? job.graph->words.size() * sizeof(GraphWord) : 0);
 }
 
 // A job keeps its table of segments alive, so new segments must count for the tables to stay few.
@@ -60,6 +61,11 @@ void JobQueue::WaitForRoom(uint64_t place) {
   const auto waiter = waiters_.emplace(target, &has_room);
   has_room.wait(lock, [&] { return completed_ >= target || closed(); });
   waiters_.erase(waiter);
+}
+
+bool JobQueue::IsShort() {
+  const std::lock_guard lock(mutex_);
+  return pushed_ - completed_ < 2 * capacity_ / kWakeShare;
 }
 
 std::optional<Job> JobQueue::Pop(std::chrono::nanoseconds patience) {

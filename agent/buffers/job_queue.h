@@ -18,6 +18,7 @@
 #include "agent/buffers/memory_meter.h"
 #include "proto/flow/chunk.h"
 #include "proto/flow/word_packer.h"
+#include "proto/graph/graph_words.h"
 #include "proto/records/entry_codec.h"
 #include "proto/records/ids.h"
 
@@ -29,10 +30,19 @@ struct WatchedCalls {
   uint64_t stop = 0;
 };
 
+// The fields of an ObjectGraph record, before its words are packed.
+struct RawGraphBlock {
+  uint64_t log = 0;
+  uint64_t number = 0;
+  uint64_t clock = 0;
+  std::vector<GraphWord> words;
+};
+
 struct Job {
   enum class Kind : uint8_t {
     kChunk,
     kGlobal,
+    kGraph,
     kTick,
     kCountingTick,
     kPause,   // no words come until kResume
@@ -48,6 +58,7 @@ struct Job {
   uint64_t time = 0;
   PackedWords words = {};
   EntryList entries = {};
+  std::unique_ptr<RawGraphBlock> graph = nullptr;
   std::vector<CounterGain> counters = {};
   std::vector<Checkpoint> stacks = {};
   WatchedCalls calls = {};
@@ -66,6 +77,8 @@ class JobQueue {
   // Has `add` append global records, to the last job if that holds a few of them.
   uint64_t PushGlobal(uint64_t time, absl::FunctionRef<void(EntryList&)> add);
   void WaitForRoom(uint64_t place);
+  // Whether the writer keeps up with ease.
+  bool IsShort();
 
   // For the writer. Nothing if patience runs out. Little work does not end the wait early.
   std::optional<Job> Pop(std::chrono::nanoseconds patience);

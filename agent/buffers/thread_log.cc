@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -69,18 +68,28 @@ void ThreadLog::TakeStagedRecords(size_t end) {
 
 void ThreadLog::TakeGraphWords(size_t position) {
   if (graph_ == nullptr) return;
-  if (const std::optional<std::string> block = graph_->Take())
-    AddGraphBlock(position, graph_->blocks(), *block);
+  const std::span<const GraphWord> block = graph_->Take();
+  if (!block.empty()) AddGraphBlock(position, graph_->blocks(), block);
 }
 
 // An empty block lets a reader forget the log.
-void ThreadLog::EndGraphLog(size_t position) { AddGraphBlock(position, graph_->blocks() + 1, ""); }
+void ThreadLog::EndGraphLog(size_t position) { AddGraphBlock(position, graph_->blocks() + 1, {}); }
 
-void ThreadLog::AddGraphBlock(size_t position, uint64_t number, std::string_view words) {
+void ThreadLog::AddGraphBlock(size_t position, uint64_t number, std::span<const GraphWord> words) {
   const GraphCounters& counters = intake_.graph_counters();
   if (counters.ended) return;
+  if (graph_->is_raw()) {
+    RawGraphBlock block{graph_->log(), number, counters.clock, {words.begin(), words.end()}};
+    graph_place_ =
+        intake_.queue().Push({.kind = Job::Kind::kGraph,
+                              .thread = thread_,
+                              .time = intake_.Now(),
+                              .graph = std::make_unique<RawGraphBlock>(std::move(block))});
+    return;
+  }
+  const std::string packed = words.empty() ? "" : graph_->Pack(words);
   intake_.encoder().Add(entries_, position, RecordId::kObjectGraph,
-                        {graph_->log(), number, counters.clock.load(), words});
+                        {graph_->log(), number, counters.clock.load(), packed});
 }
 
 template <typename Add>
@@ -131,7 +140,7 @@ const void* ThreadLog::EmptyGraphStage() {
       TakeGraphWords(position);
       if (graph_->IsLogOver()) {
         EndGraphLog(position);
-        graph_->StartLog(++intake_.graph_counters().logs);
+        graph_->StartLog(++intake_.graph_counters().logs, /*is_raw=*/intake_.queue().IsShort());
       }
       return graph_->Clear();
     }
@@ -139,6 +148,7 @@ const void* ThreadLog::EmptyGraphStage() {
     graph_ = std::make_unique<GraphStage>(++counters.logs, counters.locks_on_stacks);
     intake_.meter().Change(0, sizeof *graph_);
   });
+  intake_.queue().WaitForRoom(graph_place_);
   return graph_->address();
 }
 

@@ -97,7 +97,7 @@ class ThreadLog {
   // The same for the graph's words, which have no place among the others.
   void TakeGraphWords(size_t position);
   void EndGraphLog(size_t position);
-  void AddGraphBlock(size_t position, uint64_t number, std::string_view words);
+  void AddGraphBlock(size_t position, uint64_t number, std::span<const GraphWord> words);
   template <typename Add>
   void AddEntry(Add add);
   // Queues the entries, and the words up to `end`. The mutex must be held.
@@ -126,6 +126,7 @@ class ThreadLog {
   EntryList entries_;
   std::unique_ptr<StagedRecords> staged_;
   std::unique_ptr<GraphStage> graph_;
+  std::atomic<uint64_t> graph_place_ = 0;  // of its last raw block in the queue
 };
 
 }  // namespace startrail

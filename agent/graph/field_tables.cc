@@ -19,14 +19,14 @@ constexpr size_t kMostClasses = size_t{1} << 27;
 
 FieldTables::FieldTables(Session& session)
     : session_(session), offsets_(session.structs()), next_site_(kFirstCodeSite) {
-  sites_.GrowTo(kGraphSites);
+  sites_.GrowTo(kGraphSiteLimit);
   references_.GrowTo(kMostClasses);
 }
 
 uint32_t FieldTables::ReserveSites(MethodId method, const MethodBody& body) {
   const size_t count = body.code.bytecode.size();
   std::unique_lock lock(mutex_);
-  if (count > kGraphSites - next_site_) return 0;
+  if (count > kGraphSiteLimit - next_site_) return 0;
   const uint32_t first = std::exchange(next_site_, next_site_ + count);
   for (const Instruction& instruction : body.code.instructions) {
     if (instruction.kind() != OpcodeKind::kField) continue;

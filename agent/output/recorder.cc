@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "agent/buffers/intake.h"
+#include "agent/output/graph_packers.h"
 #include "agent/output/trace_output.h"
 #include "agent/sinks/destination.h"
 #include "agent/sinks/message.h"
@@ -246,6 +247,7 @@ void Recorder::RunWriter() {
 void Recorder::WriteJobs() {
   JobQueue& queue = state_->intake.queue();
   TraceOutput output(state_->options, state_->header, state_->window, state_->intake, state_->sink);
+  GraphPackers graph_packers;
   uint64_t next_tick = 0;
   uint64_t next_collection = 0;
   uint64_t next_counting = kCountingNanos;
@@ -277,6 +279,8 @@ void Recorder::WriteJobs() {
     } else if (job->kind == Job::Kind::kFlush) {
       output.Flush();
       job->flushed->set_value();
+    } else if (job->kind == Job::Kind::kGraph) {
+      output.Write(graph_packers.Pack(*job, state_->intake.encoder()));
     } else {
       output.Write(*job);
     }

@@ -44,7 +44,7 @@ enum class GraphKind : uint8_t {
 inline constexpr int kGraphKindBits = 5;
 // A method has a site for each byte of its code. The first few sites are in no method.
 inline constexpr uint32_t kFirstCodeSite = 16;
-inline constexpr uint32_t kGraphSites = 1U << (31 - kGraphKindBits);
+inline constexpr uint32_t kGraphSiteLimit = 1U << (31 - kGraphKindBits);
 inline constexpr uint32_t kMaxGraphId = (1U << 31) - 1;
 
 struct GraphWord {

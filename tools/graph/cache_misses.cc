@@ -17,7 +17,7 @@ class CacheVisitor : public GraphVisitor {
  public:
   CacheVisitor(StoredGraph& graph, const GraphMoment& moment, const std::vector<CacheShape>& shapes)
       : graph_(graph), program_(graph.trace().program), moment_(moment), levels_(shapes) {
-    counts_of_site_.GrowTo(kGraphSites);
+    counts_of_site_.GrowTo(kGraphSiteLimit);
     GroupOf(0, ClassId::kNone);
   }
 
@@ -118,7 +118,7 @@ class CacheVisitor : public GraphVisitor {
 
   void Count(uint32_t site, const Node& node, uint64_t accesses, size_t missed) {
     if (!moment_.chosen) return;
-    uint32_t& number = counts_of_site_[site % kGraphSites];
+    uint32_t& number = counts_of_site_[site % kGraphSiteLimit];
     if (number == 0) {
       sites_.emplace_back(site, CacheCounts());
       number = sites_.size();

@@ -9,7 +9,8 @@ namespace {
 // No instance has more fields, so a slot past this is damage.
 constexpr uint32_t kMostSlots = 1 << 18;
 constexpr uint32_t kFirstSlots = 24;
-constexpr size_t kFewestBetweenSweeps = 200'000;
+constexpr size_t kNodesWorthASweep = 200'000;
+constexpr Epoch kEpochsBetweenSweeps = 64;
 
 }  // namespace
 
@@ -126,11 +127,14 @@ void DeathFinder::EndEpoch() {
 void DeathFinder::StartEpoch(Epoch epoch) {
   while (epoch_ < epoch) EndEpoch();
   first_pass_.ReleaseMemory(epoch);
-  // A sweep takes time for each place in the table, so it waits until enough nodes have come.
-  if (nodes_.size() >= next_sweep_) {
-    Sweep();
-    next_sweep_ = nodes_.size() + std::max(nodes_.size() / 8, kFewestBetweenSweeps);
-  }
+  // A sweep takes time for each node, so it waits until an eighth as many have come. In a small
+  // graph that is soon, and it then waits a while for more.
+  const size_t added = nodes_.size() - std::min(nodes_.size(), left_by_sweep_);
+  if (added < left_by_sweep_ / 8) return;
+  if (added < kNodesWorthASweep && epoch < swept_at_ + kEpochsBetweenSweeps) return;
+  Sweep();
+  left_by_sweep_ = nodes_.size();
+  swept_at_ = epoch;
 }
 
 template <typename Visit>

@@ -98,7 +98,8 @@ class DeathFinder {
   Epoch last_due_ = 0;
   AllocationHistory history_;
   std::vector<Index> unreferenced_;
-  size_t next_sweep_ = 0;  // at this many nodes
+  size_t left_by_sweep_ = 0;  // nodes
+  Epoch swept_at_ = 0;
   std::vector<Mark> marks_;
   std::vector<Index> pending_;
 };

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kBatchChanges = 8192;
 // Enough for the replay to go on through much of a sweep.
-constexpr size_t kBatchesOfLead = 48;
+constexpr size_t kBatchesOfLead = 32;
 
 class ChangeWriter : public GraphVisitor {
  public:

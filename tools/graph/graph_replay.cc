@@ -8,21 +8,22 @@ GraphReplay::GraphReplay(StoredGraph& graph)
     : graph_(graph), tables_(graph.tables()), program_(graph.trace().program) {
   const RunPart* const part = graph.trace().calls;
   if (part == nullptr || !part->follows_calls()) return;
-  named_.emplace().GrowTo(kGraphSites);
+  named_.emplace().GrowTo(kGraphSiteLimit);
   const auto is_of_call = [&](MethodId method) {
     if (!part->call) return false;
     if (part->call->start) return method == part->call->start->method;
     return MatchesMethod({part->call->methods}, program_, method);
   };
   for (const auto& [site, method] : tables_.methods()) {
-    (*named_)[site % kGraphSites] = (MatchesMethod(part->under, program_, method) ? kByUnder : 0) |
-                                    (is_of_call(method) ? kByAt : 0);
+    (*named_)[site % kGraphSiteLimit] =
+        (MatchesMethod(part->under, program_, method) ? kByUnder : 0) |
+        (is_of_call(method) ? kByAt : 0);
   }
 }
 
 void GraphReplay::EnterNamed(uint32_t site) {
   if (!thread_->is_chosen) return;
-  const uint8_t named_by = (*named_)[site % kGraphSites];
+  const uint8_t named_by = (*named_)[site % kGraphSiteLimit];
   const size_t below = thread_->frames.size();
   if ((named_by & kByUnder) != 0) thread_->under_at = std::min(thread_->under_at, below);
   const std::optional<ChosenCall>& call = graph_.trace().calls->call;

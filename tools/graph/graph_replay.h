@@ -271,7 +271,7 @@ class GraphReplay {
                            tables_.FieldAt(word.site()) & ~GraphTables::kWeak);
         ++next;
       } else if (kind == kEnter) {
-        if (named_ && (*named_)[word.site() % kGraphSites] != 0) EnterNamed(word.site());
+        if (named_ && (*named_)[word.site() % kGraphSiteLimit] != 0) EnterNamed(word.site());
         frames.push_back({word.site(), word.value});
         visitor.Use(word.value);
         visitor.Enter(word.site(), word.value);

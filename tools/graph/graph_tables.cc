@@ -17,7 +17,7 @@ void GraphTables::Apply(const Record& record) {
     const auto offset = static_cast<uint32_t>(record.Get("position").number) & ~kWeak;
     const GraphField* const field = Declared(owner, offset, /*is_static=*/false);
     const bool is_static = Declared(owner, offset, /*is_static=*/true) != nullptr;
-    fields_by_site_[record.Get("site").number % kGraphSites] =
+    fields_by_site_[record.Get("site").number % kGraphSiteLimit] =
         offset | (field != nullptr && field->is_weak && !is_static ? kWeak : 0);
   }
 }

@@ -30,7 +30,7 @@ class GraphTables {
   static constexpr uint32_t kWeak = 1U << 31;
 
   // Comes first.
-  void Reserve() { fields_by_site_.GrowTo(kGraphSites); }
+  void Reserve() { fields_by_site_.GrowTo(kGraphSiteLimit); }
   // Ignores other records.
   void Apply(const Record& record);
 
@@ -38,7 +38,7 @@ class GraphTables {
   // By first site.
   const std::map<uint32_t, MethodId>& methods() const { return methods_; }
   // The offset of the field that the site names, perhaps with kWeak; 0 if it is not known.
-  uint32_t FieldAt(uint32_t site) const { return fields_by_site_[site % kGraphSites]; }
+  uint32_t FieldAt(uint32_t site) const { return fields_by_site_[site % kGraphSiteLimit]; }
 
   // Null if there is none.
   const GraphField* InstanceField(ClassId type, uint32_t offset) const;

@@ -31,7 +31,8 @@ class SiteCounter {
 
   uint32_t Allocate(const GraphObject& object) {
     if (!object.was_allocated() || !object.chosen) return DeathFinder::kNoGroup;
-    const auto [known, added] = groups_.try_emplace(std::pair(object.site, object.class_id));
+    const auto [known, added] =
+        groups_.try_emplace(uint64_t{object.site} << 32 | static_cast<uint32_t>(object.class_id));
     if (added) known->second = GroupOf(object);
     Lifetimes& lifetimes = sites_[known->second].lifetimes;
     ++lifetimes.count;
@@ -66,7 +67,7 @@ class SiteCounter {
   }
 
   StoredGraph& graph_;
-  absl::flat_hash_map<std::pair<uint32_t, ClassId>, uint32_t> groups_;
+  absl::flat_hash_map<uint64_t, uint32_t> groups_;  // by site and class
   std::map<std::pair<SourcePlace, std::string>, uint32_t> rows_;
   std::vector<SiteDeaths> sites_ = std::vector<SiteDeaths>(1);
 };
