@@ -10,6 +10,7 @@ namespace {
 constexpr uint32_t kMostSlots = 1 << 18;
 constexpr uint32_t kFirstSlots = 24;
 constexpr size_t kNodesWorthASweep = 200'000;
+constexpr size_t kManyDeaths = size_t{1} << 15;
 constexpr Epoch kEpochsBetweenSweeps = 64;
 
 }  // namespace
@@ -92,6 +93,8 @@ void DeathFinder::Release(Index index, uint64_t time) {
 
 void DeathFinder::Die(Index index) {
   const Node& node = nodes_[index];
+  // No more can die in one batch. Doubling the list would leave as much again in pieces.
+  if (deaths_->size() == kManyDeaths) deaths_->reserve(kManyDeaths + nodes_.size());
   deaths_->push_back({node.id, node.group, node.born, node.last_use, node.last_held});
   nodes_.Remove(index);
 }

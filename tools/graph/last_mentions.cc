@@ -9,6 +9,7 @@ namespace {
 
 struct NoFilter {
   void Keep(const GraphWord& /*word*/) {}
+  void KeepEvent(const GraphWord& /*word*/) {}
   void Offer(const GraphWord& /*word*/) {}
 };
 
@@ -19,7 +20,8 @@ void LastMentions::TakeBlock(uint64_t log, uint64_t latest, std::span<const Grap
 }
 
 size_t LastMentions::TakeAndFilter(uint64_t log, uint64_t latest, std::span<GraphWord> words) {
-  return Take(log, latest, words, UseFilter(words.data())).size();
+  room_.resize(std::max(room_.size(), words.size() + 1));
+  return Take(log, latest, words, UseFilter(words.data(), room_.data())).Finish();
 }
 
 template <typename Filter>
@@ -51,7 +53,7 @@ Filter LastMentions::Take(uint64_t log, uint64_t latest, std::span<const GraphWo
   while (next != end) {
     const GraphWord word = *next++;
     const GraphKind kind = word.kind();
-    filter.Keep(word);
+    filter.KeepEvent(word);
     if (kind == kClock) now = InstantOf(WholeTime(word.value, latest));
     if (word.names_object()) note(word.value, IsIn(kind, kUses) ? now : 0);
     if (Ticks(kind)) now = InstantOf(TimeOf(now) + 1);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/graph/graph_words.h"
@@ -42,6 +43,7 @@ class LastMentions {
 
   IdArray<uint64_t> entries_;
   absl::flat_hash_map<uint64_t, Instant> next_instants_;  // by log
+  std::vector<GraphWord> room_;                           // for a UseFilter
   Instant highest_ = 0;
   Epoch latest_ = 0;
 };
