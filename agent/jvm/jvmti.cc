@@ -267,6 +267,10 @@ std::optional<GroupInfo> Jvmti::DescribeThread(jthread thread) const {
   return GroupInfo{name.data == nullptr ? "" : name.data, info->thread_group};
 }
 
+std::optional<jint> Jvmti::StateOf(jthread thread) const {
+  return ValueOf<jint>(env_, &jvmtiEnv::GetThreadState, thread);
+}
+
 std::optional<jvmtiFrameInfo> Jvmti::FrameAt(jthread thread, jint depth) const {
   jvmtiFrameInfo frame{};
   if (env_->GetFrameLocation(thread, depth, &frame.method, &frame.location) != JVMTI_ERROR_NONE)

@@ -112,6 +112,7 @@ class Jvmti {
   [[nodiscard]] std::optional<std::vector<jthread>> AllThreads() const;
   // It crashes JDK 20 if the thread is still attaching.
   [[nodiscard]] std::optional<GroupInfo> DescribeThread(jthread thread) const;
+  [[nodiscard]] std::optional<jint> StateOf(jthread thread) const;
   [[nodiscard]] std::optional<jvmtiFrameInfo> FrameAt(jthread thread, jint depth) const;
   // All of it, the innermost frame first.
   [[nodiscard]] std::optional<std::vector<jvmtiFrameInfo>> Stack(jthread thread) const;

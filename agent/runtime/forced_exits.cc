@@ -81,12 +81,14 @@ bool ForcedExits::Returns(uint32_t word) const {
                          : probe_parts->frames.Find(word - kReturnNode).has_value();
 }
 
-// If the word of a return has been queued already, the thread is on its way to the next word.
+// If the word of a return has been queued already, the thread is on its way to the next word,
+// unless it is in code without probes.
 void ForcedExits::HoldLastWord(Jni jni, jthread thread) {
-  constexpr int kMostWaits = 1000;
+  constexpr int kMostWaits = 200;
   const std::optional<ThreadId> id = RecordedId(jni, thread);
   for (int waits = 0; id && waits < kMostWaits; ++waits) {
     if (!Returns(session_.recorder().HoldLastWord(*id))) return;
+    if ((session_.jvmti().StateOf(thread).value_or(0) & JVMTI_THREAD_STATE_RUNNABLE) == 0) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }

@@ -43,14 +43,16 @@ bool TakeStore(uintptr_t slot, greg_t* state) {
 }
 
 // The bang keeps 80 KB free for native code, of which a probe takes a few hundred bytes. Probes
-// call only themselves and native methods, and the JVM checks again before those can call Java.
+// call only themselves and native methods, and the JVM checks again before those can call Java. A
+// few of the graph's recurse, and must still overflow before their bangs pass the guard pages.
 bool SkipBangOfProbe(const siginfo_t& info, greg_t* state) {
   const StackBangs* const bangs = stack_bangs;
   if (bangs == nullptr) return false;
   const auto at = [&](int place) { return std::bit_cast<Address>(state[place]); };
-  const std::optional<StackBangs::Bang> bang =
-      bangs->Read(static_cast<Address>(info.si_addr), at(REG_RIP), at(REG_RSP), at(REG_RBP));
-  if (!bang || (!bang->is_native && bang->class_name != kProbesClass)) return false;
+  const std::optional<StackBangs::Bang> bang = bangs->Read(
+      {static_cast<Address>(info.si_addr), at(REG_RIP), at(REG_RSP), at(REG_RBP), at(REG_R15)});
+  if (!bang || !bang->has_margin || (!bang->is_native && bang->class_name != kProbesClass))
+    return false;
   state[REG_RIP] += StackBangs::kInstructionBytes;
   return true;
 }
