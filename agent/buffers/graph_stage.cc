@@ -8,6 +8,7 @@
 namespace startrail {
 
 GraphStage::GraphStage(uint64_t log, bool locks_on_stacks) : log_(log) {  // NOLINT(*-member-init)
+  Clear();
   pthread_attr_t attributes;
   if (!locks_on_stacks || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
   void* low = nullptr;

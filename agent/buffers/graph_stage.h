@@ -55,8 +55,8 @@ class GraphStage {
   struct Shared {
     static constexpr uint64_t kNoTime = UINT64_MAX;
 
-    GraphWord* end = words.data();  // of the words; stored after them
-    uint64_t time = kNoTime;        // of the last word
+    GraphWord* end = nullptr;  // of the words; stored after them
+    uint64_t time = kNoTime;   // of the last word
     uint64_t next_id = 0;
     uint64_t end_id = 0;
     uint64_t stack_low = 0;  // both are 0 unless it holds headers

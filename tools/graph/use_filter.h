@@ -48,7 +48,7 @@ class UseFilter {
 
  private:
   static constexpr auto kSteps = [] {
-    std::array<int8_t, 1 << kGraphKindBits> steps = {};
+    std::array<int32_t, 1 << kGraphKindBits> steps = {};
     steps[static_cast<size_t>(GraphKind::kEnter)] = 1;
     steps[static_cast<size_t>(GraphKind::kExit)] = -1;
     return steps;

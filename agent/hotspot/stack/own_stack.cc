@@ -17,8 +17,6 @@ constexpr bool kKnownFrameLayout = true;
 constexpr bool kKnownFrameLayout = false;
 #endif
 
-using namespace frame_slot;
-
 constexpr uintptr_t kReferenceTagBits = 3;
 
 }  // namespace
@@ -56,7 +54,7 @@ std::optional<OwnStack> OwnStack::Find(const VmStructs& structs, int java_versio
 OwnStack::Registers OwnStack::LastJavaFrame(Address anchor) const {
   Registers frame{ReadAt<const Address*>(anchor, anchor_sp_),
                   ReadAt<const Address*>(anchor, anchor_fp_), ReadAt<Address>(anchor, anchor_pc_)};
-  if (frame.sp != nullptr && frame.pc == nullptr) frame.pc = frame.sp[kPushedPc];
+  if (frame.sp != nullptr && frame.pc == nullptr) frame.pc = frame.sp[frame_slot::kPushedPc];
   return frame;
 }
 
@@ -66,18 +64,19 @@ std::optional<OwnFrame> OwnStack::At(Jni jni, int depth) const {
   Registers frame = LastJavaFrame(thread + thread_anchor_);
   for (int passed = 0; frame.sp != nullptr;) {
     if (frame.pc == call_stub_return_) {
-      frame = LastJavaFrame(frame.fp[kCallWrapper] + call_anchor_);
+      frame = LastJavaFrame(frame.fp[frame_slot::kCallWrapper] + call_anchor_);
       continue;
     }
     const CodeCache::Blob blob = code_.Find(frame.pc);
     if (blob.kind == kInterpreter) {
       if (frame.fp == nullptr) break;
       if (passed++ == depth) {
-        const Address method = frame.fp[kMethod];
-        return Describe(method, frame.fp[kInstruction] - methods_.CodeOf(method).data());
+        const Address method = frame.fp[frame_slot::kMethod];
+        return Describe(method,
+                        frame.fp[frame_slot::kInstruction] - methods_.CodeOf(method).data());
       }
-      frame = {AsWords(frame.fp[kCallersSp]), AsWords(frame.fp[kCallersFp]),
-               frame.fp[kReturnAddress]};
+      frame = {AsWords(frame.fp[frame_slot::kCallersSp]), AsWords(frame.fp[frame_slot::kCallersFp]),
+               frame.fp[frame_slot::kReturnAddress]};
       continue;
     }
     if (blob.kind == kCompiled) {
@@ -96,7 +95,7 @@ std::optional<OwnFrame> OwnStack::At(Jni jni, int depth) const {
     }
     if (blob.frame_words <= 0) break;
     const Address* sp = frame.sp + blob.frame_words;
-    frame = {sp, AsWords(sp[kPushedFp]), sp[kPushedPc]};
+    frame = {sp, AsWords(sp[frame_slot::kPushedFp]), sp[frame_slot::kPushedPc]};
   }
   return std::nullopt;
 }
