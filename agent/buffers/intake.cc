@@ -23,17 +23,10 @@ Schema WithCountedAsRecorded(Schema schema, bool counts) {
   return schema;
 }
 
-// One thread's graph fills 2 MB in less time than the writer may have to wait for a core.
-uint64_t QueueCapacity(const Schema& schema) {
-  return (schema.Find("ObjectGraph") != nullptr ? 16 : 2) * (uint64_t{1} << 20);
-}
-
 }  // namespace
 
 Intake::Intake(Schema schema, bool counts)
-    : schema_(WithCountedAsRecorded(std::move(schema), counts)),
-      counts_(Catalogue().size() + 1),
-      queue_(meter_, QueueCapacity(schema_)) {}
+    : schema_(WithCountedAsRecorded(std::move(schema), counts)), counts_(Catalogue().size() + 1) {}
 
 uint64_t Intake::Now() const {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();

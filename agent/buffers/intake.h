@@ -63,7 +63,7 @@ class Intake {
   CounterTables counters_;
   GraphCounters graph_counters_;
   WordPacker packer_;
-  JobQueue queue_;
+  JobQueue queue_{meter_};
   Retirements retirements_;
 };
 

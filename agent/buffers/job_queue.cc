@@ -54,8 +54,9 @@ uint64_t JobQueue::PushGlobal(uint64_t time, absl::FunctionRef<void(EntryList&)>
 }
 
 void JobQueue::WaitForRoom(uint64_t place) {
-  if (place <= completed_.load(std::memory_order_relaxed) + capacity_) return;
-  const uint64_t target = place - capacity_ + capacity_ / kWakeShare;
+  const uint64_t capacity = capacity_;
+  if (place <= completed_.load(std::memory_order_relaxed) + capacity) return;
+  const uint64_t target = place - capacity + capacity / kWakeShare;
   std::unique_lock lock(mutex_);
   std::condition_variable has_room;
   const auto waiter = waiters_.emplace(target, &has_room);

@@ -71,7 +71,10 @@ struct Job {
 // afterwards, which bounds the queue at its capacity plus one job for each thread.
 class JobQueue {
  public:
-  JobQueue(MemoryMeter& meter, uint64_t capacity) : meter_(meter), capacity_(capacity) {}
+  explicit JobQueue(MemoryMeter& meter) : meter_(meter) {}
+
+  // One thread's graph fills the usual queue in less time than the writer may wait for a core.
+  void MakeRoomForGraph() { capacity_ = uint64_t{16} << 20; }
 
   uint64_t Push(Job job);
   // Has `add` append global records, to the last job if that holds a few of them.
@@ -91,7 +94,7 @@ class JobQueue {
   uint64_t Advance(uint64_t cost, bool urgent);
 
   MemoryMeter& meter_;
-  const uint64_t capacity_;  // in bytes
+  std::atomic<uint64_t> capacity_ = uint64_t{2} << 20;  // in bytes
   std::mutex mutex_;
   std::condition_variable has_work_;
   std::deque<Job> jobs_;

@@ -144,6 +144,7 @@ const void* ThreadLog::EmptyGraphStage() {
       }
       return graph_->Clear();
     }
+    intake_.queue().MakeRoomForGraph();
     GraphCounters& counters = intake_.graph_counters();
     graph_ = std::make_unique<GraphStage>(++counters.logs, counters.locks_on_stacks);
     intake_.meter().Change(0, sizeof *graph_);
