@@ -1,5 +1,8 @@
 #include "agent/buffers/thread_log.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <string>
@@ -20,6 +23,9 @@ constexpr std::chrono::milliseconds kBusyFill(10);
 constexpr std::chrono::seconds kIdleFill(2);
 
 }  // namespace
+
+ThreadLog::ThreadLog(Intake& intake, ThreadId thread)
+    : intake_(intake), owner_(static_cast<pid_t>(syscall(SYS_gettid))), thread_(thread) {}
 
 ThreadLog::Window ThreadLog::Append(std::span<const uint32_t> words) {
   if (buffer_.empty() && intake_.rings().required()) TakeRing();
@@ -165,11 +171,12 @@ uint32_t ThreadLog::FinalWord(size_t end) const {
   return end > handed_over_ ? buffer_[end - 1] : 0;
 }
 
-uint32_t ThreadLog::Hold(ThreadId thread) {
+std::optional<ThreadLog::QueuedWord> ThreadLog::Hold(ThreadId thread) {
   const std::lock_guard lock(mutex_);
-  if (thread != thread_) return 0;
+  if (thread != thread_) return std::nullopt;
   holds_ = true;
-  return VisibleEnd() == handed_over_ && entries_.empty() ? last_queued_ : 0;
+  if (VisibleEnd() != handed_over_ || !entries_.empty() || last_queued_ == 0) return std::nullopt;
+  return QueuedWord{last_queued_, owner_};
 }
 
 uint32_t ThreadLog::HeldWord() {

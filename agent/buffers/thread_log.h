@@ -1,6 +1,8 @@
 // What one native thread records: flow words, and records placed between them.
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -8,6 +10,7 @@
 #include <initializer_list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -37,6 +40,11 @@ class ThreadLog {
     int64_t counters;  // in bytes from their origin; 0 without a table of its own
   };
   static constexpr int kMaxProbeWords = 4;
+  // The last word of a log, which has been queued.
+  struct QueuedWord {
+    uint32_t word = 0;
+    pid_t owner = 0;  // the kernel's id of the log's thread
+  };
 
   // Appends the words, and empties the buffer if it is full. Only EndLap also ends a window.
   Window Append(std::span<const uint32_t> words);
@@ -69,13 +77,13 @@ class ThreadLog {
   friend class Recorder;
   using Clock = std::chrono::steady_clock;
 
-  ThreadLog(Intake& intake, ThreadId thread) : intake_(intake), thread_(thread) {}
+  ThreadLog(Intake& intake, ThreadId thread);
 
   // Queues what the log holds, and returns its place in the queue. Any thread may call it.
   uint64_t Collect();
   // If the log is that thread's, it holds its last word back from now on. Gives that word if it is
-  // too late for it, and else 0.
-  uint32_t Hold(ThreadId thread);
+  // too late for it.
+  std::optional<QueuedWord> Hold(ThreadId thread);
   uint64_t CollectCounters();
   uint64_t Close();
 
@@ -106,6 +114,7 @@ class ThreadLog {
   uint64_t Queue(PackedWords words);
 
   Intake& intake_;
+  const pid_t owner_;
   size_t frontier_ = 0;      // as last seen
   uint32_t last_token_ = 0;  // when the buffer was last emptied
   Clock::time_point buffer_time_;

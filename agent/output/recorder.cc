@@ -143,10 +143,12 @@ void Recorder::CollectLog(ThreadLog* log) {
   if (state_->logs.contains(log)) log->Collect();
 }
 
-uint32_t Recorder::HoldLastWord(ThreadId thread) {
+std::optional<ThreadLog::QueuedWord> Recorder::HoldLastWord(ThreadId thread) {
   const std::lock_guard lock(state_->logs_mutex);
-  uint32_t queued = 0;
-  for (const auto& [log, owner] : state_->logs) queued = std::max(queued, log->Hold(thread));
+  std::optional<ThreadLog::QueuedWord> queued;
+  for (const auto& [log, owner] : state_->logs) {
+    if (const auto word = log->Hold(thread)) queued = word;
+  }
   return queued;
 }
 

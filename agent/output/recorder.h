@@ -58,8 +58,8 @@ class Recorder {
   void CollectLogs();
   // The same for one log, which may have been closed.
   void CollectLog(ThreadLog* log);
-  // See ThreadLog::Hold. Gives 0 if the thread has no log.
-  uint32_t HoldLastWord(ThreadId thread);
+  // See ThreadLog::Hold.
+  std::optional<ThreadLog::QueuedWord> HoldLastWord(ThreadId thread);
   // Waits until all that has been logged has gone to the sink. False if nothing is written any
   // more.
   bool Flush();

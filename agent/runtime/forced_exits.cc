@@ -5,10 +5,12 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "agent/instrument/path_plan.h"
 #include "agent/runtime/native_methods.h"
 #include "agent/runtime/probes_class.h"
 #include "agent/runtime/virtual_threads.h"
+#include "base/process_stat.h"
 #include "proto/flow/words.h"
 
 namespace startrail {
@@ -82,14 +84,23 @@ bool ForcedExits::Returns(uint32_t word) const {
 }
 
 // If the word of a return has been queued already, the thread is on its way to the next word,
-// unless it is in code without probes.
+// unless it is in code without probes. An implied path is short and waits for nothing, so only the
+// time in which the thread gets no processor can be long, and that does not count.
 void ForcedExits::HoldLastWord(Jni jni, jthread thread) {
-  constexpr int kMostWaits = 200;
+  constexpr std::chrono::milliseconds kPause(1);
+  constexpr std::chrono::milliseconds kLongEnough(100);
   const std::optional<ThreadId> id = RecordedId(jni, thread);
-  for (int waits = 0; id && waits < kMostWaits; ++waits) {
-    if (!Returns(session_.recorder().HoldLastWord(*id))) return;
+  std::optional<std::chrono::milliseconds> cpu_at_first;
+  for (std::chrono::milliseconds asleep(0); id; std::this_thread::sleep_for(kPause)) {
+    const std::optional<ThreadLog::QueuedWord> queued = session_.recorder().HoldLastWord(*id);
+    if (!queued || !Returns(queued->word)) return;
+    // This call also waits for the end of a collection.
     if ((session_.jvmti().StateOf(thread).value_or(0) & JVMTI_THREAD_STATE_RUNNABLE) == 0) return;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    const ProcessStat stat = ReadProcessStat(absl::StrCat("/proc/self/task/", queued->owner))
+                                 .value_or(ProcessStat{.sleeps = true});
+    if (!cpu_at_first) cpu_at_first = stat.cpu_time;
+    if (stat.sleeps) asleep += kPause;
+    if (asleep + stat.cpu_time - *cpu_at_first >= kLongEnough) return;
   }
 }
 

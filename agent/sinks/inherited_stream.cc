@@ -4,12 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
-#include <string_view>
 
 #include "base/checksum.h"
 #include "base/files.h"
+#include "base/process_stat.h"
 
 namespace startrail {
 namespace {
@@ -31,16 +30,6 @@ bool HoldsMark(const std::string& process_folder, const std::string& name) {
   });
 }
 
-// 0 if it is unknown.
-pid_t ParentOf(const std::string& process_folder) {
-  const std::string line = ReadFile(process_folder + "/stat").value_or("");
-  // It reads "PID (NAME) STATE PARENT ...", and the name may hold anything.
-  constexpr std::string_view kBeforeParent = ") S ";
-  const size_t name_end = line.rfind(')');
-  if (name_end == std::string_view::npos || name_end + kBeforeParent.size() > line.size()) return 0;
-  return static_cast<pid_t>(std::strtol(&line[name_end + kBeforeParent.size()], nullptr, 10));
-}
-
 }  // namespace
 
 FileDescriptor MarkAsUsed(const std::string& stream) {
@@ -53,7 +42,7 @@ bool IsUsedByAncestor(const std::string& stream) {
   for (int i = 0; i < kMaxGenerations && ancestor > 0; ++i) {
     const std::string folder = "/proc/" + std::to_string(ancestor);
     if (HoldsMark(folder, name)) return true;
-    ancestor = ParentOf(folder);
+    ancestor = ReadProcessStat(folder).value_or(ProcessStat()).parent;
   }
   return false;
 }

@@ -1,4 +1,6 @@
 // Frames that leave in ways that no instruction of theirs asks for.
+#include <sched.h>
+
 #include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
 
@@ -51,6 +53,18 @@ TEST(OddExits, ThreadStopCutsImpliedPathsOff) {
     ExpectNoPathAfterAStop("use bytecode;", tier);
     ExpectNoPathAfterAStop("use bytecode; use locks;", tier);
   }
+}
+
+// The writer has queued the thread's last word long before the thread runs again.
+TEST(OddExits, ThreadStopWaitsForAStarvedThread) {
+  if (JdkRelease() >= 20) GTEST_SKIP() << "this JDK has no Thread.stop";
+  const TracedRun run = TraceJava("StopWhileStarved " + std::to_string(sched_getcpu()) + " 4",
+                                  "spec=bytecode", {"-Xint"});
+  uint64_t after_calls = 0;
+  ASSERT_TRUE(std::istringstream(run.out) >> after_calls) << run.out << run.err;
+  const uint64_t counted = Sum(run.CountsOf("StopWhileStarved"), "* down * putfield");
+  EXPECT_LE(counted, after_calls);
+  EXPECT_GE(counted + 4, after_calls);
 }
 
 TEST(OddExits, AReturnThatThrows) {
