@@ -38,10 +38,11 @@ absl::StatusOr<TemporaryFile::Extent> TemporaryFile::Append(std::string_view blo
     file_ = std::move(file->descriptor);
   }
   std::string compressed;
-  if (storage_ == Storage::kCompressed) {
+  if (storage_ != Storage::kPlain) {
+    const int level = storage_ == Storage::kCompressed ? 1 : -8;
     compressed.resize(ZSTD_compressBound(block.size()));
-    const size_t size = ZSTD_compress(compressed.data(), compressed.size(), block.data(),
-                                      block.size(), /*compressionLevel=*/1);
+    const size_t size =
+        ZSTD_compress(compressed.data(), compressed.size(), block.data(), block.size(), level);
     if (ZSTD_isError(size) != 0) return absl::ResourceExhaustedError(ZSTD_getErrorName(size));
     block = {compressed.data(), size};
   }

@@ -34,7 +34,7 @@ class TemporaryFile {
     uint64_t size = 0;
   };
 
-  enum class Storage : bool { kPlain, kCompressed };
+  enum class Storage : uint8_t { kPlain, kLightlyCompressed, kCompressed };
 
   explicit TemporaryFile(Storage storage = Storage::kPlain) : storage_(storage) {}
 

@@ -51,9 +51,9 @@ struct GraphWord {
   uint32_t value;
   uint32_t key;
 
-  GraphKind kind() const { return static_cast<GraphKind>(key % (1U << kGraphKindBits)); }
+  constexpr GraphKind kind() const { return static_cast<GraphKind>(key % (1U << kGraphKindBits)); }
   uint32_t site() const { return key >> kGraphKindBits; }
-  bool names_object() const { return kind() >= GraphKind::kTarget; }
+  constexpr bool names_object() const { return kind() >= GraphKind::kTarget; }
   bool operator==(const GraphWord&) const = default;
 };
 

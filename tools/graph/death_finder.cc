@@ -8,7 +8,8 @@ namespace {
 
 // No instance has more fields, so a slot past this is damage.
 constexpr uint32_t kMostSlots = 1 << 18;
-constexpr uint32_t kFirstSlots = 24;
+constexpr uint32_t kFirstFields = 14;
+constexpr size_t kFirstElements = 64;
 constexpr size_t kNodesWorthASweep = 200'000;
 constexpr size_t kManyDeaths = size_t{1} << 15;
 constexpr Epoch kEpochsBetweenSweeps = 64;
@@ -77,8 +78,13 @@ void DeathFinder::Store(const GraphChange& change) {
   if (change.kind == GraphChange::kWeakField || index == 0 || slot >= slots) return;
   if (slot >= holder.targets.size()) {
     if (target == 0) return;
-    if (slot >= holder.targets.capacity()) holder.targets.reserve(std::max(2 * slot, kFirstSlots));
-    holder.targets.resize(slot + 1);
+    if (change.kind == GraphChange::kElement) {
+      holder.targets.resize(std::min<size_t>(std::max(size_t{2} * slot, kFirstElements), slots));
+    } else {
+      if (slot >= holder.targets.capacity())
+        holder.targets.reserve(std::max(2 * slot, kFirstFields));
+      holder.targets.resize(slot + 1);
+    }
   }
   ++held.references;
   Release(std::exchange(holder.targets[slot], target), change.time);

@@ -10,9 +10,9 @@
 namespace startrail {
 namespace {
 
-constexpr size_t kBatchChanges = 8192;
+constexpr size_t kBatchChanges = 16384;
 // Enough for the replay to go on through much of a sweep.
-constexpr size_t kBatchesOfLead = 32;
+constexpr size_t kBatchesOfLead = 16;
 
 class ChangeWriter : public GraphVisitor {
  public:

@@ -73,7 +73,7 @@ class GraphFirstPass {
   std::vector<Pending> batch_;
   size_t batch_bytes_ = 0;
   std::deque<std::vector<Pending>> started_;
-  Spool spool_{std::make_shared<TemporaryFile>(TemporaryFile::Storage::kCompressed)};
+  Spool spool_{std::make_shared<TemporaryFile>(TemporaryFile::Storage::kLightlyCompressed)};
   std::array<Lane, 2> lanes_;
 };
 

@@ -25,6 +25,15 @@ class IdArray {
     if (reserved_[id >> kBlockBits] != 0 || Reserve(id >> kBlockBits)) [[likely]]
       array_.data()[id] = value;
   }
+  // Set for a hot loop, which could not keep this object's members in registers. It takes no id
+  // past kMaxGraphId.
+  auto Setter() {
+    Find(0);
+    return [this, reserved = reserved_.data(), data = array_.data()](uint32_t id, T value) {
+      if (reserved[id >> kBlockBits] != 0 || Reserve(id >> kBlockBits)) [[likely]]
+        data[id] = value;
+    };
+  }
   T Get(uint32_t id) const {
     id &= kMaxGraphId;
     return reserved_[id >> kBlockBits] != 0 ? array_.data()[id] : 0;

@@ -1,16 +1,27 @@
 #include "tools/graph/last_mentions.h"
 
 #include <algorithm>
+#include <array>
 
 #include "tools/graph/use_filter.h"
 
 namespace startrail {
 namespace {
 
+constexpr uint32_t kNumbers = KindBits({GraphKind::kNumber, GraphKind::kNumber2});
+
+// Each leaves an id of a word's value, which is null for a number.
+constexpr auto kIdMasks = [] {
+  std::array<uint32_t, 1 << kGraphKindBits> masks = {};
+  for (uint32_t kind = 0; kind < masks.size(); ++kind)
+    masks[kind] = GraphWord{0, kind}.names_object() ? kMaxGraphId : 0;
+  return masks;
+}();
+
 struct NoFilter {
   void Keep(const GraphWord& /*word*/) {}
-  void KeepEvent(const GraphWord& /*word*/) {}
-  void Offer(const GraphWord& /*word*/) {}
+  void KeepEvent(const GraphWord& /*word*/, uint32_t /*operand*/) {}
+  bool Drops(const GraphWord& word) { return IsIn(word.kind(), UseFilter::kKinds | kNumbers); }
 };
 
 }  // namespace
@@ -30,7 +41,6 @@ Filter LastMentions::Take(uint64_t log, uint64_t latest, std::span<const GraphWo
   using enum GraphKind;
   constexpr uint32_t kUses =
       UseFilter::kKinds | KindBits({kCatch, kStore, kStoreElement, kStoreAt});
-  constexpr uint32_t kNumbers = KindBits({kNumber, kNumber2});
   // A block is short, so all of it counts as being in the epoch in which it was packed.
   latest_ = std::max(latest_, EpochOf(latest));
   const uint64_t epoch = uint64_t{latest_} << kInstantBits;
@@ -39,21 +49,20 @@ Filter LastMentions::Take(uint64_t log, uint64_t latest, std::span<const GraphWo
     if (uint64_t* const entry = entries_.Find(id))
       *entry = epoch | std::max(*entry & kAllOfInstant, use & kAllOfInstant);
   };
+  auto set = entries_.Setter();
   const GraphWord* next = words.data();
   const GraphWord* const end = next + words.size();
   const auto take_plain_uses = [&](auto use) {
     for (; next != end; ++next) {
-      const GraphWord& word = *next;
-      if (!IsIn(word.kind(), UseFilter::kKinds | kNumbers)) [[unlikely]]
-        break;
-      use(word.value & (0 - static_cast<uint32_t>(word.names_object())));
-      filter.Offer(word);
+      const uint32_t id = next->value & kIdMasks[static_cast<size_t>(next->kind())];
+      if (!filter.Drops(*next)) break;
+      use(id);
     }
   };
   while (next != end) {
     const GraphWord word = *next++;
     const GraphKind kind = word.kind();
-    filter.KeepEvent(word);
+    filter.KeepEvent(word, next != end ? next->value : 0);
     if (kind == kClock) now = InstantOf(WholeTime(word.value, latest));
     if (word.names_object()) note(word.value, IsIn(kind, kUses) ? now : 0);
     if (Ticks(kind)) now = InstantOf(TimeOf(now) + 1);
@@ -65,8 +74,7 @@ Filter LastMentions::Take(uint64_t log, uint64_t latest, std::span<const GraphWo
     }
     // Unless another thread's words are ahead, no entry is later, so none has to be read.
     if (now >= highest_) {
-      take_plain_uses(
-          [&, entry = epoch | (now & kAllOfInstant)](uint32_t id) { entries_.Set(id, entry); });
+      take_plain_uses([&, entry = epoch | (now & kAllOfInstant)](uint32_t id) { set(id, entry); });
     } else {
       take_plain_uses([&](uint32_t id) { note(id, now); });
     }

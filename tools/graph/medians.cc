@@ -39,7 +39,9 @@ void Medians::Store(uint64_t group, uint64_t number, uint64_t repeats) {
   char* end = bytes.data();
   for (const uint64_t field : {group, number, repeats}) end = PutVarint(end, field);
   pending_.append(bytes.data(), end);
-  if (pending_.size() >= kBlockBytes) spool_.Append(std::exchange(pending_, {}));
+  if (pending_.size() < kBlockBytes) return;
+  spool_.Append(pending_);
+  pending_.clear();
 }
 
 absl::Status Medians::Narrow(std::span<Range> ranges) {

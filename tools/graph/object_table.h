@@ -2,12 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/huge_pages.h"
 
 namespace startrail {
 
@@ -17,7 +19,7 @@ class ObjectTable {
   // Stays the same for as long as the object is in the table. That of null is 0.
   using Index = uint32_t;
 
-  ObjectTable() { AddBlock(); }
+  ObjectTable() { AddNode(); }
 
   // Adds the object if it is new, and then calls `set_up` with its node and its index.
   template <typename SetUp>
@@ -27,7 +29,7 @@ class ObjectTable {
       return lately.index;
     return LookUp(id, set_up);
   }
-  Node& operator[](Index index) { return (*blocks_[index / kBlock])[index % kBlock]; }
+  Node& operator[](Index index) { return blocks_[index / kBlock][index % kBlock]; }
   // One more than the highest index. A free one has a node without an id.
   size_t end() const { return end_; }
   size_t size() const { return end_ - free_.size(); }
@@ -46,11 +48,13 @@ class ObjectTable {
   }
 
  private:
+  template <typename T>
+  using Table = std::vector<T, HugePageAllocator<T>>;
   struct Known {
     uint32_t id = 0;
     Index index = 0;
   };
-  static constexpr size_t kBlock = size_t{1} << 13;
+  static constexpr size_t kBlock = size_t{1} << 17;
   static constexpr size_t kLately = size_t{1} << 14;
   // Ids come nearly in order, so most objects are gone before another one wants their place.
   static constexpr size_t kYoung = size_t{1} << 20;
@@ -75,10 +79,7 @@ class ObjectTable {
       old_[young.id] = young.index;
       newest_old_ = std::max(newest_old_, young.id);
     }
-    if (free_.empty()) {
-      if (end_ % kBlock == 0) AddBlock();
-      free_.push_back(end_++);
-    }
+    if (free_.empty()) free_.push_back(AddNode());
     young = {id, free_.back()};
     free_.pop_back();
     (*this)[young.index].id = id;
@@ -86,15 +87,21 @@ class ObjectTable {
     return young.index;
   }
 
-  void AddBlock() { blocks_.push_back(std::make_unique<std::array<Node, kBlock>>()); }
+  Index AddNode() {
+    if (end_ % kBlock == 0) blocks_.emplace_back().reserve(kBlock);
+    blocks_.back().emplace_back();
+    return end_++;
+  }
 
   // One array would need room for a copy as it grows.
-  std::vector<std::unique_ptr<std::array<Node, kBlock>>> blocks_;
-  size_t end_ = 1;
+  std::vector<Table<Node>> blocks_;
+  size_t end_ = 0;
   std::vector<Index> free_;
   std::vector<Known> lately_ = std::vector<Known>(kLately);
-  std::vector<Known> young_ = std::vector<Known>(kYoung);
-  absl::flat_hash_map<uint32_t, Index> old_;
+  Table<Known> young_ = Table<Known>(kYoung);
+  absl::flat_hash_map<uint32_t, Index, absl::Hash<uint32_t>, std::equal_to<>,
+                      HugePageAllocator<std::pair<const uint32_t, Index>>>
+      old_;
   uint32_t newest_old_ = 0;
 };
 

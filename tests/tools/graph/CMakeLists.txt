@@ -1,0 +1,1 @@
+startrail_test(graph_tools_test startrail_graph)
