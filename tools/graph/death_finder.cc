@@ -23,6 +23,10 @@ void DeathFinder::Apply(std::span<const GraphChange> changes, std::vector<Death>
       Store(change);
     } else if (change.kind == GraphChange::kBytes) {
       history_.Add(change.since, change.time);
+    } else if (change.kind == GraphChange::kMention) {
+      nodes_.IndexOf(change.id, [&](Node& node, Index index) {
+        Schedule(node, index, {change.place, change.since});
+      });
     } else if (change.kind <= GraphChange::kExisting) {
       AddObject(change);
     } else if (change.kind == GraphChange::kUse) {
@@ -41,8 +45,8 @@ void DeathFinder::Finish(std::vector<Death>& deaths) {
   Sweep();
 }
 
-void DeathFinder::Schedule(Node& node, Index index) {
-  const auto [last_epoch, use] = first_pass_.MentionOf(node.id);
+void DeathFinder::Schedule(Node& node, Index index, LastMention mention) {
+  const auto [last_epoch, use] = mention;
   node.last_epoch = std::max(last_epoch, epoch_);
   last_due_ = std::max(last_due_, node.last_epoch);
   DueAfter(node.last_epoch).last_named.push_back(index);
@@ -135,7 +139,6 @@ void DeathFinder::EndEpoch() {
 
 void DeathFinder::StartEpoch(Epoch epoch) {
   while (epoch_ < epoch) EndEpoch();
-  first_pass_.ReleaseMemory(epoch);
   // A sweep takes time for each node, so it waits until an eighth as many have come. In a small
   // graph that is soon, and it then waits a while for more.
   const size_t added = nodes_.size() - std::min(nodes_.size(), left_by_sweep_);

@@ -32,7 +32,7 @@ class DeathFinder {
   static constexpr uint32_t kNoGroup = 0;
 
   // If times are bytes, the last uses come from the first pass, and not among the changes.
-  DeathFinder(GraphFirstPass& first_pass, bool counts_bytes)
+  DeathFinder(const GraphFirstPass& first_pass, bool counts_bytes)
       : first_pass_(first_pass), counts_bytes_(counts_bytes) {}
 
   // These add the deaths that they find.
@@ -65,13 +65,15 @@ class DeathFinder {
   void Store(const GraphChange& change);
   void StartEpoch(Epoch epoch);
   Index IndexOf(uint32_t id) {
-    return nodes_.IndexOf(id, [this](Node& node, Index index) { Schedule(node, index); });
+    return nodes_.IndexOf(id, [this](Node& node, Index index) {
+      Schedule(node, index, first_pass_.MentionOf(node.id));
+    });
   }
   Due& DueAfter(Epoch epoch) {
     return epoch - epoch_ < due_soon_.size() ? due_soon_[epoch % due_soon_.size()]
                                              : due_later_[epoch];
   }
-  void Schedule(Node& node, Index index);
+  void Schedule(Node& node, Index index, LastMention mention);
   // A trace has no stacks, so an object that will be named again stands in for what they hold.
   bool IsRoot(const Node& node) const {
     return node.id == 0 || node.holds > 0 || node.last_epoch >= epoch_;
@@ -87,7 +89,7 @@ class DeathFinder {
   template <typename Visit>
   void MarkFrom(Index start, Mark to, Visit visit);
 
-  GraphFirstPass& first_pass_;
+  const GraphFirstPass& first_pass_;
   const bool counts_bytes_;
   std::vector<Death>* deaths_ = nullptr;
   ObjectTable<Node> nodes_;

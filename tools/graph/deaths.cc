@@ -17,11 +17,12 @@ constexpr size_t kBatchesOfLead = 16;
 class ChangeWriter : public GraphVisitor {
  public:
   ChangeWriter(StoredGraph& graph, const GraphMoment& moment, const DeathObserver& observer)
-      : moment_(moment),
+      : first_pass_(graph.first_pass()),
+        moment_(moment),
         now_(moment.*observer.clock),
         observer_(observer),
         counts_bytes_(observer.clock == &GraphMoment::bytes),
-        finder_(graph.first_pass(), counts_bytes_) {}
+        finder_(first_pass_, counts_bytes_) {}
 
   void New() {
     if (counts_bytes_ && std::exchange(bytes_, now_) != now_)
@@ -33,6 +34,12 @@ class ChangeWriter : public GraphVisitor {
     const uint32_t group = observer_.group_of(object);
     const uint64_t born = counts_bytes_ ? object.born : now_;
     if (object.id == 0) return observer_.on_death({0, group, born, born, born});
+    // The finder could look it up, but it is the busier thread, and this may wait for the disk.
+    const LastMention mention = first_pass_.MentionOf(object.id);
+    Add({.kind = GraphChange::kMention,
+         .id = object.id,
+         .place = mention.epoch,
+         .since = mention.use});
     const bool existed = object.origin == GraphObject::kExisting;
     Add({existed ? GraphChange::kExisting : GraphChange::kObject, object.id, group, object.length,
          0, born});
@@ -58,6 +65,7 @@ class ChangeWriter : public GraphVisitor {
          store.holder, store.target, store.slot()});
   }
   bool StartEpoch(Epoch epoch) {
+    first_pass_.ReleaseMemory(epoch);
     Add({.kind = GraphChange::kEpoch, .since = epoch});
     return !observer_.goes_on || observer_.goes_on(epoch);
   }
@@ -100,6 +108,7 @@ class ChangeWriter : public GraphVisitor {
     return room;
   }
 
+  GraphFirstPass& first_pass_;
   const GraphMoment& moment_;
   const uint64_t& now_;
   const DeathObserver& observer_;

@@ -8,6 +8,7 @@ namespace startrail {
 struct GraphChange {
   enum Kind : uint8_t {
     kBytes,     // the time is the bytes allocated by the instant `since`
+    kMention,   // the object is last named in the epoch `place`, and last used at `since`
     kObject,    // born at `since`; `place` is its length, and `other` its group
     kExisting,  // the same, for one that was there before the recording began
     kHold,
