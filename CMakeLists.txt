@@ -16,6 +16,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra)
 # Else GCC inlines no function of position-independent code that a library could replace.
 add_compile_options(-fno-semantic-interposition)
+# As on x86-64, so that bytes mean the same on every processor.
+add_compile_options($<$<NOT:$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>>:-fsigned-char>)
 # Abseil names some 40 libraries, and each that is loaded delays the traced program.
 add_link_options(-Wl,--as-needed)
 add_compile_definitions(STARTRAIL_VERSION="${PROJECT_VERSION}")
@@ -37,6 +39,8 @@ if(CCACHE_PROGRAM)
     CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE_PROGRAM})
 endif()
 
+option(BUILD_TESTING "Build the tests" ON)
+include(cmake/portable.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/layers.cmake)
 include(cmake/targets.cmake)
@@ -57,6 +61,5 @@ startrail_optimise_sanitized()
 startrail_use_product_headers()
 include(cmake/install.cmake)
 
-option(BUILD_TESTING "Build the tests" ON)
 enable_testing()
 add_subdirectory(tests)

@@ -20,16 +20,20 @@ install(FILES ${generated}/startrail.bash RENAME startrail
 # The presets are built in; these copies are to read, and to start a spec from.
 install(DIRECTORY spec/presets DESTINATION ${data})
 install(FILES proto/trace.proto DESTINATION ${data})
-install(FILES README.md CONTRIBUTING.md DESTINATION ${docs})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION ${docs})
 install(DIRECTORY docs DESTINATION ${docs})
 install(FILES LICENSE RENAME copyright DESTINATION ${docs})
 # The licences of others' code that is compiled in.
 install(FILES ${PROJECT_BINARY_DIR}/tools/viewer/page/licences.txt RENAME viewer-page.txt
   DESTINATION ${docs}/licences)
-foreach(package IN ITEMS libcli11-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${package}/copyright OPTIONAL RENAME ${package}.txt
-    DESTINATION ${docs}/licences)
-endforeach()
+if(STARTRAIL_STATIC_LIBRARIES)
+  install(DIRECTORY ${STARTRAIL_STATIC_LIBRARIES}/licences DESTINATION ${docs})
+else()
+  foreach(package IN ITEMS libcli11-dev nlohmann-json3-dev)
+    install(FILES /usr/share/doc/${package}/copyright OPTIONAL RENAME ${package}.txt
+      DESTINATION ${docs}/licences)
+  endforeach()
+endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
 foreach(name IN ITEMS base records flow container heap_format control proto classfile spec model

@@ -60,15 +60,5 @@ TEST(Install, DebianPackageDeclaresEachLibraryThatItLoads) {
   }
 }
 
-TEST(Install, WheelReadsATrace) {
-  if (std::string(PYTHON).empty()) GTEST_SKIP() << "the build has no Python package";
-  const TracedRun run = TraceJava("Hello");
-  InShell(PYTHON " -m pip install --no-index --no-deps --target site \"$build\"/packages/*.whl");
-  EXPECT_EQ(InShell("PYTHONPATH=site " PYTHON " -c 'import startrail, sys; print(int(startrail."
-                    "Trace(sys.argv[1]).metrics()[\"size.appRun.value\"]))' " +
-                    run.trace),
-            "4\n");
-}
-
 }  // namespace
 }  // namespace startrail

@@ -28,17 +28,11 @@ endforeach()
 
 configure_file(startrail-python.sh ${PROJECT_BINARY_DIR}/startrail-python @ONLY)
 
-# The wheel, in build/packages.
-set(interpreter_tag cp${Python3_VERSION_MAJOR}${Python3_VERSION_MINOR})
-set(wheel_tag ${interpreter_tag}-${interpreter_tag}-linux_${CMAKE_SYSTEM_PROCESSOR})
-set(stage ${CMAKE_CURRENT_BINARY_DIR}/stage)
-set(dist_info ${stage}/startrail-${PROJECT_VERSION}.dist-info)
-configure_file(wheel/METADATA METADATA @ONLY)
-configure_file(wheel/WHEEL WHEEL @ONLY)
-add_custom_target(wheel DEPENDS python_package VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${stage}/startrail ${dist_info}
-    ${PROJECT_BINARY_DIR}/packages
-  COMMAND ${CMAKE_COMMAND} -E copy ${modules} $<TARGET_FILE:python_package> ${stage}/startrail
-  COMMAND ${CMAKE_COMMAND} -E copy METADATA WHEEL ${PROJECT_SOURCE_DIR}/LICENSE ${dist_info}
-  COMMAND ${Python3_EXECUTABLE} -m wheel pack --dest-dir ${PROJECT_BINARY_DIR}/packages ${stage})
+# What setup.py puts into the wheel, beside the Python files.
+if(STARTRAIL_STATIC_LIBRARIES)
+  target_link_options(python_package PRIVATE
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
+  install(TARGETS python_package DESTINATION startrail COMPONENT python EXCLUDE_FROM_ALL)
+  install(DIRECTORY ${STARTRAIL_STATIC_LIBRARIES}/licences DESTINATION startrail
+    COMPONENT python EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Runs the tests of exactness and of undisturbed programs with the agent for aarch64, in Debian's
+# JDK under qemu. Arguments replace the patterns of the tests.
+# shellcheck source=tests/packages/common.sh
+source "$(dirname "$0")/common.sh"
+
+root=$cache/arm64
+if [[ ! -f $root/installed ]]; then
+  "$source/packaging/apt.sh" "$cache/apt-arm64" arm64 install --download-only --yes -qq \
+    --no-install-recommends default-jdk-headless
+  rm -rf "$root"
+  mkdir "$root"
+  for package in "$cache"/apt-arm64/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
+  [[ -e $root/lib ]] || ln -s usr/lib "$root/lib"
+  # qemu leads a path into the root, but not the target of a link.
+  find "$root" -lname '/*' -printf '%p\0%l\0' | while read -rd '' link && read -rd '' target; do
+    ln -sfn "$root$target" "$link"
+  done
+  touch "$root/installed"
+fi
+
+unpack aarch64 unpacked
+mkdir -p jdk/bin
+printf '#!/bin/sh\nexec qemu-aarch64-static -L "%s" "%s" "$@"\n' "$root" \
+  "$root/usr/lib/jvm/default-java/bin/java" >jdk/bin/java
+chmod +x jdk/bin/java
+export STARTRAIL_TEST_JDK=$PWD/jdk STARTRAIL_TEST_AGENT=$PWD/unpacked/lib/libstartrail.so
+
+jdk/bin/java "-agentpath:$STARTRAIL_TEST_AGENT=spec=metrics,out=hello.trail" \
+  -cp "$source/build/java/programs" Hello
+expect "the instructions of Hello, by the command for aarch64" 4 "$(qemu-aarch64-static -L "$root" \
+  unpacked/bin/startrail metrics hello.trail --metric size.appRun.value)"
+
+# An emulated JVM cannot start another one, or load the tests' native libraries.
+tests=('EqualsOracle.*' 'Program.UnderMetrics/*' 'Program.WithValues/Nested*' 'EnginesAgree.Wide*'
+  'SameChecksums.Rhino' 'Stacks.HoldWhatTheyHoldUntraced' 'Deaths.AreThoseOfTheSource'
+  'GraphAndDump.RacingWrites' '-*/ChildProcesses')
+(($# == 0)) || tests=("$@")
+filter=$(IFS=: && echo "${tests[*]}")
+export GTEST_TOTAL_SHARDS=${JOBS:-$(nproc)}
+for program in "$source"/build/tests/end_to_end/{,hazards/hazards_,graph/graph_}end_to_end_test; do
+  seq 0 $((GTEST_TOTAL_SHARDS - 1)) | xargs -P 0 -I{} env GTEST_SHARD_INDEX={} "$program" \
+    --gtest_filter="${filter/:-/-}" --gtest_print_time=1 || failed=1
+done
+[[ -z ${failed:-} ]]
