@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "agent/buffers/memory_meter.h"
+#include "base/resource_limits.h"
 
 namespace startrail {
 
@@ -24,7 +25,7 @@ class BufferBudget {
     if (words == old_words) return words;
     const std::lock_guard lock(mutex_);
     granted_words_ -= old_words;
-    while (words > kMinWords && granted_words_ + words * kReserve > kBudgetWords) words /= 2;
+    while (words > kMinWords && granted_words_ + words * kReserve > budget_words_) words /= 2;
     granted_words_ += words;
     meter_.Change(old_words * kWordBytes, words * kWordBytes);
     return words;
@@ -49,6 +50,7 @@ class BufferBudget {
   // many more threads could have it too, and latecomers get smaller buffers instead of none.
   static constexpr size_t kReserve = 96;
 
+  const size_t budget_words_ = kBudgetWords / ResourceLimits::Own().buffer_divisor();
   MemoryMeter& meter_;
   std::mutex mutex_;
   size_t granted_words_ = 0;

@@ -16,6 +16,7 @@
 #include "absl/functional/function_ref.h"
 #include "agent/buffers/counter_tables.h"
 #include "agent/buffers/memory_meter.h"
+#include "base/resource_limits.h"
 #include "proto/flow/chunk.h"
 #include "proto/flow/word_packer.h"
 #include "proto/graph/graph_words.h"
@@ -74,7 +75,9 @@ class JobQueue {
   explicit JobQueue(MemoryMeter& meter) : meter_(meter) {}
 
   // One thread's graph fills the usual queue in less time than the writer may wait for a core.
-  void MakeRoomForGraph() { capacity_ = uint64_t{16} << 20; }
+  void MakeRoomForGraph() {
+    capacity_ = (uint64_t{16} << 20) / ResourceLimits::Own().buffer_divisor();
+  }
 
   uint64_t Push(Job job);
   // Has `add` append global records, to the last job if that holds a few of them.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "agent/buffers/intake.h"
+#include "base/resource_limits.h"
 #include "proto/flow/flow.h"
 #include "proto/flow/words.h"
 
@@ -146,7 +147,8 @@ const void* ThreadLog::EmptyGraphStage() {
       TakeGraphWords(position);
       if (graph_->IsLogOver()) {
         EndGraphLog(position);
-        graph_->StartLog(++intake_.graph_counters().logs, /*is_raw=*/intake_.queue().IsShort());
+        const bool writer_packs = ResourceLimits::Own().cores > 1 && intake_.queue().IsShort();
+        graph_->StartLog(++intake_.graph_counters().logs, writer_packs);
       }
       return graph_->Clear();
     }

@@ -1,8 +1,11 @@
 #include "agent/control/window_control.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <optional>
 #include <string>
@@ -68,35 +71,66 @@ class WindowControl : public EventSource {
       return;
     const std::optional<CommandMessage> request = command.Receive();
     if (!request) return;
-    absl::Status status = Carry(jni, request->kind);
-    if (!session().recorder().Flush()) status.Update(absl::UnavailableError("tracing has stopped"));
+    const absl::Status status = request->kind == CommandMessageKind::kFetch
+                                    ? SendFiles(command)
+                                    : Carry(jni, request->kind);
     if (!status.ok())
       return command.Send(CommandMessageKind::kFailed, std::string(status.message()));
-    command.Send(CommandMessageKind::kDone,
-                 absl::StrCat("the window is ", open_ ? "open" : "closed", ", and was started ",
-                              openings_, openings_ == 1 ? " time" : " times",
-                              "; the trace goes to ", session().recorder().name()));
+    command.Send(CommandMessageKind::kDone, Describe());
+  }
+
+  std::string Describe() {
+    const std::string& name = session().recorder().name();
+    if (ended_) return absl::StrCat(std::string(kTraceHasEnded), ", and went to ", name);
+    return absl::StrCat("the window is ", open_ ? "open" : "closed", ", and was started ",
+                        openings_, openings_ == 1 ? " time" : " times", "; the trace goes to ",
+                        name);
+  }
+
+  absl::Status SendFiles(const CommandChannel& command) {
+    bool sent = false;
+    for (const std::string& path : session().recorder().Files()) {
+      const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+      // keep= may have removed a part meanwhile.
+      if (!file.valid()) continue;
+      command.Send(CommandMessageKind::kNote, path, file.get());
+      sent = true;
+    }
+    if (sent) return absl::OkStatus();
+    return absl::NotFoundError(session().recorder().name() + " is not a file that can be copied");
   }
 
   absl::Status Carry(Jni jni, CommandMessageKind request) {
     using enum CommandMessageKind;
-    if (request == kDump) return dump_heap_("ctl");
-    if (request != kStart && request != kStop && request != kStatus)
+    if (!std::ranges::count(std::array{kStart, kStop, kDump, kStatus, kEnd}, request))
       return absl::InvalidArgumentError("the JVM has loaded another version of the agent");
-    if (request == kStatus || open_ == (request == kStart)) return absl::OkStatus();
-    open_ = !open_;
+    if (ended_ && (request == kStart || request == kDump))
+      return absl::FailedPreconditionError(std::string(kTraceHasEnded));
+    if (ended_) return absl::OkStatus();
+    absl::Status status = request == kDump ? dump_heap_("ctl") : absl::OkStatus();
+    if (request != kDump && request != kStatus) SetWindow(jni, request == kStart);
+    Recorder& recorder = session().recorder();
+    if (!recorder.Flush()) status.Update(absl::UnavailableError("tracing has stopped"));
+    if (request != kEnd || !status.ok()) return status;
+    recorder.Finish();
+    ended_ = recorder.status().ok();
+    return recorder.status();
+  }
+
+  void SetWindow(Jni jni, bool open) {
+    if (std::exchange(open_, open) == open) return;
     openings_ += open_ ? 1 : 0;
     // The flow has to run from before the window opens until after it has closed.
     if (open_ && session().on_manual_window) session().on_manual_window(jni, true);
     session().recorder().SignalWindow(open_ ? kStartEdge : kStopEdge);
     if (!open_ && session().on_manual_window) session().on_manual_window(jni, false);
-    return absl::OkStatus();
   }
 
   const DumpHeap dump_heap_;
   const std::string path_ = "/tmp/" + ControlSocketName(std::to_string(getpid()));
   std::optional<CommandChannel> listener_;
   bool open_ = false;
+  bool ended_ = false;
   uint64_t openings_ = 0;
 };
 

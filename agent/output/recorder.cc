@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <filesystem>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
@@ -17,6 +18,7 @@
 #include "agent/sinks/destination.h"
 #include "agent/sinks/message.h"
 #include "base/quiet_thread.h"
+#include "proto/container/part_names.h"
 
 namespace startrail {
 namespace {
@@ -56,6 +58,7 @@ struct Recorder::State {
   State(OutputOptions output_options, TraceHeader trace_header, Window spec_window,
         Destination destination)
       : name(destination.name),
+        split_path(destination.split_path),
         options(std::move(output_options)),
         header(std::move(trace_header)),
         window(std::move(spec_window)),
@@ -63,6 +66,7 @@ struct Recorder::State {
         sink(std::move(destination), options, intake.meter()) {}
 
   const std::string name;
+  const std::string split_path;
   const OutputOptions options;
   const TraceHeader header;
   const Window window;
@@ -202,6 +206,16 @@ void Recorder::Finish() {
 absl::Status Recorder::status() const { return state_->sink.status(); }
 
 const std::string& Recorder::name() const { return state_->name; }
+
+std::vector<std::string> Recorder::Files() const {
+  std::vector<std::string> files;
+  if (!state_->split_path.empty()) {
+    for (const auto& [number, path] : ListParts(state_->split_path)) files.push_back(path);
+  } else if (std::error_code ignored; std::filesystem::is_regular_file(name(), ignored)) {
+    files.push_back(name());
+  }
+  return files;
+}
 
 uint64_t Recorder::QueueLogs(ThreadLog* last) {
   const std::lock_guard lock(state_->logs_mutex);

@@ -83,6 +83,8 @@ class Recorder {
   absl::Status status() const;
   // Where the trace really goes; if it is split, its first part.
   const std::string& name() const;
+  // Those that hold the trace by now, in order. A stream has none.
+  std::vector<std::string> Files() const;
 
  private:
   struct State;

@@ -5,7 +5,10 @@
 #include <zstd.h>
 
 #include <array>
+#include <bit>
 #include <new>
+
+#include "base/resource_limits.h"
 
 namespace startrail {
 namespace {
@@ -30,7 +33,8 @@ class ZstdCompressor final : public Compressor {
   explicit ZstdCompressor(int level) {
     if (context_ == nullptr) throw std::bad_alloc();
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level);
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_windowLog, kZstdWindowLog);
+    const int halvings = std::countr_zero(ResourceLimits::Own().buffer_divisor());
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_windowLog, kZstdWindowLog - halvings);
   }
 
   void Compress(std::string_view bytes, Then then, ByteSink& out) override {

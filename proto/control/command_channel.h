@@ -11,17 +11,22 @@
 
 namespace startrail {
 
-// The agent answers each of the first four with any number of kNote, and then kDone or kFailed.
+// The agent answers each of the first six with any number of kNote, and then kDone or kFailed.
 // After an attach, it stops by itself if the command goes away.
 enum class CommandMessageKind : char {
   kStart = 't',  // for an attach, with agent options and perhaps a descriptor for the trace
   kDump = 'd',
   kStop = 'x',
   kStatus = 's',
+  kEnd = 'z',    // of the trace
+  kFetch = 'f',  // each kNote has a descriptor of one of the trace's files, in order
   kNote = 'n',
   kDone = 'k',
   kFailed = 'e',
 };
+
+// How the answer to `ctl` starts, from kEnd on.
+inline constexpr std::string_view kTraceHasEnded = "the trace has ended";
 
 struct CommandMessage {
   CommandMessageKind kind;

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <new>
 
+#include "base/resource_limits.h"
 #include "proto/flow/words.h"
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -96,7 +97,7 @@ class SegmentTable {
   }
 
   // Whether there may be too little room for the segments of that many words.
-  bool IsFullFor(size_t words) const { return used() + words / kMinSegmentWords >= kMaxSegments; }
+  bool IsFullFor(size_t words) const { return used() + words / kMinSegmentWords >= room_; }
   size_t memory() const { return sizeof storage_->slots + used() * sizeof storage_->segments[0]; }
 
   // Adds to `packed`, and gives the words that are left.
@@ -158,6 +159,7 @@ class SegmentTable {
     return number;
   }
 
+  const size_t room_ = kMaxSegments / ResourceLimits::Own().buffer_divisor();
   Storage* storage_;
   std::atomic<uint32_t> next_ = 1;
 };

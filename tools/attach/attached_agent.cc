@@ -5,38 +5,32 @@
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <optional>
 
-#include "absl/cleanup/cleanup.h"
-#include "tools/attach/jvm_process.h"
+#include "absl/strings/str_cat.h"
+#include "tools/attach/jvm_folder.h"
 
 namespace startrail {
 
-absl::StatusOr<AttachedAgent> AttachedAgent::Load(uint64_t pid, const std::string& library,
+absl::StatusOr<AttachedAgent> AttachedAgent::Load(const JvmProcess& jvm, const std::string& library,
                                                   NoteHandler on_note) {
-  const absl::StatusOr<JvmProcess> jvm = JvmProcess::Find(pid);
-  if (!jvm.ok()) return jvm.status();
-
-  // Only the JVM's user can enter the folder, so nobody else can connect.
-  std::string folder = jvm->TemporaryFolder() + "/startrail-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) {
-    return absl::ErrnoToStatus(errno, "cannot write to the JVM's /tmp");
+  JvmFolder folder(jvm);
+  if (const absl::Status status = folder.Create(); !status.ok()) {
+    return absl::Status(status.code(),
+                        absl::StrCat("cannot write to the JVM's /tmp: ", status.message()));
   }
-  const std::string socket = folder + "/attach";
-  const absl::Cleanup remove = [&] {
-    unlink(socket.c_str());
-    rmdir(folder.c_str());
-  };
-  const absl::StatusOr<CommandChannel> listener = CommandChannel::Listen(socket);
+  const absl::StatusOr<CommandChannel> listener = CommandChannel::Listen(folder.OurPath("attach"));
   if (!listener.ok()) return listener.status();
-  jvm->GiveAway(socket);
-  jvm->GiveAway(folder);
+  jvm.GiveAway(folder.OurPath("attach"));
 
-  const std::string socket_for_jvm = "/tmp" + socket.substr(jvm->TemporaryFolder().size());
-  if (absl::Status status = jvm->LoadAgent(library, socket_for_jvm); !status.ok()) return status;
+  JvmFolder library_folder(jvm);
+  const absl::StatusOr<std::string> placed = PlaceLibrary(jvm, library, library_folder);
+  if (!placed.ok()) return placed.status();
+  if (absl::Status status = jvm.LoadAgent(*placed, folder.JvmPath("attach")); !status.ok()) {
+    if (*placed != library) on_note("in a container, use the tarball: it needs only glibc 2.28");
+    return status;
+  }
   absl::StatusOr<CommandChannel> channel = listener->Accept();
   if (!channel.ok()) return channel.status();
   return AttachedAgent(*std::move(channel), std::move(on_note));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -10,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "proto/control/command_channel.h"
+#include "tools/attach/jvm_process.h"
 
 namespace startrail {
 
@@ -17,7 +17,7 @@ class AttachedAgent {
  public:
   using NoteHandler = std::function<void(std::string_view)>;
 
-  static absl::StatusOr<AttachedAgent> Load(uint64_t pid, const std::string& library,
+  static absl::StatusOr<AttachedAgent> Load(const JvmProcess& jvm, const std::string& library,
                                             NoteHandler on_note);
 
   // The trace goes to `output` if that is a descriptor, and otherwise where the options say.

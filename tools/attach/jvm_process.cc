@@ -50,6 +50,14 @@ bool HasThread(const std::string& proc, std::string_view name) {
   });
 }
 
+// std::filesystem::equivalent refuses some kinds of file.
+bool IsSameFile(const std::string& path, const std::string& other_path) {
+  struct stat one {};
+  struct stat other {};
+  return stat(path.c_str(), &one) == 0 && stat(other_path.c_str(), &other) == 0 &&
+         one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
 // Polls, as the JVM gives no notice of what is waited for here.
 template <typename Condition>
 bool WaitFor(std::chrono::seconds limit, Condition condition) {
@@ -118,6 +126,29 @@ absl::StatusOr<JvmProcess> JvmProcess::Find(uint64_t pid) {
 void JvmProcess::GiveAway(const std::string& path) const {
   // If this fails, the JVM says that it cannot use the file.
   [[maybe_unused]] const bool given = geteuid() == 0 && lchown(path.c_str(), user_, group_) == 0;
+}
+
+void JvmProcess::GiveAway(const FileDescriptor& file) const {
+  [[maybe_unused]] const bool given = geteuid() == 0 && fchown(file.get(), user_, group_) == 0;
+}
+
+std::string JvmProcess::WorkingFolder() const {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(proc_ + "/cwd", ignored);
+}
+
+bool JvmProcess::SharesNamespace(const std::string& kind) const {
+  return IsSameFile("/proc/self/ns/" + kind, proc_ + "/ns/" + kind);
+}
+
+bool JvmProcess::Sees(const std::string& path) const { return IsSameFile(path, root() + path); }
+
+std::optional<std::string> JvmProcess::PathOfLoaded(const std::string& name) const {
+  const std::string maps = TextOf(proc_ + "/maps");
+  const size_t found = maps.find("/" + name);
+  if (found == std::string::npos) return std::nullopt;
+  const size_t start = maps.find('/', maps.rfind('\n', found) + 1);
+  return maps.substr(start, found - start) + "/" + name;
 }
 
 std::string JvmProcess::SocketPath() const { return TemporaryFolder() + "/.java_pid" + own_pid_; }

@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "agent/options/options.h"
+#include "agent/sinks/destination.h"
 #include "base/units.h"
 #include "tools/attach/attached_agent.h"
 #include "tools/cli/agent_arguments.h"
+#include "tools/cli/attach_plan.h"
 #include "tools/command/command.h"
 
 namespace startrail {
@@ -39,30 +43,62 @@ class Attach : public Command {
     if (output_ == "-" && isatty(STDOUT_FILENO) != 0) {
       return FailUsage("a trace is binary, and stdout is a terminal");
     }
-    if (const absl::Status status = CheckAgentOptions(AgentOptions(), spec_); !status.ok()) {
+    if (const absl::Status status = CheckAgentOptions(Options(SpecOption(Spec())), spec_);
+        !status.ok()) {
       return Fail(status);
     }
-    const absl::StatusOr<std::string> library = FindAgent();
-    if (!library.ok()) return Fail(library.status());
-    absl::StatusOr<AttachedAgent> agent = AttachedAgent::Load(pid_, *library, Warn);
+    absl::StatusOr<AttachedAgent> agent = Start();
     if (!agent.ok()) return Fail(agent.status());
     const absl::Status status = Record(*agent, duration);
     return status.ok() ? kExitOk : Fail(status);
   }
 
  private:
-  std::string AgentOptions() const {
+  std::string Spec() const { return !spec_.empty() ? spec_ : duration_.empty() ? "heap" : "locks"; }
+
+  std::string Options(const std::string& spec_option) const {
     std::vector<std::string> options = options_;
-    const char* preset = duration_.empty() ? "heap" : "locks";
-    options.push_back(SpecOption(spec_.empty() ? preset : spec_));
+    options.push_back(spec_option);
     if (output_ != "-") options.push_back(OutOption(output_));
     if (no_values_) options.emplace_back("heapvalues=no");
     return absl::StrJoin(options, ",");
   }
 
-  absl::Status Record(AttachedAgent& agent, std::chrono::nanoseconds duration) const {
-    absl::Status status = agent.Start(AgentOptions(), output_ == "-" ? STDOUT_FILENO : -1);
+  absl::StatusOr<AttachedAgent> Start() const {
+    const absl::StatusOr<std::string> library = FindAgent();
+    if (!library.ok()) return library.status();
+    const absl::StatusOr<JvmProcess> jvm = JvmProcess::Find(pid_);
+    if (!jvm.ok()) return jvm.status();
+    JvmFolder spec_folder(*jvm);
+    const absl::StatusOr<std::string> spec = SpecOptionFor(*jvm, Spec(), spec_folder);
+    if (!spec.ok()) return spec.status();
+    absl::StatusOr<AttachedAgent> agent = AttachedAgent::Load(*jvm, *library, Warn);
+    if (!agent.ok()) return agent;
+    const absl::StatusOr<FileDescriptor> file = output_ == "-" ? FileDescriptor() : OpenFor(*jvm);
+    if (!file.ok()) return file.status();
+    absl::Status status =
+        agent->Start(Options(*spec), output_ == "-" ? STDOUT_FILENO : file->get());
     if (!status.ok()) return status;
+    return agent;
+  }
+
+  // Not valid if the JVM can open the destination itself.
+  absl::StatusOr<FileDescriptor> OpenFor(const JvmProcess& jvm) const {
+    // Any spec will do, and the user's may be a pipe that has been read.
+    absl::StatusOr<AgentOptions> options = ParseAgentOptions(Options("spec=locks"), true);
+    if (!options.ok()) return options.status();
+    OutputOptions& output = options->output;
+    const absl::StatusOr<bool> must_open = MustOpenFor(jvm, output);
+    if (!must_open.ok()) return must_open.status();
+    if (!*must_open) return FileDescriptor();
+    absl::StrReplaceAll({{"%%", "%%"}, {"%p", std::to_string(pid_)}}, &output.destination);
+    absl::StatusOr<Destination> destination = OpenDestination(output);
+    if (!destination.ok()) return destination.status();
+    Warn("the trace goes to " + destination->name);
+    return std::move(destination->descriptor);
+  }
+
+  absl::Status Record(AttachedAgent& agent, std::chrono::nanoseconds duration) const {
     if (!duration_.empty()) {
       Warn("recording for " +
            (ParseDuration(duration_, BareTime::kRefused) ? duration_ : duration_ + "s") +
@@ -75,7 +111,7 @@ class Attach : public Command {
       Warn("the JVM ended before the time was up");
       return absl::OkStatus();
     }
-    if (dump_ || duration_.empty()) status = agent.Dump();
+    const absl::Status status = dump_ || duration_.empty() ? agent.Dump() : absl::OkStatus();
     // If the trace could not be written, that is also why the dump failed.
     const absl::Status written = agent.Stop();
     return written.ok() ? status : written;

@@ -1,11 +1,10 @@
 #include "tools/analyzer/replay.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <variant>
 
 #include "absl/strings/str_format.h"
+#include "base/resource_limits.h"
 #include "tools/analyzer/model/problems.h"
 #include "tools/analyzer/replay/chunk_replayer.h"
 #include "tools/analyzer/replay/dispatch.h"
@@ -202,11 +201,7 @@ class TraceReplayer final : OrderedListener {
 
 }  // namespace
 
-size_t ReplayOptions::Jobs() const {
-  if (jobs != 0) return jobs;
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
+size_t ReplayOptions::Jobs() const { return jobs != 0 ? jobs : ResourceLimits::Own().cores; }
 
 absl::StatusOr<Coverage> Replay(TraceReader& reader, std::span<Operation* const> operations,
                                 const ReplayOptions& options) {
