@@ -6,8 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "agent/core/engine_needs.h"
 #include "agent/hotspot/vm/class_sharing.h"
+#include "agent/hotspot/vm/tested_releases.h"
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/hotspot/vm/vm_log.h"
+#include "agent/sinks/message.h"
+#include "base/resource_limits.h"
 #include "proto/container/command_line.h"
 #include "proto/flow/words.h"
 
@@ -73,12 +76,17 @@ absl::Status Session::Connect() {
       Recorder::Open(options_.output, spec().schema, run_, spec().window);
   if (!recorder.ok()) return recorder.status();
   recorder_ = *std::move(recorder);
+  if (const ResourceLimits& limits = ResourceLimits::Own(); limits.buffer_divisor() > 1) {
+    recorder_->Emit(RecordId::kFlagChanged,
+                    {"buffers", absl::StrCat("1/", limits.buffer_divisor(), ", for a limit of ",
+                                             limits.memory_bytes.value_or(0) >> 20, " MB")});
+  }
   classes_.emplace(*class_tags, *recorder_);
   const bool has_probes = NeedsEngine(spec()) && !late_ && options_.engine != Engine::kStep;
   threads_.emplace(vm_, own_jvmti_, *recorder_, spec().scope,
                    /*asks_for_mounts=*/java_version_ >= 19 && (late_ || !NeedsEngine(spec())));
   sites_.emplace(own_jvmti_, structs_, java_version_, *classes_, *threads_);
-  watched_objects_.emplace(structs_, java_version_, *recorder_);
+  watched_objects_.emplace(structs_, *recorder_);
   // A dump must find every id in a tag, while other threads go on allocating.
   object_ids_.emplace(vm_, *object_tags,
                       spec().Wants(RecordId::kObjectFree) ? &*watched_objects_ : nullptr,
@@ -100,6 +108,7 @@ absl::Status Session::Start() {
 absl::Status Session::StartLate(Jni jni) {
   environments_.CountCallbacks();
   sites_->GoLive(jni);
+  TryWeakReferences(jni);
   if (absl::Status status = Start(); !status.ok()) return status;
   for (const auto& source : sources_) source->OnVmInit(jni);
   for (const auto& source : sources_) source->OnReady();
@@ -119,15 +128,37 @@ void Session::Detach(Jni jni) {
 
 void Session::VmStart(Jni jni) {
   threads_->Current();  // the main thread is thread 1
+  TryWeakReferences(jni);
   for (const auto& source : sources_) source->OnVmStart(jni);
 }
 
 void Session::VmInit(Jni jni, jthread /*thread*/) {
   sites_->GoLive(jni);
   live_ = true;
+  if (NeedsEngine(spec())) TellOfStackWalks();
   for (const auto& source : sources_) source->OnVmInit(jni);
   threads_->Current().log->Emit(RecordId::kJvmInitDone, {recorder_->Now()});
   for (const auto& source : sources_) source->OnReady();
+}
+
+void Session::TryWeakReferences(Jni jni) {
+  if (spec().Wants(RecordId::kObjectFree) && !watched_objects_->TryReferences(jni)) {
+    Lacks("plain weak references", "a free is recorded at the next allocation, not in its pause");
+  }
+}
+
+void Session::TellOfStackWalks() {
+  if (!sites_->can_walk()) {
+    const char* const effect =
+        "an event inside the JVM may lack its place, or come before the instructions that led to "
+        "it";
+    Lacks("a safe stack walk", effect);
+    Untraced("stack-walk", effect);
+  } else if (java_version_ > kNewestTestedRelease) {
+    Lacks("frames of a known layout",
+          absl::StrCat("it is newer than JDK ", kNewestTestedRelease,
+                       ". The trace is as exact, but takes more time and memory"));
+  }
 }
 
 void Session::End(Jni jni) {
@@ -166,8 +197,17 @@ void Session::Untraced(ClassId class_id, MethodId method, std::string_view reaso
   recorder_->Emit(RecordId::kUntraced, {class_id, method, reason, detail});
 }
 
+void Session::Lacks(const std::string& what, const std::string& effect) {
+  PrintMessage("this JVM does not give the agent " + what + ": " + effect);
+  recorder_->Emit(RecordId::kFlagChanged, {"without " + what, effect});
+}
+
 void Session::SetFlag(std::string_view name, bool value) {
-  if (VmFlags(structs_).SetBool(name, value)) {
+  if (!VmFlags(structs_).GetBool(name)) {
+    const char* const effect = "what the JIT does may change the counts or the speed";
+    Lacks("the flag " + std::string(name), effect);
+    Untraced("flags", effect);
+  } else if (VmFlags(structs_).SetBool(name, value)) {
     recorder_->Emit(RecordId::kFlagChanged, {name, value ? "true" : "false"});
   }
 }

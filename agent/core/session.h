@@ -84,6 +84,8 @@ class Session : public EventSource {
   void Untraced(std::string_view reason, std::string_view detail) {
     Untraced(ClassId::kNone, MethodId::kNone, reason, detail);
   }
+  // Tells the user and the trace what a self-check has found. Missing events need Untraced too.
+  void Lacks(const std::string& what, const std::string& effect);
   // Leaves alone a flag that the user set, and records a change in the trace.
   void SetFlag(std::string_view name, bool value);
   // Keeps HotSpot from logging each ResourceExhausted on stdout. Gives false if it cannot.
@@ -107,6 +109,8 @@ class Session : public EventSource {
 
   void VmStart(Jni jni);
   void VmInit(Jni jni, jthread thread);
+  void TryWeakReferences(Jni jni);
+  void TellOfStackWalks();
 
   void OnThreadFree(jlong tag) { threads_->Freed(tag); }
 

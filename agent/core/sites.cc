@@ -24,6 +24,10 @@ void Sites::GoLive(Jni jni) {
   live_ = true;
 }
 
+bool Sites::can_walk() const {
+  return !needs_method_ids() || structs_.Symbol(kProfilerWalk) != nullptr;
+}
+
 std::optional<OwnFrame> Sites::Read(Jni jni, int depth) const {
   return live_ && own_stack_ ? own_stack_->At(jni, depth) : std::nullopt;
 }

@@ -32,6 +32,7 @@ class Sites {
   void GoLive(Jni jni);
   // Whether a frame can be found only if its method has a JNI id already.
   bool needs_method_ids() const { return !live_ || (!own_stack_ && JvmtiMayWait()); }
+  bool can_walk() const;
 
   // The frame `depth` below the top.
   Site At(Jni jni, int depth);

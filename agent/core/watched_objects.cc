@@ -12,13 +12,11 @@ constexpr size_t kFreesAtOnce = 4096;
 
 }  // namespace
 
-// The JVM chooses its collector after the agent has started.
-bool WatchedObjects::ReferencesArePlain() {
-  std::call_once(found_references_, [&] {
-    const VmFlags flags(structs_);
-    plain_references_ = HasPlainWeakReferences(flags, java_version_);
-    sees_every_pause_ = AnnouncesEveryPause(flags, java_version_);
-  });
+bool WatchedObjects::TryReferences(Jni jni) {
+  const VmFlags flags(structs_);
+  if (!CollectsInPauses(flags)) return true;
+  plain_references_ = HasPlainReferences(jni);
+  sees_every_pause_ = plain_references_ && AnnouncesEveryPause(flags);
   return plain_references_;
 }
 
@@ -67,14 +65,14 @@ void WatchedObjects::TagAll(Jni jni, Jvmti jvmti) {
 }
 
 void WatchedObjects::OnPauseStart() {
-  if (!ReferencesArePlain()) return;
+  if (!plain_references_) return;
   const std::lock_guard lock(mutex_);
   in_pause_ = true;
   reusable_ = {};
 }
 
 void WatchedObjects::OnPauseEnd() {
-  if (ReferencesArePlain()) {
+  if (plain_references_) {
     RecordFrees(Jni());
     const std::lock_guard lock(mutex_);
     in_pause_ = false;
@@ -84,7 +82,7 @@ void WatchedObjects::OnPauseEnd() {
 
 void WatchedObjects::Sweep(Jni jni) {
   const std::lock_guard using_references(use_mutex_);
-  if (!ReferencesArePlain()) RecordFrees(jni);
+  if (!plain_references_) RecordFrees(jni);
   std::unique_lock lock(mutex_);
   const bool reuses = sees_every_pause_ && !reuse_stopped_;
   if (reuses && in_pause_) return;
@@ -131,7 +129,7 @@ void WatchedObjects::Release(Jni jni) {
 }
 
 void WatchedObjects::RecordFrees(Jni jni) {
-  const bool plain = ReferencesArePlain();
+  const bool plain = plain_references_;
   std::vector<uint64_t> dead;
   dead.reserve(kFreesAtOnce);
   const auto record = [&] {

@@ -15,9 +15,12 @@ namespace startrail {
 
 class WatchedObjects {
  public:
-  WatchedObjects(const VmStructs& structs, int java_version, Recorder& recorder)
-      : structs_(structs), java_version_(java_version), recorder_(recorder) {}
+  WatchedObjects(const VmStructs& structs, Recorder& recorder)
+      : structs_(structs), recorder_(recorder) {}
 
+  // Call it before the first object, once the JVM has its collector. False if the references should
+  // be plain, and are not.
+  bool TryReferences(Jni jni);
   // `object` is a local reference.
   void Watch(Jni jni, jobject object, ObjectId id, bool tagged);
   // Gives those without a tag their ids as tags.
@@ -53,18 +56,15 @@ class WatchedObjects {
     size_t end = 0;
   };
 
-  bool ReferencesArePlain();
   void RecordFrees(Jni jni);
   // All but those that are wanted.
   std::deque<jweak> RemoveSpares();
 
   const VmStructs& structs_;
-  const int java_version_;
   Recorder& recorder_;
   std::atomic<bool> collected_ = false;
-  std::once_flag found_references_;
-  bool plain_references_ = false;
-  bool sees_every_pause_ = false;
+  std::atomic<bool> plain_references_ = false;
+  std::atomic<bool> sees_every_pause_ = false;
 
   // Whoever uses or deletes a reference outside `mutex_` holds this.
   std::mutex use_mutex_;

@@ -34,8 +34,8 @@ class GcEvents : public EventSource {
 
   void OnVmInit(Jni /*jni*/) override {
     const VmStructs& structs = session().structs();
-    if (!records_ || AnnouncesEveryPause(VmFlags(structs), session().java_version())) return;
-    const void* const count = CollectionCount(structs, session().java_version());
+    if (!records_ || AnnouncesEveryPause(VmFlags(structs))) return;
+    const void* const count = CollectionCount(structs);
     const std::scoped_lock lock(mutex_);
     if (count != nullptr) counted_ = ReadAt<uint32_t>(static_cast<Address>(count));
     count_ = static_cast<Address>(count);

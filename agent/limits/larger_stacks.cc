@@ -151,9 +151,9 @@ class LargerStacks : public EventSource {
         StackSwitch::Find(session().structs(), session().jvmti(), jni);
     const auto run = [](Jni own, absl::FunctionRef<void()> call) { second_stack.Run(own, call); };
     if (!found || !PrepareJavaCalls(jni, run)) {
-      return session().recorder().Emit(
-          RecordId::kFlagChanged,
-          {"ThreadStackSize of main", "unchanged: this JVM or processor is not known"});
+      return session().Lacks(
+          "the bounds of its stacks",
+          "the main thread overflows sooner than untraced, unless -Xss is raised");
     }
     stack_switch = new StackSwitch(*std::move(found));
     UseSecondStack(jni);

@@ -28,7 +28,7 @@ jobject NewArray(Jni jni, char kind, jsize length) {
 ClassFacts::ClassFacts(Session& session)
     : session_(session),
       jvmti_(session.classes().jvmti()),
-      metadata_(session.structs(), session.java_version(), jvmti_),
+      metadata_(session.structs(), jvmti_),
       writes_layouts_(session.spec().Has(RecordId::kObjectAlloc, "size") ||
                       session.spec().Wants(RecordId::kAllocationCounts) ||
                       session.spec().Wants(RecordId::kObjectGraph)) {}
@@ -97,8 +97,8 @@ jint ClassFacts::DeclaredMethods(Jni jni, jclass type) {
   const ClassId id = classes.IdOf(jni, type);
   jint declared = 0;
   // The class file tells, unless another agent has added methods since.
-  const std::optional<uint64_t> loaded = metadata_.MethodCount(jni, type);
-  if (loaded && loaded == classes.MethodsInClassFile(id)) {
+  const auto loaded = metadata_.Methods(jni, type);
+  if (loaded && loaded->size() == classes.MethodsInClassFile(id)) {
     for (const auto& [name, descriptor, trait] : kMethodsWithTraits) {
       if (classes.ClassFileDeclares(id, name, descriptor)) declared |= trait;
     }

@@ -5,10 +5,14 @@
 namespace startrail {
 
 JitAdvice::JitAdvice(Session& session)
-    : session_(session), boot_classes_(BootClassList::Find(session.structs())) {
+    : session_(session),
+      classes_(session.structs(), session.classes().jvmti()),
+      boot_classes_(BootClassList::Find(session.structs())) {
   // Graal knows its intrinsics by name, whatever HotSpot's record says.
   if (VmFlags(session.structs()).GetBool("UseJVMCICompiler") == true) return;
-  metadata_ = MethodMetadata::Find(session.structs(), session.java_version());
+  if (classes_.described() && boot_classes_)
+    metadata_ = MethodMetadata::Find(session.structs(), session.java_version());
+  if (!metadata_) session.Lacks("its records of methods", "intrinsics show without instructions");
 }
 
 void JitAdvice::Add(ClassId id, std::string_view internal_name, ForClass advice) {
@@ -27,10 +31,10 @@ void JitAdvice::Apply(Jni jni, jclass type) {
   const auto advised = waiting_.extract(id);
   lock.unlock();
   if (advised.empty() || !metadata_) return;
-  for (jmethodID method : OrEmpty(jvmti.ClassMethods(type))) {
-    if (const std::optional<MemberInfo> info = jvmti.DescribeMethod(method))
-      Apply(MethodMetadata::RecordOf(method), advised.mapped(), info->name, info->descriptor);
-  }
+  if (const auto methods = classes_.Methods(jni, type)) return Apply(*methods, advised.mapped());
+  const char* const effect = "intrinsics lose their events once their callers are compiled";
+  if (!has_failed_.exchange(true)) session_.Lacks("its records of classes", effect);
+  session_.Untraced(id, MethodId::kNone, "intrinsics", effect);
 }
 
 void JitAdvice::ApplyWhileStarting() {
@@ -39,20 +43,20 @@ void JitAdvice::ApplyWhileStarting() {
   for (const Address type : boot_classes_->TakeNew()) {
     const auto advised = waiting_at_start_.find(boot_classes_->NameOf(type));
     if (advised == waiting_at_start_.end()) continue;
-    for (const Address method : boot_classes_->MethodsOf(type)) {
-      const RunningMethod read = boot_classes_->methods().Read(method);
-      Apply(method, advised->second, read.name, read.descriptor);
-    }
+    Apply(boot_classes_->MethodsOf(type), advised->second);
     waiting_at_start_.erase(advised);
   }
 }
 
-void JitAdvice::Apply(Address method, const ForClass& advice, std::string_view name,
-                      std::string_view descriptor) const {
-  const auto found = advice.find({std::string(name), std::string(descriptor)});
-  if (found == advice.end() || !metadata_) return;
-  if (found->second.forget_intrinsic) metadata_->ForgetIntrinsic(method);
-  if (found->second.keep_from_c1) metadata_->KeepFromC1(method);
+void JitAdvice::Apply(std::span<const Address> methods, const ForClass& advice) const {
+  if (!metadata_ || !boot_classes_) return;
+  for (const Address method : methods) {
+    const RunningMethod read = boot_classes_->methods().Read(method);
+    const auto found = advice.find({std::string(read.name), std::string(read.descriptor)});
+    if (found == advice.end()) continue;
+    if (found->second.forget_intrinsic) metadata_->ForgetIntrinsic(method);
+    if (found->second.keep_from_c1) metadata_->KeepFromC1(method);
+  }
 }
 
 }  // namespace startrail

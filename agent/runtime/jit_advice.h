@@ -1,9 +1,11 @@
 // Tells the JIT how to treat probed methods, as soon as HotSpot has records of them.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <thread>
 #include <utility>
@@ -11,6 +13,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "agent/core/session.h"
 #include "agent/hotspot/vm/boot_class_list.h"
+#include "agent/hotspot/vm/class_metadata.h"
 #include "agent/hotspot/vm/method_metadata.h"
 
 namespace startrail {
@@ -37,10 +40,11 @@ class JitAdvice {
   void ApplyWhileStarting();
 
  private:
-  void Apply(Address method, const ForClass& advice, std::string_view name,
-             std::string_view descriptor) const;
+  void Apply(std::span<const Address> methods, const ForClass& advice) const;
 
   Session& session_;
+  const ClassMetadata classes_;
+  std::atomic<bool> has_failed_ = false;
   std::optional<MethodMetadata> metadata_;
   std::mutex mutex_;
   absl::flat_hash_map<ClassId, ForClass> waiting_;

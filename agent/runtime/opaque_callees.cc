@@ -47,12 +47,12 @@ std::string_view LikelyOwner(const ClassFile& caller, Opcode opcode, const Membe
 OpaqueCallees::OpaqueCallees(Session& session, ForeignFrames& frames)
     : session_(session),
       frames_(frames),
-      image_(JdkImage::Open(OrEmpty(session.classes().jvmti().SystemProperty("java.home")),
-                            session.java_version())) {
+      image_(JdkImage::Open(OrEmpty(session.classes().jvmti().SystemProperty("java.home")))) {
   if (!image_ && ProbeSelection::Of(session.spec()).calls) {
-    session.Untraced("native",
-                     "on this JDK, opaque methods and the native methods of their classes have no "
-                     "entries or exits");
+    const char* const effect =
+        "opaque methods and the native methods of their classes have no entries or exits";
+    session.Lacks("the JDK's class files", effect);
+    session.Untraced("native", effect);
   }
 }
 

@@ -77,7 +77,7 @@ class ProbeRuntime : public EventSource {
     if (selection_.graph)
       graph_ = std::make_unique<GraphRecording>(session(), *engine_.field_tables());
     // After a word that is lost, the reader would imply paths that never ran.
-    if (!stores_.handles_faults()) {
+    if (!stores_.passes_stack_limit()) {
       engine_.GiveEveryPathAWord();
     } else if (selection_.implies_paths) {
       WatchUntracedCallers();

@@ -9,12 +9,16 @@
 #include "agent/runtime/guard_faults.h"
 #include "agent/runtime/native_methods.h"
 #include "agent/runtime/probes_class.h"
+#include "base/resource_limits.h"
 
 namespace startrail {
 namespace {
 
-// Its compilers are known to store a word with an instruction that the handler can read.
-constexpr int kNewestKnownJdk = 25;
+#if defined(__x86_64__)
+constexpr bool kHasWeakOrder = false;
+#else
+constexpr bool kHasWeakOrder = true;
+#endif
 
 // As in StartrailProbes.java.
 enum class Stores : int8_t { kFiltered = -1, kUnchecked = 1, kChecked, kCounted, kPaused };
@@ -50,9 +54,6 @@ void ProbeStores::Choose(const ProbeSelection& selection) {
 }
 
 absl::Status ProbeStores::PrepareRings() {
-  if (session_.java_version() > kNewestKnownJdk) {
-    return absl::UnimplementedError("the JDK is newer than the agent");
-  }
   // The first prints a warning about our handler. With the second, a library may call the JVM's
   // handler and skip ours. The others bring instructions that ours cannot read.
   for (const char* flag :
@@ -64,17 +65,19 @@ absl::Status ProbeStores::PrepareRings() {
   Rings& rings = session_.recorder().rings();
   const absl::Status reserved = rings.Reserve();
   absl::Status status = reserved.ok() ? CatchGuardFaults(rings, &OnGuardStore) : reserved;
-  handles_faults_ = status.ok();
+  passes_stack_limit_ =
+      status.ok() && StackBangs::Find(session_.structs(), session_.java_version());
   return status;
 }
 
 void ProbeStores::GoLive(Jni jni, bool paused) {
-  if (handles_faults_) {
+  if (passes_stack_limit_) {
     if (auto bangs = StackBangs::Find(session_.structs(), session_.java_version()))
       LetProbesPassStackLimit(*std::move(bangs));
   }
   jclass probes = kProbesBootClass.Get(jni);
   jclass unsafe = kUnsafeClass.Get(jni);
+  jni.SetStaticField(probes, jni.StaticFieldId(probes, "weakOrder", "I"), kHasWeakOrder ? 1 : -1);
   const char* descriptor = "Ljdk/internal/misc/Unsafe;";
   jni.SetStaticField(
       probes, jni.StaticFieldId(probes, "unsafe", descriptor),
@@ -147,8 +150,9 @@ void ProbeStores::StopCounting(Jni jni) {
 void ProbeStores::OnThreadStart(Jni jni, jthread thread) {
   const Rings& rings = session_.recorder().rings();
   const CounterTables& counters = session_.recorder().counters();
-  if (rings.in_use() + counters.in_use() >= Rings::kMostThreads && session_.live() && unchecked_) {
-    SwitchToChecked(jni, absl::StrCat("more than ", Rings::kMostThreads, " threads at once"));
+  const size_t most = Rings::kMostThreads / ResourceLimits::Own().buffer_divisor();
+  if (rings.in_use() + counters.in_use() >= most && session_.live() && unchecked_) {
+    SwitchToChecked(jni, absl::StrCat("more than ", most, " threads at once"));
   }
   if (!rings.required() && !counters.required()) return;
   ThreadState& state = session_.threads().Current();

@@ -36,8 +36,8 @@ class ProbeStores {
   // From now on, probes ask UntracedCallers before a word that its filter has.
   void ShowEntries(Jni jni);
   bool shows_entries() const { return shows_entries_; }
-  // Without the handler of faults, the last frames of a full stack leave no words.
-  bool handles_faults() const { return handles_faults_; }
+  // If probes do not, the last frames of a full stack leave no words.
+  bool passes_stack_limit() const { return passes_stack_limit_; }
 
  private:
   absl::Status PrepareRings();
@@ -50,7 +50,7 @@ class ProbeStores {
   Session& session_;
   std::atomic<bool> unchecked_ = false;  // or counters
   std::atomic<bool> shows_entries_ = false;
-  bool handles_faults_ = false;
+  bool passes_stack_limit_ = false;
   bool live_ = false;
   bool starts_paused_ = false;
   std::mutex switching_;

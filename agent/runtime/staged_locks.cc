@@ -14,11 +14,6 @@ constexpr jint kStagesLocks = 1;
 constexpr jint kWithTime = 2;
 constexpr jint kWithId = 4;
 constexpr jint kWideReferences = 8;
-#ifdef __x86_64__
-constexpr jint kStoresInOrder = 16;
-#else
-constexpr jint kStoresInOrder = 0;
-#endif
 
 // Every thread takes a few locks, and a stage is worth its memory only to a busy one.
 constexpr int kLocksWithoutStage = 64;
@@ -30,9 +25,9 @@ void StagedLocks::GoLive(Jni jni, jclass probes) {
     return session_.spec().Has(RecordId::kMonitorEnter, field) ||
            session_.spec().Has(RecordId::kMonitorExit, field);
   };
-  jint stages = kStagesLocks | (has("time") ? kWithTime : 0) | kStoresInOrder;
+  jint stages = kStagesLocks | (has("time") ? kWithTime : 0);
   if (has("object")) {
-    const void* const count = CollectionCount(session_.structs(), session_.java_version());
+    const void* const count = CollectionCount(session_.structs());
     const MutedScope own_work(session_.threads(), jni);
     const std::optional<jlong> offset = UnsafeOffset(jni, kThreadClass, "startrailMonitor");
     const std::optional<bool> narrow = VmFlags(session_.structs()).GetBool("UseCompressedOops");

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "agent/hotspot/drivers/safe_reader.h"
 #include "agent/hotspot/vm/navigator.h"
+#include "agent/hotspot/vm/safe_reader.h"
 
 namespace startrail {
 

@@ -8,8 +8,8 @@ namespace startrail {
 
 // The address of 32 bits. While they stay the same, an object that is in use keeps its address,
 // and no other gets it. Null if the collector gives no such promise.
-inline const void* CollectionCount(const VmStructs& structs, int java_version) {
-  if (!HasPlainWeakReferences(VmFlags(structs), java_version)) return nullptr;
+inline const void* CollectionCount(const VmStructs& structs) {
+  if (!CollectsInPauses(VmFlags(structs))) return nullptr;
   Navigator in(structs);
   const Address count = in.Member(in.Static<Address>("Universe", "_collectedHeap"),
                                   {"CollectedHeap"}, "_total_collections");

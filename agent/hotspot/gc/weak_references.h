@@ -4,24 +4,22 @@
 #include <algorithm>
 #include <array>
 
+#include "agent/hotspot/vm/boot_class.h"
+#include "agent/hotspot/vm/safe_reader.h"
 #include "agent/hotspot/vm/vm_flags.h"
 #include "agent/jvm/jni.h"
 
 namespace startrail {
 
-// Whether the collector clears a weak reference's pointer in the pause that finds the object dead.
-inline bool HasPlainWeakReferences(const VmFlags& flags, int java_version) {
-  constexpr int kLastKnownVersion = 25;
-  return java_version <= kLastKnownVersion &&
-         std::ranges::any_of(std::array{"UseG1GC", "UseParallelGC", "UseSerialGC"},
+// Whether the collector moves objects, and clears weak references, only in its pauses.
+inline bool CollectsInPauses(const VmFlags& flags) {
+  return std::ranges::any_of(std::array{"UseG1GC", "UseParallelGC", "UseSerialGC"},
                              [&](const char* flag) { return flags.GetBool(flag) == true; });
 }
 
 // Whether each pause that moves objects also has JVMTI's events. With Serial and Parallel, those
 // that jcmd asks for have none before JDK 23.
-inline bool AnnouncesEveryPause(const VmFlags& flags, int java_version) {
-  return HasPlainWeakReferences(flags, java_version) && flags.GetBool("UseG1GC") == true;
-}
+inline bool AnnouncesEveryPause(const VmFlags& flags) { return flags.GetBool("UseG1GC") == true; }
 
 // A weak reference is one more than the address of a pointer to the object.
 inline void** PointerOf(jweak reference) {
@@ -31,6 +29,24 @@ inline void** PointerOf(jweak reference) {
 // Good only until the next pause. A local reference is the address of the pointer itself.
 inline void* AddressOf(jobject local) {
   return __atomic_load_n(reinterpret_cast<void**>(local), __ATOMIC_RELAXED);
+}
+
+// Tries whether references are what the two functions above take them for.
+inline bool HasPlainReferences(Jni jni) {
+  const LocalFrame frame(jni);
+  const absl::StatusOr<SafeReader> reader = SafeReader::Open();
+  jobject local = jni.NewLocal(kObjectClass.Get(jni));
+  jweak weak = reader.ok() ? jni.NewWeak(local) : nullptr;
+  if (weak == nullptr) return false;
+  // A pause may come between the two reads.
+  constexpr int kTries = 5;
+  bool plain = false;
+  for (int i = 0; i < kTries && !plain; ++i) {
+    const auto address = reader->Read<uintptr_t>(local);
+    plain = address != 0 && address == reader->Read<uintptr_t>(PointerOf(weak));
+  }
+  jni.DeleteWeak(weak);
+  return plain;
 }
 
 // Does what NewWeakGlobalRef does with a new plain reference. No pause may run meanwhile.

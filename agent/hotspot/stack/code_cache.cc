@@ -60,17 +60,18 @@ CodeCache::CodeCache(Navigator& navigator, int java_version)
 
 void CodeCache::FindHeaps(Navigator& navigator) {
   const auto list = navigator.Static<Address>("CodeCache", "_heaps");
-  const auto count =
-      navigator.Read<int32_t>(list, {"GrowableArrayBase", "GenericGrowableArray"}, "_len");
-  const Address items = navigator.Follow(list, {"GrowableArray<int>"}, "_data");
-  for (int32_t i = 0; i < count && !navigator.failed(); ++i) {
-    const auto heap = ReadAt<Address>(items, i * sizeof(Address));
-    const Address memory = navigator.Member(heap, {"CodeHeap"}, "_memory");
-    const Address map = navigator.Member(heap, {"CodeHeap"}, "_segmap");
-    heaps_.push_back({navigator.Follow(memory, {"VirtualSpace"}, "_low"),
-                      navigator.Follow(memory, {"VirtualSpace"}, "_high_boundary"),
-                      navigator.Follow(map, {"VirtualSpace"}, "_low"),
-                      navigator.Read<int32_t>(heap, {"CodeHeap"}, "_log2_segment_size")});
+  const uint64_t count = navigator.Offset({"GrowableArrayBase", "GenericGrowableArray"}, "_len");
+  const uint64_t items = navigator.Offset({"GrowableArray<int>"}, "_data");
+  const uint64_t memory = navigator.Offset({"CodeHeap"}, "_memory");
+  const uint64_t map = navigator.Offset({"CodeHeap"}, "_segmap");
+  const uint64_t segment_bits = navigator.Offset({"CodeHeap"}, "_log2_segment_size");
+  const uint64_t low = navigator.Offset({"VirtualSpace"}, "_low");
+  const uint64_t high = navigator.Offset({"VirtualSpace"}, "_high_boundary");
+  if (navigator.failed() || list == nullptr) return;
+  for (int32_t i = 0; i < ReadAt<int32_t>(list, count); ++i) {
+    const auto heap = ReadAt<Address>(ReadAt<Address>(list, items), i * sizeof(Address));
+    heaps_.push_back({ReadAt<Address>(heap, memory + low), ReadAt<Address>(heap, memory + high),
+                      ReadAt<Address>(heap, map + low), ReadAt<int32_t>(heap, segment_bits)});
   }
 }
 

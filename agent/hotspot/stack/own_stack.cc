@@ -1,16 +1,12 @@
 #include "agent/hotspot/stack/own_stack.h"
 
-#include <algorithm>
-#include <array>
-
 #include "agent/hotspot/stack/frame_layout.h"
 #include "agent/hotspot/vm/java_thread.h"
+#include "agent/hotspot/vm/tested_releases.h"
 
 namespace startrail {
 namespace {
 
-// The JVM's tables do not describe frames, so only the releases that are tested are read.
-constexpr std::array kKnownVersions = {11, 17, 20, 21, 22, 23, 24, 25};
 #if defined(__x86_64__)
 constexpr bool kKnownFrameLayout = true;
 #else
@@ -33,9 +29,7 @@ OwnStack::OwnStack(Navigator& navigator, int java_version)
 
 std::optional<OwnStack> OwnStack::Find(const VmStructs& structs, int java_version, Jvmti jvmti,
                                        Jni jni) {
-  if (!kKnownFrameLayout || std::ranges::count(kKnownVersions, java_version) == 0) {
-    return std::nullopt;
-  }
+  if (!kKnownFrameLayout || !IsTested(java_version)) return std::nullopt;
   Navigator navigator(structs);
   // -Xcheck:jni would refuse the references to classes, and code compiled ahead of time by JDK 11
   // has tables of its own kind.

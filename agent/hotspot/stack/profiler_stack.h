@@ -12,6 +12,8 @@
 
 namespace startrail {
 
+inline constexpr const char* kProfilerWalk = "AsyncGetCallTrace";
+
 // The frame `depth` below the top. Its method's JNI id must exist already.
 inline std::optional<jvmtiFrameInfo> ProfilerFrame(const VmStructs& structs, Jni jni, int depth) {
   // The interface that HotSpot exports for profilers, without a header.
@@ -32,7 +34,7 @@ inline std::optional<jvmtiFrameInfo> ProfilerFrame(const VmStructs& structs, Jni
   constexpr jint kAtSafepoint = -10;
   constexpr int kMaxTries = 1000;
 
-  static const auto walk = reinterpret_cast<GetCallTrace>(structs.Symbol("AsyncGetCallTrace"));
+  static const auto walk = reinterpret_cast<GetCallTrace>(structs.Symbol(kProfilerWalk));
   // The walk starts from the thread's last Java frame, so the context is only a formality.
   ucontext_t context{};
   if (walk == nullptr || depth >= kMaxFrames) return std::nullopt;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "agent/hotspot/stack/frame_layout.h"
+#include "agent/hotspot/vm/tested_releases.h"
 #include "agent/hotspot/vm/vm_flags.h"
 
 namespace startrail {
@@ -26,6 +27,7 @@ StackBangs::StackBangs(Navigator& navigator, int java_version)
                    kPage) {}
 
 std::optional<StackBangs> StackBangs::Find(const VmStructs& structs, int java_version) {
+  if (java_version > kNewestTestedRelease) return std::nullopt;
   Navigator navigator(structs);
   StackBangs bangs(navigator, java_version);
   return navigator.failed() ? std::nullopt : std::optional(std::move(bangs));

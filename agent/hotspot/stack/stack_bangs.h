@@ -29,7 +29,7 @@ class StackBangs {
   };
   static constexpr size_t kInstructionBytes = 7;
 
-  // Empty unless this JVM's layout is known. Call it once the JVM has started.
+  // Empty unless this JVM's layout is known. One from before the JVM's start knows no code.
   static std::optional<StackBangs> Find(const VmStructs& structs, int java_version);
 
   // Empty unless it is a method's bang.

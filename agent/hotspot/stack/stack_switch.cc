@@ -38,6 +38,28 @@ StartrailCallOnStack:
   ret
   .cfi_endproc
   .popsection)");
+#elif defined(__aarch64__)
+constexpr bool kCanSwitchStacks = true;
+asm(R"(.pushsection .text
+  .balign 4
+  .hidden StartrailCallOnStack
+  .type StartrailCallOnStack, %function
+StartrailCallOnStack:
+  .cfi_startproc
+  stp x29, x30, [sp, -16]!
+  .cfi_def_cfa_offset 16
+  .cfi_offset x29, -16
+  .cfi_offset x30, -8
+  mov x29, sp
+  .cfi_def_cfa_register x29
+  mov sp, x2
+  blr x1
+  mov sp, x29
+  ldp x29, x30, [sp], 16
+  .cfi_def_cfa sp, 0
+  ret
+  .cfi_endproc
+  .popsection)");
 #else
 constexpr bool kCanSwitchStacks = false;
 #endif

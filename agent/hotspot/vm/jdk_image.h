@@ -12,9 +12,8 @@ namespace startrail {
 
 class JdkImage {
  public:
-  // Empty unless this JDK has an image, and a library whose interface is known.
-  static std::optional<JdkImage> Open(const std::string& java_home, int java_version) {
-    if (java_version > kLastKnownImageVersion) return std::nullopt;
+  // Empty unless this JDK has an image, and a library that gives Object's class file when asked.
+  static std::optional<JdkImage> Open(const std::string& java_home) {
     void* library = dlopen((java_home + "/lib/libjimage.so").c_str(), RTLD_LAZY);
     JdkImage image;
     void* (*open)(const char* path, int32_t* error) = nullptr;
@@ -25,7 +24,8 @@ class JdkImage {
     }
     int32_t error = 0;
     image.image_ = open((java_home + "/lib/modules").c_str(), &error);
-    if (image.image_ == nullptr) return std::nullopt;
+    if (image.image_ == nullptr || !image.ReadBaseClass("java/lang/Object").starts_with(kMagic))
+      return std::nullopt;
     return image;
   }
 
@@ -41,7 +41,7 @@ class JdkImage {
   }
 
  private:
-  static constexpr int kLastKnownImageVersion = 25;
+  static constexpr std::string_view kMagic = "\xca\xfe\xba\xbe";
 
   template <typename Function>
   static bool Bind(void* library, const char* name, Function*& function) {

@@ -55,6 +55,13 @@ std::optional<uint64_t> VmStructs::FieldOffset(std::string_view type,
   return Find<uint64_t>("Struct", {{"TypeName", type}, {"FieldName", field}}, "Offset");
 }
 
+std::string_view VmStructs::FieldType(std::string_view type, std::string_view field) const {
+  const char* const name =
+      Find<const char*>("Struct", {{"TypeName", type}, {"FieldName", field}}, "TypeString")
+          .value_or(nullptr);
+  return name == nullptr ? "" : name;
+}
+
 const char* VmStructs::StaticField(std::string_view type, std::string_view field) const {
   return Find<const char*>("Struct", {{"TypeName", type}, {"FieldName", field}}, "Address")
       .value_or(nullptr);

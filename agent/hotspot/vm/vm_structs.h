@@ -21,6 +21,8 @@ class VmStructs {
   // A symbol that the JVM's library exports, or null.
   void* Symbol(const char* name) const;
   std::optional<uint64_t> FieldOffset(std::string_view type, std::string_view field) const;
+  // As C++ spells it; empty if there is no such field.
+  std::string_view FieldType(std::string_view type, std::string_view field) const;
   // Null if there is no such static field.
   const char* StaticField(std::string_view type, std::string_view field) const;
   std::optional<uint64_t> TypeSize(std::string_view type) const;

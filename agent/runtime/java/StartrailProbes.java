@@ -59,6 +59,8 @@ public final class StartrailProbes {
    * N pauses it is PAUSED + N, and they are checked.
    */
   @Stable private static int stores;
+  /** -1 where loads, and stores, keep their order, as on x86-64; else 1. A 0 would not be folded. */
+  @Stable private static int weakOrder;
   /** The address from which a thread's counters are found. */
   @Stable private static long counters;
   /** The address of a byte for each token, which filtered probes look at before they store it. */

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "agent/hotspot/drivers/page_places.h"
-#include "agent/hotspot/drivers/safe_reader.h"
+#include "agent/hotspot/vm/safe_reader.h"
 
 namespace startrail {
 namespace {

@@ -16,6 +16,9 @@ add_library(freed_memory_check MODULE freed_memory_check.cc)
 add_library(hide_field MODULE hide_field.cc)
 target_link_libraries(hide_field PRIVATE jdk_headers ${CMAKE_DL_LIBS})
 
+add_library(later_jdk MODULE later_jdk.cc)
+target_link_libraries(later_jdk PRIVATE jdk_headers ${CMAKE_DL_LIBS})
+
 # These hold the agent's own readers against the JVM's answers.
 add_compile_definitions(STARTRAIL_CALLS_JVM_DIRECTLY)
 add_library(frame_oracle MODULE frame_oracle.cc)

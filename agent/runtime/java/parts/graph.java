@@ -76,6 +76,8 @@
   @ForceInline
   private static long begin(long stage) {
     long at = room(stage);
+    // Else an object that came through a race could be used at a time before its birth.
+    if (weakOrder > 0) unsafe.fullFence();
     long now = unsafe.getLong(null, graph);
     if (now == unsafe.getLong(null, stage + STAGE_TIME)) return at;
     unsafe.putLong(null, stage + STAGE_TIME, now);
@@ -112,11 +114,10 @@
     return at + 8;
   }
 
-  /** Probes are unchecked only on x86, where stores show in order. */
   @Hidden
   @ForceInline
   private static void end(long stage, long at) {
-    if (stores == UNCHECKED) {
+    if (weakOrder < 0) {
       unsafe.putLong(null, stage, at);
     } else {
       unsafe.putLongVolatile(null, stage, at);

@@ -11,7 +11,6 @@
   private static final int WITH_TIME = 2;
   private static final int WITH_ID = 4;
   private static final int WIDE_REFERENCES = 8;
-  private static final int STORES_IN_ORDER = 16;
 
   /** What to stage for an enter or an exit; 0 if they go to native code. */
   @Stable private static int stagesLocks;
@@ -52,10 +51,10 @@
     unsafe.putLong(null, at + 16, time);
     unsafe.putLong(null, at + 24, id);
     unsafe.putLong(null, at + 32, type);
-    if ((stagesLocks & STORES_IN_ORDER) != 0) {
+    if (weakOrder < 0) {
       unsafe.putLong(null, stage, used + LOCK_BYTES);
     } else {
-      unsafe.putLongVolatile(null, stage, used + LOCK_BYTES);
+      publish(stage, used + LOCK_BYTES);
     }
   }
 

@@ -30,18 +30,27 @@
         if (end != 0) {
           unsafe.putLong(null, head, thread.startrailCursor);
           unsafe.putLong(null, head + 8, (long) method << 32 | kinds);
-          // The writer must see the record before the words that follow it. Probes are unchecked
-          // only on x86, where stores show in order.
-          if (stores == UNCHECKED) {
+          if (weakOrder < 0) {
             unsafe.putLong(null, stage, end - stage - 8);
           } else {
-            unsafe.putLongVolatile(null, stage, end - stage - 8);
+            publish(stage, end - stage - 8);
           }
           return;
         }
       }
     }
     valuesApart(first, firstBits, second, secondBits, third, thirdBits, kinds, method);
+  }
+
+  /**
+   * The writer must see a record's slots before its stage's count, and that before the words which
+   * follow. A volatile store alone would let those pass it.
+   */
+  @Hidden
+  @ForceInline
+  private static void publish(long stage, long used) {
+    unsafe.putLongVolatile(null, stage, used);
+    unsafe.fullFence();
   }
 
   @Hidden

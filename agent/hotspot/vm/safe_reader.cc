@@ -1,4 +1,4 @@
-#include "agent/hotspot/drivers/safe_reader.h"
+#include "agent/hotspot/vm/safe_reader.h"
 
 #include <fcntl.h>
 #include <sys/uio.h>

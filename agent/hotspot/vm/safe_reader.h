@@ -2,7 +2,9 @@
 // pipe, so an address that is no longer mapped gives an error and not a crash.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "absl/status/statusor.h"
@@ -17,6 +19,13 @@ class SafeReader {
   // Copies `bytes` from each place to `out`, one after the other. What cannot be read is zeros, and
   // what was freed may be anything. `bytes` is at most 4,096.
   void Gather(std::span<const char* const> places, size_t bytes, char* out) const;
+  template <typename T>
+  T Read(const void* base, uint64_t offset = 0) const {
+    T value{};
+    const auto* const place = std::bit_cast<const char*>(std::bit_cast<uintptr_t>(base) + offset);
+    Gather({&place, 1}, sizeof(T), reinterpret_cast<char*>(&value));
+    return value;
+  }
 
  private:
   SafeReader() = default;

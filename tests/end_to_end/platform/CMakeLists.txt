@@ -1,0 +1,5 @@
+startrail_jvm_test(platform_end_to_end_test absl::strings
+  EVERY LaterJdk.* SmallRuntime.*
+  LONG LaterJdk.MayLackAny*)
+add_dependencies(platform_end_to_end_test
+  agent_jars hide_field later_jdk oracle programs startrail startrail_agent workload)
