@@ -12,6 +12,8 @@ constinit const BootClass kStageClass("java/util/concurrent/CompletableFuture$Un
 // Null once the stage has run.
 constinit const BootField kDependent(kStageClass, "dep",
                                      "Ljava/util/concurrent/CompletableFuture;");
+// Asking for the class itself would load it.
+constexpr std::string_view kStagePrefix = "Ljava/util/concurrent/CompletableFuture$";
 
 }  // namespace
 
@@ -49,8 +51,19 @@ void Tasks::Record(Jni jni, ThreadState& thread, TaskStep step, jobject task) {
   }
 }
 
+// A stage keeps the seed of its constructor. A race decides which thread passes it on to a pool.
+uint64_t Tasks::SeedFor(Jni jni, ThreadState& thread, jobject task) {
+  const LocalFrame frame(jni);
+  const auto ticket = static_cast<Ticket>(tags_.Tag(task).value_or(0));
+  if (ticket != 0 && OrEmpty(tags_.ClassSignature(jni.ClassOf(task))).starts_with(kStagePrefix)) {
+    const std::lock_guard lock(mutex_);
+    if (const auto seed = seeds_.Start(ticket >> kLogBits, /*again=*/true)) return *seed;
+  }
+  return hashes_->SeedFor(jni, thread, task);
+}
+
 void Tasks::HandOff(Jni jni, ThreadState& thread, jobject task) {
-  const uint64_t seed = hashes_ != nullptr ? hashes_->SeedFor(jni, thread, task) : 0;
+  const uint64_t seed = hashes_ != nullptr ? SeedFor(jni, thread, task) : 0;
   const std::lock_guard lock(mutex_);
   const uint64_t number = ++last_number_;
   const Ticket ticket = TicketFor(number, thread.log);

@@ -31,6 +31,7 @@ class Tasks {
   using Ticket = uint64_t;
   static constexpr int kLogBits = 10;
 
+  uint64_t SeedFor(Jni jni, ThreadState& thread, jobject task);
   void HandOff(Jni jni, ThreadState& thread, jobject task);
   void Begin(Jni jni, ThreadState& thread, jobject task, bool again);
   void Drop(ThreadState& thread, jobject task);

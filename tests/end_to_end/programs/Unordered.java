@@ -2,6 +2,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 
 /** Prints what Java leaves unspecified. The argument is a number of threads that run before. */
 public class Unordered {
@@ -18,6 +19,13 @@ public class Unordered {
     System.out.println(new Plain().hashCode() + " " + System.identityHashCode(new Plain()));
     System.out.println(Thread.State.NEW.hashCode() + " " + Plain.class.hashCode());
     System.out.println(CompletableFuture.supplyAsync(Plain::new).thenApplyAsync(Plain::hashCode).get());
+
+    // A stage whose input is there already goes to its pool another way.
+    CompletableFuture<Plain> input = new CompletableFuture<>();
+    if (arguments[0].equals("0")) input.complete(new Plain());
+    CompletableFuture<Integer> hash = input.thenApplyAsync(Plain::hashCode, new ForkJoinPool(1));
+    input.complete(new Plain());
+    System.out.println(hash.get());
 
     Plain one = new Plain();
     int first = one.hashCode();
