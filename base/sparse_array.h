@@ -1,7 +1,8 @@
-// An array that takes memory only for the pages that are written. Tokens are never reused, so late
-// in a long run an array by token is huge and nearly all unused.
+// An array that takes memory only for the pages that are written. Tokens are reused only at last,
+// so late in a long run an array by token is huge and nearly all unused.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -38,7 +39,9 @@ class SparseArray {
     bytes_.GrowTo(size * kBytes);
     size_ = size;
   }
-  void Clear(size_t begin, size_t end) { bytes_.Clear(begin * kBytes, end * kBytes); }
+  void Clear(size_t begin, size_t end) {
+    if (end = std::min(end, size_); begin < end) bytes_.Clear(begin * kBytes, end * kBytes);
+  }
 
   T& operator[](size_t index) { return data()[index]; }
   const T& operator[](size_t index) const { return data()[index]; }

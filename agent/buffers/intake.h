@@ -15,6 +15,7 @@
 #include "agent/buffers/memory_meter.h"
 #include "agent/buffers/retired.h"
 #include "agent/buffers/rings.h"
+#include "agent/buffers/token_pool.h"
 #include "proto/flow/word_packer.h"
 #include "proto/records/entry_codec.h"
 #include "proto/records/schema.h"
@@ -51,6 +52,7 @@ class Intake {
   WordPacker& packer() { return packer_; }
   JobQueue& queue() { return queue_; }
   Retirements& retirements() { return retirements_; }
+  TokenPool& tokens() { return tokens_; }
 
  private:
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -65,6 +67,7 @@ class Intake {
   WordPacker packer_;
   JobQueue queue_{meter_};
   Retirements retirements_;
+  TokenPool tokens_;
 };
 
 }  // namespace startrail

@@ -16,6 +16,7 @@ struct Retired {
   struct Method {
     MethodId id = MethodId::kNone;
     Token first_token = 0;
+    uint32_t tokens = 0;
   };
 
   RecordId entity = RecordId::kThread;

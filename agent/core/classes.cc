@@ -137,10 +137,10 @@ Token Classes::ReserveTokens(MethodId method, uint32_t count) {
   const std::lock_guard lock(mutex_);
   MethodEntry& entry = methods_[method];
   if (count > entry.tokens) {
-    if (count > kMaxToken - last_token_) return 0;
-    entry.first_token = last_token_ + 1;
+    const Token first = recorder_.TakeTokens(count);
+    if (first == 0) return 0;
+    entry.first_token = first;
     entry.tokens = count;
-    last_token_ += count;
   }
   return entry.first_token;
 }
@@ -326,7 +326,8 @@ ClassId Classes::Unloaded(jlong tag) {
       const auto method = methods_.extract(Declaration{node.key(), version.first_method}.Method(i));
       if (method.empty()) continue;
       by_first_token_.erase(method.mapped().first_token);
-      retired.methods.push_back({method.key(), method.mapped().first_token});
+      retired.methods.push_back(
+          {method.key(), method.mapped().first_token, method.mapped().tokens});
       bridges |= BridgesGap(method.mapped().first_token, method.mapped().tokens);
     }
   }

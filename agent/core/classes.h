@@ -140,7 +140,6 @@ class Classes {
   std::mutex mutex_;
   uint64_t last_class_ = 0;
   uint64_t last_method_ = 0;
-  Token last_token_ = 0;
   absl::flat_hash_map<Key, ClassId> by_key_;
   absl::flat_hash_map<ClassId, std::unique_ptr<ClassEntry>> classes_;
   absl::flat_hash_map<MethodId, MethodEntry> methods_;

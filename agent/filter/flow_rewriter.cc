@@ -183,7 +183,10 @@ void FlowRewriter::Learn(const Record& record) {
 
 void FlowRewriter::Forget(const Retired& retired) {
   if (retired.entity == kClass) layouts_.erase(ClassId{retired.id});
-  for (const Retired::Method& method : retired.methods) code_.Forget(method.id);
+  for (const Retired::Method& method : retired.methods) {
+    code_.Forget(method.id);
+    counts_.Forget(method.first_token, method.tokens);
+  }
 }
 
 FlowDecoder::State FlowRewriter::Rewrite(const FlowDecoder::State& state) const {

@@ -37,6 +37,9 @@ class SiteCounts {
   void AddObjects(MethodId method, uint64_t offset, ClassId class_id, uint64_t size,
                   uint64_t count);
 
+  // Gives back the memory of tokens whose runs have been written.
+  void Forget(Token first, uint32_t count) { runs_.Clear(first, first + count); }
+
   // Those that have something to write.
   std::vector<ThreadId> Threads();
   // Adds the records for all that the current thread has done since the last time.

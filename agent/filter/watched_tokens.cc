@@ -13,10 +13,12 @@ void WatchedTokens::Learn(const Record& record) {
     if (owner != class_names_.end() && wanted_.Matches(owner->second, record.Get("name").bytes)) {
       methods_.insert(MethodId{record.Get("id").number});
     }
-  } else if (id == RecordId::kFlowTable &&
-             methods_.contains(MethodId{record.Get("method_id").number})) {
+  } else if (id == RecordId::kFlowTable) {
     const auto first = static_cast<Token>(record.Get("first_token").number);
     const Token end = tables_.EndOf(first);
+    // Else they may have been those of a watched method that is retired.
+    if (!methods_.contains(MethodId{record.Get("method_id").number}))
+      return watched_.Clear(first, end);
     watched_.GrowTo(end);
     for (Token token = first; token < end; ++token) watched_[token] = 1;
   }

@@ -117,6 +117,8 @@ void Recorder::Retire(Retired retired) {
   if (active()) state_->intake.retirements().Add(Now(), std::move(retired));
 }
 
+Token Recorder::TakeTokens(uint32_t count) { return state_->intake.tokens().Take(count); }
+
 Rings& Recorder::rings() { return state_->intake.rings(); }
 
 CounterTables& Recorder::counters() { return state_->intake.counters(); }

@@ -46,6 +46,8 @@ class Recorder {
   void EmitEach(RecordId id, std::span<const uint64_t> values);
   // Lets the writer forget a thread or class, after all that was logged about it.
   void Retire(Retired retired);
+  // The first of so many tokens; 0 if none are left. Those of a class come back once it is retired.
+  Token TakeTokens(uint32_t count);
 
   // Logs take their buffers from there, once it is reserved.
   Rings& rings();

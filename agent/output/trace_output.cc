@@ -90,12 +90,25 @@ void TraceOutput::Tick(uint64_t time, bool with_counters) {
   // Counts may name a thread or a class for as long as they are not written.
   if (!filter_ || !filter_->holds_counts() || (with_counters && !dropping_)) {
     WriteCounts(time);
-    for (const Retired& retired : intake_.retirements().TakeDue(time)) {
-      if (filter_) filter_->Forget(retired);
-      writer_.Retire(retired.entity, retired.id);
-    }
+    Retire(intake_.retirements().TakeDue(time), time);
   }
   Flush();
+}
+
+void TraceOutput::Retire(const std::vector<Retired>& due, uint64_t time) {
+  EntryList classes;
+  for (const Retired& retired : due) {
+    if (retired.entity == RecordId::kClass)
+      intake_.encoder().Add(classes, 0, RecordId::kClassRetired, {retired.id});
+  }
+  // First, so that later parts repeat these records for just as long as their classes.
+  if (!classes.empty()) writer_.WriteChunk(ThreadId::kNone, time, {}, classes);
+  for (const Retired& retired : due) {
+    if (filter_) filter_->Forget(retired);
+    writer_.Retire(retired.entity, retired.id);
+    for (const Retired::Method& method : retired.methods)
+      intake_.tokens().GiveBack(method.first_token, method.tokens);
+  }
 }
 
 void TraceOutput::Flush() {

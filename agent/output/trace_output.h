@@ -48,6 +48,7 @@ class TraceOutput {
   void FollowWindowStart(uint64_t time);
   void FollowWindowEnd(uint64_t time);
   void WriteCounts(uint64_t time);
+  void Retire(const std::vector<Retired>& due, uint64_t time);
   bool PartIsFull() const;
   void StartNextPart();
   // Starts or stops dropping, as the sink's backlog demands.

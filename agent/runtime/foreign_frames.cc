@@ -1,5 +1,6 @@
 #include "agent/runtime/foreign_frames.h"
 
+#include <utility>
 #include <vector>
 
 #include "agent/instrument/implied_paths.h"
@@ -30,7 +31,9 @@ ForeignMethod ForeignFrames::Describe(MethodId id, const MemberRef& member) {
     return method;
   }
   const std::lock_guard lock(mutex_);
-  if (by_token_.emplace(method.first_token, method).second) {
+  // The token may have been that of a method that is retired.
+  if (ForeignMethod& known = by_token_[method.first_token]; known.id != id) {
+    first_tokens_.erase(std::exchange(known, method).id);
     first_tokens_[id] = method.first_token;
     session_.recorder().Emit(RecordId::kFlowTable,
                              {id, method.first_token, EncodeFlowNodes(nodes)});

@@ -72,6 +72,8 @@ std::vector<RecordType> BuildCatalogue() {
   add(kClassLayout, "ClassLayout", kTable,
       {class_id, Amount("base_size"), Amount("element_size"), Amount("alignment")});
   add(kFlowTable, "FlowTable", kTable, {method_id, Number("first_token"), Bytes("nodes")});
+  // Nothing after it names the class, its methods or their tokens.
+  add(kClassRetired, "ClassRetired", kTable, {class_id});
   add(kUntraced, "Untraced", kTable, {class_id, method_id, Text("reason"), Text("detail")});
   add(kFlagChanged, "FlagChanged", kTable, {Text("name"), Text("value")});
   // Only with a window in the spec. The state is "waiting", "open" or "closed".

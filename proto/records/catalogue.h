@@ -71,6 +71,7 @@ enum class RecordId : uint32_t {
   kGraphSites,
   kFieldSite,
   kClassFields,
+  kClassRetired,
 };
 
 // In the order of RecordId.
