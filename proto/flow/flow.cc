@@ -110,12 +110,13 @@ absl::Status FlowTables::Add(MethodId method, uint64_t first_token,
   outlines_.GrowTo(size());
   links_.GrowTo(size());
   for (size_t i = 0; i < table.size(); ++i) {
-    // The parts of a split trace repeat tables, and frames keep tokens, so none may change.
+    // The parts of a split trace repeat tables, and frames keep tokens, so none may change
+    // before it is forgotten.
     const Path& old = paths_[first_token + i];
     if (old.method != MethodId::kNone) {
       return old.method == method && old.first_token == first_token
                  ? absl::OkStatus()
-                 : absl::DataLossError("two flow tables share a token");
+                 : absl::AlreadyExistsError("two flow tables share a token");
     }
   }
   std::copy(table.begin(), table.end(), &paths_[first_token]);

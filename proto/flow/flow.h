@@ -109,7 +109,7 @@ struct PathLinks {
 class FlowTables {
  public:
   absl::Status Add(MethodId method, uint64_t first_token, std::string_view encoded_nodes);
-  // Gives back the memory of the table that starts there. Its tokens are not used again.
+  // Gives back the memory of the table that starts there. Another may then have its tokens.
   void Forget(Token first_token);
 
   // Null if no table has the token. Valid until the next Add.

@@ -131,6 +131,8 @@ class FlowWalker {
   }
   // Moves the decoder over that many words, and tells nobody.
   void Skip(size_t count, FlowDecoder& decoder);
+  // Call it between chunks, when tables have been forgotten.
+  void ForgetSegments() { cache_.Clear(); }
 
  private:
   friend struct Stretch;

@@ -64,6 +64,7 @@ class SegmentCache {
   }
   // Ids start from 0 again whenever this changes. No two caches ever have the same.
   uint64_t generation() const { return generation_; }
+  void Clear();
 
  private:
   static constexpr size_t kLookAhead = 8;
@@ -73,7 +74,6 @@ class SegmentCache {
   const Entry* FindVariant(const Entry& first, std::span<const Frame> stack, uint64_t& key) const;
   bool IsSightedEnough(uint64_t hash);
   uint32_t Add(std::span<const uint32_t> words, const StackEffect& effect);
-  void Clear();
 
   const size_t capacity_;
   const SegmentDictionary* dictionary_ = nullptr;

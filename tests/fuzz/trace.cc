@@ -16,6 +16,8 @@
 namespace startrail {
 namespace {
 
+const ReplayOptions kOptions = {.jobs = 1, .retired_bytes = 0};
+
 // Empty if it has no packets in the clear.
 std::string WithNewPrefixes(std::string_view bytes) {
   StringSink sink;
@@ -44,7 +46,7 @@ void ReadToEnd(std::string_view bytes) {
 
 void Play(const MemoryFile& file, Operation&& operation) {
   const absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceReader::Open(file.path());
-  if (reader.ok()) Replay(**reader, operation, {.jobs = 1}).IgnoreError();
+  if (reader.ok()) Replay(**reader, operation, kOptions).IgnoreError();
 }
 
 // One use for each input, as all together are too slow to get far.
@@ -65,7 +67,7 @@ void Use(std::string_view bytes) {
   }
   const absl::StatusOr<std::unique_ptr<TraceReader>> reader = TraceReader::Open(file.path());
   Assembly metrics(pipeline, out);
-  if (reader.ok()) Replay(**reader, metrics.Enabled(), {.jobs = 1}).IgnoreError();
+  if (reader.ok()) Replay(**reader, metrics.Enabled(), kOptions).IgnoreError();
 }
 
 }  // namespace

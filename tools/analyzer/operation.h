@@ -16,6 +16,7 @@
 #include "tools/analyzer/model/needs.h"
 #include "tools/analyzer/model/profile.h"
 #include "tools/analyzer/model/program.h"
+#include "tools/analyzer/model/retired_code.h"
 #include "tools/analyzer/model/run_part.h"
 #include "tools/analyzer/model/space.h"
 
@@ -161,6 +162,10 @@ class Operation {
   // Only with a Trigger among the operations. The profile is that of the interval alone.
   virtual void OnInterval(const TraceView& /*trace*/, const Profile& /*profile*/,
                           const Interval& /*interval*/) {}
+  // Asked after Start. If all operations say yes, the replay forgets the classes that the JVM has
+  // unloaded. They first go to OnRetire with their counts, which Finish then lacks.
+  virtual bool TakesRetired() const { return false; }
+  virtual void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) {}
   // The profile is empty unless some operation needs it.
   virtual void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                       const Coverage& /*coverage*/) {}

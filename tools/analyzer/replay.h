@@ -16,6 +16,8 @@ struct ReplayOptions {
   size_t jobs = 0;
   RunPart part = {};
   size_t cached_segments = size_t{1} << 17;  // about 1 KB each; results do not depend on it either
+  uint64_t retired_bytes = uint64_t{2}
+                           << 20;  // of class files, that are forgotten at once; nor on this
 
   size_t Jobs() const;
 };

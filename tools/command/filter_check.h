@@ -14,6 +14,7 @@ class FilterCheck : public Operation {
   explicit FilterCheck(PrintFilter filter) : filter_(std::move(filter)) {}
 
   bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
+  bool TakesRetired() const override { return true; }
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {
     selected_nothing_ = coverage.selection == Coverage::Selection::kNothing || !coverage.part.ok();

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <array>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,37 @@ TEST(LongRun, UnusedTokensTakeNoMemory) {
   EXPECT_THAT(labels.names, testing::ElementsAre("Late.main()", "Late.main()"));
   // Even four bytes for each token would be 2,000.
   EXPECT_LT(PeakMegabytes() - peak_before, 1000);
+}
+
+TEST(LongRun, TokensOfARetiredClassServeAnother) {
+  using enum Opcode;
+  Sample trace;
+  const auto add = [&](const char* name, std::vector<CodeByte> code) {
+    const auto length = static_cast<uint16_t>(code.size());
+    const SketchIds ids = trace.AddClass({.name = name, .methods = {{"run", kAccStatic, code}}});
+    const FlowNode whole{0, static_cast<uint16_t>(length - 1), length,
+                         FlowNode::kEnters | FlowNode::kLeaves};
+    const Token first = trace.AddTable(ids.first_method, {whole});
+    trace.Flow(kMain, std::vector<uint32_t>(1000, first + 2));
+    return std::pair(ids.class_id, first);
+  };
+  const auto [old_class, first] = add("Old", {kNop, kReturn});
+  trace.Emit(ThreadId::kNone, RecordId::kClassRetired, {old_class});
+  trace.ReuseTokens(first);
+  ASSERT_EQ(add("New", {kNop, kNop, kReturn}).second, first);
+
+  std::ostringstream out;
+  CountsOperation counts(CountsOperation::By::kInstruction, Space::kWhole, {}, out);
+  Checker checker;
+  ASSERT_TRUE(
+      trace.Replay(std::array<Operation*, 2>{&counts, &checker}, {.retired_bytes = 0}).ok());
+  EXPECT_THAT(checker.verdict().faults, testing::IsEmpty());
+  EXPECT_THAT(out.str(), testing::EndsWith("New\trun\t()V\t2\treturn\t1000\n"
+                                           "Old\trun\t()V\t0\tnop\t1000\n"
+                                           "Old\trun\t()V\t1\treturn\t1000\n"));
+  FrameNames keeps_all;
+  EXPECT_THAT(trace.Replay(keeps_all).value().problems,
+              testing::Contains(testing::HasSubstr("give it fewer parts")));
 }
 
 TEST(LongRun, ClassesWithEqualBytesAreCountedApart) {

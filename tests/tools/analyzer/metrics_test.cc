@@ -158,12 +158,18 @@ TEST(MetricNames, HaveSeveralSpellings) {
   }
 }
 
+Weights WeightsOf(std::initializer_list<uint64_t> items) {
+  Weights weights;
+  for (const uint64_t weight : items) weights.Add(weight);
+  return weights;
+}
+
 TEST(HotSets, ReachNinetyPercentExactly) {
-  EXPECT_EQ(HotSetSize({10, 90}), 1);
-  EXPECT_EQ(HotSetSize({11, 90}), 2);
-  EXPECT_EQ(HotSetSize({}), 0);
-  EXPECT_EQ(HotPercentile({0, 1, 9}), 0.5);
-  EXPECT_EQ(HotPercentile({0}), std::nullopt);
+  EXPECT_EQ(WeightsOf({10, 90}).HotSetSize(), 1);
+  EXPECT_EQ(WeightsOf({11, 90}).HotSetSize(), 2);
+  EXPECT_EQ(WeightsOf({}).HotSetSize(), 0);
+  EXPECT_EQ(HotPercentile(WeightsOf({0, 1, 9})), 0.5);
+  EXPECT_EQ(HotPercentile(WeightsOf({0})), std::nullopt);
 }
 
 }  // namespace

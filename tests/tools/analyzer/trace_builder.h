@@ -61,6 +61,11 @@ class TraceBuilder {
   // Leaves tokens unused, as a late part does for the classes that are gone.
   void SkipTokens(Token count) { next_token_ += count; }
 
+  void ReuseTokens(Token first) {
+    tables_.Forget(first);
+    next_token_ = first;
+  }
+
   // Each of these writes one chunk.
   void Flow(ThreadId thread, const std::vector<uint32_t>& words);
   void Emit(ThreadId thread, RecordId id, std::initializer_list<Value> values);

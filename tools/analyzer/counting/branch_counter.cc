@@ -152,12 +152,8 @@ BranchCounter::PathEntry BranchCounter::Read(Token token, uint32_t skip) {
   const Path& path = program_.tables()[token];
   if (path.instructions <= skip) return {{.group = UINT32_MAX}, {}};
   const size_t groups = 1 + reader_.BranchesIn(path) / kGroupSize;
-  const auto [found, added] = first_groups_.try_emplace({path.method, groups}, groups_.size());
-  const uint32_t first_group = found->second;
-  if (added) {
-    groups_.resize(first_group + groups);
-    totals_.resize(groups_.size(), {path.method});
-  }
+  uint32_t& first_group = first_groups_[{path.method, groups}];
+  if (first_group == 0) first_group = AddGroups(path.method, groups);
 
   const PathBranches branches = reader_.Read(token, skip);
   PathEntry entry{{first_group},
@@ -174,6 +170,39 @@ BranchCounter::PathEntry BranchCounter::Read(Token token, uint32_t skip) {
     outcomes = {group, outcomes.mask | bit, outcomes.taken | (taken ? bit : 0), outcomes.next};
   }
   return entry;
+}
+
+uint32_t BranchCounter::AddGroups(MethodId method, size_t count) {
+  std::vector<uint32_t>& free = free_groups_[count];
+  if (free.empty()) {
+    free.push_back(groups_.size());
+    groups_.resize(groups_.size() + count);
+    totals_.resize(groups_.size());
+  }
+  const uint32_t first = free.back();
+  free.pop_back();
+  std::fill_n(&groups_[first], count, Group());
+  std::fill_n(&totals_[first], count, Totals{method});
+  return first;
+}
+
+void BranchCounter::Forget(const absl::flat_hash_set<MethodId>& methods) {
+  paths_ = {};
+  partial_paths_.clear();
+  more_outcomes_.resize(1);
+  reader_.ForgetTokens();
+  absl::flat_hash_set<uint32_t> freed;
+  absl::erase_if(first_groups_, [&](const auto& entry) {
+    const auto [method, count] = entry.first;
+    if (!methods.contains(method)) return false;
+    free_groups_[count].push_back(entry.second);
+    for (uint32_t i = 0; i < count; ++i) freed.insert(entry.second + i);
+    return true;
+  });
+  last_.Forget(freed);
+  if (freed.contains(latest_.first_group)) latest_ = {};
+  absl::erase_if(open_elsewhere_,
+                 [&](const auto& entry) { return freed.contains(entry.second.first_group); });
 }
 
 void BranchCounter::Take(Profile& profile) {

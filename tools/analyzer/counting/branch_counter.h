@@ -47,6 +47,8 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary, GroupEff
   void Count(const PathCount& runs);
   // Adds all since the last call.
   void Take(Profile& profile);
+  // Straight after Take. It also forgets what it knows of any token.
+  void Forget(const absl::flat_hash_set<MethodId>& methods);
 
  private:
   friend EventCounter;
@@ -94,6 +96,7 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary, GroupEff
   }
   const PathEntry& PartialEntryOf(Token token, uint32_t skip);
   PathEntry Read(Token token, uint32_t skip);
+  uint32_t AddGroups(MethodId method, size_t count);
   // Calls `add` with the outcome of the branch that ends one path, if the next path shows it.
   template <typename Function>
   static void Close(const PathEnds& before, const PathEnds& next, Function add);
@@ -114,6 +117,7 @@ class BranchCounter : public EventCounter<BranchCounter, BranchSummary, GroupEff
   std::vector<Totals> totals_ = std::vector<Totals>(1);
   // By method and number of groups, as a damaged trace may bring the code late.
   absl::flat_hash_map<std::pair<MethodId, size_t>, uint32_t> first_groups_;
+  absl::flat_hash_map<size_t, std::vector<uint32_t>> free_groups_;  // first ones, by how many
   std::vector<uint32_t> used_;
   ThreadValues<LastTime> last_;
   PathEnds latest_;                                         // of the running thread's latest path

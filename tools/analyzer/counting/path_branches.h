@@ -51,6 +51,8 @@ class BranchReader {
   // The number of conditional branches in the path's method.
   size_t BranchesIn(const Path& path) { return TableOf(path).branches.size(); }
 
+  void ForgetTokens() { tables_.clear(); }
+
  private:
   struct Table {
     const MethodCode* code = nullptr;

@@ -37,6 +37,8 @@ class PathCounter : public EventCounter<PathCounter, PathSummary> {
   // Adds all since the last call, in time that is in step with the paths that ran since then.
   // `threads` gets the instructions of each thread, by its serial number.
   void Take(Profile& profile, std::map<uint32_t, ThreadProfile>& threads, Flaws& flaws);
+  // Straight after Take.
+  void ForgetTokens() { paths_ = {}; }
 
  private:
   friend EventCounter;

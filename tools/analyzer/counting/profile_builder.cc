@@ -254,6 +254,16 @@ void ProfileBuilder::Wait() {
   batch_->ForEachList([](auto& list) { list.Clear(); });
 }
 
+void ProfileBuilder::OnRetire(const TraceView& /*trace*/, const RetiredCode& code) {
+  counters_->paths.ForgetTokens();
+  counters_->branches.Forget(code.methods);
+  counters_->receivers.Forget(code.methods);
+}
+
+absl::flat_hash_set<ClassId> ProfileBuilder::LatestReceivers() const {
+  return counters_->receivers.Latest();
+}
+
 void ProfileBuilder::Contribute(Profile& profile, bool /*last*/) {
   Wait();
   RecordCounter& records = counters_->records;

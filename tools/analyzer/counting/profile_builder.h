@@ -32,6 +32,11 @@ class ProfileBuilder final : public Transformer {
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   void Contribute(Profile& profile, bool last) override;
+  bool TakesRetired() const override { return true; }
+  // Straight after Contribute, as is the next.
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
+  // The classes that a later profile can name though no call has them any more.
+  absl::flat_hash_set<ClassId> LatestReceivers() const;
 
   // Lets the counters catch up with the shards.
   void Wait();

@@ -93,12 +93,37 @@ void ReceiverCounter::Count(const EventBatch& batch) {
 uint32_t ReceiverCounter::AddSite(Token token) {
   const auto lock = program_.Lock();
   const Path& path = program_.tables()[token];
-  const auto [site, added] = by_place_.try_emplace({path.method, path.offset}, sites_.size());
-  if (added) {
-    sites_.emplace_back();
-    places_.push_back({path.method, path.offset});
+  uint32_t& site = by_place_[{path.method, path.offset}];
+  if (site == 0) {
+    if (free_sites_.empty()) {
+      free_sites_.push_back(sites_.size());
+      sites_.emplace_back();
+      places_.emplace_back();
+    }
+    site = free_sites_.back();
+    free_sites_.pop_back();
+    places_[site] = {path.method, path.offset};
   }
-  return by_token_[token] = site->second;
+  return by_token_[token] = site;
+}
+
+void ReceiverCounter::Forget(const absl::flat_hash_set<MethodId>& methods) {
+  by_token_ = {};
+  absl::flat_hash_set<uint32_t> freed;
+  absl::erase_if(by_place_, [&](const auto& entry) {
+    if (!methods.contains(entry.first.first)) return false;
+    sites_[entry.second] = {};
+    freed.insert(free_sites_.emplace_back(entry.second));
+    return true;
+  });
+  latest_.Forget(freed);
+}
+
+absl::flat_hash_set<ClassId> ReceiverCounter::Latest() const {
+  absl::flat_hash_set<ClassId> classes;
+  for (const CallSite& site : sites_) classes.insert(ClassId{site.latest.value});
+  latest_.ForEachSaved([&](uint32_t id) { classes.insert(ClassId{id}); });
+  return classes;
 }
 
 void ReceiverCounter::NoteChange(CallSite& site, uint32_t from, uint32_t to) {

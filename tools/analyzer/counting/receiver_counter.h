@@ -32,6 +32,10 @@ class ReceiverCounter : public EventCounter<ReceiverCounter, StampedSummary, Sit
   void Count(const EventBatch& batch);
   // Adds all since the last call.
   void Take(Profile& profile);
+  // Straight after Take. It also forgets what it knows of any token.
+  void Forget(const absl::flat_hash_set<MethodId>& methods);
+  // The classes that later changes can be from.
+  absl::flat_hash_set<ClassId> Latest() const;
 
  private:
   friend EventCounter;
@@ -79,6 +83,7 @@ class ReceiverCounter : public EventCounter<ReceiverCounter, StampedSummary, Sit
   std::vector<CallSite> sites_ = std::vector<CallSite>(1);
   std::vector<Site> places_ = std::vector<Site>(1);
   absl::flat_hash_map<std::pair<MethodId, uint16_t>, uint32_t> by_place_;
+  std::vector<uint32_t> free_sites_;
   std::vector<uint32_t> used_;  // those that have `calls`
   ThreadValues<uint32_t> latest_;
   absl::flat_hash_map<Change, Counts, ChangeHash> counts_;

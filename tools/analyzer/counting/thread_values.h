@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "tools/analyzer/counting/event_counter.h"
 
@@ -35,6 +36,19 @@ class ThreadValues {
   uint64_t epoch() const { return epoch_; }
   void NextEpoch() { ++epoch_; }
   void End(uint32_t thread) { saved_.erase(thread); }
+
+  // The cells of those indexes are about to serve something else.
+  void Forget(const absl::flat_hash_set<uint32_t>& indexes) {
+    for (auto& [thread, values] : saved_)
+      absl::erase_if(values, [&](const auto& entry) { return indexes.contains(entry.first); });
+  }
+  // Those that are in no cell.
+  template <typename Visit>
+  void ForEachSaved(Visit visit) const {
+    for (const auto& [thread, values] : saved_) {
+      for (const auto& [index, value] : values) visit(value);
+    }
+  }
 
   // The running thread's value. `index` tells the cell from all others.
   Value& Of(Cell& cell, uint32_t index) {

@@ -1,9 +1,7 @@
 // The allocation and bytecode statistics of the DaCapo suite, under its names.
-#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "tools/analyzer/pipeline/metric.h"
 
@@ -18,7 +16,7 @@ uint64_t NearestRank(uint64_t count, uint64_t parts, uint64_t whole) {
 }
 
 std::map<uint64_t, uint64_t> ObjectsBySize(const SpaceProfile& space) {
-  std::map<uint64_t, uint64_t> sizes;
+  auto& sizes = space.Running<std::map<uint64_t, uint64_t>>();
   for (const AllocationProfile& allocation : space.allocations) {
     for (const auto& [size, objects] : allocation.sizes) sizes[size] += objects;
   }
@@ -43,23 +41,21 @@ Metric SizePercentile(const std::string& name, uint64_t percent) {
 MetricValue MeanSize(const SpaceProfile& space) { return Divide(space.bytes, space.objects); }
 
 MetricValue DistinctInstructions(const SpaceProfile& space) {
-  return Divide(space.Ran().size(), 1000);
+  return Divide(space.Total(space.Ran().size()), 1000);
 }
 
 MetricValue DistinctCallSites(const SpaceProfile& space) {
   const auto is_call = [](const Instruction& instruction, const ConstantPool&) {
     return instruction.kind() == OpcodeKind::kInvoke;
   };
-  return Divide(space.CountsOf(is_call).size(), 1000);
+  return Divide(space.CountsOf(is_call).items(), 1000);
 }
 
 MetricValue Focus(const SpaceProfile& space) {
-  std::vector<uint64_t> counts =
+  const Weights& counts =
       space.CountsOf([](const Instruction&, const ConstantPool&) { return true; });
-  if (counts.empty()) return Ratio();
-  const auto place = counts.begin() + NearestRank(counts.size(), 9999, 10'000) - 1;
-  std::ranges::nth_element(counts, place);
-  return space.Density(*place);
+  if (counts.items() == 0) return Ratio();
+  return space.Density(counts.AtRank(NearestRank(counts.items(), 9999, 10'000)));
 }
 
 Metric Rate(const std::string& name, const std::string& what, Need need,
@@ -86,32 +82,38 @@ Metric OpcodeRate(const std::string& name, const std::string& mnemonic, Opcode o
   });
 }
 
-const RegisterMetric kDacapoMetrics({
-    {"dacapo.AOA.value", Unit::kMean, "mean object size, in bytes", {kNeedObjectSizes}, MeanSize},
-    SizePercentile("AOS", 10),
-    SizePercentile("AOM", 50),
-    SizePercentile("AOL", 90),
-    {"dacapo.BUB.value",
-     Unit::kMean,
-     "thousands of distinct instructions executed",
-     {kNeedInstructions},
-     DistinctInstructions},
-    {"dacapo.BUF.value",
-     Unit::kMean,
-     "thousands of distinct call sites executed",
-     {kNeedInstructions},
-     DistinctCallSites},
-    {"dacapo.BEF.value",
-     Unit::kDensity,
-     "runs of the 99.99th-percentile instruction",
-     {kNeedInstructions},
-     Focus},
-    Rate("ARA", "bytes allocated", kNeedObjectSizes, &SpaceProfile::bytes),
-    OpcodeRate("BAL", "aaload", Opcode::kAaload),
-    OpcodeRate("BAS", "aastore", Opcode::kAastore),
-    OpcodeRate("BGF", "getfield", Opcode::kGetfield),
-    OpcodeRate("BPF", "putfield", Opcode::kPutfield),
-});
+const RegisterMetric kDacapoMetrics(RegisterMetric::kRunningTotals,
+                                    {
+                                        {"dacapo.AOA.value",
+                                         Unit::kMean,
+                                         "mean object size, in bytes",
+                                         {kNeedObjectSizes},
+                                         MeanSize},
+                                        SizePercentile("AOS", 10),
+                                        SizePercentile("AOM", 50),
+                                        SizePercentile("AOL", 90),
+                                        {"dacapo.BUB.value",
+                                         Unit::kMean,
+                                         "thousands of distinct instructions executed",
+                                         {kNeedInstructions},
+                                         DistinctInstructions},
+                                        {"dacapo.BUF.value",
+                                         Unit::kMean,
+                                         "thousands of distinct call sites executed",
+                                         {kNeedInstructions},
+                                         DistinctCallSites},
+                                        {"dacapo.BEF.value",
+                                         Unit::kDensity,
+                                         "runs of the 99.99th-percentile instruction",
+                                         {kNeedInstructions},
+                                         Focus},
+                                        Rate("ARA", "bytes allocated", kNeedObjectSizes,
+                                             &SpaceProfile::bytes),
+                                        OpcodeRate("BAL", "aaload", Opcode::kAaload),
+                                        OpcodeRate("BAS", "aastore", Opcode::kAastore),
+                                        OpcodeRate("BGF", "getfield", Opcode::kGetfield),
+                                        OpcodeRate("BPF", "putfield", Opcode::kPutfield),
+                                    });
 
 }  // namespace
 }  // namespace startrail

@@ -58,22 +58,25 @@ bool IsFloatOperation(const Instruction& instruction, const ConstantPool& pool) 
          AccessesFieldOf("FD", instruction, pool);
 }
 
-const RegisterMetric kDataMetrics({
-    DensityOf("data.charArrayDensity.value", "loads and stores on char arrays", IsCharArrayAccess),
-    DensityOf("data.refArrayDensity.value", "loads and stores on reference arrays",
-              IsRefArrayAccess),
-    DensityOf("data.numArrayDensity.value", "loads and stores on all other arrays",
-              IsNumArrayAccess),
-    DensityOf("data.arrayDensity.value", "array loads, stores, lengths and allocations",
-              IsArrayOperation),
-    DensityOf("data.floatDensity.value", "float and double opcodes and field accesses",
-              IsFloatOperation),
-    DensityOf("pointer.fieldAccessDensity.value", "field accesses", IsFieldAccess),
-    DensityOf("pointer.refFieldAccessDensity.value", "accesses to reference fields",
-              IsRefFieldAccess),
-    DensityOf("pointer.nonrefFieldAccessDensity.value", "accesses to primitive fields",
-              IsNonrefFieldAccess),
-});
+const RegisterMetric kDataMetrics(
+    RegisterMetric::kRunningTotals,
+    {
+        DensityOf("data.charArrayDensity.value", "loads and stores on char arrays",
+                  IsCharArrayAccess),
+        DensityOf("data.refArrayDensity.value", "loads and stores on reference arrays",
+                  IsRefArrayAccess),
+        DensityOf("data.numArrayDensity.value", "loads and stores on all other arrays",
+                  IsNumArrayAccess),
+        DensityOf("data.arrayDensity.value", "array loads, stores, lengths and allocations",
+                  IsArrayOperation),
+        DensityOf("data.floatDensity.value", "float and double opcodes and field accesses",
+                  IsFloatOperation),
+        DensityOf("pointer.fieldAccessDensity.value", "field accesses", IsFieldAccess),
+        DensityOf("pointer.refFieldAccessDensity.value", "accesses to reference fields",
+                  IsRefFieldAccess),
+        DensityOf("pointer.nonrefFieldAccessDensity.value", "accesses to primitive fields",
+                  IsNonrefFieldAccess),
+    });
 
 }  // namespace
 }  // namespace startrail

@@ -64,25 +64,27 @@ Metric OfDeaths(std::string name, Unit unit, std::string definition,
           .optional = true};
 }
 
-const RegisterMetric kObjectsMetrics({
-    OfLifetimes("objects.lifetime.value", Unit::kMean,
-                "mean bytes allocated until an object is freed; depends on collector and heap",
-                MeanLifetime),
-    OfLifetimes("objects.lifetime.bin", Unit::kShare, "objects freed, by that lifetime",
-                LifetimeBins),
-    OfLifetimes("objects.survivalRate.value", Unit::kShare,
-                "share of objects that outlive their first collection; depends on the same",
-                SurvivalRate),
-    OfLifetimes("objects.liveSize.value", Unit::kCount,
-                "the most bytes that a collection left; depends on the same", LiveSize),
-    OfDeaths("objects.exactLifetime.value", Unit::kMean,
-             "mean lifetime of the objects that died, the same for any collector and heap",
-             MeanLifetime),
-    OfDeaths("objects.exactLifetime.bin", Unit::kShare, "objects that died, by that lifetime",
-             LifetimeBins),
-    OfDeaths("objects.drag.value", Unit::kMean, "mean part of that lifetime after the last use",
-             MeanDrag),
-});
+const RegisterMetric kObjectsMetrics(
+    RegisterMetric::kRunningTotals,
+    {
+        OfLifetimes("objects.lifetime.value", Unit::kMean,
+                    "mean bytes allocated until an object is freed; depends on collector and heap",
+                    MeanLifetime),
+        OfLifetimes("objects.lifetime.bin", Unit::kShare, "objects freed, by that lifetime",
+                    LifetimeBins),
+        OfLifetimes("objects.survivalRate.value", Unit::kShare,
+                    "share of objects that outlive their first collection; depends on the same",
+                    SurvivalRate),
+        OfLifetimes("objects.liveSize.value", Unit::kCount,
+                    "the most bytes that a collection left; depends on the same", LiveSize),
+        OfDeaths("objects.exactLifetime.value", Unit::kMean,
+                 "mean lifetime of the objects that died, the same for any collector and heap",
+                 MeanLifetime),
+        OfDeaths("objects.exactLifetime.bin", Unit::kShare, "objects that died, by that lifetime",
+                 LifetimeBins),
+        OfDeaths("objects.drag.value", Unit::kMean, "mean part of that lifetime after the last use",
+                 MeanDrag),
+    });
 
 }  // namespace
 }  // namespace startrail

@@ -1,6 +1,5 @@
 // How much code was loaded, how much of it ran, and how much of that was hot.
 #include <map>
-#include <vector>
 
 #include "tools/analyzer/pipeline/metric.h"
 
@@ -12,38 +11,36 @@ uint64_t LoadedMethods(const SpaceProfile& space) {
   for (const ClassId id : space.class_loads) {
     if (const ClassFile* file = space.program.FileOf(id)) methods += file->methods.size();
   }
-  return methods;
+  return space.Total(methods);
 }
 
 uint64_t Load(const SpaceProfile& space) {
   uint64_t instructions = 0;
   for (const ClassId id : space.class_loads) instructions += space.program.InstructionsIn(id);
-  return instructions;
+  return space.Total(instructions);
 }
 
-std::vector<uint64_t> ByInstruction(const SpaceProfile& space) {
+Weights ByInstruction(const SpaceProfile& space) {
   return space.CountsOf([](const Instruction&, const ConstantPool&) { return true; });
 }
 
-std::vector<uint64_t> ByMethod(const SpaceProfile& space) {
-  std::vector<uint64_t> weights;
-  weights.reserve(space.methods.size());
-  for (const auto& [id, method] : space.methods) weights.push_back(method.instructions);
+Weights ByMethod(const SpaceProfile& space) {
+  auto& weights = space.Running<Weights>();
+  for (const auto& [id, method] : space.methods) weights.Add(method.instructions);
   return weights;
 }
 
-std::vector<uint64_t> ByClass(const SpaceProfile& space) {
+Weights ByClass(const SpaceProfile& space) {
   std::map<ClassId, uint64_t> classes;
   for (const auto& [id, method] : space.methods) {
     classes[space.program.Method(id).class_id] += method.instructions;
   }
-  std::vector<uint64_t> weights;
-  weights.reserve(classes.size());
-  for (const auto& [id, instructions] : classes) weights.push_back(instructions);
+  auto& weights = space.Running<Weights>();
+  for (const auto& [id, instructions] : classes) weights.Add(instructions);
   return weights;
 }
 
-uint64_t Run(const SpaceProfile& space) { return space.Ran().size(); }
+uint64_t Run(const SpaceProfile& space) { return space.Total(space.Ran().size()); }
 
 struct LoadAndRun {
   uint64_t load = 0;
@@ -64,7 +61,7 @@ LoadAndRun CoveredCode(const SpaceProfile& space) {
       for (const uint64_t count : method->second.counts) coverage.run += count != 0 ? 1 : 0;
     }
   }
-  return coverage;
+  return {coverage.load, space.Total(coverage.run)};
 }
 
 MetricValue DeadCode(const SpaceProfile& space) {
@@ -77,14 +74,14 @@ MetricValue CodeCoverage(const SpaceProfile& space) {
   return Divide(run, load);
 }
 
-using Weigh = std::vector<uint64_t> (*)(const SpaceProfile&);
+using Weigh = Weights (*)(const SpaceProfile&);
 
 Metric HotValue(const std::string& name, const std::string& items, Weigh weigh) {
   return {name + ".value",
           Unit::kCount,
           "the fewest " + items + " that make up 90% of the bytecodes executed",
           {kNeedInstructions},
-          [weigh](const SpaceProfile& space) { return HotSetSize(weigh(space)); }};
+          [weigh](const SpaceProfile& space) { return space.Shared(weigh).HotSetSize(); }};
 }
 
 Metric HotShare(const std::string& name, const std::string& items, Weigh weigh) {
@@ -92,43 +89,48 @@ Metric HotShare(const std::string& name, const std::string& items, Weigh weigh) 
           Unit::kShare,
           name + ".value over the number of " + items + " executed at all",
           {kNeedInstructions},
-          [weigh](const SpaceProfile& space) { return HotPercentile(weigh(space)); }};
+          [weigh](const SpaceProfile& space) { return HotPercentile(space.Shared(weigh)); }};
 }
 
-const RegisterMetric kSizeMetrics({
-    {"size.loadedClasses.value",
-     Unit::kCount,
-     "classes loaded",
-     {kNeedClassTotal},
-     &SpaceProfile::classes},
-    {"size.loadedMethods.value",
-     Unit::kCount,
-     "methods in the classes loaded",
-     {kNeedLoadedClasses, kNeedInstructions},
-     LoadedMethods},
-    {"size.load.value",
-     Unit::kCount,
-     "instructions in the classes loaded",
-     {kNeedLoadedClasses, kNeedInstructions},
-     Load},
-    {"size.run.value", Unit::kCount, "distinct instructions executed", {kNeedInstructions}, Run},
-    {"size.deadCode.value",
-     Unit::kCount,
-     "instructions loaded and never executed",
-     {kNeedLoadedClasses, kNeedInstructions},
-     DeadCode},
-    {"size.codeCoverage.value",
-     Unit::kShare,
-     "share of the loaded instructions that were executed",
-     {kNeedLoadedClasses, kNeedInstructions},
-     CodeCoverage},
-    HotValue("size.hot", "instructions", ByInstruction),
-    HotShare("size.hot", "instructions", ByInstruction),
-    HotValue("size.hotMethods", "methods", ByMethod),
-    HotShare("size.hotMethods", "methods", ByMethod),
-    HotValue("size.hotClasses", "classes", ByClass),
-    HotShare("size.hotClasses", "classes", ByClass),
-});
+const RegisterMetric kSizeMetrics(RegisterMetric::kRunningTotals,
+                                  {
+                                      {"size.loadedClasses.value",
+                                       Unit::kCount,
+                                       "classes loaded",
+                                       {kNeedClassTotal},
+                                       &SpaceProfile::classes},
+                                      {"size.loadedMethods.value",
+                                       Unit::kCount,
+                                       "methods in the classes loaded",
+                                       {kNeedLoadedClasses, kNeedInstructions},
+                                       LoadedMethods},
+                                      {"size.load.value",
+                                       Unit::kCount,
+                                       "instructions in the classes loaded",
+                                       {kNeedLoadedClasses, kNeedInstructions},
+                                       Load},
+                                      {"size.run.value",
+                                       Unit::kCount,
+                                       "distinct instructions executed",
+                                       {kNeedInstructions},
+                                       Run},
+                                      {"size.deadCode.value",
+                                       Unit::kCount,
+                                       "instructions loaded and never executed",
+                                       {kNeedLoadedClasses, kNeedInstructions},
+                                       DeadCode},
+                                      {"size.codeCoverage.value",
+                                       Unit::kShare,
+                                       "share of the loaded instructions that were executed",
+                                       {kNeedLoadedClasses, kNeedInstructions},
+                                       CodeCoverage},
+                                      HotValue("size.hot", "instructions", ByInstruction),
+                                      HotShare("size.hot", "instructions", ByInstruction),
+                                      HotValue("size.hotMethods", "methods", ByMethod),
+                                      HotShare("size.hotMethods", "methods", ByMethod),
+                                      HotValue("size.hotClasses", "classes", ByClass),
+                                      HotShare("size.hotClasses", "classes", ByClass),
+                                  });
 
 }  // namespace
 }  // namespace startrail

@@ -32,26 +32,28 @@ MetricValue Shares(const SpaceProfile& space) {
   return bins;
 }
 
-const RegisterMetric kThreadsMetrics({
-    {.name = "threads.started.value",
-     .unit = Unit::kCount,
-     .definition = "threads started; the same in every space",
-     .needs = {{"ThreadStart"}},
-     .compute = &SpaceProfile::threads_started,
-     .uses = {"transformers.threads"}},
-    {.name = "threads.maxAlive.value",
-     .unit = Unit::kCount,
-     .definition = "the most threads alive at once; the same in every space",
-     .needs = {kNeedThreadStartTimes, kNeedThreadEndTimes},
-     .compute = &SpaceProfile::most_threads_alive,
-     .uses = {"transformers.threads"}},
-    {.name = "threads.share.bin",
-     .unit = Unit::kShare,
-     .definition = "each thread's share of the bytecodes executed, the busiest first",
-     .needs = {kNeedInstructions},
-     .compute = Shares,
-     .options = {{"limit", OperationOption::kCount, "20", "threads with a bin of their own"}}},
-});
+const RegisterMetric kThreadsMetrics(
+    RegisterMetric::kRunningTotals,
+    {
+        {.name = "threads.started.value",
+         .unit = Unit::kCount,
+         .definition = "threads started; the same in every space",
+         .needs = {{"ThreadStart"}},
+         .compute = &SpaceProfile::threads_started,
+         .uses = {"transformers.threads"}},
+        {.name = "threads.maxAlive.value",
+         .unit = Unit::kCount,
+         .definition = "the most threads alive at once; the same in every space",
+         .needs = {kNeedThreadStartTimes, kNeedThreadEndTimes},
+         .compute = &SpaceProfile::most_threads_alive,
+         .uses = {"transformers.threads"}},
+        {.name = "threads.share.bin",
+         .unit = Unit::kShare,
+         .definition = "each thread's share of the bytecodes executed, the busiest first",
+         .needs = {kNeedInstructions},
+         .compute = Shares,
+         .options = {{"limit", OperationOption::kCount, "20", "threads with a bin of their own"}}},
+    });
 
 }  // namespace
 }  // namespace startrail

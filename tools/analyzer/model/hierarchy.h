@@ -31,13 +31,14 @@ class Hierarchy {
   ClassId OnlyTarget(ClassId caller, Opcode opcode, const MemberRef& method) const;
   // The class and its superclasses, in that order.
   std::vector<ClassId> Chain(ClassId id) const;
+  // All that they implement, directly or not.
+  std::vector<ClassId> Interfaces(const std::vector<ClassId>& classes) const;
   std::optional<Declaration> Declared(ClassId id, const MemberRef& method) const;
 
  private:
   // The class that `user` means by a name: that of its own loader, or else of the oldest loader.
   ClassId Find(std::string_view internal_name, ClassId user) const;
 
-  std::vector<ClassId> Interfaces(const std::vector<ClassId>& classes) const;
   std::optional<Declaration> Resolve(ClassId owner, const MemberRef& method) const;
   std::optional<Declaration> DefaultMethod(ClassId id, const MemberRef& method) const;
   bool SamePackage(ClassId a, ClassId b) const;

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "spec/diagnostics.h"
+#include "tools/analyzer/model/program.h"
 
 namespace startrail {
 
@@ -31,6 +32,11 @@ bool PatternMatches::Matches(std::initializer_list<std::string_view> spellings) 
   return any;
 }
 
+bool PatternMatches::AllMatchWith(std::initializer_list<std::string_view> spellings) {
+  Matches(spellings);
+  return std::find(matched_.begin(), matched_.end(), false) == matched_.end();
+}
+
 absl::Status PatternMatches::Check() const {
   std::vector<absl::Status> faults;
   std::vector<std::string_view> names(spellings_.begin(), spellings_.end());
@@ -41,6 +47,13 @@ absl::Status PatternMatches::Check() const {
         option_, " ", Quote(globs_[i]), " matches no ", noun_, SuggestName(globs_[i], names))));
   }
   return JoinFailures(faults);
+}
+
+absl::Status CheckClasses(PatternMatches matches, const Program& program) {
+  const auto completes = [&](const ClassInfo& info) {
+    return info.known && matches.AllMatchWith({info.name});
+  };
+  return program.AnyClass(completes) ? absl::OkStatus() : matches.Check();
 }
 
 absl::Status JoinFailures(const std::vector<absl::Status>& statuses) {

@@ -19,6 +19,8 @@
 
 namespace startrail {
 
+class Program;
+
 class PatternMatches {
  public:
   // `option` is as the user wrote it, and `noun` says what its globs name.
@@ -28,6 +30,8 @@ class PatternMatches {
   bool empty() const { return globs_.empty(); }
   // Whether any glob matches any spelling of one thing; true if there are no globs.
   bool Matches(std::initializer_list<std::string_view> spellings);
+  // The same, but it says whether every glob has matched by now.
+  bool AllMatchWith(std::initializer_list<std::string_view> spellings);
   // Fails with every glob that has matched nothing so far, and the spelling nearest to each.
   absl::Status Check() const;
 
@@ -39,6 +43,9 @@ class PatternMatches {
   std::vector<bool> matched_;
   absl::flat_hash_set<std::string> spellings_;  // only while some glob has not matched
 };
+
+// Fails with the globs that match no class of the program.
+absl::Status CheckClasses(PatternMatches matches, const Program& program);
 
 // Fails with the messages of all that failed.
 absl::Status JoinFailures(const std::vector<absl::Status>& statuses);

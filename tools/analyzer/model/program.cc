@@ -4,6 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
+#include "tools/analyzer/model/forgotten_names.h"
+
 namespace startrail {
 namespace {
 
@@ -84,6 +87,56 @@ absl::Status Program::ApplyFlowTable(const Record& record) {
       tables_.Add(MethodId{record.Get("method_id").number}, first_token, record.Get("nodes").bytes);
   if (status.ok() && !repeated && first_token != 0) first_tokens_.push_back(first_token);
   return status;
+}
+
+void Program::ForgetTables(const absl::flat_hash_set<MethodId>& methods) {
+  std::erase_if(first_tokens_, [&](Token first) {
+    if (!methods.contains(tables_[first].method)) return false;
+    tables_.Forget(first);
+    return true;
+  });
+}
+
+void Program::Forget(const absl::flat_hash_set<ClassId>& classes) {
+  ++class_version_;
+  absl::flat_hash_map<ClassId, std::vector<MethodInfo>> methods;
+  std::erase_if(methods_, [&](const auto& entry) {
+    if (!classes.contains(entry.second.class_id)) return false;
+    methods[entry.second.class_id].push_back(entry.second);
+    code_.erase(entry.first);
+    return true;
+  });
+  if (forgotten_ == nullptr) forgotten_ = std::make_shared<ForgottenNames>();
+  for (const ClassId id : classes) {
+    if (const auto gone = classes_.extract(id)) forgotten_->Add(gone.mapped(), methods[id]);
+  }
+  std::erase_if(files_, [&](const auto& entry) { return classes.contains(entry.first.second); });
+
+  // In a damaged trace, a method can have code from the file of another class.
+  absl::flat_hash_set<const void*> used;
+  for (const auto& [key, stored] : files_) used.insert(stored);
+  for (const auto& [id, code] : code_) used.insert(code == nullptr ? nullptr : code->file);
+  std::erase_if(files_by_bytes_, [&](const auto& entry) {
+    const StoredClassFile& stored = *entry.second;
+    return !used.contains(&stored) && !(stored.file && used.contains(&*stored.file));
+  });
+}
+
+bool Program::AnyClass(absl::FunctionRef<bool(const ClassInfo&)> test) const {
+  const auto test_forgotten = [&](const ClassInfo& info, auto /*methods*/) { return test(info); };
+  return std::ranges::any_of(classes_, [&](const auto& entry) { return test(entry.second); }) ||
+         (forgotten_ != nullptr && forgotten_->Any(test_forgotten));
+}
+
+bool Program::AnyMethod(absl::FunctionRef<bool(const ClassInfo&, const MethodInfo&)> test) const {
+  const auto test_known = [&](const auto& entry) {
+    return test(Class(entry.second.class_id), entry.second);
+  };
+  const auto test_forgotten = [&](const ClassInfo& info, std::span<const MethodInfo> methods) {
+    return std::ranges::any_of(methods, [&](const MethodInfo& one) { return test(info, one); });
+  };
+  return std::ranges::any_of(methods_, test_known) ||
+         (forgotten_ != nullptr && forgotten_->Any(test_forgotten));
 }
 
 Program::StoredClassFile& Program::Store(std::string_view bytes) {

@@ -13,6 +13,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "classfile/class_file.h"
 #include "classfile/code.h"
@@ -66,12 +68,18 @@ struct MethodCode : Code {
   const ClassFile* file = nullptr;
 };
 
-// References and pointers stay valid. Class files are parsed on first use, and classes with equal
-// bytes share theirs. Several threads may call the const members at once.
+class ForgottenNames;
+
+// References and pointers stay valid until their class is forgotten. Class files are parsed on
+// first use, and classes with equal bytes share theirs. Several threads may call the const members
+// at once.
 class Program {
  public:
   // Takes in an entity or a table, and ignores other records.
   absl::Status Apply(const Record& record);
+  // Nobody may read meanwhile. A class is forgotten after the tables of its methods.
+  void ForgetTables(const absl::flat_hash_set<MethodId>& methods);
+  void Forget(const absl::flat_hash_set<ClassId>& classes);
   // For a thread that reads while another may call Apply.
   std::unique_lock<std::mutex> Lock() const { return std::unique_lock(*changing_); }
 
@@ -82,7 +90,10 @@ class Program {
   const std::unordered_map<ClassId, ClassInfo>& classes() const { return classes_; }
   const std::unordered_map<MethodId, MethodInfo>& methods() const { return methods_; }
   const std::unordered_map<ThreadId, ThreadInfo>& threads() const { return threads_; }
-  // Changes whenever a class is described.
+  // Whether the test holds for any. These also ask about those that are forgotten, by name alone.
+  bool AnyClass(absl::FunctionRef<bool(const ClassInfo&)> test) const;
+  bool AnyMethod(absl::FunctionRef<bool(const ClassInfo&, const MethodInfo&)> test) const;
+  // Changes whenever a class is described or forgotten.
   uint64_t class_version() const { return class_version_; }
   const FlowTables& tables() const { return tables_; }
   // One for each table.
@@ -132,6 +143,7 @@ class Program {
   FlowTables tables_;
   std::vector<Token> first_tokens_;
   uint64_t class_version_ = 0;
+  std::shared_ptr<ForgottenNames> forgotten_;
   std::unique_ptr<std::mutex> changing_ = std::make_unique<std::mutex>();
   std::unique_ptr<std::mutex> parsing_ = std::make_unique<std::mutex>();  // guards what follows
   std::unordered_map<std::string_view, std::unique_ptr<StoredClassFile>> files_by_bytes_;

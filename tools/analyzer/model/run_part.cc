@@ -37,11 +37,11 @@ CallGate::MethodTest MethodsMatching(std::vector<std::string> globs, const Progr
 absl::Status CheckMethods(const char* option, const std::vector<std::string>& globs,
                           const Program& program) {
   PatternMatches matches(option, "method", globs, GlobMode::kClassName);
-  for (const auto& [id, info] : program.methods()) {
-    if (globs.empty()) break;
-    matches.Matches({info.name, program.ClassOf(id).name + "." + info.name, program.FullName(id)});
-  }
-  return matches.Check();
+  const auto completes = [&](const ClassInfo& owner, const MethodInfo& method) {
+    const std::string with_class = owner.name + "." + method.name;
+    return matches.AllMatchWith({method.name, with_class, with_class + method.descriptor});
+  };
+  return program.AnyMethod(completes) ? absl::OkStatus() : matches.Check();
 }
 
 bool MatchesThread(const std::vector<std::string>& globs, ThreadId id, const ThreadInfo& info) {

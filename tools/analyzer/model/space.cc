@@ -9,17 +9,15 @@ namespace {
 absl::Status CheckPrefixes(const char* option, std::vector<std::string> prefixes,
                            const Program& program) {
   for (std::string& prefix : prefixes) prefix += '*';
-  PatternMatches matches(option, "class", prefixes, GlobMode::kExact);
-  for (const auto& [id, info] : program.classes()) matches.Matches({info.name});
-  return matches.Check();
+  return CheckClasses({option, "class", prefixes, GlobMode::kExact}, program);
 }
 
 }  // namespace
 
 absl::Status SpaceRule::CheckSpace(const Program& program, Space space) const {
-  const auto is_inside = [&](const auto& entry) { return Contains(space, entry.second); };
+  const auto is_inside = [&](const ClassInfo& info) { return Contains(space, info); };
   absl::Status status = CheckPrefixes("--app", app_prefixes, program);
-  if (space != Space::kWhole && std::ranges::none_of(program.classes(), is_inside)) {
+  if (space != Space::kWhole && !program.AnyClass(is_inside)) {
     status.Update(
         absl::NotFoundError("--space " + SpaceName(space) + " matches no class of the trace"));
   }

@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/records/entry_codec.h"
-#include "tools/analyzer/operations/missed_entries.h"
 
 namespace startrail {
 
@@ -68,6 +67,12 @@ bool Checker::AfterChunk(const Chunk& chunk) {
   return true;
 }
 
+void Checker::OnRetire(const TraceView& trace, const RetiredCode& code) {
+  entries_.Add(trace, code.profile, rules_->untraced);
+  std::erase_if(rules_->untraced, [&](MethodId id) { return code.methods.contains(id); });
+  rules_->shapes = {};
+}
+
 void Checker::CheckReferences(const Record& record) {
   const RecordType& type = *record.type;
   for (size_t i = 0; i < type.fields.size(); ++i) {
@@ -109,10 +114,10 @@ void Checker::Finish(const TraceView& trace, const Profile& profile, const Cover
   (global_loss_ ? explained_breaks_ : faults_).Merge(breaks_);
   // The edge of a window or a part can fall between a call and its entry.
   const bool whole = coverage.lost.empty() && coverage.window.empty() && !summary.partial;
-  for (const MissedEntries& missed : FindMissedEntries(trace, profile, rules_->untraced)) {
+  entries_.Add(trace, profile, rules_->untraced);
+  for (const MissedEntries& missed : entries_.Missed()) {
     (whole && !missed.replaced_by_jfr ? faults_ : explained_breaks_)
-        .Add("calls of " + program_->FullName(missed.callee) + " have no entry",
-             [&] { return missed.Describe(*program_); });
+        .Add("calls of " + missed.callee + " have no entry", [&] { return missed.Describe(); });
   }
 
   verdict_.faults = coverage.problems;

@@ -9,6 +9,7 @@
 #include "tools/analyzer/model/problems.h"
 #include "tools/analyzer/operation.h"
 #include "tools/analyzer/operations/flow_checker.h"
+#include "tools/analyzer/operations/missed_entries.h"
 
 namespace startrail {
 
@@ -29,6 +30,8 @@ class Checker : public Operation {
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   bool AfterChunk(const Chunk& chunk) override;
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
   const Verdict& verdict() const { return verdict_; }
@@ -41,6 +44,7 @@ class Checker : public Operation {
 
   const Program* program_ = nullptr;
   std::unique_ptr<FlowRules> rules_;
+  MissedEntryFinder entries_;
   Verdict verdict_;
   Problems faults_;
   Problems breaks_;

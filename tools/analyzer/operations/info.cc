@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <sstream>
-#include <unordered_set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -10,7 +9,6 @@
 #include "absl/time/time.h"
 #include "base/units.h"
 #include "tools/analyzer/escape.h"
-#include "tools/analyzer/operations/missed_entries.h"
 #include "tools/analyzer/pipeline/space_profile.h"
 #include "tools/analyzer/replay.h"
 
@@ -44,32 +42,51 @@ bool InfoOperation::AfterChunk(const Chunk& chunk) {
     const auto text = [&](const char* field) { return std::string(record.Get(field).bytes); };
     if (name == "FlagChanged") flags_[text("name")] = text("value");
     if (name != "Untraced" && name != "Lost") return;
-    (name == "Lost" ? lost_ : untraced_)[text("reason")].push_back(
-        {ClassId{record.Get("class_id").number}, MethodId{record.Get("method_id").number},
-         text("detail"), record.Get("count").number});
+    (name == "Lost" ? lost_ : untraced_)[text("reason")].push_back(OmissionOf(record));
+    if (name == "Untraced") untraced_methods_.insert(MethodId{record.Get("method_id").number});
   });
   return true;
 }
 
+InfoOperation::Omission InfoOperation::OmissionOf(const Record& record) const {
+  const ClassId class_id{record.Get("class_id").number};
+  const MethodId method{record.Get("method_id").number};
+  const std::string detail(record.Get("detail").bytes);
+  std::string line = method != MethodId::kNone    ? program_->FullName(method)
+                     : class_id != ClassId::kNone ? program_->Class(class_id).name
+                                                  : "";
+  if (!detail.empty()) line += (line.empty() ? "" : ": ") + detail;
+  if (const uint64_t count = record.Get("count").number; count != 0)
+    line += " (count " + WithSeparators(count) + ")";
+  return {program_->Class(class_id).library, std::move(line)};
+}
+
+void InfoOperation::Add(const TraceView& trace, const Profile& profile) {
+  for (const auto& [id, method] : profile.methods) {
+    instructions_ += method.instructions;
+    entries_ += method.entries;
+  }
+  for (const AllocationProfile& allocation : profile.allocations) objects_ += allocation.objects;
+  missed_entries_.Add(trace, profile, untraced_methods_);
+}
+
+void InfoOperation::OnRetire(const TraceView& trace, const RetiredCode& code) {
+  Add(trace, code.profile);
+  std::erase_if(untraced_methods_, [&](MethodId id) { return code.methods.contains(id); });
+}
+
 void InfoOperation::Finish(const TraceView& trace, const Profile& profile,
                            const Coverage& coverage) {
-  uint64_t instructions = 0;
-  for (const auto& [id, method] : profile.methods) instructions += method.instructions;
+  Add(trace, profile);
   WriteHeader(trace.header);
-  WriteSizes(trace, coverage, instructions);
+  WriteSizes(trace, coverage);
   WriteTotals(trace, profile);
   out_ << "\nJVM flags changed" << (flags_.empty() ? ": none\n" : "\n");
   for (const auto& [name, value] : flags_) Row("  " + name, value);
-  std::unordered_set<MethodId> declared;
-  for (const auto& [reason, omissions] : untraced_) {
-    for (const Omission& omission : omissions) declared.insert(omission.method);
-  }
-  for (const MissedEntries& missed : FindMissedEntries(trace, profile, declared)) {
-    lost_["no-entry"].push_back({trace.program.Method(missed.callee).class_id, missed.callee,
-                                 missed.Describe(trace.program), 0});
-  }
-  WriteOmissions("untraced", untraced_, trace.program);
-  WriteOmissions("lost", lost_, trace.program);
+  for (const MissedEntries& missed : missed_entries_.Missed())
+    lost_["no-entry"].emplace_back(missed.library, missed.callee + ": " + missed.Describe());
+  WriteOmissions("untraced", untraced_);
+  WriteOmissions("lost", lost_);
   if (!in_full_) return;
   out_ << "\nspec\n";
   std::istringstream spec(trace.header.expanded_spec);
@@ -92,8 +109,7 @@ void InfoOperation::WriteHeader(const TraceHeader& header) {
   Row("started", absl::FormatTime("%Y-%m-%d %H:%M:%S UTC", start, absl::UTCTimeZone()));
 }
 
-void InfoOperation::WriteSizes(const TraceView& trace, const Coverage& coverage,
-                               uint64_t instructions) {
+void InfoOperation::WriteSizes(const TraceView& trace, const Coverage& coverage) {
   const ReadSummary& summary = trace.summary;
   const uint64_t nanos = summary.footer ? summary.footer->time : last_time_;
   Row("duration", absl::StrFormat("%.3f s", Divide(nanos, kNanosPerSecond).value_or(0)));
@@ -106,7 +122,7 @@ void InfoOperation::WriteSizes(const TraceView& trace, const Coverage& coverage,
   Row("compression", std::string(CompressionName(summary.compression)));
   Row("stored size", Bytes(summary.stored_bytes));
   Row("uncompressed size", Bytes(summary.raw_bytes));
-  if (const Ratio bits = Divide(summary.stored_bytes, instructions, 8)) {
+  if (const Ratio bits = Divide(summary.stored_bytes, instructions_, 8)) {
     Row("bits per bytecode", absl::StrFormat("%.4f", *bits));
   }
   Row("chunks", WithSeparators(chunks_));
@@ -121,11 +137,9 @@ void InfoOperation::WriteSizes(const TraceView& trace, const Coverage& coverage,
 }
 
 void InfoOperation::WriteTotals(const TraceView& trace, const Profile& profile) {
-  const SpaceProfile whole(trace.program, profile, SpaceRule(), Space::kWhole);
   const std::map<std::string, uint64_t> in_flow = {
-      {"InstructionStart", whole.instructions}, {"MethodEntry", whole.entries},
-      {"MethodEntry2", whole.entries},          {"MethodExit", profile.exits},
-      {"ObjectAlloc", whole.objects},
+      {"InstructionStart", instructions_}, {"MethodEntry", entries_}, {"MethodEntry2", entries_},
+      {"MethodExit", profile.exits},       {"ObjectAlloc", objects_},
   };
   const std::optional<TraceFooter>& footer = trace.summary.footer;
   for (const bool events : {true, false}) {
@@ -151,21 +165,12 @@ void InfoOperation::WriteTotals(const TraceView& trace, const Profile& profile) 
   }
 }
 
-void InfoOperation::WriteOmissions(const std::string& title, const OmissionsByReason& omissions,
-                                   const Program& program) {
+void InfoOperation::WriteOmissions(const std::string& title, OmissionsByReason& omissions) {
   out_ << '\n' << title << (omissions.empty() ? ": nothing\n" : "\n");
-  for (const auto& [reason, list] : omissions) {
-    Row("  " + reason, WithSeparators(list.size()));
-    std::vector<std::pair<bool, std::string>> lines;  // the application's come first
-    for (const auto& [class_id, method, detail, count] : list) {
-      std::string line = method != MethodId::kNone    ? program.FullName(method)
-                         : class_id != ClassId::kNone ? program.Class(class_id).name
-                                                      : "";
-      if (!detail.empty()) line += (line.empty() ? "" : ": ") + detail;
-      if (count != 0) line += " (count " + WithSeparators(count) + ")";
-      if (!line.empty()) lines.emplace_back(program.Class(class_id).library, std::move(line));
-    }
-    std::ranges::sort(lines);
+  for (auto& [reason, lines] : omissions) {
+    Row("  " + reason, WithSeparators(lines.size()));
+    std::erase_if(lines, [](const Omission& omission) { return omission.second.empty(); });
+    std::ranges::sort(lines);  // the application's come first
     size_t shown = 0;
     for (const auto& [library, line] : lines) {
       if (!in_full_ && shown >= (library ? kLibraryExamples : kApplicationExamples)) break;

@@ -1,5 +1,6 @@
 #include "tools/analyzer/operations/metrics_operation.h"
 
+#include <algorithm>
 #include <future>
 #include <iostream>
 #include <utility>
@@ -77,12 +78,28 @@ void MetricsOperation::Finish(const TraceView& trace, const Profile& profile,
   report_.complete = coverage.complete();
 }
 
+bool MetricsOperation::TakesRetired() const {
+  return std::ranges::all_of(metrics_,
+                             [](const OperationType* type) { return type->metric->takes_retired; });
+}
+
+void MetricsOperation::OnRetire(const TraceView& trace, const RetiredCode& code) {
+  UpdateHierarchy(trace.program);
+  for (const Space space : spaces_) {
+    running_.try_emplace(space, std::make_shared<RunningTotals>());
+    ComputeIn(space, trace, code.profile, /*whole_run=*/true, &code);
+  }
+}
+
+void MetricsOperation::UpdateHierarchy(const Program& program) {
+  if (hierarchy_ && hierarchy_version_ == program.class_version()) return;
+  hierarchy_.emplace(program);
+  hierarchy_version_ = program.class_version();
+}
+
 MetricReport MetricsOperation::Compute(const TraceView& trace, const Profile& profile,
                                        bool whole_run) {
-  if (!hierarchy_ || hierarchy_version_ != trace.program.class_version()) {
-    hierarchy_.emplace(trace.program);
-    hierarchy_version_ = trace.program.class_version();
-  }
+  UpdateHierarchy(trace.program);
   // An interval is mostly too small to be worth a thread.
   const bool in_parallel = whole_run && pipeline_->jobs > 1;
   std::vector<std::future<std::vector<Outcome>>> pending;
@@ -110,22 +127,26 @@ MetricReport MetricsOperation::Compute(const TraceView& trace, const Profile& pr
   return report;
 }
 
-std::vector<MetricsOperation::Outcome> MetricsOperation::ComputeIn(Space space,
-                                                                   const TraceView& trace,
-                                                                   const Profile& profile,
-                                                                   bool whole_run) const {
+std::vector<MetricsOperation::Outcome> MetricsOperation::ComputeIn(
+    Space space, const TraceView& trace, const Profile& profile, bool whole_run,
+    const RetiredCode* retired) const {
   const Schema& schema = trace.header.schema;
   const ReadSummary& summary = trace.summary;
   const bool with_totals = whole_run && summary.footer && !summary.partial && trace.part == nullptr;
-  SpaceProfile share(trace.program, profile, pipeline_->rule, space);
+  SpaceProfile share(trace.program, profile, pipeline_->rule, space,
+                     running_.empty() ? std::make_shared<RunningTotals>() : running_.at(space));
+  share.retired = retired;
   share.whole_run = whole_run;
   share.hierarchy = hierarchy_ ? &*hierarchy_ : nullptr;
   if (space == Space::kWhole && with_totals) share.UseTotals(schema, summary.footer->counted);
   std::vector<Outcome> outcomes;
-  for (const OperationType* type : metrics_) {
+  // The totals may yet come.
+  const bool may_have_totals = with_totals || retired != nullptr;
+  for (const OperationType* const& type : metrics_) {
     std::string unmet = UnmetNeeds(
         schema, type->metric->needs,
-        {.by_space = space != Space::kWhole, .with_totals = with_totals, .of_profile = true});
+        {.by_space = space != Space::kWhole, .with_totals = may_have_totals, .of_profile = true});
+    share.running->next = {static_cast<const void*>(&type)};
     if (unmet.empty()) unmet = UnsetOption(*type);
     share.options = &type->options;
     outcomes.push_back(unmet.empty() ? Outcome(type->metric->compute(share)) : Outcome(unmet));

@@ -40,6 +40,8 @@ class MetricsOperation : public Operation {
                    Assembly& assembly);
 
   Needs needs() const override;
+  bool TakesRetired() const override;
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
   const MetricReport& report() const { return report_; }
@@ -52,8 +54,10 @@ class MetricsOperation : public Operation {
   using Outcome = std::variant<MetricValue, std::string>;  // or why there is none
 
   void Use(const std::vector<const Metric*>& metrics, Assembly& assembly);
+  void UpdateHierarchy(const Program& program);
+  // With `retired`, the outcomes mean nothing yet.
   std::vector<Outcome> ComputeIn(Space space, const TraceView& trace, const Profile& profile,
-                                 bool whole_run) const;
+                                 bool whole_run, const RetiredCode* retired = nullptr) const;
 
   std::shared_ptr<OwnPipeline> own_;
   const Pipeline* pipeline_ = nullptr;
@@ -62,6 +66,7 @@ class MetricsOperation : public Operation {
   std::vector<Space> spaces_;
   std::optional<Hierarchy> hierarchy_;
   uint64_t hierarchy_version_ = 0;
+  std::map<Space, std::shared_ptr<RunningTotals>> running_;  // once code has been retired
   MetricReport report_;
 };
 

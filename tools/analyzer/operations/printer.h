@@ -24,6 +24,11 @@ class Printer : public EventOperation {
     selector_.emplace(filter_, trace);
   }
 
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {
+    selector_->ForgetAnswers();
+  }
+
   bool AfterChunk(const Chunk& /*chunk*/) override {
     out_.flush();  // the trace may be live
     return !Full();

@@ -42,9 +42,8 @@ absl::Status PrintFilter::Check(const Schema& schema) const {
 }
 
 absl::Status PrintFilter::Check(const Program& program) const {
-  PatternMatches class_matches("--class", "class", classes, GlobMode::kClassName);
-  for (const auto& [id, info] : program.classes()) class_matches.Matches({info.name});
-  return JoinFailures({class_matches.Check(), CheckMethods("--method", methods, program),
+  return JoinFailures({CheckClasses({"--class", "class", classes, GlobMode::kClassName}, program),
+                       CheckMethods("--method", methods, program),
                        rule.CheckSpace(program, space)});
 }
 

@@ -40,6 +40,7 @@ class RecordSelector {
   bool Passes(ThreadId thread, MethodId method, const Record& record);
   bool PassesInstructions(MethodId method) { return wants_instructions_ && PassesMethod(method); }
   bool PassesMethod(MethodId id);
+  void ForgetAnswers() { passing_methods_.clear(); }
 
  private:
   bool PassesType(const RecordType& type) const;

@@ -14,6 +14,7 @@ class Deaths : public Transformer {
   explicit Deaths(SpaceRule rule) : rule_(std::move(rule)) {}
 
   Needs needs() const override { return {.operations = {graph_.get()}}; }
+  bool TakesRetired() const override { return true; }
 
   void Contribute(Profile& profile, bool last) override {
     if (!last || !CheckGraph(graph_->trace().header.schema).ok()) return;

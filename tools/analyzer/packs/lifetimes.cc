@@ -44,6 +44,11 @@ class Lifetimes : public Transformer {
     for (Population& space : spaces_) space.young.emplace_back();
   }
 
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {
+    method_spaces_.clear();
+  }
+
   void Contribute(Profile& profile, bool last) override {
     if (last) SumUp(collections_.OnEnd());
     for (size_t i = 0; i < spaces_.size(); ++i) {

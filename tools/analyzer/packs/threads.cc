@@ -17,6 +17,8 @@ class ThreadCensus : public Transformer {
             .optional_events = {kNeedThreadStartTimes, kNeedThreadEndTimes}};
   }
 
+  bool TakesRetired() const override { return true; }
+
   void Observe(ThreadId thread, const Record& record) override {
     const bool starts = record.type->name == "ThreadStart";
     // One thread may announce another. Without the field, no end can be told to lack its start.

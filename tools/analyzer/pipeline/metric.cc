@@ -29,8 +29,11 @@ uint64_t Sum(std::span<const uint64_t> numbers) {
 
 const std::map<std::string, Metric>& Metrics() { return MetricRegistry(); }
 
-RegisterMetric::RegisterMetric(std::initializer_list<Metric> metrics) {
-  for (const Metric& metric : metrics) MetricRegistry().emplace(metric.name, metric);
+RegisterMetric::RegisterMetric(Reads reads, std::initializer_list<Metric> metrics) {
+  for (Metric metric : metrics) {
+    metric.takes_retired = reads == kRunningTotals;
+    MetricRegistry().emplace(metric.name, metric);
+  }
 }
 
 std::string Explain(const Metric& metric) {
@@ -59,21 +62,6 @@ Metric DensityOf(const char* name, const char* what, const SpaceProfile::Instruc
     return space.Density(space.Executed(test));
   };
   return {name, Unit::kDensity, what, {kNeedInstructions}, compute};
-}
-
-uint64_t HotSetSize(std::vector<uint64_t> weights) {
-  std::ranges::sort(weights, std::greater());
-  const uint64_t total = Sum(weights);
-  const uint64_t goal = total - total / 10;  // 90%, rounded up
-  size_t size = 0;
-  for (uint64_t reached = 0; reached < goal; ++size) reached += weights[size];
-  return size;
-}
-
-Ratio HotPercentile(std::vector<uint64_t> weights) {
-  std::erase(weights, 0);
-  const uint64_t items = weights.size();
-  return Divide(HotSetSize(std::move(weights)), items);
 }
 
 std::vector<Bin> MakeBins(uint64_t lowest, std::span<const uint64_t> bounds,

@@ -47,6 +47,7 @@ struct Metric {
   std::vector<OperationOption> options = {};  // it is unavailable while one has no value
   // It takes more than the preset `metrics`, and a printer's smallest spec does not serve it.
   bool optional = false;
+  bool takes_retired = false;  // see RegisterMetric
 };
 
 // Its definition, with its unit.
@@ -56,7 +57,13 @@ std::string Explain(const Metric& metric);
 const std::map<std::string, Metric>& Metrics();
 
 struct RegisterMetric {
-  RegisterMetric(std::initializer_list<Metric> metrics);
+  // With kRunningTotals, they gather all that they read of a profile's rows in
+  // SpaceProfile::Running, or with its other members. A replay may then forget the classes that the
+  // JVM has unloaded.
+  enum Reads : uint8_t { kWholeProfile, kRunningTotals };
+
+  RegisterMetric(std::initializer_list<Metric> metrics) : RegisterMetric(kWholeProfile, metrics) {}
+  RegisterMetric(Reads reads, std::initializer_list<Metric> metrics);
 };
 
 struct MetricChoice {
@@ -74,10 +81,10 @@ Metric DensityOf(const char* name, const char* what, const SpaceProfile::Instruc
 // The share of all executions that a hot set reaches.
 inline constexpr double kHotThreshold = 0.9;
 
-// The fewest items that together reach 90% of the weight.
-uint64_t HotSetSize(std::vector<uint64_t> weights);
-// That number over the number of items that have any weight.
-Ratio HotPercentile(std::vector<uint64_t> weights);
+// The size of the hot set over the number of items.
+inline Ratio HotPercentile(const Weights& weights) {
+  return Divide(weights.HotSetSize(), weights.items());
+}
 
 // Bin i ends at bounds[i], and one more has no end. `weights` has one for each bin.
 std::vector<Bin> MakeBins(uint64_t lowest, std::span<const uint64_t> bounds,

@@ -21,8 +21,8 @@ std::vector<SpaceProfile::RanInstruction> FindRan(const SpaceProfile& space) {
 }  // namespace
 
 SpaceProfile::SpaceProfile(const Program& program, const Profile& profile, const SpaceRule& rule,
-                           Space space)
-    : program(program), space(space) {
+                           Space space, std::shared_ptr<RunningTotals> earlier)
+    : program(program), space(space), running(std::move(earlier)) {
   threads = profile.threads;
   threads_started = profile.threads_started;
   most_threads_alive = profile.most_threads_alive;
@@ -51,6 +51,8 @@ SpaceProfile::SpaceProfile(const Program& program, const Profile& profile, const
     if (rule.Contains(space, program.Class(id))) class_loads.push_back(id);
   }
   classes = class_loads.size();
+  running->next = {};
+  for (uint64_t* sum : {&instructions, &entries, &classes, &objects, &bytes}) *sum = Total(*sum);
 }
 
 void SpaceProfile::UseTotals(const Schema& schema, const std::map<std::string, uint64_t>& counted) {
@@ -70,10 +72,10 @@ const std::vector<SpaceProfile::RanInstruction>& SpaceProfile::Ran() const {
   return Shared(FindRan);
 }
 
-std::vector<uint64_t> SpaceProfile::CountsOf(const InstructionTest& test) const {
-  std::vector<uint64_t> counts;
+const Weights& SpaceProfile::CountsOf(const InstructionTest& test) const {
+  auto& counts = Running<Weights>();
   for (const auto& [instruction, pool, count] : Ran()) {
-    if (test(*instruction, *pool)) counts.push_back(count);
+    if (test(*instruction, *pool)) counts.Add(count);
   }
   return counts;
 }
@@ -81,7 +83,7 @@ std::vector<uint64_t> SpaceProfile::CountsOf(const InstructionTest& test) const 
 uint64_t SpaceProfile::Executed(const InstructionTest& test) const {
   uint64_t sum = 0;
   for (const auto& [instruction, pool, count] : Ran()) sum += test(*instruction, *pool) ? count : 0;
-  return sum;
+  return Total(sum);
 }
 
 }  // namespace startrail

@@ -35,6 +35,7 @@ class ChunkReplayer {
   CallGate::State GateAt(const std::vector<Frame>& stack) {
     return gate_ ? gate_->StateAt(stack) : CallGate::State{0};
   }
+  void ForgetSegments() { walker_.ForgetSegments(); }
   // At the end: fails if the chosen call has not come.
   absl::Status CheckCall() const;
 

@@ -1,6 +1,7 @@
 #include "tools/analyzer/replay.h"
 
 #include <algorithm>
+#include <optional>
 #include <variant>
 
 #include "absl/strings/str_format.h"
@@ -9,6 +10,7 @@
 #include "tools/analyzer/replay/chunk_replayer.h"
 #include "tools/analyzer/replay/dispatch.h"
 #include "tools/analyzer/replay/replay_workers.h"
+#include "tools/analyzer/replay/retired_classes.h"
 #include "tools/analyzer/replay/spec_matches.h"
 
 namespace startrail {
@@ -37,6 +39,10 @@ class TraceReplayer final : OrderedListener {
 
   Coverage Run() {
     for (Operation* operation : dispatch_.operations) operation->Start(trace_);
+    if (!dispatch_.options.part.follows_calls() &&
+        std::ranges::all_of(dispatch_.operations, &Operation::TakesRetired)) {
+      retired_.emplace(program_, dispatch_.options.retired_bytes);
+    }
     coverage_.read_to_end = ReadAll();
     workers_.Wait();
     for (auto& [id, thread] : threads_) Close(thread);
@@ -64,6 +70,7 @@ class TraceReplayer final : OrderedListener {
         bool wanted = false;
         for (Operation* operation : dispatch_.operations) wanted |= operation->AfterChunk(*chunk);
         if (!wanted) return false;
+        if (retired_ && retired_->due()) ForgetRetired(*retired_);
         continue;
       }
       workers_.Wait();
@@ -92,6 +99,7 @@ class TraceReplayer final : OrderedListener {
 
   void ReplayChunk(const Chunk& chunk) {
     ThreadReplay& thread = Thread(chunk.thread);
+    chunk_time_ = chunk.time;
     if (dispatch_.trigger != nullptr) {
       dispatch_.trigger->BeforeChunk(chunk);
       if (dispatch_.trigger->due()) OnTrigger();
@@ -129,6 +137,8 @@ class TraceReplayer final : OrderedListener {
     Profile profile;
     for (Operation* operation : dispatch_.operations) operation->Contribute(profile, last);
     if (dispatch_.trigger == nullptr) {
+      // That has counts if classes were retired.
+      profile.Add(total_);
       total_ = std::move(profile);
       return;
     }
@@ -139,9 +149,31 @@ class TraceReplayer final : OrderedListener {
     total_.Add(profile);
   }
 
+  void ForgetRetired(RetiredClasses& retired) {
+    workers_.Wait();
+    ProfileBuilder* const builder = dispatch_.builder.get();
+    if (builder != nullptr) builder->Contribute(total_, /*last=*/false);
+    absl::flat_hash_set<MethodId> with_frames;
+    for (const auto& [id, thread] : threads_) {
+      for (const Frame& frame : thread.decoder.stack()) with_frames.insert(frame.method);
+      if (const Path* path = program_.tables().Find(thread.decoder.unfinished_path()))
+        with_frames.insert(path->method);
+    }
+    const RetiredCode code = retired.Take(total_, with_frames);
+    for (Operation* operation : dispatch_.operations) operation->OnRetire(trace_, code);
+    replayer_.ForgetSegments();
+    workers_.ForgetSegments();
+    retired.Forget(
+        code, builder != nullptr ? builder->LatestReceivers() : absl::flat_hash_set<ClassId>());
+  }
+
   void Learn(const Record& record) {
     const absl::Status status = program_.Apply(record);
     if (!status.ok()) problems_.Add(std::string(status.message()));
+    if (absl::IsAlreadyExists(status) && !retired_) {
+      problems_.Add("this command cannot follow a run that uses tokens again; give it fewer parts");
+    }
+    if (retired_ && record.type->kind == RecordKind::kTable) retired_->Learn(record, chunk_time_);
     if (record.type == thread_entity_) LearnName(ThreadId{record.Get("id").number});
     if (record.type->name == "Lost") ++coverage_.lost[std::string(record.Get("reason").bytes)];
     if (record.type->name == "Window") {
@@ -194,6 +226,8 @@ class TraceReplayer final : OrderedListener {
   Problems problems_;
   Coverage coverage_;
   Profile total_;
+  std::optional<RetiredClasses> retired_;  // unless some operation needs every class to the end
+  uint64_t chunk_time_ = 0;
   std::map<ThreadId, ThreadReplay> threads_;
   ChunkReplayer replayer_;
   ReplayWorkers workers_;  // last, so that its threads stop first

@@ -22,6 +22,10 @@ class ReplayWorkers {
   // These throw what a worker threw.
   void Recall(ThreadReplay& thread);  // waits for its chunks
   void Wait();
+  // After Wait.
+  void ForgetSegments() {
+    for (Worker& worker : workers_) worker.replayer.ForgetSegments();
+  }
 
  private:
   struct Worker {

@@ -16,22 +16,19 @@ using Faults = std::vector<std::string>;
 
 absl::Status MatchCode(const Program& program, const std::string& role,
                        const MethodPattern& pattern) {
-  PatternMatches classes(role, "class that was loaded", {pattern.class_glob}, GlobMode::kClassName);
-  absl::flat_hash_set<ClassId> matching;
-  bool has_class_files = false;
-  for (const auto& [id, info] : program.classes()) {
-    if (info.known && classes.Matches({info.name})) matching.insert(id);
-    has_class_files |= info.has_class_file;
-  }
+  absl::Status status = CheckClasses(
+      {role, "class that was loaded", {pattern.class_glob}, GlobMode::kClassName}, program);
+  const auto has_class_file = [](const ClassInfo& info) { return info.has_class_file; };
   // Without class files, a trace has only the methods that its events name.
-  if (matching.empty() || pattern.IsWholeClass() || !has_class_files) return classes.Check();
+  if (!status.ok() || pattern.IsWholeClass() || !program.AnyClass(has_class_file)) return status;
   const std::string typed = pattern.class_glob + "." + pattern.method_glob;
   std::set<std::string> names;
-  for (const auto& [id, method] : program.methods()) {
-    if (!matching.contains(method.class_id)) continue;
-    if (GlobMatches(pattern.method_glob, method.name, GlobMode::kExact)) return absl::OkStatus();
-    names.insert(program.Class(method.class_id).name + "." + method.name);
-  }
+  const auto matches = [&](const ClassInfo& owner, const MethodInfo& method) {
+    if (!GlobMatches(pattern.class_glob, owner.name, GlobMode::kClassName)) return false;
+    names.insert(owner.name + "." + method.name);
+    return GlobMatches(pattern.method_glob, method.name, GlobMode::kExact);
+  };
+  if (program.AnyMethod(matches)) return absl::OkStatus();
   return absl::NotFoundError(
       role + " " + Quote(typed) + " matches no method" +
       SuggestName(typed, std::vector<std::string_view>(names.begin(), names.end())));

@@ -83,6 +83,7 @@ class TraceIndex::Finisher : public MetricsOperation {
  public:
   explicit Finisher(TraceIndex& index) : MetricsOperation(index.spaces_), index_(index) {}
 
+  bool TakesRetired() const override { return false; }
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
     MetricsOperation::Finish(trace, profile, coverage);
     index_.metrics_ = report();

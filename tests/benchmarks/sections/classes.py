@@ -1,0 +1,54 @@
+"""A program that keeps making classes: the memory of its analysis, and its tokens."""
+
+import measure
+
+COMMANDS = (["metrics"], ["check"], ["info"], ["counts", "--by", "allocation", "--space", "lib"],
+            ["print", "--event", "MethodEntry", "--method", "ClassMaker.main"])
+LOADERS_PER_ROUND = 500
+PAUSE_MS = 100
+LONGER = 10
+FLAT = 1.2
+MB = 1_000_000
+TOKENS = 2**29
+WIDE_METHODS = 50
+WIDE_LOADERS_PER_ROUND = 20
+CALLS_IN_A_WIDE_METHOD = 2000  # each takes a token at least
+
+
+def make(bench: measure.Bench, spec: str, *arguments: int) -> tuple[str, int]:
+    """The trace, and the number of loaders."""
+    trace = str(bench.scratch / "classes.trail")
+    ran = measure.run(bench.java("ClassMaker", *map(str, arguments),
+                                 agent=f"spec={spec},out={trace}"))
+    measure.progress(f"{int(ran.stdout):,} loaders in {ran.seconds:.0f} s")
+    return trace, int(ran.stdout)
+
+
+def memory(bench: measure.Bench) -> None:
+    names, peaks = [], []
+    for rounds in (4 * bench.rounds, 4 * bench.rounds * LONGER):
+        trace, loaders = make(bench, "metrics", rounds, LOADERS_PER_ROUND, PAUSE_MS)
+        names.append(f"{loaders:,} loaders")
+        peaks.append([measure.run([measure.STARTRAIL, command[0], trace, *command[1:]]).peak_bytes
+                      for command in COMMANDS])
+    measure.print_table(["peak MB", *(command[0] for command in COMMANDS)],
+                        [[name, *(f"{peak / MB:.0f}" for peak in row)]
+                         for name, row in zip(names, peaks)])
+    measure.print_target(f"flat within {FLAT - 1:.0%} at {LONGER} times the classes",
+                         all(long <= FLAT * short for short, long in zip(*peaks)))
+
+
+def tokens(bench: measure.Bench) -> None:
+    per_round = WIDE_LOADERS_PER_ROUND * WIDE_METHODS * CALLS_IN_A_WIDE_METHOD
+    rounds = TOKENS * bench.rounds // measure.STANDARD_ROUNDS * 11 // 10 // per_round
+    trace, loaders = make(bench, "metrics", rounds, WIDE_LOADERS_PER_ROUND, 0, WIDE_METHODS)
+    counted = measure.run([measure.STARTRAIL, "counts", trace, "--by", "method"])
+    print(f"\nAt least {rounds * per_round / TOKENS:.2f} times as many tokens as there are.",
+          f"`counts` took {counted.seconds:.0f} s and {counted.peak_bytes / MB:.0f} MB.")
+    measure.print_target(f"each of {loaders:,} wide classes is traced",
+                         f"\nWide\trun0\t()V\t{loaders}\n" in counted.stdout)
+
+
+def run(bench: measure.Bench) -> None:
+    memory(bench)
+    tokens(bench)
