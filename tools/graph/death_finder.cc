@@ -72,7 +72,8 @@ void DeathFinder::Hold(const GraphChange& change) {
 }
 
 void DeathFinder::Store(const GraphChange& change) {
-  const Index target = IndexOf(change.other);
+  // A reference to itself keeps nothing alive, and would leave the object to a sweep.
+  const Index target = IndexOf(change.other == change.id ? 0 : change.other);
   const Index index = IndexOf(change.id);
   Node& held = nodes_[target];
   Node& holder = nodes_[index];
