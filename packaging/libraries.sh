@@ -63,7 +63,8 @@ build_xxhash() {
 
 build_libffi() {
   autoreconf --install --force
-  ./configure --host="$triple" --prefix="$prefix" --disable-shared --with-pic --disable-docs \
+  CFLAGS="$CFLAGS -Wno-error=implicit-function-declaration" \
+    ./configure --host="$triple" --prefix="$prefix" --disable-shared --with-pic --disable-docs \
     --disable-multi-os-directory --without-gcc-arch
   make install
 }
@@ -90,6 +91,8 @@ build_sqlite3() {
 }
 
 build_re2() {
+  # Debian leaves out what is generated.
+  [[ -f re2/perl_groups.cc ]] || make REBUILD_TABLES=1 re2/{perl_groups,unicode_{casefold,groups}}.cc
   with_cmake -DRE2_BUILD_TESTING=OFF
   [[ -f $prefix/lib/pkgconfig/re2.pc ]] || describe re2 0 -lre2
 }
@@ -103,7 +106,7 @@ build_libzip() {
 build_pugixml() { with_cmake; }
 
 build_cpp-httplib() {
-  python3 split.py
+  python3 ./split.py
   # shellcheck disable=SC2086
   "$CXX" -std=c++20 $CXXFLAGS -O1 -c out/httplib.cc
   "$AR" rcs "$prefix/lib/libcpp-httplib.a" httplib.o
