@@ -33,6 +33,8 @@ if command -v micromamba >/dev/null; then
     rm -rf "$compiler"
     micromamba create --quiet --yes --prefix "$compiler" --channel conda-forge \
       "gxx_impl_$platform=14.3" "sysroot_$platform=2.28" >&2
+    # Else all that it links would look for libraries in the compiler's folder.
+    sed -i 's/%{!static:-rpath [^}]*}//' "$compiler"/lib/gcc/*/*/specs
     touch "$compiler/installed"
   fi
   tools=$compiler/bin/$triple-
