@@ -19,6 +19,15 @@ if [[ ! -f $root/installed ]]; then
   touch "$root/installed"
 fi
 
+# qemu finds these in the place of the build's own.
+native=$root$source/build/tests/end_to_end/native
+mkdir -p "$native"
+for name in native_calls native_stores; do
+  "$cache"/../portable/gcc-aarch64/bin/*-g++ -std=c++20 -shared -fPIC -pthread -static-lib{stdc++,gcc} \
+    -I"$root"/usr/lib/jvm/default-java/include{,/linux} -o "$native/lib$name.so" \
+    "$source/tests/end_to_end/native/$name.cc"
+done
+
 unpack aarch64 unpacked
 mkdir -p jdk/bin
 printf '#!/bin/sh\nexec qemu-aarch64-static -L "%s" "%s" "$@"\n' "$root" \
@@ -31,14 +40,14 @@ jdk/bin/java "-agentpath:$STARTRAIL_TEST_AGENT=spec=metrics,out=hello.trail" \
 expect "the instructions of Hello, by the command for aarch64" 4 "$(qemu-aarch64-static -L "$root" \
   unpacked/bin/startrail metrics hello.trail --metric size.appRun.value)"
 
-# An emulated JVM cannot start another one, or load the tests' native libraries.
+# An emulated JVM cannot start another one.
 tests=('EqualsOracle.*' 'Program.UnderMetrics/*' 'Program.WithValues/Nested*' 'EnginesAgree.Wide*'
   'SameChecksums.Rhino' 'Stacks.HoldWhatTheyHoldUntraced' 'Deaths.AreThoseOfTheSource'
-  'GraphAndDump.RacingWrites' '-*/ChildProcesses')
+  'GraphAndDump.RacingWrites' 'NativeCode.CallsBothWays*' '-*/ChildProcesses')
 (($# == 0)) || tests=("$@")
 filter=$(IFS=: && echo "${tests[*]}")
 export GTEST_TOTAL_SHARDS=${JOBS:-$(nproc)}
-for program in "$source"/build/tests/end_to_end/{,hazards/hazards_,graph/graph_}end_to_end_test; do
+for program in "$source"/build/tests/end_to_end/{end_to_end,hazards/hazards_end_to_end,graph/graph}_test; do
   seq 0 $((GTEST_TOTAL_SHARDS - 1)) | xargs -P 0 -I{} env GTEST_SHARD_INDEX={} "$program" \
     --gtest_filter="${filter/:-/-}" --gtest_print_time=1 || failed=1
 done
