@@ -22,7 +22,7 @@ class BuildWithCmake(build_ext):
         folder = Path(subprocess.check_output(configure, text=True).strip())
         jobs = os.environ.get("JOBS") or str(len(os.sched_getaffinity(0)))
         subprocess.run(["ninja", "-C", str(folder), "-j", jobs, "python_package"], check=True)
-        packages = Path(self.get_ext_fullpath(ext.name)).resolve().parent.parent
+        packages = Path(self.build_lib).resolve()
         subprocess.run(["cmake", "--install", str(folder), "--component", "python", "--strip",
                         "--prefix", str(packages)], check=True)
 

@@ -29,6 +29,32 @@ void AddType(std::vector<RecordType>& types, RecordId id, const char* name, Reco
   types[number - 1] = {number, name, kind, std::move(fields)};
 }
 
+void AddEntitiesAndTables(std::vector<RecordType>& types) {
+  using enum RecordId;
+  using enum RecordKind;
+  const Field class_id = Reference("class_id", "Class");
+  const Field method_id = Reference("method_id", "Method");
+  AddType(types, kThread, "Thread", kEntity, {Number("id"), Text("name"), Flag("virtual")});
+  AddType(types, kClass, "Class", kEntity,
+          {Number("id"), Text("name"), Number("loader"), Flag("library"), Flag("hidden")});
+  AddType(types, kMethod, "Method", kEntity,
+          {Number("id"), class_id, Text("name"), Text("descriptor"), Number("access_flags")});
+
+  // The methods of the class file have consecutive ids, in its order.
+  AddType(types, kClassFile, "ClassFile", kTable,
+          {class_id, Reference("first_method_id", "Method"), Bytes("bytes")});
+  // An object takes base_size + length * element_size bytes, rounded up to the alignment.
+  AddType(types, kClassLayout, "ClassLayout", kTable,
+          {class_id, Amount("base_size"), Amount("element_size"), Amount("alignment")});
+  AddType(types, kFlowTable, "FlowTable", kTable,
+          {method_id, Number("first_token"), Bytes("nodes")});
+  // Nothing after it names the class, its methods or their tokens.
+  AddType(types, kClassRetired, "ClassRetired", kTable, {class_id});
+  AddType(types, kUntraced, "Untraced", kTable,
+          {class_id, method_id, Text("reason"), Text("detail")});
+  AddType(types, kFlagChanged, "FlagChanged", kTable, {Text("name"), Text("value")});
+}
+
 // docs/format.md describes these, and proto/graph/ reads the words.
 void AddGraphTypes(std::vector<RecordType>& types) {
   using enum RecordId;
@@ -59,23 +85,7 @@ std::vector<RecordType> BuildCatalogue() {
   const Field obj_id = Relative(Coordinate("obj_id"));
   const Field object = Relative(Coordinate("object"));
 
-  add(kThread, "Thread", kEntity, {Number("id"), Text("name"), Flag("virtual")});
-  add(kClass, "Class", kEntity,
-      {Number("id"), Text("name"), Number("loader"), Flag("library"), Flag("hidden")});
-  add(kMethod, "Method", kEntity,
-      {Number("id"), class_id, Text("name"), Text("descriptor"), Number("access_flags")});
-
-  // The methods of the class file have consecutive ids, in its order.
-  add(kClassFile, "ClassFile", kTable,
-      {class_id, Reference("first_method_id", "Method"), Bytes("bytes")});
-  // An object takes base_size + length * element_size bytes, rounded up to the alignment.
-  add(kClassLayout, "ClassLayout", kTable,
-      {class_id, Amount("base_size"), Amount("element_size"), Amount("alignment")});
-  add(kFlowTable, "FlowTable", kTable, {method_id, Number("first_token"), Bytes("nodes")});
-  // Nothing after it names the class, its methods or their tokens.
-  add(kClassRetired, "ClassRetired", kTable, {class_id});
-  add(kUntraced, "Untraced", kTable, {class_id, method_id, Text("reason"), Text("detail")});
-  add(kFlagChanged, "FlagChanged", kTable, {Text("name"), Text("value")});
+  AddEntitiesAndTables(types);
   // Only with a window in the spec. The state is "waiting", "open" or "closed".
   add(kWindow, "Window", kTable, {time, Text("state")});
   add(kLost, "Lost", kNote, {Text("reason"), Text("detail"), Amount("count")});

@@ -23,7 +23,8 @@ fi
 native=$root$source/build/tests/end_to_end/native
 mkdir -p "$native"
 for name in native_calls native_stores; do
-  "$cache"/../portable/gcc-aarch64/bin/*-g++ -std=c++20 -shared -fPIC -pthread -static-lib{stdc++,gcc} \
+  "$cache/../portable/gcc-aarch64/bin/aarch64-conda-linux-gnu-g++" -std=c++20 -shared -fPIC \
+    -pthread -static-lib{stdc++,gcc} \
     -I"$root"/usr/lib/jvm/default-java/include{,/linux} -o "$native/lib$name.so" \
     "$source/tests/end_to_end/native/$name.cc"
 done

@@ -1,5 +1,7 @@
 """A program that keeps making classes: the memory of its analysis, and its tokens."""
 
+import re
+
 import measure
 
 COMMANDS = (["metrics"], ["check"], ["info"], ["counts", "--by", "allocation", "--space", "lib"],
@@ -12,7 +14,7 @@ MB = 1_000_000
 TOKENS = 2**29
 WIDE_METHODS = 50
 WIDE_LOADERS_PER_ROUND = 20
-CALLS_IN_A_WIDE_METHOD = 2000  # each takes a token at least
+TOKENS_IN_A_WIDE_METHOD = 4000
 
 
 def make(bench: measure.Bench, spec: str, *arguments: int) -> tuple[str, int]:
@@ -39,13 +41,17 @@ def memory(bench: measure.Bench) -> None:
 
 
 def tokens(bench: measure.Bench) -> None:
-    per_round = WIDE_LOADERS_PER_ROUND * WIDE_METHODS * CALLS_IN_A_WIDE_METHOD
+    per_round = WIDE_LOADERS_PER_ROUND * WIDE_METHODS * TOKENS_IN_A_WIDE_METHOD
     rounds = TOKENS * bench.rounds // measure.STANDARD_ROUNDS * 11 // 10 // per_round
     trace, loaders = make(bench, "metrics", rounds, WIDE_LOADERS_PER_ROUND, 0, WIDE_METHODS)
     counted = measure.run([measure.STARTRAIL, "counts", trace, "--by", "method"])
-    print(f"\nAt least {rounds * per_round / TOKENS:.2f} times as many tokens as there are.",
+    tables = measure.run([measure.STARTRAIL, "print", trace, "--event", "FlowTable", "--method",
+                          "Wide.run0"]).stdout
+    firsts = [int(first) for first in re.findall(r"first_token=(\d+)", tables)]
+    print(f"\nThe tokens went up to {max(firsts):,}, and ended at {firsts[-1]:,}.",
           f"`counts` took {counted.seconds:.0f} s and {counted.peak_bytes / MB:.0f} MB.")
-    measure.print_target(f"each of {loaders:,} wide classes is traced",
+    measure.print_target(f"tokens are used again, and each of {loaders:,} wide classes is traced",
+                         firsts[-1] < max(firsts) and
                          f"\nWide\trun0\t()V\t{loaders}\n" in counted.stdout)
 
 

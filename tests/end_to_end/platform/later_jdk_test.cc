@@ -3,6 +3,7 @@
 #include <regex>
 #include <set>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
 
@@ -116,7 +117,8 @@ TEST(SmallRuntime, OfJavaBaseAloneIsTraced) {
   for (const std::string spec : {"metrics", "graph", "gc,heapdump=exit"}) {
     SCOPED_TRACE(spec);
     const std::string trace = NewScratchPath(".trail");
-    Argv java = JavaCommand("MidBlockThrows", {AgentFlag("spec=" + spec + ",out=" + trace)});
+    Argv java =
+        JavaCommand("MidBlockThrows", {AgentFlag(absl::StrCat("spec=", spec, ",out=", trace))});
     *std::ranges::find(java, JdkTool("java")) = "small/bin/java";
     const TracedRun run{RunProcess(java), trace};
     EXPECT_EQ(run.exit_code, 0);

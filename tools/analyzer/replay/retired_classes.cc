@@ -1,6 +1,8 @@
 #include "tools/analyzer/replay/retired_classes.h"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -18,9 +20,9 @@ constexpr uint64_t kNanosOfOneUnloading = 1'000'000'000;
 
 template <typename Row, typename Test>
 void MoveRows(std::vector<Row>& from, std::vector<Row>& to, Test test) {
-  const auto moved = std::ranges::stable_partition(from, std::not_fn(test));
-  std::ranges::move(moved, std::back_inserter(to));
-  from.erase(moved.begin(), moved.end());
+  const auto moved = std::stable_partition(from.begin(), from.end(), std::not_fn(test));
+  std::move(moved, from.end(), std::back_inserter(to));
+  from.erase(moved, from.end());
 }
 
 template <typename Map, typename Test>
