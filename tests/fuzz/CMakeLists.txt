@@ -11,7 +11,7 @@ function(startrail_fuzzer name)
   startrail_run_sanitized(fuzz_${name} -timeout=60 ${inputs})
 endfunction()
 
-startrail_fuzzer(baseline startrail_gate)
+startrail_fuzzer(baseline startrail_gate startrail_reports)
 startrail_fuzzer(class_file startrail_agent_instrument)
 startrail_fuzzer(hprof startrail_heap)
 startrail_fuzzer(options startrail_agent_options)
