@@ -33,6 +33,9 @@ struct SegmentSummary {
 template <typename Derived, typename Summary, typename Effect = char, typename Event = CountEvent>
 class EventCounter {
  public:
+  // Looking ahead must not start from a null pointer.
+  EventCounter() { effects_.reserve(kMaxSteps); }
+
   void Count(std::span<const Event> events) {
     auto& self = static_cast<Derived&>(*this);
     for (size_t at = 0; at < events.size(); ++at) {
