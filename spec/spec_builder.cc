@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -101,7 +102,11 @@ absl::Status SpecBuilder::Load(const SpecToken& name, const std::filesystem::pat
                                " uses; does a file use itself?");
   }
   if (const Preset* preset = FindPreset(name.text)) {
-    return ParseText(preset->text, preset->name, /*is_preset=*/true);
+    // What a preset uses in turn is none of the user's doing.
+    const size_t own_loads = std::exchange(loads_, 0);
+    absl::Status status = ParseText(preset->text, preset->name, /*is_preset=*/true);
+    loads_ = own_loads;
+    return status;
   }
   const std::string path = folder / name.text;
   absl::StatusOr<std::string> bytes = ReadFile(path, kMaxSpecBytes + 1);

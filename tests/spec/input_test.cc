@@ -136,6 +136,14 @@ TEST_F(SpecFiles, AnErrorNamesTheFileThatHoldsIt) {
   EXPECT_TRUE(LoadError(Write("top.sj", "use base.sj;")).starts_with(base + ":2:1: expected"));
 }
 
+TEST_F(SpecFiles, OnlyTheUsersOwnUsesCount) {
+  std::string uses;
+  for (int line = 0; line < 99; ++line) uses += "use metrics;\n";
+  EXPECT_EQ(LoadError(Write("many.sj", uses)), "");
+  const std::string more = Write("more.sj", uses + "use metrics;\n");
+  EXPECT_EQ(LoadError(more), more + ":100:5: more than 100 uses; does a file use itself?");
+}
+
 TEST_F(SpecFiles, RefusesWhatCannotBeASpec) {
   EXPECT_TRUE(LoadError(Write("loop.sj", "use loop.sj;")).ends_with("does a file use itself?"));
   EXPECT_TRUE(LoadError(folder_).ends_with("Is a directory"));
