@@ -1,6 +1,7 @@
 // Base-128 varints, as in Protocol Buffers.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <optional>
@@ -8,6 +9,8 @@
 #include <string_view>
 
 namespace startrail {
+
+inline constexpr size_t kMaxVarintBytes = 10;
 
 template <typename Iterator>
 Iterator PutVarint(Iterator out, uint64_t value) {

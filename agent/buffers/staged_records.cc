@@ -90,8 +90,9 @@ char* PutStagedValue(char* out, uint64_t& last_number, const uint64_t*& slot) {
     if ((head & (kIsEnter | kIsExit)) != 0) {
       const RecordId id = (head & kIsEnter) != 0 ? RecordId::kMonitorEnter : RecordId::kMonitorExit;
       if (intake.Admit(id, {})) {
-        intake.encoder().Add(entries, position, id,
-                             {intake.TimeAt(slot[0]), slot[1], slot[2], head >> 32, head & 0xffff});
+        intake.encoder().AddNumbers(
+            entries, position, id,
+            {intake.TimeAt(slot[0]), slot[1], slot[2], head >> 32, head & 0xffff});
       }
       slot += 3;
       continue;

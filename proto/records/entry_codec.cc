@@ -11,7 +11,6 @@ namespace startrail {
 namespace {
 
 constexpr uint32_t kInjectedWord = 0;  // in the place of a type id
-constexpr size_t kMaxVarintBytes = 10;
 
 bool HoldsBytes(FieldType type) {
   return type == FieldType::kString || type == FieldType::kBytes || type == FieldType::kList;
@@ -113,6 +112,8 @@ RecordEncoder::RecordEncoder(const Schema& schema) : selections_(Catalogue().siz
     if (selection.type == nullptr) continue;
     for (const Field& field : selection.type->fields) {
       selection.picks.push_back(full.FindField(field.name).value_or(full.fields.size()));
+      selection.numbers.push_back({static_cast<uint8_t>(selection.picks.back()), field.role,
+                                   field.relative, field.type == FieldType::kSigned});
     }
   }
 }

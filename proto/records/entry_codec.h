@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "base/varint.h"
 #include "proto/records/catalogue.h"
 #include "proto/records/java_values.h"
 #include "proto/records/record.h"
@@ -34,6 +35,14 @@ struct RelativeBases {
   std::array<OfValues, 8> of_values;
 };
 
+// How one field is taken from a row of numbers, and stored.
+struct NumberField {
+  uint8_t pick = 0;
+  FieldRole role = FieldRole::kLabel;
+  bool relative = false;
+  bool is_signed = false;
+};
+
 // Entries on their way into a chunk. Positions must not decrease.
 class EntryList {
  public:
@@ -47,6 +56,9 @@ class EntryList {
                  std::span<const size_t> picks);
   // One record for each number, of a type that has one field at most.
   void AddRecords(const RecordType& type, std::span<const uint64_t> numbers);
+  // AddRecord for a type whose fields are all numbers, in half the time.
+  void AddNumbers(size_t position, RecordId id, std::span<const NumberField> fields,
+                  const uint64_t* numbers);
   // AddRecord for MethodArguments or MethodResult, but several times as fast. There are three
   // values at most. `next(out, base)` puts one as PutJavaValue does, and makes its number the base.
   template <typename Next>
@@ -86,6 +98,20 @@ class EntryList {
   } word_;  // that was added last
 };
 
+inline void EntryList::AddNumbers(size_t position, RecordId id, std::span<const NumberField> fields,
+                                  const uint64_t* numbers) {
+  char* out = Room((fields.size() + 2) * kMaxVarintBytes);
+  out = PutVarint(out, position - std::exchange(position_, position));
+  out = PutVarint(out, static_cast<uint32_t>(id));
+  for (const auto [pick, role, relative, is_signed] : fields) {
+    uint64_t number = numbers[pick];
+    if (relative) number -= std::exchange(bases_.by_role[static_cast<size_t>(role)], number);
+    out = PutVarint(out, relative || is_signed ? ZigZag(number) : number);
+  }
+  size_ = out - bytes_.data();
+  ++count_;
+}
+
 template <typename Next>
 void EntryList::AddValues(size_t position, RecordId id, uint64_t method, size_t count, Next next) {
   char* out = PutVarint(Room(4 * JavaValue::kMaxBytes), position - position_);
@@ -116,11 +142,19 @@ class RecordEncoder {
            std::initializer_list<Value> values) const {
     Add(list, position, id, std::span(values.begin(), values.size()));
   }
+  // The same for a type whose fields are all numbers. None may be left out.
+  void AddNumbers(EntryList& list, size_t position, RecordId id,
+                  std::initializer_list<uint64_t> numbers) const {
+    const Selection& selection = selections_[static_cast<size_t>(id)];
+    if (selection.type != nullptr && !selection.type->counted)
+      list.AddNumbers(position, id, selection.numbers, numbers.begin());
+  }
 
  private:
   struct Selection {
     const RecordType* type = nullptr;
     std::vector<size_t> picks;
+    std::vector<NumberField> numbers;
   };
 
   std::vector<Selection> selections_;  // by RecordId

@@ -203,6 +203,24 @@ TEST(EntryDecoderTest, RelativeFieldsCountFromTheLastOfTheirRole) {
   }
 }
 
+TEST(EntryDecoderTest, ARowOfNumbersIsStoredAsAnyRecord) {
+  Schema schema{Catalogue()};
+  for (RecordType& type : schema.types) {
+    for (Field& field : type.fields) field.relative = field.name == "time";
+    std::erase_if(type.fields, [](const Field& field) { return field.name == "class_id"; });
+  }
+  const RecordEncoder encoder(schema);
+  EntryList general;
+  EntryList quick;
+  for (const uint64_t n : {uint64_t{900}, uint64_t{3}, UINT64_MAX, uint64_t{1} << 40}) {
+    const size_t position = 100 * general.count();
+    encoder.Add(general, position, RecordId::kMonitorWait, {n, n + 1, 7, 0 - n});
+    encoder.AddNumbers(quick, position, RecordId::kMonitorWait, {n, n + 1, 7, 0 - n});
+  }
+  EXPECT_EQ(quick.count(), 4);
+  EXPECT_EQ(quick.bytes(), general.bytes());
+}
+
 TEST(EntryDecoderTest, RecordOfManyLongNumbersComesBack) {
   Schema schema{{{1, "Wide", RecordKind::kEvent, std::vector<Field>(40)}}};
   std::vector<Value> values;
