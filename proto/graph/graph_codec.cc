@@ -46,8 +46,11 @@ std::string GraphPacker::Pack(std::span<const GraphWord> words) {
   GraphHistory& history = history_;
   uint8_t position = history.position;
   size_t place = history.place;
-  const auto pack = [&](GraphWord word) __attribute__((always_inline))->uint32_t {
-    const auto [value, key] = word;
+  const auto pack = [&](const GraphWord& next) __attribute__((always_inline))->uint32_t {
+    // GCC would take the pair apart in vector registers, which is slower.
+    const auto word = std::bit_cast<uint64_t>(next);
+    const auto value = static_cast<uint32_t>(word);
+    const auto key = static_cast<uint32_t>(word >> 32);
     const size_t own = GraphHistory::PlaceOf(key);
     const uint16_t expected = std::exchange(history.next_places[place], own);
     place = own;
@@ -55,13 +58,13 @@ std::string GraphPacker::Pack(std::span<const GraphWord> words) {
     uint32_t code = expected != own ? kHasPlace : 0;
     std::memcpy(out, &own, sizeof(uint16_t));
     // Half of all words are like the last one with their key.
-    if (std::bit_cast<uint64_t>(last) == std::bit_cast<uint64_t>(word)) {
+    if (std::bit_cast<uint64_t>(last) == word) {
       out += code / kHasPlace * sizeof(uint16_t);
       positions_[value % positions_.size()] = position;
       history.values[position++] = value;
       return code | kSame;
     }
-    history.words[own] = word;
+    history.words[own] = std::bit_cast<GraphWord>(word);
     if (last.key != key) [[unlikely]] {
       const uint64_t both = uint64_t{key} << 16 | kHasKey | own;
       std::memcpy(out, &both, sizeof both);
