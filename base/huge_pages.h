@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <new>
+#include <vector>
 
 namespace startrail {
 
@@ -25,7 +26,10 @@ struct HugePageAllocator {
     return static_cast<T*>(memory);
   }
   void deallocate(T* memory, size_t count) {
-    operator delete(memory, AlignmentOf(count * sizeof(T)));
+    const size_t bytes = count * sizeof(T);
+    // The allocator would keep what a table leaves behind as it grows.
+    if (bytes >= kHugePage) madvise(memory, bytes / kHugePage * kHugePage, MADV_DONTNEED);
+    operator delete(memory, AlignmentOf(bytes));
   }
 
  private:
@@ -33,5 +37,8 @@ struct HugePageAllocator {
     return std::align_val_t{bytes >= kHugePage ? kHugePage : alignof(std::max_align_t)};
   }
 };
+
+template <typename T>
+using BigVector = std::vector<T, HugePageAllocator<T>>;
 
 }  // namespace startrail

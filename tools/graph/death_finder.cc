@@ -175,7 +175,7 @@ void DeathFinder::Sweep() {
     if (marks_[index] == Mark::kDead && IsRoot(nodes_[index]))
       MarkFrom(index, Mark::kAlive, [](Node&) {});
   }
-  std::vector<Index> dead;
+  BigVector<Index> dead;
   for (Index index = marks_.size(); index-- > 1;) {
     if (marks_[index] != Mark::kDead) continue;
     Node& node = nodes_[index];
@@ -183,7 +183,7 @@ void DeathFinder::Sweep() {
     dead.push_back(index);
   }
   // The latest times go first, so each object gets the latest of all that reach it.
-  std::vector<std::pair<uint64_t, Index>> holders;
+  BigVector<std::pair<uint64_t, Index>> holders;
   for (const Index index : dead) {
     const Node& node = nodes_[index];
     const auto seems_dead_earlier = [&](Index target) {

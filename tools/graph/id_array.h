@@ -47,7 +47,7 @@ class IdArray {
 
  private:
   static constexpr int kBlockBits = 18;
-  static constexpr Epoch kEpochsPerRelease = 256;
+  static constexpr Epoch kEpochsPerRelease = 64;
 
   [[gnu::noinline]] bool Reserve(size_t block) {
     if (status_.ok()) status_ = array_.Reserve(block << kBlockBits, (block + 1) << kBlockBits);

@@ -48,8 +48,6 @@ class ObjectTable {
   }
 
  private:
-  template <typename T>
-  using Table = std::vector<T, HugePageAllocator<T>>;
   struct Known {
     uint32_t id = 0;
     Index index = 0;
@@ -94,11 +92,11 @@ class ObjectTable {
   }
 
   // One array would need room for a copy as it grows.
-  std::vector<Table<Node>> blocks_;
+  std::vector<BigVector<Node>> blocks_;
   size_t end_ = 0;
   std::vector<Index> free_;
   std::vector<Known> lately_ = std::vector<Known>(kLately);
-  Table<Known> young_ = Table<Known>(kYoung);
+  BigVector<Known> young_ = BigVector<Known>(kYoung);
   absl::flat_hash_map<uint32_t, Index, absl::Hash<uint32_t>, std::equal_to<>,
                       HugePageAllocator<std::pair<const uint32_t, Index>>>
       old_;

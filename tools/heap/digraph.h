@@ -5,7 +5,7 @@
 #include <limits>
 #include <span>
 
-#include "tools/heap/big_vector.h"
+#include "base/huge_pages.h"
 
 namespace startrail {
 

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "absl/hash/hash.h"
+#include "base/huge_pages.h"
 #include "proto/records/ids.h"
-#include "tools/heap/big_vector.h"
 
 namespace startrail {
 
