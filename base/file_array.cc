@@ -35,8 +35,8 @@ absl::Status FileBytes::Reserve(size_t begin, size_t end) {
   return errno == 0 ? absl::OkStatus() : SystemError("cannot write in " + TemporaryFolder());
 }
 
-void FileBytes::Release() {
-  if (bytes_ != nullptr) madvise(bytes_, capacity_, MADV_DONTNEED);
+void FileBytes::Release(size_t begin, size_t end) {
+  if (bytes_ != nullptr) madvise(bytes_ + begin, end - begin, MADV_DONTNEED);
 }
 
 }  // namespace startrail

@@ -1,5 +1,5 @@
 // An array in a temporary file, for a number about each of very many things. Only the pages that
-// were used since the last Release take memory.
+// were used since their last Release take memory.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,7 @@ class FileBytes {
 
   // Makes the bytes from `begin` to `end` usable. They start as zeros.
   absl::Status Reserve(size_t begin, size_t end);
-  void Release();
+  void Release(size_t begin, size_t end);
   char* data() const { return bytes_; }
 
  private:
@@ -39,7 +39,8 @@ class FileArray {
   absl::Status Reserve(size_t begin, size_t end) {
     return bytes_.Reserve(begin * sizeof(T), end * sizeof(T));
   }
-  void Release() { bytes_.Release(); }
+  // Both ends must lie at the edges of pages.
+  void Release(size_t begin, size_t end) { bytes_.Release(begin * sizeof(T), end * sizeof(T)); }
   T* data() const { return reinterpret_cast<T*>(bytes_.data()); }
 
  private:

@@ -129,24 +129,26 @@ bool GraphUnpacker::Unpack(std::string_view block, std::vector<GraphWord>& words
     } else {
       place = history.next_places[place];
     }
-    auto [value, key] = history.words[place];
+    GraphWord& last = history.words[place];
+    const uint32_t key = last.key;
     code %= kHasPlace;
+    uint32_t step = code / kNext;
     if (code >= kAtNewDistance) [[unlikely]] {
       if (code == kAtNewDistance) {
         history.distances[place] = static_cast<uint8_t>(*in++);
         code = kAtSameDistance;
+        step = 0;
       } else {
         const uint32_t bytes = code - kDifference + 1;
-        value += UnZigZag32(Load(in) & UINT32_MAX >> (32 - 8 * bytes));
+        step = UnZigZag32(Load(in) & UINT32_MAX >> (32 - 8 * bytes));
         in += bytes;
-        code = kSame;
       }
     }
-    const uint32_t earlier =
+    // Only the value that is needed is loaded, as the other may have just been stored.
+    const uint32_t& earlier =
         history.values[static_cast<uint8_t>(position - history.distances[place])];
-    const uint32_t is_earlier = code == kAtSameDistance ? UINT32_MAX : 0;
-    value = (earlier & is_earlier) | ((value + code - kSame) & ~is_earlier);
-    history.words[place].value = history.values[position++] = value;
+    const uint32_t value = (code == kAtSameDistance ? earlier : last.value) + step;
+    last.value = history.values[position++] = value;
     return GraphWord{value, key};
   };
   GraphWord* word = words.data();

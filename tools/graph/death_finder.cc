@@ -13,13 +13,29 @@ constexpr size_t kFirstElements = 64;
 constexpr size_t kNodesWorthASweep = 200'000;
 constexpr size_t kManyDeaths = size_t{1} << 15;
 constexpr Epoch kEpochsBetweenSweeps = 64;
+constexpr size_t kChangesAhead = 16;
+
+bool IsStore(const GraphChange& change) {
+  return change.kind >= GraphChange::kField && change.kind <= GraphChange::kWeakField;
+}
 
 }  // namespace
 
 void DeathFinder::Apply(std::span<const GraphChange> changes, std::vector<Death>& deaths) {
   deaths_ = &deaths;
-  for (const GraphChange& change : changes) {
-    if (change.kind >= GraphChange::kField && change.kind <= GraphChange::kWeakField) {
+  for (size_t i = 0; i < changes.size(); ++i) {
+    if (i + 2 * kChangesAhead < changes.size()) {
+      if (const GraphChange& far = changes[i + 2 * kChangesAhead]; IsStore(far)) {
+        nodes_.PrefetchIndex(far.id);
+        nodes_.PrefetchIndex(far.other);
+      }
+      if (const GraphChange& near = changes[i + kChangesAhead]; IsStore(near)) {
+        nodes_.PrefetchNode(near.id);
+        nodes_.PrefetchNode(near.other);
+      }
+    }
+    const GraphChange& change = changes[i];
+    if (IsStore(change)) {
       Store(change);
     } else if (change.kind == GraphChange::kBytes) {
       history_.Add(change.since, change.time);

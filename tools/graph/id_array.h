@@ -1,6 +1,7 @@
 // A number for each object of a graph, in a file, so that memory does not grow with a run's length.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -17,48 +18,60 @@ class IdArray {
   // Null after a failure.
   T* Find(uint32_t id) {
     id &= kMaxGraphId;
-    return reserved_[id >> kBlockBits] != 0 || Reserve(id >> kBlockBits) ? array_.data() + id
-                                                                         : nullptr;
+    return blocks_[id >> kBlockBits] == kInUse || Use(id >> kBlockBits) ? array_.data() + id
+                                                                        : nullptr;
   }
   void Set(uint32_t id, T value) {
-    id &= kMaxGraphId;
-    if (reserved_[id >> kBlockBits] != 0 || Reserve(id >> kBlockBits)) [[likely]]
-      array_.data()[id] = value;
+    if (T* const entry = Find(id)) [[likely]]
+      *entry = value;
   }
   // Set for a hot loop, which could not keep this object's members in registers. It takes no id
   // past kMaxGraphId.
   auto Setter() {
     Find(0);
-    return [this, reserved = reserved_.data(), data = array_.data()](uint32_t id, T value) {
-      if (reserved[id >> kBlockBits] != 0 || Reserve(id >> kBlockBits)) [[likely]]
+    return [this, blocks = blocks_.data(), data = array_.data()](uint32_t id, T value) {
+      if (blocks[id >> kBlockBits] == kInUse || Use(id >> kBlockBits)) [[likely]]
         data[id] = value;
     };
   }
   T Get(uint32_t id) const {
     id &= kMaxGraphId;
-    return reserved_[id >> kBlockBits] != 0 ? array_.data()[id] : 0;
+    return blocks_[id >> kBlockBits] != kAbsent ? array_.data()[id] : 0;
   }
-  // Gives back the memory of all that has been used, unless it has done so in a recent epoch.
+  // Now and then, gives back the memory of the blocks that have not been written since the last
+  // time. The others go far less often, as each page that is written again costs a fault.
   void Release(Epoch now) {
-    if (const Epoch period = now / kEpochsPerRelease; std::exchange(period_, period) != period)
-      array_.Release();
+    const Epoch before = std::exchange(epoch_, now);
+    if (now / kEpochsForIdle == before / kEpochsForIdle) return;
+    if (now / kEpochsForAll != before / kEpochsForAll) std::ranges::replace(blocks_, kInUse, kIdle);
+    for (auto idle = blocks_.begin(); idle != blocks_.end();) {
+      const auto used = std::find(idle, blocks_.end(), kInUse);
+      array_.Release((idle - blocks_.begin()) << kBlockBits, (used - blocks_.begin())
+                                                                 << kBlockBits);
+      for (idle = used; idle != blocks_.end() && *idle == kInUse; ++idle) *idle = kIdle;
+    }
   }
   const absl::Status& status() const { return status_; }
 
  private:
+  enum Block : uint8_t { kAbsent, kIdle, kInUse };
   static constexpr int kBlockBits = 18;
-  static constexpr Epoch kEpochsPerRelease = 64;
+  static constexpr Epoch kEpochsForIdle = 32;
+  static constexpr Epoch kEpochsForAll = 1024;
 
-  [[gnu::noinline]] bool Reserve(size_t block) {
-    if (status_.ok()) status_ = array_.Reserve(block << kBlockBits, (block + 1) << kBlockBits);
-    reserved_[block] = status_.ok();
-    return status_.ok();
+  [[gnu::noinline]] bool Use(size_t block) {
+    if (blocks_[block] == kAbsent) {
+      if (status_.ok()) status_ = array_.Reserve(block << kBlockBits, (block + 1) << kBlockBits);
+      if (!status_.ok()) return false;
+    }
+    blocks_[block] = kInUse;
+    return true;
   }
 
   FileArray<T> array_{size_t{kMaxGraphId} + 1};
-  std::vector<uint8_t> reserved_ = std::vector<uint8_t>((kMaxGraphId >> kBlockBits) + 1);
+  std::vector<Block> blocks_ = std::vector<Block>((kMaxGraphId >> kBlockBits) + 1);
   absl::Status status_;
-  Epoch period_ = 0;
+  Epoch epoch_ = 0;
 };
 
 }  // namespace startrail

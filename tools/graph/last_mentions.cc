@@ -53,6 +53,7 @@ Filter LastMentions::Take(uint64_t log, uint64_t latest, std::span<const GraphWo
   const GraphWord* next = words.data();
   const GraphWord* const end = next + words.size();
   const auto take_plain_uses = [&](auto use) {
+#pragma GCC unroll 4
     for (; next != end; ++next) {
       const uint32_t id = next->value & kIdMasks[static_cast<size_t>(next->kind())];
       if (!filter.Drops(*next)) break;

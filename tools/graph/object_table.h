@@ -29,6 +29,25 @@ class ObjectTable {
       return lately.index;
     return LookUp(id, set_up);
   }
+  // Two steps, some time apart, that bring into the cache what IndexOf and the node will need.
+  void PrefetchIndex(uint32_t id) const {
+    if (lately_[id % kLately].id == id || id > newest_) return;
+    __builtin_prefetch(&young_[id % kYoung]);
+    if (id <= newest_old_) old_.prefetch(id);
+  }
+  void PrefetchNode(uint32_t id) {
+    if (lately_[id % kLately].id == id || id > newest_) return;
+    const Index index = Find(id);
+    if (index == 0) return;
+    lately_[id % kLately] = {id, index};
+    Prefetch(index);
+  }
+  void Prefetch(Index index) {
+    const Node* const node = &(*this)[index];
+    __builtin_prefetch(node);
+    __builtin_prefetch(reinterpret_cast<const char*>(node + 1) - 1);
+  }
+
   Node& operator[](Index index) { return blocks_[index / kBlock][index % kBlock]; }
   // One more than the highest index. A free one has a node without an id.
   size_t end() const { return end_; }
@@ -53,6 +72,7 @@ class ObjectTable {
     Index index = 0;
   };
   static constexpr size_t kBlock = size_t{1} << 17;
+  static constexpr int kNodesAhead = 4;
   static constexpr size_t kLately = size_t{1} << 14;
   // Ids come nearly in order, so most objects are gone before another one wants their place.
   static constexpr size_t kYoung = size_t{1} << 20;
@@ -66,13 +86,17 @@ class ObjectTable {
     return index;
   }
 
+  // 0 if it is not there.
+  Index Find(uint32_t id) const {
+    if (const Known young = young_[id % kYoung]; young.id == id) return young.index;
+    const auto old = id <= newest_old_ ? old_.find(id) : old_.end();
+    return old == old_.end() ? 0 : old->second;
+  }
+
   Index FindOrAdd(uint32_t id, bool& added) {
-    if (id == 0) return 0;
+    if (const Index index = Find(id); index != 0 || id == 0) return index;
     Known& young = young_[id % kYoung];
-    if (young.id == id) return young.index;
-    if (id <= newest_old_) {
-      if (const auto old = old_.find(id); old != old_.end()) return old->second;
-    }
+    newest_ = std::max(newest_, id);
     if (young.id != 0) {
       old_[young.id] = young.index;
       newest_old_ = std::max(newest_old_, young.id);
@@ -80,6 +104,7 @@ class ObjectTable {
     if (free_.empty()) free_.push_back(AddNode());
     young = {id, free_.back()};
     free_.pop_back();
+    if (free_.size() >= kNodesAhead) Prefetch(free_.end()[-kNodesAhead]);
     (*this)[young.index].id = id;
     added = true;
     return young.index;
@@ -100,6 +125,7 @@ class ObjectTable {
   absl::flat_hash_map<uint32_t, Index, absl::Hash<uint32_t>, std::equal_to<>,
                       HugePageAllocator<std::pair<const uint32_t, Index>>>
       old_;
+  uint32_t newest_ = 0;
   uint32_t newest_old_ = 0;
 };
 
