@@ -36,6 +36,8 @@ class AllocationReader {
     if (info == nullptr || !info->known) info = &program_.Class(class_id);
     return {{path.method, path.offset}, class_id, info->SizeOf(length)};
   }
+  // For a replay that retires classes.
+  void ForgetIds() { classes_.clear(); }
 
  private:
   const Program& program_;

@@ -40,6 +40,8 @@ class AppFrames {
     }
     return {};
   }
+  // For a replay that retires classes.
+  void ForgetIds() { methods_.clear(); }
 
  private:
   const Program& program_;

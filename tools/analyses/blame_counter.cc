@@ -34,7 +34,7 @@ class BlameCounter::BlameShard final : public Shard {
   }
   void OnRecord(const Record& record) override {
     const Allocation allocation = counter_.reader_->Read(record, MethodId::kNone);
-    counter_.allocations_[{app_.Blame(allocation.site, stack_), allocation.class_id}] +=
+    counter_.recorded_objects_[{app_.Blame(allocation.site, stack_), allocation.class_id}] +=
         {.objects = 1, .bytes = allocation.size};
   }
 
@@ -165,15 +165,34 @@ inline void BlameCounter::Add(Token token, const Charge& charge) {
   bytecodes_by_token_[token] += charge.count;
 }
 
+void BlameCounter::MoveToSites() {
+  const auto site_of = [&](Token token) { return token == 0 ? Site() : app_->SiteOf(token); };
+  const auto move_bytecodes = [&](size_t begin, size_t end) {
+    for (Token token = begin; token < std::min(end, bytecodes_by_token_.size()); ++token) {
+      if (const uint64_t count = bytecodes_by_token_[token]; count != 0)
+        library_bytecodes_[site_of(token)] += count;
+    }
+  };
+  library_bytecodes_.clear();
+  move_bytecodes(0, 1);
+  const Program& program = trace_->program;
+  for (const Token first : program.first_tokens())
+    move_bytecodes(first, program.tables().EndOf(first));
+  bytecodes_by_token_ = {};
+  allocations_ = std::exchange(recorded_objects_, {});
+  for (const auto& [key, costs] : std::exchange(objects_by_token_, {}))
+    allocations_[{site_of(key.first), key.second}] += costs;
+}
+
+void BlameCounter::OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) {
+  MoveToSites();
+  app_->ForgetIds();
+  reader_->ForgetIds();
+}
+
 void BlameCounter::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                           const Coverage& /*coverage*/) {
-  const auto site_of = [&](Token token) { return token == 0 ? Site() : app_->SiteOf(token); };
-  for (Token token = 0; token < bytecodes_by_token_.size(); ++token) {
-    if (const uint64_t count = bytecodes_by_token_[token]; count != 0)
-      library_bytecodes_[site_of(token)] += count;
-  }
-  for (const auto& [key, costs] : objects_by_token_)
-    allocations_[{site_of(key.first), key.second}] += costs;
+  MoveToSites();
   segments_ = {};
 }
 

@@ -24,9 +24,12 @@ class BlameCounter : public Operation {
   Needs needs() const override;
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
-  // In both, a site without a method has what ran with no application frame on the stack.
+  // Both are for OnRetire and Finish, and have what came since the OnRetire before. A site without
+  // a method has what ran with no application frame on the stack.
   // The library's bytecodes alone, as the profile has the application's.
   const std::map<Site, uint64_t>& library_bytecodes() const { return library_bytecodes_; }
   // All objects and bytes, by site and class.
@@ -55,6 +58,7 @@ class BlameCounter : public Operation {
   };
 
   void Add(Token token, const Charge& charge);
+  void MoveToSites();
 
   const SpaceRule spaces_;
   const TraceView* trace_ = nullptr;
@@ -63,6 +67,7 @@ class BlameCounter : public Operation {
   SegmentNotes<SegmentBlame> segments_;
   SparseArray<uint64_t> bytecodes_by_token_;
   absl::flat_hash_map<std::pair<Token, ClassId>, Costs> objects_by_token_;
+  std::map<std::pair<Site, ClassId>, Costs> recorded_objects_;
   std::map<Site, uint64_t> library_bytecodes_;
   std::map<std::pair<Site, ClassId>, Costs> allocations_;
 };

@@ -139,6 +139,12 @@ void CallSites::AddInnerCalls() {
   }
 }
 
+void CallSites::OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) {
+  AddInnerCalls();
+  segments_ = {};
+  allocations_->ForgetIds();
+}
+
 void CallSites::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                        const Coverage& /*coverage*/) {
   AddInnerCalls();

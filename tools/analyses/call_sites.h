@@ -24,10 +24,12 @@ class CallSites : public Operation {
   Needs needs() const override;
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
-  // Their `calls` are those at the site alone.
-  const absl::flat_hash_map<Edge, Costs>& edges() const { return edges_; }
+  // For OnRetire and Finish. Their `calls` are those at the site alone.
+  absl::flat_hash_map<Edge, Costs> TakeEdges() { return std::exchange(edges_, {}); }
 
  private:
   class SiteShard;

@@ -195,6 +195,11 @@ std::unique_ptr<Shard> ContextCounter::OpenShard(ThreadId thread, const FlowDeco
   return std::make_unique<ContextShard>(*this, thread, decoder);
 }
 
+void ContextCounter::OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) {
+  labels_->ForgetIds();
+  allocations_->ForgetIds();
+}
+
 void ContextCounter::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                             const Coverage& /*coverage*/) {
   ChargePlacements();

@@ -43,6 +43,8 @@ class ContextCounter : public Operation {
   Needs needs() const final { return {.flow = true, .flow_calls = kEveryFlowCall | kFlowStretch}; }
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) final;
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
   const Labels& labels() const { return *labels_; }

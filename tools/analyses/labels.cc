@@ -73,6 +73,12 @@ Labels::Id Labels::OfClass(ClassId id) {
   return label = Intern({LabelKind::kClass, name, rule_.spaces.Contains(Space::kLib, info), name});
 }
 
+void Labels::ForgetIds() {
+  by_method_.clear();
+  by_class_.clear();
+  by_token_ = {};
+}
+
 Labels::Id Labels::Cache(const Frame& frame) {
   const Id id = Of(frame.method);
   if (frame.last == 0) return id;

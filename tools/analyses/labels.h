@@ -77,6 +77,9 @@ class Labels {
   Id OfClass(ClassId id);
   Id Pruned() { return Intern({LabelKind::kPruned, "[pruned]"}); }
 
+  // For a replay that retires classes. The labels stay.
+  void ForgetIds();
+
   // References stay valid.
   const Label& operator[](Id id) const { return labels_[id]; }
   // One more than the highest id.

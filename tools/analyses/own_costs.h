@@ -10,9 +10,10 @@
 
 namespace startrail {
 
-// By label. The first is for the methods that get none.
-inline std::vector<Costs> OwnCosts(const Profile& profile, Labels& labels) {
-  std::vector<Costs> costs(1);
+// By label, added to `costs`. The first is for the methods that get none.
+inline std::vector<Costs> OwnCosts(const Profile& profile, Labels& labels,
+                                   std::vector<Costs> costs = {}) {
+  costs.resize(labels.size());
   const auto add = [&](MethodId method, const Costs& more) {
     const Labels::Id id = labels.Of(method);
     costs.resize(labels.size());

@@ -23,6 +23,7 @@ Needs SiteLifetimes::needs() const {
 }
 
 void SiteLifetimes::Start(const TraceView& trace) {
+  program_ = &trace.program;
   allocations_.emplace(trace);
   if (blame_) app_.emplace(trace.program, *blame_);
 }
@@ -52,11 +53,13 @@ void SiteLifetimes::Observe(ThreadId /*thread*/, const Record& record) {
 }
 
 void SiteLifetimes::OnAllocation(const Allocation& allocation) {
-  const auto [number, added] = site_numbers_.try_emplace(
-      std::tuple(allocation.site.method, allocation.site.offset, allocation.class_id),
-      sites_.size());
-  if (added) sites_.push_back({allocation.site, allocation.class_id});
-  sites_[number->second].fates += {.objects = 1, .bytes = allocation.size};
+  const auto [number, added] = row_numbers_.try_emplace(
+      std::tuple(allocation.site.method, allocation.site.offset, allocation.class_id));
+  if (added) {
+    number->second = row_of_(*program_, allocation.site, allocation.class_id);
+    rows_.resize(std::max<size_t>(rows_.size(), number->second + 1));
+  }
+  rows_[number->second] += {.objects = 1, .bytes = allocation.size};
   now_ += allocation.size;
   living_[allocation.object] = {now_, number->second, collections_.cohort()};
 }
@@ -66,8 +69,7 @@ void SiteLifetimes::OnFree(ObjectId object) {
   if (found == living_.end()) return;  // allocated before the window, or by the JVM
   const Birth& birth = found->second;
   const uint64_t lifetime = last_collection_ - std::min(last_collection_, birth.time);
-  sites_[birth.site].fates +=
-      {.freed = 1, .lifetimes = static_cast<double>(lifetime), .longest = lifetime};
+  rows_[birth.row] += {.freed = 1, .lifetimes = static_cast<double>(lifetime), .longest = lifetime};
   collections_.OnFree(birth.cohort);
   freed_.push_back(birth);
   living_.erase(found);
@@ -76,17 +78,22 @@ void SiteLifetimes::OnFree(ObjectId object) {
 void SiteLifetimes::JudgeFreed(Collections::Survival survival) {
   old_cohorts_ = std::max(old_cohorts_, survival.before);
   for (const Birth& birth : freed_) {
-    if (birth.cohort < old_cohorts_) ++sites_[birth.site].fates.survivors;
+    if (birth.cohort < old_cohorts_) ++rows_[birth.row].survivors;
   }
   freed_.clear();
   old_cohorts_ = std::max(old_cohorts_, survival.after);
+}
+
+void SiteLifetimes::OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) {
+  row_numbers_.clear();
+  if (app_) app_->ForgetIds();
 }
 
 void SiteLifetimes::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                            const Coverage& /*coverage*/) {
   JudgeFreed(collections_.OnEnd());
   for (const auto& [object, birth] : living_) {
-    if (birth.cohort < old_cohorts_) ++sites_[birth.site].fates.survivors;
+    if (birth.cohort < old_cohorts_) ++rows_[birth.row].survivors;
   }
   living_ = {};
 }

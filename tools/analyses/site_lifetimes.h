@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <tuple>
 #include <vector>
@@ -29,27 +30,27 @@ struct AllocationFates {
 
 class SiteLifetimes : public Operation {
  public:
-  struct SiteFates {
-    Site site;
-    ClassId class_id = ClassId::kNone;
-    AllocationFates fates = {};
-  };
+  // Gives the number of the row for a site's objects of one class. Several may share one.
+  using RowOf = std::function<uint32_t(const Program&, Site, ClassId)>;
 
   // With a rule, the library's objects go to the application's site that asked for them.
-  explicit SiteLifetimes(std::optional<SpaceRule> blame) : blame_(std::move(blame)) {}
+  SiteLifetimes(std::optional<SpaceRule> blame, RowOf row_of)
+      : blame_(std::move(blame)), row_of_(std::move(row_of)) {}
 
   Needs needs() const override;
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   void Observe(ThreadId thread, const Record& record) override;
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
-  const std::vector<SiteFates>& sites() const { return sites_; }
+  const std::vector<AllocationFates>& rows() const { return rows_; }
 
  private:
   struct Birth {
     uint64_t time;
-    uint32_t site;
+    uint32_t row;
     uint32_t cohort;
   };
 
@@ -58,10 +59,12 @@ class SiteLifetimes : public Operation {
   void JudgeFreed(Collections::Survival survival);
 
   const std::optional<SpaceRule> blame_;
+  const RowOf row_of_;
+  const Program* program_ = nullptr;
   std::optional<AppFrames> app_;
   std::optional<AllocationReader> allocations_;
-  std::vector<SiteFates> sites_;
-  absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, uint32_t> site_numbers_;
+  std::vector<AllocationFates> rows_;
+  absl::flat_hash_map<std::tuple<MethodId, uint64_t, ClassId>, uint32_t> row_numbers_;
   absl::flat_hash_map<ObjectId, Birth> living_;
   uint64_t now_ = 0;
   uint64_t last_collection_ = 0;

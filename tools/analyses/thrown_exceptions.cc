@@ -64,6 +64,19 @@ bool ThrownExceptions::AfterChunk(const Chunk& chunk) {
   return true;
 }
 
+void ThrownExceptions::AddWantedClasses(const Program& program,
+                                        absl::flat_hash_set<ClassId>& wanted) const {
+  // The number of a later throw counts those of its subclasses.
+  for (const auto& [class_id, count] : counts_) wanted.insert(class_id);
+  for (const auto& [thread, open] : open_) {
+    for (const Open& exception : open) {
+      const auto& [class_id, thrown, caught] = exception.key;
+      wanted.insert(
+          {program.Method(thrown.method).class_id, program.Method(caught.method).class_id});
+    }
+  }
+}
+
 void ThrownExceptions::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                               const Coverage& /*coverage*/) {
   for (const auto& [thread, open] : std::exchange(open_, {})) {

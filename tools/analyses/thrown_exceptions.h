@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 
 #include "tools/analyzer/operation.h"
 
@@ -33,9 +34,13 @@ class ThrownExceptions : public Operation {
   void Start(const TraceView& trace) override { trace_ = &trace; }
   void Observe(ThreadId thread, const Record& record) override;
   bool AfterChunk(const Chunk& chunk) override;
+  bool TakesRetired() const override { return true; }
+  void AddWantedClasses(const Program& program,
+                        absl::flat_hash_set<ClassId>& wanted) const override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
-  const std::map<Key, Group>& groups() const { return groups_; }
+  // For OnRetire and Finish.
+  std::map<Key, Group> TakeGroups() { return std::exchange(groups_, {}); }
 
  private:
   struct Open {

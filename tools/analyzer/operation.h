@@ -166,6 +166,9 @@ class Operation {
   // unloaded. They first go to OnRetire with their counts, which Finish then lacks.
   virtual bool TakesRetired() const { return false; }
   virtual void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) {}
+  // Comes next. The program keeps the names and files of the classes that this adds.
+  virtual void AddWantedClasses(const Program& /*program*/,
+                                absl::flat_hash_set<ClassId>& /*wanted*/) const {}
   // The profile is empty unless some operation needs it.
   virtual void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                       const Coverage& /*coverage*/) {}

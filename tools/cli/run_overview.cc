@@ -41,21 +41,41 @@ RunOverview::RunOverview(SpaceRule spaces)
   UseProfile();
 }
 
+void RunOverview::Add(const Program& program, const Profile& profile) {
+  Labels packages(program, {LabelKind::kPackage});
+  for (const Costs& costs : OwnCosts(profile, packages)) whole_ += costs;
+  if (!labels_) labels_.emplace(program, LabelRule{LabelKind::kMethod, Space::kApp, spaces_});
+  by_label_ = OwnCosts(profile, *labels_, std::move(by_label_));
+  for (const auto& [site, bytecodes] : blame_.library_bytecodes()) {
+    const Labels::Id id = labels_->Of(site.method);
+    by_label_.resize(labels_->size());
+    by_label_[id].bytecodes += bytecodes;
+  }
+  labels_->ForgetIds();
+  for (const auto& [key, costs] : blame_.allocations()) {
+    if (key.first.method == MethodId::kNone) continue;
+    const SourcePlace place = PlaceOf(program, key.first);
+    by_line_[place.method.name + (place.line == 0 ? "" : " ") + place.FileAndLine()] += costs;
+  }
+}
+
+void RunOverview::OnRetire(const TraceView& trace, const RetiredCode& code) {
+  Add(trace.program, code.profile);
+}
+
 void RunOverview::Finish(const TraceView& trace, const Profile& profile,
                          const Coverage& /*coverage*/) {
-  Labels packages(trace.program, {LabelKind::kPackage});
-  Costs whole;
-  for (const Costs& costs : OwnCosts(profile, packages)) whole += costs;
+  Add(trace.program, profile);
   text_ = absl::StrCat("\n", EscapeText(MainOf(trace.header.command_line)), " ran ",
-                       AmountWithUnit(kByBytecodes, whole.bytecodes), " in ",
-                       AmountWithUnit(kByCalls, whole.calls));
-  if (whole.objects != 0) {
-    absl::StrAppend(&text_, ", and allocated ", AmountWithUnit(kByAllocation, whole.bytes), " in ",
-                    AmountWithUnit(kByObjects, whole.objects));
+                       AmountWithUnit(kByBytecodes, whole_.bytecodes), " in ",
+                       AmountWithUnit(kByCalls, whole_.calls));
+  if (whole_.objects != 0) {
+    absl::StrAppend(&text_, ", and allocated ", AmountWithUnit(kByAllocation, whole_.bytes), " in ",
+                    AmountWithUnit(kByObjects, whole_.objects));
   }
   text_ += ".\n";
-  AddMethods(trace.program, profile);
-  AddSites(trace.program);
+  WriteMethods();
+  WriteSites();
   text_ +=
       "\nTo keep the trace:  startrail run -o run.trail -- COMMAND\n"
       "To explore it:      startrail view run.trail   or   startrail report lines run.trail "
@@ -63,14 +83,9 @@ void RunOverview::Finish(const TraceView& trace, const Profile& profile,
       "For all metrics:    startrail run --format text -- COMMAND\n";
 }
 
-void RunOverview::AddMethods(const Program& program, const Profile& profile) {
-  Labels labels(program, {LabelKind::kMethod, Space::kApp, spaces_});
-  std::vector<Costs> costs = OwnCosts(profile, labels);
-  for (const auto& [site, bytecodes] : blame_.library_bytecodes()) {
-    const Labels::Id id = labels.Of(site.method);
-    costs.resize(labels.size());
-    costs[id].bytecodes += bytecodes;
-  }
+void RunOverview::WriteMethods() {
+  const Labels& labels = *labels_;
+  const std::vector<Costs>& costs = by_label_;
   std::vector<Labels::Id> methods;
   for (Labels::Id id = 1; id < costs.size(); ++id) {
     if (costs[id].bytecodes != 0) methods.push_back(id);
@@ -87,19 +102,13 @@ void RunOverview::AddMethods(const Program& program, const Profile& profile) {
                    });
 }
 
-void RunOverview::AddSites(const Program& program) {
+void RunOverview::WriteSites() {
   using Row = std::pair<std::string, Costs>;
-  std::map<std::string, Costs> by_line;
   uint64_t bytes = 0;
-  for (const auto& [key, costs] : blame_.allocations()) {
-    if (key.first.method == MethodId::kNone) continue;
-    const SourcePlace place = PlaceOf(program, key.first);
-    by_line[place.method.name + (place.line == 0 ? "" : " ") + place.FileAndLine()] += costs;
-    bytes += costs.bytes;
-  }
+  for (const auto& [line, costs] : by_line_) bytes += costs.bytes;
   const auto weight = [](const Row& row) { return row.second.bytes; };
   text_ +=
-      TopRows("Your allocation sites, likewise", std::vector<Row>(by_line.begin(), by_line.end()),
+      TopRows("Your allocation sites, likewise", std::vector<Row>(by_line_.begin(), by_line_.end()),
               weight, [&](TableBuilder<Row>& table) {
                 table.Count("bytes", weight);
                 table.Share("share", [&](const Row& row) { return Divide(weight(row), bytes); });

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "tools/analyses/blame_counter.h"
+#include "tools/analyses/labels.h"
 #include "tools/reports/analysis.h"
 
 namespace startrail {
@@ -14,6 +18,8 @@ class RunOverview : public Analysis {
   static bool Suits(const Schema& schema) { return CheckBlame(schema).ok(); }
 
   explicit RunOverview(SpaceRule spaces);
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
   const std::string& text() const { return text_; }
@@ -21,11 +27,16 @@ class RunOverview : public Analysis {
   uint64_t own_bytecodes() const { return own_bytecodes_; }
 
  private:
-  void AddMethods(const Program& program, const Profile& profile);
-  void AddSites(const Program& program);
+  void Add(const Program& program, const Profile& profile);
+  void WriteMethods();
+  void WriteSites();
 
   const SpaceRule spaces_;
   const BlameCounter& blame_;
+  Costs whole_;
+  std::optional<Labels> labels_;
+  std::vector<Costs> by_label_;
+  std::map<std::string, Costs> by_line_;
   std::string text_;
   uint64_t own_bytecodes_ = 0;
 };

@@ -26,6 +26,15 @@ CallChooser::CallChooser(const Program& program, CallChoice choice)
   }
 }
 
+void CallChooser::Retire(const RetiredCode& code) {
+  for (const MethodId id : code.methods) {
+    chose_retired_ = chose_retired_ || RowOf(id).has_value();
+    if (choice_.annotations.empty()) continue;
+    for (std::string& name : AnnotationsOf(Find(id))) retired_annotations_.insert(std::move(name));
+  }
+  absl::erase_if(by_name_, [&](const auto& entry) { return code.classes.contains(entry.second); });
+}
+
 std::optional<Label> CallChooser::RowOf(MethodId id) const {
   const ClassInfo& owner = program_.ClassOf(id);
   MethodInfo method = program_.Method(id);
@@ -52,8 +61,9 @@ std::optional<Label> CallChooser::RowOf(MethodId id) const {
 }
 
 bool CallChooser::HasAnyMethod() const {
-  return std::ranges::any_of(program_.methods(),
-                             [&](const auto& method) { return RowOf(method.first).has_value(); });
+  return chose_retired_ || std::ranges::any_of(program_.methods(), [&](const auto& method) {
+           return RowOf(method.first).has_value();
+         });
 }
 
 std::map<std::string, std::string> CallChooser::Unmatched() const {
@@ -64,6 +74,7 @@ std::map<std::string, std::string> CallChooser::Unmatched() const {
   }
   for (const std::string& glob : choice_.annotations) {
     PatternMatches matches("--annotated", "annotation of a method", {glob}, GlobMode::kClassName);
+    for (const std::string& name : retired_annotations_) matches.Matches({name, SimpleName(name)});
     for (const auto& [id, info] : program_.methods()) {
       for (const std::string& name : AnnotationsOf(Find(id)))
         matches.Matches({name, SimpleName(name)});

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "tools/analyses/labels.h"
 #include "tools/analyzer/model/pattern_matches.h"
 #include "tools/analyzer/model/program.h"
+#include "tools/analyzer/model/retired_code.h"
 
 namespace startrail {
 
@@ -31,6 +33,7 @@ class CallChooser {
 
   // Takes every class that the program gets.
   void Learn(ClassId id) { by_name_[program_.Class(id).name] = id; }
+  void Retire(const RetiredCode& code);
   // The row that the method's calls go to. That is its own, but for a test that a factory makes.
   std::optional<Label> RowOf(MethodId id) const;
 
@@ -55,6 +58,8 @@ class CallChooser {
   const Program& program_;
   CallChoice choice_;
   absl::flat_hash_map<std::string, ClassId> by_name_;
+  bool chose_retired_ = false;
+  std::set<std::string> retired_annotations_;
 };
 
 }  // namespace startrail

@@ -80,6 +80,13 @@ void CallCounter::Observe(ThreadId /*thread*/, const Record& record) {
   }
 }
 
+void CallCounter::OnRetire(const TraceView& /*trace*/, const RetiredCode& code) {
+  chooser_->Retire(code);
+  for (const MethodId id : code.methods) methods_.erase(id);
+  labels_->ForgetIds();
+  allocations_->ForgetIds();
+}
+
 void CallCounter::CutWaitingTasks() {
   for (const auto& [task, account] : waiting_.TakeAll()) {
     if (MayCallBack(account.booking)) account.call->Cut();

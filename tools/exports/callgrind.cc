@@ -1,6 +1,7 @@
 // startrail export callgrind: costs by line and by call site, as KCachegrind reads them.
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,9 +28,10 @@ class CallgrindProfile {
     std::map<std::pair<uint32_t, std::string>, Costs> calls = {};  // by line and callee's key
   };
 
-  CallgrindProfile(const Program& program, const Profile& profile, const CallSites& sites,
-                   const SpaceRule& spaces)
-      : program_(program), spaces_(spaces) {
+  CallgrindProfile(const Program& program, SpaceRule spaces)
+      : program_(program), spaces_(std::move(spaces)) {}
+
+  void Add(const Profile& profile, CallSites& sites) {
     for (const auto& [id, counted] : profile.methods) {
       const Method& method = MethodOf(id);
       for (size_t i = 0; i < counted.counts.size(); ++i) {
@@ -41,11 +43,12 @@ class CallgrindProfile {
       MethodOf(made.site.method).function->own[LineOf(made.site)] +=
           {.objects = made.objects, .bytes = made.bytes};
     }
-    for (const auto& [edge, costs] : sites.edges()) {
-      const Path& path = program.tables()[edge.first];
+    for (const auto& [edge, costs] : sites.TakeEdges()) {
+      const Path& path = program_.tables()[edge.first];
       const std::pair key(LineOf({path.method, path.offset}), MethodOf(edge.second).key);
       MethodOf(path.method).function->calls[key] += costs;
     }
+    methods_.clear();
   }
 
   const std::map<std::string, Function>& functions() const { return functions_; }
@@ -72,6 +75,8 @@ class CallgrindProfile {
         file == nullptr ? "???" : SourcePathOf(*file), method.key,
         method.lines.empty() ? 0 : method.lines.front()};
     method.function = &functions_.try_emplace(method.key, function).first->second;
+    // A bridge has the name of the method that it leads to, and the line of its class.
+    method.function->first_line = std::max(method.function->first_line, function.first_line);
     return method;
   }
 
@@ -83,7 +88,7 @@ class CallgrindProfile {
   }
 
   const Program& program_;
-  const SpaceRule& spaces_;
+  const SpaceRule spaces_;
   std::map<MethodId, Method> methods_;
   std::map<std::string, Function> functions_;
 };
@@ -119,9 +124,15 @@ class CallgrindExporter : public Exporter {
                         : absl::StrCat(start, " ", costs.bytecodes, "\n");
   }
 
-  absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {
-    const SpaceRule rule = spaces_.rule();
-    const CallgrindProfile all(trace.program, profile, *sites_, rule);
+  bool TakesRetired() const override { return true; }
+  void Add(const Program& program, const Profile& profile) override {
+    if (!all_) all_.emplace(program, spaces_.rule());
+    all_->Add(profile, *sites_);
+  }
+
+  absl::Status Finish(const TraceView& trace, const Profile& /*profile*/,
+                      ExportOutput& out) override {
+    const CallgrindProfile& all = *all_;
     Costs total;
     for (const auto& [key, function] : all.functions()) {
       for (const auto& [line, costs] : function.own) total += costs;
@@ -152,7 +163,8 @@ class CallgrindExporter : public Exporter {
     return absl::OkStatus();
   }
 
-  const CallSites* sites_ = nullptr;
+  CallSites* sites_ = nullptr;
+  std::optional<CallgrindProfile> all_;
   bool has_objects_ = false;
 };
 

@@ -65,6 +65,8 @@ class DotExporter : public Exporter {
     return status;
   }
 
+  bool TakesRetired() const override { return !may_call_; }
+
   absl::Status Finish(const TraceView& trace, const Profile& /*profile*/,
                       ExportOutput& out) override {
     std::vector<Labels::Id> kept = graph_->Ranked(*by_, &CallGraph::Node::total);

@@ -59,8 +59,14 @@ class ExportOperation : public CommandOperation {
     return status.ok() ? kExitOk : Fail(status);
   }
 
+  bool TakesRetired() const override { return exporter_->TakesRetired(); }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override {
+    exporter_->Add(trace.program, code.profile);
+  }
+
   void Finish(const TraceView& trace, const Profile& profile,
               const Coverage& /*coverage*/) override {
+    exporter_->Add(trace.program, profile);
     written_ = Write(trace, profile, out_);
     if (out_.ok()) written_.Update(out_.refusal());
   }

@@ -42,6 +42,11 @@ class Exporter {
   // Asks for operations, or fails because the trace lacks what they need. Only an exporter that
   // streams may keep `out`.
   virtual absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) = 0;
+  // Whether it can do without the classes that the JVM has unloaded. Finish's profile then lacks
+  // their counts.
+  virtual bool TakesRetired() const { return false; }
+  // Gets the counts of such classes, and at last the rest, each once.
+  virtual void Add(const Program& /*program*/, const Profile& /*profile*/) {}
   // Comes after the replay, unless that was a rehearsal.
   virtual absl::Status Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                               ExportOutput& /*out*/) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <new>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "tools/analyses/source_places.h"
 #include "tools/analyzer/escape.h"
@@ -62,6 +64,15 @@ enum ProfileField : uint32_t {
 class PprofExporter : public TreeExporter {
   Traits traits() const override { return {.binary = true, .smaller = kSmaller}; }
 
+  void Add(const Program& program, const Profile& /*profile*/) override {
+    while (sources_.size() < tree().labels().size()) {
+      const Label& label = tree().labels()[sources_.size()];
+      const SourcePlace place =
+          label.method.empty() ? SourcePlace() : PlaceOf(program, {label.first_method, 0});
+      sources_.emplace_back(place.path, place.line);
+    }
+  }
+
   void Write(const TraceView& trace, ExportOutput& out) const override {
     GzipOutput gzip(out);
     gzip.Write(Tables(trace).bytes());
@@ -93,17 +104,16 @@ class PprofExporter : public TreeExporter {
 
     for (Labels::Id id = 1; id < tree().labels().size(); ++id) {
       const Label& label = tree().labels()[id];
-      const SourcePlace place =
-          label.method.empty() ? SourcePlace() : PlaceOf(trace.program, {label.first_method, 0});
+      const auto& [path, first_line] = sources_[id];
       const uint64_t name = text(label.name);
       // With the same text for both, pprof would take <init> for a C++ template, and drop it.
       const uint64_t system_name = text(label.class_name + "::" + label.method + label.descriptor);
-      const uint64_t file = text(place.path);
+      const uint64_t file = text(path);
       WireMessage function;
       function.Number(1, id).Number(2, name).Number(3, system_name);
-      profile.Message(kFunction, function.Number(4, file).Number(5, place.line));
+      profile.Message(kFunction, function.Number(4, file).Number(5, first_line));
       WireMessage line;
-      line.Number(1, id).Number(2, place.line);
+      line.Number(1, id).Number(2, first_line);
       profile.Message(kLocation, WireMessage().Number(1, id).Number(2, 1).Message(4, line));
     }
     return profile;
@@ -122,6 +132,8 @@ class PprofExporter : public TreeExporter {
           WireMessage().Message(kSample, WireMessage().Bytes(1, stack).Bytes(2, values)).bytes());
     }
   }
+
+  std::vector<std::pair<std::string, uint32_t>> sources_;  // each label's file and first line
 };
 
 const RegisterExporter<PprofExporter> kPprof("pprof", "Call stacks with all measures, for pprof");

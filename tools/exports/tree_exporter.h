@@ -15,6 +15,7 @@ class TreeExporter : public Exporter {
   absl::Status Resolve() override;
   std::vector<Need> events() const override { return by_.events(); }
   absl::Status Prepare(const Schema& schema, Analysis& analysis, ExportOutput& out) override;
+  bool TakesRetired() const override { return true; }
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) final;
 
  protected:

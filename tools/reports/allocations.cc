@@ -1,6 +1,7 @@
 // startrail report allocations
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 
 #include "tools/analyses/site_lifetimes.h"
@@ -12,6 +13,7 @@ namespace {
 class AllocationSitesReport : public LineReport {
   using Key = std::pair<SourcePlace, std::string>;  // and the class
   using Row = std::pair<Key, AllocationFates>;
+  enum : uint8_t { kUnblamed, kOutside, kFirstRow };
 
   void Declare(Arguments& arguments) override {
     LineReport::Declare(arguments);
@@ -38,7 +40,8 @@ class AllocationSitesReport : public LineReport {
     if (status = RefuseIfUnmet(UnmetNeeds(schema, events())); !status.ok()) return status;
     if (has_lifetimes) {
       lifetimes_ =
-          &analysis.Use<SiteLifetimes>(blames_app() ? std::optional(rule().spaces) : std::nullopt);
+          &analysis.Use<SiteLifetimes>(blames_app() ? std::optional(rule().spaces) : std::nullopt,
+                                       std::bind_front(&AllocationSitesReport::RowOf, this));
     } else {
       blame_ = &analysis.Use<BlameCounter>(rule().spaces);
     }
@@ -46,7 +49,12 @@ class AllocationSitesReport : public LineReport {
   }
 
   Table Tabulate(const TraceView& trace, const Profile& profile) override {
-    std::vector<Row> rows = Rows(trace.program, profile);
+    Add(trace.program, profile);
+    if (lifetimes_ != nullptr) std::ranges::copy(lifetimes_->rows(), fates_.begin());
+    std::vector<Row> rows;
+    rows.reserve(row_numbers_.size());
+    for (const auto& [key, number] : std::exchange(row_numbers_, {}))
+      rows.emplace_back(key, fates_[number]);
     const auto weight = [&](const Row& row) {
       if (sort_ == "bytes") return row.second.bytes;
       return sort_ == "objects" ? row.second.objects : row.second.survivors;
@@ -57,7 +65,8 @@ class AllocationSitesReport : public LineReport {
 
     TableBuilder<Row> table(
         "Allocation sites, of " + AmountWithUnit(kByAllocation, whole.bytes) + " in " +
-            AmountWithUnit(kByObjects, whole.objects) + DescribeBlame(kByAllocation, unblamed_) +
+            AmountWithUnit(kByObjects, whole.objects) +
+            DescribeBlame(kByAllocation, fates_[kUnblamed].bytes) +
             (lifetimes_ != nullptr
                  ? " (lifetimes depend on the collector and the heap's size; see report deaths)"
              : blames_app() ? ""
@@ -86,33 +95,34 @@ class AllocationSitesReport : public LineReport {
     });
   }
 
-  std::vector<Row> Rows(const Program& program, const Profile& profile) {
-    std::map<Key, AllocationFates> rows;
+  uint32_t RowOf(const Program& program, Site site, ClassId class_id) {
+    if (blames_app() && site.method == MethodId::kNone) return kUnblamed;
+    if (!Selects(program, site.method)) return kOutside;
+    const auto [row, added] = row_numbers_.try_emplace(
+        {PlaceOf(program, site), StableName(program.Class(class_id))}, fates_.size());
+    if (added) fates_.emplace_back();
+    return row->second;
+  }
+
+  void Add(const Program& program, const Profile& profile) override {
     const auto add = [&](Site site, ClassId class_id, const AllocationFates& fates) {
-      if (blames_app() && site.method == MethodId::kNone) {
-        unblamed_ += fates.bytes;
-        return;
-      }
-      if (!Selects(program, site.method)) return;
-      rows[{PlaceOf(program, site), StableName(program.Class(class_id))}] += fates;
+      const uint32_t row = RowOf(program, site, class_id);
+      fates_[row] += fates;
     };
-    if (lifetimes_ != nullptr) {
-      for (const auto& [site, class_id, fates] : lifetimes_->sites()) add(site, class_id, fates);
-    } else if (blame_ != nullptr) {
+    if (blame_ != nullptr) {
       for (const auto& [key, costs] : blame_->allocations())
         add(key.first, key.second, {costs.objects, costs.bytes});
-    } else {
-      for (const AllocationProfile& site : profile.allocations) {
+    } else if (lifetimes_ == nullptr) {
+      for (const AllocationProfile& site : profile.allocations)
         add(site.site, site.class_id, {site.objects, site.bytes});
-      }
     }
-    return {rows.begin(), rows.end()};
   }
 
   std::string sort_ = "bytes";
   const SiteLifetimes* lifetimes_ = nullptr;
   const BlameCounter* blame_ = nullptr;
-  uint64_t unblamed_ = 0;
+  std::map<Key, uint32_t> row_numbers_;
+  std::vector<AllocationFates> fates_ = std::vector<AllocationFates>(kFirstRow);
 };
 
 const RegisterReport<AllocationSitesReport> kAllocations(

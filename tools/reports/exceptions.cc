@@ -32,11 +32,10 @@ class ExceptionsReport : public Report {
     return status;
   }
 
-  Table Tabulate(const TraceView& trace, const Profile& /*profile*/) override {
-    const Program& program = trace.program;
+  bool TakesRetired() const override { return true; }
+  void Add(const Program& program, const Profile& /*profile*/) override {
     const Hierarchy hierarchy(program);
-    std::map<Key, ThrownExceptions::Group> merged;
-    for (auto [key, group] : thrown_->groups()) {
+    for (auto [key, group] : thrown_->TakeGroups()) {
       const auto& [class_id, thrown, caught] = key;
       if (!Selects(program, thrown.method) && caught.method != MethodId::kNone &&
           !Selects(program, caught.method)) {
@@ -49,11 +48,16 @@ class ExceptionsReport : public Report {
           group.first.number += count;
       }
       ThrownExceptions::Group& sum =
-          merged[{name, PlaceOf(program, thrown), PlaceOf(program, caught)}];
+          merged_[{name, PlaceOf(program, thrown), PlaceOf(program, caught)}];
       sum.count += group.count;
       if (group.first.order < sum.first.order) sum.first = group.first;
     }
-    std::vector<Row> rows(merged.begin(), merged.end());
+  }
+
+  Table Tabulate(const TraceView& trace, const Profile& profile) override {
+    const Program& program = trace.program;
+    Add(program, profile);
+    std::vector<Row> rows(merged_.begin(), merged_.end());
     // What nobody caught comes first, as it is most likely the failure.
     std::ranges::sort(rows, {}, [](const Row& row) {
       return std::tuple(!std::get<2>(row.first).method.name.empty(), ~row.second.count,
@@ -96,7 +100,8 @@ class ExceptionsReport : public Report {
     return absl::OkStatus();
   }
 
-  const ThrownExceptions* thrown_ = nullptr;
+  ThrownExceptions* thrown_ = nullptr;
+  std::map<Key, ThrownExceptions::Group> merged_;
   bool shows_messages_ = false;
 };
 

@@ -23,6 +23,8 @@ class GraphReport : public Report {
     return status;
   }
 
+  bool TakesRetired() const override { return true; }
+
   absl::Status CheckFilters(const Program& /*program*/, const Table& /*table*/) const override {
     return CheckWorkIn(rule().space, graph().whole() != Costs());
   }

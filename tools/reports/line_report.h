@@ -13,6 +13,7 @@ namespace startrail {
 class LineReport : public Report {
  public:
   void Declare(Arguments& arguments) override { options_.Declare(arguments); }
+  bool TakesRetired() const override { return true; }
 
   absl::Status CheckFilters(const Program& program, const Table& table) const override {
     if (blames_app() && table.rows.empty())

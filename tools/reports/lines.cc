@@ -23,7 +23,10 @@ class HotLines : public LineReport {
   }
 
   Table Tabulate(const TraceView& trace, const Profile& profile) override {
-    std::vector<Row> rows = Rows(trace.program, profile);
+    Add(trace.program, profile);
+    std::vector<Row> rows;
+    rows.reserve(by_line_.size());
+    for (auto& [key, row] : std::exchange(by_line_, {})) rows.push_back(std::move(row));
     std::ranges::stable_sort(rows, std::greater(), &Row::bytecodes);
     uint64_t whole = 0;
     for (const Row& row : rows) whole += row.bytecodes;
@@ -42,8 +45,7 @@ class HotLines : public LineReport {
     return table.Build();
   }
 
-  std::vector<Row> Rows(const Program& program, const Profile& profile) {
-    std::map<std::pair<std::string, uint32_t>, Row> by_line;
+  void Add(const Program& program, const Profile& profile) override {
     for (const auto& [id, method] : profile.methods) {
       if (method.counts.empty() || !Selects(program, id)) continue;
       if (blames_app() && !rule().spaces.Contains(Space::kApp, program.ClassOf(id))) continue;
@@ -59,7 +61,7 @@ class HotLines : public LineReport {
       SourcePlace place = PlaceOf(program, {id, 0});
       for (const auto& [line, counts] : own) {
         place.line = line;
-        Row& row = by_line.try_emplace({KeyOf(place.method), line}, Row{place}).first->second;
+        Row& row = by_line_.try_emplace({KeyOf(place.method), line}, Row{place}).first->second;
         row.bytecodes += counts.bytecodes;
         row.executions += counts.executions;
       }
@@ -69,17 +71,14 @@ class HotLines : public LineReport {
         const SourcePlace place = PlaceOf(program, site);
         (site.method == MethodId::kNone
              ? unblamed_
-             : by_line.try_emplace({KeyOf(place.method), place.line}, Row{place})
+             : by_line_.try_emplace({KeyOf(place.method), place.line}, Row{place})
                    .first->second.bytecodes) += bytecodes;
       }
     }
-    std::vector<Row> rows;
-    rows.reserve(by_line.size());
-    for (auto& [key, row] : by_line) rows.push_back(std::move(row));
-    return rows;
   }
 
   const BlameCounter* blame_ = nullptr;
+  std::map<std::pair<std::string, uint32_t>, Row> by_line_;
   uint64_t unblamed_ = 0;
 };
 

@@ -43,8 +43,9 @@ class LockUses : public Operation {
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& /*decoder*/) override {
     return std::make_unique<LockShard>(*this, thread);
   }
+  bool TakesRetired() const override { return true; }
 
-  const std::map<std::pair<Site, ClassId>, LockUse>& uses() const { return uses_; }
+  std::map<std::pair<Site, ClassId>, LockUse> TakeUses() { return std::exchange(uses_, {}); }
 
  private:
   class LockShard : public Shard {
@@ -109,15 +110,18 @@ class ContendedLocks : public Report {
     return status;
   }
 
-  Table Tabulate(const TraceView& trace, const Profile& /*profile*/) override {
-    std::map<Key, LockUse> merged;
-    for (const auto& [key, use] : locks_->uses()) {
-      if (!Selects(trace.program, key.first.method)) continue;
-      merged[{PlaceOf(trace.program, key.first), StableName(trace.program.Class(key.second))}].Add(
-          use);
+  bool TakesRetired() const override { return true; }
+  void Add(const Program& program, const Profile& /*profile*/) override {
+    for (const auto& [key, use] : locks_->TakeUses()) {
+      if (Selects(program, key.first.method))
+        merged_[{PlaceOf(program, key.first), StableName(program.Class(key.second))}].Add(use);
     }
-    std::vector<Row> rows(merged.begin(), merged.end());
-    std::erase_if(rows, [](const Row& row) { return row.second.contentions == 0; });
+  }
+
+  Table Tabulate(const TraceView& trace, const Profile& profile) override {
+    Add(trace.program, profile);
+    std::erase_if(merged_, [](const auto& row) { return row.second.contentions == 0; });
+    std::vector<Row> rows(merged_.begin(), merged_.end());
     std::ranges::stable_sort(rows, std::greater(), [](const Row& row) {
       return std::pair(row.second.nanos, row.second.contentions);
     });
@@ -148,7 +152,8 @@ class ContendedLocks : public Report {
     return absl::OkStatus();
   }
 
-  const LockUses* locks_ = nullptr;
+  LockUses* locks_ = nullptr;
+  std::map<Key, LockUse> merged_;
   bool timed_ = false;
   bool with_acquisitions_ = false;
 };

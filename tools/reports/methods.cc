@@ -1,5 +1,6 @@
 // startrail report methods
 #include <algorithm>
+#include <optional>
 
 #include "tools/analyses/own_costs.h"
 #include "tools/reports/profile_arguments.h"
@@ -22,9 +23,17 @@ class HotMethods : public Report {
     return status;
   }
 
+  bool TakesRetired() const override { return true; }
+  void Add(const Program& program, const Profile& profile) override {
+    if (!labels_) labels_.emplace(program, merge_.AddedTo(rule()));
+    costs_ = OwnCosts(profile, *labels_, std::move(costs_));
+    labels_->ForgetIds();
+  }
+
   Table Tabulate(const TraceView& trace, const Profile& profile) override {
-    Labels labels(trace.program, merge_.AddedTo(rule()));
-    const std::vector<Costs> costs = OwnCosts(profile, labels);
+    Add(trace.program, profile);
+    const Labels& labels = *labels_;
+    const std::vector<Costs>& costs = costs_;
     const auto weight = [&](Labels::Id id) { return by_->Of(costs[id]); };
     std::vector<Labels::Id> rows;
     uint64_t whole = 0;
@@ -50,6 +59,8 @@ class HotMethods : public Report {
 
   MeasureArgument by_{{kByBytecodes, kByCalls, kByAllocation, kByObjects}};
   MergeArgument merge_;
+  std::optional<Labels> labels_;
+  std::vector<Costs> costs_;  // by label
 };
 
 const RegisterReport<HotMethods> kMethods("methods", "The hot methods, by what each did itself");

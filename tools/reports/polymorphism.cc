@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "classfile/names.h"
 #include "tools/analyzer/model/hierarchy.h"
 #include "tools/reports/report.h"
@@ -15,13 +16,17 @@ namespace {
 class PolymorphicSites : public Report {
   static constexpr size_t kNamedReceivers = 3;
 
+  struct Receiver {
+    uint64_t calls = 0;
+    std::string name;
+  };
   struct Row {
     SourcePlace place;
-    std::string callee = {};
+    std::string callee;
     uint64_t calls = 0;
     uint64_t misses = 0;
-    uint64_t targets = 0;
-    std::vector<std::pair<uint64_t, std::string>> receivers = {};  // with their calls, most first
+    std::set<ClassId> targets;
+    std::map<ClassId, Receiver> receivers;
   };
 
   void Declare(Arguments& arguments) override {
@@ -30,34 +35,47 @@ class PolymorphicSites : public Report {
 
   std::vector<Need> events() const override { return {kNeedReceivers}; }
 
-  Table Tabulate(const TraceView& trace, const Profile& profile) override {
-    const Hierarchy hierarchy(trace.program);
-    std::vector<Row> rows;
-    uint64_t whole = 0;
+  bool TakesRetired() const override { return true; }
+  void Add(const Program& program, const Profile& profile) override {
+    const Hierarchy hierarchy(program);
     for (const auto& [site, changes] : profile.call_sites) {
-      if (!Selects(trace.program, site.method)) continue;
-      std::map<ClassId, uint64_t> calls;
-      uint64_t misses = 0;
+      if (!Selects(program, site.method)) continue;
+      Row& row = sites_[site];
       for (const ReceiverChange& change : changes) {
-        calls[change.to] += change.calls;
-        whole += change.calls;
-        misses += change.changes;
+        const auto [receiver, is_new] = row.receivers.try_emplace(change.to);
+        if (is_new) {
+          receiver->second.name = StableName(program.Class(change.to));
+          row.targets.insert(hierarchy.Target(site, change.to));
+        }
+        receiver->second.calls += change.calls;
+        row.calls += change.calls;
+        row.misses += change.changes;
+        whole_ += change.calls;
       }
-      if (calls.size() < 2) continue;
-      rows.push_back(Describe(trace.program, hierarchy, site, calls));
-      rows.back().misses = misses;
+      if (row.receivers.size() >= 2 && row.callee.empty()) Describe(program, site, row);
     }
-    std::ranges::sort(rows, [&](const Row& a, const Row& b) {
+    std::erase_if(sites_, [&](const auto& entry) {
+      return entry.second.receivers.size() < 2 && !program.Method(entry.first.method).known;
+    });
+  }
+
+  Table Tabulate(const TraceView& trace, const Profile& profile) override {
+    Add(trace.program, profile);
+    std::vector<Row> rows;
+    for (auto& [site, row] : std::exchange(sites_, {})) {
+      if (row.receivers.size() >= 2) rows.push_back(std::move(row));
+    }
+    std::ranges::stable_sort(rows, [&](const Row& a, const Row& b) {
       return Weight(a) != Weight(b) ? Weight(a) > Weight(b) : a.place < b.place;
     });
 
     TableBuilder<Row> table(
-        "Polymorphic call sites, of " + ReadableAmount(kByCalls, whole) + " virtual calls",
+        "Polymorphic call sites, of " + ReadableAmount(kByCalls, whole_) + " virtual calls",
         std::move(rows));
     table.Count("calls", &Row::calls);
-    table.Share("share", [&](const Row& row) { return Divide(row.calls, whole); });
+    table.Share("share", [&](const Row& row) { return Divide(row.calls, whole_); });
     table.Count("receivers", [](const Row& row) { return row.receivers.size(); });
-    table.Count("targets", &Row::targets);
+    table.Count("targets", [](const Row& row) { return row.targets.size(); });
     table.Count("misses", &Row::misses);
     table.Text("callee", &Row::callee);
     table.Place(&Row::place);
@@ -70,38 +88,31 @@ class PolymorphicSites : public Report {
     return sort_ == "misses" ? row.misses : row.receivers.size();
   }
 
-  static Row Describe(const Program& program, const Hierarchy& hierarchy, Site site,
-                      const std::map<ClassId, uint64_t>& calls) {
-    Row row{PlaceOf(program, site)};
-    std::set<ClassId> targets;
-    for (const auto& [receiver, count] : calls) {
-      row.calls += count;
-      row.receivers.emplace_back(count, StableName(program.Class(receiver)));
-      targets.insert(hierarchy.Target(site, receiver));
-    }
-    row.targets = targets.size();
-    std::ranges::sort(row.receivers, [](const auto& a, const auto& b) {
-      return std::tie(b.first, a.second) < std::tie(a.first, b.second);
-    });
+  static void Describe(const Program& program, Site site, Row& row) {
+    row.place = PlaceOf(program, site);
     const MethodCode* code = program.CodeOf(site.method);
     const int index =
         code == nullptr ? -1 : IndexAt(code->instructions, static_cast<int64_t>(site.offset));
-    if (index < 0) return row;
-    row.callee = ToUtf8(code->file->pool.Member(code->instructions[index].index).name);
-    return row;
+    if (index >= 0)
+      row.callee = ToUtf8(code->file->pool.Member(code->instructions[index].index).name);
   }
 
   static std::string TopReceivers(const Row& row) {
-    std::string text;
-    for (size_t i = 0; i < std::min(row.receivers.size(), kNamedReceivers); ++i) {
-      const auto& [calls, name] = row.receivers[i];
-      absl::StrAppend(&text, i == 0 ? "" : ", ", name, " ",
-                      ReadableShare(Divide(calls, row.calls)));
-    }
-    return text;
+    std::vector<Receiver> ranked;
+    ranked.reserve(row.receivers.size());
+    for (const auto& [id, receiver] : row.receivers) ranked.push_back(receiver);
+    std::ranges::sort(ranked, [](const Receiver& a, const Receiver& b) {
+      return std::tie(b.calls, a.name) < std::tie(a.calls, b.name);
+    });
+    ranked.resize(std::min(ranked.size(), kNamedReceivers));
+    return absl::StrJoin(ranked, ", ", [&](std::string* text, const Receiver& receiver) {
+      absl::StrAppend(text, receiver.name, " ", ReadableShare(Divide(receiver.calls, row.calls)));
+    });
   }
 
   std::string sort_ = "calls";
+  std::map<Site, Row> sites_;
+  uint64_t whole_ = 0;
 };
 
 const RegisterReport<PolymorphicSites> kPolymorphism(

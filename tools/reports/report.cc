@@ -32,6 +32,11 @@ class ReportOperation : public CommandOperation {
     return status.ok() ? kExitOk : Fail(status);
   }
 
+  bool TakesRetired() const override { return report_->TakesRetired(); }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override {
+    report_->OnRetire(trace, code);
+  }
+
   void Finish(const TraceView& trace, const Profile& profile,
               const Coverage& /*coverage*/) override {
     const Table table = report_->Tabulate(trace, profile);
@@ -65,10 +70,18 @@ absl::Status Report::Prepare(const Schema& schema, Analysis& analysis) {
   return status;
 }
 
-absl::Status Report::CheckFilters(const Program& program, const Table& table) const {
+void Report::OnRetire(const TraceView& trace, const RetiredCode& code) {
+  selected_earlier_ = SelectsTracedCode(trace.program);
+  Add(trace.program, code.profile);
+}
+
+bool Report::SelectsTracedCode(const Program& program) const {
   const auto is_selected = [&](MethodId id) { return Selects(program, id); };
-  return CheckWorkIn(
-      rule_.space, !table.rows.empty() || std::ranges::any_of(TracedMethods(program), is_selected));
+  return selected_earlier_ || std::ranges::any_of(TracedMethods(program), is_selected);
+}
+
+absl::Status Report::CheckFilters(const Program& program, const Table& table) const {
+  return CheckWorkIn(rule_.space, !table.rows.empty() || SelectsTracedCode(program));
 }
 
 std::map<std::string, CreateReport>& Reports() {

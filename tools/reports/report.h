@@ -36,6 +36,10 @@ class Report {
   // Asks for operations, or else fails because the trace lacks what they need. By default, it
   // asks for the profile, and needs all of events().
   virtual absl::Status Prepare(const Schema& schema, Analysis& analysis);
+  // Whether it can do without the classes that the JVM has unloaded. Their counts then come to Add,
+  // and the profile for Tabulate lacks them.
+  virtual bool TakesRetired() const { return false; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code);
   virtual Table Tabulate(const TraceView& trace, const Profile& profile) = 0;
   virtual void WriteText(const Table& table, uint64_t limit, std::ostream& out) const {
     WriteTable(table, "text", limit, SinkFor(out));
@@ -49,13 +53,19 @@ class Report {
   void Select(Space space, SpaceRule rule) { rule_ = {LabelKind::kMethod, space, std::move(rule)}; }
 
  protected:
+  // Sums up by name, as the ids will not last.
+  virtual void Add(const Program& /*program*/, const Profile& /*profile*/) {}
+
   const LabelRule& rule() const { return rule_; }
   bool Selects(const Program& program, MethodId method) const {
     return rule_.spaces.Contains(rule_.space, program.ClassOf(method));
   }
 
  private:
+  bool SelectsTracedCode(const Program& program) const;
+
   LabelRule rule_;
+  bool selected_earlier_ = false;
 };
 
 using CreateReport = std::unique_ptr<Report> (*)();

@@ -106,6 +106,15 @@ public class ClassMaker {
     for (int value : values) out.writeShort(value);
   }
 
+  static void contendFor(IntSupplier one) throws InterruptedException {
+    Thread rival = new Thread(one::getAsInt);
+    synchronized (one) {
+      rival.start();
+      while (rival.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+    }
+    rival.join();
+  }
+
   public static void main(String[] args) throws Exception {
     String base = template("ClassMaker$Base");
     String heir = template("ClassMaker$Heir");
@@ -119,7 +128,11 @@ public class ClassMaker {
         loader.define(base, number);
         loader.define(heir, number);
         Object one = loader.define(made, number).getConstructor(int.class).newInstance(loaders % 20);
-        ((IntSupplier) one).getAsInt();
+        if (loaders == 3) {
+          contendFor((IntSupplier) one);
+        } else {
+          ((IntSupplier) one).getAsInt();
+        }
         if (wide != null) loader.define(wide).getMethod("run0").invoke(null);
       }
       System.gc();

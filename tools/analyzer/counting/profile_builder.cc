@@ -260,8 +260,9 @@ void ProfileBuilder::OnRetire(const TraceView& /*trace*/, const RetiredCode& cod
   counters_->receivers.Forget(code.methods);
 }
 
-absl::flat_hash_set<ClassId> ProfileBuilder::LatestReceivers() const {
-  return counters_->receivers.Latest();
+void ProfileBuilder::AddWantedClasses(const Program& /*program*/,
+                                      absl::flat_hash_set<ClassId>& wanted) const {
+  wanted.merge(counters_->receivers.Latest());
 }
 
 void ProfileBuilder::Contribute(Profile& profile, bool /*last*/) {

@@ -36,7 +36,8 @@ class ProfileBuilder final : public Transformer {
   // Straight after Contribute, as is the next.
   void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   // The classes that a later profile can name though no call has them any more.
-  absl::flat_hash_set<ClassId> LatestReceivers() const;
+  void AddWantedClasses(const Program& program,
+                        absl::flat_hash_set<ClassId>& wanted) const override;
 
   // Lets the counters catch up with the shards.
   void Wait();

@@ -133,8 +133,9 @@ std::vector<MetricsOperation::Outcome> MetricsOperation::ComputeIn(
   const Schema& schema = trace.header.schema;
   const ReadSummary& summary = trace.summary;
   const bool with_totals = whole_run && summary.footer && !summary.partial && trace.part == nullptr;
-  SpaceProfile share(trace.program, profile, pipeline_->rule, space,
-                     running_.empty() ? std::make_shared<RunningTotals>() : running_.at(space));
+  SpaceProfile share(
+      trace.program, profile, pipeline_->rule, space,
+      running_.empty() || !whole_run ? std::make_shared<RunningTotals>() : running_.at(space));
   share.retired = retired;
   share.whole_run = whole_run;
   share.hierarchy = hierarchy_ ? &*hierarchy_ : nullptr;

@@ -142,6 +142,7 @@ class TraceReplayer final : OrderedListener {
       total_ = std::move(profile);
       return;
     }
+    if (retired_) profile.Add(std::exchange(interval_, {}));
     const Interval interval = dispatch_.trigger->EndInterval();
     for (Operation* operation : dispatch_.operations) {
       operation->OnInterval(trace_, profile, interval);
@@ -151,20 +152,22 @@ class TraceReplayer final : OrderedListener {
 
   void ForgetRetired(RetiredClasses& retired) {
     workers_.Wait();
-    ProfileBuilder* const builder = dispatch_.builder.get();
-    if (builder != nullptr) builder->Contribute(total_, /*last=*/false);
+    if (dispatch_.builder != nullptr)
+      dispatch_.builder->Contribute(dispatch_.trigger ? interval_ : total_, /*last=*/false);
     absl::flat_hash_set<MethodId> with_frames;
     for (const auto& [id, thread] : threads_) {
       for (const Frame& frame : thread.decoder.stack()) with_frames.insert(frame.method);
       if (const Path* path = program_.tables().Find(thread.decoder.unfinished_path()))
         with_frames.insert(path->method);
     }
-    const RetiredCode code = retired.Take(total_, with_frames);
+    const RetiredCode code = retired.Take(total_, with_frames, interval_);
     for (Operation* operation : dispatch_.operations) operation->OnRetire(trace_, code);
     replayer_.ForgetSegments();
     workers_.ForgetSegments();
-    retired.Forget(
-        code, builder != nullptr ? builder->LatestReceivers() : absl::flat_hash_set<ClassId>());
+    absl::flat_hash_set<ClassId> wanted;
+    for (const Operation* operation : dispatch_.operations)
+      operation->AddWantedClasses(program_, wanted);
+    retired.Forget(code, std::move(wanted));
   }
 
   void Learn(const Record& record) {
@@ -226,6 +229,7 @@ class TraceReplayer final : OrderedListener {
   Problems problems_;
   Coverage coverage_;
   Profile total_;
+  Profile interval_;  // what was counted of it before classes were last retired
   std::optional<RetiredClasses> retired_;  // unless some operation needs every class to the end
   uint64_t chunk_time_ = 0;
   std::map<ThreadId, ThreadReplay> threads_;

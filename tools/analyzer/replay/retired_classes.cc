@@ -54,6 +54,25 @@ void MoveRetiredRows(Profile& from, RetiredCode& code) {
   std::erase_if(from.call_sites, [](const auto& entry) { return entry.second.empty(); });
 }
 
+void EraseNamed(const Profile& profile, const Program& program,
+                absl::flat_hash_set<ClassId>& classes) {
+  const auto erase_owner = [&](MethodId id) { classes.erase(program.Method(id).class_id); };
+  for (const auto& [id, method] : profile.methods) erase_owner(id);
+  for (const auto& [site, count] : profile.contended_locks) erase_owner(site.method);
+  for (const ClassId id : profile.class_loads) classes.erase(id);
+  for (const AllocationProfile& row : profile.allocations) {
+    erase_owner(row.site.method);
+    classes.erase(row.class_id);
+  }
+  for (const auto& [site, rows] : profile.call_sites) {
+    erase_owner(site.method);
+    for (const ReceiverChange& row : rows) {
+      classes.erase(row.from);
+      classes.erase(row.to);
+    }
+  }
+}
+
 }  // namespace
 
 void RetiredClasses::Learn(const Record& record, uint64_t time) {
@@ -76,12 +95,13 @@ bool RetiredClasses::due() const {
          (!times_.empty() && table_bytes_ >= kMostTableBytes);
 }
 
-RetiredCode RetiredClasses::Take(Profile& profile,
-                                 const absl::flat_hash_set<MethodId>& with_frames) {
+RetiredCode RetiredClasses::Take(Profile& profile, const absl::flat_hash_set<MethodId>& with_frames,
+                                 const Profile& interval) {
   retired_bytes_ = table_bytes_ = 0;
   RetiredCode code;
   for (const auto& [id, time] : times_) code.classes.insert(id);
   for (const MethodId id : with_frames) code.classes.erase(program_.Method(id).class_id);
+  EraseNamed(interval, program_, code.classes);
   for (const auto& [id, method] : program_.methods()) {
     if (code.classes.contains(method.class_id)) code.methods.insert(id);
   }

@@ -21,8 +21,10 @@ class RetiredClasses {
   void Learn(const Record& record, uint64_t time);
   bool due() const;
 
-  // Moves their rows out of `profile`. It leaves out the classes of the methods that have frames.
-  RetiredCode Take(Profile& profile, const absl::flat_hash_set<MethodId>& with_frames);
+  // Moves their rows out of `profile`. It leaves out the classes of the methods that have frames,
+  // and those that the open interval names.
+  RetiredCode Take(Profile& profile, const absl::flat_hash_set<MethodId>& with_frames,
+                   const Profile& interval);
   // Call it next. The program keeps the classes that are `wanted`, and all that those inherit from.
   void Forget(const RetiredCode& taken, absl::flat_hash_set<ClassId> wanted);
 
