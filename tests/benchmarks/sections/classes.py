@@ -5,7 +5,12 @@ import re
 import measure
 
 COMMANDS = (["metrics"], ["check"], ["info"], ["counts", "--by", "allocation", "--space", "lib"],
-            ["print", "--event", "MethodEntry", "--method", "ClassMaker.main"])
+            ["print", "--event", "MethodEntry", "--method", "ClassMaker.main"],
+            ["metrics", "--every", "1s"], ["report", "each", "--method", "ClassMaker.hash"],
+            ["report", "flat", "--merge", "package"])
+# These have a row for each of the names, which are all new.
+WITH_ROWS = (["report", "flat"], ["report", "lines"], ["report", "allocations"])
+CLASSES_PER_LOADER = 3
 LOADERS_PER_ROUND = 500
 PAUSE_MS = 100
 LONGER = 10
@@ -27,17 +32,20 @@ def make(bench: measure.Bench, spec: str, *arguments: int) -> tuple[str, int]:
 
 
 def memory(bench: measure.Bench) -> None:
-    names, peaks = [], []
+    commands = COMMANDS + WITH_ROWS
+    counts, peaks = [], []
     for rounds in (4 * bench.rounds, 4 * bench.rounds * LONGER):
         trace, loaders = make(bench, "metrics", rounds, LOADERS_PER_ROUND, PAUSE_MS)
-        names.append(f"{loaders:,} loaders")
-        peaks.append([measure.run([measure.STARTRAIL, command[0], trace, *command[1:]]).peak_bytes
-                      for command in COMMANDS])
-    measure.print_table(["peak MB", *(command[0] for command in COMMANDS)],
-                        [[name, *(f"{peak / MB:.0f}" for peak in row)]
-                         for name, row in zip(names, peaks)])
-    measure.print_target(f"flat within {FLAT - 1:.0%} at {LONGER} times the classes",
-                         all(long <= FLAT * short for short, long in zip(*peaks)))
+        counts.append(loaders)
+        peaks.append([measure.run([measure.STARTRAIL, *command, trace]).peak_bytes
+                      for command in commands])
+    more_classes = (counts[1] - counts[0]) * CLASSES_PER_LOADER
+    measure.print_table(["peak MB", *(f"{count:,} loaders" for count in counts), "bytes a class"],
+                        [[" ".join(command), f"{short / MB:.0f}", f"{long / MB:.0f}",
+                          f"{(long - short) / more_classes:.0f}"]
+                         for command, short, long in zip(commands, *peaks)])
+    measure.print_target(f"flat within {FLAT - 1:.0%} at {LONGER} times the classes, but for rows",
+                         all(long <= FLAT * short for _, short, long in zip(COMMANDS, *peaks)))
 
 
 def tokens(bench: measure.Bench) -> None:
