@@ -27,6 +27,8 @@ absl::Status FileBytes::Reserve(size_t begin, size_t end) {
             : mmap(nullptr, capacity_, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
     if (mapped == MAP_FAILED) return SystemError("cannot map a file in " + TemporaryFolder());
     bytes_ = static_cast<char*>(mapped);
+    // Where the file system has huge pages, they spare a fault for each small one.
+    madvise(bytes_, capacity_, MADV_HUGEPAGE);
   }
   // A write to a page for which the disk has no room would be a signal.
   errno = begin >= end ? 0

@@ -1,5 +1,7 @@
 #include "tools/graph/first_pass.h"
 
+#include <malloc.h>
+
 #include <span>
 #include <utility>
 
@@ -93,6 +95,8 @@ absl::Status GraphFirstPass::Finish() {
     lane.unpackers.clear();
     status.Update(lane.mentions.status());
   }
+  // The next pass has other threads, which would not use what these have freed.
+  malloc_trim(0);
   return status;
 }
 

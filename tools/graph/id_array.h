@@ -56,7 +56,7 @@ class IdArray {
  private:
   enum Block : uint8_t { kAbsent, kIdle, kInUse };
   static constexpr int kBlockBits = 18;
-  static constexpr Epoch kEpochsForIdle = 32;
+  static constexpr Epoch kEpochsForIdle = 8;
   static constexpr Epoch kEpochsForAll = 1024;
 
   [[gnu::noinline]] bool Use(size_t block) {
