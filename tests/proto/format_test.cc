@@ -204,7 +204,7 @@ TEST(EntryDecoderTest, RelativeFieldsCountFromTheLastOfTheirRole) {
 }
 
 TEST(EntryDecoderTest, ARowOfNumbersIsStoredAsAnyRecord) {
-  Schema schema{Catalogue()};
+  Schema schema{{Catalogue().begin(), Catalogue().end()}};
   for (RecordType& type : schema.types) {
     for (Field& field : type.fields) field.relative = field.name == "time";
     std::erase_if(type.fields, [](const Field& field) { return field.name == "class_id"; });

@@ -106,8 +106,8 @@ class LcovExporter : public Exporter {
 
   bool Selects(const ClassInfo& info) const { return spaces_.rule().Contains(space(), info); }
 
-  void Add(const std::string& name, const ClassFile& file, const Code& code,
-           const MethodRuns& runs) {
+  void AddCode(const std::string& name, const ClassFile& file, const Code& code,
+               const MethodRuns& runs) {
     if (!AddMethod(coverage_, name, file, code, runs)) without_lines_.insert(name);
   }
 
@@ -123,7 +123,7 @@ class LcovExporter : public Exporter {
         runs = {found->second.entries, found->second.counts,
                 [&](size_t from, size_t to) { return branches_->Taken(id, from, to); }};
       }
-      Add(program.FullName(id), *code->file, *code, runs);
+      AddCode(program.FullName(id), *code->file, *code, runs);
     }
   }
 
@@ -162,8 +162,8 @@ class LcovExporter : public Exporter {
       if (attribute == nullptr || IsGlue(file, file.NameOf(method), method.access_flags)) continue;
       const absl::StatusOr<Code> code = ParseCode(attribute->bytes);
       if (!code.ok()) continue;
-      Add(info.name + "." + ToUtf8(file.NameOf(method)) + ToUtf8(file.DescriptorOf(method)), file,
-          *code, {});
+      AddCode(info.name + "." + ToUtf8(file.NameOf(method)) + ToUtf8(file.DescriptorOf(method)),
+              file, *code, {});
     }
   }
 

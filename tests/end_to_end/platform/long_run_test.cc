@@ -75,7 +75,7 @@ Output OutputOfOperations(const Strings& names, const Strings& settings) {
     for (const std::string& setting : settings) EXPECT_TRUE(pipeline.Set(setting).ok()) << setting;
     for (const std::string& name : names) {
       if (name.starts_with("exports."))
-        pipeline.Set(name + ".output=" + prefix + name).IgnoreError();
+        pipeline.Set(absl::StrCat(name, ".output=", prefix, name)).IgnoreError();
     }
     std::ostringstream out;
     Assembly assembly(pipeline, out);
