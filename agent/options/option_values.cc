@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "base/sockets.h"
 
 namespace startrail {
@@ -70,9 +71,9 @@ absl::Status ParseCompression(const SpecToken& value, OutputOptions& output) {
   int number = 0;
   if (!absl::SimpleAtoi(level.text, &number) || number < kFastestZstdLevel ||
       number > kStrongestZstdLevel) {
-    return level.location.Error("expected a zstd level from " + std::to_string(kFastestZstdLevel) +
-                                " to " + std::to_string(kStrongestZstdLevel) + ", found " +
-                                Quote(level.text));
+    return level.location.Error(absl::StrCat("expected a zstd level from ", kFastestZstdLevel,
+                                             " to ", kStrongestZstdLevel, ", found ",
+                                             Quote(level.text)));
   }
   output.zstd_level = number;
   return absl::OkStatus();

@@ -44,10 +44,10 @@ class IdArray {
     const Epoch before = std::exchange(epoch_, now);
     if (now / kEpochsForIdle == before / kEpochsForIdle) return;
     if (now / kEpochsForAll != before / kEpochsForAll) std::ranges::replace(blocks_, kInUse, kIdle);
+    const auto first_id = [&](auto block) { return (block - blocks_.begin()) << kBlockBits; };
     for (auto idle = blocks_.begin(); idle != blocks_.end();) {
       const auto used = std::find(idle, blocks_.end(), kInUse);
-      array_.Release((idle - blocks_.begin()) << kBlockBits, (used - blocks_.begin())
-                                                                 << kBlockBits);
+      array_.Release(first_id(idle), first_id(used));
       for (idle = used; idle != blocks_.end() && *idle == kInUse; ++idle) *idle = kIdle;
     }
   }

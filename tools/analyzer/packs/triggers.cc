@@ -18,6 +18,7 @@ class ShardTrigger : public Trigger {
   using Trigger::Trigger;
 
   Needs needs() const override { return Counter::Wanted(); }
+  bool TakesRetired() const override { return true; }
   void Start(const TraceView& trace) override { trace_ = &trace; }
   std::unique_ptr<Shard> OpenShard(ThreadId /*thread*/, const FlowDecoder& /*decoder*/) override {
     return std::make_unique<Counter>(*this, *trace_);
@@ -85,6 +86,7 @@ class Clock : public Trigger {
  public:
   using Trigger::Trigger;
 
+  bool TakesRetired() const override { return true; }
   void BeforeChunk(const Chunk& chunk) override {
     AdvanceTo(chunk.time / kNanosPerMilli);
     if (!std::exchange(started_, true)) StartHere();
@@ -105,6 +107,7 @@ class Collections : public Trigger {
   using Trigger::Trigger;
 
   Needs needs() const override { return {.events = {{"GCFinish"}}, .observed = {"GCFinish"}}; }
+  bool TakesRetired() const override { return true; }
   void Observe(ThreadId /*thread*/, const Record& /*record*/) override { Advance(1); }
 };
 

@@ -14,7 +14,6 @@ class Trigger : public Transformer {
  public:
   Trigger(std::string_view unit, uint64_t period) : unit_(unit), period_(period), next_(period) {}
 
-  bool TakesRetired() const override { return true; }
   // Replay asks before each chunk, after each record, and after each path with its operands.
   bool due() const { return position_ >= next_; }
   virtual void BeforeChunk(const Chunk& /*chunk*/) {}
