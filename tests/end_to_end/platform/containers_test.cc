@@ -31,7 +31,7 @@ class ContainedJvm : public Process {
             cd /mnt
             for folder in "$1" "$2" /var/tmp; do mount -t tmpfs tmpfs "$folder"; done
             mount -t tmpfs -o noexec tmpfs /tmp
-            exec "$3" "$4" HeapHolder busy)",
+            exec "$3" "$4" -XX:+EnableDynamicAgentLoading HeapHolder busy)",
                              {BuildPath(""), ScratchFolder(), JdkTool("java"), flag})) {
     EXPECT_TRUE(WaitForOutput("ready"));
     id_ = LinesOf(Output()).at(0);
