@@ -56,7 +56,7 @@ class EntryList {
                  std::span<const size_t> picks);
   // One record for each number, of a type that has one field at most.
   void AddRecords(const RecordType& type, std::span<const uint64_t> numbers);
-  // AddRecord for a type whose fields are all numbers, in half the time.
+  // AddRecord for a type whose fields are all numbers. It builds no Value for them.
   void AddNumbers(size_t position, RecordId id, std::span<const NumberField> fields,
                   const uint64_t* numbers);
   // AddRecord for MethodArguments or MethodResult, but several times as fast. There are three
