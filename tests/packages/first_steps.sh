@@ -25,6 +25,7 @@ startrail run --gate costs.tsv --method Sum.sum -- java Sum 200 >verdict 2>&1 ||
 ((status != 0))
 grep '909 to 1,809 bytecodes' verdict
 
+touch address
 startrail view run.trail --no-open >address 2>&1 &
 trap 'kill $!' EXIT
 for _ in {1..100}; do grep -q 'http://' address || sleep 0.1; done
