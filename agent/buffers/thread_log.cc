@@ -26,7 +26,9 @@ constexpr std::chrono::seconds kIdleFill(2);
 }  // namespace
 
 ThreadLog::ThreadLog(Intake& intake, ThreadId thread)
-    : intake_(intake), owner_(static_cast<pid_t>(syscall(SYS_gettid))), thread_(thread) {}
+    : intake_(intake), owner_(static_cast<pid_t>(syscall(SYS_gettid))), thread_(thread) {
+  intake_.meter().Change(0, sizeof *this);
+}
 
 ThreadLog::Window ThreadLog::Append(std::span<const uint32_t> words) {
   if (buffer_.empty() && intake_.rings().required()) TakeRing();
@@ -264,6 +266,7 @@ uint64_t ThreadLog::Close() {
   if (ring_ != nullptr) intake_.rings().GiveBack(std::exchange(ring_, nullptr));
   if (staged_ != nullptr) intake_.meter().Change(sizeof *staged_, 0);
   staged_ = nullptr;
+  intake_.meter().Change(sizeof *this, 0);
   buffer_ = {};
   handed_over_ = 0;
   return place;

@@ -72,6 +72,14 @@ ThreadState& Threads::CurrentWithoutJvm() {
 }
 
 void Threads::End(Jni jni) {
+  const ThreadState* const state = Find();
+  if (state == nullptr) return;
+  const ThreadId id = state->id;
+  Close(jni);
+  recorder_.Retire({RecordId::kThread, static_cast<uint64_t>(id)});
+}
+
+void Threads::Close(Jni jni) {
   ThreadState** link = &states;
   while (*link != nullptr && (*link)->owner != this) link = &(*link)->next;
   if (*link == nullptr) return;
@@ -79,7 +87,6 @@ void Threads::End(Jni jni) {
   state->window.CloseAndUnbind(jni);
   state->exceptions.Clear(jni);
   recorder_.CloseLog(state->log);
-  recorder_.Retire({RecordId::kThread, static_cast<uint64_t>(state->id)});
 }
 
 ThreadId Threads::IdOf(jthread thread) {

@@ -70,7 +70,10 @@ class Threads {
   ThreadState& Current();
   // The same where the JVM cannot be called. A thread that is new gets its name later.
   ThreadState& CurrentWithoutJvm();
-  // Frees the current thread's state.
+  bool CurrentHasState() const { return Find() != nullptr; }
+  // Frees the current thread's state. It gets another if it has more to record.
+  void Close(Jni jni);
+  // The same for a thread that has ended, which the trace may then forget.
   void End(Jni jni);
 
   // These wait for no other thread, and work on one that is still attaching.

@@ -36,12 +36,16 @@ class MonitorEvents : public EventSource {
 
  private:
   template <RecordId kEvent>
-  void OnContention(Jni jni, jthread /*thread*/, jobject monitor) {
+  void OnContention(Jni jni, jthread thread, jobject monitor) {
     const uint64_t time = session().recorder().Now();
+    // A thread takes its own monitor after its ThreadEnd, when no later event would free its state.
+    const bool may_have_ended =
+        !session().threads().CurrentHasState() && jni.IsSame(monitor, thread);
     const Site site = session().sites().AtLock(jni, jvmti());
     session().Record({}, kEvent,
                      {time, IdFor(kEvent, monitor), session().classes().IdOfInstance(jni, monitor),
                       site.method, site.position.offset});
+    if (may_have_ended) session().threads().Close(jni);
   }
 
   // `timeout` is the time allowed as the wait starts, and whether that ran out as it ends.

@@ -43,5 +43,25 @@ TEST(Churn, LatePartsAreSoundAloneAndForgetWhatIsGone) {
               some_but_not_most);
 }
 
+TEST(Churn, AThreadThatWaitsForItsOwnMonitorAsItEndsLeavesNoLog) {
+  constexpr uint64_t kThreads = 10'000;
+  const std::string spec = WriteScratchFile(
+      "late.sj", "event MonitorContendedEnter {} event MonitorContendedEntered {}");
+  const Outcome run = RunProcess(JavaCommand("BlockedExits " + std::to_string(kThreads),
+                                             {AgentFlag("spec=" + spec + ",out=t.trail")}));
+  ASSERT_EQ(run.exit_code, 0) << run.err;
+  const TracedRun traced{run, "t.trail"};
+  traced.Tool("check");
+  const auto number = [info = traced.Tool("info")](const std::string& label) {
+    std::string line = info.substr(info.find(label) + label.size());
+    std::erase(line, ',');
+    return std::stoull(line);
+  };
+  EXPECT_GE(number("MonitorContendedEnter "), kThreads);
+  EXPECT_GE(number("MonitorContendedEntered "), kThreads);
+  // The writer's queue holds 2 MiB, and an empty log takes over 500 bytes.
+  EXPECT_LT(number("peak buffer memory"), 400 * kThreads);
+}
+
 }  // namespace
 }  // namespace startrail
