@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
@@ -53,7 +54,7 @@ absl::StatusOr<TemporaryFile::Extent> TemporaryFile::Append(std::string_view blo
 
 absl::StatusOr<std::string> TemporaryFile::Read(Extent extent) const {
   std::string block(extent.size, '\0');
-  const ssize_t size = pread(file_.get(), block.data(), block.size(), extent.offset);
+  const ssize_t size = pread(file_.get(), block.data(), block.size(), start_ + extent.offset);
   if (size != std::ssize(block)) return TemporaryFileError(size < 0 ? errno : EIO);
   if (storage_ == Storage::kPlain) return block;
   std::string plain(ZSTD_getFrameContentSize(block.data(), block.size()), '\0');
@@ -61,6 +62,19 @@ absl::StatusOr<std::string> TemporaryFile::Read(Extent extent) const {
     return TemporaryFileError(EIO);
   }
   return plain;
+}
+
+bool TemporaryFile::ForEachPiece(const std::function<bool(std::string_view)>& take) const {
+  constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
+  std::string piece;
+  for (uint64_t done = 0; done < size_; done += piece.size()) {
+    piece.resize(std::min(kPieceBytes, size_ - done));
+    if (pread(file_.get(), piece.data(), piece.size(), start_ + done) != std::ssize(piece) ||
+        !take(piece)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void Spool::Append(std::string_view block) {

@@ -37,13 +37,19 @@ class TemporaryFile {
   enum class Storage : uint8_t { kPlain, kLightlyCompressed, kCompressed };
 
   explicit TemporaryFile(Storage storage = Storage::kPlain) : storage_(storage) {}
+  // Only reads, from a file that has at `copy` what ForEachPiece gave.
+  TemporaryFile(Storage storage, FileDescriptor file, Extent copy)
+      : storage_(storage), file_(std::move(file)), start_(copy.offset), size_(copy.size) {}
 
   absl::StatusOr<Extent> Append(std::string_view block);
   absl::StatusOr<std::string> Read(Extent extent) const;
+  // Gives all bytes as they are stored. False if that fails, or `take` does.
+  bool ForEachPiece(const std::function<bool(std::string_view)>& take) const;
 
  private:
   Storage storage_;
   FileDescriptor file_;  // made by the first Append
+  uint64_t start_ = 0;
   uint64_t size_ = 0;
   absl::Status status_;
 };

@@ -122,8 +122,18 @@ void BranchCounts::CountSegments() {
   }
 }
 
+void BranchCounts::OnRetire(const TraceView& /*trace*/, const RetiredCode& code) {
+  absl::erase_if(taken_, [&](auto& entry) { return retired_.contains(std::get<0>(entry.first)); });
+  retired_ = code.methods;
+  Settle();
+}
+
 void BranchCounts::Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
                           const Coverage& /*coverage*/) {
+  Settle();
+}
+
+void BranchCounts::Settle() {
   CountSegments();
   for (const Token token : known_paths_) {
     if (paths_[token].runs != 0) AddTurns(0, token, 0, paths_[token].runs);
@@ -136,6 +146,12 @@ void BranchCounts::Finish(const TraceView& /*trace*/, const Profile& /*profile*/
     const int way = choice < 0 ? -1 : reader_->WayWithoutNode(token, choice);
     if (way >= 0) taken_[{program_->tables()[token].method, choice, way}] += runs;
   }
+  segments_ = {};
+  paths_ = {};
+  known_paths_.clear();
+  joins_.clear();
+  counted_.clear();
+  reader_->ForgetTokens();
 }
 
 void BranchCounts::AddTurns(Token previous, Token token, uint32_t skip, uint64_t runs) {

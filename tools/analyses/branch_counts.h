@@ -28,9 +28,11 @@ class BranchCounts : public Operation {
   }
   void Start(const TraceView& trace) override;
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
-  // By the indexes of two instructions.
+  // By the indexes of two instructions. Ask for a retired method in OnRetire.
   uint64_t Taken(MethodId method, size_t from, size_t to) const;
 
  private:
@@ -53,6 +55,8 @@ class BranchCounts : public Operation {
   void Count(Token previous, Token token, uint64_t runs);
   void CountJoin(Token previous, Token token, uint64_t runs);
   void CountSegments();
+  // Moves all that is counted by token into `taken_`.
+  void Settle();
   // Those within the path; or, if there is a previous one, just the turn from that to this.
   void AddTurns(Token previous, Token token, uint32_t skip, uint64_t runs);
 
@@ -66,6 +70,7 @@ class BranchCounts : public Operation {
   // Each path that ended with a choice, and the next path of its frame.
   absl::flat_hash_map<std::pair<Token, Token>, uint64_t> joins_;
   absl::flat_hash_map<std::tuple<MethodId, size_t, size_t>, uint64_t> taken_;
+  absl::flat_hash_set<MethodId> retired_;  // the latest
 };
 
 }  // namespace startrail

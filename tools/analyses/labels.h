@@ -75,6 +75,7 @@ class Labels {
   }
   Id OfThread(ThreadId thread);
   Id OfClass(ClassId id);
+  Id Intern(Label label);
   Id Pruned() { return Intern({LabelKind::kPruned, "[pruned]"}); }
 
   // For a replay that retires classes. The labels stay.
@@ -92,7 +93,6 @@ class Labels {
   };
 
   Id Cache(const Frame& frame);
-  Id Intern(Label label);
   Label Describe(MethodId id) const;
 
   const Program* program_;

@@ -1,5 +1,8 @@
 #include "tools/analyses/may_calls.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "absl/container/flat_hash_set.h"
 #include "classfile/names.h"
 #include "tools/analyses/labels.h"
@@ -17,8 +20,27 @@ bool IsInJdk(std::string_view name) {
 
 }  // namespace
 
-MayCalls::MayCalls(const Program& program)
+void DistinctClasses::OnRetire(const TraceView& trace, const RetiredCode& code) {
+  const Program& program = trace.program;
+  for (const ClassId id : code.classes) {
+    const ClassInfo& info = program.Class(id);
+    kept_.try_emplace({info.name, program.FileOf(id), info.library}, id);
+  }
+  for (const MethodId id : TracedMethods(program)) {
+    if (code.methods.contains(id)) traced_.insert(id);
+  }
+  std::erase_if(traced_, [&](MethodId id) { return !program.methods().contains(id); });
+}
+
+void DistinctClasses::AddWantedClasses(const Program& /*program*/,
+                                       absl::flat_hash_set<ClassId>& wanted) const {
+  for (const auto& [key, id] : kept_) wanted.insert(id);
+}
+
+MayCalls::MayCalls(const Program& program, const DistinctClasses& retired)
     : program_(program), hierarchy_(program), traced_(TracedMethods(program)) {
+  std::ranges::copy_if(retired.traced(), std::inserter(traced_, traced_.end()),
+                       [&](MethodId id) { return program.methods().contains(id); });
   for (const auto& [id, info] : program.classes()) {
     by_name_[info.name].push_back(id);
     const ClassFile* file = program.FileOf(id);

@@ -10,7 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/analyzer/model/hierarchy.h"
-#include "tools/analyzer/model/program.h"
+#include "tools/analyzer/operation.h"
 
 namespace startrail {
 
@@ -19,9 +19,27 @@ struct MayCall {
   MethodInfo method;
 };
 
+// Has a replay keep one of each different class that is unloaded, as MayCalls goes by names.
+class DistinctClasses : public Operation {
+ public:
+  bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override;
+  void AddWantedClasses(const Program& program,
+                        absl::flat_hash_set<ClassId>& wanted) const override;
+
+  // Of those classes, whose tables are gone.
+  const std::set<MethodId>& traced() const { return traced_; }
+
+ private:
+  // Classes with equal bytes share their file.
+  absl::flat_hash_map<std::tuple<std::string, const ClassFile*, bool>, ClassId> kept_;
+  std::set<MethodId> traced_;
+};
+
 class MayCalls {
  public:
-  explicit MayCalls(const Program& program);
+  MayCalls(const Program& program, const DistinctClasses& retired);
 
   const std::set<MethodId>& traced() const { return traced_; }
   // The targets of each call. Calls that name the same method share one list, which has a method
@@ -37,7 +55,7 @@ class MayCalls {
 
   const Program& program_;
   const Hierarchy hierarchy_;
-  const std::set<MethodId> traced_;
+  std::set<MethodId> traced_;
   absl::flat_hash_map<std::string, std::vector<ClassId>> by_name_;
   absl::flat_hash_map<std::string, std::set<std::string>> direct_subtypes_;  // all by name
   std::map<std::tuple<std::string_view, std::string_view, std::string_view, bool>,

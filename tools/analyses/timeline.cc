@@ -58,6 +58,11 @@ void TimelineShard::EndAt(uint64_t time) {
   Reach(time);
 }
 
+void TimelineShard::Relabel(absl::FunctionRef<void(Labels::Id&)> replace) {
+  std::ranges::for_each(frames_, replace);
+  std::ranges::for_each(steps_, replace, &Step::label);
+}
+
 void TimelineShard::Add(Labels::Id label) {
   if (!has_clock_) return steps_.push_back({label, ++work_});
   label == Labels::kNone ? End(time_) : Begin(label, time_);

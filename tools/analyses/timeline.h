@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "tools/analyses/labels.h"
 #include "tools/analyzer/operation.h"
 
@@ -33,6 +34,8 @@ class TimelineShard : public Shard {
   }
   // Ends the frames that are left, at that time.
   void EndAt(uint64_t time);
+  // Replaces each label that it still holds.
+  virtual void Relabel(absl::FunctionRef<void(Labels::Id&)> replace);
 
  protected:
   // Times never go back.

@@ -57,6 +57,8 @@ struct Needs {
   const SpaceRule* spaces = nullptr;
   // It runs without these, but gives less. `startrail spec --for` includes them.
   std::vector<Need> optional_events = {};
+  // The program is to answer for the classes that it has forgotten too, from a temporary file.
+  bool recall = false;
 };
 
 inline const std::vector<std::string_view> kNoRecords;

@@ -42,6 +42,8 @@ Needs CallCounter::needs() const {
                                                        "TaskStart", "TaskEnd", "TaskDrop"},
               .observed = {"Class", "Window", "FlagChanged"}};
   if (options_.choice.by_argument != 0) needs.records->push_back(kArgumentsRecord);
+  // An argument is read once its call is complete, which may be after its class has gone.
+  needs.recall = options_.choice.by_argument != 0;
   return needs;
 }
 

@@ -47,8 +47,7 @@ class CallCounter : public Operation {
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   void Observe(ThreadId thread, const Record& record) override;
   bool AfterChunk(const Chunk& /*chunk*/) override { return distance_ != 0; }
-  // An argument is read once its call is complete, which may be after its class has gone.
-  bool TakesRetired() const override { return options_.choice.by_argument == 0; }
+  bool TakesRetired() const override { return true; }
   void OnRetire(const TraceView& trace, const RetiredCode& code) override;
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 

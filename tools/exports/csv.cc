@@ -89,6 +89,8 @@ class RecordLines {
   // Threads are renamed, and methods are not.
   std::string NameOf(const Program& program, const std::string& entity, uint64_t id) {
     if (entity != "Method") return EscapeCsv(program.NameOf(entity, id));
+    constexpr size_t kKeptNames = 100'000;
+    if (method_names_.size() == kKeptNames) method_names_.clear();
     std::string& name = method_names_[id];
     if (name.empty()) name = EscapeCsv(program.NameOf(entity, id));
     return name;
@@ -137,6 +139,11 @@ class CsvExporter : public RecordExporter {
     const auto types = Choose(schema, analysis, out, /*entities=*/false, take);
     if (types.ok()) out.Write(lines_.emplace(*types).Header());
     return types.status();
+  }
+
+  bool TakesRetired() const override { return report_ == nullptr || report_->TakesRetired(); }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override {
+    if (report_ != nullptr) report_->OnRetire(trace, code);
   }
 
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {

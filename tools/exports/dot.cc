@@ -62,10 +62,11 @@ class DotExporter : public Exporter {
     status.Update(by_.Choose(schema));
     rule_ = {merge_.kind(), spaces_.space(), spaces_.rule()};
     graph_ = &analysis.Use<CallGraph>(rule_);
+    if (may_call_) retired_ = &analysis.Use<DistinctClasses>();
     return status;
   }
 
-  bool TakesRetired() const override { return !may_call_; }
+  bool TakesRetired() const override { return true; }
 
   absl::Status Finish(const TraceView& trace, const Profile& /*profile*/,
                       ExportOutput& out) override {
@@ -160,7 +161,7 @@ class DotExporter : public Exporter {
     const auto label_of = [&](const ClassInfo& owner, const MethodInfo& method) {
       return LabelFor(rule_.merge, StableName(owner), method);
     };
-    MayCalls may_calls(program);
+    MayCalls may_calls(program, *retired_);
     std::set<std::pair<size_t, const std::vector<MayCall>*>> calls;  // with the caller's rank
     for (const MethodId caller : may_calls.traced()) {
       if (!rule_.spaces.Contains(rule_.space, program.ClassOf(caller))) continue;
@@ -195,6 +196,7 @@ class DotExporter : public Exporter {
   bool may_call_ = false;
   LabelRule rule_;
   const CallGraph* graph_ = nullptr;
+  const DistinctClasses* retired_ = nullptr;
   std::vector<size_t> ranks_;  // by label, from 1; 0 if it is not drawn
 };
 

@@ -12,6 +12,11 @@ namespace {
 
 constexpr uint64_t kMegabyte = 1'000'000;
 
+// No exporter hears of it, but through the operations that it uses.
+struct Rehearsal : Analysis {
+  bool TakesRetired() const override { return true; }
+};
+
 class ExportOperation : public CommandOperation {
  public:
   explicit ExportOperation(std::unique_ptr<Exporter> exporter) : exporter_(std::move(exporter)) {}
@@ -45,7 +50,7 @@ class ExportOperation : public CommandOperation {
     const auto reader = TraceReader::Open(trace.name(), options);
     if (!reader.ok()) return FailToOpen(reader.status());
     ExportOutput out(nullptr, limit());
-    Analysis rehearsal;
+    Rehearsal rehearsal;
     const absl::Status status = exporter_->Prepare((*reader)->header().schema, rehearsal, out);
     if (status.ok()) Replay(**reader, rehearsal, {.part = part}).IgnoreError();
     if (out.too_large()) return Fail(TooLarge(out));
@@ -61,7 +66,7 @@ class ExportOperation : public CommandOperation {
 
   bool TakesRetired() const override { return exporter_->TakesRetired(); }
   void OnRetire(const TraceView& trace, const RetiredCode& code) override {
-    exporter_->Add(trace.program, code.profile);
+    exporter_->OnRetire(trace, code);
   }
 
   void Finish(const TraceView& trace, const Profile& profile,

@@ -45,6 +45,9 @@ class Exporter {
   // Whether it can do without the classes that the JVM has unloaded. Finish's profile then lacks
   // their counts.
   virtual bool TakesRetired() const { return false; }
+  virtual void OnRetire(const TraceView& trace, const RetiredCode& code) {
+    Add(trace.program, code.profile);
+  }
   // Gets the counts of such classes, and at last the rest, each once.
   virtual void Add(const Program& /*program*/, const Profile& /*profile*/) {}
   // Comes after the replay, unless that was a rehearsal.

@@ -5,9 +5,10 @@
 #include <charconv>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
+#include <utility>
 
+#include "absl/container/btree_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
@@ -71,6 +72,8 @@ class GcTraceExporter : public Exporter {
     return absl::OkStatus();
   }
 
+  bool TakesRetired() const override { return true; }
+
   absl::Status Finish(const TraceView& trace, const Profile& /*profile*/,
                       ExportOutput& out) override {
     std::string line;
@@ -81,7 +84,7 @@ class GcTraceExporter : public Exporter {
       return out.Write(line += '\n');
     });
     if (names_.empty() || out.is_rehearsal() || !status.ok()) return status;
-    names_.file().Write(Names(trace.program));
+    WriteNames(trace.program);
     return names_.Close(status);
   }
 
@@ -105,14 +108,18 @@ class GcTraceExporter : public Exporter {
     AppendHex(line, {event.site, event.length});
   }
 
-  std::string Names(const Program& program) const {
+  void WriteNames(const Program& program) {
     const GraphTables& tables = graph_->tables();
     std::string text;
     const auto add = [&](const char* start, std::initializer_list<Value> ids) {
+      if (text.ends_with('\n')) names_.file().Write(std::exchange(text, ""));
       AppendHex(text += start, ids, " 0x");
     };
-    std::set<ClassId> classes;
-    for (const auto& [id, type] : program.classes()) classes.insert(id);
+    absl::btree_set<ClassId> classes;
+    program.AnyBlock([&](const Program& block) {
+      for (const auto& [id, type] : block.classes()) classes.insert(id);
+      return false;
+    });
     for (const ClassId id : classes) {
       const std::string name = InternalName(program.Class(id));
       const auto fields = tables.classes().find(id);
@@ -142,7 +149,7 @@ class GcTraceExporter : public Exporter {
       add("S", {method, program.Method(method).class_id, site});
       absl::StrAppend(&text, " ", type, " ", type.find_first_not_of('['), "\n");
     }
-    return text;
+    names_.file().Write(text);
   }
 
   OutputArgument names_;

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <map>
 #include <set>
 #include <string>
 #include <system_error>
@@ -62,11 +63,18 @@ class LcovExporter : public Exporter {
     return CheckMeasure(schema, kByBytecodes, {.of_profile = true});
   }
 
-  absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {
-    coverage_.clear();
-    without_lines_.clear();
-    AddLoaded(trace.program, profile);
-    if (absl::Status status = AddUnloaded(trace.program); !status.ok()) return status;
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override {
+    AddLoaded(trace.program, code.profile, &code.methods);
+  }
+  void Add(const Program& program, const Profile& profile) override {
+    AddLoaded(program, profile, /*only=*/nullptr);
+    read_folders_ = AddUnloaded(program);
+  }
+
+  absl::Status Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+                      ExportOutput& out) override {
+    if (!read_folders_.ok()) return read_folders_;
     std::vector<std::string> missing;
     std::vector<std::string> unreached;
     for (const auto& [name, counted] : coverage_) {
@@ -112,8 +120,10 @@ class LcovExporter : public Exporter {
   }
 
   // A method without instructions in its flow table would read as never run.
-  void AddLoaded(const Program& program, const Profile& profile) {
+  void AddLoaded(const Program& program, const Profile& profile,
+                 const absl::flat_hash_set<MethodId>* only) {
     for (const MethodId id : TracedMethods(program, /*with_instructions=*/true)) {
+      if (only != nullptr && !only->contains(id)) continue;
       const ClassInfo& owner = program.ClassOf(id);
       const MethodCode* code = owner.hidden || !Selects(owner) ? nullptr : program.CodeOf(id);
       const MethodInfo& method = program.Method(id);
@@ -128,8 +138,8 @@ class LcovExporter : public Exporter {
   }
 
   absl::Status AddUnloaded(const Program& program) {
-    std::set<std::string> known;
-    for (const auto& [id, info] : program.classes()) known.insert(info.name);
+    if (class_folders_.empty()) return absl::OkStatus();
+    std::map<std::string, std::string> unloaded;  // class files, by name
     for (const std::string& folder : class_folders_) {
       std::error_code error;
       bool found = false;
@@ -144,11 +154,16 @@ class LcovExporter : public Exporter {
           return absl::InvalidArgumentError(
               absl::StrCat("cannot read ", entry->path().string(), ": ", file.status().message()));
         }
-        if (known.insert(JavaName(file->name())).second) AddClass(*file);
+        unloaded.try_emplace(JavaName(file->name()), bytes);
       }
       if (error) return absl::UnknownError("cannot read " + folder + ": " + error.message());
       if (!found) return absl::NotFoundError("--classes " + folder + " holds no class file");
     }
+    program.AnyClass([&](const ClassInfo& info) {
+      unloaded.erase(info.name);
+      return unloaded.empty();
+    });
+    for (const auto& [name, bytes] : unloaded) AddClass(*ParseClassFile(bytes));
     return absl::OkStatus();
   }
 
@@ -218,6 +233,7 @@ class LcovExporter : public Exporter {
   std::vector<std::string> sources_;
   std::vector<std::string> class_folders_;
   const BranchCounts* branches_ = nullptr;
+  absl::Status read_folders_;
   SourceCoverage coverage_;
   std::set<std::string> without_lines_;
 };

@@ -22,6 +22,8 @@ using Track = PerfettoWriter::Track;
 // Perfetto's trace processor drops the begin of a slice that has 512 others around it on its track,
 // and its end then closes one of those.
 constexpr size_t kCallsPerTrack = 500;
+// Past this, a run that unloads classes may have a name written twice.
+constexpr size_t kMostLabels = 50'000;
 
 struct SliceChoice {
   TimeWindow window;
@@ -54,10 +56,24 @@ class Slices : public Operation {
     return out_.ok();
   }
 
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {
+    labels_->ForgetIds();
+    if (labels_->size() > kMostLabels) DropUnusedLabels();
+  }
+  // The trace may lack the end of a wait.
+  void AddWantedClasses(const Program& program,
+                        absl::flat_hash_set<ClassId>& wanted) const override {
+    for (const auto& [thread, shard] : shards_) {
+      for (const ThreadWait& wait : shard->waits().Unfinished())
+        wanted.insert({wait.class_id, program.Method(wait.site.method).class_id});
+    }
+  }
+
   void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
               const Coverage& /*coverage*/) override {
-    out_.Refuse(CheckWorkIn(choice_.labels.space,
-                            labels_->size() > 1 || !HasCallStacks(trace_->header.schema)));
+    out_.Refuse(CheckWorkIn(choice_.labels.space, labels_->size() > 1 || dropped_labels_ ||
+                                                      !HasCallStacks(trace_->header.schema)));
     if (slices_ != 0) return;
     if (choice_.min_duration != 0) {
       out_.Refuse(absl::NotFoundError("--min-duration is longer than all that was chosen"));
@@ -89,6 +105,13 @@ class Slices : public Operation {
       for (const ThreadWait& wait : waits_.Unfinished()) Add(wait);
       owner_.shards_.erase(thread_);
     }
+
+    void Relabel(absl::FunctionRef<void(Labels::Id&)> replace) override {
+      TimelineShard::Relabel(replace);
+      for (auto& [label, start] : calls_) replace(label);
+    }
+
+    const ThreadWaits& waits() const { return waits_; }
 
    private:
     void Begin(Labels::Id label, uint64_t time) override { calls_.emplace_back(label, time); }
@@ -150,6 +173,18 @@ class Slices : public Operation {
     Track wait_track_ = 0;
   };
 
+  void DropUnusedLabels() {
+    const Labels old = std::exchange(*labels_, Labels(trace_->program, choice_.labels));
+    for (const auto& [thread, shard] : shards_) {
+      shard->Relabel([&](Labels::Id& label) {
+        if (label != Labels::kNone) label = labels_->Intern(old[label]);
+      });
+    }
+    names_.clear();
+    writer_->ForgetNames();
+    dropped_labels_ = true;
+  }
+
   bool Wants(uint64_t start, uint64_t end) const {
     return end - start >= choice_.min_duration && choice_.window.Overlaps(start, end);
   }
@@ -209,6 +244,7 @@ class Slices : public Operation {
   uint64_t start_ = 0;                       // of what the trace covers
   uint64_t now_ = 0;
   uint64_t slices_ = 0;
+  bool dropped_labels_ = false;
   std::optional<uint64_t> pause_start_;
   Track gc_track_ = 0;
   Track heap_track_ = 0;
@@ -252,6 +288,8 @@ class PerfettoExporter : public Exporter {
     analysis.Use<Slices>(choice_, out);
     return absl::OkStatus();
   }
+
+  bool TakesRetired() const override { return true; }
 
   SliceChoice choice_;
   std::string min_duration_;

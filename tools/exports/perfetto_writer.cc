@@ -60,8 +60,9 @@ PerfettoWriter::Track PerfettoWriter::AddByteCounter(std::string_view name) {
 }
 
 PerfettoWriter::Name PerfettoWriter::Intern(const std::string& name) {
-  const auto [id, added] = names_.try_emplace(name, names_.size() + 1);
+  const auto [id, added] = names_.try_emplace(name, last_name_ + 1);
   if (added) {
+    ++last_name_;
     new_names_.Message(kEventNames, WireMessage().Number(1, id->second).Bytes(2, EscapeText(name)));
   }
   return id->second;

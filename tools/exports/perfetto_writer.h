@@ -29,6 +29,8 @@ class PerfettoWriter {
   Track AddTrack(Track parent, std::string_view name);
   Track AddByteCounter(std::string_view name);
   Name Intern(const std::string& name);
+  // Each then gets a new number.
+  void ForgetNames() { names_.clear(); }
 
   void Begin(Track track, uint64_t time, Name name, const std::vector<Detail>& details = {});
   void End(Track track, uint64_t time);
@@ -43,6 +45,7 @@ class PerfettoWriter {
   const uint64_t process_id_;
   Track tracks_ = 0;
   absl::flat_hash_map<std::string, Name> names_;
+  Name last_name_ = 0;
   WireMessage new_names_;
   WireMessage event_;
   WireMessage packet_;

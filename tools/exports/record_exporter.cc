@@ -46,6 +46,11 @@ class ChosenRecords : public EventOperation {
     instructions_ = instruction != nullptr && choice_.types.contains(instruction->id);
   }
 
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {
+    selector_->ForgetAnswers();
+  }
+
   bool AfterChunk(const Chunk& chunk) override {
     times_[chunk.thread] = chunk.time;
     end_ = std::max(end_, chunk.time);

@@ -1,4 +1,5 @@
 // startrail export sqlite: records, reports and metrics in one database.
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -43,6 +44,13 @@ class SqliteExporter : public RecordExporter {
     }
     metrics_ = &analysis.Use<MetricsOperation>(spaces_.rule());
     return absl::OkStatus();
+  }
+
+  bool TakesRetired() const override {
+    return std::ranges::all_of(reports_, [](auto& entry) { return entry.second->TakesRetired(); });
+  }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override {
+    for (const auto& [name, report] : reports_) report->OnRetire(trace, code);
   }
 
   absl::Status Finish(const TraceView& trace, const Profile& profile, ExportOutput& out) override {

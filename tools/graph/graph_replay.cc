@@ -69,14 +69,13 @@ absl::Status GraphReplay::CheckTicks() const {
 
 GraphObject GraphReplay::Describe(GraphObject::Origin origin, uint32_t id, uint32_t class_id,
                                   uint32_t length, uint32_t site) {
-  // No id of a damaged trace makes the list longer than the classes that it has.
-  if (class_id >= classes_.size() && class_id <= 2 * program_.classes().size())
-    classes_.resize(class_id + 1);
-  const ClassInfo* unlisted = nullptr;
-  const ClassInfo*& type = class_id < classes_.size() ? classes_[class_id] : unlisted;
-  if (type == nullptr) type = &program_.Class(ClassId{class_id});
-  if (origin == GraphObject::kArray && !type->name.ends_with(']')) origin = GraphObject::kInstance;
-  GraphObject object{id, origin, ClassId{class_id}, length, type->SizeOf(length), site};
+  CachedClass& type = classes_[class_id & (classes_.size() - 1)];
+  if (type.id != class_id) {
+    const ClassInfo& info = program_.Class(ClassId{class_id});
+    type = {class_id, info.layout.value_or(ObjectLayout()), info.name.ends_with(']')};
+  }
+  if (origin == GraphObject::kArray && !type.is_array) origin = GraphObject::kInstance;
+  GraphObject object{id, origin, ClassId{class_id}, length, type.layout.SizeOf(length), site};
   if (object.was_allocated()) moment_.bytes += object.size;
   object.born = moment_.bytes;
   object.chosen = moment_.chosen;

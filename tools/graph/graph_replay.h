@@ -306,7 +306,12 @@ class GraphReplay {
   bool stopped_ = false;
   absl::node_hash_map<ThreadId, Thread> threads_;
   Thread* thread_ = nullptr;
-  std::vector<const ClassInfo*> classes_;  // by id, once asked for
+  struct CachedClass {
+    uint64_t id = UINT64_MAX;
+    ObjectLayout layout = {};
+    bool is_array = false;
+  };
+  std::vector<CachedClass> classes_ = std::vector<CachedClass>(size_t{1} << 14);  // by low bits
   std::vector<ClassId> unloaded_;
   std::optional<SparseArray<uint8_t>> named_;  // NamedBy, by first site
   uint64_t calls_for_at_ = 0;

@@ -62,7 +62,8 @@ class SiteCounter {
     const Site site = graph_.tables().SiteOf(object.site);
     const auto [row, added] = rows_.try_emplace(
         {PlaceOf(program, site), StableName(program.Class(object.class_id))}, sites_.size());
-    if (added) sites_.push_back({row->first.first, row->first.second, site.method});
+    if (added)
+      sites_.push_back({row->first.first, row->first.second, program.ClassOf(site.method)});
     return row->second;
   }
 

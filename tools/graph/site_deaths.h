@@ -46,7 +46,7 @@ struct Lifetimes {
 struct SiteDeaths {
   SourcePlace place;
   std::string allocated;
-  MethodId method = MethodId::kNone;
+  ClassInfo owner;  // of the method
   Lifetimes lifetimes = {};
   uint64_t median = 0;  // the lower of two
 };

@@ -31,7 +31,8 @@ absl::Status CheckGraph(const Schema& schema) {
 Needs StoredGraph::needs() const {
   return {.observed = {"ObjectGraph", "GraphCollected", "GraphSites", "FieldSite", "ClassFields",
                        "ClassUnload"},
-          .optional_events = {kNeedGraph}};
+          .optional_events = {kNeedGraph},
+          .recall = true};
 }
 
 void StoredGraph::Start(const TraceView& trace) {

@@ -27,7 +27,7 @@ class StoredGraph : public Operation {
   void Start(const TraceView& trace) override;
   void Observe(ThreadId thread, const Record& record) override;
   bool AfterChunk(const Chunk& /*chunk*/) override { return wants_more_; }
-  bool TakesRetired() const override { return !wants_more_; }
+  bool TakesRetired() const override { return true; }
   void Cancel() { wants_more_ = false; }
 
   // All that follows is for after the replay, while its TraceView lasts.

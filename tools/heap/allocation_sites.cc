@@ -4,6 +4,7 @@
 
 #include "base/varint.h"
 #include "tools/analyses/source_places.h"
+#include "tools/analyzer/model/class_archive.h"
 #include "tools/heap/node_index.h"
 
 namespace startrail {
@@ -31,8 +32,7 @@ absl::StatusOr<AllocationSites> AllocationSites::For(const Schema& schema, bool 
 }
 
 void AllocationSites::Add(const Record& record) {
-  if (record.type->kind == RecordKind::kEntity || (with_lines_ && record.type->name == "ClassFile"))
-    program_.Apply(record).IgnoreError();
+  classes_->Apply(record);
   if (record.type != allocation_type_) return;
   AddAt(record,
         {MethodId{record.values[method_field_].number}, record.values[offset_field_].number});
@@ -40,11 +40,9 @@ void AllocationSites::Add(const Record& record) {
 
 void AllocationSites::AddAt(const Record& allocation, Site place) {
   constexpr size_t kBlockBytes = size_t{64} << 10;
-  const MethodAndOffset site(static_cast<uint64_t>(place.method), place.offset);
-  const auto [entry, is_new] = site_numbers_.try_emplace(site, sites_.size() + 1);
-  if (is_new) sites_.push_back(site);
   AppendVarint(block_, allocation.values[id_field_].number);
-  AppendVarint(block_, entry->second);
+  AppendVarint(block_, static_cast<uint64_t>(place.method));
+  AppendVarint(block_, place.offset);
   if (block_.size() >= kBlockBytes) spool_.Append(std::exchange(block_, ""));
 }
 
@@ -53,12 +51,18 @@ absl::StatusOr<std::vector<uint32_t>> AllocationSites::SitesOf(std::span<const O
   std::vector<uint32_t> sites(ids.size());
   const auto read = [&](std::string_view block) {
     while (const std::optional<uint64_t> id = TakeVarint(block)) {
-      sites[index.Find(ObjectId{*id})] = static_cast<uint32_t>(TakeVarint(block).value_or(0));
+      const MethodAndOffset site{TakeVarint(block).value_or(0), TakeVarint(block).value_or(0)};
+      const size_t node = index.Find(ObjectId{*id});
+      if (node == 0) continue;
+      const auto [entry, is_new] = site_numbers_.try_emplace(site, sites_.size() + 1);
+      if (is_new) sites_.push_back(site);
+      sites[node] = entry->second;
     }
     return absl::OkStatus();
   };
   absl::Status status = spool_.ForEach(read);
   status.Update(read(block_));
+  status.Update(classes_->program().archive()->status());
   if (!status.ok()) return status;
   return sites;
 }
@@ -70,13 +74,14 @@ std::vector<std::string> AllocationSites::columns() const {
 }
 
 TableRow AllocationSites::Describe(uint32_t site) const {
+  const Program& program = classes_->program();
   const auto [method_id, offset] = sites_[site - 1];
-  const MethodInfo& method = program_.Method(MethodId{method_id});
+  const MethodInfo& method = program.Method(MethodId{method_id});
   if (!method.known || method.name.empty()) return TableRow(columns().size());
-  const ClassInfo& owner = program_.Class(method.class_id);
+  const ClassInfo& owner = program.Class(method.class_id);
   TableRow cells = {owner.known ? owner.name : "", method.name, method.descriptor, offset};
   if (!with_lines_) return cells;
-  const SourcePlace place = PlaceOf(program_, {MethodId{method_id}, offset});
+  const SourcePlace place = PlaceOf(program, {MethodId{method_id}, offset});
   cells.insert(cells.end(), {place.path, place.line == 0 ? TableCell() : uint64_t{place.line}});
   return cells;
 }

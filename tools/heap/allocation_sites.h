@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
@@ -11,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "base/temporary_file.h"
 #include "tools/analyzer/model/profile.h"
-#include "tools/analyzer/model/program.h"
+#include "tools/analyzer/replay/retired_classes.h"
 #include "tools/table/table.h"
 
 namespace startrail {
@@ -41,10 +42,12 @@ class AllocationSites {
   size_t method_field_ = 0;
   size_t offset_field_ = 0;
   bool with_lines_ = false;
-  Program program_;  // only its entities, and for lines its class files
+  std::unique_ptr<ClassesWithoutFlow> classes_ =
+      std::make_unique<ClassesWithoutFlow>(/*recalls=*/true);
+  // Those that SitesOf has given.
   absl::flat_hash_map<MethodAndOffset, uint32_t> site_numbers_;
   std::vector<MethodAndOffset> sites_;
-  std::string block_;  // pairs of varints: an id, and its site
+  std::string block_;  // varints: an id, and the method and offset of its site
   Spool spool_;
 };
 

@@ -50,6 +50,11 @@ class BlamedSites : public Operation {
       sites_.AddAt(record, app_->Blame(allocations_->Read(record, MethodId::kNone).site, stack));
     });
   }
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {
+    app_->ForgetIds();
+    allocations_->ForgetIds();
+  }
 
  private:
   const SpaceRule spaces_;
@@ -113,17 +118,17 @@ absl::Status HeapInput::ReadTrace(const Request& request) {
     problems_->insert(problems_->end(), coverage->problems.begin(), coverage->problems.end());
     return absl::OkStatus();
   }
-  Program program;
+  ClassesWithoutFlow classes(/*recalls=*/false);
   while (const TraceItem* item = reader.Next()) {
     ForEachRecord(std::get_if<Chunk>(item), [&](const Record& record) {
       dumps.Add(record);
       if (sites_) sites_->Add(record);
-      if (record.type->name != "FlowTable") program.Apply(record).IgnoreError();
+      classes.Apply(record);
     });
   }
   if (request.on_unmatched && !reader.summary().partial) {
     Coverage coverage;
-    MatchSpec({reader.header(), program, reader.summary()}, coverage);
+    MatchSpec({reader.header(), classes.program(), reader.summary()}, coverage);
     std::ranges::for_each(coverage.unmatched, request.on_unmatched);
   }
   const std::vector<std::string>& found = reader.summary().problems;

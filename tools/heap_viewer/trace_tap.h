@@ -27,6 +27,7 @@ class TraceTap : public Operation {
            std::function<void(const HeapSource&)> on_end);
 
   bool AfterChunk(const Chunk& chunk) override;
+  bool TakesRetired() const override { return true; }
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override;
 
  private:

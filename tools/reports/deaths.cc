@@ -20,13 +20,14 @@ class DeathsReport : public ObjectGraphReport<GraphWithoutUses> {
                   "Give how many objects outlive each age: of all, and then of each site");
   }
 
-  Table Tabulate(const TraceView& trace, const Profile& /*profile*/) override {
+  Table Tabulate(const TraceView& /*trace*/, const Profile& /*profile*/) override {
     ShowProgress("finding deaths");
     DeathsBySite found = FindDeaths(*graph_, /*with_medians=*/!survival_);
     EndProgress();
     status_ = found.status;
-    std::erase_if(found.sites,
-                  [&](const SiteDeaths& site) { return !Selects(trace.program, site.method); });
+    std::erase_if(found.sites, [&](const SiteDeaths& site) {
+      return !rule().spaces.Contains(rule().space, site.owner);
+    });
     SiteDeaths whole;
     for (const SiteDeaths& site : found.sites) whole.lifetimes += site.lifetimes;
     const std::string of = ", of " + AmountWithUnit(kByObjects, whole.lifetimes.count) + " in " +

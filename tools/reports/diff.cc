@@ -45,8 +45,9 @@ void AddChange(TableBuilder<Row>& table, const std::function<Change(const Row&)>
 }
 
 struct RunAnalysis : Analysis {
-  RunAnalysis(const Schema& schema, LabelRule labels, bool only)
-      : rule(std::move(labels)), only(only) {
+  RunAnalysis(const Schema& schema, LabelRule labels, bool only,
+              std::array<PatternMatches*, 2> patterns)
+      : rule(std::move(labels)), only(only), patterns(patterns) {
     for (const Measure& measure : kMethodMeasures) {
       if (CheckMeasure(schema, measure, {.of_profile = true}).ok()) run.measures.push_back(measure);
     }
@@ -54,13 +55,20 @@ struct RunAnalysis : Analysis {
     if (rule.space != Space::kWhole && HasCallStacks(schema)) graph = &Use<CallGraph>(rule);
   }
 
+  void Start(const TraceView& trace) override { labels.emplace(trace.program, rule); }
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& code) override {
+    costs = OwnCosts(code.profile, *labels, std::move(costs));
+    labels->ForgetIds();
+  }
+
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
     run.metrics = NumbersOf(metrics.report());
-    for (const auto& [id, info] : trace.program.classes()) class_names.push_back(info.name);
+    for (PatternMatches* prefixes : patterns)
+      trace.program.AnyClass([&](auto& info) { return prefixes->AllMatchWith({info.name}); });
     blind_spots = FindBlindSpots(trace, coverage, run.metrics, only);
-    Labels labels(trace.program, rule);
-    const std::vector<Costs> costs = OwnCosts(profile, labels);
-    for (Labels::Id id = 1; id < costs.size(); ++id) run.own.emplace_back(labels[id], costs[id]);
+    costs = OwnCosts(profile, *labels, std::move(costs));
+    for (Labels::Id id = 1; id < costs.size(); ++id) run.own.emplace_back((*labels)[id], costs[id]);
     if (graph == nullptr) return;
     run.charged.emplace();
     for (Labels::Id id = 1; id < graph->nodes().size(); ++id) {
@@ -70,11 +78,13 @@ struct RunAnalysis : Analysis {
 
   const LabelRule rule;
   const bool only;
+  const std::array<PatternMatches*, 2> patterns;
   const MetricsOperation& metrics = Use<MetricsOperation>(rule.spaces);
   const CallGraph* graph = nullptr;
   RunSummary run;
   BlindSpots blind_spots;
-  std::vector<std::string> class_names;
+  std::optional<Labels> labels;
+  std::vector<Costs> costs;  // by label
 };
 
 class DiffCommand : public Command {
@@ -123,14 +133,10 @@ class DiffCommand : public Command {
       if (!reader.ok()) return FailToOpen(reader.status());
       specs[i] = (*reader)->header().expanded_spec;
       RunAnalysis analysis((*reader)->header().schema, {merge_.kind(), space(), spaces_.rule()},
-                           only_);
+                           only_, {&libraries, &apps});
       code = std::max(code, ReplayAndWarn(**reader, {&analysis}, {.part = part_}));
       runs[i] = std::move(analysis.run);
       blind_spots_[i] = std::move(analysis.blind_spots);
-      for (const std::string& name : analysis.class_names) {
-        libraries.Matches({name});
-        apps.Matches({name});
-      }
     }
     if (specs[0] != specs[1]) Warn("the traces have different specs; this compares what both have");
     const Comparison comparison(runs[0], runs[1], space());

@@ -21,6 +21,8 @@ class ObjectGraphReport : public Report {
     return status;
   }
 
+  bool TakesRetired() const override { return true; }
+
   absl::Status CheckFilters(const Program& program, const Table& table) const override {
     return status_.ok() ? Report::CheckFilters(program, table) : status_;
   }

@@ -27,6 +27,12 @@ class PolymorphicSites : public Report {
     uint64_t misses = 0;
     std::set<ClassId> targets;
     std::map<ClassId, Receiver> receivers;
+    // The classes that are forgotten, and so do not come again.
+    uint64_t forgotten_targets = 0;
+    uint64_t forgotten_receivers = 0;
+    std::vector<Receiver> top_forgotten;
+
+    uint64_t receiver_count() const { return receivers.size() + forgotten_receivers; }
   };
 
   void Declare(Arguments& arguments) override {
@@ -41,6 +47,7 @@ class PolymorphicSites : public Report {
     for (const auto& [site, changes] : profile.call_sites) {
       if (!Selects(program, site.method)) continue;
       Row& row = sites_[site];
+      DropForgotten(program, row);
       for (const ReceiverChange& change : changes) {
         const auto [receiver, is_new] = row.receivers.try_emplace(change.to);
         if (is_new) {
@@ -52,10 +59,10 @@ class PolymorphicSites : public Report {
         row.misses += change.changes;
         whole_ += change.calls;
       }
-      if (row.receivers.size() >= 2 && row.callee.empty()) Describe(program, site, row);
+      if (row.receiver_count() >= 2 && row.callee.empty()) Describe(program, site, row);
     }
     std::erase_if(sites_, [&](const auto& entry) {
-      return entry.second.receivers.size() < 2 && !program.Method(entry.first.method).known;
+      return entry.second.receiver_count() < 2 && !program.methods().contains(entry.first.method);
     });
   }
 
@@ -63,7 +70,7 @@ class PolymorphicSites : public Report {
     Add(trace.program, profile);
     std::vector<Row> rows;
     for (auto& [site, row] : std::exchange(sites_, {})) {
-      if (row.receivers.size() >= 2) rows.push_back(std::move(row));
+      if (row.receiver_count() >= 2) rows.push_back(std::move(row));
     }
     std::ranges::stable_sort(rows, [&](const Row& a, const Row& b) {
       return Weight(a) != Weight(b) ? Weight(a) > Weight(b) : a.place < b.place;
@@ -74,8 +81,9 @@ class PolymorphicSites : public Report {
         std::move(rows));
     table.Count("calls", &Row::calls);
     table.Share("share", [&](const Row& row) { return Divide(row.calls, whole_); });
-    table.Count("receivers", [](const Row& row) { return row.receivers.size(); });
-    table.Count("targets", [](const Row& row) { return row.targets.size(); });
+    table.Count("receivers", [](const Row& row) { return row.receiver_count(); });
+    table.Count("targets",
+                [](const Row& row) { return row.targets.size() + row.forgotten_targets; });
     table.Count("misses", &Row::misses);
     table.Text("callee", &Row::callee);
     table.Place(&Row::place);
@@ -85,7 +93,7 @@ class PolymorphicSites : public Report {
 
   uint64_t Weight(const Row& row) const {
     if (sort_ == "calls") return row.calls;
-    return sort_ == "misses" ? row.misses : row.receivers.size();
+    return sort_ == "misses" ? row.misses : row.receiver_count();
   }
 
   static void Describe(const Program& program, Site site, Row& row) {
@@ -97,14 +105,29 @@ class PolymorphicSites : public Report {
       row.callee = ToUtf8(code->file->pool.Member(code->instructions[index].index).name);
   }
 
-  static std::string TopReceivers(const Row& row) {
-    std::vector<Receiver> ranked;
-    ranked.reserve(row.receivers.size());
-    for (const auto& [id, receiver] : row.receivers) ranked.push_back(receiver);
+  static void DropForgotten(const Program& program, Row& row) {
+    const auto is_forgotten = [&](ClassId id) {
+      return id != ClassId::kNone && !program.classes().contains(id);
+    };
+    row.forgotten_targets += std::erase_if(row.targets, is_forgotten);
+    row.forgotten_receivers += std::erase_if(row.receivers, [&](const auto& entry) {
+      if (is_forgotten(entry.first)) row.top_forgotten.push_back(entry.second);
+      return is_forgotten(entry.first);
+    });
+    KeepTop(row.top_forgotten);
+  }
+
+  static void KeepTop(std::vector<Receiver>& ranked) {
     std::ranges::sort(ranked, [](const Receiver& a, const Receiver& b) {
       return std::tie(b.calls, a.name) < std::tie(a.calls, b.name);
     });
     ranked.resize(std::min(ranked.size(), kNamedReceivers));
+  }
+
+  static std::string TopReceivers(const Row& row) {
+    std::vector<Receiver> ranked = row.top_forgotten;
+    for (const auto& [id, receiver] : row.receivers) ranked.push_back(receiver);
+    KeepTop(ranked);
     return absl::StrJoin(ranked, ", ", [&](std::string* text, const Receiver& receiver) {
       absl::StrAppend(text, receiver.name, " ", ReadableShare(Divide(receiver.calls, row.calls)));
     });

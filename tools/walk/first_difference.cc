@@ -60,6 +60,7 @@ class StepSource {
       if (!cursor_->Next(Cursor::kAnyDepth, kind_ == StepSeries::kValues ? nullptr : &is_own_))
         return false;
       has_moved_ = true;
+      if (std::exchange(era_, cursor_->era()) != cursor_->era()) rule_.ForgetIds();
       if (leaves_scope || (cursor_->Is(SectionEvent::kEnter) &&
                            rule_.Describe(cursor_->stack().back().method).loads))
         FindScope();
@@ -99,7 +100,7 @@ class StepSource {
         cursor_->stack().empty() ? MethodId::kNone : cursor_->stack().back().method;
     if (method == MethodId::kNone || !is_own_(method)) return;
     if (rule_.options().by_instructions) {
-      if (event.kind != kRun || !cursor_->run().program().Expand(event.token, path_)) return;
+      if (event.kind != kRun || !cursor_->program().Expand(event.token, path_)) return;
       for (uint32_t i = event.first; i < path_.size(); ++i)
         steps_.emplace_back(rule_.StepOf(method, path_[i]->offset), i);
     } else if (event.kind == kEnter || event.kind == kExit) {
@@ -115,6 +116,7 @@ class StepSource {
   std::string class_name_;
   std::optional<Cursor> cursor_;
   bool has_moved_ = false;
+  int era_ = 0;
   size_t scope_ = 0;  // the depth of the innermost frame that loads a class; 0 for none
   uint64_t left_ = 0;
   uint64_t to_pass_ = 0;

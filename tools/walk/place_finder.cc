@@ -46,19 +46,15 @@ Found FindNth(const IndexedRun& run, uint64_t number, const char* unit, const st
                                           run.thread_globs().empty() ? "" : " on these threads"));
 }
 
-Found FindCallOf(IndexedRun& run, const Place& place, const MethodTest& is_wanted) {
-  std::vector<MethodId> methods;
-  for (const auto& [id, info] : run.program().methods()) {
-    if (is_wanted(id)) methods.push_back(id);
-  }
-  std::ranges::sort(methods);
+Found FindCallOf(IndexedRun& run, const Place& place, Program::MethodChoice is_wanted) {
+  const std::vector<MethodId> methods = run.program().FindMethods(is_wanted);
   const auto list = [&](int section) {
     std::vector<Moment> moments;
     const std::shared_ptr<const SectionEvents> held = run.Events(section);
     for (uint32_t i = 0; i < held->events.size(); ++i) {
       const SectionEvent& event = held->events[i];
       if (event.kind == SectionEvent::kEnter &&
-          std::ranges::binary_search(methods, run.program().tables()[event.token].method)) {
+          std::ranges::binary_search(methods, (*held->tables)[event.token].method)) {
         moments.push_back({section, i});
       }
     }
@@ -71,8 +67,9 @@ Found FindCallOf(IndexedRun& run, const Place& place, const MethodTest& is_wante
 
 Found FindCall(IndexedRun& run, const Place& place) {
   const std::vector<std::string> globs = {place.name};
-  const MethodTest matches([&](MethodId id) { return MatchesMethod(globs, run.program(), id); });
-  Found found = FindCallOf(run, place, matches);
+  Found found = FindCallOf(run, place, [&](const Program& block, MethodId id) {
+    return MatchesMethod(globs, block, id);
+  });
   const absl::Status named = found.ok() ? absl::OkStatus() : CheckMethods("", globs, run.program());
   if (named.ok()) return found;
   return absl::NotFoundError(absl::StripLeadingAsciiWhitespace(named.message()));
@@ -83,13 +80,17 @@ Found FindThrowOf(IndexedRun& run, const Place& place) {
     return status;
   PatternMatches matches("", "class", {place.name}, GlobMode::kClassName);
   std::set<std::string> names;
+  const auto is_named = [&](const ClassInfo& info) {
+    return matches.Matches({info.name, info.name.substr(info.name.find_last_of(".$") + 1)});
+  };
+  // No class that was thrown is forgotten, nor are its ancestors.
   for (const auto& [id, info] : run.program().classes()) {
-    const std::string simple = info.name.substr(info.name.find_last_of(".$") + 1);
-    if (matches.Matches({info.name, simple})) names.insert(info.name);
+    if (is_named(info)) names.insert(info.name);
   }
-  if (const absl::Status status = matches.Check(); !status.ok())
+  if (names.empty() && !run.program().AnyClass(is_named)) {
     return absl::NotFoundError(
-        absl::StrCat("the trace has 0 throws of that, as", status.message()));
+        absl::StrCat("the trace has 0 throws of that, as", matches.Check().message()));
+  }
   ThrowCounts throws(run, std::move(names));
   return FindNth(
       run, place.number, "throw", place.name, [&](int section) { return throws.CountIn(section); },
@@ -100,23 +101,22 @@ Found FindThrowOf(IndexedRun& run, const Place& place) {
 Found FindLine(IndexedRun& run, const Place& place) {
   if (absl::Status status = Lacks(run, std::array{kNeedInstructionOrder}); !status.ok())
     return status;
-  const Program& program = run.program();
   PatternMatches files("", "source file", {place.name}, GlobMode::kExact);
-  std::set<ClassId> classes;
-  for (const auto& [id, info] : program.classes()) {
-    const std::string path = program.FileOf(id) == nullptr ? "" : SourcePathOf(*program.FileOf(id));
-    if (files.Matches({path.substr(path.rfind('/') + 1), path})) classes.insert(id);
-  }
+  const auto is_at_line = [&](const Program& block, MethodId id) {
+    const ClassFile* const file = block.FileOf(block.Method(id).class_id);
+    const std::string path = file == nullptr ? "" : SourcePathOf(*file);
+    const MethodCode* const code =
+        files.Matches({path.substr(path.rfind('/') + 1), path}) ? block.CodeOf(id) : nullptr;
+    return code != nullptr && std::ranges::count(LineNumbers(*code->file, *code), place.line) != 0;
+  };
+  const std::vector<MethodId> methods = run.program().FindMethods(is_at_line, /*with_files=*/true);
   if (const absl::Status status = files.Check(); !status.ok())
     return absl::NotFoundError(absl::StripLeadingAsciiWhitespace(status.message()));
-  LineEntries lines(program);
-  const MethodTest has_line([&](MethodId id) {
-    return classes.contains(program.Method(id).class_id) &&
-           std::ranges::count(lines.LinesOf(id), place.line) != 0;
-  });
-  if (std::ranges::none_of(program.methods(), [&](auto& entry) { return has_line(entry.first); }))
+  if (methods.empty())
     return absl::NotFoundError(absl::StrCat(place.name, " has no code at line ", place.line));
 
+  LineEntries lines;
+  const MethodTest has_line([&](MethodId id) { return std::ranges::binary_search(methods, id); });
   std::vector<bool> may_have(run.index().sections_size());
   for (const auto& [thread, visits] : run.threads()) {
     for (const Visit& visit : visits)
@@ -156,7 +156,7 @@ Found FindInstruction(IndexedRun& run, ThreadId thread, uint64_t number) {
       continue;
     for (Cursor cursor(run, section, turn); cursor.NextInTurn();) {
       if (cursor.work().bytecodes < number) continue;
-      const uint32_t length = run.program().tables()[cursor.event().token].instructions;
+      const uint32_t length = cursor.tables()[cursor.event().token].instructions;
       return Moment{section, cursor.moment().event,
                     static_cast<uint32_t>(length - 1 - (cursor.work().bytecodes - number))};
     }
@@ -238,17 +238,18 @@ absl::StatusOr<std::vector<Moment>> FindMoments(IndexedRun& run, const Place& pl
 absl::StatusOr<Cursor> FindOne(IndexedRun& run, const std::optional<Place>& place,
                                const SpaceRule& spaces) {
   const Program& program = run.program();
-  const auto is_own = [&](MethodId id) {
-    return spaces.Contains(Space::kApp, program.ClassOf(id));
+  const auto is_own_in = [&](const Program& block, MethodId id) {
+    return spaces.Contains(Space::kApp, block.ClassOf(id));
   };
+  const auto is_own = [&](MethodId id) { return is_own_in(program, id); };
   if (!place) {
     if (absl::Status status = RunPart{run.thread_globs()}.Check(program); !status.ok())
       return status;
     const Place first{Place::kCall, "the application", 1};
-    Found found = FindCallOf(run, first, MethodTest([&](MethodId id) {
-                               return program.Method(id).name == "main" && is_own(id);
-                             }));
-    if (!found.ok()) found = FindCallOf(run, first, MethodTest(is_own));
+    Found found = FindCallOf(run, first, [&](const Program& block, MethodId id) {
+      return block.Method(id).name == "main" && is_own_in(block, id);
+    });
+    if (!found.ok()) found = FindCallOf(run, first, is_own_in);
     if (!found.ok()) return found.status();
     return Cursor(run, *found);
   }

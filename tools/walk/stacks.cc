@@ -25,7 +25,8 @@ std::optional<std::string> ValuesAfter(const Cursor& start, std::string_view typ
   return values;
 }
 
-std::string PlaceOfThrow(IndexedRun& run, Moment moment, const std::string& name) {
+std::string PlaceOfThrow(IndexedRun& run, Moment moment, ClassId thrown) {
+  const std::string name = run.program().Class(thrown).name;
   ThrowCounts throws(run, std::set{name});
   uint64_t number = std::ranges::count_if(throws.ListIn(moment.section),
                                           [&](Moment other) { return other <= moment; });
@@ -54,8 +55,7 @@ std::string PlaceOfMoment(Cursor& cursor) {
   IndexedRun& run = cursor.run();
   const std::optional<Record> thrown = cursor.RecordIf(kThrowRecord);
   if (thrown && thrown->Get("class_id").number != 0 && IsNewThrow(run.program(), *thrown)) {
-    return PlaceOfThrow(run, cursor.moment(),
-                        run.program().Class(ClassId{thrown->Get("class_id").number}).name);
+    return PlaceOfThrow(run, cursor.moment(), ClassId{thrown->Get("class_id").number});
   }
   const uint64_t done = cursor.work().bytecodes;
   if (!cursor.stack().empty()) {

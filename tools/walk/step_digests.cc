@@ -60,6 +60,11 @@ class Digester : public Operation {
     return std::make_unique<DigestShard>(*this, thread, decoder);
   }
   bool AfterChunk(const Chunk& /*chunk*/) override { return ++chunk_ != 0; }
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {
+    rule_->ForgetIds();
+    paths_ = {};
+  }
 
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {
@@ -87,6 +92,9 @@ class Digester : public Operation {
     Kind kind = kThread;
     std::string name;
     Mark latest = {.chunk = UINT64_MAX};  // without a hash
+  };
+  struct PathDigest {
+    Digest digest = {.power = 0};  // until it has been worked out
   };
   struct Segment {
     Digest digest = {};
@@ -215,8 +223,8 @@ class Digester : public Operation {
   }
 
   const Digest& DigestOf(Token token) {
-    if (token >= paths_.size()) paths_.resize(token + 1, {.power = 0});
-    Digest& digest = paths_[token];
+    paths_.GrowTo(token + 1);
+    Digest& digest = paths_[token].digest;
     if (digest.power != 0) return digest;
     digest = {};
     ForEachStep(token, 0, [&](uint64_t step) { digest.Append(Digest::Of(step)); });
@@ -245,7 +253,7 @@ class Digester : public Operation {
   std::optional<StepRule> rule_;
   std::deque<Series> all_;
   SegmentNotes<Segment> segments_;
-  std::vector<Digest> paths_;  // by token; a power of 0 is for one that has not been worked out
+  SparseArray<PathDigest> paths_;  // by token
   std::vector<const Instruction*> path_;
   uint64_t chunk_ = 0;
 };

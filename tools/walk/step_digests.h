@@ -44,6 +44,7 @@ class StepRule {
   uint64_t StepOf(MethodId method, uint32_t offset);
   // 0 for a record that is not compared.
   uint64_t StepOf(const Record& record);
+  void ForgetIds() { methods_.clear(); }
 
  private:
   const Program& program_;

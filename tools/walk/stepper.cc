@@ -16,8 +16,7 @@ Stepper::Stepper(const IndexedRun& run, const SpaceRule& spaces, bool with_libra
     : has_paths_(IsRecorded(run.schema(), "InstructionStart")),
       shows_([&run, spaces, with_library](MethodId id) {
         return with_library || spaces.Contains(Space::kApp, run.program().ClassOf(id));
-      }),
-      lines_(run.program()) {}
+      }) {}
 
 template <typename Take>
 bool Stepper::ForEachLine(const Cursor& cursor, size_t depth, Take take) {
@@ -27,8 +26,7 @@ bool Stepper::ForEachLine(const Cursor& cursor, size_t depth, Take take) {
   }
   if (!has_paths_) return take(Moment::kLast);
   // A method without line numbers is one line.
-  const bool starts =
-      cursor.event().first == 0 && !cursor.run().program().tables().HasOffset(cursor.previous());
+  const bool starts = cursor.event().first == 0 && !cursor.tables().HasOffset(cursor.previous());
   if (starts && !take(0)) return false;
   return lines_.ForEach(cursor, [&](uint32_t step, uint32_t /*line*/) {
     return (starts && step == 0) || take(step);

@@ -29,7 +29,7 @@ class EventPrinter {
   EventPrinter(const Cursor& cursor, PrintFilter filter, RecordFormat format)
       : run_(cursor.run()),
         view_{run_.trace().header(), run_.program(), run_.trace().summary()},
-        decoder_(run_.program().tables()),
+        decoder_(cursor.tables()),
         printer_(std::move(filter), format, text_) {
     printer_.Start(view_);
     shard_ = printer_.OpenShard(cursor.thread(), decoder_);
@@ -38,7 +38,7 @@ class EventPrinter {
   void Take(const Cursor& cursor) {
     using enum SectionEvent::Kind;
     const SectionEvent& event = cursor.event();
-    const Path& path = run_.program().tables()[event.token];
+    const Path& path = cursor.program().tables()[event.token];
     OperandCalls operands{{}, *shard_};
     if (event.kind == kEnter) shard_->OnEnter(path.method);
     if (event.kind == kRun) shard_->OnPath(event.token, event.first);
@@ -47,6 +47,7 @@ class EventPrinter {
     if (event.kind == kExit) shard_->OnExit(path.method, event.first != 0);
     if (event.kind != kRecord) return;
     // A record belongs to the method on top.
+    decoder_ = FlowDecoder(cursor.tables());
     decoder_.Restore({std::vector(event.token == 0 ? 0 : 1, Frame{path.method, event.token})});
     shard_->OnRecord(cursor.record());
   }
@@ -63,7 +64,7 @@ class EventPrinter {
  private:
   const IndexedRun& run_;
   const TraceView view_;
-  FlowDecoder decoder_;
+  FlowDecoder decoder_;  // only holds a stack
   std::ostringstream text_;
   Printer printer_;
   std::unique_ptr<Shard> shard_;

@@ -1,10 +1,12 @@
 """How soon `startrail view` has the overview of the H2 trace, and answers zooms and filters."""
 
+import contextlib
 import json
 import re
 import subprocess
 import time
 import urllib.request
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,9 @@ PATTERNS = ("org\\.h2\\.mvstore", "^java\\.util.*get")
 class Viewer:
     """Asks a server what its page would."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, pid: int) -> None:
         self.url = url
+        self.pid = pid
         self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def ask(self, question: str, request: object = None) -> Any:
@@ -38,6 +41,10 @@ class Viewer:
             if "error" in answer:
                 raise measure.BenchError(f"{panel}: {answer['error']}")
         return time.perf_counter() - start
+
+    def peak_bytes(self) -> int:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024
 
     def await_pass(self) -> int:
         """Gives how many different readings of its progress the page would have shown."""
@@ -72,26 +79,30 @@ def explore(viewer: Viewer, overview: list[object], bytecodes: int) -> float:
     return longest
 
 
-def measure_trace(trace: Path) -> None:
-    metrics = measure.run([measure.STARTRAIL, "metrics", str(trace)]).seconds
-    start = time.perf_counter()
+@contextlib.contextmanager
+def serving(trace: Path) -> Iterator[Viewer]:
     with subprocess.Popen([measure.STARTRAIL, "view", str(trace), "--no-open"], text=True,
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             url = server.stdout.readline().strip() if server.stdout else ""
             if not url:
                 raise measure.BenchError("startrail view printed no URL")
-            viewer = Viewer(url)
-            readings = viewer.await_pass()
-            described = viewer.ask("describe")
-            viewer.seconds(described["overview"], {})
-            ready = time.perf_counter() - start
-            bytecodes = described["sources"][0]["end"][1]
-            longest = explore(viewer, described["overview"], bytecodes)
-            status = Path(f"/proc/{server.pid}/status").read_text()
+            yield Viewer(url, server.pid)
         finally:
             server.terminate()
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+
+
+def measure_trace(trace: Path) -> None:
+    metrics = measure.run([measure.STARTRAIL, "metrics", str(trace)]).seconds
+    start = time.perf_counter()
+    with serving(trace) as viewer:
+        readings = viewer.await_pass()
+        described = viewer.ask("describe")
+        viewer.seconds(described["overview"], {})
+        ready = time.perf_counter() - start
+        bytecodes = described["sources"][0]["end"][1]
+        longest = explore(viewer, described["overview"], bytecodes)
+        peak = viewer.peak_bytes() / 2**20
     measure.print_table(
         ["M bytecodes", "overview s", "over `metrics`", "progress readings", "peak MB"],
         [[f"{bytecodes / 1e6:,.0f}", f"{ready:.1f}", f"{ready / metrics:.1f}x", str(readings),

@@ -65,7 +65,7 @@ Strings OutputOf(const std::string& trace, LastProgram& program, size_t jobs) {
 }
 
 // What these operations of the tree print or export, with those settings.
-Output OutputOfOperations(const Strings& names, const Strings& settings) {
+Output OutputOfOperations(const Strings& names, const Strings& settings, const RunPart& part = {}) {
   [[maybe_unused]] static const bool in_tree = (CommandOperation::AddAllToTree(), true);
   return [=](const std::string& trace, LastProgram& program, size_t jobs) {
     static int runs = 0;
@@ -89,7 +89,7 @@ Output OutputOfOperations(const Strings& names, const Strings& settings) {
       EXPECT_EQ(command->Prepare(reader->header().schema), kExitOk);
     }
     operations.push_back(&program);
-    EXPECT_TRUE(Replay(*reader, operations, {.jobs = jobs, .retired_bytes = 0}).ok());
+    EXPECT_TRUE(Replay(*reader, operations, {.jobs = jobs, .part = part, .retired_bytes = 0}).ok());
     for (CommandOperation* command : commands) EXPECT_EQ(command->Close(kExitOk), kExitOk);
     for (const std::string& name : names) {
       if (name.starts_with("exports.")) out << ReadFile(prefix + name, 1 << 28).value();
@@ -148,6 +148,32 @@ TEST(LongRun, RetiredClassesCountAsIfTheyHadStayed) {
   ExpectSameWithoutTheRetired(run, CostsOfCalls);
 }
 
+TEST(LongRun, AlsoInTheOtherExportsAndUnderACall) {
+  WriteScratchFile("own.sj", "use metrics; scope { include class ClassMaker*; }");
+  const TracedRun run = TraceJava(kMaker, "spec=own.sj");
+  ExpectSameWithoutTheRetired(
+      run, OutputOfOperations({"exports.lcov", "exports.perfetto", "exports.csv", "exports.sqlite"},
+                              {"exports.csv.event=MethodEntry"}));
+  ExpectSameWithoutTheRetired(
+      run, OutputOfOperations({"reports.flat", "reports.lines"}, {"reports.*.format=tsv"},
+                              {.under = {"getAsInt"}}));
+}
+
+TEST(LongRun, AlsoInTheCallsThatMayBeMade) {
+  WriteScratchFile("own.sj", "use metrics; scope { include class ClassMaker*; }");
+  ExpectSameWithoutTheRetired(
+      TraceJava(absl::StrCat("-Dnames=7 ", kMaker), "spec=own.sj"),
+      OutputOfOperations({"exports.dot", "reports.polymorphism"},
+                         {"exports.dot.may_call=yes", "reports.*.format=tsv"}));
+}
+
+TEST(LongRun, AlsoInTheObjectGraph) {
+  ExpectSameWithoutTheRetired(
+      TraceJava(kMaker, "spec=graph"),
+      OutputOfOperations({"reports.deaths", "reports.cache", "exports.gctrace"},
+                         {"reports.*.format=tsv", "exports.gctrace.no_calls=yes"}));
+}
+
 TEST(LongRun, AlsoInLocksAndLifetimes) {
   WriteScratchFile("objects.sj", "use lifetimes; use locks;");
   const TracedRun run = TraceJava(kMaker, "spec=objects.sj");
@@ -156,7 +182,9 @@ TEST(LongRun, AlsoInLocksAndLifetimes) {
 }
 
 TEST(LongRun, AlsoWithCountersAndParts) {
-  ExpectSameWithoutTheRetired(TraceJava(kMaker, "spec=counts,split=256k"));
+  const TracedRun run = TraceJava(kMaker, "spec=counts,split=256k");
+  ExpectSameWithoutTheRetired(run);
+  ExpectSameWithoutTheRetired(run, OutputOfOperations({"exports.lcov"}, {}));
 }
 
 TEST(LongRun, PatternsStillMatchWhatIsForgotten) {

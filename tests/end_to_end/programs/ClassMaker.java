@@ -7,7 +7,8 @@ import java.util.function.IntSupplier;
 
 /**
  * Usage: ClassMaker ROUNDS LOADERS PAUSE-MS [WIDE-METHODS]. Each loader defines classes with names of
- * their own, runs them, and is dropped. A round ends with a collection and a pause.
+ * their own, runs them, and is dropped. A round ends with a collection and a pause. With -Dnames=N,
+ * the names come again after N loaders.
  */
 public class ClassMaker {
   private static final String NUMBER = "0000000";
@@ -120,11 +121,12 @@ public class ClassMaker {
     String heir = template("ClassMaker$Heir");
     String made = template("ClassMaker$Made");
     byte[] wide = args.length > 3 ? wideClass(Integer.parseInt(args[3])) : null;
+    int names = Integer.getInteger("names", 10_000_000);
     int loaders = 0;
     for (int round = Integer.parseInt(args[0]); round > 0; round--) {
       for (int i = Integer.parseInt(args[1]); i > 0; i--) {
         Loader loader = new Loader();
-        String number = Integer.toString(10_000_000 + ++loaders).substring(1);
+        String number = Integer.toString(10_000_001 + loaders++ % names).substring(1);
         loader.define(base, number);
         loader.define(heir, number);
         Object one = loader.define(made, number).getConstructor(int.class).newInstance(loaders % 20);

@@ -136,7 +136,7 @@ class PlainReplay : public FlowVisitor {
 void ExpectSeekingEqualsReplay(const std::string& path, const std::string& thread = "",
                                SectionSize size = {.least_steps = 3000}) {
   const std::unique_ptr<TraceReader> reader = *TraceReader::Open(path);
-  const absl::StatusOr<SeekIndex> index = BuildIndex(*reader, size);
+  const absl::StatusOr<IndexWithArchive> index = BuildIndex(*reader, size);
   ASSERT_TRUE(index.ok()) << index.status();
   IndexedRun run(*reader, *index, std::vector<std::string>(thread.empty() ? 0 : 1, thread));
   const auto find = [&](const Place& place) { return FindStacks(run, place).value_or(Stacks()); };
@@ -166,7 +166,8 @@ std::string WanderSpec(const std::string& text) {
 
 TEST(Seeking, EqualsReplayOnEveryThreadAndOnOne) {
   const std::string trace = TraceJava("Wander 1000", WanderSpec("use metrics;")).trace;
-  EXPECT_GT(BuildIndex(**TraceReader::Open(trace), {.least_steps = 3000})->sections_size(), 3);
+  EXPECT_GT(BuildIndex(**TraceReader::Open(trace), {.least_steps = 3000})->index.sections_size(),
+            3);
   for (const char* thread : {"", "beside"}) ExpectSeekingEqualsReplay(trace, thread);
   // In one long section, the later threads share their counts.
   ExpectSeekingEqualsReplay(trace, "brief-140", {});

@@ -11,6 +11,9 @@
 #include "tools/analyses/branch_counts.h"
 #include "tools/analyses/labels.h"
 #include "tools/analyzer/operations/checker.h"
+#include "tools/viewer/index/trace_index.h"
+#include "tools/walk/place_finder.h"
+#include "tools/walk/stacks.h"
 
 namespace startrail {
 namespace {
@@ -57,9 +60,9 @@ TEST(LongRun, UnusedTokensTakeNoMemory) {
   EXPECT_LT(PeakMegabytes() - peak_before, 1000);
 }
 
-TEST(LongRun, TokensOfARetiredClassServeAnother) {
+// Old.run has two instructions and New.run three. Each is called 1,000 times, by the same tokens.
+void AddClassesWithTheSameTokens(Sample& trace) {
   using enum Opcode;
-  Sample trace;
   const auto add = [&](const char* name, std::vector<CodeByte> code) {
     const auto length = static_cast<uint16_t>(code.size());
     const SketchIds ids = trace.AddClass({.name = name, .methods = {{"run", kAccStatic, code}}});
@@ -73,7 +76,11 @@ TEST(LongRun, TokensOfARetiredClassServeAnother) {
   trace.Emit(ThreadId::kNone, RecordId::kClassRetired, {old_class});
   trace.ReuseTokens(first);
   ASSERT_EQ(add("New", {kNop, kNop, kReturn}).second, first);
+}
 
+TEST(LongRun, TokensOfARetiredClassServeAnother) {
+  Sample trace;
+  AddClassesWithTheSameTokens(trace);
   std::ostringstream out;
   CountsOperation counts(CountsOperation::By::kInstruction, Space::kWhole, {}, out);
   Checker checker;
@@ -86,6 +93,45 @@ TEST(LongRun, TokensOfARetiredClassServeAnother) {
   FrameNames keeps_all;
   EXPECT_THAT(trace.Replay(keeps_all).value().problems,
               testing::Contains(testing::HasSubstr("give it fewer parts")));
+}
+
+TEST(LongRun, SeekingTellsTheUsesOfATokenApart) {
+  Sample trace;
+  AddClassesWithTheSameTokens(trace);
+  const std::unique_ptr<TraceReader> reader = trace.Open().value();
+  IndexedRun run(*reader, BuildIndex(*reader, {.retired_bytes = 0}).value(), {});
+  EXPECT_THAT(run.index().problems(), testing::IsEmpty());
+  // Both are held at once.
+  Cursor in_old = FindOne(run, ParsePlace("Old.run#1000+2").value(), {}).value();
+  Cursor in_new = FindOne(run, ParsePlace("New.run#7+3").value(), {}).value();
+  EXPECT_EQ(PlaceOfMoment(in_old), "Old.run#1000+2");
+  EXPECT_EQ(in_new.OffsetOf(0), 2);
+  EXPECT_EQ(in_old.OffsetOf(0), 1);
+  EXPECT_EQ(in_new.work().bytecodes, 2 * 1000 + 3 * 7);
+  while (!in_old.Is(SectionEvent::kEnter)) ASSERT_TRUE(in_old.Next());
+  EXPECT_EQ(PlaceOfMoment(in_old), "New.run#1");
+}
+
+TEST(LongRun, TheViewerTellsTheUsesOfATokenApart) {
+  Sample trace;
+  AddClassesWithTheSameTokens(trace);
+  viewer::TraceIndex index(trace.Open().value(), {.retired_bytes = 0});
+  index.Build([](TraceReader& reader, Operation& metrics) {
+    EXPECT_TRUE(Replay(reader, metrics, {.retired_bytes = 0}).ok());
+  });
+  ASSERT_EQ(index.end()[viewer::kBytecodes], 2 * 1000 + 3 * 1000);
+  const viewer::Range middle{index.Locate(viewer::kCalls, 990).value(),
+                             index.Locate(viewer::kCalls, 1020).value()};
+  viewer::EventTable& table = index.catalog().instructions();
+  const auto slices = index.Slice(middle).value();
+  const viewer::Groups& methods = table.GroupsOf(table.dimensions.front());
+  std::map<std::string, int64_t> sums;
+  for (const viewer::TimeBucket* bucket : slices->buckets) {
+    bucket->ForEach(viewer::kInstructionCount, [&](viewer::Key key, auto thread, int64_t count) {
+      sums[methods.names[methods.Of(key, thread)]] += count;
+    });
+  }
+  EXPECT_EQ(sums, (decltype(sums){{"New.run()V", 3 * 20}, {"Old.run()V", 2 * 10}}));
 }
 
 TEST(LongRun, ClassesWithEqualBytesAreCountedApart) {

@@ -119,14 +119,17 @@ void TraceBuilder::Cut() {
   ended_ = true;
 }
 
-absl::StatusOr<Coverage> TraceBuilder::Replay(std::span<Operation* const> operations,
-                                              const ReplayOptions& options) {
+absl::StatusOr<std::unique_ptr<TraceReader>> TraceBuilder::Open() {
   if (!std::exchange(ended_, true)) writer_.Finish(footer_);
   const int file = memfd_create("trace", MFD_CLOEXEC);
   const std::string& bytes = sink_.bytes();
   EXPECT_EQ(pwrite(file, bytes.data(), bytes.size(), 0), static_cast<ssize_t>(bytes.size()));
-  const absl::StatusOr<std::unique_ptr<TraceReader>> reader =
-      TraceReader::OpenDescriptor(file, "test.trail");
+  return TraceReader::OpenDescriptor(file, "test.trail");
+}
+
+absl::StatusOr<Coverage> TraceBuilder::Replay(std::span<Operation* const> operations,
+                                              const ReplayOptions& options) {
+  const absl::StatusOr<std::unique_ptr<TraceReader>> reader = Open();
   if (!reader.ok()) return reader.status();
   return startrail::Replay(**reader, operations, options);
 }

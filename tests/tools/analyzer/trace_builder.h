@@ -77,7 +77,8 @@ class TraceBuilder {
   // Leaves the trace without its footer.
   void Cut();
 
-  // Ends the trace. It may be replayed many times.
+  // These end the trace. It may be read many times.
+  absl::StatusOr<std::unique_ptr<TraceReader>> Open();
   absl::StatusOr<Coverage> Replay(std::span<Operation* const> operations,
                                   const ReplayOptions& options = {});
   absl::StatusOr<Coverage> Replay(Operation& operation, const ReplayOptions& options = {}) {

@@ -24,7 +24,10 @@ bool PatternMatches::Matches(std::initializer_list<std::string_view> spellings) 
       if (GlobMatches(globs_[i], spelling, mode_)) any = matched_[i] = true;
     }
   }
-  if (std::find(matched_.begin(), matched_.end(), false) != matched_.end()) {
+  // They serve only for a suggestion, and a long run has no end of them.
+  constexpr size_t kMostSpellings = 200'000;
+  if (spellings_.size() < kMostSpellings &&
+      std::find(matched_.begin(), matched_.end(), false) != matched_.end()) {
     for (const std::string_view spelling : spellings) {
       if (!spelling.empty()) spellings_.emplace(spelling);
     }

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <deque>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/analyzer/model/forgotten_names.h"
+#include "tools/analyzer/model/class_archive.h"
 
 namespace startrail {
 namespace {
@@ -25,7 +26,10 @@ absl::Status Program::Apply(const Record& record) {
   const auto lock = Lock();
   if (type.kind == RecordKind::kEntity && !record.values.empty()) ApplyEntity(record);
   if (type.kind != RecordKind::kTable) return absl::OkStatus();
-  if (type.name == "ClassFile") ApplyClassFile(record);
+  if (type.name == "ClassFile") {
+    AddFile(ClassId{record.Get("class_id").number}, MethodId{record.Get("first_method_id").number},
+            record.Get("bytes").bytes);
+  }
   if (type.name == "ClassLayout") return ApplyLayout(record);
   return type.name == "FlowTable" ? ApplyFlowTable(record) : absl::OkStatus();
 }
@@ -71,46 +75,70 @@ absl::Status Program::ApplyLayout(const Record& record) {
   return absl::OkStatus();
 }
 
-void Program::ApplyClassFile(const Record& record) {
-  const ClassId class_id{record.Get("class_id").number};
-  const MethodId first_method{record.Get("first_method_id").number};
-  StoredClassFile*& stored = files_[{first_method, class_id}];
-  if (stored == nullptr) stored = &Store(record.Get("bytes").bytes);
-  ClassInfo& info = classes_[class_id];
+void Program::AddClass(ClassId id, ClassInfo info) {
+  ++class_version_;
+  classes_[id] = std::move(info);
+}
+
+void Program::AddFile(ClassId id, MethodId first_method, std::string_view bytes) {
+  StoredClassFile*& stored = files_[{first_method, id}];
+  if (stored == nullptr) stored = &Store(bytes);
+  ClassInfo& info = classes_[id];
   if (!std::exchange(info.has_class_file, true)) info.first_method = first_method;
+}
+
+void Program::ForEachFile(
+    absl::FunctionRef<void(ClassId, MethodId first, std::string_view)> visit) const {
+  for (const auto& [key, stored] : files_) visit(key.second, key.first, stored->bytes);
+}
+
+void Program::UseTables(const std::shared_ptr<FlowTables>& tables) {
+  if (tables_ != tables) tables_ = tables;
+  first_tokens_.clear();
 }
 
 absl::Status Program::ApplyFlowTable(const Record& record) {
   const uint64_t first_token = record.Get("first_token").number;
-  const bool repeated = tables_.Find(first_token) != nullptr;
-  absl::Status status =
-      tables_.Add(MethodId{record.Get("method_id").number}, first_token, record.Get("nodes").bytes);
+  const bool repeated = tables_->Find(first_token) != nullptr;
+  absl::Status status = tables_->Add(MethodId{record.Get("method_id").number}, first_token,
+                                     record.Get("nodes").bytes);
   if (status.ok() && !repeated && first_token != 0) first_tokens_.push_back(first_token);
   return status;
 }
 
 void Program::ForgetTables(const absl::flat_hash_set<MethodId>& methods) {
   std::erase_if(first_tokens_, [&](Token first) {
-    if (!methods.contains(tables_[first].method)) return false;
-    tables_.Forget(first);
+    if (!methods.contains(tables()[first].method)) return false;
+    tables_->Forget(first);
     return true;
   });
 }
 
 void Program::Forget(const absl::flat_hash_set<ClassId>& classes) {
   ++class_version_;
-  absl::flat_hash_map<ClassId, std::vector<MethodInfo>> methods;
+  if (archive_ == nullptr) archive_ = std::make_shared<ClassArchive>(/*recalls=*/false);
+  std::deque<Program> blocks;
+  absl::flat_hash_map<ClassId, Program*> block_of;
+  for (const ClassId id : std::set(classes.begin(), classes.end())) {
+    if (block_of.size() % ClassArchive::kClassesInBlock == 0) blocks.emplace_back();
+    block_of[id] = &blocks.back();
+    if (auto gone = classes_.extract(id)) blocks.back().AddClass(id, std::move(gone.mapped()));
+  }
   std::erase_if(methods_, [&](const auto& entry) {
-    if (!classes.contains(entry.second.class_id)) return false;
-    methods[entry.second.class_id].push_back(entry.second);
+    const auto block = block_of.find(entry.second.class_id);
+    if (block == block_of.end()) return false;
+    block->second->AddMethod(entry.first, entry.second);
     code_.erase(entry.first);
     return true;
   });
-  if (forgotten_ == nullptr) forgotten_ = std::make_shared<ForgottenNames>();
-  for (const ClassId id : classes) {
-    if (const auto gone = classes_.extract(id)) forgotten_->Add(gone.mapped(), methods[id]);
-  }
-  std::erase_if(files_, [&](const auto& entry) { return classes.contains(entry.first.second); });
+  std::erase_if(files_, [&](const auto& entry) {
+    const auto [first_method, id] = entry.first;
+    const auto block = block_of.find(id);
+    if (block == block_of.end()) return false;
+    if (archive_->recalls()) block->second->AddFile(id, first_method, entry.second->bytes);
+    return true;
+  });
+  for (const Program& block : blocks) archive_->Add(block);
 
   // In a damaged trace, a method can have code from the file of another class.
   absl::flat_hash_set<const void*> used;
@@ -122,21 +150,43 @@ void Program::Forget(const absl::flat_hash_set<ClassId>& classes) {
   });
 }
 
+bool Program::AnyBlock(absl::FunctionRef<bool(const Program&)> test, bool with_files) const {
+  return test(*this) || (archive_ != nullptr && archive_->Any(test, with_files));
+}
+
 bool Program::AnyClass(absl::FunctionRef<bool(const ClassInfo&)> test) const {
-  const auto test_forgotten = [&](const ClassInfo& info, auto /*methods*/) { return test(info); };
-  return std::ranges::any_of(classes_, [&](const auto& entry) { return test(entry.second); }) ||
-         (forgotten_ != nullptr && forgotten_->Any(test_forgotten));
+  return AnyBlock([&](const Program& block) {
+    return std::ranges::any_of(block.classes_, [&](auto& entry) { return test(entry.second); });
+  });
 }
 
 bool Program::AnyMethod(absl::FunctionRef<bool(const ClassInfo&, const MethodInfo&)> test) const {
-  const auto test_known = [&](const auto& entry) {
-    return test(Class(entry.second.class_id), entry.second);
+  return AnyBlock([&](const Program& block) {
+    return std::ranges::any_of(block.methods_, [&](const auto& entry) {
+      return test(block.Class(entry.second.class_id), entry.second);
+    });
+  });
+}
+
+std::vector<MethodId> Program::FindMethods(MethodChoice is_wanted, bool with_files) const {
+  std::vector<MethodId> found;
+  const auto search = [&](const Program& block) {
+    for (const auto& [id, info] : block.methods_) {
+      if (is_wanted(block, id)) found.push_back(id);
+    }
+    return false;
   };
-  const auto test_forgotten = [&](const ClassInfo& info, std::span<const MethodInfo> methods) {
-    return std::ranges::any_of(methods, [&](const MethodInfo& one) { return test(info, one); });
-  };
-  return std::ranges::any_of(methods_, test_known) ||
-         (forgotten_ != nullptr && forgotten_->Any(test_forgotten));
+  AnyBlock(search, with_files);
+  std::ranges::sort(found);
+  return found;
+}
+
+const Program* Program::Recall(ClassId id) const {
+  return archive_ == nullptr || classes_.contains(id) ? nullptr : archive_->Find(id);
+}
+
+const Program* Program::Recall(MethodId id) const {
+  return archive_ == nullptr || methods_.contains(id) ? nullptr : archive_->Find(id);
 }
 
 Program::StoredClassFile& Program::Store(std::string_view bytes) {
@@ -149,8 +199,18 @@ Program::StoredClassFile& Program::Store(std::string_view bytes) {
 }
 
 const ThreadInfo& Program::Thread(ThreadId id) const { return FindOrUnknown(threads_, id); }
-const ClassInfo& Program::Class(ClassId id) const { return FindOrUnknown(classes_, id); }
-const MethodInfo& Program::Method(MethodId id) const { return FindOrUnknown(methods_, id); }
+
+const ClassInfo& Program::Class(ClassId id) const {
+  const ClassInfo& info = FindOrUnknown(classes_, id);
+  const Program* const block = info.known ? nullptr : Recall(id);
+  return block == nullptr ? info : block->Class(id);
+}
+
+const MethodInfo& Program::Method(MethodId id) const {
+  const MethodInfo& info = FindOrUnknown(methods_, id);
+  const Program* const block = info.known ? nullptr : Recall(id);
+  return block == nullptr ? info : block->Method(id);
+}
 
 std::string Program::FullName(MethodId id) const {
   const MethodInfo& method = Method(id);
@@ -182,12 +242,14 @@ const ClassFile* Program::Parse(StoredClassFile& stored) {
 }
 
 const ClassFile* Program::FileOf(ClassId id) const {
+  if (const Program* const block = Recall(id)) return block->FileOf(id);
   const std::lock_guard lock(*parsing_);
   const auto stored = files_.find({Class(id).first_method, id});
   return stored == files_.end() ? nullptr : Parse(*stored->second);
 }
 
 uint64_t Program::InstructionsIn(ClassId id) const {
+  if (const Program* const block = Recall(id)) return block->InstructionsIn(id);
   const ClassFile* file = FileOf(id);
   if (file == nullptr) return 0;
   std::unique_lock lock(*parsing_);
@@ -208,6 +270,7 @@ uint64_t Program::InstructionsIn(ClassId id) const {
 }
 
 const MethodCode* Program::CodeOf(MethodId id) const {
+  if (const Program* const block = Recall(id)) return block->CodeOf(id);
   const std::lock_guard lock(*parsing_);
   const MethodCode*& code = code_[id];
   if (code == nullptr) code = ParseMethod(id);
@@ -235,7 +298,7 @@ const MethodCode* Program::ParseMethod(MethodId id) const {
 }
 
 std::span<const Instruction> Program::RunOf(Token node) const {
-  const Path& path = tables_[node];
+  const Path& path = tables()[node];
   const MethodCode* code = path.length == 0 ? nullptr : CodeOf(path.method);
   if (code == nullptr) return {};
   const int end = IndexAt(code->instructions, path.offset) + 1;
@@ -245,9 +308,9 @@ std::span<const Instruction> Program::RunOf(Token node) const {
 
 bool Program::Expand(Token token, std::vector<const Instruction*>& out) const {
   out.clear();
-  for (Token node = token; node != 0; node = tables_.Parent(node)) {
+  for (Token node = token; node != 0; node = tables_->Parent(node)) {
     const std::span<const Instruction> run = RunOf(node);
-    if (run.size() != tables_[node].length) return false;
+    if (run.size() != tables()[node].length) return false;
     for (size_t i = run.size(); i > 0; --i) out.push_back(&run[i - 1]);
   }
   std::reverse(out.begin(), out.end());

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -68,15 +69,25 @@ struct MethodCode : Code {
   const ClassFile* file = nullptr;
 };
 
-class ForgottenNames;
+class ClassArchive;
 
-// References and pointers stay valid until their class is forgotten. Class files are parsed on
-// first use, and classes with equal bytes share theirs. Several threads may call the const members
-// at once.
+// References and pointers stay valid until their class is forgotten. If the archive recalls, the
+// members that take an id answer for forgotten classes too, but such a reference is only for use at
+// once. Class files are parsed on first use, and classes with equal bytes share theirs. Several
+// threads may call the const members at once.
 class Program {
  public:
+  Program() = default;
+  explicit Program(std::shared_ptr<ClassArchive> archive) : archive_(std::move(archive)) {}
+
   // Takes in an entity or a table, and ignores other records.
   absl::Status Apply(const Record& record);
+  void AddClass(ClassId id, ClassInfo info);
+  void AddMethod(MethodId id, MethodInfo info) { methods_[id] = std::move(info); }
+  void AddFile(ClassId id, MethodId first_method, std::string_view bytes);
+  // For a reader that goes back in a trace, where tokens may mean other paths. It then lists no
+  // first_tokens.
+  void UseTables(const std::shared_ptr<FlowTables>& tables);
   // Nobody may read meanwhile. A class is forgotten after the tables of its methods.
   void ForgetTables(const absl::flat_hash_set<MethodId>& methods);
   void Forget(const absl::flat_hash_set<ClassId>& classes);
@@ -90,12 +101,20 @@ class Program {
   const std::unordered_map<ClassId, ClassInfo>& classes() const { return classes_; }
   const std::unordered_map<MethodId, MethodInfo>& methods() const { return methods_; }
   const std::unordered_map<ThreadId, ThreadInfo>& threads() const { return threads_; }
-  // Whether the test holds for any. These also ask about those that are forgotten, by name alone.
+  void ForEachFile(absl::FunctionRef<void(ClassId, MethodId first, std::string_view)> visit) const;
+  // Null if it was given none, and has forgotten nothing.
+  const std::shared_ptr<ClassArchive>& archive() const { return archive_; }
+  // Whether the test holds for this program, or for any block of the classes that it has forgotten.
+  bool AnyBlock(absl::FunctionRef<bool(const Program&)> test, bool with_files = false) const;
+  // These ask about the forgotten ones too.
   bool AnyClass(absl::FunctionRef<bool(const ClassInfo&)> test) const;
   bool AnyMethod(absl::FunctionRef<bool(const ClassInfo&, const MethodInfo&)> test) const;
+  // The choice gets the block that has the method. They come sorted.
+  using MethodChoice = absl::FunctionRef<bool(const Program&, MethodId)>;
+  std::vector<MethodId> FindMethods(MethodChoice is_wanted, bool with_files = false) const;
   // Changes whenever a class is described or forgotten.
   uint64_t class_version() const { return class_version_; }
-  const FlowTables& tables() const { return tables_; }
+  const FlowTables& tables() const { return *tables_; }
   // One for each table.
   const std::vector<Token>& first_tokens() const { return first_tokens_; }
 
@@ -106,7 +125,7 @@ class Program {
   std::string NameOf(std::string_view entity, uint64_t id) const;
 
   // Whether each token of a checkpoint is in a flow table of its method.
-  bool Knows(const FlowDecoder::State& state) const { return state.IsIn(tables_); }
+  bool Knows(const FlowDecoder::State& state) const { return state.IsIn(*tables_); }
 
   // The class as it was first loaded. These give null if the bytes are missing or malformed.
   const ClassFile* FileOf(ClassId id) const;
@@ -130,20 +149,22 @@ class Program {
 
   void ApplyEntity(const Record& record);
   absl::Status ApplyLayout(const Record& record);
-  void ApplyClassFile(const Record& record);
   absl::Status ApplyFlowTable(const Record& record);
   StoredClassFile& Store(std::string_view bytes);
   static const ClassFile* Parse(StoredClassFile& stored);
   const MethodCode* ParseMethod(MethodId id) const;
+  // The block of the archive that has it, if this program does not.
+  const Program* Recall(ClassId id) const;
+  const Program* Recall(MethodId id) const;
 
   std::unordered_map<ThreadId, ThreadInfo> threads_;
   std::unordered_map<ClassId, ClassInfo> classes_;
   std::unordered_map<MethodId, MethodInfo> methods_;
   std::map<std::string, std::unordered_map<uint64_t, std::string>, std::less<>> other_entities_;
-  FlowTables tables_;
+  std::shared_ptr<FlowTables> tables_ = std::make_shared<FlowTables>();
   std::vector<Token> first_tokens_;
   uint64_t class_version_ = 0;
-  std::shared_ptr<ForgottenNames> forgotten_;
+  std::shared_ptr<ClassArchive> archive_;
   std::unique_ptr<std::mutex> changing_ = std::make_unique<std::mutex>();
   std::unique_ptr<std::mutex> parsing_ = std::make_unique<std::mutex>();  // guards what follows
   std::unordered_map<std::string_view, std::unique_ptr<StoredClassFile>> files_by_bytes_;

@@ -51,7 +51,7 @@ void MissedEntryFinder::Add(const TraceView& trace, const Profile& profile,
 }
 
 void MissedEntryFinder::FollowProgram() {
-  const auto is_gone = [&](MethodId id) { return !program_->Method(id).known; };
+  const auto is_gone = [&](MethodId id) { return !program_->methods().contains(id); };
   absl::erase_if(by_id_, [&](const auto& entry) {
     if (is_gone(entry.first)) --entry.second->versions;
     return is_gone(entry.first);

@@ -22,7 +22,7 @@ class Deaths : public Transformer {
     if (!found.status.ok()) return;
     for (const SiteDeaths& site : found.sites) {
       for (const Space space : kSpaces) {
-        if (rule_.Contains(space, graph_->trace().program.ClassOf(site.method)))
+        if (rule_.Contains(space, site.owner))
           Add(site.lifetimes, profile.exact_lifetimes[static_cast<size_t>(space)]);
       }
     }

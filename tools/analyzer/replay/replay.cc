@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/resource_limits.h"
+#include "tools/analyzer/model/class_archive.h"
 #include "tools/analyzer/model/problems.h"
 #include "tools/analyzer/replay/chunk_replayer.h"
 #include "tools/analyzer/replay/dispatch.h"
@@ -22,6 +23,9 @@ class TraceReplayer final : OrderedListener {
   TraceReplayer(TraceReader& reader, const Dispatch& dispatch)
       : reader_(reader),
         dispatch_(dispatch),
+        program_(std::ranges::any_of(dispatch.needs, &Needs::recall)
+                     ? std::make_shared<ClassArchive>(/*recalls=*/true)
+                     : nullptr),
         trace_{reader.header(), program_, reader.summary(),
                dispatch.options.part.whole() ? nullptr : &chosen_, &dispatch.options.part},
         thread_end_(trace_.header.schema.Find("ThreadEnd")),
@@ -39,10 +43,8 @@ class TraceReplayer final : OrderedListener {
 
   Coverage Run() {
     for (Operation* operation : dispatch_.operations) operation->Start(trace_);
-    if (!dispatch_.options.part.follows_calls() &&
-        std::ranges::all_of(dispatch_.operations, &Operation::TakesRetired)) {
+    if (std::ranges::all_of(dispatch_.operations, &Operation::TakesRetired))
       retired_.emplace(program_, dispatch_.options.retired_bytes);
-    }
     coverage_.read_to_end = ReadAll();
     workers_.Wait();
     for (auto& [id, thread] : threads_) Close(thread);
@@ -58,6 +60,11 @@ class TraceReplayer final : OrderedListener {
     if (coverage_.read_to_end) coverage_.part = dispatch_.options.part.Check(program_);
     if (coverage_.read_to_end) coverage_.part.Update(replayer_.CheckCall());
     for (Operation* operation : dispatch_.operations) operation->Finish(trace_, total_, coverage_);
+    if (const auto& archive = program_.archive();
+        archive != nullptr && archive->recalls() && !archive->status().ok()) {
+      coverage_.problems.push_back("some unloaded classes have no names: " +
+                                   std::string(archive->status().message()));
+    }
     return coverage_;
   }
 
@@ -155,11 +162,10 @@ class TraceReplayer final : OrderedListener {
     if (dispatch_.builder != nullptr)
       dispatch_.builder->Contribute(dispatch_.trigger ? interval_ : total_, /*last=*/false);
     absl::flat_hash_set<MethodId> with_frames;
-    for (const auto& [id, thread] : threads_) {
-      for (const Frame& frame : thread.decoder.stack()) with_frames.insert(frame.method);
-      if (const Path* path = program_.tables().Find(thread.decoder.unfinished_path()))
-        with_frames.insert(path->method);
-    }
+    for (const auto& [id, thread] : threads_)
+      AddMethodsOf(thread.decoder.state(), program_.tables(), with_frames);
+    if (const auto& call = dispatch_.options.part.call; call && call->start)
+      AddMethodsOf(call->start->state, program_.tables(), with_frames);
     const RetiredCode code = retired.Take(total_, with_frames, interval_);
     for (Operation* operation : dispatch_.operations) operation->OnRetire(trace_, code);
     replayer_.ForgetSegments();

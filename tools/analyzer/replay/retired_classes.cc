@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "tools/analyzer/model/class_archive.h"
 #include "tools/analyzer/model/hierarchy.h"
+#include "tools/analyzer/replay.h"
 
 namespace startrail {
 namespace {
@@ -75,6 +77,12 @@ void EraseNamed(const Profile& profile, const Program& program,
 
 }  // namespace
 
+void AddMethodsOf(const FlowDecoder::State& state, const FlowTables& tables,
+                  absl::flat_hash_set<MethodId>& methods) {
+  for (const Frame& frame : state.stack) methods.insert(frame.method);
+  if (const Path* path = tables.Find(state.awaiting_operands)) methods.insert(path->method);
+}
+
 void RetiredClasses::Learn(const Record& record, uint64_t time) {
   const std::string& type = record.type->name;
   if (type == "FlowTable") table_bytes_ += record.Get("nodes").bytes.size();
@@ -91,7 +99,9 @@ void RetiredClasses::Learn(const Record& record, uint64_t time) {
 }
 
 bool RetiredClasses::due() const {
-  return retired_bytes_ > std::max(least_bytes_, std::min(living_bytes_ / 4, 16 * least_bytes_)) ||
+  // Each time takes a look at all that stay.
+  return retired_bytes_ > std::max({least_bytes_, std::min(living_bytes_ / 4, 16 * least_bytes_),
+                                    staying_ * kBytesOfAnyClass}) ||
          (!times_.empty() && table_bytes_ >= kMostTableBytes);
 }
 
@@ -116,6 +126,7 @@ void RetiredClasses::Forget(const RetiredCode& taken, absl::flat_hash_set<ClassI
     if (!taken.classes.contains(id)) wanted.insert(id);
     if (latest_time_ - time >= kNanosOfOneUnloading) gone.insert(id);
   }
+  const size_t could_go = gone.size();
   const Hierarchy hierarchy(program_);
   for (const ClassId id : wanted) {
     if (!times_.contains(id)) continue;
@@ -123,8 +134,29 @@ void RetiredClasses::Forget(const RetiredCode& taken, absl::flat_hash_set<ClassI
     for (const ClassId kept : chain) gone.erase(kept);
     for (const ClassId kept : hierarchy.Interfaces(chain)) gone.erase(kept);
   }
+  staying_ = could_go - gone.size();
   for (const ClassId id : gone) times_.erase(id);
   program_.Forget(gone);
+}
+
+RetiredCode RetiredClasses::ForgetAtOnce(const absl::flat_hash_set<MethodId>& with_frames) {
+  Profile none;
+  RetiredCode code = Take(none, with_frames, none);
+  for (const ClassId id : code.classes) times_.erase(id);
+  program_.ForgetTables(code.methods);
+  program_.Forget(code.classes);
+  return code;
+}
+
+ClassesWithoutFlow::ClassesWithoutFlow(bool recalls)
+    : program_(std::make_shared<ClassArchive>(recalls)),
+      retired_(program_, ReplayOptions().retired_bytes) {}
+
+void ClassesWithoutFlow::Apply(const Record& record) {
+  if (record.type->kind == RecordKind::kEvent || record.type->name == "FlowTable") return;
+  program_.Apply(record).IgnoreError();
+  if (record.type->kind == RecordKind::kTable) retired_.Learn(record, /*time=*/0);
+  if (retired_.due()) retired_.ForgetAtOnce({});
 }
 
 }  // namespace startrail

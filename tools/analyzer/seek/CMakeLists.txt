@@ -7,4 +7,3 @@ add_custom_command(
           tools/analyzer/seek/seek_index.proto
   DEPENDS seek_index.proto)
 target_sources(startrail_seek PRIVATE ${generated})
-target_link_libraries(startrail_seek PRIVATE PkgConfig::zstd)

@@ -21,17 +21,16 @@ uint32_t LastTurnOf(const SectionEvents& events, ThreadId thread) {
 
 }  // namespace
 
-Cursor::Cursor(IndexedRun& run, int section, uint32_t turn)
-    : run_(&run), tables_(&run.program().tables()) {
+Cursor::Cursor(IndexedRun& run, int section, uint32_t turn) : run_(&run) {
   Begin(section, run.Events(section), turn, 0);
 }
 
-Cursor::Cursor(IndexedRun& run, Moment moment) : run_(&run), tables_(&run.program().tables()) {
+Cursor::Cursor(IndexedRun& run, Moment moment) : run_(&run) {
   std::shared_ptr<const SectionEvents> events = run.Events(moment.section);
   if (moment.event >= events->events.size()) {
     // The file has changed meanwhile, as the run's status says.
-    events = std::make_shared<SectionEvents>(
-        SectionEvents{{{0, SectionEvent::kTurnEnd}}, {Turn()}, {}, {}, {}});
+    events = std::make_shared<SectionEvents>(SectionEvents{
+        {{0, SectionEvent::kTurnEnd}}, {Turn()}, {}, {}, {}, events->era, events->tables});
     moment.event = 0;
   }
   const auto after = std::ranges::upper_bound(events->turns, moment.event, {}, &Turn::begin);
@@ -44,6 +43,7 @@ void Cursor::Begin(int section, std::shared_ptr<const SectionEvents> events, uin
                    size_t kept) {
   section_ = section;
   events_ = std::move(events);
+  tables_ = events_->tables.get();
   turn_ = turn_number;
   next_ = turn().begin;
   work_ = turn().before;
@@ -174,8 +174,7 @@ std::optional<uint16_t> Cursor::OffsetOf(size_t frame) const {
       return thrown->Get("offset").number;
     }
     std::vector<const Instruction*> path;
-    if (step_ != Moment::kLast && run_->program().Expand(event().token, path) &&
-        step_ < path.size())
+    if (step_ != Moment::kLast && program().Expand(event().token, path) && step_ < path.size())
       return path[step_]->offset;
   }
   const Token last = stack_[frame].last;

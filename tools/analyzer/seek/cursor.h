@@ -58,6 +58,11 @@ class Cursor {
   void SetStep(uint32_t step) { step_ = step; }
 
   IndexedRun& run() const { return *run_; }
+  // With the tables of its section, until another cursor is asked.
+  const Program& program() const { return run_->ProgramFor(*events_); }
+  const FlowTables& tables() const { return *tables_; }
+  // A token means the same throughout one.
+  int era() const { return events_->era; }
   const Turn& turn() const { return events_->turns[turn_]; }
   ThreadId thread() const { return turn().thread; }
   Moment moment() const { return {section_, next_ - 1, step_}; }
@@ -80,7 +85,7 @@ class Cursor {
   bool NextTurn(size_t depth, const MethodTest* relevant);
 
   IndexedRun* run_;
-  const FlowTables* tables_;
+  const FlowTables* tables_ = nullptr;
   std::shared_ptr<const SectionEvents> events_;
   int section_ = 0;
   uint32_t turn_ = 0;

@@ -6,6 +6,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "proto/flow/flow_walker.h"
 #include "proto/records/entry_codec.h"
+#include "tools/analyzer/model/class_archive.h"
+#include "tools/analyzer/model/program_codec.h"
 #include "tools/analyzer/model/throws.h"
 #include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
@@ -18,13 +20,14 @@ constexpr size_t kThreadsWithOwnCalls = 64;
 
 class IndexBuilder : public Operation {
  public:
-  IndexBuilder(const TraceReader& reader, SectionSize size, SeekIndex& index)
-      : reader_(reader), index_(index), cutter_(reader, size, index) {}
+  IndexBuilder(const TraceReader& reader, SectionSize size, IndexWithArchive& out)
+      : reader_(reader), out_(out), index_(out.index), cutter_(reader, size, index_) {}
 
   Needs needs() const override {
     Needs needs{.flow = true,
                 .flow_calls = kFlowEnter | kFlowExit | kFlowPath | kFlowStretch,
-                .records = std::vector{kThrowRecord}};
+                .records = std::vector{kThrowRecord},
+                .recall = true};
     if (!HasCallStacks(reader_.header().schema)) needs.events = {kNeedEntries, kNeedExits};
     return needs;
   }
@@ -37,7 +40,7 @@ class IndexBuilder : public Operation {
   }
 
   bool AfterChunk(const Chunk& chunk) override {
-    KeepProgram(chunk);
+    KeepThreads(chunk);
     index_.set_end_time(std::max(index_.end_time(), chunk.time));
     const FlowDecoder* const decoder = threads_[chunk.thread].decoder;
     const InChunk done = std::exchange(chunk_, {});
@@ -55,12 +58,36 @@ class IndexBuilder : public Operation {
     return true;
   }
 
-  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& /*code*/) override {
+    Fill(cutter_.section());
+    cutter_.EndEra(trace.program);
+    segments_ = {};
+    entered_.resize(1);
+    slot_of_.clear();
+    slots_.clear();
+  }
+  // A throw is found by the name of any ancestor of its class.
+  void AddWantedClasses(const Program& /*program*/,
+                        absl::flat_hash_set<ClassId>& wanted) const override {
+    wanted.insert(thrown_.begin(), thrown_.end());
+  }
+
+  void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {
     Fill(cutter_.section());
+    index_.set_names(EncodeNames(trace.program));
+    index_.set_files(EncodeFiles(trace.program));
+    index_.set_tables(EncodeTables(trace.program));
+    const ClassArchive& archive = *trace.program.archive();
+    index_.set_archive(archive.Directory());
+    out_.archive_file = archive.file();
+    status = archive.status();
     for (const std::string& problem : coverage.problems) index_.add_problems(problem);
     for (const std::string& note : CoverageNotes(reader_, coverage)) index_.add_notes(note);
   }
+
+  absl::Status status;
 
  private:
   struct InChunk {
@@ -101,8 +128,9 @@ class IndexBuilder : public Operation {
       builder.chunk_.least_depth = std::min(builder.chunk_.least_depth, stack.size() - 1);
     }
     void OnRecord(const Record& record) override {
-      if (id != ThreadId::kNone && IsNewThrow(*builder.program_, record))
-        ++builder.throws_[id][record.Get("class_id").number];
+      if (id == ThreadId::kNone || !IsNewThrow(*builder.program_, record)) return;
+      ++builder.throws_[id][record.Get("class_id").number];
+      builder.thrown_.insert(ClassId{record.Get("class_id").number});
     }
     bool TakeStretch(const Stretch& stretch) override {
       builder.SwitchTo(id);
@@ -218,14 +246,14 @@ class IndexBuilder : public Operation {
     return *activity;
   }
 
-  void KeepProgram(const Chunk& chunk) {
+  void KeepThreads(const Chunk& chunk) {
     EntryList kept;
     ForEachRecord(&chunk, [&](const Record& record) {
-      if (record.type->kind != RecordKind::kEntity && record.type->kind != RecordKind::kTable)
-        return;
-      kept.AddRecord(0, *record.type, record.values);
+      const RecordType& type = *record.type;
+      if (type.kind == RecordKind::kEntity && type.name != "Class" && type.name != "Method")
+        kept.AddRecord(0, type, record.values);
     });
-    if (!kept.empty()) index_.add_program(std::string(kept.bytes()));
+    if (!kept.empty()) index_.add_threads(std::string(kept.bytes()));
   }
 
   using Counts = std::map<ThreadId, absl::flat_hash_map<uint64_t, uint64_t>>;
@@ -252,6 +280,7 @@ class IndexBuilder : public Operation {
   }
 
   const TraceReader& reader_;
+  IndexWithArchive& out_;
   SeekIndex& index_;
   SectionCutter cutter_;
   absl::flat_hash_map<ThreadId, Thread> threads_;
@@ -265,6 +294,7 @@ class IndexBuilder : public Operation {
   std::vector<uint32_t> used_slots_;
   std::vector<uint32_t> with_runs_;
   InChunk chunk_;
+  absl::flat_hash_set<ClassId> thrown_;
   // These are of the section.
   absl::flat_hash_map<ThreadId, Section::Activity*> activities_;
   Counts calls_;
@@ -273,11 +303,13 @@ class IndexBuilder : public Operation {
 
 }  // namespace
 
-absl::StatusOr<SeekIndex> BuildIndex(TraceReader& reader, SectionSize size) {
-  SeekIndex index;
+absl::StatusOr<IndexWithArchive> BuildIndex(TraceReader& reader, SectionSize size) {
+  IndexWithArchive index;
   IndexBuilder builder(reader, size, index);
-  const absl::StatusOr<Coverage> coverage = Replay(reader, builder, {.jobs = 1});
+  const absl::StatusOr<Coverage> coverage =
+      Replay(reader, builder, {.jobs = 1, .retired_bytes = size.retired_bytes});
   if (!coverage.ok()) return coverage.status();
+  if (!builder.status.ok()) return builder.status;
   return index;
 }
 

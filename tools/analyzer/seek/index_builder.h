@@ -3,16 +3,23 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/temporary_file.h"
 #include "tools/analyzer/seek/sections.h"
 
 namespace startrail {
 
+struct IndexWithArchive {
+  SeekIndex index;
+  std::shared_ptr<TemporaryFile> archive_file;
+};
+
 // The reader must be at its start. Fails if the trace has no call stacks.
-absl::StatusOr<SeekIndex> BuildIndex(TraceReader& reader, SectionSize size = {});
+absl::StatusOr<IndexWithArchive> BuildIndex(TraceReader& reader, SectionSize size = {});
 
 // The index and those who replay its sections must agree on these two.
 

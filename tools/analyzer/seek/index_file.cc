@@ -1,29 +1,35 @@
 #include "tools/analyzer/seek/index_file.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
-#include <zstd.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "base/checksum.h"
 #include "base/files.h"
 #include "base/temporary_file.h"
-#include "tools/analyzer/seek/index_builder.h"
+#include "tools/analyzer/model/class_archive.h"
 
 namespace startrail {
 namespace {
 
 constexpr std::string_view kIndexMagic = "Startrail seek index\n";
-constexpr int kIndexVersion = 2;
+constexpr int kIndexVersion = 3;
 constexpr size_t kMaxIndexBytes = INT32_MAX;  // Protocol Buffers' limit
+constexpr size_t kHexDigits = 16;
 
-// What the file starts with. The compressed index follows.
-std::string IndexHeader(const TraceIdentity& trace, std::string_view stored) {
-  return std::string(kIndexMagic) + absl::StrFormat("%04d %016x %016x\n", kIndexVersion,
-                                                    trace.fingerprint, ChecksumOf(stored));
+// What the file starts with. The archive's file follows, and has the index as its last block.
+std::string IndexHeader(const TraceIdentity& trace, const TemporaryFile& blocks,
+                        uint64_t last_block) {
+  Checksum checksum;
+  checksum.Add(std::to_string(last_block));
+  blocks.ForEachPiece([&](std::string_view piece) { return checksum.Add(piece), true; });
+  return std::string(kIndexMagic) + absl::StrFormat("%04d %016x %016x %016x\n", kIndexVersion,
+                                                    trace.fingerprint, checksum.Take(), last_block);
 }
 
 // Empty if the user has no cache folder.
@@ -44,36 +50,35 @@ bool IsOwnFile(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid();
 }
 
-bool LoadIndex(const std::string& path, const TraceIdentity& trace, SeekIndex& index) {
-  const std::string file = IsOwnFile(path) ? ReadFile(path, kMaxIndexBytes).value_or("") : "";
-  const size_t header_size = std::min(file.size(), IndexHeader(trace, "").size());
-  const std::string_view stored = std::string_view(file).substr(header_size);
-  if (!file.starts_with(IndexHeader(trace, stored))) return false;
-  const uint64_t size = ZSTD_getFrameContentSize(stored.data(), stored.size());
-  if (size > kMaxIndexBytes) return false;
-  std::string raw(size, '\0');
-  return ZSTD_decompress(raw.data(), size, stored.data(), stored.size()) == size &&
-         index.ParseFromString(raw);
-}
-
-// Empty on failure.
-std::string IndexFileBytes(const TraceIdentity& trace, const SeekIndex& index) {
-  if (index.ByteSizeLong() > kMaxIndexBytes) return "";
-  const std::string raw = index.SerializeAsString();
-  std::string stored(ZSTD_compressBound(raw.size()), '\0');
-  const size_t size = ZSTD_compress(stored.data(), stored.size(), raw.data(), raw.size(), 1);
-  if (ZSTD_isError(size) != 0) return "";
-  stored.resize(size);
-  return IndexHeader(trace, stored) + stored;
+bool LoadIndex(const std::string& path, const TraceIdentity& trace, IndexWithArchive& loaded) {
+  FileDescriptor file(IsOwnFile(path) ? open(path.c_str(), O_RDONLY | O_CLOEXEC) : -1);
+  std::string header = IndexHeader(trace, TemporaryFile(), 0);
+  struct stat status {};
+  uint64_t last_block = 0;
+  if (!file.valid() || fstat(file.get(), &status) != 0 ||
+      read(file.get(), header.data(), header.size()) != std::ssize(header) ||
+      !absl::SimpleHexAtoi(header.substr(header.size() - kHexDigits - 1), &last_block)) {
+    return false;
+  }
+  const uint64_t size = status.st_size - header.size();
+  loaded.archive_file = std::make_shared<TemporaryFile>(ClassArchive::kStorage, std::move(file),
+                                                        TemporaryFile::Extent{header.size(), size});
+  if (header != IndexHeader(trace, *loaded.archive_file, last_block)) return false;
+  const absl::StatusOr<std::string> raw =
+      loaded.archive_file->Read({last_block, size - last_block});
+  return raw.ok() && loaded.index.ParseFromString(*raw);
 }
 
 // Nobody sees half a file.
-bool ReplaceFile(const std::filesystem::path& path, std::string_view bytes) {
+bool ReplaceFile(const std::filesystem::path& path, std::string_view header,
+                 const TemporaryFile& blocks) {
   const absl::StatusOr<NamedFile> file = CreateNamedFile(path.parent_path() / ".");
   if (!file.ok()) return false;
-  if (WriteAll(file->descriptor.get(), bytes) && rename(file->path.c_str(), path.c_str()) == 0) {
+  const auto write = [&](std::string_view bytes) {
+    return WriteAll(file->descriptor.get(), bytes);
+  };
+  if (write(header) && blocks.ForEachPiece(write) && rename(file->path.c_str(), path.c_str()) == 0)
     return true;
-  }
   unlink(file->path.c_str());
   return false;
 }
@@ -88,24 +93,28 @@ bool MayReplace(const std::string& path) {
 
 }  // namespace
 
-absl::StatusOr<SeekIndex> LoadOrBuildIndex(TraceReader& reader) {
+absl::StatusOr<IndexWithArchive> LoadOrBuildIndex(TraceReader& reader) {
   const std::optional<TraceIdentity> trace = reader.identity();
   if (!trace) return BuildIndex(reader);
   const std::string beside = trace->path + ".index";
   const std::filesystem::path cached = CachedIndexPath(*trace);
-  if (SeekIndex index; LoadIndex(beside, *trace, index) || LoadIndex(cached, *trace, index)) {
+  if (IndexWithArchive index;
+      LoadIndex(beside, *trace, index) || LoadIndex(cached, *trace, index)) {
     return index;
   }
-  absl::StatusOr<SeekIndex> index = BuildIndex(reader);
-  const std::string bytes = index.ok() ? IndexFileBytes(*trace, *index) : "";
-  if (bytes.empty() || (MayReplace(beside) && ReplaceFile(beside, bytes)) || cached.empty()) {
-    return index;
-  }
+  absl::StatusOr<IndexWithArchive> built = BuildIndex(reader);
+  if (!built.ok() || built->index.ByteSizeLong() > kMaxIndexBytes) return built;
   // A failure costs only time, at the next use.
+  TemporaryFile& blocks = *built->archive_file;
+  const absl::StatusOr<TemporaryFile::Extent> last =
+      blocks.Append(built->index.SerializeAsString());
+  if (!last.ok()) return built;
+  const std::string header = IndexHeader(*trace, blocks, last->offset);
+  if ((MayReplace(beside) && ReplaceFile(beside, header, blocks)) || cached.empty()) return built;
   mkdir(cached.parent_path().parent_path().c_str(), S_IRWXU);
   mkdir(cached.parent_path().c_str(), S_IRWXU);
-  ReplaceFile(cached, bytes);
-  return index;
+  ReplaceFile(cached, header, blocks);
+  return built;
 }
 
 }  // namespace startrail

@@ -1,18 +1,37 @@
 #include "tools/analyzer/seek/indexed_run.h"
 
 #include <algorithm>
+#include <iterator>
+#include <unordered_map>
 #include <variant>
 
 #include "proto/container/messages.h"
 #include "proto/records/entry_codec.h"
+#include "tools/analyzer/model/class_archive.h"
+#include "tools/analyzer/model/program_codec.h"
 #include "tools/analyzer/model/run_part.h"
-#include "tools/analyzer/seek/index_builder.h"
 #include "tools/analyzer/seek/index_file.h"
 
 namespace startrail {
 namespace {
 
 constexpr size_t kKeptSections = 2;
+constexpr size_t kKeptNames = 20'000;
+
+// Either list may be by far the longer, so each skips ahead in the other.
+uint64_t SumOf(const Section::Counts& calls, std::span<const MethodId> methods) {
+  const std::span ids(calls.ids().data(), std::min(calls.ids_size(), calls.counts_size()));
+  uint64_t sum = 0;
+  auto id = ids.begin();
+  for (auto method = methods.begin(); method != methods.end();) {
+    id = std::lower_bound(id, ids.end(), static_cast<uint64_t>(*method));
+    if (id == ids.end()) break;
+    method = std::lower_bound(method, methods.end(), MethodId{*id});
+    if (method != methods.end() && *method == MethodId{*id})
+      sum += calls.counts(static_cast<int>(id++ - ids.begin()));
+  }
+  return sum;
+}
 
 }  // namespace
 
@@ -24,9 +43,10 @@ class IndexedRun::Loader : public FlowVisitor {
       : run_(run),
         section_(section),
         out_(out),
-        tables_(run.program_.tables()),
-        chunk_(run.first_chunks_[section]),
-        counters_(tables_.size()) {}
+        tables_(*out.tables),
+        chunk_(run.first_chunks_[section]) {
+    counters_.GrowTo(tables_.size());
+  }
 
   void Restore(const Checkpoint& checkpoint) {
     if (Thread* const thread = Find(checkpoint.thread)) thread->decoder.Restore(Valid(checkpoint));
@@ -46,7 +66,7 @@ class IndexedRun::Loader : public FlowVisitor {
   void Inherit(const Frame& frame) { Add({frame.last, kInherit, 0, CallersPosition()}); }
   void Enter(const Path& path) {
     uint32_t*& calls = counters_[path.first_token];
-    if (calls == nullptr) calls = &calls_by_name_[run_.NumberOfName(path.method)];
+    if (calls == nullptr) calls = &calls_by_name_[run_.NameOf(path.method)];
     ++thread_->work.calls;
     Add({path.entry_token(), kEnter, ++*calls, CallersPosition()});
   }
@@ -80,7 +100,7 @@ class IndexedRun::Loader : public FlowVisitor {
     return &threads_.emplace(id, Thread{FlowDecoder(tables_), visit->before}).first->second;
   }
   FlowDecoder::State Valid(const Checkpoint& checkpoint) const {
-    return run_.program_.Knows(checkpoint.state) ? checkpoint.state : FlowDecoder::State();
+    return checkpoint.state.IsIn(tables_) ? checkpoint.state : FlowDecoder::State();
   }
   const std::vector<Frame>& stack() const { return thread_->decoder.stack(); }
   Token Position() const { return stack().empty() ? 0 : stack().back().last; }
@@ -133,16 +153,22 @@ class IndexedRun::Loader : public FlowVisitor {
   uint64_t chunk_;
   std::map<ThreadId, Thread> threads_;
   Thread* thread_ = nullptr;
-  std::map<uint32_t, uint32_t> calls_by_name_;
-  std::vector<uint32_t*> counters_;  // into those, by a method's first token
+  std::unordered_map<std::string, uint32_t> calls_by_name_;
+  SparseArray<uint32_t*> counters_;  // into those, by a method's first token
 };
 
-IndexedRun::IndexedRun(const TraceReader& trace, SeekIndex index, std::vector<std::string> threads)
-    : trace_(trace), index_(std::move(index)), thread_globs_(std::move(threads)) {
+IndexedRun::IndexedRun(const TraceReader& trace, IndexWithArchive index,
+                       std::vector<std::string> threads)
+    : trace_(trace),
+      index_(std::move(index.index)),
+      thread_globs_(std::move(threads)),
+      program_(std::make_shared<ClassArchive>(std::move(index.archive_file), index_.archive())),
+      tables_(index_.eras_size() + 1) {
+  DecodeNames(std::exchange(*index_.mutable_names(), {}), program_);
+  DecodeFiles(std::exchange(*index_.mutable_files(), {}), program_);
   EntryDecoder decoder(schema());
-  for (const std::string& entries : index_.program()) {
+  for (const std::string& entries : index_.threads()) {
     if (!decoder.Decode(entries, 0).ok()) continue;
-    // What is wrong with a table is among the index's problems.
     for (const Entry& entry : decoder.entries()) program_.Apply(entry.record).IgnoreError();
   }
   uint64_t chunks = 0;
@@ -159,9 +185,13 @@ IndexedRun::IndexedRun(const TraceReader& trace, SeekIndex index, std::vector<st
 
 absl::StatusOr<std::unique_ptr<IndexedRun>> IndexedRun::Open(TraceReader& trace,
                                                              std::vector<std::string> threads) {
-  absl::StatusOr<SeekIndex> index = LoadOrBuildIndex(trace);
+  absl::StatusOr<IndexWithArchive> index = LoadOrBuildIndex(trace);
   if (!index.ok()) return index.status();
   return std::make_unique<IndexedRun>(trace, *std::move(index), std::move(threads));
+}
+
+absl::Status IndexedRun::status() const {
+  return status_.ok() ? program_.archive()->status() : status_;
 }
 
 std::span<const IndexedRun::Visit> IndexedRun::VisitsOf(ThreadId thread) const {
@@ -207,6 +237,8 @@ std::shared_ptr<const SectionEvents> IndexedRun::Events(int section) {
     return kept_.front().second;
   }
   auto events = std::make_shared<SectionEvents>();
+  events->era = EraOf(index_, section);
+  events->tables = TablesOf(events->era);
   if (kept_.size() == kKeptSections) {
     // Fresh memory would take as long to get as the section does to decode.
     if (kept_.back().second.use_count() == 1) events->events.swap(kept_.back().second->events);
@@ -226,23 +258,29 @@ std::shared_ptr<const SectionEvents> IndexedRun::Events(int section) {
   return kept_.emplace_front(section, std::move(events)).second;
 }
 
+std::shared_ptr<FlowTables> IndexedRun::TablesOf(int era) {
+  std::shared_ptr<FlowTables> tables = tables_[era].lock();
+  if (tables != nullptr) return tables;
+  tables_[era] = tables = std::make_shared<FlowTables>();
+  *tables =
+      era == index_.eras_size()
+          ? DecodeTables(index_.tables())
+          : program_.archive()->ReadTables({index_.eras(era).offset(), index_.eras(era).size()});
+  return tables;
+}
+
 uint64_t IndexedRun::CallsIn(int section, std::span<const MethodId> methods) {
   const Section& stored = index_.sections(section);
   uint64_t sum = 0;
   for (const Section::Counts& calls : stored.calls()) {
     if (calls.thread() != 0 && !visits_.contains(ThreadId{calls.thread()})) continue;
-    uint64_t own = 0;
-    for (const MethodId method : methods) {
-      const auto at = std::ranges::lower_bound(calls.ids(), static_cast<uint64_t>(method));
-      const auto place = static_cast<int>(at - calls.ids().begin());
-      if (place < std::min(calls.ids_size(), calls.counts_size()) && MethodId{*at} == method)
-        own += calls.counts(place);
-    }
+    const uint64_t own = SumOf(calls, methods);
     // Those of many threads together do not tell the chosen ones from the others.
     if (own != 0 && calls.thread() == 0 && !thread_globs_.empty()) {
-      return std::ranges::count_if(Events(section)->events, [&](const SectionEvent& event) {
+      const std::shared_ptr<const SectionEvents> held = Events(section);
+      return std::ranges::count_if(held->events, [&](const SectionEvent& event) {
         return event.kind == SectionEvent::kEnter &&
-               std::ranges::binary_search(methods, program_.tables()[event.token].method);
+               std::ranges::binary_search(methods, (*held->tables)[event.token].method);
       });
     }
     sum += own;
@@ -251,7 +289,7 @@ uint64_t IndexedRun::CallsIn(int section, std::span<const MethodId> methods) {
 }
 
 uint64_t IndexedRun::CallsBefore(int section, MethodId method) {
-  Name& name = names_[NumberOfName(method)];
+  Name& name = NamesakesOf(method);
   std::vector<uint64_t>& sums = name.calls_before;
   while (std::ssize(sums) <= section)
     sums.push_back(sums.back() + CallsIn(static_cast<int>(sums.size()) - 1, name.methods));
@@ -262,19 +300,28 @@ std::string IndexedRun::NameOf(MethodId method) const {
   return program_.ClassOf(method).name + "." + program_.Method(method).name;
 }
 
-uint32_t IndexedRun::NumberOfName(MethodId method) {
-  const auto add = [&](MethodId id) {
-    const auto [known, added] = name_numbers_.try_emplace(NameOf(id), names_.size());
-    if (added) names_.emplace_back();
-    std::vector<MethodId>& methods = names_[known->second].methods;
-    methods.insert(std::ranges::upper_bound(methods, id), id);
-    return name_of_[id] = known->second;
-  };
-  if (name_of_.empty()) {
-    for (const auto& [id, info] : program_.methods()) add(id);
+IndexedRun::Name& IndexedRun::NamesakesOf(MethodId method) {
+  if (names_.size() == kKeptNames) names_.clear();
+  const auto [known, added] = names_.try_emplace(NameOf(method));
+  if (!added) return known->second;
+  if (methods_by_class_.empty()) {
+    for (const auto& [id, info] : program_.methods())
+      methods_by_class_[program_.Class(info.class_id).name].push_back(id);
   }
-  const auto known = name_of_.find(method);
-  return known != name_of_.end() ? known->second : add(method);
+  const std::string owner = program_.ClassOf(method).name;
+  const std::string name = program_.Method(method).name;
+  std::vector<MethodId>& methods = known->second.methods = {method};
+  if (const auto same = methods_by_class_.find(owner); same != methods_by_class_.end()) {
+    std::ranges::copy_if(same->second, std::back_inserter(methods),
+                         [&](MethodId id) { return program_.Method(id).name == name; });
+  }
+  program_.archive()->ForEachWith(owner, [&](const Program& block) {
+    for (const auto& [id, info] : block.methods()) {
+      if (info.name == name && block.Class(info.class_id).name == owner) methods.push_back(id);
+    }
+  });
+  std::ranges::sort(methods);
+  return known->second;
 }
 
 }  // namespace startrail

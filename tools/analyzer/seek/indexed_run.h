@@ -14,8 +14,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "tools/analyzer/model/program.h"
+#include "tools/analyzer/seek/index_builder.h"
 #include "tools/analyzer/seek/section_events.h"
-#include "tools/analyzer/seek/sections.h"
 
 namespace startrail {
 
@@ -26,6 +26,7 @@ class MethodTest {
 
   bool operator()(MethodId method) const {
     if (method == last_) return last_answer_;
+    if (answers_.size() == kMostAnswers) answers_.clear();
     const auto [known, added] = answers_.try_emplace(method);
     if (added) known->second = test_(method);
     last_ = method;
@@ -33,6 +34,8 @@ class MethodTest {
   }
 
  private:
+  static constexpr size_t kMostAnswers = 100'000;
+
   std::function<bool(MethodId)> test_;
   mutable absl::flat_hash_map<MethodId, bool> answers_;
   mutable MethodId last_ = MethodId::kNone;
@@ -50,7 +53,7 @@ class IndexedRun {
 
   // It sees only the threads that match one of `threads`, if there are any. The trace must outlive
   // it.
-  IndexedRun(const TraceReader& trace, SeekIndex index, std::vector<std::string> threads);
+  IndexedRun(const TraceReader& trace, IndexWithArchive index, std::vector<std::string> threads);
   IndexedRun(const IndexedRun&) = delete;
   IndexedRun& operator=(const IndexedRun&) = delete;
   // The reader must be at its start.
@@ -60,10 +63,15 @@ class IndexedRun {
   const TraceReader& trace() const { return trace_; }
   const Schema& schema() const { return trace_.header().schema; }
   const SeekIndex& index() const { return index_; }
+  // It recalls every class. Its tables are those of the section that ProgramFor was last given.
   const Program& program() const { return program_; }
+  const Program& ProgramFor(const SectionEvents& events) {
+    program_.UseTables(events.tables);
+    return program_;
+  }
   const std::vector<std::string>& thread_globs() const { return thread_globs_; }
   // Fails once a section could not be read again. Answers are then worthless.
-  const absl::Status& status() const { return status_; }
+  absl::Status status() const;
 
   const std::map<ThreadId, std::vector<Visit>>& threads() const { return visits_; }
   std::span<const Visit> VisitsOf(ThreadId thread) const;
@@ -89,18 +97,19 @@ class IndexedRun {
     std::vector<uint64_t> calls_before = {0};  // by section, as far as anybody has asked
   };
 
-  uint32_t NumberOfName(MethodId method);
+  std::shared_ptr<FlowTables> TablesOf(int era);
+  Name& NamesakesOf(MethodId method);
 
   const TraceReader& trace_;
-  const SeekIndex index_;
+  SeekIndex index_;
   const std::vector<std::string> thread_globs_;
   Program program_;
   absl::Status status_;
   std::map<ThreadId, std::vector<Visit>> visits_;
-  std::vector<uint64_t> first_chunks_;  // by section
-  std::deque<Name> names_;
-  absl::flat_hash_map<MethodId, uint32_t> name_of_;
-  absl::flat_hash_map<std::string, uint32_t> name_numbers_;
+  std::vector<uint64_t> first_chunks_;                                        // by section
+  std::vector<std::weak_ptr<FlowTables>> tables_;                             // by era
+  absl::flat_hash_map<std::string, std::vector<MethodId>> methods_by_class_;  // not forgotten
+  absl::flat_hash_map<std::string, Name> names_;
   std::deque<std::pair<int, std::shared_ptr<SectionEvents>>> kept_;  // the latest used first
   uint64_t replayed_sections_ = 0;
 };

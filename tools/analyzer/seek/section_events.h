@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,6 +73,8 @@ struct SectionEvents {
   std::vector<std::pair<const RecordType*, size_t>> records;
   std::vector<Value> values;
   std::deque<std::string> bytes;  // of the values
+  int era = 0;
+  std::shared_ptr<FlowTables> tables = {};  // of that era
 };
 
 }  // namespace startrail

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "proto/container/messages.h"
+#include "tools/analyzer/model/class_archive.h"
 
 namespace startrail {
 namespace {
@@ -29,12 +30,27 @@ bool SectionCutter::EndChunk(const Chunk& chunk) {
   return full;
 }
 
+void SectionCutter::EndEra(const Program& program) {
+  if (section().chunks() != 0) StartSection();
+  const TemporaryFile::Extent tables = program.archive()->AddTables(program);
+  Era& era = *index_.add_eras();
+  era.set_end(index_.sections_size() - 1);
+  era.set_offset(tables.offset);
+  era.set_size(tables.size);
+}
+
 void SectionCutter::StartSection() {
   const ReadPosition start = reader_.position();
   index_.add_sections()->set_start(&start, sizeof start);
   threads_.clear();
   first_step_ = steps_;
   checkpoint_bytes_ = 0;
+}
+
+int EraOf(const SeekIndex& index, int section) {
+  const auto is_over = [&](const Era& era) { return era.end() <= section; };
+  return static_cast<int>(std::partition_point(index.eras().begin(), index.eras().end(), is_over) -
+                          index.eras().begin());
 }
 
 absl::Status ReadSections(const TraceReader& trace, const SeekIndex& index, int first, int end,

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "proto/trace_reader.h"
+#include "tools/analyzer/model/program.h"
 #include "tools/analyzer/seek/seek_index.pb.h"
 
 namespace startrail {
@@ -16,6 +17,8 @@ namespace startrail {
 struct SectionSize {
   uint64_t least_steps = uint64_t{1} << 21;
   uint64_t divisor = 2048;
+  // An era ends once so many bytes of class files are retired. Each stores all the tables again.
+  uint64_t retired_bytes = uint64_t{8} << 20;
 };
 
 class SectionCutter {
@@ -31,6 +34,8 @@ class SectionCutter {
   void KeepState(ThreadId thread, const FlowDecoder::State& state);
   // Comes after each chunk. True if a new section starts here.
   bool EndChunk(const Chunk& chunk);
+  // May come after that. Ends the era and its section, and stores the program's tables.
+  void EndEra(const Program& program);
 
  private:
   void StartSection();
@@ -43,6 +48,9 @@ class SectionCutter {
   uint64_t first_step_ = 0;  // of the section
   uint64_t checkpoint_bytes_ = 0;
 };
+
+// The number of the era that has the section. The last is not in the index's list.
+int EraOf(const SeekIndex& index, int section);
 
 // Hands the checkpoints of section `first` to `restore` and its items to `take`, and goes on with
 // the next sections. Stops before `end`, or when `take` gives false.

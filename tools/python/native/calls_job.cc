@@ -46,6 +46,11 @@ struct CallsOperation : Operation {
   }
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
   bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet.cancelled(); }
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {
+    selector->ForgetAnswers();
+    targets.emplace(*program);
+  }
 
   const Filter& filter;
   Outlet& outlet;

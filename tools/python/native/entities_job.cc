@@ -27,6 +27,11 @@ class EntityOperation : public Operation {
     }
   }
 
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& code) override {
+    outlet_.Retire(code);
+  }
+
   bool AfterChunk(const Chunk& /*chunk*/) override {
     outlet_.Flush();  // the trace may be live
     return !outlet_.cancelled();

@@ -15,6 +15,8 @@ class GcEventsOperation : public Operation {
     return false;
   }
 
+  bool TakesRetired() const override { return true; }
+
   void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
               const Coverage& /*coverage*/) override {
     if (outlet_.cancelled()) return;

@@ -201,6 +201,8 @@ void BindResults(py::module_& module) {
                                      Decode(info.descriptor), info.access_flags);
              });
            })
+      .def_readonly("retired_classes", &Batch::retired_classes)
+      .def_readonly("retired_methods", &Batch::retired_methods)
       .def("cells",
            [](const Batch& batch) {
              return py::bytes(reinterpret_cast<const char*>(batch.cells.data()),

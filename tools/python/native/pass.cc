@@ -155,6 +155,13 @@ uint64_t Outlet::AddText(std::string_view text) {
   return batch_.texts.size() - 1;
 }
 
+void Outlet::Retire(const RetiredCode& code) {
+  Flush();
+  for (const ClassId id : code.classes) batch_.retired_classes.push_back(static_cast<uint64_t>(id));
+  for (const MethodId id : code.methods)
+    batch_.retired_methods.push_back(static_cast<uint64_t>(id));
+}
+
 void Outlet::Flush() {
   if (batch_.empty()) return;
   const size_t capacity = batch_.cells.capacity();

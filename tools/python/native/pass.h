@@ -30,11 +30,14 @@ struct Batch {
   std::vector<std::pair<ThreadId, ThreadInfo>> threads;
   std::vector<std::pair<ClassId, ClassInfo>> classes;
   std::vector<std::pair<MethodId, MethodInfo>> methods;
+  std::vector<uint64_t> retired_classes;  // later batches hardly name these
+  std::vector<uint64_t> retired_methods;
   std::vector<uint64_t> cells;     // whole rows, in the layout of the job that made them
   std::vector<std::string> texts;  // cells refer to these by index
 
   bool empty() const {
-    return cells.empty() && texts.empty() && threads.empty() && classes.empty() && methods.empty();
+    return cells.empty() && texts.empty() && threads.empty() && classes.empty() &&
+           methods.empty() && retired_classes.empty();
   }
 };
 
@@ -64,6 +67,7 @@ class Outlet {
   void EndRow() {
     if (batch_.cells.size() * sizeof(uint64_t) + text_bytes_ >= kBatchBytes) Flush();
   }
+  void Retire(const RetiredCode& code);
   void Flush();
   bool cancelled() const;
 

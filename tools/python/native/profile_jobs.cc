@@ -26,8 +26,19 @@ class CountRows : public Operation {
   }
   bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
 
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override {
+    Send(trace, code.profile);
+    outlet_.Retire(code);
+    sent_.clear();
+  }
   void Finish(const TraceView& trace, const Profile& profile,
               const Coverage& /*coverage*/) override {
+    Send(trace, profile);
+  }
+
+ private:
+  void Send(const TraceView& trace, const Profile& profile) {
     RecordSelector selector(filter_, trace);
     if (by_ == By::kAllocation) {
       for (const AllocationProfile& allocation : profile.allocations) {
@@ -42,7 +53,6 @@ class CountRows : public Operation {
     }
   }
 
- private:
   void SendClass(const Program& program, ClassId id) {
     if (sent_.insert(id).second) outlet_.batch().classes.emplace_back(id, program.Class(id));
   }

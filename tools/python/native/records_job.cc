@@ -45,6 +45,11 @@ class RecordsOperation : public EventOperation {
     selector_.emplace(filter_, trace);
   }
   bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet_.cancelled(); }
+  bool TakesRetired() const override { return true; }
+  void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {
+    selector_->ForgetAnswers();
+    code_ = nullptr;
+  }
 
  private:
   bool WantsInstructions(MethodId method) override { return selector_->PassesInstructions(method); }

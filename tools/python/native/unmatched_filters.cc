@@ -16,6 +16,7 @@ class UnmatchedFilters : public Operation {
   explicit UnmatchedFilters(const Filter& filter) : filter_(filter) {}
 
   bool AfterChunk(const Chunk& /*chunk*/) override { return false; }
+  bool TakesRetired() const override { return true; }
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& coverage) override {
     if (!coverage.read_to_end) return;

@@ -23,6 +23,9 @@ class CallChoice:
 
 
 class Batch:
+    retired_classes: list[int]
+    retired_methods: list[int]
+
     def threads(self) -> list[tuple[int, str, bool]]: ...
     def classes(self) -> list[tuple[int, str, int, bool, bool]]: ...
     def methods(self) -> list[tuple[int, int, str, str, int]]: ...

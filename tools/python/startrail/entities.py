@@ -1,9 +1,11 @@
 """The threads, classes and methods of a traced program."""
 
 import dataclasses
-from typing import NamedTuple
+import weakref
+from typing import Any, NamedTuple
 
 from . import _native
+from ._entity_map import EntityMap
 from ._text import escape
 
 _STATIC = 0x8
@@ -26,7 +28,7 @@ class Thread:
         return escape(self.name)
 
 
-@dataclasses.dataclass(eq=False, slots=True)
+@dataclasses.dataclass(eq=False)
 class Class:
     id: int
     name: str
@@ -73,38 +75,64 @@ class Method(MethodName):
         return bool(self.access_flags & _NATIVE)
 
 
+def _row_of_class(class_: Class) -> tuple[Any, ...]:
+    return class_.id, class_.name, class_.loader, class_.library, class_.hidden
+
+
+def _row_of_method(method: Method) -> tuple[Any, ...]:
+    return method.id, method.class_.id, method.name, method.descriptor, method.access_flags
+
+
 class Entities:
     """Those read so far, by id. One that a damaged trace fails to describe is named "?"."""
 
     def __init__(self) -> None:
         self.threads: dict[int, Thread] = {}
-        self.classes: dict[int, Class] = {}
-        self.methods: dict[int, Method] = {}
+        self.classes: EntityMap[Class] = EntityMap(_row_of_class, self._make_class)
+        self.methods: EntityMap[Method] = EntityMap(_row_of_method, self._make_method)
+        # A class is its own key, so it stays one object for as long as anybody holds it.
+        self._held: weakref.WeakValueDictionary[int, Class] = weakref.WeakValueDictionary()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"threads": self.threads, "classes": dict(self.classes),
+                "methods": dict(self.methods)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Entities.__init__(self)
+        self.threads = state["threads"]
+        self.classes.loaded, self.methods.loaded = state["classes"], state["methods"]
 
     def thread(self, number: int) -> Thread:
         return self.threads.get(number) or self._add_thread(number, "?", False)
 
     def class_(self, number: int) -> Class:
-        return self.classes.get(number) or Class(number, "?", 0, True, False)
+        return (self.classes.loaded.get(number) or self.classes.get(number)
+                or Class(number, "?", 0, True, False))
 
     def method(self, number: int) -> Method:
-        return self.methods.get(number) or self._make_method(number, 0, "?", "", 0)
+        return (self.methods.loaded.get(number) or self.methods.get(number)
+                or self._make_method(number, 0, "?", "", 0))
 
     def learn(self, batch: _native.Batch) -> None:
         """Keeps the objects of earlier passes, which users may hold as keys."""
         for thread in batch.threads():
             self._add_thread(*thread)
         for described in batch.classes():
-            if described[0] not in self.classes:
-                self.classes[described[0]] = Class(*described)
+            self.classes.loaded[described[0]] = self._make_class(*described)
         for method in batch.methods():
-            if method[0] not in self.methods:
-                self.methods[method[0]] = self._make_method(*method)
+            if method[0] not in self.methods.loaded:
+                self.methods.loaded[method[0]] = self._make_method(*method)
+        self.methods.retire(batch.retired_methods)
+        self.classes.retire(batch.retired_classes)
 
     def _add_thread(self, number: int, name: str, virtual: bool) -> Thread:
         thread = self.threads.setdefault(number, Thread(number, name, virtual))
         thread.name, thread.virtual = name, virtual
         return thread
+
+    def _make_class(self, number: int, name: str, loader: int, library: bool,
+                    hidden: bool) -> Class:
+        return self._held.setdefault(number, Class(number, name, loader, library, hidden))
 
     def _make_method(self, number: int, owner: int, name: str, descriptor: str,
                      access_flags: int) -> Method:

@@ -188,7 +188,7 @@ class Dispatcher:
 
     def dispatch(self, batch: _native.Batch) -> None:
         profiler, context, innermost = self._profiler, self._context, self._innermost
-        entities, methods = context.entities, context.entities.methods
+        entities, methods = context.entities, context.entities.methods.loaded
         on_entry = profiler.on_entry
         on_exit = profiler.on_exit if self._overrides("on_exit") else None
         values = self._values

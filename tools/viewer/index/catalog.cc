@@ -40,6 +40,7 @@ std::string LabelOf(const Field& field, const Value& value) {
 Catalog::Catalog(const Schema& schema, const Program& program, const SpaceRule& spaces)
     : program_(program), spaces_(spaces) {
   DeclareFlow(schema);
+  MergeNamesakes();
   for (const RecordType& type : schema.types) {
     const bool only_in_flow = type.period == 1 && type.name == "MethodExit";
     if (type.kind != RecordKind::kEvent || type.counted || only_in_flow || HoldsValues(type))
@@ -62,9 +63,8 @@ void Catalog::DeclareFlow(const Schema& schema) {
   AddSite(receivers_, 0);
   AddMethod(receivers_, 0, "", /*is_site=*/true);
   AddClass(receivers_, 1, "receiver");
-  // Classes of one name get different names here, as a site that sees both is polymorphic.
   receivers_.dimensions.end()[-2].name_of = [this](uint64_t id) {
-    return ReceiverName(ClassId{id});
+    return namesakes_.ReceiverName(ClassId{id});
   };
   receivers_.measures = {{"count", kReceiverCount}, {"misses", kReceiverMisses}};
   AddSite(objects_, 0);
@@ -171,11 +171,24 @@ void Catalog::AddSite(EventTable& table, size_t column) {
       {"site", "Site", column, [this](uint64_t site) { return SiteName(program_, site); }});
 }
 
-std::string Catalog::ReceiverName(ClassId id) {
-  const std::string name = ClassName(program_, id);
-  absl::flat_hash_map<ClassId, size_t>& namesakes = receiver_numbers_[name];
-  const size_t number = namesakes.try_emplace(id, namesakes.size() + 1).first->second;
-  return number == 1 ? name : absl::StrCat(name, "#", number);
+void Catalog::MergeNamesakes() {
+  const auto method = [this](uint64_t id) {
+    return static_cast<uint64_t>(namesakes_.First(MethodId{id}));
+  };
+  instructions_.first_namesakes = [method](uint64_t id, uint64_t nothing) {
+    return std::pair(method(id), nothing);
+  };
+  calls_.first_namesakes = [this, method](uint64_t site, uint64_t id) {
+    return std::pair(namesakes_.FirstSite(site), method(id));
+  };
+  receivers_.first_namesakes = [this](uint64_t site, uint64_t id) {
+    return std::pair(namesakes_.FirstSite(site),
+                     static_cast<uint64_t>(namesakes_.Receiver(ClassId{id})));
+  };
+  objects_.first_namesakes = [this](uint64_t site, uint64_t id) {
+    return std::pair(namesakes_.FirstSite(site),
+                     static_cast<uint64_t>(namesakes_.First(ClassId{id})));
+  };
 }
 
 bool Catalog::HasApplicationCode() {
@@ -192,6 +205,8 @@ EventTable* Catalog::Find(std::string_view name) const {
 }
 
 Key Catalog::Context(Key parent, MethodId method) {
+  if (const Key known = context_tree_.Find(parent, static_cast<uint32_t>(method))) return known;
+  method = namesakes_.First(method);
   const auto label = static_cast<uint32_t>(method);
   if (const Key known = context_tree_.Find(parent, label)) return known;
   for (Key outer = parent; outer > kOverflowContext; outer = context_tree_.parent(outer)) {

@@ -14,6 +14,7 @@
 #include "tools/analyses/context_tree.h"
 #include "tools/analyzer/model/space.h"
 #include "tools/viewer/index/event_table.h"
+#include "tools/viewer/index/namesakes.h"
 
 namespace startrail::viewer {
 
@@ -106,7 +107,7 @@ class Catalog {
   void AddMethod(EventTable& table, size_t column, const std::string& prefix, bool is_site);
   void AddClass(EventTable& table, size_t column, const std::string& name);
   void AddSite(EventTable& table, size_t column);
-  std::string ReceiverName(ClassId id);
+  void MergeNamesakes();
   void FindMethodKeys();
 
   const Program& program_;
@@ -125,7 +126,7 @@ class Catalog {
   absl::flat_hash_map<ThreadId, ThreadIndex> thread_indexes_;
   std::vector<ThreadId> thread_ids_;
   Groups threads_;
-  absl::flat_hash_map<std::string, absl::flat_hash_map<ClassId, size_t>> receiver_numbers_;
+  Namesakes namesakes_{program_};
   std::vector<uint64_t> tuple_;
 };
 

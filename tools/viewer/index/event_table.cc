@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace startrail::viewer {
 
@@ -12,6 +13,9 @@ uint32_t Groups::Intern(std::string name) {
 }
 
 Key EventTable::Pair(uint64_t first, uint64_t second) {
+  if (const auto found = pairs_.find(std::pair(first, second)); found != pairs_.end())
+    return found->second;
+  std::tie(first, second) = first_namesakes(first, second);
   const auto [found, added] = pairs_.try_emplace(std::pair(first, second), keys_);
   if (added) Append(std::array{first, second});
   return found->second;

@@ -54,7 +54,7 @@ class EventTable {
 
   EventTable(std::string event, size_t columns) : name(std::move(event)), columns_(columns) {}
 
-  // For tables of two columns whose keys the program's size bounds.
+  // For tables of two columns whose keys the program's names bound.
   Key Pair(uint64_t first, uint64_t second);
   Key Tuple(const std::vector<uint64_t>& values);
   // A key that is never looked up.
@@ -73,6 +73,8 @@ class EventTable {
   std::string name;
   std::vector<Dimension> dimensions;
   std::vector<Measure> measures;  // the first is the count
+  // For Pair: gives the values that stand for these.
+  std::function<std::pair<uint64_t, uint64_t>(uint64_t, uint64_t)> first_namesakes;
 
  private:
   size_t columns_;

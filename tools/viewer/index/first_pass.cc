@@ -6,8 +6,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/serial_worker.h"
+#include "tools/analyzer/model/class_archive.h"
 #include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
+#include "tools/analyzer/replay/retired_classes.h"
 #include "tools/viewer/index/trace_index.h"
 #include "tools/walk/chosen_call.h"
 
@@ -32,6 +34,7 @@ class TraceIndex::FirstPass : public TraceReader {
  public:
   explicit FirstPass(TraceIndex& index)
       : index_(index),
+        retired_(index.program_, index.limits_.retired_bytes),
         scanner_(index.ScannerAt({}, index.BucketSteps(0), [&index](Scanner& scanner) {
           index.Keep(scanner.TakeBucket());
           return scanner.position()[kSteps] + index.BucketSteps(scanner.position()[kSteps]);
@@ -68,11 +71,20 @@ class TraceIndex::FirstPass : public TraceReader {
 
  private:
   void Scan(const TraceItem* item) {
-    ForEachRecord(std::get_if<Chunk>(item), [&](const Record& record) { index_.Note(record); });
+    const Chunk* const chunk = std::get_if<Chunk>(item);
+    ForEachRecord(chunk, [&](const Record& record) {
+      index_.Note(record);
+      if (record.type->kind == RecordKind::kTable) retired_.Learn(record, chunk->time);
+    });
     if (item != nullptr) index_.restarts_->Play(*item, scanner_);
+    if (chunk == nullptr || !retired_.due()) return;
+    index_.restarts_->EndEra(scanner_);
+    const RetiredCode code = retired_.ForgetAtOnce(scanner_.MethodsWithFrames());
+    scanner_.StartEra([&](MethodId id) { return !code.methods.contains(id); });
   }
 
   TraceIndex& index_;
+  RetiredClasses retired_;
   Scanner scanner_;
   size_t unscanned_ = 0;
   SerialWorker worker_;  // last, so that it stops first
@@ -83,11 +95,14 @@ class TraceIndex::Finisher : public MetricsOperation {
  public:
   explicit Finisher(TraceIndex& index) : MetricsOperation(index.spaces_), index_(index) {}
 
-  bool TakesRetired() const override { return false; }
+  void OnRetire(const TraceView& trace, const RetiredCode& code) override {
+    MetricsOperation::OnRetire(trace, code);
+    index_.profiles_.AddRetired(code.profile.methods);
+  }
   void Finish(const TraceView& trace, const Profile& profile, const Coverage& coverage) override {
     MetricsOperation::Finish(trace, profile, coverage);
     index_.metrics_ = report();
-    index_.profile_ = profile.methods;
+    index_.profiles_.SetRest(profile.methods);
     for (const std::string& problem : coverage.problems) {
       notices.push_back("The views show what could be read: " + problem);
     }
@@ -123,12 +138,14 @@ void TraceIndex::Build(const Replayer& replay) {
   if (!chosen.ok()) notices_.emplace_back(chosen.message());
   threads_.emplace(part_.threads, *reader_);
   if (ReplayOptions().Jobs() > 1) follower_ = reader_->ReadFrom({}).value_or(nullptr);
-  restarts_.emplace(follower_ != nullptr ? *follower_ : *reader_);
+  restarts_.emplace(follower_ != nullptr ? *follower_ : *reader_, program_);
   FirstPass pass(*this);
   Finisher finisher(*this);
   replay(pass, finisher);
   pass.Finish();
   notices_.insert(notices_.begin(), finisher.notices.begin(), finisher.notices.end());
+  if (const absl::Status status = program_.archive()->status(); !status.ok())
+    notices_.push_back("Some unloaded classes have no names: " + std::string(status.message()));
   const absl::Status rereading = reader_->ReadFrom({}).status();
   can_reread_ = rereading.ok();
   if (!can_reread_) {
@@ -138,9 +155,6 @@ void TraceIndex::Build(const Replayer& replay) {
 
 void TraceIndex::Note(const Record& record) {
   const RecordType& type = *record.type;
-  if (type.kind == RecordKind::kEntity && type.name == "Method" && !record.values.empty()) {
-    methods_.push_back(MethodId{record.values[0].number});
-  }
   // The replay reports what is wrong with a table.
   if (type.kind != RecordKind::kEvent) return program_.Apply(record).IgnoreError();
   if (type.name == "GCStart") collection_start_ = record.Get("time").number;

@@ -46,8 +46,9 @@ std::string LambdaSuffix(const Program& program, ClassId id) {
   const MemberRef target = LambdaTarget(program, id);
   if (target.name.empty()) return "";
   const std::string name(target.name == "<init>" ? "new" : target.name);
-  if (name.starts_with("lambda$")) return "{" + name + "}";
-  return "{" + std::string(target.owner.substr(target.owner.rfind('/') + 1)) + "::" + name + "}";
+  if (name.starts_with("lambda$")) return absl::StrCat("{", name, "}");
+  const std::string owner(target.owner.substr(target.owner.rfind('/') + 1));
+  return absl::StrCat("{", owner, "::", name, "}");
 }
 
 }  // namespace

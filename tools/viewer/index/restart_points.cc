@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "proto/records/entry_codec.h"
+#include "tools/analyzer/model/class_archive.h"
 
 namespace startrail::viewer {
 namespace {
@@ -16,15 +17,18 @@ constexpr size_t kPointsPerFullList = 32;
 
 }  // namespace
 
-RestartPoints::RestartPoints(const TraceReader& reader)
-    : reader_(reader), cutter_(reader, kViewerSections, index_) {}
+RestartPoints::RestartPoints(const TraceReader& reader, Program& program)
+    : reader_(reader), program_(program), cutter_(reader, kViewerSections, index_) {
+  program.UseTables(tables_);
+}
 
 void RestartPoints::Play(const TraceItem& item, Scanner& scanner) {
   const auto* const chunk = std::get_if<Chunk>(&item);
   if (chunk != nullptr) cutter_.KeepState(chunk->thread, scanner.StateOf(chunk->thread));
   scanner.Play(item);
   if (chunk == nullptr || !cutter_.EndChunk(*chunk)) return;
-  const size_t listed = points_.size() % kPointsPerFullList == 0 ? 0 : last_targets_.size();
+  const size_t listed =
+      (points_.size() - StartOf(era_)) % kPointsPerFullList == 0 ? 0 : last_targets_.size();
   last_targets_.resize(scanner.first_targets().size());
   std::vector<uint64_t> targets;
   for (size_t site = 0; site < last_targets_.size(); ++site) {
@@ -35,24 +39,67 @@ void RestartPoints::Play(const TraceItem& item, Scanner& scanner) {
   points_.push_back({scanner.position(), PackList(targets), scanner.call_progress()});
 }
 
+void RestartPoints::EndEra(const Scanner& scanner) {
+  cutter_.EndEra(program_);
+  ++era_;
+  points_.resize(index_.sections_size());
+  points_.back() = {scanner.position(), "", scanner.call_progress()};
+  last_targets_.clear();
+  KeepFirstTargets(scanner);
+}
+
+void RestartPoints::Finish(const Scanner& scanner) {
+  KeepFirstTargets(scanner);
+  if (era_ != 0) last_tables_ = program_.archive()->AddTables(program_);
+}
+
+void RestartPoints::KeepFirstTargets(const Scanner& scanner) {
+  std::vector<uint64_t> numbers;
+  for (const auto& [site, misses, id] : scanner.first_targets())
+    numbers.insert(numbers.end(), {site, misses, id});
+  first_targets_.push_back(PackList(numbers));
+}
+
 size_t RestartPoints::Find(Axis axis, uint64_t value) const {
   const auto reached = [&](const Point& point) { return point.position[axis] <= value; };
   return std::ranges::partition_point(points_, reached) - points_.begin() - 1;
 }
 
-absl::Status RestartPoints::Replay(Scanner& scanner) const {
-  const size_t first = Find(kSteps, scanner.position()[kSteps]);
-  std::vector<SiteTarget> sites = first_targets_;
-  for (size_t point = first - first % kPointsPerFullList; point <= first; ++point) {
-    const std::vector<uint64_t> targets = UnpackList(points_[point].targets);
-    for (size_t i = 0; i < targets.size(); i += 2) sites[targets[i]].id = targets[i + 1];
+void RestartPoints::UseTablesOf(int era) {
+  if (std::exchange(era_, era) == era) return;
+  *tables_ = {};
+  *tables_ = program_.archive()->ReadTables(
+      era == index_.eras_size()
+          ? last_tables_
+          : TemporaryFile::Extent{index_.eras(era).offset(), index_.eras(era).size()});
+}
+
+void RestartPoints::RestoreTargets(size_t point, int era, Scanner& scanner) const {
+  std::vector<uint64_t> sites = UnpackList(first_targets_[era]);
+  for (size_t at = point - (point - StartOf(era)) % kPointsPerFullList; at <= point; ++at) {
+    const std::vector<uint64_t> targets = UnpackList(points_[at].targets);
+    for (size_t i = 0; i < targets.size(); i += 2) sites[3 * targets[i] + 2] = targets[i + 1];
   }
-  for (const SiteTarget& site : sites) scanner.Restore(site);
+  for (size_t i = 0; i < sites.size(); i += 3)
+    scanner.Restore(SiteTarget{sites[i], static_cast<SeriesId>(sites[i + 1]), sites[i + 2]});
+}
+
+absl::Status RestartPoints::Replay(Scanner& scanner) {
+  auto first = static_cast<int>(Find(kSteps, scanner.position()[kSteps]));
   scanner.Restore(points_[first].call);
-  return ReadSections(
-      reader_, index_, static_cast<int>(first), index_.sections_size(),
-      [&](const Checkpoint& checkpoint) { scanner.Restore(checkpoint); },
-      [&](const TraceItem& item) { return scanner.Play(item); });
+  absl::Status status;
+  for (bool wanted = true; wanted && status.ok() && first < index_.sections_size();) {
+    const int era = EraOf(index_, first);
+    const int end = era < index_.eras_size() ? index_.eras(era).end() : index_.sections_size();
+    scanner.StartEra([](MethodId /*method*/) { return false; });
+    UseTablesOf(era);
+    RestoreTargets(first, era, scanner);
+    status = ReadSections(
+        reader_, index_, std::exchange(first, end), end,
+        [&](const Checkpoint& checkpoint) { scanner.Restore(checkpoint); },
+        [&](const TraceItem& item) { return wanted = scanner.Play(item); });
+  }
+  return status.ok() ? program_.archive()->status() : status;
 }
 
 }  // namespace startrail::viewer

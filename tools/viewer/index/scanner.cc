@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "tools/analyzer/model/needs.h"
+#include "tools/analyzer/replay/retired_classes.h"
 #include "tools/viewer/index/names.h"
 
 namespace startrail::viewer {
@@ -99,10 +100,9 @@ struct Scanner::Visitor : FlowVisitor {
   void Allocation(Token token, ClassId id, uint32_t length) {
     if (scanner.allocation_ == nullptr) return;
     Site& site = scanner.SiteOf(token);
-    if (std::exchange(site.allocated_id, id) != id || site.allocated == nullptr) {
-      site.allocated = &scanner.program_.Class(id);
-    }
-    scanner.Allocate(site, id, site.allocated->SizeOf(length));
+    if (std::exchange(site.allocated_id, id) != id || !site.allocated)
+      site.allocated = scanner.program_.Class(id).layout;
+    scanner.Allocate(site, id, site.allocated ? site.allocated->SizeOf(length) : 0);
   }
 
   void Exit(const Frame& frame, bool /*by_exception*/) {
@@ -149,6 +149,30 @@ void Scanner::SetUpGate() {
     gate_.emplace(tables_, MethodsMatching({"*"}, program_), part_.call ? part_.call->number : 1,
                   std::move(under));
   }
+}
+
+absl::flat_hash_set<MethodId> Scanner::MethodsWithFrames() const {
+  absl::flat_hash_set<MethodId> methods;
+  for (const auto& [id, thread] : threads_) AddMethodsOf(thread.decoder.state(), tables_, methods);
+  return methods;
+}
+
+void Scanner::StartEra(absl::FunctionRef<bool(MethodId)> keeps) {
+  Settle();
+  segments_.Clear();
+  walker_.ForgetSegments();
+  site_of_token_ = {};
+  first_targets_.clear();
+  varied_.clear();
+  std::erase_if(sites_, [&](const Site& site) {
+    return site.packed != 0 && !keeps(MethodOfSite(site.packed));
+  });
+  packed_sites_.clear();
+  for (Site& site : sites_) {
+    for (Target* target : {&site.call, &site.receiver, &site.object}) target->varies = false;
+    packed_sites_[site.packed] = &site;
+  }
+  if (!keeps(MethodId::kNone)) sites_[0] = {};
 }
 
 Scanner::CallProgress Scanner::call_progress() const {

@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "base/sparse_array.h"
 #include "proto/flow/call_gate.h"
 #include "tools/analyzer/model/run_part.h"
@@ -62,6 +64,11 @@ class Scanner {
   // Before any chunk, so that a site's first event can be a miss.
   void Restore(const SiteTarget& last);
 
+  absl::flat_hash_set<MethodId> MethodsWithFrames() const;
+  // Between two chunks, when tokens may change their meaning. Keeps the last targets of the sites
+  // of the methods that pass, and starts first_targets anew.
+  void StartEra(absl::FunctionRef<bool(MethodId)> keeps);
+
   CallProgress call_progress() const;
   void Restore(const CallProgress& progress);
 
@@ -94,7 +101,7 @@ class Scanner {
     Target receiver;
     Target object;
     ClassId allocated_id = ClassId::kNone;
-    const ClassInfo* allocated = nullptr;
+    std::optional<ObjectLayout> allocated;
   };
   struct CachedContext {
     MethodId method = MethodId::kNone;

@@ -104,7 +104,7 @@ inline void SegmentCounts::Run(Case& known, std::vector<Key>& contexts) {
     known.varying = std::partition(visits + known.varying, visits + known.visits, varies) - visits;
   }
   for (Visit& visit : std::span(visits, known.varying)) {
-    visit.missed += visit.target->key != visit.first ? 1 : 0;
+    visit.missed += visit.target->id != visit.first_id ? 1 : 0;
     visit.target->key = visit.last;
     visit.target->id = visit.last_id;
   }
@@ -124,7 +124,8 @@ bool SegmentCounts::NoteFirstVisit(Target& target, SeriesId misses) {
   const bool first = target.visit >= visits_.size() || visits_[target.visit].target != &target;
   if (first) {
     target.visit = visits_.size();
-    visits_.push_back({.target = &target, .first = target.key, .misses = misses});
+    visits_.push_back(
+        {.target = &target, .first_id = target.id, .first = target.key, .misses = misses});
   }
   visits_[target.visit].last = target.key;
   visits_[target.visit].last_id = target.id;

@@ -67,6 +67,7 @@ class SegmentCounts {
   // The events of one kind at one site.
   struct Visit {
     Target* target = nullptr;
+    uint64_t first_id = 0;  // namesakes share a key, but miss each other
     uint64_t last_id = 0;
     Key first = 0;
     Key last = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "tools/analyzer/model/class_archive.h"
 #include "tools/analyzer/replay.h"
 
 namespace startrail::viewer {
@@ -24,6 +25,7 @@ TraceIndex::TraceIndex(std::unique_ptr<TraceReader> reader, const IndexLimits& l
       limits_(limits),
       part_(std::move(part)),
       spaces_(std::move(spaces)),
+      program_(std::make_shared<ClassArchive>(/*recalls=*/true)),
       catalog_(header().schema, program_, spaces_) {}
 
 Scanner TraceIndex::ScannerAt(const TracePosition& start, uint64_t first_cut,

@@ -14,6 +14,7 @@
 #include "proto/trace_reader.h"
 #include "tools/analyzer/operations/metrics_operation.h"
 #include "tools/viewer/index/catalog.h"
+#include "tools/viewer/index/method_profiles.h"
 #include "tools/viewer/index/restart_points.h"
 
 namespace startrail::viewer {
@@ -40,6 +41,7 @@ struct IndexLimits {
   uint64_t first_bucket_steps = uint64_t{1} << 16;
   // The most that one question reads again, if the trace's steps are of the quickest kind.
   uint64_t reread_steps = 100'000'000;
+  uint64_t retired_bytes = SectionSize().retired_bytes;
 };
 
 class TraceIndex {
@@ -60,12 +62,12 @@ class TraceIndex {
   void Build(const Replayer& replay);
 
   const TraceHeader& header() const { return reader_->header(); }
+  // It recalls every class.
   const Program& program() const { return program_; }
   Catalog& catalog() { return catalog_; }
   const TracePosition& end() const { return end_; }
   const MetricReport& metrics() const { return metrics_; }
-  const std::map<MethodId, MethodProfile>& profile() const { return profile_; }
-  const std::vector<MethodId>& methods() const { return methods_; }
+  const MethodProfiles& profiles() const { return profiles_; }
   const std::vector<Collection>& collections() const { return collections_; }
   // What keeps the views from covering the whole run, unescaped.
   const std::vector<std::string>& notices() const { return notices_; }
@@ -117,11 +119,10 @@ class TraceIndex {
   uint64_t last_bucket_bytes_ = 0;
   TracePosition end_{};
   uint64_t effort_ = 0;
-  std::vector<MethodId> methods_;
   std::vector<Collection> collections_;
   std::optional<uint64_t> collection_start_;
   MetricReport metrics_;
-  std::map<MethodId, MethodProfile> profile_;
+  MethodProfiles profiles_;
   std::vector<std::string> notices_;
 
   // The views of a page ask about the same range.

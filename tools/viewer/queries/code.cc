@@ -9,20 +9,13 @@
 namespace startrail::viewer {
 namespace {
 
-// The method that ran most among those of this name, or of a class of this name.
-MethodId FindMethod(const TraceIndex& index, const std::string& name) {
-  const Program& program = index.program();
-  std::pair<uint64_t, MethodId> best{0, MethodId::kNone};
-  for (const MethodId id : index.methods()) {
-    if (MethodName(program, id) != name &&
-        ClassName(program, program.Method(id).class_id) != name) {
-      continue;
-    }
-    const auto profile = index.profile().find(id);
-    const bool ran = profile != index.profile().end();
-    best = std::max(best, {ran ? profile->second.instructions + profile->second.entries : 0, id});
-  }
-  return best.second;
+// Those of this name, or of a class of this name.
+std::vector<MethodId> FindMethods(const Program& program, const std::string& name) {
+  const auto is_named = [&](const Program& block, MethodId id) {
+    return MethodName(block, id) == name || ClassName(block, block.Method(id).class_id) == name;
+  };
+  // Only the name of a lambda comes from its class file.
+  return program.FindMethods(is_named, /*with_files=*/WithoutLambdaTarget(name) != name);
 }
 
 std::string OperandsOf(const MethodCode& code, const Instruction& instruction) {
@@ -67,16 +60,17 @@ std::string OperandsOf(const MethodCode& code, const Instruction& instruction) {
 
 absl::StatusOr<JsonObject> DescribeCode(const TraceIndex& index, const SourcePath& sources,
                                         const std::string& name) {
-  MethodId method = FindMethod(index, name);
+  std::vector<MethodId> named = FindMethods(index.program(), name);
   int offset = -1;
-  if (const size_t at = name.rfind('@'); method == MethodId::kNone && at != std::string::npos &&
-                                         absl::SimpleAtoi(name.substr(at + 1), &offset)) {
-    method = FindMethod(index, name.substr(0, at));
+  if (const size_t at = name.rfind('@');
+      named.empty() && at != std::string::npos && absl::SimpleAtoi(name.substr(at + 1), &offset)) {
+    named = FindMethods(index.program(), name.substr(0, at));
   }
+  const auto busiest = index.profiles().Busiest(named);
+  if (!busiest.ok()) return busiest.status();
+  const auto& [method, counts] = *busiest;
   const MethodCode* code = index.program().CodeOf(method);
   if (code == nullptr) return absl::NotFoundError("The trace has no bytecode for " + name + ".");
-  const auto profile = index.profile().find(method);
-  const MethodProfile counts = profile == index.profile().end() ? MethodProfile() : profile->second;
   const std::vector<uint32_t> lines = LineNumbers(*code->file, *code);
   std::vector<JsonObject> instructions;
   for (const Instruction& instruction : code->instructions) {

@@ -13,18 +13,18 @@ class DeathsOperation : public GraphWithoutUses {
  public:
   explicit DeathsOperation(const SpaceRule& spaces) : spaces_(spaces) {}
 
-  void Finish(const TraceView& trace, const Profile& /*profile*/,
+  void Finish(const TraceView& /*trace*/, const Profile& /*profile*/,
               const Coverage& /*coverage*/) override {
     const DeathsBySite found = FindDeaths(*this, /*with_medians=*/true);
     std::vector<JsonObject> sites;
-    for (const SiteDeaths& site : found.sites) sites.push_back(Describe(trace.program, site));
+    for (const SiteDeaths& site : found.sites) sites.push_back(Describe(site));
     answer.Add("sites", sites).Add("notice", EscapeText(std::string(found.status.message())));
   }
 
   JsonObject answer;
 
  private:
-  JsonObject Describe(const Program& program, const SiteDeaths& site) const {
+  JsonObject Describe(const SiteDeaths& site) const {
     const Lifetimes& lifetimes = site.lifetimes;
     const Label& method = site.place.method;
     return JsonObject()
@@ -32,7 +32,7 @@ class DeathsOperation : public GraphWithoutUses {
         .Add("offset", site.place.offset)
         .Add("line", DisplayName(site.place.FileAndLine()))
         .Add("allocated", DisplayName(site.allocated))
-        .Add("own", spaces_.Contains(Space::kApp, program.ClassOf(site.method)))
+        .Add("own", spaces_.Contains(Space::kApp, site.owner))
         .Add("count", lifetimes.count)
         .Add("bytes", lifetimes.bytes)
         .Add("died", lifetimes.died)
