@@ -23,6 +23,13 @@ Hierarchy::Hierarchy(const Program& program) : program_(program) {
   for (auto& [name, classes] : by_name_) std::ranges::sort(classes);
 }
 
+void Hierarchy::Add(ClassId id) {
+  const ClassInfo& info = program_.Class(id);
+  auto& classes = by_name_[info.name];
+  const std::pair added(info.loader, id);
+  classes.insert(std::ranges::lower_bound(classes, added), added);
+}
+
 ClassId Hierarchy::Target(Site site, ClassId receiver) const {
   const MethodCode* code = program_.CodeOf(site.method);
   const int index =

@@ -3,11 +3,12 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "tools/analyzer/model/profile.h"
 #include "tools/analyzer/model/program.h"
 
@@ -22,6 +23,8 @@ class Hierarchy {
   };
 
   explicit Hierarchy(const Program& program);
+  // A class that the program has got since.
+  void Add(ClassId id);
 
   // The class that declares the method which the call at `site` reaches for this receiver. A
   // receiver whose class file is not in the trace is taken to have a method of its own, unless it
@@ -45,7 +48,7 @@ class Hierarchy {
 
   const Program& program_;
   // Sorted by loader, and then by id.
-  std::unordered_map<std::string_view, std::vector<std::pair<uint64_t, ClassId>>> by_name_;
+  absl::flat_hash_map<std::string, std::vector<std::pair<uint64_t, ClassId>>> by_name_;
 };
 
 }  // namespace startrail

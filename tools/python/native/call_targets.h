@@ -2,7 +2,6 @@
 // class initialiser, or in its place, if the target is not traced and calls back.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <tuple>
 
@@ -16,6 +15,11 @@ namespace startrail::python {
 class CallTargets {
  public:
   explicit CallTargets(const Program& program) : program_(program) {}
+
+  // Takes every class that the program gets.
+  void Learn(ClassId id) {
+    if (hierarchy_) hierarchy_->Add(id);
+  }
 
   // `call` is a path that ends with invokevirtual or invokeinterface.
   bool Reaches(Token call, ClassId receiver, MethodId entered) {
@@ -40,16 +44,12 @@ class CallTargets {
       return false;
     }
     if (method.class_id == receiver) return true;
-    // A hierarchy knows only the classes of its time, and takes long to build.
-    if (hierarchy_ && hierarchy_->Target(site, receiver) == method.class_id) return true;
-    if (classes_in_hierarchy_ == program_.classes().size()) return false;
-    classes_in_hierarchy_ = program_.classes().size();
-    return hierarchy_.emplace(program_).Target(site, receiver) == method.class_id;
+    if (!hierarchy_) hierarchy_.emplace(program_);
+    return hierarchy_->Target(site, receiver) == method.class_id;
   }
 
   const Program& program_;
   std::optional<Hierarchy> hierarchy_;
-  size_t classes_in_hierarchy_ = 0;
   absl::flat_hash_map<std::tuple<Token, ClassId, MethodId>, bool> answers_;
 };
 

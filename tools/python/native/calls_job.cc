@@ -29,7 +29,7 @@ struct CallsOperation : Operation {
         allocation(allocations ? RecordedType(schema, "ObjectAlloc") : nullptr) {}
 
   Needs needs() const override {
-    Needs needs{.flow = true};
+    Needs needs{.flow = true, .observed = {"Class"}};
     if (wants_calls && !has_stacks) needs.events = {kNeedEntries};
     if (wants_allocations) {
       needs.events.push_back({"ObjectAlloc", "class_id"});
@@ -45,6 +45,9 @@ struct CallsOperation : Operation {
     with_values = ParseSpec(trace.header.expanded_spec, "").value_or(Spec()).values;
   }
   std::unique_ptr<Shard> OpenShard(ThreadId thread, const FlowDecoder& decoder) override;
+  void Observe(ThreadId /*thread*/, const Record& record) override {
+    targets->Learn(ClassId{record.Get("id").number});
+  }
   bool AfterChunk(const Chunk& /*chunk*/) override { return !outlet.cancelled(); }
   bool TakesRetired() const override { return true; }
   void OnRetire(const TraceView& /*trace*/, const RetiredCode& /*code*/) override {

@@ -172,22 +172,18 @@ void Catalog::AddSite(EventTable& table, size_t column) {
 }
 
 void Catalog::MergeNamesakes() {
-  const auto method = [this](uint64_t id) {
-    return static_cast<uint64_t>(namesakes_.First(MethodId{id}));
+  instructions_.first_namesakes = [this](uint64_t id, uint64_t nothing) {
+    return std::pair(namesakes_.First("Method", id), nothing);
   };
-  instructions_.first_namesakes = [method](uint64_t id, uint64_t nothing) {
-    return std::pair(method(id), nothing);
-  };
-  calls_.first_namesakes = [this, method](uint64_t site, uint64_t id) {
-    return std::pair(namesakes_.FirstSite(site), method(id));
+  calls_.first_namesakes = [this](uint64_t site, uint64_t id) {
+    return std::pair(namesakes_.FirstSite(site), namesakes_.First("Method", id));
   };
   receivers_.first_namesakes = [this](uint64_t site, uint64_t id) {
     return std::pair(namesakes_.FirstSite(site),
                      static_cast<uint64_t>(namesakes_.Receiver(ClassId{id})));
   };
   objects_.first_namesakes = [this](uint64_t site, uint64_t id) {
-    return std::pair(namesakes_.FirstSite(site),
-                     static_cast<uint64_t>(namesakes_.First(ClassId{id})));
+    return std::pair(namesakes_.FirstSite(site), namesakes_.First("Class", id));
   };
 }
 
@@ -244,10 +240,10 @@ Key Catalog::KeyOf(RecordPlan& plan, const Record& record) {
   for (RecordPlan::Column& column : plan.columns) {
     const Value& value = record.values[column.field];
     if (column.offset_field) {
-      tuple_.push_back(
-          PackSite(MethodId{value.number}, record.values[*column.offset_field].number));
+      tuple_.push_back(PackSite(namesakes_.First(MethodId{value.number}),
+                                record.values[*column.offset_field].number));
     } else if (!column.is_label) {
-      tuple_.push_back(value.number);
+      tuple_.push_back(namesakes_.First(record.type->fields[column.field].entity, value.number));
     } else {
       std::string label = LabelOf(record.type->fields[column.field], value);
       auto found = column.labels.find(label);

@@ -38,6 +38,11 @@ Id Namesakes::Find(Id id, Firsts<Id>& firsts) {
 MethodId Namesakes::First(MethodId id) { return Find(id, methods_); }
 ClassId Namesakes::First(ClassId id) { return Find(id, classes_); }
 
+uint64_t Namesakes::First(std::string_view entity, uint64_t id) {
+  if (entity == "Method") return static_cast<uint64_t>(First(MethodId{id}));
+  return entity == "Class" ? static_cast<uint64_t>(First(ClassId{id})) : id;
+}
+
 uint64_t Namesakes::FirstSite(uint64_t site) {
   return PackSite(First(MethodOfSite(site)), std::nullopt) | site % (1U << kSiteOffsetBits);
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/analyzer/model/program.h"
@@ -20,6 +21,8 @@ class Namesakes {
 
   MethodId First(MethodId id);
   ClassId First(ClassId id);
+  // For an entity of any record type.
+  uint64_t First(std::string_view entity, uint64_t id);
   uint64_t FirstSite(uint64_t site);
   // Receivers of one name stay apart, up to the limit, as a site that sees two is polymorphic.
   ClassId Receiver(ClassId id);
