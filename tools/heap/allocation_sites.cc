@@ -32,7 +32,7 @@ absl::StatusOr<AllocationSites> AllocationSites::For(const Schema& schema, bool 
 }
 
 void AllocationSites::Add(const Record& record) {
-  classes_->Apply(record);
+  if (with_lines_ || record.type->name != "ClassFile") classes_->Apply(record);
   if (record.type != allocation_type_) return;
   AddAt(record,
         {MethodId{record.values[method_field_].number}, record.values[offset_field_].number});

@@ -76,8 +76,8 @@ TEST(LongRun, SeekingIsTheSameInEras) {
 TEST(LongRun, AnIndexWithErasIsReadFromItsFile) {
   // Their files are 200 KB each.
   const TracedRun run = TraceJava("ClassMaker 8 12 400 16", "spec=calls");
-  const std::vector<std::string> stack = {"stack",     run.trace,  "--at",
-                                          "ClassMaker.hash#2500", "--format", "tsv"};
+  const std::vector<std::string> stack = {"stack",    run.trace, "--at", "ClassMaker.hash#2500",
+                                          "--format", "tsv"};
   const Outcome built = Startrail(stack);
   EXPECT_THAT(built.out, testing::HasSubstr("Wide.run0#2\t"));
   const std::string trace = std::filesystem::path(ScratchFolder()) / run.trace;

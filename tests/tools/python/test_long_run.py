@@ -1,4 +1,4 @@
-"""ClassMaker's loader N defines three classes with N in their names, and takes N modulo 20 steps."""
+"""Loader N of ClassMaker has three classes with N in their names, and takes N % 20 steps."""
 
 import pickle
 from collections import Counter
