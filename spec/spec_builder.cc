@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/files.h"
@@ -118,6 +119,7 @@ absl::Status SpecBuilder::Load(const SpecToken& name, const std::filesystem::pat
 }
 
 absl::Status SpecBuilder::Parse(std::string_view bytes, std::string_view file_name) {
+  if (first_file_.empty()) first_file_ = file_name;
   const std::optional<std::string> text = DecodeSpec(bytes);
   if (!text) {
     return Location{file_name, ""}.Error(
@@ -181,6 +183,10 @@ absl::Status SpecBuilder::SetWindow(const SpecToken& place) {
 }
 
 absl::StatusOr<Spec> SpecBuilder::Build() {
+  // What does not go together has no one place.
+  const auto conflict = [file = first_file_](absl::string_view cause) {
+    return absl::InvalidArgumentError(absl::StrCat(file, file.empty() ? "" : ": ", cause));
+  };
   if (!window_.each.empty()) {
     // The writer follows these.
     absl::Status status = Parse("event Task* { recorded: yes; *: yes; period: 1; }", "each");
@@ -191,12 +197,12 @@ absl::StatusOr<Spec> SpecBuilder::Build() {
   }
   Spec spec{selection_.BuildSchema(), scope_, window_, heap_dump_methods_, values_, ""};
   if (!values_.empty()) {
-    if (absl::Status status = AddValueRecords(spec.schema); !status.ok()) return status;
+    if (absl::Status status = AddValueRecords(spec.schema); !status.ok())
+      return conflict(status.message());
   }
   const bool sees_all = scope_.CoversAllCode() && scope_.CoversAllThreads() && window_.IsWholeRun();
   if (spec.Wants(RecordId::kObjectGraph) && !sees_all) {
-    return absl::InvalidArgumentError(
-        "the object graph needs every write, so it goes with no scope and no window");
+    return conflict("the object graph needs every write, so it goes with no scope and no window");
   }
   // Counters cannot tell a new exception from one that went through code outside the scope.
   for (RecordType& type : spec.schema.types) {

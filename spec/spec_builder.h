@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -47,6 +48,7 @@ class SpecBuilder {
   MethodSet heap_dump_methods_;
   MethodSet values_;
   size_t loads_ = 0;
+  std::string first_file_;  // empty if there are only presets and options
 };
 
 }  // namespace startrail

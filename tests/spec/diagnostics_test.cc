@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "tests/spec/helpers.h"
+
 namespace startrail {
 namespace {
 
@@ -28,6 +30,13 @@ TEST(SuggestName, FindsWhatWasMeant) {
     EXPECT_EQ(SuggestName(typed, names), "; did you mean '" + meant + "'?");
   }
   EXPECT_TRUE(SuggestName("xyzzy", names).starts_with("; the nearest is "));
+}
+
+TEST(SpecErrors, NameTheFileOfPartsThatDoNotGoTogether) {
+  EXPECT_EQ(ParseError("use graph; scope { include class a.*; }"),
+            "test.sj: the object graph needs every write, so it goes with no scope and no window");
+  EXPECT_EQ(ParseError("use gc; values { method a.B.c; }"),
+            "test.sj: values need every MethodEntry; add to the spec: use calls;");
 }
 
 }  // namespace

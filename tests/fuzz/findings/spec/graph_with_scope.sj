@@ -1,0 +1,2 @@
+use graph;
+scope { include class a.*; }
