@@ -31,13 +31,17 @@ absl::StatusOr<NamedFile> CreateNamedFile(const std::string& folder, const std::
   return NamedFile{std::move(path), std::move(file)};
 }
 
-absl::StatusOr<TemporaryFile::Extent> TemporaryFile::Append(std::string_view block) {
+absl::Status TemporaryFile::Write(std::string_view bytes) {
   if (!file_.valid()) {
     absl::StatusOr<NamedFile> file = CreateNamedFile();
     if (!file.ok()) return file.status();
     unlink(file->path.c_str());
     file_ = std::move(file->descriptor);
   }
+  return WriteAll(file_.get(), bytes) ? absl::OkStatus() : TemporaryFileError(errno);
+}
+
+absl::StatusOr<TemporaryFile::Extent> TemporaryFile::Append(std::string_view block) {
   std::string compressed;
   if (storage_ != Storage::kPlain) {
     const int level = storage_ == Storage::kCompressed ? 1 : -8;
@@ -47,18 +51,30 @@ absl::StatusOr<TemporaryFile::Extent> TemporaryFile::Append(std::string_view blo
     if (ZSTD_isError(size) != 0) return absl::ResourceExhaustedError(ZSTD_getErrorName(size));
     block = {compressed.data(), size};
   }
-  if (status_.ok() && !WriteAll(file_.get(), block)) status_ = TemporaryFileError(errno);
-  if (!status_.ok()) return status_;
+  if (status_.ok()) status_ = Write(block);
+  if (!status_.ok()) {
+    if (on_failure_ == OnFailure::kRefuse) return status_;
+    const std::lock_guard lock(mutex_);
+    unwritten_[size_] = block;
+  }
   return Extent{std::exchange(size_, size_ + block.size()), block.size()};
 }
 
+absl::StatusOr<std::string> TemporaryFile::ReadStored(Extent extent) const {
+  if (extent.size == 0) return "";
+  if (const std::lock_guard lock(mutex_); unwritten_.contains(extent.offset))
+    return unwritten_.at(extent.offset);
+  std::string bytes(extent.size, '\0');
+  const ssize_t size = pread(file_.get(), bytes.data(), bytes.size(), start_ + extent.offset);
+  if (size != std::ssize(bytes)) return TemporaryFileError(size < 0 ? errno : EIO);
+  return bytes;
+}
+
 absl::StatusOr<std::string> TemporaryFile::Read(Extent extent) const {
-  std::string block(extent.size, '\0');
-  const ssize_t size = pread(file_.get(), block.data(), block.size(), start_ + extent.offset);
-  if (size != std::ssize(block)) return TemporaryFileError(size < 0 ? errno : EIO);
-  if (storage_ == Storage::kPlain) return block;
-  std::string plain(ZSTD_getFrameContentSize(block.data(), block.size()), '\0');
-  if (ZSTD_decompress(plain.data(), plain.size(), block.data(), block.size()) != plain.size()) {
+  absl::StatusOr<std::string> block = ReadStored(extent);
+  if (!block.ok() || storage_ == Storage::kPlain) return block;
+  std::string plain(ZSTD_getFrameContentSize(block->data(), block->size()), '\0');
+  if (ZSTD_decompress(plain.data(), plain.size(), block->data(), block->size()) != plain.size()) {
     return TemporaryFileError(EIO);
   }
   return plain;
@@ -66,15 +82,13 @@ absl::StatusOr<std::string> TemporaryFile::Read(Extent extent) const {
 
 bool TemporaryFile::ForEachPiece(const std::function<bool(std::string_view)>& take) const {
   constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
-  std::string piece;
-  for (uint64_t done = 0; done < size_; done += piece.size()) {
-    piece.resize(std::min(kPieceBytes, size_ - done));
-    if (pread(file_.get(), piece.data(), piece.size(), start_ + done) != std::ssize(piece) ||
-        !take(piece)) {
-      return false;
-    }
+  const uint64_t written = unwritten_.empty() ? size_ : unwritten_.begin()->first;
+  for (uint64_t done = 0; done < written; done += kPieceBytes) {
+    const absl::StatusOr<std::string> piece =
+        ReadStored({done, std::min(kPieceBytes, written - done)});
+    if (!piece.ok() || !take(*piece)) return false;
   }
-  return true;
+  return std::ranges::all_of(unwritten_, [&](const auto& block) { return take(block.second); });
 }
 
 void Spool::Append(std::string_view block) {

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +28,7 @@ absl::StatusOr<NamedFile> CreateNamedFile(const std::string& folder = TemporaryF
                                           const std::string& extension = "");
 
 // Keeps blocks of bytes in a file without a name, which not even a kill leaves behind. One thread
-// may append, while any read what was appended before. After a failure, it takes no more.
+// may append, while any read what was appended before.
 class TemporaryFile {
  public:
   struct Extent {
@@ -35,23 +37,33 @@ class TemporaryFile {
   };
 
   enum class Storage : uint8_t { kPlain, kLightlyCompressed, kCompressed };
+  // What becomes of the blocks from the first that cannot be written.
+  enum class OnFailure : uint8_t { kRefuse, kKeepInMemory };
 
-  explicit TemporaryFile(Storage storage = Storage::kPlain) : storage_(storage) {}
+  explicit TemporaryFile(Storage storage = Storage::kPlain,
+                         OnFailure on_failure = OnFailure::kRefuse)
+      : storage_(storage), on_failure_(on_failure) {}
   // Only reads, from a file that has at `copy` what ForEachPiece gave.
   TemporaryFile(Storage storage, FileDescriptor file, Extent copy)
       : storage_(storage), file_(std::move(file)), start_(copy.offset), size_(copy.size) {}
 
   absl::StatusOr<Extent> Append(std::string_view block);
   absl::StatusOr<std::string> Read(Extent extent) const;
-  // Gives all bytes as they are stored. False if that fails, or `take` does.
+  // Gives the appending thread all bytes as they are stored. False if that fails, or `take` does.
   bool ForEachPiece(const std::function<bool(std::string_view)>& take) const;
 
  private:
+  absl::Status Write(std::string_view bytes);
+  absl::StatusOr<std::string> ReadStored(Extent extent) const;
+
   Storage storage_;
+  OnFailure on_failure_ = OnFailure::kRefuse;
   FileDescriptor file_;  // made by the first Append
   uint64_t start_ = 0;
   uint64_t size_ = 0;
   absl::Status status_;
+  mutable std::mutex mutex_;                   // guards what follows
+  std::map<uint64_t, std::string> unwritten_;  // by offset
 };
 
 // A series of blocks in a temporary file, so that input which comes once, as from a pipe, can be

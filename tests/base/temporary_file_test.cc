@@ -1,5 +1,8 @@
 #include "base/temporary_file.h"
 
+#include <sys/resource.h>
+
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
@@ -65,6 +68,28 @@ TEST_F(TemporaryFiles, NameTheFolderThatFailed) {
   spool.Append("a");
   EXPECT_THAT(Joined(spool),
               testing::StartsWith("cannot use a temporary file in " + missing + " (TMPDIR"));
+}
+
+TEST_F(TemporaryFiles, MayKeepInMemoryWhatDoesNotFit) {
+  TemporaryFile file(TemporaryFile::Storage::kPlain, TemporaryFile::OnFailure::kKeepInMemory);
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit small{10, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const auto written = file.Append("written");
+  const auto cut = file.Append("cut short");
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  const auto empty = file.Append("");
+  const auto later = file.Append("later");
+  EXPECT_EQ(file.Read(later.value()).value(), "later");
+  EXPECT_EQ(file.Read(empty.value()).value(), "");
+  EXPECT_EQ(file.Read(cut.value()).value(), "cut short");
+  EXPECT_EQ(file.Read(written.value()).value(), "written");
+  std::string all;
+  EXPECT_TRUE(file.ForEachPiece([&](std::string_view piece) { return all += piece, true; }));
+  EXPECT_EQ(all, "writtencut shortlater");
 }
 
 TEST_F(TemporaryFiles, ArePrivateAndGoWithTheirFolder) {

@@ -1,10 +1,12 @@
 // Seeking and the viewer give the same answers whether they hold a long run's classes, or only
 // those of one era at a time.
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <sstream>
 
 #include "absl/strings/str_cat.h"
+#include "base/temporary_file.h"
 #include "gmock/gmock.h"
 #include "tests/end_to_end/harness/java.h"
 #include "tools/analyzer/replay.h"
@@ -78,7 +80,12 @@ TEST(LongRun, AnIndexWithErasIsReadFromItsFile) {
   const TracedRun run = TraceJava("ClassMaker 8 12 400 16", "spec=calls");
   const std::vector<std::string> stack = {"stack",    run.trace, "--at", "ClassMaker.hash#2500",
                                           "--format", "tsv"};
+  // The archive then stays in memory.
+  const std::string usual_folder = TemporaryFolder();
+  setenv("TMPDIR", "/nonexistent", 1);
   const Outcome built = Startrail(stack);
+  setenv("TMPDIR", usual_folder.c_str(), 1);
+  EXPECT_EQ(built.exit_code, 0) << built.err;
   EXPECT_THAT(built.out, testing::HasSubstr("Wide.run0#2\t"));
   const std::string trace = std::filesystem::path(ScratchFolder()) / run.trace;
   const std::string index = trace + ".index";

@@ -31,7 +31,7 @@ class ClassArchive {
   ClassArchive(std::shared_ptr<TemporaryFile> file, std::string_view directory);
 
   bool recalls() const { return recalls_; }
-  // Fails once the file has. Some classes are then missing.
+  // Fails once the file could not be read back. Some classes are then missing.
   absl::Status status() const;
   const std::shared_ptr<TemporaryFile>& file() const { return file_; }
   std::string Directory() const;
@@ -68,7 +68,8 @@ class ClassArchive {
   std::string Read(TemporaryFile::Extent extent);
 
   const bool recalls_;
-  std::shared_ptr<TemporaryFile> file_ = std::make_shared<TemporaryFile>(kStorage);
+  std::shared_ptr<TemporaryFile> file_ =
+      std::make_shared<TemporaryFile>(kStorage, TemporaryFile::OnFailure::kKeepInMemory);
   std::vector<Block> blocks_;
   IdRanges classes_;
   IdRanges methods_;

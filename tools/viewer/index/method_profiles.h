@@ -24,7 +24,8 @@ class MethodProfiles {
   absl::StatusOr<std::pair<MethodId, MethodProfile>> Busiest(std::span<const MethodId> ids) const;
 
  private:
-  Spool retired_{std::make_shared<TemporaryFile>(TemporaryFile::Storage::kLightlyCompressed)};
+  Spool retired_{std::make_shared<TemporaryFile>(TemporaryFile::Storage::kLightlyCompressed,
+                                                 TemporaryFile::OnFailure::kKeepInMemory)};
   Methods rest_;
 };
 
