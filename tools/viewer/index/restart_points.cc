@@ -29,10 +29,10 @@ void RestartPoints::Play(const TraceItem& item, Scanner& scanner) {
   if (chunk == nullptr || !cutter_.EndChunk(*chunk)) return;
   const size_t listed =
       (points_.size() - StartOf(era_)) % kPointsPerFullList == 0 ? 0 : last_targets_.size();
-  last_targets_.resize(scanner.first_targets().size());
+  last_targets_.resize(scanner.sites().first_targets().size());
   std::vector<uint64_t> targets;
   for (size_t site = 0; site < last_targets_.size(); ++site) {
-    const uint64_t id = scanner.LastTarget(site);
+    const uint64_t id = scanner.sites().LastTarget(site);
     if (std::exchange(last_targets_[site], id) != id || site >= listed)
       targets.insert(targets.end(), {site, id});
   }
@@ -55,7 +55,7 @@ void RestartPoints::Finish(const Scanner& scanner) {
 
 void RestartPoints::KeepFirstTargets(const Scanner& scanner) {
   std::vector<uint64_t> numbers;
-  for (const auto& [site, misses, id] : scanner.first_targets())
+  for (const auto& [site, misses, id] : scanner.sites().first_targets())
     numbers.insert(numbers.end(), {site, misses, id});
   first_targets_.push_back(PackList(numbers));
 }

@@ -22,15 +22,6 @@ constexpr size_t kBytesPerSegment = 512;
 
 }  // namespace
 
-inline Scanner::Site& Scanner::SiteOf(Token token) {
-  Site*& site = site_of_token_[token];
-  if (site != nullptr) return *site;
-  const Path& path = tables_[token];
-  const bool placed = tables_.HasOffset(token);
-  site = &SiteAt(PackSite(path.method, placed ? std::optional(path.offset) : std::nullopt));
-  return *site;
-}
-
 inline Key Scanner::TopContext() const {
   return thread_->contexts.empty() ? Catalog::kRootContext : thread_->contexts.back();
 }
@@ -54,7 +45,10 @@ inline void Scanner::Hit(EventTable& table, SeriesId count, SeriesId misses, con
                          Target& target, uint64_t id) {
   const bool missed = target.id != id && target.key != Target::kNone;
   if (missed || target.key == Target::kNone) {
-    if (missed && !target.varies) Vary(site, misses, target);
+    if (missed && !target.varies) {
+      sites_.Vary(site, misses, target);
+      segments_.Vary(target);
+    }
     target.id = id;
     target.key = table.Pair(site.packed, id);
   }
@@ -76,8 +70,9 @@ struct Scanner::Visitor : FlowVisitor {
     scanner.PushContext(path.method);
     if (!scanner.has_stacks_) return;
     scanner.Count(kContextCalls, thread.contexts.back(), 1);
-    Site& site = thread.contexts.size() > 1 ? scanner.SiteOf(thread.decoder.stack().end()[-2].last)
-                                            : scanner.sites_[0];
+    Site& site = thread.contexts.size() > 1
+                     ? scanner.sites_.Of(thread.decoder.stack().end()[-2].last)
+                     : scanner.sites_.root();
     scanner.Hit(scanner.catalog_.calls(), kCallCount, kCallMisses, site, site.call,
                 static_cast<uint64_t>(path.method));
     ++scanner.position_[kCalls];
@@ -92,14 +87,14 @@ struct Scanner::Visitor : FlowVisitor {
 
   void CallReceiver(Token token, ClassId id) {
     if (id == ClassId::kNone) return;
-    Site& site = scanner.SiteOf(token);
+    Site& site = scanner.sites_.Of(token);
     scanner.Hit(scanner.catalog_.receivers(), kReceiverCount, kReceiverMisses, site, site.receiver,
                 static_cast<uint64_t>(id));
   }
 
   void Allocation(Token token, ClassId id, uint32_t length) {
     if (scanner.allocation_ == nullptr) return;
-    Site& site = scanner.SiteOf(token);
+    Site& site = scanner.sites_.Of(token);
     if (std::exchange(site.allocated_id, id) != id || !site.allocated)
       site.allocated = scanner.program_.Class(id).layout;
     scanner.Allocate(site, id, site.allocated ? site.allocated->SizeOf(length) : 0);
@@ -132,8 +127,7 @@ Scanner::Scanner(const Schema& schema, const Program& program, Catalog& catalog,
       counters_(catalog.series()),
       walker_(tables_, segment_memory / kBytesPerSegment),
       segments_(counters_, position_, segment_memory),
-      sites_(1),
-      packed_sites_{{0, &sites_[0]}},
+      sites_(tables_),
       context_cache_(size_t{1} << kContextCacheBits) {
   bucket_.begin = start;
   if (!part.follows_calls()) return;
@@ -161,18 +155,7 @@ void Scanner::StartEra(absl::FunctionRef<bool(MethodId)> keeps) {
   Settle();
   segments_.Clear();
   walker_.ForgetSegments();
-  site_of_token_ = {};
-  first_targets_.clear();
-  varied_.clear();
-  std::erase_if(sites_, [&](const Site& site) {
-    return site.packed != 0 && !keeps(MethodOfSite(site.packed));
-  });
-  packed_sites_.clear();
-  for (Site& site : sites_) {
-    for (Target* target : {&site.call, &site.receiver, &site.object}) target->varies = false;
-    packed_sites_[site.packed] = &site;
-  }
-  if (!keeps(MethodId::kNone)) sites_[0] = {};
+  sites_.StartEra(keeps);
 }
 
 Scanner::CallProgress Scanner::call_progress() const {
@@ -214,7 +197,7 @@ void Scanner::PlayChunk(const Chunk& chunk) {
   // The frames of a checkpoint have no contexts yet.
   for (const Frame& frame : thread_->frames().subspan(thread_->contexts.size()))
     PushContext(frame.method);
-  site_of_token_.GrowTo(tables_.size());
+  sites_.Grow();
   chunk_ = {position_, position_};
   chunk_.end[kSteps] += steps;
   // In a chunk without flow, the clock follows the records' own times.
@@ -286,7 +269,7 @@ void Scanner::PlayRecord(const Record& record) {
         record.type->FindField("method_id")
             ? PackSite(MethodId{record.Get("method_id").number}, record.Get("offset").number)
             : PackSite(stack.empty() ? MethodId::kNone : stack.back().method, std::nullopt);
-    Allocate(SiteAt(packed), ClassId{record.Get("class_id").number}, record.Get("size").number);
+    Allocate(sites_.At(packed), ClassId{record.Get("class_id").number}, record.Get("size").number);
   } else if (RecordPlan* plan = catalog_.PlanOf(*record.type)) {
     if (plan->time_field) {
       position_[kClock] = std::max(position_[kClock], record.values[*plan->time_field].number);
@@ -314,12 +297,6 @@ void Scanner::Advance(uint64_t steps) {
   if (next_cut_ == position_[kSteps]) next_cut_ = on_cut_(*this);
 }
 
-[[gnu::noinline]] void Scanner::Vary(const Site& site, SeriesId misses, Target& target) {
-  first_targets_.push_back({site.packed, misses, target.id});
-  varied_.push_back(&target);
-  segments_.Vary(target);
-}
-
 void Scanner::Allocate(Site& site, ClassId id, uint64_t size) {
   Hit(catalog_.objects(), kObjectCount, kObjectMisses, site, site.object,
       static_cast<uint64_t>(id));
@@ -340,15 +317,6 @@ void Scanner::Allocate(Site& site, ClassId id, uint64_t size) {
     if (known) event.offset = instructions[i]->offset;
     on_event_(event);
   }
-}
-
-[[gnu::noinline]] Scanner::Site& Scanner::SiteAt(uint64_t packed) {
-  Site*& site = packed_sites_[packed];
-  if (site == nullptr) {
-    site = &sites_.emplace_back();
-    site->packed = packed;
-  }
-  return *site;
 }
 
 const FlowDecoder::State& Scanner::StateOf(ThreadId thread) const {
@@ -375,17 +343,6 @@ void Scanner::Restore(const Checkpoint& checkpoint) {
   if (gate_ && !call_goes_on) thread.gate = gate_->StateAt(stack);
   thread.least_depth = std::min(thread.least_depth, thread.frames().size());
   thread.contexts.clear();
-}
-
-void Scanner::Restore(const SiteTarget& last) {
-  Site& site = SiteAt(last.site);
-  const auto set = [&](Target& target, EventTable& table) {
-    target.id = last.id;
-    target.key = table.Pair(last.site, last.id);
-  };
-  if (last.misses == kCallMisses) set(site.call, catalog_.calls());
-  if (last.misses == kReceiverMisses) set(site.receiver, catalog_.receivers());
-  if (last.misses == kObjectMisses) set(site.object, catalog_.objects());
 }
 
 void Scanner::SwitchTo(ThreadId id) {

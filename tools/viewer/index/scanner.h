@@ -3,21 +3,19 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
-#include "base/sparse_array.h"
 #include "proto/flow/call_gate.h"
 #include "tools/analyzer/model/run_part.h"
 #include "tools/viewer/index/catalog.h"
 #include "tools/viewer/index/segment_counts.h"
+#include "tools/viewer/index/site_table.h"
 #include "tools/viewer/index/time_bucket.h"
 
 namespace startrail::viewer {
@@ -28,13 +26,6 @@ struct Event {
   bool missed = false;
   std::optional<uint16_t> offset;  // of an instruction
   TracePosition position{};        // how much had happened before it
-};
-
-// What a site called, saw as its receiver, or allocated.
-struct SiteTarget {
-  uint64_t site = 0;
-  SeriesId misses = 0;  // tells which of the three
-  uint64_t id = 0;
 };
 
 class Scanner {
@@ -58,15 +49,13 @@ class Scanner {
   bool Play(const TraceItem& item);
   const FlowDecoder::State& StateOf(ThreadId thread) const;
   void Restore(const Checkpoint& checkpoint);
-  // The first target of each site that has had several, in the order in which they first changed.
-  const std::vector<SiteTarget>& first_targets() const { return first_targets_; }
-  uint64_t LastTarget(size_t index) const { return varied_[index]->id; }
+  const SiteTable& sites() const { return sites_; }
   // Before any chunk, so that a site's first event can be a miss.
-  void Restore(const SiteTarget& last);
+  void Restore(const SiteTarget& last) { sites_.Restore(last, catalog_); }
 
   absl::flat_hash_set<MethodId> MethodsWithFrames() const;
   // Between two chunks, when tokens may change their meaning. Keeps the last targets of the sites
-  // of the methods that pass, and starts first_targets anew.
+  // of the methods that pass.
   void StartEra(absl::FunctionRef<bool(MethodId)> keeps);
 
   CallProgress call_progress() const;
@@ -95,14 +84,7 @@ class Scanner {
     std::vector<uint64_t> since = {};  // of the frames in the last sample
     size_t least_depth = 0;            // since that sample
   };
-  struct Site {
-    uint64_t packed = 0;
-    Target call;
-    Target receiver;
-    Target object;
-    ClassId allocated_id = ClassId::kNone;
-    std::optional<ObjectLayout> allocated;
-  };
+  using Site = SiteTable::Site;
   struct CachedContext {
     MethodId method = MethodId::kNone;
     Key parent = 0;
@@ -124,14 +106,11 @@ class Scanner {
   void PlayRecord(const Record& record);
   void Advance(uint64_t steps);
 
-  Site& SiteOf(Token token);
-  Site& SiteAt(uint64_t packed);
   Key TopContext() const;
   void PushContext(MethodId method);
   void Count(SeriesId series, Key key, uint64_t amount);
   void Hit(EventTable& table, SeriesId count, SeriesId misses, const Site& site, Target& target,
            uint64_t id);
-  void Vary(const Site& site, SeriesId misses, Target& target);
   void Allocate(Site& site, ClassId id, uint64_t size);
   void ReportInstructions(Token token, uint32_t skip);
 
@@ -166,11 +145,7 @@ class Scanner {
   // The clock runs evenly through the steps of a chunk.
   Range chunk_;
 
-  SparseArray<Site*> site_of_token_;  // null until known
-  std::deque<Site> sites_;            // the first is that of a thread's first call
-  absl::flat_hash_map<uint64_t, Site*> packed_sites_;
-  std::vector<SiteTarget> first_targets_;
-  std::vector<const Target*> varied_;  // in the same order
+  SiteTable sites_;
   std::vector<CachedContext> context_cache_;
   const EventTable* watched_ = nullptr;
   std::function<void(const Event&)> on_event_;
