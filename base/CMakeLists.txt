@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 startrail_library(startrail_base absl::status absl::statusor absl::strings absl::str_format
-                  Threads::Threads)
+                  absl::flat_hash_map Threads::Threads)
 target_link_libraries(startrail_base PRIVATE PkgConfig::xxhash PkgConfig::zstd)
 
 # Some builds of xxHash can pick the processor's widest vectors at run time.

@@ -35,13 +35,6 @@ bool CallGate::Opens(MethodId method, const std::vector<Frame>& stack, State& st
          std::ranges::any_of(stack, [&](const Frame& frame) { return under_.Has(frame.method); });
 }
 
-bool CallGate::Methods::Has(MethodId method) {
-  // A long run has no end of methods.
-  constexpr size_t kMostKnown = 100'000;
-  if (known_.size() == kMostKnown) known_.clear();
-  const auto [known, added] = known_.try_emplace(method);
-  if (added) known->second = test_(method);
-  return known->second;
-}
+bool CallGate::Methods::Has(MethodId method) { return known_.Get(method, test_); }
 
 }  // namespace startrail

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/bounded_cache.h"
 #include "proto/flow/flow_walker.h"
 #include "proto/flow_decoder.h"
 
@@ -107,7 +107,7 @@ class CallGate {
 
    private:
     MethodTest test_;
-    absl::flat_hash_map<MethodId, bool> known_;
+    BoundedCache<MethodId, bool> known_;
   };
 
   enum class Entries : uint8_t { kUnknown, kNoneChosen, kSomeChosen };

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
+#include "base/bounded_cache.h"
 #include "tools/analyzer/escape.h"
 #include "tools/analyzer/operations/record_format.h"
 #include "tools/exports/record_exporter.h"
@@ -88,18 +89,14 @@ class RecordLines {
 
   // Threads are renamed, and methods are not.
   std::string NameOf(const Program& program, const std::string& entity, uint64_t id) {
-    if (entity != "Method") return EscapeCsv(program.NameOf(entity, id));
-    constexpr size_t kKeptNames = 100'000;
-    if (method_names_.size() == kKeptNames) method_names_.clear();
-    std::string& name = method_names_[id];
-    if (name.empty()) name = EscapeCsv(program.NameOf(entity, id));
-    return name;
+    const auto escaped = [&](uint64_t key) { return EscapeCsv(program.NameOf(entity, key)); };
+    return entity == "Method" ? method_names_.Get(id, escaped) : escaped(id);
   }
 
   std::vector<std::string> header_;
   absl::flat_hash_map<std::string, size_t> columns_;
   absl::flat_hash_map<const RecordType*, std::vector<std::pair<size_t, size_t>>> places_;
-  absl::flat_hash_map<uint64_t, std::string> method_names_;
+  BoundedCache<uint64_t, std::string> method_names_;
 };
 
 class CsvExporter : public RecordExporter {

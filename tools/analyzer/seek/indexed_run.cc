@@ -16,7 +16,6 @@ namespace startrail {
 namespace {
 
 constexpr size_t kKeptSections = 2;
-constexpr size_t kKeptNames = 20'000;
 
 // Either list may be by far the longer, so each skips ahead in the other.
 uint64_t SumOf(const Section::Counts& calls, std::span<const MethodId> methods) {
@@ -289,7 +288,8 @@ uint64_t IndexedRun::CallsIn(int section, std::span<const MethodId> methods) {
 }
 
 uint64_t IndexedRun::CallsBefore(int section, MethodId method) {
-  Name& name = NamesakesOf(method);
+  Name& name = names_.Get(NameOf(method),
+                          [&](const std::string& /*name*/) { return Name{NamesakesOf(method)}; });
   std::vector<uint64_t>& sums = name.calls_before;
   while (std::ssize(sums) <= section)
     sums.push_back(sums.back() + CallsIn(static_cast<int>(sums.size()) - 1, name.methods));
@@ -300,17 +300,14 @@ std::string IndexedRun::NameOf(MethodId method) const {
   return program_.ClassOf(method).name + "." + program_.Method(method).name;
 }
 
-IndexedRun::Name& IndexedRun::NamesakesOf(MethodId method) {
-  if (names_.size() == kKeptNames) names_.clear();
-  const auto [known, added] = names_.try_emplace(NameOf(method));
-  if (!added) return known->second;
+std::vector<MethodId> IndexedRun::NamesakesOf(MethodId method) {
   if (methods_by_class_.empty()) {
     for (const auto& [id, info] : program_.methods())
       methods_by_class_[program_.Class(info.class_id).name].push_back(id);
   }
   const std::string owner = program_.ClassOf(method).name;
   const std::string name = program_.Method(method).name;
-  std::vector<MethodId>& methods = known->second.methods = {method};
+  std::vector<MethodId> methods = {method};
   if (const auto same = methods_by_class_.find(owner); same != methods_by_class_.end()) {
     std::ranges::copy_if(same->second, std::back_inserter(methods),
                          [&](MethodId id) { return program_.Method(id).name == name; });
@@ -321,7 +318,7 @@ IndexedRun::Name& IndexedRun::NamesakesOf(MethodId method) {
     }
   });
   std::ranges::sort(methods);
-  return known->second;
+  return methods;
 }
 
 }  // namespace startrail

@@ -13,6 +13,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "base/bounded_cache.h"
 #include "tools/analyzer/model/program.h"
 #include "tools/analyzer/seek/index_builder.h"
 #include "tools/analyzer/seek/section_events.h"
@@ -26,18 +27,13 @@ class MethodTest {
 
   bool operator()(MethodId method) const {
     if (method == last_) return last_answer_;
-    if (answers_.size() == kMostAnswers) answers_.clear();
-    const auto [known, added] = answers_.try_emplace(method);
-    if (added) known->second = test_(method);
     last_ = method;
-    return last_answer_ = known->second;
+    return last_answer_ = answers_.Get(method, test_);
   }
 
  private:
-  static constexpr size_t kMostAnswers = 100'000;
-
   std::function<bool(MethodId)> test_;
-  mutable absl::flat_hash_map<MethodId, bool> answers_;
+  mutable BoundedCache<MethodId, bool> answers_;
   mutable MethodId last_ = MethodId::kNone;
   mutable bool last_answer_ = false;
 };
@@ -91,6 +87,8 @@ class IndexedRun {
   std::string NameOf(MethodId method) const;
 
  private:
+  static constexpr size_t kKeptNames = 20'000;
+
   class Loader;
   struct Name {
     std::vector<MethodId> methods;
@@ -98,7 +96,8 @@ class IndexedRun {
   };
 
   std::shared_ptr<FlowTables> TablesOf(int era);
-  Name& NamesakesOf(MethodId method);
+  // Sorted.
+  std::vector<MethodId> NamesakesOf(MethodId method);
 
   const TraceReader& trace_;
   SeekIndex index_;
@@ -109,7 +108,7 @@ class IndexedRun {
   std::vector<uint64_t> first_chunks_;                                        // by section
   std::vector<std::weak_ptr<FlowTables>> tables_;                             // by era
   absl::flat_hash_map<std::string, std::vector<MethodId>> methods_by_class_;  // not forgotten
-  absl::flat_hash_map<std::string, Name> names_;
+  BoundedCache<std::string, Name> names_{kKeptNames};
   std::deque<std::pair<int, std::shared_ptr<SectionEvents>>> kept_;  // the latest used first
   uint64_t replayed_sections_ = 0;
 };

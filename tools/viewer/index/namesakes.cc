@@ -5,11 +5,6 @@
 #include "tools/viewer/index/names.h"
 
 namespace startrail::viewer {
-namespace {
-
-constexpr size_t kRecentIds = 50'000;
-
-}  // namespace
 
 std::string Namesakes::KeyOf(ClassId id) const {
   const ClassInfo& info = program_.Class(id);
@@ -27,12 +22,12 @@ std::string Namesakes::KeyOf(MethodId id) const {
 
 template <typename Id>
 Id Namesakes::Find(Id id, Firsts<Id>& firsts) {
-  if (firsts.recent.size() == kRecentIds) firsts.recent.clear();
-  const auto [known, added] = firsts.recent.try_emplace(id, id);
-  const std::string key = added ? KeyOf(id) : "";
-  if (key.empty()) return known->second;
-  const Id first = firsts.by_hash.try_emplace(ChecksumOf(key), id).first->second;
-  return known->second = first == id || KeyOf(first) == key ? first : id;
+  return firsts.recent.Get(id, [&](Id /*id*/) {
+    const std::string key = KeyOf(id);
+    if (key.empty()) return id;
+    const Id first = firsts.by_hash.try_emplace(ChecksumOf(key), id).first->second;
+    return first == id || KeyOf(first) == key ? first : id;
+  });
 }
 
 MethodId Namesakes::First(MethodId id) { return Find(id, methods_); }

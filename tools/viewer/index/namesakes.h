@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/bounded_cache.h"
 #include "tools/analyzer/model/program.h"
 
 namespace startrail::viewer {
@@ -33,7 +34,7 @@ class Namesakes {
   template <typename Id>
   struct Firsts {
     absl::flat_hash_map<uint64_t, Id> by_hash;
-    absl::flat_hash_map<Id, Id> recent;
+    BoundedCache<Id, Id> recent;
   };
   struct Receivers {
     size_t count = 0;
