@@ -129,7 +129,7 @@ void HandlersAreCountedOrReported(const TracedRun& run) {
     EXPECT_GE(Sum(counts, left), reported ? depth - depth / 100 : depth) << left;
   };
   expect_paired("* withFinally ()V 5 putstatic", "* withFinally ()V 28 putstatic");
-  expect_paired("* inBlock * invokestatic", "* inBlock * monitorexit");
+  expect_paired("* inBlock * monitorenter", "* inBlock * monitorexit");
 }
 
 std::map<std::string, Demands> AllDemands() {

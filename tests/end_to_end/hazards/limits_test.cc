@@ -52,6 +52,19 @@ TEST(Stacks, StillOverflowOnEveryKindOfThread) {
   EXPECT_EQ(Occurrences(run.out, " "), 12) << run.out;
 }
 
+TEST(Stacks, MayOverflowJustAfterALockIsTaken) {
+  const TracedRun run = TraceJava("OverflowAtLock", "spec=bytecode", {"-Xint"});
+  uint64_t before = 0;
+  uint64_t inside = 0;
+  std::istringstream(run.out) >> before >> inside;
+  ASSERT_GT(before, inside) << run.out << run.err;
+  const Counts counts = run.CountsOf("OverflowAtLock");
+  EXPECT_EQ(Sum(counts, "* recurse * monitorenter"), before);
+  EXPECT_EQ(Sum(counts, "* recurse * invokestatic"), inside);
+  EXPECT_EQ(Sum(counts, "* recurse * monitorexit"), before);
+  EXPECT_THAT(run.Tool("check"), testing::Not(HasSubstr("no handler")));
+}
+
 // Untraced, C2's frames fill less than half a region. Traced, C1's fill more.
 TEST(Stacks, LetAVirtualThreadParkAsDeepAsUntraced) {
   STARTRAIL_NEEDS_JDK(21);

@@ -48,8 +48,11 @@ inline bool CanFollow(const Code& code, size_t from, size_t to) {
 
 // Whether `handler` is where an exception from instruction `thrower` can go.
 inline bool CanCatch(const Code& code, size_t thrower, size_t handler) {
+  // HotSpot checks the stack once it has the lock, and throws as if from the next instruction.
+  const size_t last =
+      thrower + (code.instructions[thrower].opcode == Opcode::kMonitorenter ? 1 : 0);
   return std::ranges::any_of(code.handlers, [&](const ExceptionHandler& row) {
-    return row.handler == handler && row.start <= thrower && thrower < row.end;
+    return row.handler == handler && row.start <= last && thrower < row.end;
   });
 }
 
