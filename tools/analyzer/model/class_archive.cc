@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/checksum.h"
-#include "proto/records/entry_codec.h"
+#include "base/varint.h"
 #include "tools/analyzer/model/program_codec.h"
 
 namespace startrail {
@@ -24,13 +24,12 @@ std::vector<uint64_t> IdsOf(const Entities& entities) {
 
 ClassArchive::ClassArchive(std::shared_ptr<TemporaryFile> file, std::string_view directory)
     : recalls_(true), file_(std::move(file)) {
-  const std::vector<uint64_t> numbers = UnpackList(directory);
-  size_t next = 0;
-  const auto take = [&] { return next < numbers.size() ? numbers[next++] : 0; };
+  const auto take = [&] { return TakeVarint(directory).value_or(0); };
   blocks_.resize(take());
   for (Block& block : blocks_) {
     block = {{take(), take()}, {take(), take()}, std::vector<uint32_t>(take())};
-    std::ranges::generate(block.name_hashes, take);
+    uint32_t hash = 0;
+    std::ranges::generate(block.name_hashes, [&] { return hash += take(); });
   }
   for (IdRanges* ranges : {&classes_, &methods_}) {
     for (uint64_t left = take(); left > 0; --left) {
@@ -41,18 +40,21 @@ ClassArchive::ClassArchive(std::shared_ptr<TemporaryFile> file, std::string_view
 }
 
 std::string ClassArchive::Directory() const {
-  std::vector<uint64_t> numbers = {blocks_.size()};
+  std::string directory;
+  const auto add = [&](std::initializer_list<uint64_t> numbers) {
+    for (const uint64_t number : numbers) AppendVarint(directory, number);
+  };
+  add({blocks_.size()});
   for (const auto& [names, files, hashes] : blocks_) {
-    numbers.insert(numbers.end(),
-                   {names.offset, names.size, files.offset, files.size, hashes.size()});
-    numbers.insert(numbers.end(), hashes.begin(), hashes.end());
+    add({names.offset, names.size, files.offset, files.size, hashes.size()});
+    for (uint32_t before = 0; const uint32_t hash : hashes)
+      add({hash - std::exchange(before, hash)});
   }
   for (const IdRanges* ranges : {&classes_, &methods_}) {
-    numbers.push_back(ranges->size());
-    for (const auto& [last, range] : *ranges)
-      numbers.insert(numbers.end(), {last, range.first, range.block});
+    add({ranges->size()});
+    for (const auto& [last, range] : *ranges) add({last, range.first, range.block});
   }
-  return PackList(numbers);
+  return directory;
 }
 
 absl::Status ClassArchive::status() const {

@@ -48,6 +48,9 @@ class ClassArchive {
   // Keeps all the tables that the program has now, for a reader that will come back to this time.
   TemporaryFile::Extent AddTables(const Program& program);
   FlowTables ReadTables(TemporaryFile::Extent extent);
+  // The same for any bytes. A failure shows in the status.
+  TemporaryFile::Extent Append(std::string_view bytes);
+  std::string Read(TemporaryFile::Extent extent);
 
  private:
   struct Block {
@@ -64,8 +67,6 @@ class ClassArchive {
   void AddIds(std::vector<uint64_t> ids, IdRanges& ranges) const;
   const Program* Find(const IdRanges& ranges, uint64_t id);
   Program Load(const Block& block, bool with_files);
-  TemporaryFile::Extent Append(std::string_view bytes);
-  std::string Read(TemporaryFile::Extent extent);
 
   const bool recalls_;
   std::shared_ptr<TemporaryFile> file_ =

@@ -11,6 +11,7 @@
 #include "tools/analyzer/model/throws.h"
 #include "tools/analyzer/operations/coverage_notes.h"
 #include "tools/analyzer/replay.h"
+#include "tools/analyzer/seek/call_counts.h"
 
 namespace startrail {
 namespace {
@@ -62,6 +63,10 @@ class IndexBuilder : public Operation {
   void OnRetire(const TraceView& trace, const RetiredCode& /*code*/) override {
     Fill(cutter_.section());
     cutter_.EndEra(trace.program);
+    for (; paged_sections_ < index_.eras().rbegin()->end(); ++paged_sections_) {
+      for (Section::Counts& calls : *index_.mutable_sections(paged_sections_)->mutable_calls())
+        MoveToPages(calls, *trace.program.archive());
+    }
     segments_ = {};
     entered_.resize(1);
     slot_of_.clear();
@@ -283,6 +288,7 @@ class IndexBuilder : public Operation {
   IndexWithArchive& out_;
   SeekIndex& index_;
   SectionCutter cutter_;
+  int paged_sections_ = 0;
   absl::flat_hash_map<ThreadId, Thread> threads_;
   SegmentNotes<Segment> segments_;
   const Program* program_ = nullptr;

@@ -1,6 +1,7 @@
 #include "tools/analyzer/seek/index_file.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/stat.h>
 
 #include <cstdio>
@@ -18,7 +19,7 @@ namespace startrail {
 namespace {
 
 constexpr std::string_view kIndexMagic = "Startrail seek index\n";
-constexpr int kIndexVersion = 3;
+constexpr int kIndexVersion = 4;
 constexpr size_t kMaxIndexBytes = INT32_MAX;  // Protocol Buffers' limit
 constexpr size_t kHexDigits = 16;
 
@@ -103,6 +104,8 @@ absl::StatusOr<IndexWithArchive> LoadOrBuildIndex(TraceReader& reader) {
     return index;
   }
   absl::StatusOr<IndexWithArchive> built = BuildIndex(reader);
+  // The question's sections take large blocks, and would not use what the pass has freed.
+  malloc_trim(0);
   if (!built.ok() || built->index.ByteSizeLong() > kMaxIndexBytes) return built;
   // A failure costs only time, at the next use.
   TemporaryFile& blocks = *built->archive_file;

@@ -17,21 +17,6 @@ namespace {
 
 constexpr size_t kKeptSections = 2;
 
-// Either list may be by far the longer, so each skips ahead in the other.
-uint64_t SumOf(const Section::Counts& calls, std::span<const MethodId> methods) {
-  const std::span ids(calls.ids().data(), std::min(calls.ids_size(), calls.counts_size()));
-  uint64_t sum = 0;
-  auto id = ids.begin();
-  for (auto method = methods.begin(); method != methods.end();) {
-    id = std::lower_bound(id, ids.end(), static_cast<uint64_t>(*method));
-    if (id == ids.end()) break;
-    method = std::lower_bound(method, methods.end(), MethodId{*id});
-    if (method != methods.end() && *method == MethodId{*id})
-      sum += calls.counts(static_cast<int>(id++ - ids.begin()));
-  }
-  return sum;
-}
-
 }  // namespace
 
 class IndexedRun::Loader : public FlowVisitor {
@@ -161,7 +146,8 @@ IndexedRun::IndexedRun(const TraceReader& trace, IndexWithArchive index,
     : trace_(trace),
       index_(std::move(index.index)),
       thread_globs_(std::move(threads)),
-      program_(std::make_shared<ClassArchive>(std::move(index.archive_file), index_.archive())),
+      program_(std::make_shared<ClassArchive>(std::move(index.archive_file),
+                                              std::exchange(*index_.mutable_archive(), {}))),
       tables_(index_.eras_size() + 1) {
   DecodeNames(std::exchange(*index_.mutable_names(), {}), program_);
   DecodeFiles(std::exchange(*index_.mutable_files(), {}), program_);
@@ -215,8 +201,7 @@ bool IndexedRun::MayRun(const Visit& visit, const MethodTest& test) const {
   const Section& section = index_.sections(visit.section);
   for (const Section::Counts& calls : section.calls()) {
     if (calls.thread() != 0 && calls.thread() != visit.activity->thread()) continue;
-    if (std::ranges::any_of(calls.ids(), [&](uint64_t id) { return test(MethodId{id}); }))
-      return true;
+    if (call_counts_.Any(calls, test)) return true;
   }
   for (const std::string& stored : section.checkpoints()) {
     const Checkpoint start = DecodeCheckpoint(stored).value_or(Checkpoint());
@@ -273,7 +258,7 @@ uint64_t IndexedRun::CallsIn(int section, std::span<const MethodId> methods) {
   uint64_t sum = 0;
   for (const Section::Counts& calls : stored.calls()) {
     if (calls.thread() != 0 && !visits_.contains(ThreadId{calls.thread()})) continue;
-    const uint64_t own = SumOf(calls, methods);
+    const uint64_t own = call_counts_.Sum(calls, methods);
     // Those of many threads together do not tell the chosen ones from the others.
     if (own != 0 && calls.thread() == 0 && !thread_globs_.empty()) {
       const std::shared_ptr<const SectionEvents> held = Events(section);

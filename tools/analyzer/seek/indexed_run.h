@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "base/bounded_cache.h"
 #include "tools/analyzer/model/program.h"
+#include "tools/analyzer/seek/call_counts.h"
 #include "tools/analyzer/seek/index_builder.h"
 #include "tools/analyzer/seek/section_events.h"
 
@@ -103,6 +104,7 @@ class IndexedRun {
   SeekIndex index_;
   const std::vector<std::string> thread_globs_;
   Program program_;
+  mutable CallCounts call_counts_{*program_.archive()};
   absl::Status status_;
   std::map<ThreadId, std::vector<Visit>> visits_;
   std::vector<uint64_t> first_chunks_;                                        // by section
