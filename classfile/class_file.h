@@ -31,6 +31,7 @@ enum AccessFlag : uint16_t {
   kAccTransient = 0x80,
   kAccNative = 0x100,
   kAccInterface = 0x200,
+  kAccAbstract = 0x400,
   kAccSynthetic = 0x1000,
 };
 

@@ -10,13 +10,16 @@
 #include <vector>
 
 #include "agent/buffers/buffer_budget.h"
+#include "agent/buffers/counter_tables.h"
 #include "agent/buffers/graph_stage.h"
 #include "agent/buffers/job_queue.h"
 #include "agent/buffers/memory_meter.h"
+#include "agent/buffers/range_pool.h"
 #include "agent/buffers/retired.h"
 #include "agent/buffers/rings.h"
-#include "agent/buffers/token_pool.h"
+#include "proto/flow/flow.h"
 #include "proto/flow/word_packer.h"
+#include "proto/graph/graph_words.h"
 #include "proto/records/entry_codec.h"
 #include "proto/records/schema.h"
 
@@ -52,7 +55,8 @@ class Intake {
   WordPacker& packer() { return packer_; }
   JobQueue& queue() { return queue_; }
   Retirements& retirements() { return retirements_; }
-  TokenPool& tokens() { return tokens_; }
+  RangePool& tokens() { return tokens_; }
+  RangePool& graph_sites() { return graph_sites_; }
 
  private:
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -67,7 +71,9 @@ class Intake {
   WordPacker packer_;
   JobQueue queue_{meter_};
   Retirements retirements_;
-  TokenPool tokens_;
+  // The first tokens serve once, as their counters remember the class that they allocate.
+  RangePool tokens_{1, kMaxToken, CounterTables::kTokens};
+  RangePool graph_sites_{kFirstCodeSite, kGraphSiteLimit - 1, kFirstCodeSite};
 };
 
 }  // namespace startrail

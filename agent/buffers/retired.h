@@ -17,6 +17,8 @@ struct Retired {
     MethodId id = MethodId::kNone;
     Token first_token = 0;
     uint32_t tokens = 0;
+    uint32_t first_site = 0;  // in the object graph
+    uint32_t sites = 0;
   };
 
   RecordId entity = RecordId::kThread;

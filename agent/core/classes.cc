@@ -331,6 +331,7 @@ ClassId Classes::Unloaded(jlong tag) {
       bridges |= BridgesGap(method.mapped().first_token, method.mapped().tokens);
     }
   }
+  if (on_unload) on_unload(retired);
   if (!bridges) recorder_.Retire(std::move(retired));
   return entry.announced ? node.key() : ClassId::kNone;
 }

@@ -95,8 +95,10 @@ class Classes {
   // Takes a freed tag, and gives the class if TakeNewlyLoaded gave it. Safe during a collection.
   ClassId Unloaded(jlong tag);
 
-  // Set it while the agent loads.
+  // Set these while the agent loads.
   std::function<void(Jni, jclass)> before_tag;
+  // It may be called during a collection, and must not call back.
+  std::function<void(Retired&)> on_unload;
 
  private:
   using Key = std::pair<jlong, std::string>;  // the loader's tag, and the class's signature

@@ -10,35 +10,57 @@
 #include "proto/graph/graph_words.h"
 
 namespace startrail {
-namespace {
 
-// Probes keep a class's id in 31 bits, but its sites run out long before this many have run.
-constexpr size_t kMostClasses = size_t{1} << 27;
-
-}  // namespace
-
-FieldTables::FieldTables(Session& session)
-    : session_(session), offsets_(session.structs()), next_site_(kFirstCodeSite) {
+FieldTables::FieldTables(Session& session) : session_(session), offsets_(session.structs()) {
   sites_.GrowTo(kGraphSiteLimit);
-  references_.GrowTo(kMostClasses);
+  references_.GrowTo(kClassesInTable);
+  session.classes().on_unload = [this](Retired& retired) { Forget(retired); };
 }
 
 uint32_t FieldTables::ReserveSites(MethodId method, const MethodBody& body) {
-  const size_t count = body.code.bytecode.size();
+  Recorder& recorder = session_.recorder();
+  const auto count = static_cast<uint32_t>(body.code.bytecode.size());
   std::unique_lock lock(mutex_);
-  if (count > kGraphSiteLimit - next_site_) return 0;
-  const uint32_t first = std::exchange(next_site_, next_site_ + count);
+  // A method keeps its sites when its class is retransformed.
+  auto& reserved = methods_[method];
+  if (reserved.first == 0 || reserved.second != count)
+    reserved = {recorder.TakeGraphSites(count), count};
+  const uint32_t first = reserved.first;
+  if (first == 0) return 0;
   for (const Instruction& instruction : body.code.instructions) {
-    if (instruction.kind() != OpcodeKind::kField) continue;
+    const uint32_t site = first + instruction.offset;
+    if (instruction.kind() != OpcodeKind::kField || uses_.contains(site)) continue;
     const MemberRef field = body.file->pool.Member(instruction.index);
     const bool is_static =
         instruction.opcode == Opcode::kGetstatic || instruction.opcode == Opcode::kPutstatic;
-    named_by_site_[first + instruction.offset] =
-        &*names_.emplace(field.owner, field.name, field.descriptor, is_static).first;
+    auto& name =
+        *names_.try_emplace(FieldName(field.owner, field.name, field.descriptor, is_static)).first;
+    ++name.second;
+    uses_[site] = {method, &name};
   }
   lock.unlock();
-  session_.recorder().Emit(RecordId::kGraphSites, {method, first, count});
+  // The last words of a graph that has ended keep their meaning.
+  if (!recorder.graph_counters().ended)
+    recorder.Emit(RecordId::kGraphSites, {method, first, count});
   return first;
+}
+
+void FieldTables::Forget(Retired& retired) {
+  const std::lock_guard lock(mutex_);
+  references_.Clear(retired.id, retired.id + 1);
+  classes_.erase(ClassId{retired.id});
+  for (Retired::Method& method : retired.methods) {
+    const auto reserved = methods_.extract(method.id);
+    if (reserved.empty() || reserved.mapped().first == 0) continue;
+    std::tie(method.first_site, method.sites) = reserved.mapped();
+    const uint32_t end = method.first_site + method.sites;
+    for (auto use = uses_.lower_bound(method.first_site); use != uses_.end() && use->first < end;
+         use = uses_.erase(use)) {
+      auto& [name, sites] = *use->second.name;
+      if (--sites == 0) names_.erase(names_.find(name));
+    }
+    sites_.Clear(method.first_site, end);
+  }
 }
 
 const FieldTables::Fields& FieldTables::FieldsOf(Jni jni, jclass type) {
@@ -100,9 +122,10 @@ std::pair<jclass, const FieldTables::Field*> FieldTables::Find(Jni jni, jclass t
 
 jobject FieldTables::Resolve(Jni jni, jclass type, jint site) {
   std::unique_lock lock(mutex_);
-  const auto named = named_by_site_.find(site);
-  if (named == named_by_site_.end()) return nullptr;
-  const FieldName& name = *named->second;
+  const auto use = uses_.find(site);
+  if (use == uses_.end()) return nullptr;
+  const MethodId method = use->second.method;
+  const FieldName& name = use->second.name->first;
   lock.unlock();
   const bool is_static = std::get<bool>(name);
   // A subclass may hide the field. A hidden class has another name by now, and no subclass.
@@ -120,7 +143,8 @@ jobject FieldTables::Resolve(Jni jni, jclass type, jint site) {
   const std::atomic_ref offset(sites_[site].offset);
   if (offset == 0) {
     session_.recorder().Emit(RecordId::kFieldSite,
-                             {site, FieldsOf(jni, declaring).id, field->offset});
+                             {method, site, FieldsOf(jni, declaring).id, field->offset});
+    lock.lock();  // or Forget could give back the page under it
     offset = field->offset | (field->is_weak ? kWeak : 0);
   }
   return declaring;
@@ -129,7 +153,8 @@ jobject FieldTables::Resolve(Jni jni, jclass type, jint site) {
 jlong FieldTables::Describe(Jni jni, jclass type) {
   const Fields& fields = FieldsOf(jni, type);
   const uint32_t* const references = fields.references.data();
-  std::atomic_ref<const uint32_t*>(references_[static_cast<size_t>(fields.id)]).store(references);
+  if (const auto id = static_cast<size_t>(fields.id); id < kClassesInTable)
+    std::atomic_ref<const uint32_t*>(references_[id]).store(references);
   return static_cast<jlong>(reinterpret_cast<intptr_t>(references));
 }
 

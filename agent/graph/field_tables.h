@@ -3,8 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -12,8 +10,9 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/node_hash_set.h"
+#include "absl/container/node_hash_map.h"
 #include "agent/core/session.h"
 #include "agent/hotspot/vm/field_offsets.h"
 #include "base/sparse_array.h"
@@ -41,6 +40,7 @@ class FieldTables {
  private:
   // As in parts/graph.java.
   static constexpr uint32_t kWeak = 1U << 31;
+  static constexpr size_t kClassesInTable = size_t{1} << 27;
 
   struct Field {
     jfieldID id;
@@ -63,7 +63,15 @@ class FieldTables {
     uint32_t holder;
   };
 
-  // It lasts for good. The first call for a class writes its table.
+  using Names = absl::node_hash_map<FieldName, uint32_t>;  // with the number of their sites
+  struct FieldUse {
+    MethodId method;
+    Names::value_type* name;
+  };
+
+  // Drops all about an unloaded class, and notes its sites in there.
+  void Forget(Retired& retired);
+  // It lasts as long as the class. The first call for a class writes its table.
   const Fields& FieldsOf(Jni jni, jclass type);
   // Searches as the JVM does: the class, its interfaces, and then its superclass.
   template <typename Matches>
@@ -75,9 +83,9 @@ class FieldTables {
   SparseArray<const uint32_t*> references_;
 
   std::mutex mutex_;
-  uint32_t next_site_;
-  absl::node_hash_set<FieldName> names_;
-  absl::flat_hash_map<uint32_t, const FieldName*> named_by_site_;
+  absl::flat_hash_map<MethodId, std::pair<uint32_t, uint32_t>> methods_;  // first site, and count
+  Names names_;
+  absl::btree_map<uint32_t, FieldUse> uses_;  // by site
   absl::flat_hash_map<ClassId, std::unique_ptr<Fields>> classes_;
 };
 

@@ -119,6 +119,14 @@ void Recorder::Retire(Retired retired) {
 
 Token Recorder::TakeTokens(uint32_t count) { return state_->intake.tokens().Take(count); }
 
+uint32_t Recorder::TakeGraphSites(uint32_t count) {
+  RangePool& sites = state_->intake.graph_sites();
+  if (const uint32_t first = sites.Take(count)) return first;
+  // Unlike a token, a site is read right even without its rest.
+  sites.EndRest();
+  return sites.Take(count);
+}
+
 Rings& Recorder::rings() { return state_->intake.rings(); }
 
 CounterTables& Recorder::counters() { return state_->intake.counters(); }

@@ -48,6 +48,8 @@ class Recorder {
   void Retire(Retired retired);
   // The first of so many tokens; 0 if none are left. Those of a class come back once it is retired.
   Token TakeTokens(uint32_t count);
+  // The same for the sites of the object graph.
+  uint32_t TakeGraphSites(uint32_t count);
 
   // Logs take their buffers from there, once it is reserved.
   Rings& rings();

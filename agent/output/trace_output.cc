@@ -106,8 +106,10 @@ void TraceOutput::Retire(const std::vector<Retired>& due, uint64_t time) {
   for (const Retired& retired : due) {
     if (filter_) filter_->Forget(retired);
     writer_.Retire(retired.entity, retired.id);
-    for (const Retired::Method& method : retired.methods)
+    for (const Retired::Method& method : retired.methods) {
       intake_.tokens().GiveBack(method.first_token, method.tokens);
+      intake_.graph_sites().GiveBack(method.first_site, method.sites);
+    }
   }
 }
 

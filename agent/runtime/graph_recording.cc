@@ -148,7 +148,7 @@ void GraphRecording::EmptyStage(Jni /*jni*/) {
 }
 
 void GraphRecording::OutOfIds(Jni /*jni*/) {
-  End("object-ids", "the graph ends here, as it has had its two billion objects");
+  End("object-ids", "the graph ends here, as it has no ids left for objects");
 }
 
 void GraphRecording::End(std::string_view reason, std::string_view detail) {

@@ -65,7 +65,8 @@ void AddGraphTypes(std::vector<RecordType>& types) {
   AddType(types, kGraphCollected, "GraphCollected", kNote, {Number("clock")});
   AddType(types, kGraphSites, "GraphSites", kTable,
           {Reference("method_id", "Method"), Number("first_site"), Amount("count")});
-  AddType(types, kFieldSite, "FieldSite", kTable, {Number("site"), class_id, Number("position")});
+  AddType(types, kFieldSite, "FieldSite", kTable,
+          {Reference("method_id", "Method"), Number("site"), class_id, Number("position")});
   AddType(types, kClassFields, "ClassFields", kTable,
           {class_id, Reference("super_id", "Class"), Text("names"), Numbers("positions")});
 }

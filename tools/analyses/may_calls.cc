@@ -10,7 +10,7 @@
 namespace startrail {
 namespace {
 
-constexpr uint16_t kAbstractOrInterface = 0x400 | kAccInterface;
+constexpr uint16_t kAbstractOrInterface = kAccAbstract | kAccInterface;
 
 // A guess, as the trace says so only of classes that were loaded.
 bool IsInJdk(std::string_view name) {

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
-#include "absl/container/btree_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "base/bounded_cache.h"
+#include "base/temporary_file.h"
 #include "classfile/class_file.h"
 #include "tools/analyzer/escape.h"
 #include "tools/command/output_argument.h"
@@ -20,6 +21,8 @@
 
 namespace startrail {
 namespace {
+
+constexpr size_t kSiteBytesInMemory = size_t{1} << 20;
 
 // Fields are split at spaces.
 std::string AsWord(std::string_view text) { return EscapeTextAnd(text, " "); }
@@ -46,6 +49,27 @@ void AppendHex(std::string& line, std::initializer_list<Value> numbers, const ch
     line.append(prefix).append(digits.data(),
                                std::to_chars(digits.begin(), digits.end(), number.number, 16).ptr);
   }
+}
+
+void AppendIds(std::string& line, std::initializer_list<Value> ids) { AppendHex(line, ids, " 0x"); }
+
+template <typename Entities>
+std::set<typename Entities::key_type> SortedIds(const Entities& entities) {
+  std::set<typename Entities::key_type> ids;
+  for (const auto& [id, info] : entities) ids.insert(id);
+  return ids;
+}
+
+// Empty for a method without code.
+std::string MethodLine(const Program& program, MethodId id) {
+  const MethodInfo& method = program.Method(id);
+  if ((method.access_flags & (kAccAbstract | kAccNative)) != 0) return "";
+  std::string line = "N";
+  AppendIds(line, {id, method.class_id});
+  absl::StrAppend(&line, " ", InternalName(program.ClassOf(id)), " ", AsWord(method.name), " ",
+                  AsWord(method.descriptor),
+                  (method.access_flags & kAccStatic) != 0 ? " S\n" : " I\n");
+  return line;
 }
 
 class GcTraceExporter : public Exporter {
@@ -77,6 +101,8 @@ class GcTraceExporter : public Exporter {
   absl::Status Finish(const TraceView& trace, const Profile& /*profile*/,
                       ExportOutput& out) override {
     std::string line;
+    sites_ = {};  // of a rehearsal
+    site_lines_.clear();
     absl::Status status = events_->ForEach(!no_calls_, [&](const GcEvent& event) {
       line = static_cast<char>(event.kind);
       Describe(trace.program, event, line);
@@ -84,8 +110,7 @@ class GcTraceExporter : public Exporter {
       return out.Write(line += '\n');
     });
     if (names_.empty() || out.is_rehearsal() || !status.ok()) return status;
-    WriteNames(trace.program);
-    return names_.Close(status);
+    return names_.Close(WriteNames(trace.program));
   }
 
   void Describe(const Program& program, const GcEvent& event, std::string& line) {
@@ -94,71 +119,66 @@ class GcTraceExporter : public Exporter {
     if (event.kind == kUpdate)
       return AppendHex(line, {event.old_target, event.object, event.target, event.field});
     if (event.kind == kEntry || event.kind == kExit || event.kind == kExitByException) {
-      const auto [method, added] = methods_.try_emplace(event.site);
-      if (added) method->second = graph_->tables().SiteOf(event.site).method;
-      AppendHex(line, {method->second, event.object});
+      AppendHex(line, {event.place.method, event.object});
       if (event.kind == kExitByException) AppendHex(line, {event.target});
       return;
     }
-    const auto [type, added] = types_.try_emplace(event.class_id);
-    if (added) type->second = DescriptorOf(program.Class(event.class_id));
-    if (event.site != 0) sites_.try_emplace(event.site, event.class_id);
+    const std::string& type =
+        types_.Get(event.class_id, [&](ClassId id) { return DescriptorOf(program.Class(id)); });
     AppendHex(line, {event.object, event.size});
-    line.append(" ").append(type->second);
+    line.append(" ").append(type);
     AppendHex(line, {event.site, event.length});
+    if (!event.first_at_site || event.site == 0 || names_.empty()) return;
+    const MethodId method = event.place.method;
+    AppendIds(site_lines_ += "S", {method, program.Method(method).class_id, event.site});
+    absl::StrAppend(&site_lines_, " ", type, " ", type.find_first_not_of('['), "\n");
+    if (site_lines_.size() > kSiteBytesInMemory) sites_.Append(std::exchange(site_lines_, ""));
   }
 
-  void WriteNames(const Program& program) {
-    const GraphTables& tables = graph_->tables();
-    std::string text;
-    const auto add = [&](const char* start, std::initializer_list<Value> ids) {
-      if (text.ends_with('\n')) names_.file().Write(std::exchange(text, ""));
-      AppendHex(text += start, ids, " 0x");
-    };
-    absl::btree_set<ClassId> classes;
+  std::string ClassLines(ClassId id, const ClassInfo& type) {
+    const std::string name = InternalName(type);
+    const GraphFields::OfClass& fields = graph_->fields().Of(id);
+    std::string text = "C";
+    AppendIds(text, {id});
+    text += " " + name;
+    if (fields.super != ClassId::kNone) AppendIds(text, {fields.super});
+    text += '\n';
+    for (const GraphField& field : fields.declared) {
+      AppendIds(text += field.is_static ? "F S" : "F I", {field.number});
+      AppendIds(text += " " + AsWord(field.name), {id});
+      absl::StrAppend(&text, " ", name, " ", AsWord(field.descriptor), "\n");
+    }
+    return text;
+  }
+
+  absl::Status WriteNames(const Program& program) {
     program.AnyBlock([&](const Program& block) {
-      for (const auto& [id, type] : block.classes()) classes.insert(id);
+      for (const ClassId id : SortedIds(block.classes()))
+        names_.file().Write(ClassLines(id, block.Class(id)));
       return false;
     });
-    for (const ClassId id : classes) {
-      const std::string name = InternalName(program.Class(id));
-      const auto fields = tables.classes().find(id);
-      add("C", {id});
-      text += " " + name;
-      if (fields != tables.classes().end() && fields->second.super != ClassId::kNone)
-        add("", {fields->second.super});
-      text += '\n';
-      if (fields == tables.classes().end()) continue;
-      for (const GraphField& field : fields->second.declared) {
-        add(field.is_static ? "F S" : "F I", {field.number});
-        text += " " + AsWord(field.name);
-        add("", {id});
-        absl::StrAppend(&text, " ", name, " ", AsWord(field.descriptor), "\n");
-      }
-    }
-    for (const auto& [site, id] : tables.methods()) {
-      const MethodInfo& method = program.Method(id);
-      add("N", {id, method.class_id});
-      absl::StrAppend(&text, " ", InternalName(program.ClassOf(id)), " ", AsWord(method.name), " ",
-                      AsWord(method.descriptor),
-                      (method.access_flags & kAccStatic) != 0 ? " S\n" : " I\n");
-    }
-    for (const auto& [site, class_id] : std::map(sites_.begin(), sites_.end())) {
-      const MethodId method = tables.SiteOf(site).method;
-      const std::string& type = types_.at(class_id);
-      add("S", {method, program.Method(method).class_id, site});
-      absl::StrAppend(&text, " ", type, " ", type.find_first_not_of('['), "\n");
-    }
-    names_.file().Write(text);
+    program.AnyBlock([&](const Program& block) {
+      for (const MethodId id : SortedIds(block.methods()))
+        names_.file().Write(MethodLine(block, id));
+      return false;
+    });
+    sites_.Append(site_lines_);
+    absl::Status status = sites_.ForEach([&](std::string_view lines) {
+      names_.file().Write(lines);
+      return absl::OkStatus();
+    });
+    status.Update(graph_->fields().status());
+    return status;
   }
 
   OutputArgument names_;
   bool no_calls_ = false;
   StoredGraph* graph_ = nullptr;
   std::optional<GcEvents> events_;
-  absl::flat_hash_map<ClassId, std::string> types_;
-  absl::flat_hash_map<uint32_t, MethodId> methods_;
-  absl::flat_hash_map<uint32_t, ClassId> sites_;  // the first class of each
+  BoundedCache<ClassId, std::string> types_;
+  // The names of sites come last, and wait in here.
+  Spool sites_;
+  std::string site_lines_;
 };
 
 const RegisterExporter<GcTraceExporter> kGcTrace(

@@ -15,8 +15,15 @@ constexpr uint64_t kAlignment = 8;
 
 class CacheVisitor : public GraphVisitor {
  public:
-  CacheVisitor(StoredGraph& graph, const GraphMoment& moment, const std::vector<CacheShape>& shapes)
-      : graph_(graph), program_(graph.trace().program), moment_(moment), levels_(shapes) {
+  CacheVisitor(StoredGraph& graph, const GraphReplay& replay, const CacheModel& model,
+               CacheMisses& misses)
+      : graph_(graph),
+        program_(graph.trace().program),
+        sites_(replay.sites()),
+        moment_(replay.moment()),
+        model_(model),
+        misses_(misses),
+        levels_(model.shapes) {
     counts_of_site_.GrowTo(kGraphSiteLimit);
     GroupOf(0, ClassId::kNone);
   }
@@ -32,11 +39,8 @@ class CacheVisitor : public GraphVisitor {
 
   // Its static fields lie past those that every Class object has.
   void Mirror(uint32_t id, ClassId class_id) {
-    const auto& classes = graph_.tables().classes();
-    const auto fields = classes.find(class_id);
-    if (fields == classes.end()) return;
     uint64_t size = 0;
-    for (const GraphField& field : fields->second.declared) {
+    for (const GraphField& field : graph_.fields().Of(class_id).declared) {
       if (field.is_static) size = std::max<uint64_t>(size, field.offset + kAlignment);
     }
     if (size != 0) NodeOf(id).address = PlaceOther(size);
@@ -49,9 +53,9 @@ class CacheVisitor : public GraphVisitor {
 
   void AccessElements(uint32_t site, uint32_t id, uint32_t index, uint32_t count) {
     const Node& node = NodeOf(id);
-    const ObjectLayout& layout = groups_[node.group].layout;
-    const uint64_t step = std::max<uint64_t>(layout.element_size, 1);
-    uint64_t address = node.address + layout.base_size + index * step;
+    const Group& group = groups_[node.group];
+    const uint64_t step = std::max<uint64_t>(group.element_size, 1);
+    uint64_t address = node.address + group.base_size + index * step;
     if (count == 1) return Count(site, node, 1, levels_.Access(address));
     // Only the first of those in one line can miss.
     const uint64_t line = levels_.shortest_line();
@@ -73,13 +77,9 @@ class CacheVisitor : public GraphVisitor {
     return true;
   }
 
-  void AddTo(CacheMisses& misses) const {
-    const GraphTables& tables = graph_.tables();
-    for (const auto& [site, counts] : sites_) misses.by_access[tables.SiteOf(site)] += counts;
-    for (const Group& group : groups_) {
-      if (group.counts.accesses != 0)
-        misses.by_allocation[{tables.SiteOf(group.site), group.class_id}] += group.counts;
-    }
+  void Forget(const ForgottenCode& code) {
+    absl::erase_if(group_of_, [&](const auto& entry) { return code.Has(entry.first); });
+    for (const MethodSites& sites : code.methods) counts_of_site_.Clear(sites.first, sites.end);
   }
 
  private:
@@ -90,11 +90,13 @@ class CacheVisitor : public GraphVisitor {
     uint32_t length = 0;
     Epoch last_epoch = 0;
   };
+  // What objects have in common that are laid out alike, and count in one row.
   struct Group {
-    uint32_t site;
-    ClassId class_id;
-    ObjectLayout layout;
-    CacheCounts counts = {};
+    uint64_t base_size;
+    uint64_t element_size;
+    CacheCounts* counts;  // null unless they count by allocation
+
+    auto operator<=>(const Group&) const = default;
   };
 
   Node& NodeOf(uint32_t id) {
@@ -103,12 +105,24 @@ class CacheVisitor : public GraphVisitor {
     })];
   }
 
+  [[gnu::noinline]] CacheCounts* RowOf(uint32_t site, std::string allocated) {
+    const Site at = sites_.SiteOf(site);
+    if (!model_.selects(at.method)) return &unselected_;
+    SourcePlace place = PlaceOf(program_, at);
+    place.offset = place.line;  // so that the instructions of a line are one row
+    return &misses_.rows[{std::move(place), std::move(allocated)}];
+  }
+
   uint32_t GroupOf(uint32_t site, ClassId class_id) {
-    const auto [known, added] =
-        group_numbers_.try_emplace(std::pair(site, class_id), groups_.size());
-    if (added)
-      groups_.push_back({site, class_id, program_.Class(class_id).layout.value_or(ObjectLayout())});
-    return known->second;
+    const auto [known, added] = group_of_.try_emplace(SiteAndClass{site, class_id});
+    if (!added) return known->second;
+    const ObjectLayout layout = program_.Class(class_id).layout.value_or(ObjectLayout());
+    const Group group{
+        layout.base_size, layout.element_size,
+        model_.by_allocation ? RowOf(site, StableName(program_.Class(class_id))) : nullptr};
+    const auto [number, is_new] = group_numbers_.try_emplace(group, groups_.size());
+    if (is_new) groups_.push_back(group);
+    return known->second = number->second;
   }
 
   uint64_t PlaceOther(uint64_t size) {
@@ -118,28 +132,28 @@ class CacheVisitor : public GraphVisitor {
 
   void Count(uint32_t site, const Node& node, uint64_t accesses, size_t missed) {
     if (!moment_.chosen) return;
-    uint32_t& number = counts_of_site_[site % kGraphSiteLimit];
-    if (number == 0) {
-      sites_.emplace_back(site, CacheCounts());
-      number = sites_.size();
-    }
-    for (CacheCounts* counts : {&sites_[number - 1].second, &groups_[node.group].counts}) {
-      counts->accesses += accesses;
-      for (size_t level = 0; level < missed; ++level) ++counts->misses[level];
-    }
+    CacheCounts*& counts =
+        model_.by_allocation ? groups_[node.group].counts : counts_of_site_[site % kGraphSiteLimit];
+    if (counts == nullptr) counts = RowOf(site, "");
+    counts->accesses += accesses;
+    for (size_t level = 0; level < missed; ++level) ++counts->misses[level];
   }
 
   StoredGraph& graph_;
   const Program& program_;
+  const GraphSites& sites_;
   const GraphMoment& moment_;
+  const CacheModel& model_;
+  CacheMisses& misses_;
   CacheLevels levels_;
   ObjectTable<Node> nodes_;
   size_t next_sweep_ = 0;
   uint64_t next_other_ = kOthersStart;
   std::vector<Group> groups_;
-  absl::flat_hash_map<std::pair<uint32_t, ClassId>, uint32_t> group_numbers_;
-  std::vector<std::pair<uint32_t, CacheCounts>> sites_;
-  SparseArray<uint32_t> counts_of_site_;  // their place in sites_, from 1
+  std::map<Group, uint32_t> group_numbers_;
+  absl::flat_hash_map<SiteAndClass, uint32_t> group_of_;
+  SparseArray<CacheCounts*> counts_of_site_;
+  CacheCounts unselected_;
 };
 
 }  // namespace
@@ -150,12 +164,12 @@ CacheCounts& CacheCounts::operator+=(const CacheCounts& other) {
   return *this;
 }
 
-CacheMisses SimulateCaches(StoredGraph& graph, const std::vector<CacheShape>& shapes) {
+CacheMisses SimulateCaches(StoredGraph& graph, const CacheModel& model) {
   GraphReplay replay(graph);
-  CacheVisitor visitor(graph, replay.moment(), shapes);
   CacheMisses misses;
+  CacheVisitor visitor(graph, replay, model, misses);
   misses.status = replay.Play(visitor);
-  visitor.AddTo(misses);
+  std::erase_if(misses.rows, [](const auto& row) { return row.second.accesses == 0; });
   return misses;
 }
 

@@ -4,10 +4,13 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "tools/analyses/source_places.h"
 #include "tools/graph/cache_levels.h"
 #include "tools/graph/stored_graph.h"
 
@@ -20,13 +23,23 @@ struct CacheCounts {
   CacheCounts& operator+=(const CacheCounts& other);
 };
 
+struct CacheModel {
+  std::vector<CacheShape> shapes;
+  // Else an access counts at its own line.
+  bool by_allocation = false;
+  // Whether the lines of that method get rows.
+  std::function<bool(MethodId)> selects;
+};
+
 struct CacheMisses {
-  std::map<Site, CacheCounts> by_access;
-  // An object that no traced code allocated has no site. Static fields are in a Class.
-  std::map<std::pair<Site, ClassId>, CacheCounts> by_allocation;
+  // A line, and by allocation the class of its objects. An object that no traced code allocated has
+  // no line. Static fields are in a Class.
+  using Key = std::pair<SourcePlace, std::string>;
+
+  std::map<Key, CacheCounts> rows;
   absl::Status status;  // after a failure, the counts cover what could be read
 };
 
-CacheMisses SimulateCaches(StoredGraph& graph, const std::vector<CacheShape>& shapes);
+CacheMisses SimulateCaches(StoredGraph& graph, const CacheModel& model);
 
 }  // namespace startrail

@@ -16,10 +16,11 @@ constexpr size_t kBatchesOfLead = 16;
 
 class ChangeWriter : public GraphVisitor {
  public:
-  ChangeWriter(StoredGraph& graph, const GraphMoment& moment, const DeathObserver& observer)
+  ChangeWriter(StoredGraph& graph, const GraphReplay& replay, const DeathObserver& observer)
       : first_pass_(graph.first_pass()),
-        moment_(moment),
-        now_(moment.*observer.clock),
+        sites_(replay.sites()),
+        moment_(replay.moment()),
+        now_(moment_.*observer.clock),
         observer_(observer),
         counts_bytes_(observer.clock == &GraphMoment::bytes),
         finder_(first_pass_, counts_bytes_) {}
@@ -31,7 +32,8 @@ class ChangeWriter : public GraphVisitor {
 
   void Object(const GraphObject& object) {
     New();
-    const uint32_t group = observer_.group_of(object);
+    const uint32_t group = GroupOf(object);
+    if (group != DeathFinder::kNoGroup) observer_.on_birth(object, group);
     const uint64_t born = counts_bytes_ ? object.born : now_;
     if (object.id == 0) return observer_.on_death({0, group, born, born, born});
     // The finder could look it up, but it is the busier thread, and this may wait for the disk.
@@ -50,6 +52,9 @@ class ChangeWriter : public GraphVisitor {
   }
   void Unload(ClassId class_id) {
     if (const auto mirror = mirrors_.extract(class_id)) Hold(mirror.mapped(), -1);
+  }
+  void Forget(const ForgottenCode& code) {
+    absl::erase_if(groups_, [&](const auto& entry) { return code.Has(entry.first); });
   }
   void Hold(uint32_t id, int change) {
     Add({change > 0 ? GraphChange::kHold : GraphChange::kRelease, id});
@@ -83,6 +88,14 @@ class ChangeWriter : public GraphVisitor {
     std::vector<Death> deaths;
   };
 
+  uint32_t GroupOf(const GraphObject& object) {
+    if (!object.was_allocated() || !object.chosen || !observer_.group_of)
+      return DeathFinder::kNoGroup;
+    const auto [known, added] = groups_.try_emplace(SiteAndClass{object.site, object.class_id});
+    if (added) known->second = observer_.group_of(sites_.SiteOf(object.site), object.class_id);
+    return known->second;
+  }
+
   void Add(GraphChange change) {
     change.time = now_;
     changes_[count_] = change;
@@ -109,12 +122,14 @@ class ChangeWriter : public GraphVisitor {
   }
 
   GraphFirstPass& first_pass_;
+  const GraphSites& sites_;
   const GraphMoment& moment_;
   const uint64_t& now_;
   const DeathObserver& observer_;
   const bool counts_bytes_;
   uint64_t bytes_ = 0;  // as last told
   absl::flat_hash_map<ClassId, uint32_t> mirrors_;
+  absl::flat_hash_map<SiteAndClass, uint32_t> groups_;
   std::vector<GraphChange> changes_ = std::vector<GraphChange>(kBatchChanges);
   size_t count_ = 0;
   std::deque<Batch> started_;
@@ -126,7 +141,7 @@ class ChangeWriter : public GraphVisitor {
 
 absl::Status ForEachDeath(StoredGraph& graph, const DeathObserver& observer) {
   GraphReplay replay(graph);
-  ChangeWriter writer(graph, replay.moment(), observer);
+  ChangeWriter writer(graph, replay, observer);
   absl::Status status = replay.Play(writer);
   writer.Finish();
   return status;

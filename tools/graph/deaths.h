@@ -13,8 +13,11 @@ namespace startrail {
 struct DeathObserver {
   // GraphMoment::bytes or GraphMoment::event.
   uint64_t GraphMoment::*clock;
-  // Is called for each object, and gives a number that comes back with its death.
-  std::function<uint32_t(const GraphObject&)> group_of;
+  // Gives a number for the chosen objects that a site allocates of a class, which comes back with
+  // their deaths. It is asked seldom. Other objects have kNoGroup, as do all without it.
+  std::function<uint32_t(Site, ClassId)> group_of = nullptr;
+  // Only for those with a group.
+  std::function<void(const GraphObject&, uint32_t group)> on_birth = nullptr;
   // Deaths come long after their time, and in no order.
   std::function<void(const Death&)> on_death;
   // Is asked whether to go on, as each epoch starts.

@@ -11,10 +11,11 @@ namespace {
 
 class EventWriter : public GraphVisitor {
  public:
-  EventWriter(StoredGraph& graph, const GraphMoment& moment, IdArray<uint64_t>& deaths,
+  EventWriter(StoredGraph& graph, const GraphReplay& replay, IdArray<uint64_t>& deaths,
               bool with_calls, const std::function<bool(const GcEvent&)>& take)
-      : tables_(graph.tables()),
-        moment_(moment),
+      : fields_(graph.fields()),
+        sites_(replay.sites()),
+        moment_(replay.moment()),
         deaths_(deaths),
         with_calls_(with_calls),
         take_(take) {}
@@ -23,12 +24,15 @@ class EventWriter : public GraphVisitor {
     constexpr std::array kKinds = {GcEvent::kInstance, GcEvent::kArray, GcEvent::kMadeByJvm,
                                    GcEvent::kExisting};
     if (object.id == 0) return;
+    KnownSite& site = Know(object.site);
     Give({.kind = kKinds[object.origin],
           .object = object.id,
           .class_id = object.class_id,
           .size = object.size,
           .length = object.length,
-          .site = object.site});
+          .place = site.place,
+          .site = site.number,
+          .first_at_site = !std::exchange(site.has_allocated, true)});
     const Index index = IndexOf(object.id);
     nodes_[index].class_id = object.class_id;
     nodes_[index].size = object.size;
@@ -37,6 +41,10 @@ class EventWriter : public GraphVisitor {
   }
 
   void Mirror(uint32_t id, ClassId class_id) { nodes_[IndexOf(id)].mirrors = class_id; }
+
+  void Forget(const ForgottenCode& code) {
+    absl::erase_if(known_sites_, [&](const auto& entry) { return code.Has(entry.first); });
+  }
 
   void Store(const GraphStore& store) {
     if (store.is_weak || store.holder == 0) return;
@@ -48,8 +56,9 @@ class EventWriter : public GraphVisitor {
     if (!knows_target || holder.class_id == ClassId::kNone) return early_.push_back(store);
     const GraphField* field = nullptr;
     if (!store.is_element) {
-      field = tables_.InstanceField(holder.class_id, store.place);
-      if (field == nullptr) field = tables_.StaticField(holder.mirrors, store.place);
+      field = fields_.InstanceField(holder.class_id, store.place);
+      if (field == nullptr)
+        field = fields_.Declared(holder.mirrors, store.place, /*is_static=*/true);
       if (field == nullptr) return;
     } else if (store.place > holder.size) {
       return;
@@ -65,7 +74,7 @@ class EventWriter : public GraphVisitor {
   }
 
   void Enter(uint32_t site, uint32_t receiver) {
-    if (with_calls_) Give({.kind = GcEvent::kEntry, .object = receiver, .site = site});
+    if (with_calls_) Give({.kind = GcEvent::kEntry, .object = receiver, .place = Know(site).place});
   }
 
   // The receiver is as at the entry, and may be dead by now.
@@ -73,7 +82,7 @@ class EventWriter : public GraphVisitor {
     if (!with_calls_) return;
     Give({.kind = exception == 0 ? GcEvent::kExit : GcEvent::kExitByException,
           .object = receiver,
-          .site = site,
+          .place = Know(site).place,
           .target = exception});
   }
 
@@ -102,6 +111,17 @@ class EventWriter : public GraphVisitor {
     absl::InlinedVector<uint32_t, 6> targets = {};  // ids, by slot
   };
   using Dying = std::pair<uint64_t, Index>;
+  struct KnownSite {
+    Site place;
+    uint64_t number = 0;
+    bool has_allocated = false;
+  };
+
+  KnownSite& Know(uint32_t site) {
+    const auto [known, added] = known_sites_.try_emplace(site);
+    if (added) known->second = {sites_.SiteOf(site), sites_.NumberOf(site)};
+    return known->second;
+  }
 
   Index IndexOf(uint32_t id) {
     return nodes_.IndexOf(id, [](Node& /*node*/, uint32_t /*index*/) {});
@@ -113,7 +133,8 @@ class EventWriter : public GraphVisitor {
     wanted_ = wanted_ && take_(event);
   }
 
-  const GraphTables& tables_;
+  GraphFields& fields_;
+  const GraphSites& sites_;
   const GraphMoment& moment_;
   IdArray<uint64_t>& deaths_;
   const bool with_calls_;
@@ -123,6 +144,7 @@ class EventWriter : public GraphVisitor {
   ObjectTable<Node> nodes_;
   std::priority_queue<Dying, std::vector<Dying>, std::greater<>> dying_;
   std::vector<GraphStore> early_;
+  absl::flat_hash_map<uint32_t, KnownSite> known_sites_;
 };
 
 }  // namespace
@@ -133,7 +155,6 @@ absl::Status GcEvents::ForEach(bool with_calls, const std::function<bool(const G
   if (!found_) {
     found_ = ForEachDeath(
         graph_, {.clock = &GraphMoment::event,
-                 .group_of = [](const GraphObject& /*object*/) { return DeathFinder::kNoGroup; },
                  .on_death = [&](const Death& death) { deaths_.Set(death.id, death.time); },
                  .goes_on =
                      [&](Epoch epoch) {
@@ -144,7 +165,7 @@ absl::Status GcEvents::ForEach(bool with_calls, const std::function<bool(const G
   }
   if (!found_->ok()) return *found_;
   GraphReplay replay(graph_);
-  EventWriter writer(graph_, replay.moment(), deaths_, with_calls, take);
+  EventWriter writer(graph_, replay, deaths_, with_calls, take);
   absl::Status status = replay.Play(writer);
   writer.GiveDeaths(UINT64_MAX);
   return status;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 
+#include "tools/analyzer/model/profile.h"
 #include "tools/graph/stored_graph.h"
 
 namespace startrail {
@@ -30,8 +31,10 @@ struct GcEvent {
   ClassId class_id = ClassId::kNone;
   uint64_t size = 0;
   uint32_t length = 0;
-  uint32_t site = 0;   // of an allocation, or a method's first
-  uint32_t field = 0;  // a GraphField's number, or an index
+  Site place = {};             // of an allocation, or a method's start
+  uint64_t site = 0;           // a number for an allocation's place, or 0
+  bool first_at_site = false;  // among the allocations
+  uint32_t field = 0;          // a GraphField's number, or an index
   uint32_t old_target = 0;
   uint32_t target = 0;  // or the exception
 };

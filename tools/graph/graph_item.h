@@ -1,6 +1,8 @@
 // One step of a stored graph.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -18,7 +20,10 @@ struct GraphItem {
     kBlock,
     kCollected,  // the blocks so far have all that happened before `time`
     kUnloaded,   // `log` is a class
+    kRetired,    // the same
     kLogEnded,
+    kSites,      // `numbers` has a first site, their end, their method and its class
+    kFieldSite,  // `numbers` has a site, and what GraphSites::FieldAt gives for it
   };
 
   Kind kind = kBlock;
@@ -27,6 +32,7 @@ struct GraphItem {
   ThreadId thread = ThreadId::kNone;
   // Some kClock words follow, for an operand that is missing. Give them back with Recycle.
   std::vector<GraphWord> words = {};
+  std::array<uint64_t, 4> numbers = {};
 };
 inline constexpr size_t kMostOperands = 2;
 
@@ -41,6 +47,9 @@ struct PackedItem {
     for (const uint64_t number : {uint64_t{item.kind}, item.log, item.time,
                                   static_cast<uint64_t>(item.thread), history, packed.size()})
       AppendVarint(out, number);
+    if (item.kind >= GraphItem::kSites) {
+      for (const uint64_t number : item.numbers) AppendVarint(out, number);
+    }
     out += packed;
   }
 
@@ -50,6 +59,7 @@ struct PackedItem {
     PackedItem taken{{static_cast<GraphItem::Kind>(next()), next(), next(), ThreadId{next()}},
                      next()};
     const size_t size = next();
+    if (taken.item.kind >= GraphItem::kSites) std::ranges::generate(taken.item.numbers, next);
     taken.packed = bytes.substr(0, size);
     bytes.remove_prefix(taken.packed.size());
     return taken;

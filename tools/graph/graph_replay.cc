@@ -3,21 +3,62 @@
 #include "absl/strings/str_cat.h"
 
 namespace startrail {
+namespace {
 
-GraphReplay::GraphReplay(StoredGraph& graph)
-    : graph_(graph), tables_(graph.tables()), program_(graph.trace().program) {
+// Each time, the replay and its visitor take a look at all that they keep by site.
+constexpr size_t kRetiredAtOnce = 1024;
+constexpr size_t kMethodsForEachRetired = 32;
+
+}  // namespace
+
+GraphReplay::GraphReplay(StoredGraph& graph) : graph_(graph), program_(graph.trace().program) {
   const RunPart* const part = graph.trace().calls;
-  if (part == nullptr || !part->follows_calls()) return;
-  named_.emplace().GrowTo(kGraphSiteLimit);
-  const auto is_of_call = [&](MethodId method) {
-    if (!part->call) return false;
-    if (part->call->start) return method == part->call->start->method;
-    return MatchesMethod({part->call->methods}, program_, method);
-  };
-  for (const auto& [site, method] : tables_.methods()) {
-    (*named_)[site % kGraphSiteLimit] =
-        (MatchesMethod(part->under, program_, method) ? kByUnder : 0) |
-        (is_of_call(method) ? kByAt : 0);
+  if (part != nullptr && part->follows_calls()) named_.emplace().GrowTo(kGraphSiteLimit);
+}
+
+void GraphReplay::AddSites(const MethodSites& sites) {
+  sites_.Add(sites);
+  if (!named_) return;
+  const RunPart& part = *graph_.trace().calls;
+  const bool is_of_call =
+      part.call && (part.call->start ? sites.method == part.call->start->method
+                                     : MatchesMethod({part.call->methods}, program_, sites.method));
+  const uint8_t named_by =
+      (MatchesMethod(part.under, program_, sites.method) ? kByUnder : 0) | (is_of_call ? kByAt : 0);
+  if (named_by != 0) (*named_)[sites.first] = named_by;
+}
+
+void GraphReplay::ForEachOpenSite(absl::FunctionRef<void(uint32_t& site)> visit) {
+  for (auto& [id, thread] : threads_) {
+    for (Frame& frame : thread.frames) visit(frame.site);
+    for (Unborn& unborn : thread.unborn) visit(unborn.object.site);
+  }
+}
+
+ForgottenCode GraphReplay::ForgetRetired() {
+  ForgottenCode code{std::exchange(retired_, {})};
+  ForEachOpenSite([&](uint32_t site) {
+    const MethodSites* const sites = sites_.Find(site);
+    if (sites != nullptr && code.classes.erase(sites->owner) != 0) retired_.insert(sites->owner);
+  });
+  code.methods = sites_.Of(code.classes);
+  Remove(code);
+  retired_due_ = retired_.size() + std::max({kRetiredAtOnce, threads_.size(),
+                                             sites_.methods() / kMethodsForEachRetired});
+  return code;
+}
+
+ForgottenCode GraphReplay::Evict(const MethodSites& sites) {
+  ForgottenCode code{{}, sites_.Overlapping(sites)};
+  ForEachOpenSite([&](uint32_t& site) { site = code.Has(site) ? 0 : site; });
+  Remove(code);
+  return code;
+}
+
+void GraphReplay::Remove(const ForgottenCode& code) {
+  for (const MethodSites& sites : code.methods) {
+    sites_.Remove(sites);
+    if (named_) named_->Clear(sites.first, sites.first + 1);
   }
 }
 
@@ -85,7 +126,7 @@ GraphObject GraphReplay::Describe(GraphObject::Origin origin, uint32_t id, uint3
 GraphObject GraphReplay::TakeUnborn(uint32_t id, uint32_t class_id) {
   const std::vector<Frame>& frames = thread_->frames;
   const auto is_constructor = [&](const Frame& frame) {
-    return program_.Method(tables_.SiteOf(frame.site).method).name == "<init>";
+    return program_.Method(sites_.SiteOf(frame.site).method).name == "<init>";
   };
   // Between its `new` and here there are only constructors, which have no receiver yet.
   if (std::vector<Unborn>& unborn = thread_->unborn;

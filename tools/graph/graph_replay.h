@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/container/node_hash_map.h"
+#include "tools/graph/graph_sites.h"
 #include "tools/graph/log_merger.h"
 #include "tools/graph/stored_graph.h"
 
@@ -57,7 +58,10 @@ struct GraphVisitor {
   void New() {}
   void Object(const GraphObject& /*object*/) {}
   void Mirror(uint32_t /*id*/, ClassId /*class_id*/) {}
+  // May come twice. That of an array's class comes only as it is retired.
   void Unload(ClassId /*class_id*/) {}
+  // A visitor drops what it keeps by these sites or classes.
+  void Forget(const ForgottenCode& /*code*/) {}
   void Hold(uint32_t /*id*/, int /*change*/) {}
 
   // Comes with each access and each write, and may be of null.
@@ -79,6 +83,7 @@ class GraphReplay {
   explicit GraphReplay(StoredGraph& graph);
 
   const GraphMoment& moment() const { return moment_; }
+  const GraphSites& sites() const { return sites_; }
 
   // A failure may come after some of the graph has been played.
   template <typename Visitor>
@@ -93,15 +98,7 @@ class GraphReplay {
       if (EpochOf(now) != epoch_) stopped_ = !visitor.StartEpoch(epoch_ = EpochOf(now));
     };
     const absl::Status status = graph_.ForEachItem([&](GraphItem item) {
-      if (item.kind == GraphItem::kBlock) {
-        merger_.AddBlock(std::move(item));
-        return true;
-      }
-      if (item.kind == GraphItem::kLogEnded) merger_.EndLog(item.log);
-      if (item.kind == GraphItem::kUnloaded) unloaded_.push_back(ClassId{item.log});
-      if (item.kind != GraphItem::kCollected) return true;
-      merger_.PlayUpTo(item.time, play);
-      for (const ClassId id : std::exchange(unloaded_, {})) visitor.Unload(id);
+      Take(std::move(item), play, visitor);
       return !stopped_;
     });
     merger_.PlayAll(play);
@@ -132,6 +129,14 @@ class GraphReplay {
   };
   enum NamedBy : uint8_t { kByUnder = 1, kByAt = 2 };
 
+  void AddSites(const MethodSites& sites);
+  // An exception can end a frame without a word, so a class stays while a thread has one of it.
+  ForgottenCode ForgetRetired();
+  // Forgets the methods that have any of those sites, with or without frames.
+  ForgottenCode Evict(const MethodSites& sites);
+  void Remove(const ForgottenCode& code);
+  void ForEachOpenSite(absl::FunctionRef<void(uint32_t& site)> visit);
+
   // Comes before the frame is pushed.
   void EnterNamed(uint32_t site);
   void LeaveNamed();
@@ -144,6 +149,44 @@ class GraphReplay {
   GraphObject TakeUnborn(uint32_t id, uint32_t class_id);
   uint32_t SiteOrCaller(uint32_t site) const {
     return site >= kFirstCodeSite || thread_->frames.empty() ? site : thread_->frames.back().site;
+  }
+
+  template <typename Visitor>
+  void Take(GraphItem item, LogMerger::Play play, Visitor& visitor) {
+    const auto [first, second, method, owner] = item.numbers;
+    switch (item.kind) {
+      case GraphItem::kBlock:
+        return merger_.AddBlock(std::move(item));
+      case GraphItem::kLogEnded:
+        return merger_.EndLog(item.log);
+      case GraphItem::kRetired:
+        retired_.insert(ClassId{item.log});
+        [[fallthrough]];
+      case GraphItem::kUnloaded:
+        return unloaded_.push_back(ClassId{item.log});
+      case GraphItem::kFieldSite:
+        return sites_.SetField(first, second);
+      case GraphItem::kSites:
+        return Replace({static_cast<uint32_t>(first), static_cast<uint32_t>(second),
+                        MethodId{method}, ClassId{owner}},
+                       play, visitor);
+      case GraphItem::kCollected:
+        const bool has_played_all = merger_.PlayUpTo(collected_ = item.time, play);
+        for (const ClassId id : std::exchange(unloaded_, {})) visitor.Unload(id);
+        if (has_played_all && retired_.size() >= retired_due_) visitor.Forget(ForgetRetired());
+    }
+  }
+
+  // Sites rest for long before they serve again, so the old ones have mostly been forgotten.
+  template <typename Visitor>
+  void Replace(const MethodSites& sites, LogMerger::Play play, Visitor& visitor) {
+    if (sites_.SiteOf(sites.first).method == sites.method) return;
+    if (!sites_.Overlapping(sites).empty()) {
+      merger_.SkipTo(collected_, play);
+      visitor.Forget(ForgetRetired());
+      visitor.Forget(Evict(sites));
+    }
+    AddSites(sites);
   }
 
   // The instances of frames that deep will get no constructor.
@@ -193,12 +236,12 @@ class GraphReplay {
     const GraphWord word = *next++;
     const GraphKind kind = word.kind();
     if (kind == kStore) {
-      const uint32_t field = tables_.FieldAt(word.site());
+      const uint32_t field = sites_.FieldAt(word.site());
       Store(word.site(),
             {.holder = word.value,
-             .place = field & ~GraphTables::kWeak,
+             .place = field & ~GraphSites::kWeak,
              .target = next++->value,
-             .is_weak = (field & GraphTables::kWeak) != 0},
+             .is_weak = (field & GraphSites::kWeak) != 0},
             visitor);
     } else if (kind == kNew) {
       thread_->unborn.push_back({Describe(GraphObject::kInstance, 0, word.value, 0, word.site()),
@@ -268,7 +311,7 @@ class GraphReplay {
         visitor.Use(word.value);
         if (kind != kUse)
           visitor.AccessAt(word.site(), word.value,
-                           tables_.FieldAt(word.site()) & ~GraphTables::kWeak);
+                           sites_.FieldAt(word.site()) & ~GraphSites::kWeak);
         ++next;
       } else if (kind == kEnter) {
         if (named_ && (*named_)[word.site() % kGraphSiteLimit] != 0) EnterNamed(word.site());
@@ -298,7 +341,6 @@ class GraphReplay {
   }
 
   StoredGraph& graph_;
-  const GraphTables& tables_;
   const Program& program_;
   LogMerger merger_{graph_};
   GraphMoment moment_;
@@ -312,7 +354,11 @@ class GraphReplay {
     bool is_array = false;
   };
   std::vector<CachedClass> classes_ = std::vector<CachedClass>(size_t{1} << 14);  // by low bits
+  GraphSites sites_;
+  uint64_t collected_ = 0;
   std::vector<ClassId> unloaded_;
+  absl::flat_hash_set<ClassId> retired_;  // and not forgotten yet
+  size_t retired_due_ = 1;
   std::optional<SparseArray<uint8_t>> named_;  // NamedBy, by first site
   uint64_t calls_for_at_ = 0;
 };

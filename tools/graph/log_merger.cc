@@ -72,20 +72,22 @@ bool LogMerger::PlayQueue(uint64_t limit, bool skips_missing, Play play) {
   return false;
 }
 
-void LogMerger::PlayUpTo(uint64_t time, Play play) {
+bool LogMerger::PlayUpTo(uint64_t time, Play play) {
   const uint64_t before = now_;
-  if (!PlayQueue(time, /*skips_missing=*/false, play) || now_ != before) {
+  const bool waits = PlayQueue(time, /*skips_missing=*/false, play);
+  if (!waits || now_ != before) {
     rounds_waited_ = 0;
   } else if (++rounds_waited_ == kMostRoundsToWait) {
-    PlayQueue(time, /*skips_missing=*/true, play);
+    SkipTo(time, play);
     rounds_waited_ = 0;
   }
+  return !waits;
 }
 
 // What is missing now was still to be stored when the trace ended, by a thread that ran on.
 void LogMerger::PlayAll(Play play) {
   const uint64_t missing = missing_ticks_;
-  PlayQueue(UINT64_MAX, /*skips_missing=*/true, play);
+  SkipTo(UINT64_MAX, play);
   missing_ticks_ = missing;
 }
 

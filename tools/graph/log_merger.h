@@ -34,7 +34,10 @@ class LogMerger {
   void AddBlock(GraphItem block);
   void EndLog(uint64_t log);
   // Plays what is sure to come next, given that all logs have been collected up to that time.
-  void PlayUpTo(uint64_t time, Play play);
+  // False if some of that waits for a tick that has not come.
+  bool PlayUpTo(uint64_t time, Play play);
+  // The same, but it waits for no tick.
+  void SkipTo(uint64_t time, Play play) { PlayQueue(time, /*skips_missing=*/true, play); }
   void PlayAll(Play play);
 
   // Ticks that no log has: a thread was stopped, or its stack ran out, in the middle of a probe.

@@ -25,55 +25,20 @@ Medians::Range RangeOfMedian(const Lifetimes& lifetimes) {
           std::min(Lifetimes::Age(age), lifetimes.longest), rank};
 }
 
-class SiteCounter {
- public:
-  explicit SiteCounter(StoredGraph& graph) : graph_(graph) {}
-
-  uint32_t Allocate(const GraphObject& object) {
-    if (!object.was_allocated() || !object.chosen) return DeathFinder::kNoGroup;
-    const auto [known, added] =
-        groups_.try_emplace(uint64_t{object.site} << 32 | static_cast<uint32_t>(object.class_id));
-    if (added) known->second = GroupOf(object);
-    Lifetimes& lifetimes = sites_[known->second].lifetimes;
-    ++lifetimes.count;
-    lifetimes.bytes += object.size;
-    return known->second;
-  }
-
-  // Gives the lifetime.
-  uint64_t Die(const Death& death) {
-    const uint64_t lifetime = death.time - death.born;
-    Lifetimes& lifetimes = sites_[death.group].lifetimes;
-    ++lifetimes.died;
-    ++lifetimes.died_by[AgeIndexOf(lifetime)];
-    lifetimes.lifetime_sum += lifetime;
-    lifetimes.drag_sum += death.time - death.last_use;
-    lifetimes.longest = std::max(lifetimes.longest, lifetime);
-    return lifetime;
-  }
-
-  // By group. The first stands for none.
-  std::vector<SiteDeaths>& sites() { return sites_; }
-
- private:
-  // One class in several loaders has one row.
-  uint32_t GroupOf(const GraphObject& object) {
-    const Program& program = graph_.trace().program;
-    const Site site = graph_.tables().SiteOf(object.site);
-    const auto [row, added] = rows_.try_emplace(
-        {PlaceOf(program, site), StableName(program.Class(object.class_id))}, sites_.size());
-    if (added)
-      sites_.push_back({row->first.first, row->first.second, program.ClassOf(site.method)});
-    return row->second;
-  }
-
-  StoredGraph& graph_;
-  absl::flat_hash_map<uint64_t, uint32_t> groups_;  // by site and class
-  std::map<std::pair<SourcePlace, std::string>, uint32_t> rows_;
-  std::vector<SiteDeaths> sites_ = std::vector<SiteDeaths>(1);
-};
-
 }  // namespace
+
+void Lifetimes::Allocate(uint64_t size) {
+  ++count;
+  bytes += size;
+}
+
+void Lifetimes::Die(uint64_t lifetime, uint64_t drag) {
+  ++died;
+  ++died_by[AgeIndexOf(lifetime)];
+  lifetime_sum += lifetime;
+  drag_sum += drag;
+  longest = std::max(longest, lifetime);
+}
 
 Lifetimes& Lifetimes::operator+=(const Lifetimes& other) {
   count += other.count;
@@ -95,24 +60,34 @@ std::vector<uint64_t> Lifetimes::Survivors() const {
 }
 
 DeathsBySite FindDeaths(GraphWithoutUses& graph, bool with_medians) {
-  SiteCounter counter(graph);
-  Medians medians;
+  const Program& program = graph.trace().program;
   DeathsBySite found;
-  found.status = ForEachDeath(
-      graph, {.clock = &GraphMoment::bytes,
-              .group_of = [&](const GraphObject& object) { return counter.Allocate(object); },
-              .on_death =
-                  [&](const Death& death) {
-                    if (death.group == DeathFinder::kNoGroup) return;
-                    const uint64_t lifetime = counter.Die(death);
-                    if (with_medians) medians.Add(death.group, lifetime);
-                  }});
-  found.sites = std::move(counter.sites());
+  std::vector<SiteDeaths>& sites = found.sites;
+  sites.resize(1);  // by group, and the first stands for none
+  // One class in several loaders has one row.
+  std::map<std::pair<SourcePlace, std::string>, uint32_t> rows;
+  const auto group_of = [&](Site site, ClassId allocated) {
+    const auto [row, added] = rows.try_emplace(
+        {PlaceOf(program, site), StableName(program.Class(allocated))}, sites.size());
+    if (added) sites.push_back({row->first.first, row->first.second, program.ClassOf(site.method)});
+    return row->second;
+  };
+  const auto on_birth = [&](const GraphObject& object, uint32_t group) {
+    sites[group].lifetimes.Allocate(object.size);
+  };
+  Medians medians;
+  const auto on_death = [&](const Death& death) {
+    if (death.group == DeathFinder::kNoGroup) return;
+    sites[death.group].lifetimes.Die(death.time - death.born, death.time - death.last_use);
+    if (with_medians) medians.Add(death.group, death.time - death.born);
+  };
+  found.status = ForEachDeath(graph, {&GraphMoment::bytes, group_of, on_birth, on_death});
   if (with_medians) {
     std::vector<Medians::Range> ranges;
-    for (const SiteDeaths& site : found.sites) ranges.push_back(RangeOfMedian(site.lifetimes));
+    ranges.reserve(sites.size());
+    for (const SiteDeaths& site : sites) ranges.push_back(RangeOfMedian(site.lifetimes));
     found.status.Update(medians.Narrow(ranges));
-    for (size_t i = 0; i < ranges.size(); ++i) found.sites[i].median = ranges[i].low;
+    for (size_t i = 0; i < ranges.size(); ++i) sites[i].median = ranges[i].low;
   }
   found.sites.erase(found.sites.begin());
   std::ranges::sort(found.sites, [](const SiteDeaths& a, const SiteDeaths& b) {
@@ -120,6 +95,35 @@ DeathsBySite FindDeaths(GraphWithoutUses& graph, bool with_medians) {
            std::tie(a.lifetimes.bytes, b.place, b.allocated);
   });
   return found;
+}
+
+absl::StatusOr<std::array<Lifetimes, kSpaces.size()>> LifetimesBySpace(GraphWithoutUses& graph,
+                                                                       const SpaceRule& rule) {
+  // A group has a bit for each space that its site is in.
+  const auto bit_of = [](Space space) { return 1U << static_cast<int>(space); };
+  std::array<Lifetimes, 1 << kSpaces.size()> groups;
+  const auto group_of = [&](Site site, ClassId /*allocated*/) {
+    const ClassInfo& owner = graph.trace().program.ClassOf(site.method);
+    uint32_t group = 0;
+    for (const Space space : kSpaces) group |= rule.Contains(space, owner) ? bit_of(space) : 0;
+    return group;
+  };
+  const auto on_birth = [&](const GraphObject& object, uint32_t group) {
+    groups[group].Allocate(object.size);
+  };
+  const auto on_death = [&](const Death& death) {
+    groups[death.group].Die(death.time - death.born, death.time - death.last_use);
+  };
+  const absl::Status status =
+      ForEachDeath(graph, {&GraphMoment::bytes, group_of, on_birth, on_death});
+  if (!status.ok()) return status;
+  std::array<Lifetimes, kSpaces.size()> by_space;
+  for (uint32_t group = 0; group < groups.size(); ++group) {
+    for (const Space space : kSpaces) {
+      if ((group & bit_of(space)) != 0) by_space[static_cast<size_t>(space)] += groups[group];
+    }
+  }
+  return by_space;
 }
 
 }  // namespace startrail

@@ -3,12 +3,12 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "tools/analyses/source_places.h"
+#include "tools/analyzer/model/space.h"
 #include "tools/graph/stored_graph.h"
 
 namespace startrail {
@@ -29,6 +29,8 @@ struct Lifetimes {
   uint64_t longest = 0;
   std::array<uint64_t, kAges> died_by = {};  // after the age before, and no later than this one
 
+  void Allocate(uint64_t size);
+  void Die(uint64_t lifetime, uint64_t drag);
   Lifetimes& operator+=(const Lifetimes& other);
   // Of those that died.
   std::optional<double> mean_lifetime() const { return Mean(lifetime_sum); }
@@ -57,5 +59,9 @@ struct DeathsBySite {
 };
 
 DeathsBySite FindDeaths(GraphWithoutUses& graph, bool with_medians);
+
+// By Space. It keeps nothing for each site.
+absl::StatusOr<std::array<Lifetimes, kSpaces.size()>> LifetimesBySpace(GraphWithoutUses& graph,
+                                                                       const SpaceRule& rule);
 
 }  // namespace startrail

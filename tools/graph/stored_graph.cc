@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "tools/graph/graph_sites.h"
+
 namespace startrail {
 namespace {
 
@@ -11,6 +13,7 @@ namespace {
 constexpr size_t kBatchesAhead = 12;
 constexpr size_t kSparePerBatch = 48;
 constexpr size_t kShortBlockBytes = 1024;
+constexpr uint64_t kMostSitesOfMethod = UINT16_MAX;
 
 // A block of a thread that does little would waste the room of a full one.
 std::vector<GraphWord> RoomFor(std::string_view packed,
@@ -30,7 +33,7 @@ absl::Status CheckGraph(const Schema& schema) {
 
 Needs StoredGraph::needs() const {
   return {.observed = {"ObjectGraph", "GraphCollected", "GraphSites", "FieldSite", "ClassFields",
-                       "ClassUnload"},
+                       "ClassUnload", "ClassRetired"},
           .optional_events = {kNeedGraph},
           .recall = true};
 }
@@ -38,7 +41,6 @@ Needs StoredGraph::needs() const {
 void StoredGraph::Start(const TraceView& trace) {
   trace_ = &trace;
   wants_more_ = CheckGraph(trace.header.schema).ok();
-  if (wants_more_) tables_.Reserve();
 }
 
 void StoredGraph::Observe(ThreadId thread, const Record& record) {
@@ -50,11 +52,36 @@ void StoredGraph::Observe(ThreadId thread, const Record& record) {
         record.Get("block").number, record.Get("words").bytes);
   } else if (type == "GraphCollected") {
     first_pass_.Add({.kind = GraphItem::kCollected, .time = record.Get("clock").number});
-  } else if (type == "ClassUnload") {
-    first_pass_.Add({.kind = GraphItem::kUnloaded, .log = record.Get("class_id").number});
-  } else {
-    tables_.Apply(record);
+  } else if (type == "ClassUnload" || type == "ClassRetired") {
+    first_pass_.Add({.kind = type == "ClassUnload" ? GraphItem::kUnloaded : GraphItem::kRetired,
+                     .log = record.Get("class_id").number});
+  } else if (type == "GraphSites") {
+    AddSites(record);
+  } else if (type == "FieldSite") {
+    AddFieldSite(record);
+  } else if (type == "ClassFields") {
+    fields_.Add(record);
   }
+}
+
+void StoredGraph::AddSites(const Record& record) {
+  const uint64_t first = record.Get("first_site").number;
+  const uint64_t count = record.Get("count").number;
+  if (first >= kGraphSiteLimit || count == 0 || count > kMostSitesOfMethod) return;
+  const uint64_t method = record.Get("method_id").number;
+  const ClassId owner = trace_->program.Method(MethodId{method}).class_id;
+  first_pass_.Add({.kind = GraphItem::kSites,
+                   .numbers = {first, first + count, method, static_cast<uint64_t>(owner)}});
+}
+
+void StoredGraph::AddFieldSite(const Record& record) {
+  const ClassId owner{record.Get("class_id").number};
+  uint32_t offset = record.Get("position").number & ~GraphSites::kWeak;
+  if (fields_.Declared(owner, offset, /*is_static=*/true) == nullptr) {
+    const GraphField* const field = fields_.Declared(owner, offset, /*is_static=*/false);
+    if (field != nullptr && field->is_weak) offset |= GraphSites::kWeak;
+  }
+  first_pass_.Add({.kind = GraphItem::kFieldSite, .numbers = {record.Get("site").number, offset}});
 }
 
 void StoredGraph::Recycle(std::vector<GraphWord> words) {
@@ -105,6 +132,7 @@ absl::Status StoredGraph::ForEachItem(const std::function<bool(GraphItem)>& take
   });
   take_batches(0);
   spare_words_ = {};
+  if (!fields_.status().ok()) return fields_.status();
   return read.ok() || absl::IsCancelled(read) ? first_pass_.damage() : read;
 }
 

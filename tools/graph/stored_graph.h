@@ -12,7 +12,7 @@
 #include "proto/graph/graph_codec.h"
 #include "tools/analyzer/operation.h"
 #include "tools/graph/first_pass.h"
-#include "tools/graph/graph_tables.h"
+#include "tools/graph/graph_fields.h"
 
 namespace startrail {
 
@@ -32,20 +32,22 @@ class StoredGraph : public Operation {
 
   // All that follows is for after the replay, while its TraceView lasts.
   const TraceView& trace() const { return *trace_; }
-  const GraphTables& tables() const { return tables_; }
+  GraphFields& fields() { return fields_; }
   // Stops when `take` gives false. Another thread unpacks the blocks meanwhile.
   absl::Status ForEachItem(const std::function<bool(GraphItem)>& take);
   void Recycle(std::vector<GraphWord> words);
   GraphFirstPass& first_pass() { return first_pass_; }
 
  private:
+  void AddSites(const Record& record);
+  void AddFieldSite(const Record& record);
   // Takes their words from `spare` while it lasts.
   std::vector<GraphItem> Unpack(std::string_view stored,
                                 std::vector<std::vector<GraphWord>>& spare);
 
   const TraceView* trace_ = nullptr;
   bool wants_more_ = false;
-  GraphTables tables_;
+  GraphFields fields_;
   GraphFirstPass first_pass_;
   absl::flat_hash_map<uint64_t, std::unique_ptr<GraphUnpacker>> unpackers_;  // by history
   std::vector<std::vector<GraphWord>> spare_words_;

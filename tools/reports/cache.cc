@@ -1,6 +1,5 @@
 // startrail report cache
 #include <algorithm>
-#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -12,8 +11,7 @@ namespace startrail {
 namespace {
 
 class CacheReport : public ObjectGraphReport<StoredGraph> {
-  using Key = std::pair<SourcePlace, std::string>;  // and the class that it allocates
-  using Row = std::pair<Key, CacheCounts>;
+  using Row = std::pair<CacheMisses::Key, CacheCounts>;
 
   void Declare(Arguments& arguments) override {
     arguments.Add("--cache", levels_,
@@ -39,10 +37,11 @@ class CacheReport : public ObjectGraphReport<StoredGraph> {
   Table Tabulate(const TraceView& trace, const Profile& /*profile*/) override {
     if (shapes_.empty()) shapes_ = {{32 << 10, 8, 64}};
     ShowProgress("simulating");
-    const CacheMisses misses = SimulateCaches(*graph_, shapes_);
+    const auto selects = [&](MethodId method) { return Selects(trace.program, method); };
+    const CacheMisses misses = SimulateCaches(*graph_, {shapes_, by_ != "line", selects});
     EndProgress();
     status_ = misses.status;
-    std::vector<Row> rows = Rows(trace.program, misses);
+    std::vector<Row> rows(misses.rows.begin(), misses.rows.end());
     std::ranges::stable_sort(rows, std::greater(), [](const Row& row) {
       return std::pair(row.second.misses, row.second.accesses);
     });
@@ -86,23 +85,6 @@ class CacheReport : public ObjectGraphReport<StoredGraph> {
           return at.method.name + (at.line == 0 ? "" : " ") + at.FileAndLine();
         },
         kPeople);
-  }
-
-  std::vector<Row> Rows(const Program& program, const CacheMisses& misses) const {
-    std::map<Key, CacheCounts> rows;
-    const auto add = [&](Site site, const std::string& allocated, const CacheCounts& counts) {
-      if (!Selects(program, site.method)) return;
-      SourcePlace place = PlaceOf(program, site);
-      place.offset = place.line;  // so that the instructions of a line are one row
-      rows[{place, allocated}] += counts;
-    };
-    if (by_ == "line") {
-      for (const auto& [site, counts] : misses.by_access) add(site, "", counts);
-    } else {
-      for (const auto& [key, counts] : misses.by_allocation)
-        add(key.first, StableName(program.Class(key.second)), counts);
-    }
-    return {rows.begin(), rows.end()};
   }
 
   std::vector<std::string> levels_;

@@ -49,10 +49,9 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
 
   void Finish(const TraceView& trace, const Profile& /*profile*/,
               const Coverage& /*coverage*/) override {
-    for (const auto& [site, method] : tables().methods()) {
-      if (MatchesMethod({method_}, trace.program, method)) last_sites_.insert(site);
-    }
-    EXPECT_EQ(GraphReplay(*this).Play(*this), absl::OkStatus());
+    last_methods_ = trace.program.FindMethods(
+        [&](const Program& block, MethodId id) { return MatchesMethod({method_}, block, id); });
+    EXPECT_EQ(replay_.emplace(*this).Play(*this), absl::OkStatus());
     EXPECT_TRUE(arrived_);
     for (auto& [id, object] : objects) {
       object.type = trace.program.Class(object.class_id).name;
@@ -80,10 +79,13 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
     objects[store.holder].targets[store.place] = store.target;
   }
   void Unload(ClassId class_id) {
+    if (!unloaded_.insert(class_id).second) return;
     for (auto& [id, object] : objects)
       object.holds -= !arrived_ && object.mirrors == class_id ? 1 : 0;
   }
-  void Enter(uint32_t site, uint32_t /*receiver*/) { arrived_ |= last_sites_.contains(site); }
+  void Enter(uint32_t site, uint32_t /*receiver*/) {
+    arrived_ |= std::ranges::binary_search(last_methods_, replay_->sites().SiteOf(site).method);
+  }
   bool StartEpoch(Epoch /*epoch*/) const { return !arrived_; }
 
   // Of each object that a root reaches, the one through which it does.
@@ -112,11 +114,11 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
   absl::flat_hash_set<uint64_t> freed;  // before the dump
 
  private:
-  void Name(RebuiltObject& object) const {
+  void Name(RebuiltObject& object) {
     for (const auto& [place, target] : object.targets) {
       if (target == 0) continue;
-      const GraphField* field = tables().InstanceField(object.class_id, place);
-      if (field == nullptr) field = tables().StaticField(object.mirrors, place);
+      const GraphField* field = fields().InstanceField(object.class_id, place);
+      if (field == nullptr) field = fields().Declared(object.mirrors, place, /*is_static=*/true);
       (field != nullptr && field->is_static ? object.statics : object.references)
           .emplace(object.is_array || field == nullptr ? std::to_string(place) : field->name,
                    target);
@@ -124,7 +126,9 @@ class Rebuilder : public StoredGraph, public GraphVisitor {
   }
 
   std::string method_;
-  std::set<uint32_t> last_sites_;
+  std::vector<MethodId> last_methods_;
+  std::optional<GraphReplay> replay_;
+  std::set<ClassId> unloaded_;
   std::map<ThreadId, std::set<uint64_t>> logs_;
   bool arrived_ = false;
   bool has_dumped_ = false;

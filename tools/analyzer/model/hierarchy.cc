@@ -9,7 +9,6 @@ namespace startrail {
 namespace {
 
 constexpr uint16_t kProtectedFlag = 0x4;
-constexpr uint16_t kAbstractFlag = 0x400;
 constexpr uint16_t kOpenToOtherPackages = kAccPublic | kProtectedFlag;
 constexpr uint16_t kNotInherited = kAccPrivate | kAccStatic;
 
@@ -48,7 +47,7 @@ ClassId Hierarchy::Target(Site site, ClassId receiver) const {
   }
   if (resolved && (resolved->access_flags & (kAccPrivate | kAccFinal)) != 0) return resolved->owner;
   if (program_.FileOf(receiver) == nullptr) {
-    const bool inherits = info.hidden && resolved && (resolved->access_flags & kAbstractFlag) == 0;
+    const bool inherits = info.hidden && resolved && (resolved->access_flags & kAccAbstract) == 0;
     return inherits ? resolved->owner : receiver;
   }
 
@@ -74,7 +73,7 @@ ClassId Hierarchy::OnlyTarget(ClassId caller, Opcode opcode, const MemberRef& me
   const ClassId owner = Find(method.owner, caller);
   const ClassFile* file = program_.FileOf(owner);
   const std::optional<Declaration> resolved = Resolve(owner, method);
-  if (file == nullptr || !resolved || (resolved->access_flags & kAbstractFlag) != 0)
+  if (file == nullptr || !resolved || (resolved->access_flags & kAccAbstract) != 0)
     return ClassId::kNone;
   if (opcode == Opcode::kInvokespecial && method.name != "<init>" && owner != caller) {
     // It starts from the caller's superclass, whichever class it names.
@@ -153,7 +152,7 @@ std::optional<Hierarchy::Declaration> Hierarchy::DefaultMethod(ClassId id,
     for (const ClassId above : Interfaces({interface})) less_specific.push_back(above);
   }
   for (const Declaration& candidate : candidates) {
-    if ((candidate.access_flags & kAbstractFlag) == 0 &&
+    if ((candidate.access_flags & kAccAbstract) == 0 &&
         !absl::c_linear_search(less_specific, candidate.owner)) {
       return candidate;
     }

@@ -18,14 +18,10 @@ class Deaths : public Transformer {
 
   void Contribute(Profile& profile, bool last) override {
     if (!last || !CheckGraph(graph_->trace().header.schema).ok()) return;
-    const DeathsBySite found = FindDeaths(*graph_, /*with_medians=*/false);
-    if (!found.status.ok()) return;
-    for (const SiteDeaths& site : found.sites) {
-      for (const Space space : kSpaces) {
-        if (rule_.Contains(space, site.owner))
-          Add(site.lifetimes, profile.exact_lifetimes[static_cast<size_t>(space)]);
-      }
-    }
+    const auto by_space = LifetimesBySpace(*graph_, rule_);
+    if (!by_space.ok()) return;
+    for (size_t space = 0; space < by_space->size(); ++space)
+      Add((*by_space)[space], profile.exact_lifetimes[space]);
   }
 
  private:

@@ -21,10 +21,8 @@ class GcEventsOperation : public Operation {
               const Coverage& /*coverage*/) override {
     if (outlet_.cancelled()) return;
     status = GcEvents(*graph_).ForEach(with_calls_, [&](const GcEvent& event) {
-      const auto [site, added] = sites_.try_emplace(event.site);
-      if (added) site->second = graph_->tables().SiteOf(event.site);
       outlet_.AddRow({event.kind, event.thread, event.object, event.class_id, event.size,
-                      event.length, site->second.method, site->second.offset, event.field,
+                      event.length, event.place.method, event.place.offset, event.field,
                       event.old_target, event.target});
       return !outlet_.cancelled();
     });
@@ -36,7 +34,6 @@ class GcEventsOperation : public Operation {
   Outlet& outlet_;
   const bool with_calls_;
   std::unique_ptr<StoredGraph> graph_ = std::make_unique<StoredGraph>();
-  absl::flat_hash_map<uint32_t, Site> sites_;
 };
 
 }  // namespace

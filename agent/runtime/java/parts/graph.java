@@ -37,6 +37,7 @@
 
   // As in agent/graph/field_tables.h.
   private static final int WEAK = 1 << 31;
+  private static final int CLASSES_IN_TABLE = 1 << 27;
 
   /** The address of the clock; 0 unless the graph is being recorded. It is set after the others. */
   @Stable private static long graph;
@@ -210,8 +211,9 @@
       return;
     }
     Class<?> type = object.getClass();
-    long slot = referenceFields + 8L * idOf(type, object);
-    long offsets = unsafe.getLong(null, slot);
+    int classId = idOf(type, object);
+    long offsets =
+        classId < CLASSES_IN_TABLE ? unsafe.getLong(null, referenceFields + 8L * classId) : 0;
     if (offsets == 0) offsets = describeFields(type);
     for (int offset; (offset = unsafe.getInt(null, offsets)) != 0; offsets += 4) {
       Object target = unsafe.getReference(object, offset);

@@ -1,22 +1,32 @@
-#include "agent/buffers/token_pool.h"
+#include "agent/buffers/range_pool.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace startrail {
 
-Token TokenPool::Take(uint32_t count) {
+uint32_t RangePool::Take(uint32_t count) {
   const std::lock_guard lock(mutex_);
-  const Token first = count <= last_ - last_new_ ? std::exchange(last_new_, last_new_ + count) + 1
-                                                 : TakeUsed(count);
-  if (first == 0 || (taken_ += count) <= last_ / 4) return first;
-  taken_ = 0;
-  for (const auto& [begin, end] : of_last_quarter_) Add(free_, begin, end);
-  of_last_quarter_ = std::exchange(of_this_quarter_, {});
+  const uint32_t first = count <= last_ - last_new_
+                             ? std::exchange(last_new_, last_new_ + count) + 1
+                             : TakeUsed(count);
+  if (first != 0 && (taken_ += count) > last_ / 4) StartQuarter();
   return first;
 }
 
-Token TokenPool::TakeUsed(uint32_t count) {
+void RangePool::EndRest() {
+  const std::lock_guard lock(mutex_);
+  StartQuarter();
+  StartQuarter();
+}
+
+void RangePool::StartQuarter() {
+  taken_ = 0;
+  for (const auto& [begin, end] : of_last_quarter_) Add(free_, begin, end);
+  of_last_quarter_ = std::exchange(of_this_quarter_, {});
+}
+
+uint32_t RangePool::TakeUsed(uint32_t count) {
   const auto fits = [count](const auto& range) { return range.second - range.first >= count; };
   auto found = std::find_if(free_.lower_bound(next_used_), free_.end(), fits);
   if (found == free_.end()) found = std::ranges::find_if(free_, fits);
@@ -28,13 +38,13 @@ Token TokenPool::TakeUsed(uint32_t count) {
   return first;
 }
 
-void TokenPool::GiveBack(Token first, uint32_t count) {
+void RangePool::GiveBack(uint32_t first, uint32_t count) {
   if (first < first_reused_ || count == 0) return;
   const std::lock_guard lock(mutex_);
   Add(of_this_quarter_, first, first + count);
 }
 
-void TokenPool::Add(Ranges& ranges, Token first, Token end) {
+void RangePool::Add(Ranges& ranges, uint32_t first, uint32_t end) {
   if (const auto next = ranges.extract(end)) end = next.mapped();
   const auto after = ranges.lower_bound(first);
   if (after != ranges.begin() && std::prev(after)->second == first) {
