@@ -14,11 +14,14 @@ WITHOUT_ROWS = ("metrics", "metrics --every 1s", "metrics --under getAsInt", "ch
                 "report each --method ClassMaker.hash", "report flat --merge package",
                 "diff TRACE --merge package", "export csv -o OUT --max-mb 0",
                 "export perfetto -o OUT --max-mb 0 --space app", "python")
+JVM = "the traced JVM"
 # The first builds the index.
-SEEKING = ("stack --at ClassMaker.hash#last", "tree --at getAsInt#777")
+SEEKING = ("stack", "tree --at getAsInt#777")
 # These have a row for each name.
 WITH_ROWS = ("report flat", "report lines", "report allocations", "export lcov -o OUT",
              "export dot --may-call -o OUT", "export sqlite -o OUT --max-mb 0", "view")
+OF_GRAPH = ("metrics", "report deaths", "report cache", "report cache --by allocation",
+            "export gctrace --no-calls -o OUT --max-mb 0")
 PROFILER = """
 import sys, startrail
 class Steps(startrail.Profiler):
@@ -38,16 +41,21 @@ WIDE_LOADERS_PER_ROUND = 20
 TOKENS_IN_A_WIDE_METHOD = 4000
 
 
-def make(bench: measure.Bench, *arguments: int, flags: Sequence[str] = ()) -> tuple[str, int]:
-    """The trace, and the number of loaders."""
+def make(bench: measure.Bench, *arguments: int, flags: Sequence[str] = (),
+         spec: str = "metrics") -> tuple[str, int, int]:
+    """The trace, the number of loaders, and the JVM's peak bytes."""
     trace = str(bench.scratch / "classes.trail")
     ran = measure.run(bench.java(*flags, "ClassMaker", *map(str, arguments),
-                                 agent=f"spec=metrics,out={trace}"))
+                                 agent=f"spec={spec},out={trace}"))
     measure.progress(f"{int(ran.stdout):,} loaders in {ran.seconds:.0f} s")
-    return trace, int(ran.stdout)
+    return trace, int(ran.stdout), ran.peak_bytes
 
 
-def peak_bytes(bench: measure.Bench, command: str, trace: str) -> int:
+def peak_bytes(bench: measure.Bench, command: str, trace: str, loaders: int) -> int:
+    if command == "stack":
+        # The last section of a trace has any size, and that in the middle is a whole one.
+        return max(peak_bytes(bench, f"stack --at {place}", trace, loaders)
+                   for place in ("ClassMaker.hash#last", f"getAsInt#{loaders // 2}"))
     if command == "python":
         return measure.run([f"{measure.BUILD}/startrail-python", "-c", PROFILER, trace]).peak_bytes
     if command == "view":
@@ -65,13 +73,16 @@ def peak_bytes(bench: measure.Bench, command: str, trace: str) -> int:
     return peak
 
 
-def grows(bench: measure.Bench, commands: Sequence[str], flags: Sequence[str] = ()) -> set[str]:
+def grows(bench: measure.Bench, commands: Sequence[str], flags: Sequence[str] = (),
+          spec: str = "metrics") -> set[str]:
     """Prints the memory of each command, and gives those for which it is not flat."""
     counts, peaks = [], []
     for rounds in (4 * bench.rounds, 4 * bench.rounds * LONGER):
-        trace, loaders = make(bench, rounds, LOADERS_PER_ROUND, PAUSE_MS, flags=flags)
+        trace, loaders, of_jvm = make(bench, rounds, LOADERS_PER_ROUND, PAUSE_MS, flags=flags,
+                                      spec=spec)
         counts.append(loaders)
-        peaks.append([peak_bytes(bench, command, trace) for command in commands])
+        peaks.append([of_jvm if command == JVM else peak_bytes(bench, command, trace, loaders)
+                      for command in commands])
     more_classes = (counts[1] - counts[0]) * CLASSES_PER_LOADER
     measure.print_table(["peak MB", *(f"{count:,} loaders" for count in counts), "bytes a class"],
                         [[command, f"{short / MB:.0f}", f"{long / MB:.0f}",
@@ -89,12 +100,15 @@ def memory(bench: measure.Bench) -> None:
     print(f"\nThe names come again after {NAMES_THAT_COME_AGAIN} loaders.")
     growing = grows(bench, WITH_ROWS, [f"-Dnames={NAMES_THAT_COME_AGAIN}"])
     measure.print_target(f"{flat}, with rows", not growing)
+    print("\nThe same under spec=graph.")
+    growing = grows(bench, (JVM, *OF_GRAPH), [f"-Dnames={NAMES_THAT_COME_AGAIN}"], "graph")
+    measure.print_target(f"{flat}, with the object graph", not growing)
 
 
 def tokens(bench: measure.Bench) -> None:
     per_round = WIDE_LOADERS_PER_ROUND * WIDE_METHODS * TOKENS_IN_A_WIDE_METHOD
     rounds = TOKENS * bench.rounds // measure.STANDARD_ROUNDS * 11 // 10 // per_round
-    trace, loaders = make(bench, rounds, WIDE_LOADERS_PER_ROUND, 0, WIDE_METHODS)
+    trace, loaders, _ = make(bench, rounds, WIDE_LOADERS_PER_ROUND, 0, WIDE_METHODS)
     counted = measure.run([measure.STARTRAIL, "counts", trace, "--by", "method"])
     tables = measure.run([measure.STARTRAIL, "print", trace, "--event", "FlowTable", "--method",
                           "Wide.run0"]).stdout
