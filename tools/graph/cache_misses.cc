@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 
 #include "tools/graph/graph_replay.h"
 #include "tools/graph/object_table.h"
@@ -95,8 +96,6 @@ class CacheVisitor : public GraphVisitor {
     uint64_t base_size;
     uint64_t element_size;
     CacheCounts* counts;  // null unless they count by allocation
-
-    auto operator<=>(const Group&) const = default;
   };
 
   Node& NodeOf(uint32_t id) {
@@ -120,7 +119,8 @@ class CacheVisitor : public GraphVisitor {
     const Group group{
         layout.base_size, layout.element_size,
         model_.by_allocation ? RowOf(site, StableName(program_.Class(class_id))) : nullptr};
-    const auto [number, is_new] = group_numbers_.try_emplace(group, groups_.size());
+    const auto [number, is_new] = group_numbers_.try_emplace(
+        std::tuple(group.base_size, group.element_size, group.counts), groups_.size());
     if (is_new) groups_.push_back(group);
     return known->second = number->second;
   }
@@ -150,7 +150,7 @@ class CacheVisitor : public GraphVisitor {
   size_t next_sweep_ = 0;
   uint64_t next_other_ = kOthersStart;
   std::vector<Group> groups_;
-  std::map<Group, uint32_t> group_numbers_;
+  absl::flat_hash_map<std::tuple<uint64_t, uint64_t, CacheCounts*>, uint32_t> group_numbers_;
   absl::flat_hash_map<SiteAndClass, uint32_t> group_of_;
   SparseArray<CacheCounts*> counts_of_site_;
   CacheCounts unselected_;
