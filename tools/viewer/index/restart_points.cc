@@ -36,14 +36,14 @@ void RestartPoints::Play(const TraceItem& item, Scanner& scanner) {
     if (std::exchange(last_targets_[site], id) != id || site >= listed)
       targets.insert(targets.end(), {site, id});
   }
-  points_.push_back({scanner.position(), PackList(targets), scanner.call_progress()});
+  points_.push_back({scanner.position(), Store(targets), scanner.call_progress()});
 }
 
 void RestartPoints::EndEra(const Scanner& scanner) {
   cutter_.EndEra(program_);
   ++era_;
   points_.resize(index_.sections_size());
-  points_.back() = {scanner.position(), "", scanner.call_progress()};
+  points_.back() = {scanner.position(), {}, scanner.call_progress()};
   last_targets_.clear();
   KeepFirstTargets(scanner);
 }
@@ -53,11 +53,19 @@ void RestartPoints::Finish(const Scanner& scanner) {
   if (era_ != 0) last_tables_ = program_.archive()->AddTables(program_);
 }
 
+TemporaryFile::Extent RestartPoints::Store(const std::vector<uint64_t>& list) {
+  return list.empty() ? TemporaryFile::Extent() : program_.archive()->Append(PackList(list));
+}
+
+std::vector<uint64_t> RestartPoints::Load(TemporaryFile::Extent list) const {
+  return UnpackList(program_.archive()->Read(list));
+}
+
 void RestartPoints::KeepFirstTargets(const Scanner& scanner) {
   std::vector<uint64_t> numbers;
   for (const auto& [site, misses, id] : scanner.sites().first_targets())
     numbers.insert(numbers.end(), {site, misses, id});
-  first_targets_.push_back(PackList(numbers));
+  first_targets_.push_back(Store(numbers));
 }
 
 size_t RestartPoints::Find(Axis axis, uint64_t value) const {
@@ -75,9 +83,10 @@ void RestartPoints::UseTablesOf(int era) {
 }
 
 void RestartPoints::RestoreTargets(size_t point, int era, Scanner& scanner) const {
-  std::vector<uint64_t> sites = UnpackList(first_targets_[era]);
+  std::vector<uint64_t> sites = Load(first_targets_[era]);
   for (size_t at = point - (point - StartOf(era)) % kPointsPerFullList; at <= point; ++at) {
-    const std::vector<uint64_t> targets = UnpackList(points_[at].targets);
+    const std::vector<uint64_t> targets = Load(points_[at].targets);
+    if (!program_.archive()->status().ok()) return;
     for (size_t i = 0; i < targets.size(); i += 2) sites[3 * targets[i] + 2] = targets[i + 1];
   }
   for (size_t i = 0; i < sites.size(); i += 3)

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "tools/analyzer/seek/sections.h"
@@ -34,13 +33,16 @@ class RestartPoints {
  private:
   struct Point {
     TracePosition position{};
-    // A packed list of pairs: a site's place in its era's first targets, and its last target.
-    std::string targets;
+    // A list of pairs: a site's place in its era's first targets, and its last target.
+    TemporaryFile::Extent targets;
     Scanner::CallProgress call;
   };
 
   size_t Find(Axis axis, uint64_t value) const;
   size_t StartOf(int era) const { return era == 0 ? 0 : index_.eras(era - 1).end(); }
+  // The lists of targets lie in the archive, as a long run has no end of sites.
+  TemporaryFile::Extent Store(const std::vector<uint64_t>& list);
+  std::vector<uint64_t> Load(TemporaryFile::Extent list) const;
   void KeepFirstTargets(const Scanner& scanner);
   void UseTablesOf(int era);
   void RestoreTargets(size_t point, int era, Scanner& scanner) const;
@@ -53,7 +55,7 @@ class RestartPoints {
   SeekIndex index_;
   SectionCutter cutter_;
   std::vector<Point> points_ = std::vector<Point>(1);  // by section
-  std::vector<std::string> first_targets_;             // by era, as packed lists
+  std::vector<TemporaryFile::Extent> first_targets_;   // by era
   std::vector<uint64_t> last_targets_;                 // at the latest point
 };
 
