@@ -13,6 +13,8 @@ endfunction()
 
 startrail_fuzzer(baseline startrail_gate startrail_reports)
 startrail_fuzzer(class_file startrail_agent_instrument)
+startrail_fuzzer(graph startrail_graph GTest::gtest)
+target_sources(fuzz_graph PRIVATE ../tools/analyzer/trace_builder.cc)
 startrail_fuzzer(hprof startrail_heap)
 startrail_fuzzer(options startrail_agent_options)
 startrail_fuzzer(place startrail_walk)
